@@ -1,0 +1,140 @@
+use super::Span;
+
+/// A zero-based line and column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+/// What a column counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ColumnUnit {
+    Utf8,
+    Utf16,
+    Scalar,
+}
+
+impl ColumnUnit {
+    fn width(self, character: char) -> usize {
+        match self {
+            ColumnUnit::Utf8 => character.len_utf8(),
+            ColumnUnit::Utf16 => character.len_utf16(),
+            ColumnUnit::Scalar => 1,
+        }
+    }
+}
+
+/// Converts between byte offsets and positions. A line ends at LF, CRLF or a lone CR.
+pub struct LineIndex<'a> {
+    text: &'a str,
+    /// The span of each line without its ending, and whether it is all ASCII.
+    lines: Vec<(Span, bool)>,
+}
+
+impl<'a> LineIndex<'a> {
+    pub fn new(text: &'a str) -> LineIndex<'a> {
+        let mut spans: Vec<_> =
+            lines(text).map(|line| (Span::of(line, text), line.is_ascii())).collect();
+        if text.is_empty() || text.ends_with(['\n', '\r']) {
+            spans.push((Span::empty(text.len()), true));
+        }
+        LineIndex { text, lines: spans }
+    }
+
+    pub fn line_of(&self, offset: usize) -> usize {
+        self.lines.partition_point(|(line, _)| line.start() <= offset) - 1
+    }
+
+    /// The line without its ending. A line past the end is the empty span at the end.
+    pub fn line_span(&self, line: usize) -> Span {
+        self.lines.get(line).map_or(Span::empty(self.text.len()), |(span, _)| *span)
+    }
+
+    pub fn position(&self, offset: usize, unit: ColumnUnit) -> Position {
+        let line = self.line_of(offset);
+        let (span, is_ascii) = self.lines[line];
+        let before =
+            &self.text[span.start()..self.text.floor_char_boundary(offset.min(span.end()))];
+        let column = match unit {
+            _ if is_ascii => before.len(),
+            ColumnUnit::Utf8 => before.len(),
+            ColumnUnit::Utf16 => before.encode_utf16().count(),
+            ColumnUnit::Scalar => before.chars().count(),
+        };
+        Position { line, column }
+    }
+
+    /// A position past the end of its line, or of the text, gives that end.
+    pub fn offset(&self, position: Position, unit: ColumnUnit) -> usize {
+        let span = self.line_span(position.line);
+        let mut column = 0;
+        for (index, character) in self.text[span].char_indices() {
+            column += unit.width(character);
+            if column > position.column {
+                return span.start() + index;
+            }
+        }
+        span.end()
+    }
+}
+
+/// The lines of `text` without their endings. Unlike `str::lines`, a lone CR ends a line.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        if rest.is_empty() {
+            return None;
+        }
+        let (line, after) = rest.split_at(line_end(rest, 0));
+        rest = &after[if after.starts_with("\r\n") { 2 } else { after.len().min(1) }..];
+        Some(line)
+    })
+}
+
+/// The offset at which the line that holds `offset` starts.
+pub fn line_start(text: &str, offset: usize) -> usize {
+    memchr::memrchr2(b'\n', b'\r', &text.as_bytes()[..offset]).map_or(0, |index| index + 1)
+}
+
+/// The offset of the next line ending, or the end of the text.
+pub fn line_end(text: &str, offset: usize) -> usize {
+    memchr::memchr2(b'\n', b'\r', &text.as_bytes()[offset..])
+        .map_or(text.len(), |index| offset + index)
+}
+
+/// The ending that new lines in this text take: that of its first line.
+pub fn line_ending(text: &str) -> &'static str {
+    match &text.as_bytes()[line_end(text, 0)..] {
+        [b'\r', b'\n', ..] => "\r\n",
+        [b'\r', ..] => "\r",
+        _ => "\n",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_columns_in_each_unit() {
+        let text = "a\r\n🧭é [[\rz";
+        let index = LineIndex::new(text);
+        let cursor = text.find("\rz").unwrap();
+        for (unit, column) in
+            [(ColumnUnit::Utf8, 9), (ColumnUnit::Utf16, 6), (ColumnUnit::Scalar, 5)]
+        {
+            let position = Position { line: 1, column };
+            assert_eq!(index.position(cursor, unit), position);
+            assert_eq!(index.offset(position, unit), cursor);
+        }
+        assert_eq!(index.line_of(text.len()), 2);
+    }
+
+    #[test]
+    fn clamps_positions_past_the_end() {
+        let index = LineIndex::new("ab\ncd");
+        assert_eq!(index.offset(Position { line: 0, column: 9 }, ColumnUnit::Utf16), 2);
+        assert_eq!(index.offset(Position { line: 9, column: 0 }, ColumnUnit::Utf16), 5);
+    }
+}

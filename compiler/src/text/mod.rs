@@ -1,0 +1,13 @@
+//! Positions, encodings and the ways in which names are compared.
+
+mod encoding;
+mod lines;
+mod names;
+mod span;
+mod spelling;
+
+pub use encoding::{Encoding, EncodingError, decode};
+pub use lines::{ColumnUnit, LineIndex, Position, line_end, line_ending, line_start, lines};
+pub use names::{fold, relationship_name, slug, snake_case};
+pub use span::{Span, TextEdit, apply_edits};
+pub use spelling::{closest, excerpt, typo_distance};

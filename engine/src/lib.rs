@@ -1,0 +1,4 @@
+//! A workspace on disk, and everything that the command line and the servers do with it.
+
+pub mod communities;
+pub mod search;
