@@ -1,0 +1,177 @@
+//! The one form in which a request is turned down, on every surface.
+
+use std::fmt;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+/// Why a request was turned down. A refused request has written nothing.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Refusal {
+    pub code: Code,
+    /// What is wrong, in one short lower-case sentence.
+    pub message: String,
+    /// What the caller needs to get it right next time. Always an object.
+    pub details: Box<Value>,
+    /// What to do about it.
+    pub remedy: String,
+}
+
+impl Refusal {
+    /// A refusal with no details and the code's usual remedy.
+    pub fn new(code: Code, message: impl Into<String>) -> Refusal {
+        let details = Box::new(Value::Object(Map::new()));
+        Refusal { code, message: message.into(), details, remedy: code.remedy().into() }
+    }
+
+    /// Adds the fields of a struct or map to `details`.
+    pub fn with_details(mut self, details: impl Serialize) -> Refusal {
+        if let (Value::Object(known), Ok(Value::Object(more))) =
+            (&mut *self.details, serde_json::to_value(details))
+        {
+            known.extend(more);
+        }
+        self
+    }
+
+    /// Adds one field to `details`.
+    pub fn with_detail(mut self, key: &str, value: impl Serialize) -> Refusal {
+        self.details[key] = serde_json::to_value(value).unwrap_or_default();
+        self
+    }
+
+    pub fn with_remedy(mut self, remedy: impl Into<String>) -> Refusal {
+        self.remedy = remedy.into();
+        self
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+/// Declares each code once: `Variant = "NAME", HTTP status, "meaning", "usual remedy";`.
+macro_rules! codes {
+    ($($variant:ident = $name:literal, $status:literal, $meaning:literal, $remedy:literal;)*) => {
+        /// The kind of a refusal. Names are stable, so callers can branch on them.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+        pub enum Code {
+            $(#[doc = $meaning] #[serde(rename = $name)] $variant,)*
+        }
+
+        impl Code {
+            pub const ALL: &[Code] = &[$(Code::$variant),*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Code::$variant => $name,)* }
+            }
+
+            pub fn http_status(self) -> u16 {
+                match self { $(Code::$variant => $status,)* }
+            }
+
+            pub fn meaning(self) -> &'static str {
+                match self { $(Code::$variant => $meaning,)* }
+            }
+
+            pub fn remedy(self) -> &'static str {
+                match self { $(Code::$variant => $remedy,)* }
+            }
+        }
+    };
+}
+
+codes! {
+    // The call itself.
+    InvalidArguments = "INVALID_ARGUMENTS", 400,
+        "An argument is missing, unknown or of the wrong shape.",
+        "Correct each entry of `details.faults` and call again.";
+    UnknownTool = "UNKNOWN_TOOL", 404,
+        "This server offers no tool of that name.",
+        "Pick a name from `details.tools`.";
+    ReadOnly = "READ_ONLY", 403,
+        "The tool writes, and the server was started with `--read-only`.",
+        "Ask the person to make the change, or to restart the server without `--read-only`.";
+    RequestTooLarge = "REQUEST_TOO_LARGE", 413,
+        "The request is over the size limit.",
+        "Send the text in several smaller calls.";
+    RateLimited = "RATE_LIMITED", 429,
+        "The workspace is busy, or the caller has sent too many calls.",
+        "Wait a moment and send the same call again.";
+    WorkspaceUnavailable = "WORKSPACE_UNAVAILABLE", 503,
+        "The workspace cannot be opened: its folder or `wikic.toml` is unusable.",
+        "Tell the person what is wrong. The server recovers by itself once that is mended.";
+    InternalError = "INTERNAL_ERROR", 500,
+        "A fault in wikic itself.",
+        "Try once more, and report the message if it comes back.";
+
+    // What the call names.
+    EntityNotFound = "ENTITY_NOT_FOUND", 404,
+        "No entity has that id.",
+        "Use an id from `details`, or find one with `search`.";
+    SchemaNotFound = "SCHEMA_NOT_FOUND", 404,
+        "No mem uses a schema of that name.",
+        "Pick a name from `details.allowed`.";
+    UnknownEntityType = "UNKNOWN_ENTITY_TYPE", 422,
+        "The schemas declare no such type.",
+        "Pick a type from `details.allowed`.";
+    UnknownSection = "UNKNOWN_SECTION", 422,
+        "The entity has no section with that key.",
+        "Pick a key from `details.allowed`.";
+    UnknownScope = "UNKNOWN_SCOPE", 404,
+        "The scope does not begin with the name of a mem.",
+        "Begin the scope with one of `details.mems`.";
+    ScopeRequired = "SCOPE_REQUIRED", 422,
+        "There are several mems, and the write names none.",
+        "Pass `scope`, beginning with one of `details.mems`.";
+
+    // What a write would leave behind.
+    EntityAlreadyExists = "ENTITY_ALREADY_EXISTS", 409,
+        "That name is taken.",
+        "Update the existing entity, or choose another title.";
+    HashMismatch = "HASH_MISMATCH", 409,
+        "The file has changed since it was read.",
+        "Read the entity again, redo the edit on its present text, and pass the new `_hash`.";
+    MissingRequiredSection = "MISSING_REQUIRED_SECTION", 422,
+        "The type requires a section that is absent or empty.",
+        "Supply each of `details.sections`, following its write rules.";
+    ValidationFailed = "VALIDATION_FAILED", 422,
+        "The write would add an error to the workspace.",
+        "Mend each finding in `details` and call again.";
+    SecretDetected = "SECRET_DETECTED", 422,
+        "The text holds a credential.",
+        "Take the credential out, and say where it is kept instead.";
+    WriteFailed = "WRITE_FAILED", 507,
+        "The disk refused the write: it is full or read-only, for example.",
+        "Tell the person the cause, and call again once it is mended.";
+
+    // Relationships.
+    InvalidRelType = "INVALID_REL_TYPE", 422,
+        "The schema declares no such relationship.",
+        "Pick a relationship from `details.allowed`.";
+    InvalidTypeTriple = "INVALID_TYPE_TRIPLE", 422,
+        "The relationship does not join entities of these types.",
+        "Use a relationship that fits both ends, or swap the ends.";
+    Cycle = "CYCLE", 422,
+        "The edge would close a cycle in a relationship that allows none.",
+        "Remove an edge of the cycle first, or use another relationship.";
+    RelationManualAuthoringForbidden = "RELATION_MANUAL_AUTHORING_FORBIDDEN", 422,
+        "The relationship comes from links in the text and is not written by hand.",
+        "Write a `[[link]]` in the entity's text with `update`.";
+    ComputedKindRejected = "COMPUTED_KIND_REJECTED", 422,
+        "The relationship is computed and never stored.",
+        "Leave it out: it appears by itself where it holds.";
+    CrossMemLinkNotAllowed = "CROSS_MEM_LINK_NOT_ALLOWED", 422,
+        "The source's mem may not link into the target's.",
+        "Link within the mem, or ask the person to add the other mem to `links_to`.";
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}
