@@ -1,0 +1,117 @@
+//! Finding where a clause occurs in a segment.
+
+use std::io;
+
+use tantivy::postings::Postings;
+use tantivy::schema::IndexRecordOption;
+use tantivy::{DocSet, TERMINATED};
+
+use super::query::{Clause, Term, Word};
+use super::segment::{Segment, WIDTH_MARK};
+use super::words::stem;
+
+/// The positions `start..end` of one document. Lists of these are sorted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Occurrence {
+    pub(super) document: u32,
+    pub(super) start: u32,
+    pub(super) end: u32,
+}
+
+/// Every occurrence of the clause in the documents that `is_visible` marks.
+pub(super) fn find(
+    segment: &Segment,
+    clause: &Clause,
+    is_visible: &[bool],
+) -> io::Result<Vec<Occurrence>> {
+    let of_term = |term: &Term| find_term(segment, term, is_visible);
+    in_a_row(&clause.words, |word: &Word| {
+        let mut found = in_a_row(&word.pieces, of_term)?;
+        if let Some(joined) = &word.joined {
+            found.extend(of_term(joined)?);
+            found.sort();
+            found.dedup();
+        }
+        Ok(found)
+    })
+}
+
+/// The part of a list that lies in one document.
+pub(super) fn in_document(occurrences: &[Occurrence], document: u32) -> &[Occurrence] {
+    let rest = &occurrences[occurrences.partition_point(|found| found.document < document)..];
+    &rest[..rest.iter().take_while(|found| found.document == document).count()]
+}
+
+fn in_a_row<T>(
+    items: &[T],
+    find: impl Fn(&T) -> io::Result<Vec<Occurrence>>,
+) -> io::Result<Vec<Occurrence>> {
+    let Some((first, rest)) = items.split_first() else { return Ok(Vec::new()) };
+    let mut found = find(first)?;
+    for item in rest {
+        if found.is_empty() {
+            break;
+        }
+        let next = find(item)?;
+        let mut longer = Vec::new();
+        for before in found {
+            let wanted = (before.document, before.end);
+            let from = next.partition_point(|after| (after.document, after.start) < wanted);
+            let adjacent =
+                next[from..].iter().take_while(|after| (after.document, after.start) == wanted);
+            longer.extend(adjacent.map(|after| Occurrence { end: after.end, ..before }));
+        }
+        longer.dedup();
+        found = longer;
+    }
+    Ok(found)
+}
+
+/// Stems are not indexed. The few words that can have a stem are found in the sorted dictionary,
+/// which halves the index and keeps stemming out of the cold build.
+fn find_term(segment: &Segment, term: &Term, is_visible: &[bool]) -> io::Result<Vec<Occurrence>> {
+    let (lowest, above) = match term {
+        Term::Exact(word) => (word.as_str(), [word.as_bytes(), &[WIDTH_MARK as u8 + 1]].concat()),
+        Term::Stem(stem) => {
+            (shared_prefix(stem), [shared_prefix(stem).as_bytes(), &[0xff]].concat())
+        }
+    };
+    let mut candidates = segment.postings.terms().range().ge(lowest).lt(above).into_stream()?;
+    let (mut found, mut positions, mut form_count) = (Vec::new(), Vec::new(), 0);
+    while let Some((key, info)) = candidates.next() {
+        let key = String::from_utf8_lossy(key);
+        let (word, width) = key.split_once(WIDTH_MARK).unwrap_or((&key, "1"));
+        if let Term::Stem(wanted) = term
+            && stem(word).as_deref().unwrap_or(word) != wanted
+        {
+            continue;
+        }
+        form_count += 1;
+        let width: u32 = width.parse().unwrap_or(1);
+        let option = IndexRecordOption::WithFreqsAndPositions;
+        let mut postings = segment.postings.read_postings_from_terminfo(info, option)?;
+        while postings.doc() != TERMINATED {
+            let document = postings.doc();
+            if is_visible[document as usize] {
+                postings.positions(&mut positions);
+                let at = |start: &u32| Occurrence { document, start: *start, end: start + width };
+                found.extend(positions.iter().map(at));
+            }
+            postings.advance();
+        }
+    }
+    if form_count > 1 {
+        found.sort();
+    }
+    Ok(found)
+}
+
+/// What all words with this stem begin with. The stemmer may replace the last letter it keeps
+/// (`happy` gives `happi`), and two in `dying`, `lying` and `tying`.
+fn shared_prefix(stem: &str) -> &str {
+    match stem {
+        "die" | "lie" | "tie" | "vie" => &stem[..1],
+        _ if stem.len() > 2 && stem.ends_with(['e', 'i', 'l', 'y']) => &stem[..stem.len() - 1],
+        _ => stem,
+    }
+}

@@ -1,0 +1,144 @@
+//! From what the caller typed to patterns of terms. There is no syntax, so nothing can be wrong.
+
+use std::ops::Range;
+
+use super::filter::Filter;
+use super::words::{Words, is_stop_word, is_unspaced, push_term, stem};
+
+/// What to look for. With no words at all, it matches every entity that passes the filters.
+#[derive(Debug, Default, Clone)]
+pub struct Query {
+    /// A hit has at least one of these. An entry of several words is a phrase, here and below.
+    pub any: Vec<String>,
+    pub all: Vec<String>,
+    pub not: Vec<String>,
+    /// A question or a pasted error. A hit has some form of one of its words.
+    pub text: String,
+    pub filters: Vec<Filter>,
+}
+
+/// One thing to find in a document.
+pub(super) struct Clause {
+    /// How answers name it.
+    pub(super) label: String,
+    pub(super) role: Role,
+    /// These have to stand next to each other.
+    pub(super) words: Vec<Word>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Any,
+    All,
+    Not,
+    Text,
+}
+
+/// A word is found by its pieces in a row, or by all of them written as one.
+pub(super) struct Word {
+    pub(super) pieces: Vec<Term>,
+    pub(super) joined: Option<Term>,
+}
+
+#[derive(PartialEq)]
+pub(super) enum Term {
+    Exact(String),
+    Stem(String),
+}
+
+/// The start of a long paste says what it is about, and each further word costs time.
+const MOST_TEXT_CLAUSES: usize = 96;
+
+impl Query {
+    pub(super) fn clauses(&self) -> Vec<Clause> {
+        let mut clauses: Vec<Clause> = Vec::new();
+        for (entries, role) in
+            [(&self.any, Role::Any), (&self.all, Role::All), (&self.not, Role::Not)]
+        {
+            for entry in entries.iter().map(|entry| entry.trim()).filter(|entry| !entry.is_empty())
+            {
+                push_new(&mut clauses, exact_clause(entry, role));
+            }
+        }
+        if !self.text.trim().is_empty() {
+            clauses.extend(text_clauses(&self.text));
+        }
+        clauses
+    }
+}
+
+fn exact_clause(text: &str, role: Role) -> Clause {
+    let mut words = Vec::new();
+    let mut reader = Words::new(text);
+    while let Some(pieces) = reader.next_word() {
+        words.push(word(text, pieces, Term::Exact));
+    }
+    Clause { label: text.into(), role, words }
+}
+
+fn text_clauses(text: &str) -> Vec<Clause> {
+    let (mut telling, mut common) = (Vec::new(), Vec::new());
+    // The unspaced character just before, and whether it is already part of a pair.
+    let mut before: Option<(Range<usize>, bool)> = None;
+    let mut reader = Words::new(text);
+    while telling.len() < MOST_TEXT_CLAUSES {
+        let pieces = reader.next_word().unwrap_or_default();
+        let unspaced = pieces.first().filter(|piece| text[piece.start..].starts_with(is_unspaced));
+        // Without a dictionary, every pair of neighbouring characters stands in for a word.
+        let (run, is_paired) = match (before.take(), unspaced) {
+            (Some((first, _)), Some(second)) if first.end == second.start => {
+                (Some(first.start..second.end), true)
+            }
+            (Some((alone, false)), _) => (Some(alone), false),
+            _ => (None, false),
+        };
+        if let Some(run) = run.map(|run| &text[run]) {
+            let is_grammar = run.chars().all(|character| ('ぁ'..='ゟ').contains(&character));
+            let list = if is_grammar { &mut common } else { &mut telling };
+            push_new(list, exact_clause(run, Role::Text));
+        }
+        before = unspaced.map(|piece| (piece.clone(), is_paired));
+        if pieces.is_empty() {
+            break;
+        }
+        if unspaced.is_some() {
+            continue;
+        }
+        let whole = Some(pieces).filter(|pieces| pieces.len() > 1);
+        for pieces in whole.into_iter().chain(pieces.chunks(1)).take(MOST_TEXT_CLAUSES) {
+            let label = term_text(text, pieces);
+            let list = if is_stop_word(&label) { &mut common } else { &mut telling };
+            let stemmed = |term: String| stem(&term).map_or(Term::Exact(term), Term::Stem);
+            let words = vec![word(text, pieces, stemmed)];
+            push_new(list, Clause { label, role: Role::Text, words });
+        }
+    }
+    // "To be or not to be" has nothing else to go by, and "?!" matches nothing.
+    let nothing = || vec![exact_clause("", Role::Text)];
+    [telling, common].into_iter().find(|clauses| !clauses.is_empty()).unwrap_or_else(nothing)
+}
+
+fn push_new(clauses: &mut Vec<Clause>, clause: Clause) {
+    let is_same = |other: &Clause| {
+        let pieces = clause.words.iter().map(|word| &word.pieces);
+        other.role == clause.role && pieces.eq(other.words.iter().map(|word| &word.pieces))
+    };
+    if (clause.role != Role::Text || clauses.len() < MOST_TEXT_CLAUSES)
+        && !clauses.iter().any(is_same)
+    {
+        clauses.push(clause);
+    }
+}
+
+fn word(text: &str, pieces: &[Range<usize>], term: impl Fn(String) -> Term) -> Word {
+    Word {
+        pieces: pieces.chunks(1).map(|piece| term(term_text(text, piece))).collect(),
+        joined: (pieces.len() > 1).then(|| term(term_text(text, pieces))),
+    }
+}
+
+fn term_text(text: &str, pieces: &[Range<usize>]) -> String {
+    let mut term = String::new();
+    push_term(text, pieces, &mut term);
+    term
+}

@@ -1,0 +1,136 @@
+//! What the index is told about an entity.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+/// The searchable form of one entity.
+#[derive(Debug, Default)]
+pub struct Record<'a> {
+    pub id: String,
+    pub title: &'a str,
+    /// Other names that it goes by.
+    pub aliases: Vec<&'a str>,
+    pub entity_type: Option<&'a str>,
+    pub mem: &'a str,
+    /// The folders above it, within the mem.
+    pub folder: &'a str,
+    pub tags: Vec<&'a str>,
+    pub fields: Vec<Field<'a>>,
+    pub sections: Vec<Section<'a>>,
+}
+
+/// One value of a frontmatter key. A list gives one for each item.
+#[derive(Debug)]
+pub struct Field<'a> {
+    pub name: Cow<'a, str>,
+    pub value: &'a str,
+    /// Whether hits are counted by this field.
+    pub is_facet: bool,
+    /// Whether its words are found. Every field can be filtered on.
+    pub is_searched: bool,
+}
+
+#[derive(Debug)]
+pub struct Section<'a> {
+    pub key: Cow<'a, str>,
+    pub text: Cow<'a, str>,
+    /// On the scale where the title has 100. A section of weight 0 is not searched.
+    pub weight: f32,
+}
+
+impl Section<'_> {
+    /// The weight of text that no schema speaks of.
+    pub const PLAIN_WEIGHT: f32 = 5.0;
+}
+
+/// A stretch of an entity in which a word can be found.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct Place {
+    pub(super) name: String,
+    pub(super) kind: PlaceKind,
+    /// In hundredths, so that places can be compared.
+    weight: u32,
+}
+
+impl Place {
+    pub(super) fn new(name: &str, kind: PlaceKind, weight: f32) -> Place {
+        Place { name: name.into(), kind, weight: (weight * 100.0) as u32 }
+    }
+
+    /// The weight as a share of the title's.
+    pub(super) fn share(&self) -> f32 {
+        self.weight as f32 / (100.0 * TITLE_WEIGHT)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) enum PlaceKind {
+    /// The title or an alias.
+    Name,
+    Section,
+    Field,
+    /// A tag or the folder: it says where an entity belongs, not what it says.
+    Label,
+}
+
+/// A value that hits are filtered or counted by.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct Attribute {
+    pub(super) name: String,
+    pub(super) value: String,
+    pub(super) is_facet: bool,
+}
+
+const TITLE_WEIGHT: f32 = 100.0;
+const ALIAS_WEIGHT: f32 = 80.0;
+const TAG_WEIGHT: f32 = 3.0;
+const FOLDER_WEIGHT: f32 = 1.0;
+/// Longer values are prose, which nobody filters on.
+const LONGEST_ATTRIBUTE: usize = 512;
+
+impl Record<'_> {
+    /// Every searched text with its place, in the order in which they are indexed.
+    pub(super) fn passages(&self) -> Vec<(Place, &str)> {
+        let mut passages = vec![(Place::new("title", PlaceKind::Name, TITLE_WEIGHT), self.title)];
+        for alias in &self.aliases {
+            passages.push((Place::new("aliases", PlaceKind::Name, ALIAS_WEIGHT), alias));
+        }
+        for section in self.sections.iter().filter(|section| section.weight > 0.0) {
+            let place = Place::new(&section.key, PlaceKind::Section, section.weight);
+            passages.push((place, &section.text));
+        }
+        for field in self.fields.iter().filter(|field| field.is_searched) {
+            let place = Place::new(&field.name, PlaceKind::Field, Section::PLAIN_WEIGHT);
+            passages.push((place, field.value));
+        }
+        for tag in &self.tags {
+            passages.push((Place::new("tags", PlaceKind::Label, TAG_WEIGHT), tag));
+        }
+        passages.push((Place::new("scope", PlaceKind::Label, FOLDER_WEIGHT), self.folder));
+        passages.retain(|(_, text)| !text.is_empty());
+        passages
+    }
+
+    pub(super) fn attributes(&self) -> Vec<Attribute> {
+        let attribute = |name: &str, value: &str, is_facet| Attribute {
+            name: name.into(),
+            value: value.into(),
+            is_facet,
+        };
+        let mut attributes = vec![attribute("mem", self.mem, true)];
+        attributes.extend(self.entity_type.map(|name| attribute("type", name, true)));
+        for tag in &self.tags {
+            // A nested tag is also each of its parents.
+            let ends = tag.match_indices('/').map(|(slash, _)| slash).chain([tag.len()]);
+            let ends = ends.take_while(|end| *end <= LONGEST_ATTRIBUTE);
+            attributes.extend(ends.map(|end| attribute("tags", &tag[..end], false)));
+        }
+        for field in &self.fields {
+            if field.value.len() <= LONGEST_ATTRIBUTE && !matches!(&*field.name, "mem" | "type") {
+                attributes.push(attribute(&field.name, field.value, field.is_facet));
+            }
+        }
+        attributes
+    }
+}

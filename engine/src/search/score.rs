@@ -1,0 +1,186 @@
+//! How well a document matches.
+//!
+//! Each clause earns, in units of its rarity: BM25 over the document's text, a bonus for the
+//! weightiest place that holds it, and a bonus if a name holds it. The constants are chosen so that
+//! for one word a name beats any amount of text, any text beats a tag, and a tag beats the folder.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::occurrences::Occurrence;
+use super::query::{Clause, Role};
+use super::record::PlaceKind;
+use super::segment::{Document, Table};
+
+/// The parts of a score. They add up to it.
+#[derive(Debug, Default, Clone, Serialize)]
+pub struct Breakdown {
+    /// For the words themselves: how many matched, how rare, how often, and how close together.
+    pub bm25: f64,
+    /// For matches in the title or an alias.
+    pub title_boost: f64,
+    /// For matches in each weighted section, field, tag or folder.
+    pub field_weights: BTreeMap<String, f64>,
+}
+
+impl Breakdown {
+    pub fn total(&self) -> f64 {
+        self.bm25 + self.title_boost + self.field_weights.values().sum::<f64>()
+    }
+}
+
+/// What is known about a query over all visible documents.
+pub(super) struct Scorer {
+    /// For each clause. An excluding clause has none.
+    rarities: Vec<f32>,
+    roles: Vec<Role>,
+    total_rarity: f32,
+    average_length: f32,
+    /// More than all else can add up to, so that one more word of `any` always wins.
+    any_step: f32,
+}
+
+/// A share of a score.
+pub(super) enum Earned {
+    Words,
+    Name,
+    /// An index into the segment's places.
+    Place(usize),
+}
+
+/// The clauses that occur in one document, by index, with their occurrences there.
+pub(super) type Found<'a> = [(usize, &'a [Occurrence])];
+
+const SATURATION: f32 = 1.2;
+const LENGTH_PENALTY: f32 = 0.75;
+const NAME_BONUS: f32 = 3.5;
+/// On top, for a name that holds nothing but the query.
+const WHOLE_NAME_BONUS: f32 = 1.5;
+const NEARNESS_BONUS: f32 = 1.0;
+const FARTHEST_NEIGHBOUR: u32 = 8;
+const MOST_PER_CLAUSE: f32 =
+    SATURATION + 1.0 + NAME_BONUS + WHOLE_NAME_BONUS + NEARNESS_BONUS + 1.0;
+
+impl Scorer {
+    /// `holder_counts` says for each clause how many visible documents hold it.
+    pub(super) fn new(
+        clauses: &[Clause],
+        holder_counts: &[usize],
+        document_count: usize,
+        total_length: u64,
+    ) -> Scorer {
+        let rarity = |(clause, holders): (&Clause, &usize)| match (clause.role, *holders) {
+            (Role::Not, _) | (_, 0) => 0.0,
+            (_, holders) => {
+                let odds = ((document_count - holders) as f32 + 0.5) / (holders as f32 + 0.5);
+                // The floor keeps apart the hits of a word that every entity has.
+                odds.ln_1p().max(0.05)
+            }
+        };
+        let rarities: Vec<f32> = clauses.iter().zip(holder_counts).map(rarity).collect();
+        let total_rarity: f32 = rarities.iter().sum();
+        Scorer {
+            roles: clauses.iter().map(|clause| clause.role).collect(),
+            average_length: (total_length as f32 / document_count.max(1) as f32).max(1.0),
+            any_step: total_rarity * MOST_PER_CLAUSE,
+            total_rarity,
+            rarities,
+        }
+    }
+
+    /// Reports each share of the document's score, apart from nearness.
+    pub(super) fn score(
+        &self,
+        table: &Table,
+        document: &Document,
+        found: &Found<'_>,
+        mut earn: impl FnMut(Earned, f32),
+    ) {
+        let relative_length = document.length as f32 / self.average_length;
+        let damping = SATURATION * (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * relative_length);
+        let (mut named_rarity, mut named_weight, mut name_filled) = (0.0, 0.0, 0.0);
+        for (clause, occurrences) in found {
+            let rarity = self.rarities[*clause];
+            let tally = Tally::of(table, document, occurrences);
+            let count = tally.count as f32;
+            earn(Earned::Words, rarity * count * (SATURATION + 1.0) / (count + damping));
+            if let Some((share, place)) = tally.best_place {
+                earn(Earned::Place(place), rarity * share.min(1.0).sqrt());
+            }
+            if let Some((share, filled)) = tally.best_name {
+                named_rarity += rarity;
+                named_weight += rarity * share;
+                name_filled += filled;
+            }
+        }
+        if named_rarity > 0.0 {
+            // One word of a long question in a title says less than the whole question there.
+            let query_share = 0.25 + 0.75 * named_rarity / self.total_rarity;
+            let bonus = NAME_BONUS + WHOLE_NAME_BONUS * f32::min(name_filled, 1.0);
+            earn(Earned::Name, named_weight * bonus * query_share);
+        }
+        let any_count = found.iter().filter(|(clause, _)| self.roles[*clause] == Role::Any).count();
+        earn(Earned::Words, any_count.saturating_sub(1) as f32 * self.any_step);
+    }
+
+    /// The bonus for different clauses that stand close together in one passage.
+    pub(super) fn nearness(&self, document: &Document, found: &Found<'_>) -> f32 {
+        if found.len() < 2 {
+            return 0.0;
+        }
+        let mut in_order = Vec::new();
+        for (index, (_, occurrences)) in found.iter().enumerate() {
+            in_order.extend(occurrences.iter().map(|occurrence| (*occurrence, index)));
+        }
+        in_order.sort_unstable();
+        let mut best = vec![0.0f32; found.len()];
+        for [(first, one), (second, other)] in in_order.array_windows() {
+            let gap = second.start.saturating_sub(first.end);
+            if one == other
+                || gap > FARTHEST_NEIGHBOUR
+                || second.start > document.passage_at(first.start).positions.end
+            {
+                continue;
+            }
+            let rarity = self.rarities[found[*one].0].min(self.rarities[found[*other].0]);
+            let bonus = rarity * NEARNESS_BONUS / (1.0 + gap as f32 / 2.0) / 2.0;
+            for index in [one, other] {
+                best[*index] = best[*index].max(bonus);
+            }
+        }
+        best.iter().sum()
+    }
+}
+
+/// Where one clause occurs in one document.
+#[derive(Default)]
+struct Tally {
+    /// Occurrences in names and text. Tags and folders earn only their place's bonus.
+    count: u32,
+    /// The weight's share of the title's, and the place.
+    best_place: Option<(f32, usize)>,
+    /// The weight's share of the title's, and how much of the name the clause fills.
+    best_name: Option<(f32, f32)>,
+}
+
+impl Tally {
+    fn of(table: &Table, document: &Document, occurrences: &[Occurrence]) -> Tally {
+        let mut tally = Tally::default();
+        for occurrence in occurrences {
+            let passage = document.passage_at(occurrence.start);
+            let place = &table.places[passage.place];
+            tally.count += u32::from(place.kind != PlaceKind::Label);
+            if place.kind == PlaceKind::Name {
+                let width = (occurrence.end - occurrence.start) as f32;
+                let name = Some((place.share(), width / passage.positions.len() as f32));
+                if name > tally.best_name {
+                    tally.best_name = name;
+                }
+            } else if tally.best_place.is_none_or(|(share, _)| place.share() > share) {
+                tally.best_place = Some((place.share(), passage.place));
+            }
+        }
+        tally
+    }
+}
