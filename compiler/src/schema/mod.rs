@@ -1,1 +1,69 @@
-//! The schema language.
+//! The schema language: what a team's entities look like.
+//!
+//! [`load_schemas`] turns a mem's list of references into one immutable [`SchemaSet`].
+//! [`check_value`] tests a value against a [`Field`]. Neither knows about Markdown.
+
+mod builtin;
+mod definitions;
+mod load;
+mod set;
+mod values;
+mod words;
+
+#[cfg(test)]
+mod tests;
+
+pub use builtin::builtin_references;
+pub use definitions::{
+    Bound, Computed, Condition, EntityType, Field, Location, Pattern, Relationship, Schema,
+    SchemaFile, Section, Traits,
+};
+pub use load::{FaultPlace, SchemaFault, load_schemas, schema_file_json_schema};
+pub use set::SchemaSet;
+pub use values::{
+    FieldValue, Shape, ValueFault, check_scalar, check_value, is_blank, missing_fields,
+    parse_duration, parse_instant,
+};
+pub use words::{
+    EdgeDescription, FieldType, ManualAuthoring, Origin, RelationshipMode, ReviewMode, Role,
+};
+
+/// The relationship of body links, which every schema has.
+pub const REFERENCES: &str = "REFERENCES";
+
+/// Frontmatter keys that are valid on every type.
+pub const COMMON_KEYS: [&str; 11] = [
+    "type",
+    "title",
+    "aliases",
+    "tags",
+    "created_date",
+    "last_modified",
+    "generated",
+    "verified",
+    "sources",
+    "stale_after",
+    "wikic",
+];
+
+/// Names for a message: `` `a`, `b` or `c` ``. A long list is cut short, and says so.
+pub(crate) fn one_of<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
+    const MOST_SHOWN: usize = 12;
+    let mut names = names.into_iter();
+    let quote = |name: T| format!("`{}`", crate::text::excerpt(name.as_ref()));
+    let mut shown: Vec<String> = names.by_ref().take(MOST_SHOWN).map(quote).collect();
+    let last = match names.count() {
+        0 => shown.pop().unwrap_or_default(),
+        rest => format!("{rest} more"),
+    };
+    if shown.is_empty() { last } else { format!("{} or {last}", shown.join(", ")) }
+}
+
+/// A help line for a name that is none of `known`: the likely one, or else all of them.
+pub(crate) fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> String {
+    match crate::text::closest(name, known.clone()) {
+        Some(likely) => format!("did you mean `{}`?", crate::text::excerpt(likely)),
+        None if known.clone().into_iter().next().is_none() => "none is declared".to_owned(),
+        None => format!("use {}", one_of(known)),
+    }
+}

@@ -1,0 +1,238 @@
+//! Checking values against fields, wherever the values come from.
+
+mod dates;
+mod scalars;
+
+use std::borrow::Cow;
+
+pub use dates::{parse_duration, parse_instant};
+pub use scalars::check_scalar;
+pub(super) use scalars::parse_number;
+
+use super::{Condition, Field, FieldType, suggest};
+use crate::text::excerpt;
+
+/// Every fault in a field's value, each with the part of the value that it is about.
+/// A blank value has none: whether it may be left out is for [`missing_fields`] to say.
+pub fn check_value<'v, V: FieldValue>(field: &Field, value: &'v V) -> Vec<(&'v V, ValueFault)> {
+    let mut faults = Vec::new();
+    collect_faults(field, value, &mut faults);
+    faults
+}
+
+/// The fields that are required, have no default, and have no value that is not blank.
+pub fn missing_fields<'f, 'v, V: FieldValue + 'v>(
+    fields: &'f [Field],
+    value_of: impl Fn(&str) -> Option<&'v V>,
+) -> Vec<&'f Field> {
+    let given = |name: &str| value_of(name).filter(|value| !is_blank(*value));
+    let holds = |condition: &Condition| {
+        let is_listed =
+            |text: &str| condition.values.iter().any(|it| it.eq_ignore_ascii_case(text));
+        let is_match = |value: &V| matches!(value.shape(), Shape::Scalar(text) if is_listed(&text));
+        match given(&condition.field).map(|value| (value, value.shape())) {
+            Some((_, Shape::List(items))) => items.into_iter().any(is_match),
+            Some((value, _)) => is_match(value),
+            None => (fields.iter().filter(|field| field.name == condition.field))
+                .any(|field| field.default.iter().any(|text| is_listed(text))),
+        }
+    };
+    let is_required = |field: &Field| {
+        field.required || (!field.required_when.is_empty() && field.required_when.iter().all(holds))
+    };
+    let is_missing = |field: &&Field| {
+        field.default.is_empty() && is_required(field) && given(&field.name).is_none()
+    };
+    fields.iter().filter(is_missing).collect()
+}
+
+/// Null, empty text, or a list of nothing else: what an editor leaves in an unfilled property.
+pub fn is_blank<V: FieldValue>(value: &V) -> bool {
+    let is_empty = |shape: &Shape<V>| match shape {
+        Shape::Null => true,
+        Shape::Scalar(text) => text.trim().is_empty(),
+        Shape::List(_) | Shape::Mapping(_) => false,
+    };
+    match value.shape() {
+        Shape::List(items) => items.iter().all(|item| is_empty(&item.shape())),
+        shape => is_empty(&shape),
+    }
+}
+
+/// A value from frontmatter, or from a tool's arguments.
+pub trait FieldValue: Sized {
+    fn shape(&self) -> Shape<'_, Self>;
+}
+
+pub enum Shape<'a, V> {
+    Null,
+    /// As it is written: the field decides whether `1.10` is a number.
+    Scalar(Cow<'a, str>),
+    List(Vec<&'a V>),
+    Mapping(Vec<(&'a str, &'a V)>),
+}
+
+impl FieldValue for serde_json::Value {
+    fn shape(&self) -> Shape<'_, Self> {
+        match self {
+            Self::Null => Shape::Null,
+            Self::String(text) => Shape::Scalar(text.into()),
+            Self::Bool(_) | Self::Number(_) => Shape::Scalar(self.to_string().into()),
+            Self::Array(items) => Shape::List(items.iter().collect()),
+            Self::Object(map) => Shape::Mapping(map.iter().map(|(k, v)| (k.as_str(), v)).collect()),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ValueFault {
+    pub message: String,
+    pub help: String,
+    /// A valid value that certainly means the same.
+    pub correction: Option<String>,
+    /// Valid values that may be what was meant. A person has to choose.
+    pub candidates: Vec<String>,
+}
+
+impl ValueFault {
+    fn new(message: String, help: impl Into<String>) -> ValueFault {
+        ValueFault { message, help: help.into(), correction: None, candidates: Vec::new() }
+    }
+
+    fn corrected(message: String, correction: String) -> ValueFault {
+        let help = format!("write `{}`", excerpt(&correction));
+        ValueFault { correction: Some(correction), ..ValueFault::new(message, help) }
+    }
+
+    fn guessed(message: String, candidates: Vec<String>) -> ValueFault {
+        let help = format!("did you mean {}?", super::one_of(&candidates));
+        ValueFault { candidates, ..ValueFault::new(message, help) }
+    }
+}
+
+/// What a field's `min` and `max` bound.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Measure {
+    Items,
+    Characters,
+    Number,
+    Time,
+}
+
+impl Measure {
+    pub(super) fn of(field: &Field) -> Option<Measure> {
+        match field.value_type {
+            _ if field.is_list => Some(Measure::Items),
+            FieldType::String | FieldType::Url => Some(Measure::Characters),
+            FieldType::Number | FieldType::Integer => Some(Measure::Number),
+            FieldType::Date | FieldType::Datetime => Some(Measure::Time),
+            FieldType::Boolean | FieldType::Link | FieldType::Object | FieldType::Any => None,
+        }
+    }
+
+    /// `subject` is a phrase such as "`12`" or "this list".
+    fn check(
+        self,
+        field: &Field,
+        amount: f64,
+        subject: impl Fn() -> String,
+    ) -> Result<(), ValueFault> {
+        let below = field.min.as_ref().filter(|min| amount < min.value);
+        let above = field.max.as_ref().filter(|max| amount > max.value);
+        let Some(bound) = below.or(above) else { return Ok(()) };
+        let (low, high, limits) = match self {
+            Measure::Items => ("has too few items", "has too many items", ["at least", "at most"]),
+            Measure::Characters => ("is too short", "is too long", ["at least", "at most"]),
+            Measure::Number => ("is too small", "is too large", ["at least", "at most"]),
+            Measure::Time => ("is too early", "is too late", ["no date before", "no date after"]),
+        };
+        let (fault, limit) = if below.is_some() { (low, limits[0]) } else { (high, limits[1]) };
+        let unit = if self == Measure::Characters { " characters" } else { "" };
+        let name = excerpt(&field.name);
+        let help = format!("`{name}` takes {limit} {}{unit}", bound.text);
+        Err(ValueFault::new(format!("{} {fault} for `{name}`", subject()), help))
+    }
+}
+
+/// Recurses only as deep as the schema nests its objects, which the schema reader limits.
+fn collect_faults<'v, V: FieldValue>(
+    field: &Field,
+    value: &'v V,
+    faults: &mut Vec<(&'v V, ValueFault)>,
+) {
+    if is_blank(value) {
+        return;
+    }
+    if !field.is_list {
+        return collect_item_faults(field, value, faults);
+    }
+    // People write a list of one without brackets.
+    let mut items = if let Shape::List(items) = value.shape() { items } else { vec![value] };
+    items.retain(|item| !is_blank(*item));
+    if let Err(fault) = Measure::Items.check(field, items.len() as f64, || "this list".to_owned()) {
+        faults.push((value, fault));
+    }
+    for item in items {
+        collect_item_faults(field, item, faults);
+    }
+}
+
+fn collect_item_faults<'v, V: FieldValue>(
+    field: &Field,
+    value: &'v V,
+    faults: &mut Vec<(&'v V, ValueFault)>,
+) {
+    let wrong_shape = |found: &str| {
+        let (name, expected) = (excerpt(&field.name), field.value_type.as_str());
+        let subject = if field.is_list { "an item of " } else { "" };
+        let message = format!("{subject}`{name}` must be one {expected}, but this is {found}");
+        let help = match field.value_type {
+            FieldType::Object => "write `key: value` pairs",
+            _ => "write a single value, in quotes if it holds brackets or `: `",
+        };
+        ValueFault::new(message, help)
+    };
+    let fault = match (value.shape(), field.value_type) {
+        (Shape::Null, _) | (Shape::List(_) | Shape::Mapping(_), FieldType::Any) => return,
+        (Shape::Mapping(entries), FieldType::Object) => {
+            return collect_object_faults(field, value, &entries, faults);
+        }
+        (Shape::Scalar(_), FieldType::Object) => wrong_shape("a single value"),
+        (Shape::Mapping(_), _) => wrong_shape("a mapping"),
+        (Shape::List(_), _) => wrong_shape("a list"),
+        (Shape::Scalar(text), _) => match check_scalar(field, &text) {
+            Ok(()) => return,
+            Err(fault) => fault,
+        },
+    };
+    faults.push((value, fault));
+}
+
+fn collect_object_faults<'v, V: FieldValue>(
+    field: &Field,
+    object: &'v V,
+    entries: &[(&str, &'v V)],
+    faults: &mut Vec<(&'v V, ValueFault)>,
+) {
+    if field.fields.is_empty() {
+        return;
+    }
+    let name = excerpt(&field.name);
+    for (key, value) in entries {
+        match field.fields.iter().find(|nested| nested.name == *key) {
+            Some(nested) => collect_faults(nested, *value, faults),
+            None => {
+                let help = suggest(key, field.fields.iter().map(|nested| nested.name.as_str()));
+                let message = format!("`{name}` has no key `{}`", excerpt(key));
+                faults.push((value, ValueFault::new(message, help)));
+            }
+        }
+    }
+    let value_of = |name: &str| entries.iter().find(|(key, _)| *key == name).map(|(_, it)| *it);
+    for missing in missing_fields(&field.fields, value_of) {
+        let message = format!("`{name}` needs the key `{}`", excerpt(&missing.name));
+        let help =
+            missing.guidance().unwrap_or_else(|| format!("it holds a {}", missing.type_name()));
+        faults.push((object, ValueFault::new(message, help)));
+    }
+}
