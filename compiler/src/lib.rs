@@ -1,4 +1,22 @@
 //! Text in, facts out. This crate does no I/O, reads no clock and is not async.
+//!
+//! Start at [`Project`], which holds the files, and [`Snapshot`], which answers questions.
 
+pub mod config;
+mod content;
+mod db;
+pub mod graph;
+pub mod paths;
+mod project;
+pub mod resolve;
+pub mod rules;
 pub mod schema;
+pub mod syntax;
 pub mod text;
+
+#[cfg(test)]
+mod fixture;
+
+pub use content::{Content, MAX_FILE_BYTES};
+pub use db::FileId;
+pub use project::{Disk, Project, Settings, Snapshot};

@@ -1,0 +1,227 @@
+//! From the text of `wikic.toml` to a `Config`, or to every fault in it.
+
+use indexmap::IndexMap;
+
+use super::file::{ConfigFile, MemTable, Text};
+use super::{Config, Globs, Mem, MemId, RuleLevel};
+use crate::paths;
+use crate::rules::{self, Diagnostic, INVALID_CONFIG, Severity};
+use crate::text::{Span, closest, excerpt, fold};
+
+const FORMAT: i64 = 1;
+
+impl Config {
+    /// The config of a folder that has no `wikic.toml`.
+    pub fn implicit(folder_name: &str, template_folder: Option<&str>) -> Config {
+        Loader::default().config(ConfigFile::default(), folder_name, template_folder)
+    }
+
+    /// With no `[mems]`, the one mem is named `folder_name`. With no `unchecked`, the
+    /// `template_folder` of another tool is unchecked.
+    pub fn parse(
+        text: &str,
+        folder_name: &str,
+        template_folder: Option<&str>,
+    ) -> Result<Config, Vec<Diagnostic>> {
+        let mut loader = Loader::default();
+        let file = toml::from_str(text).map_err(|error| {
+            vec![newer_format(text).unwrap_or_else(|| toml_fault(text, &error))]
+        })?;
+        let config = loader.config(file, folder_name, template_folder);
+        loader.faults.sort_by_key(|fault| fault.span);
+        if loader.faults.is_empty() { Ok(config) } else { Err(loader.faults) }
+    }
+}
+
+#[derive(Default)]
+struct Loader {
+    faults: Vec<Diagnostic>,
+}
+
+impl Loader {
+    fn config(&mut self, file: ConfigFile, folder_name: &str, templates: Option<&str>) -> Config {
+        self.faults.extend(file.format.as_ref().and_then(format_fault));
+        let mut levels = self.levels(&file.rules, None);
+        for table in &file.overrides {
+            let paths = self.globs(&table.paths);
+            levels.extend(self.levels(&table.rules, Some(paths)));
+        }
+        Config {
+            mems: self.mems(file.mems, folder_name),
+            exclude: self.globs(&file.exclude),
+            unchecked: match &file.unchecked {
+                Some(patterns) => self.globs(patterns),
+                None => templates.map(Globs::folder).unwrap_or_default(),
+            },
+            levels,
+            git: file.git,
+        }
+    }
+
+    fn mems(&mut self, mut tables: IndexMap<Text, MemTable>, folder_name: &str) -> Vec<Mem> {
+        if tables.is_empty() {
+            tables.insert(Text::new(0..0, folder_name.into()), MemTable::default());
+        } else {
+            tables.keys().for_each(|name| self.check_mem_name(name));
+        }
+        let names: Vec<String> = tables.keys().map(|name| name.get_ref().clone()).collect();
+        let mut mems: Vec<Mem> = Vec::new();
+        for (name, table) in tables {
+            let path = table.path.as_ref().map_or(String::new(), |path| self.mem_path(path));
+            for earlier in &mems {
+                if fold(&earlier.name) == fold(name.get_ref()) {
+                    self.fault(
+                        &name,
+                        "two mems have the name",
+                        "names must differ in more than case",
+                    );
+                } else if earlier.path == path {
+                    let help = format!("give it a `path` other than that of `{}`", earlier.name);
+                    self.fault(&name, "another mem already has the folder of", help);
+                }
+            }
+            mems.push(Mem {
+                id: MemId(mems.len() as u32),
+                links_to: table.links_to.iter().filter_map(|it| self.mem_id(it, &names)).collect(),
+                name: name.into_inner(),
+                path,
+                schemas: (table.schemas.iter())
+                    .map(|reference| (reference.get_ref().trim().into(), reference.span().into()))
+                    .collect(),
+                version: table.version,
+                require_type: table.require_type,
+                origin: table.origin,
+            });
+        }
+        mems
+    }
+
+    fn check_mem_name(&mut self, name: &Text) {
+        let text = name.get_ref();
+        let is_reserved = |c: char| c.is_control() || ":/\\#|[]".contains(c);
+        if text.is_empty()
+            || text.trim() != text
+            || text.contains("--")
+            || text.ends_with('-')
+            || text.contains(is_reserved)
+        {
+            let help = "ids and links use the name, so it cannot hold `--` or any of `: / \\ # | [ ]`, or end with a space or `-`";
+            self.fault(name, "a mem cannot be named", help);
+        }
+    }
+
+    fn mem_path(&mut self, written: &Text) -> String {
+        let slashed = written.get_ref().trim().replace('\\', "/");
+        let path = paths::join("", &slashed);
+        if slashed.starts_with('/') || slashed.contains(':') || paths::leaves_workspace(&path) {
+            let help = "give a path relative to wikic.toml, in or below its folder";
+            self.fault(written, "a mem must lie inside the workspace, unlike", help);
+        }
+        path
+    }
+
+    fn mem_id(&mut self, name: &Text, names: &[String]) -> Option<MemId> {
+        let index = names.iter().position(|known| known == name.get_ref().trim());
+        if index.is_none() {
+            let help =
+                choose(name.get_ref(), &names.iter().map(String::as_str).collect::<Vec<_>>());
+            self.fault(name, "there is no mem named", help);
+        }
+        Some(MemId(index? as u32))
+    }
+
+    fn globs(&mut self, patterns: &[Text]) -> Globs {
+        Globs::new(patterns.iter().map(|it| it.get_ref().as_str())).unwrap_or_else(
+            |(index, cause)| {
+                self.fault(&patterns[index], "cannot read the pattern", cause);
+                Globs::default()
+            },
+        )
+    }
+
+    fn levels(&mut self, table: &IndexMap<Text, Text>, paths: Option<Globs>) -> Vec<RuleLevel> {
+        let mut levels = Vec::new();
+        for (name, level) in table {
+            let severity = match fold(level.get_ref().trim()).as_str() {
+                "error" => Some(Severity::Error),
+                "warn" | "warning" => Some(Severity::Warning),
+                "hint" => Some(Severity::Hint),
+                "off" => None,
+                other => {
+                    self.fault(
+                        level,
+                        "there is no level",
+                        choose(other, &["error", "warn", "hint", "off"]),
+                    );
+                    continue;
+                }
+            };
+            match rules::rule_named(name.get_ref()) {
+                Ok(rule) => levels.push(RuleLevel { rule, paths: paths.clone(), severity }),
+                Err(help) => self.fault(name, "there is no rule named", help),
+            }
+        }
+        levels
+    }
+
+    fn fault(&mut self, at: &Text, lead: &str, help: impl Into<String>) {
+        let message = format!("{lead} `{}`", excerpt(at.get_ref()));
+        self.faults.push(Diagnostic::new(&INVALID_CONFIG, at.span().into(), message, help));
+    }
+}
+
+/// A newer format may have keys that we do not know, so its number is the fault to name.
+fn newer_format(text: &str) -> Option<Diagnostic> {
+    #[derive(serde::Deserialize)]
+    struct OnlyFormat {
+        format: toml::Spanned<i64>,
+    }
+    format_fault(&toml::from_str::<OnlyFormat>(text).ok()?.format)
+}
+
+fn format_fault(format: &toml::Spanned<i64>) -> Option<Diagnostic> {
+    let number = *format.get_ref();
+    let message =
+        format!("this is format {number}, and this version of wikic reads format {FORMAT}");
+    let help = if number > FORMAT { "upgrade wikic" } else { "write `format = 1`" };
+    (number != FORMAT)
+        .then(|| Diagnostic::new(&INVALID_CONFIG, format.span().into(), message, help))
+}
+
+fn toml_fault(text: &str, error: &toml::de::Error) -> Diagnostic {
+    let range = error.span().unwrap_or_default();
+    let span = Span::new(text.floor_char_boundary(range.start), text.ceil_char_boundary(range.end));
+    let line = &text
+        [crate::text::line_start(text, span.start())..crate::text::line_end(text, span.start())];
+    // Serde words these as "unknown field `x`, expected one of `a`, `b`".
+    let quoted: Vec<&str> = error.message().split('`').skip(1).step_by(2).collect();
+    let (message, help) = match (error.message().split(" `").next(), quoted.split_first()) {
+        (Some("unknown field"), Some((key, known))) => {
+            (format!("unknown key `{}`", excerpt(key)), choose(key, known))
+        }
+        (Some("unknown variant"), Some((value, known))) => {
+            (format!("unknown value `{}`", excerpt(value)), choose(value, known))
+        }
+        _ => (excerpt(error.message().trim_end()).into_owned(), syntax_help(line).into()),
+    };
+    Diagnostic::new(&INVALID_CONFIG, span, message, help)
+}
+
+fn syntax_help(line: &str) -> &'static str {
+    if line.contains('\u{a0}') {
+        "this line holds a non-breaking space; type an ordinary one"
+    } else if line.contains(['“', '”', '‘', '’']) {
+        "this line holds curly quotes; type straight ones"
+    } else if line.contains('\\') {
+        "write paths with `/`, on Windows too"
+    } else {
+        "wikic.toml is TOML: `key = \"text\"`, with lists in brackets"
+    }
+}
+
+fn choose(written: &str, known: &[&str]) -> String {
+    match closest(written, known.iter().copied()) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => format!("expected one of `{}`", known.join("`, `")),
+    }
+}

@@ -1,0 +1,126 @@
+//! `wikic.toml`, checked and ready to use.
+
+mod file;
+mod globs;
+mod load;
+
+#[cfg(test)]
+mod tests;
+
+use crate::paths;
+use crate::rules::{Rule, Severity};
+use crate::text::{Span, fold};
+
+pub use file::{GitConfig, Origin};
+pub use globs::Globs;
+
+pub const CONFIG_FILE: &str = "wikic.toml";
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// Never empty, and in the order of the file.
+    mems: Vec<Mem>,
+    pub exclude: Globs,
+    pub unchecked: Globs,
+    /// Later entries win.
+    levels: Vec<RuleLevel>,
+    pub git: GitConfig,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MemId(u32);
+
+/// A named folder of entities. It owns their ids and bounds their links.
+#[derive(Clone, Debug)]
+pub struct Mem {
+    pub id: MemId,
+    pub name: String,
+    /// Its folder, as a workspace path.
+    pub path: String,
+    /// Each schema reference, with its place in `wikic.toml`.
+    pub schemas: Vec<(String, Span)>,
+    pub version: Option<String>,
+    pub links_to: Vec<MemId>,
+    pub require_type: bool,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug)]
+struct RuleLevel {
+    rule: &'static Rule,
+    paths: Option<Globs>,
+    severity: Option<Severity>,
+}
+
+impl MemId {
+    /// The mem's place in `Config::mems`.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl Mem {
+    /// A workspace path of this mem, relative to the mem's folder.
+    pub fn relative<'a>(&self, path: &'a str) -> &'a str {
+        paths::strip_folder(path, &self.path).unwrap_or(path)
+    }
+
+    /// The id of the entity at a workspace path of this mem.
+    pub fn entity_id(&self, path: &str) -> String {
+        format!("{}--{}", self.name, paths::without_md(self.relative(path)))
+    }
+
+    pub fn may_link_to(&self, other: MemId) -> bool {
+        other == self.id || self.links_to.contains(&other)
+    }
+}
+
+impl Config {
+    pub fn mems(&self) -> &[Mem] {
+        &self.mems
+    }
+
+    pub fn mem(&self, id: MemId) -> &Mem {
+        &self.mems[id.index()]
+    }
+
+    pub fn mem_named(&self, name: &str) -> Option<&Mem> {
+        let name = fold(name);
+        self.mems.iter().find(|mem| fold(&mem.name) == name)
+    }
+
+    /// The innermost mem that holds a workspace path.
+    pub fn mem_of(&self, path: &str) -> Option<&Mem> {
+        let holders = self.mems.iter().filter(|mem| paths::strip_folder(path, &mem.path).is_some());
+        holders.max_by_key(|mem| mem.path.len())
+    }
+
+    /// Splits `mem:path` or `mem--path`, if it starts with the name of a mem.
+    pub fn split_mem_prefix<'a>(&self, text: &'a str) -> Option<(&Mem, &'a str)> {
+        let separators = text.match_indices(':').take(1).chain(text.match_indices("--").take(8));
+        separators.into_iter().find_map(|(at, separator)| {
+            Some((self.mem_named(&text[..at])?, text[at + separator.len()..].trim_start()))
+        })
+    }
+
+    /// How a rule is reported in a file. `None` is off.
+    pub fn severity(&self, rule: &'static Rule, path: &str) -> Option<Severity> {
+        let applies = |level: &&RuleLevel| {
+            level.rule == rule && level.paths.as_ref().is_none_or(|paths| paths.matches(path))
+        };
+        self.levels.iter().rev().find(applies).map_or(rule.default, |level| level.severity)
+    }
+
+    /// Whether the rule is on for any file, so that a costly one can be skipped.
+    pub fn may_report(&self, rule: &'static Rule) -> bool {
+        let levels = || self.levels.iter().filter(|level| level.rule == rule);
+        let everywhere = levels().rfind(|level| level.paths.is_none());
+        everywhere.map_or(rule.default, |level| level.severity).is_some()
+            || levels().any(|level| level.paths.is_some() && level.severity.is_some())
+    }
+
+    /// Makes a rule an error in every file, whatever the config says.
+    pub fn deny(&mut self, rule: &'static Rule) {
+        self.levels.push(RuleLevel { rule, paths: None, severity: Some(Severity::Error) });
+    }
+}

@@ -1,0 +1,170 @@
+//! The salsa inputs and the per-file queries.
+//!
+//! No query reads the whole workspace. A link depends only on the slots of the names that it
+//! looked up, so creating a file invalidates exactly the links that could mean it.
+
+use std::sync::Arc;
+
+use dashmap::DashMap;
+use rustc_hash::FxBuildHasher;
+use salsa::Durability;
+
+use crate::config::{Config, MemId};
+use crate::resolve::{self, Anchors, Claim, Claims, Exports, NameKey, Names, Resolution};
+use crate::rules::{self, Diagnostic};
+use crate::syntax::{self, Document};
+use crate::{Content, Disk, Settings};
+
+/// A path in a `Project`. It stays the same when the file is edited, removed or created again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FileId {
+    pub(crate) index: u32,
+    pub(crate) input: SourceFile,
+}
+
+impl FileId {
+    /// A number below `Snapshot::file_id_limit`, for tables. It differs from run to run.
+    pub fn index(self) -> usize {
+        self.index as usize
+    }
+}
+
+#[salsa::input(debug)]
+pub(crate) struct SourceFile {
+    pub place: Place,
+    pub content: Content,
+}
+
+#[derive(Debug)]
+pub(crate) struct Place {
+    pub index: u32,
+    pub path: Arc<str>,
+    pub mem: MemId,
+}
+
+/// The files that go by one name. A name that is only looked up has an empty slot.
+#[salsa::input]
+pub(crate) struct NameSlot {
+    pub claims: Claims,
+}
+
+/// Whether anything is at a path that is not one of the project's files.
+#[salsa::input]
+pub(crate) struct DiskSlot {
+    #[returns(copy)]
+    pub exists: bool,
+}
+
+#[salsa::db]
+pub(crate) trait Db: salsa::Database {
+    fn shared(&self) -> &Shared;
+}
+
+pub(crate) struct Shared {
+    /// Fixed for the life of the database: any file's facts may depend on any part of it.
+    pub settings: Arc<Settings>,
+    pub disk: Arc<dyn Disk>,
+    pub name_slots: DashMap<NameKey, NameSlot, FxBuildHasher>,
+    pub disk_slots: DashMap<Box<str>, DiskSlot, FxBuildHasher>,
+}
+
+#[salsa::db]
+#[derive(Clone)]
+pub(crate) struct Database {
+    storage: salsa::Storage<Self>,
+    shared: Arc<Shared>,
+}
+
+#[salsa::db]
+impl salsa::Database for Database {}
+
+#[salsa::db]
+impl Db for Database {
+    fn shared(&self) -> &Shared {
+        &self.shared
+    }
+}
+
+impl Database {
+    pub fn new(settings: Arc<Settings>, disk: Arc<dyn Disk>, files: usize) -> Database {
+        let name_slots = DashMap::with_capacity_and_hasher(2 * files, FxBuildHasher);
+        let shared = Shared { settings, disk, name_slots, disk_slots: DashMap::default() };
+        #[cfg(test)]
+        let storage = salsa::Storage::new(Some(Box::new(crate::fixture::record_event)));
+        #[cfg(not(test))]
+        let storage = salsa::Storage::new(None);
+        Database { storage, shared: Arc::new(shared) }
+    }
+
+    pub fn new_file(&self, place: Place, content: Content) -> FileId {
+        let index = place.index;
+        let builder =
+            SourceFile::builder(place, content).place_durability(Durability::NEVER_CHANGE);
+        FileId { index, input: builder.new(self) }
+    }
+}
+
+pub(crate) fn name_slot(db: &dyn Db, key: &NameKey) -> NameSlot {
+    let slots = &db.shared().name_slots;
+    let known = slots.get(key).map(|slot| *slot);
+    known.unwrap_or_else(|| {
+        *slots.entry(key.clone()).or_insert_with(|| NameSlot::new(db, Claims::new()))
+    })
+}
+
+impl Names for dyn Db + '_ {
+    fn config(&self) -> &Config {
+        &self.shared().settings.config
+    }
+
+    fn claims(&self, key: &NameKey) -> &[Claim] {
+        name_slot(self, key).claims(self)
+    }
+
+    fn exists_on_disk(&self, path: &str) -> bool {
+        let shared = self.shared();
+        let new_slot = || DiskSlot::new(self, shared.disk.exists(path));
+        let slot = *shared.disk_slots.entry(path.into()).or_insert_with(new_slot);
+        slot.exists(self)
+    }
+}
+
+#[salsa::tracked]
+pub(crate) fn parse(db: &dyn Db, file: SourceFile) -> Document {
+    file.content(db).text().map(|text| syntax::parse(text)).unwrap_or_default()
+}
+
+/// What other files can see of this one. It has no offsets, so an edit of the body stops here.
+#[salsa::tracked]
+pub(crate) fn exports(db: &dyn Db, file: SourceFile) -> Exports {
+    Exports::of(parse(db, file))
+}
+
+/// Apart from `exports`, because few files are ever linked to by heading. `None` without a text.
+#[salsa::tracked]
+pub(crate) fn anchors(db: &dyn Db, file: SourceFile) -> Option<Anchors> {
+    Some(Anchors::of(parse(db, file), file.content(db).text()?))
+}
+
+/// One resolution for each of `Document::links`.
+#[salsa::tracked]
+pub(crate) fn resolutions(db: &dyn Db, file: SourceFile) -> Box<[Resolution]> {
+    let source = source(db, file);
+    let links = parse(db, file).links.iter();
+    links.map(|link| resolve::resolve_target(db, source, &link.target, link.syntax)).collect()
+}
+
+/// The findings of the rules that need only this file and what it links to.
+#[salsa::tracked]
+pub(crate) fn check_file(db: &dyn Db, file: SourceFile) -> Box<[Diagnostic]> {
+    rules::check_file(db, file).into()
+}
+
+pub(crate) fn source(db: &dyn Db, input: SourceFile) -> resolve::Source<'_> {
+    let place = input.place(db);
+    resolve::Source {
+        file: Some(FileId { index: place.index, input }),
+        path: &place.path,
+        mem: place.mem,
+    }
+}

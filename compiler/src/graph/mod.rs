@@ -1,0 +1,186 @@
+//! Links as typed edges between entities and stubs.
+
+mod whole;
+
+#[cfg(test)]
+mod tests;
+
+use std::hash::{Hash, Hasher};
+
+use compact_str::CompactString;
+use rustc_hash::FxHashSet;
+
+use crate::config::MemId;
+use crate::resolve::Resolution;
+use crate::syntax::{Link, LinkPlace};
+use crate::text::fold;
+use crate::{FileId, Snapshot, paths};
+
+pub use whole::{Graph, GraphEdge};
+
+/// The relationship of a link that names no other.
+pub const REFERENCES: &str = "REFERENCES";
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Node {
+    Entity(FileId),
+    Stub(Stub),
+}
+
+/// A link target with no file. Spellings that fold alike are one stub.
+#[derive(Clone, Debug, Eq)]
+pub struct Stub {
+    pub mem: MemId,
+    /// The path in the mem, without `.md`, at which a note would adopt the links.
+    pub name: CompactString,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edge {
+    pub from: FileId,
+    pub to: Node,
+    pub rel_type: CompactString,
+    pub source: EdgeSource,
+    /// The index in `Document::links` of the link that makes the edge.
+    pub link: usize,
+}
+
+/// Where an edge is written. If one is written twice, the earliest kind here counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum EdgeSource {
+    /// A row of the Relationships section.
+    Explicit,
+    Frontmatter,
+    Body,
+}
+
+impl EdgeSource {
+    pub fn name(self) -> &'static str {
+        match self {
+            EdgeSource::Explicit => "explicit",
+            EdgeSource::Frontmatter => "frontmatter",
+            EdgeSource::Body => "body",
+        }
+    }
+}
+
+impl PartialEq for Stub {
+    fn eq(&self, other: &Stub) -> bool {
+        self.mem == other.mem && fold(&self.name) == fold(&other.name)
+    }
+}
+
+impl Hash for Stub {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.mem, fold(&self.name)).hash(state);
+    }
+}
+
+impl Snapshot<'_> {
+    /// The edges that start at an entity, each once, in source order.
+    pub fn edges(&self, file: FileId) -> Vec<Edge> {
+        let mut edges: Vec<Edge> = (0..self.document(file).links.len())
+            .filter_map(|link| self.edge_of_link(file, link))
+            .collect();
+        edges.sort_by_key(|edge| edge.source);
+        let mut seen = FxHashSet::with_capacity_and_hasher(edges.len(), Default::default());
+        edges.retain(|edge| seen.insert((edge.to.clone(), edge.rel_type.clone())));
+        edges.sort_by_key(|edge| edge.link);
+        edges
+    }
+
+    /// The edge that one link makes. Links to attachments, and references within a note, make none.
+    pub fn edge_of_link(&self, file: FileId, index: usize) -> Option<Edge> {
+        let document = self.document(file);
+        let link = document.links.get(index)?;
+        let (rel_type, source) = match link.place {
+            LinkPlace::Comment => return None,
+            LinkPlace::Body | LinkPlace::Table => (REFERENCES, EdgeSource::Body),
+            LinkPlace::Frontmatter(_) => (REFERENCES, EdgeSource::Frontmatter),
+            LinkPlace::Row => {
+                let row =
+                    document.rows.binary_search_by_key(&index, |row| row.link as usize).ok()?;
+                (document.rows[row].name.as_str(), EdgeSource::Explicit)
+            }
+        };
+        let to = match self.resolutions(file)[index] {
+            Resolution::File(found) if found.file == file && rel_type == REFERENCES => return None,
+            Resolution::File(found) => {
+                Node::Entity(Some(found.file).filter(|it| self.is_entity(*it))?)
+            }
+            Resolution::OnDisk => return None,
+            Resolution::Unresolved => Node::Stub(self.stub_of_link(file, link)?),
+        };
+        Some(Edge { from: file, to, rel_type: rel_type.into(), source, link: index })
+    }
+
+    /// The edges that end at a node, sorted by the path of the entity that they start at.
+    pub fn backlinks(&self, node: &Node) -> Vec<Edge> {
+        let referrers = match node {
+            Node::Entity(file) => self.possible_referrers(*file),
+            Node::Stub(stub) => self.files_mentioning([stub.name.as_str()]),
+        };
+        let edges_here = |snapshot: &Snapshot, file| {
+            let mut edges = snapshot.edges(file);
+            edges.retain(|edge| edge.to == *node);
+            edges
+        };
+        self.map_files(&referrers, edges_here).into_iter().flatten().collect()
+    }
+
+    /// The entity or stub that an id or any link text means.
+    pub fn find_node(&self, text: &str) -> Option<Node> {
+        if let Some(file) = self.find_entity(text) {
+            return Some(Node::Entity(file));
+        }
+        let named = self.config().split_mem_prefix(text.trim());
+        let everywhere = self.config().mems().iter().map(|mem| (mem, text.trim()));
+        named.into_iter().chain(everywhere).find_map(|(mem, name)| {
+            let stub = Node::Stub(Stub { mem: mem.id, name: name.into() });
+            self.backlinks(&stub).into_iter().next().map(|edge| edge.to)
+        })
+    }
+
+    pub fn node_id(&self, node: &Node) -> String {
+        match node {
+            Node::Entity(file) => self.id(*file),
+            Node::Stub(stub) => format!("{}--{}", self.config().mem(stub.mem).name, stub.name),
+        }
+    }
+
+    pub fn node_title<'n>(&'n self, node: &'n Node) -> &'n str {
+        match node {
+            Node::Entity(file) => self.title(*file),
+            Node::Stub(stub) => paths::file_name(&stub.name),
+        }
+    }
+
+    /// The note that an unresolved link asks for. `None` for an attachment or a path outside the mems.
+    pub fn stub_of_link(&self, file: FileId, link: &Link) -> Option<Stub> {
+        if names_attachment(link) {
+            return None;
+        }
+        let is_relative = matches!(link.target.split('/').next(), Some("." | ".."))
+            || !(link.is_wiki() || link.target.starts_with('/'));
+        let path = match self.config().split_mem_prefix(&link.target) {
+            _ if is_relative => paths::join(paths::folder_of(self.path(file)), &link.target),
+            Some((mem, rest)) => paths::join(&mem.path, rest),
+            None => paths::join(&self.mem(file).path, &link.target),
+        };
+        let mem = self.config().mem_of(&path).filter(|_| !paths::leaves_workspace(&path))?;
+        let name = paths::without_md(mem.relative(&path));
+        (!name.is_empty()).then(|| Stub { mem: mem.id, name: name.into() })
+    }
+}
+
+/// Whether a link asks for a file that is not a note. `[[Node.js]]` and `[[kiln.v2]]` are notes.
+pub(crate) fn names_attachment(link: &Link) -> bool {
+    const EXTENSIONS: &str = "3gp avif base bmp canvas csv docx epub flac gif heic html jpeg jpg json m4a mkv mov mp3 mp4 ogg ogv pdf png pptx svg tif tiff txt wav webm webp xlsx zip";
+    let Some((_, extension)) = paths::file_name(&link.target).rsplit_once('.') else {
+        return false;
+    };
+    match link.is_wiki() {
+        true => EXTENSIONS.split(' ').any(|known| known.eq_ignore_ascii_case(extension)),
+        false => !extension.eq_ignore_ascii_case("md"),
+    }
+}

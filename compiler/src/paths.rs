@@ -1,0 +1,76 @@
+//! Workspace paths: relative to the workspace's root, with `/` on every platform.
+
+/// The folder that holds `path`. The root is the empty string.
+pub fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+pub fn is_note(path: &str) -> bool {
+    without_md(path).len() < path.len()
+}
+
+pub fn without_md(path: &str) -> &str {
+    match path.split_at_checked(path.len().saturating_sub(3)) {
+        Some((stem, extension)) if extension.eq_ignore_ascii_case(".md") => stem,
+        _ => path,
+    }
+}
+
+/// `path` as seen from `folder`, if it is that folder or lies below it.
+pub fn strip_folder<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    match path.strip_prefix(folder)? {
+        rest if folder.is_empty() || rest.is_empty() => Some(rest),
+        rest => rest.strip_prefix('/'),
+    }
+}
+
+/// Follows `relative` from `folder`. The result starts with `..` if it leaves the workspace.
+pub fn join(folder: &str, relative: &str) -> String {
+    let mut joined = String::with_capacity(folder.len() + relative.len() + 4);
+    joined.push_str(folder);
+    for segment in relative.split('/').filter(|segment| !matches!(*segment, "" | ".")) {
+        if segment == ".." && !matches!(file_name(&joined), "" | "..") {
+            joined.truncate(folder_of(&joined).len());
+            continue;
+        }
+        if !joined.is_empty() {
+            joined.push('/');
+        }
+        joined.push_str(segment);
+    }
+    joined
+}
+
+/// The way from `folder` to `path`, so that `join(folder, relative(folder, path))` is `path`.
+pub fn relative(folder: &str, path: &str) -> String {
+    let mut shared = folder;
+    let mut way = String::new();
+    loop {
+        if let Some(rest) = strip_folder(path, shared) {
+            return way + rest;
+        }
+        way.push_str("../");
+        shared = folder_of(shared);
+    }
+}
+
+pub fn leaves_workspace(path: &str) -> bool {
+    strip_folder(path, "..").is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn joins_and_relates_paths() {
+        assert_eq!(join("a/b", ".././c//d.md"), "a/c/d.md");
+        assert_eq!(join("a", "../../../x"), "../../x");
+        assert_eq!(relative("a/b", "a/bc/d.md"), "../bc/d.md");
+        assert_eq!(relative("", "a.md"), "a.md");
+    }
+}

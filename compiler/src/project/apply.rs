@@ -1,0 +1,147 @@
+//! Changing files, at a cost that follows the change and not the workspace.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use salsa::Setter;
+
+use super::mentions::Mention;
+use super::{Project, names_of};
+use crate::db::{self, Db, FileId, Place};
+use crate::resolve::{Claim, Exports, NameKey};
+use crate::{Content, paths};
+
+/// What other files could see of a file, before or after a change.
+struct Outside {
+    names: smallvec::SmallVec<[NameKey; 4]>,
+    exports: Exports,
+    mentions: Vec<Mention>,
+}
+
+/// The work that a batch of changes leaves for its end, so that each slot is set once.
+#[derive(Default)]
+struct Pending {
+    claims: FxHashMap<NameKey, FxHashMap<FileId, Option<Claim>>>,
+    stale_mentions: Vec<Mention>,
+    changed: Vec<FileId>,
+}
+
+impl Project {
+    /// Sets the content of some paths. `Content::Missing` removes a file.
+    ///
+    /// Returns the files that changed, and all others whose links or findings may now differ,
+    /// sorted by path. Only a "did you mean" can change in a file that is not among them.
+    pub fn apply(&mut self, changes: impl IntoIterator<Item = (Arc<str>, Content)>) -> Vec<FileId> {
+        let mut pending = Pending::default();
+        for (path, content) in changes {
+            self.set_file(path, content, &mut pending);
+        }
+        self.finish(pending)
+    }
+
+    /// Asks the `Disk` again about the paths for which `may_differ` holds. Returns what `apply` does.
+    pub fn recheck_disk(&mut self, may_differ: impl Fn(&str) -> bool) -> Vec<FileId> {
+        let db = self.db.get_mut();
+        let slots = db.shared().disk_slots.iter().filter(|slot| may_differ(slot.key()));
+        let slots: Vec<_> = slots.map(|slot| (slot.key().clone(), *slot)).collect();
+        let mut pending = Pending::default();
+        for (path, slot) in slots {
+            let exists = db.shared().disk.exists(&path);
+            if slot.exists(db) != exists {
+                slot.set_exists(db).to(exists);
+                pending.stale_mentions.extend([Mention::of(&path), Mention::of(".")]);
+            }
+        }
+        self.finish(pending)
+    }
+
+    fn set_file(&mut self, path: Arc<str>, content: Content, pending: &mut Pending) {
+        let Some(file) = self.file_for(&path, &content) else { return };
+        if *file.input.content(self.db.get_mut()) == content {
+            return;
+        }
+        self.snapshot().mentions();
+        let Some(mentions) = self.mentions.get_mut() else { return };
+        let db = self.db.get_mut();
+
+        let is_present = content != Content::Missing;
+        let old = Outside::of(db, file);
+        let old_referrers = Mention::of_file(&path, &old.exports);
+        let has_fragment_links =
+            old_referrers.iter().any(|it| mentions.files(it.with_fragment()).next().is_some());
+        let old_anchors = has_fragment_links.then(|| db::anchors(db, file.input).clone());
+        file.input.set_content(db).to(content);
+        let new = Outside::of(db, file);
+
+        mentions.replace(file, &old.mentions, &new.mentions);
+        for gone in old.names.iter().filter(|key| new.names.binary_search(key).is_err()) {
+            pending.claims.entry(gone.clone()).or_default().insert(file, None);
+        }
+        for added in new.names.iter().filter(|key| old.names.binary_search(key).is_err()) {
+            let claim = Claim { file, path: path.clone() };
+            pending.claims.entry(added.clone()).or_default().insert(file, Some(claim));
+        }
+        if old.exports.declared_type != new.exports.declared_type {
+            pending.stale_mentions.extend(old_referrers);
+        } else if old_anchors.is_some_and(|old| old != *db::anchors(db, file.input)) {
+            pending.stale_mentions.extend(old_referrers.into_iter().map(Mention::with_fragment));
+        }
+        pending.changed.push(file);
+
+        if old.names.is_empty() == is_present {
+            if let Some(suggestions) = self.suggestions.get_mut() {
+                suggestions.set(file.input.place(db).mem, &path, is_present);
+            }
+            if is_present {
+                self.removed.remove(&path);
+                self.present.insert(path, file);
+            } else {
+                self.present.remove(&path);
+                self.removed.insert(path, file);
+            }
+        }
+    }
+
+    /// The id of a path, made now if the path gets its first content.
+    fn file_for(&mut self, path: &Arc<str>, content: &Content) -> Option<FileId> {
+        let known = self.present.get(path).or_else(|| self.removed.get(path));
+        if known.is_some() || *content == Content::Missing || paths::leaves_workspace(path) {
+            return known.copied();
+        }
+        let db = self.db.get_mut();
+        let mem = db.shared().settings.config.mem_of(path)?.id;
+        let place = Place { index: self.ids.len() as u32, path: path.clone(), mem };
+        let file = db.new_file(place, Content::Missing);
+        self.ids.push(file);
+        Some(file)
+    }
+
+    fn finish(&mut self, mut pending: Pending) -> Vec<FileId> {
+        let db = self.db.get_mut();
+        for (key, changes) in pending.claims {
+            let slot = db::name_slot(db, &key);
+            let mut claims = slot.claims(db).clone();
+            claims.retain(|claim| !changes.contains_key(&claim.file));
+            claims.extend(changes.into_values().flatten());
+            claims.sort_by(|a, b| a.rank().cmp(&b.rank()));
+            slot.set_claims(db).to(claims);
+            pending.stale_mentions.extend(Mention::of_name(&key));
+        }
+        let snapshot = self.snapshot();
+        let mut affected: FxHashSet<FileId> = pending.changed.into_iter().collect();
+        affected.extend(snapshot.files_with(pending.stale_mentions));
+        let mut affected = Vec::from_iter(affected);
+        affected.sort_by_cached_key(|file| snapshot.path(*file));
+        affected
+    }
+}
+
+impl Outside {
+    fn of(db: &dyn Db, file: FileId) -> Outside {
+        Outside {
+            names: names_of(db, file),
+            exports: db::exports(db, file.input).clone(),
+            mentions: Mention::in_document(&db.shared().settings.config, db::parse(db, file.input)),
+        }
+    }
+}

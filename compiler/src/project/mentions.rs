@@ -1,0 +1,99 @@
+//! The reverse of the links, which salsa does not keep.
+//!
+//! Links are filed by the last segment of their target, whatever they resolve to. So the map
+//! changes only with the linking file, and it gives a superset of the files that could mean a name.
+
+use std::collections::BTreeSet;
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
+use crate::config::Config;
+use crate::resolve::{Exports, NameKey};
+use crate::syntax::Document;
+use crate::text::{fold, slug};
+use crate::{FileId, paths};
+
+/// The hash of a folded last segment. A collision only adds a file to a superset.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Mention(u64);
+
+impl Mention {
+    pub fn of(target: &str) -> Mention {
+        let name = fold(paths::file_name(target.trim_end_matches('/')));
+        // `.`, `..` and `/` all mean some folder's page.
+        let name =
+            if matches!(name.as_str(), "" | "..") { "." } else { name.trim_end_matches(".md") };
+        Mention(FxBuildHasher.hash_one(name) & !1)
+    }
+
+    /// The key under which only the links with a fragment are filed.
+    pub fn with_fragment(self) -> Mention {
+        Mention(self.0 | 1)
+    }
+
+    pub fn of_name(key: &NameKey) -> Vec<Mention> {
+        match key {
+            NameKey::Path(path) => Mention::of_path(path),
+            NameKey::Suffix(_, name) | NameKey::Title(_, name) => vec![Mention::of(name)],
+        }
+    }
+
+    pub fn of_path(path: &str) -> Vec<Mention> {
+        let mut mentions = vec![Mention::of(path)];
+        if matches!(fold(paths::file_name(path)).as_str(), "index.md" | "readme.md") {
+            mentions.extend([Mention::of(paths::folder_of(path)), Mention::of(".")]);
+        }
+        mentions
+    }
+
+    /// Every key under which a link to this file can be filed.
+    pub fn of_file(path: &str, exports: &Exports) -> Vec<Mention> {
+        let mut mentions = Mention::of_path(path);
+        let titles =
+            exports.title.iter().flat_map(|title| [Mention::of(title), Mention::of(&slug(title))]);
+        mentions.extend(titles.chain(exports.aliases.iter().map(|alias| Mention::of(alias))));
+        mentions
+    }
+
+    /// The keys under which the links of a document are filed, sorted.
+    pub fn in_document(config: &Config, document: &Document) -> Vec<Mention> {
+        let mut mentions = Vec::with_capacity(document.links.len());
+        for link in document.links.iter().filter(|link| !link.target.is_empty()) {
+            let in_named_mem = config.split_mem_prefix(&link.target).map(|(_, rest)| rest);
+            for mention in [link.target.as_str()].into_iter().chain(in_named_mem).map(Mention::of) {
+                mentions.push(mention);
+                mentions.extend(link.fragment.as_ref().map(|_| mention.with_fragment()));
+            }
+        }
+        mentions.sort_unstable();
+        mentions.dedup();
+        mentions
+    }
+}
+
+pub(super) struct Mentions(BTreeSet<(Mention, u32)>);
+
+impl Mentions {
+    pub fn new(by_file: impl Iterator<Item = (FileId, Vec<Mention>)>) -> Mentions {
+        let pairs = |(file, mentions): (FileId, Vec<Mention>)| {
+            mentions.into_iter().map(move |it| (it, file.index))
+        };
+        let mut pairs: Vec<_> = by_file.flat_map(pairs).collect();
+        pairs.sort_unstable();
+        Mentions(pairs.into_iter().collect())
+    }
+
+    pub fn replace(&mut self, file: FileId, old: &[Mention], new: &[Mention]) {
+        for gone in old.iter().filter(|mention| new.binary_search(mention).is_err()) {
+            self.0.remove(&(*gone, file.index));
+        }
+        let added = new.iter().filter(|mention| old.binary_search(mention).is_err());
+        self.0.extend(added.map(|mention| (*mention, file.index)));
+    }
+
+    /// The indexes of the files that have a link filed under `mention`.
+    pub fn files(&self, mention: Mention) -> impl Iterator<Item = usize> {
+        self.0.range((mention, 0)..=(mention, u32::MAX)).map(|(_, index)| *index as usize)
+    }
+}

@@ -1,0 +1,264 @@
+//! Reading a project.
+
+use std::ops::Bound;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::mentions::{Mention, Mentions};
+use super::suggestions::Suggestions;
+use super::{Project, Settings};
+use crate::config::{Config, Mem};
+use crate::db::{self, Database, Db, FileId};
+use crate::resolve::{self, Anchors, Exports, NameKey, Names, Resolution, Source};
+use crate::syntax::{Document, Link, LinkSyntax};
+use crate::text::{Span, fold};
+use crate::{Content, paths};
+
+/// A project as it is now. While one exists the project cannot change.
+pub struct Snapshot<'a> {
+    pub(super) project: &'a Project,
+    db: Database,
+}
+
+impl<'a> Snapshot<'a> {
+    pub(super) fn new(project: &'a Project) -> Snapshot<'a> {
+        Snapshot { project, db: project.db.lock().clone() }
+    }
+
+    pub(crate) fn db(&self) -> &dyn Db {
+        &self.db
+    }
+
+    pub fn settings(&self) -> &Arc<Settings> {
+        &self.db.shared().settings
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.settings().config
+    }
+
+    /// Notes and attachments, sorted by path.
+    pub fn files(&self) -> impl Iterator<Item = FileId> + use<'a> {
+        self.project.present.values().copied()
+    }
+
+    /// Notes, sorted by path.
+    pub fn entities(&self) -> impl Iterator<Item = FileId> + use<'a> {
+        self.project.present.iter().filter(|(path, _)| paths::is_note(path)).map(|(_, file)| *file)
+    }
+
+    /// The file at a workspace path, or all the files below it, sorted by path.
+    pub fn files_under(&self, path: &str) -> impl Iterator<Item = FileId> + use<'a> {
+        let prefix = if path.is_empty() { String::new() } else { format!("{path}/") };
+        let from = self
+            .project
+            .present
+            .range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
+        let below = from.take_while(move |(path, _)| path.starts_with(&prefix));
+        self.file(path).into_iter().chain(below.map(|(_, file)| *file))
+    }
+
+    /// The file at exactly this workspace path.
+    pub fn file(&self, path: &str) -> Option<FileId> {
+        self.project.present.get(path).copied()
+    }
+
+    /// The files whose path is this one apart from letter case and Unicode form.
+    pub fn files_spelled_like(&self, path: &str) -> impl Iterator<Item = FileId> {
+        self.db().claims(&NameKey::Path(fold(path))).iter().map(|claim| claim.file)
+    }
+
+    pub fn file_id_limit(&self) -> usize {
+        self.project.ids.len()
+    }
+
+    /// Runs `work` on all cores, and keeps the order of `files`.
+    pub fn map_files<T: Send>(
+        &self,
+        files: &[FileId],
+        work: impl Fn(&Snapshot, FileId) -> T + Sync,
+    ) -> Vec<T> {
+        let project = self.project;
+        files
+            .par_iter()
+            .with_min_len(64)
+            .map_init(|| project.snapshot(), |it, file| work(it, *file))
+            .collect()
+    }
+
+    pub fn path(&self, file: FileId) -> &Arc<str> {
+        &file.input.place(self.db()).path
+    }
+
+    pub fn mem(&self, file: FileId) -> &Mem {
+        self.config().mem(file.input.place(self.db()).mem)
+    }
+
+    pub fn content(&self, file: FileId) -> &Content {
+        file.input.content(self.db())
+    }
+
+    /// The text that the spans of `document` and of diagnostics refer to.
+    pub fn text(&self, file: FileId) -> &str {
+        self.content(file).shown_text()
+    }
+
+    pub fn is_entity(&self, file: FileId) -> bool {
+        self.content(file).is_note()
+    }
+
+    pub fn document(&self, file: FileId) -> &Document {
+        db::parse(self.db(), file.input)
+    }
+
+    pub fn exports(&self, file: FileId) -> &Exports {
+        db::exports(self.db(), file.input)
+    }
+
+    pub fn anchors(&self, file: FileId) -> Option<&Anchors> {
+        db::anchors(self.db(), file.input).as_ref()
+    }
+
+    pub fn id(&self, file: FileId) -> String {
+        self.mem(file).entity_id(self.path(file))
+    }
+
+    /// `title:`, else the H1, else the file name.
+    pub fn title(&self, file: FileId) -> &str {
+        let stem = || paths::without_md(paths::file_name(self.path(file)));
+        self.exports(file).title.as_deref().unwrap_or_else(stem)
+    }
+
+    pub fn entity_type(&self, file: FileId) -> Option<&str> {
+        self.exports(file).declared_type.as_deref()
+    }
+
+    /// Each link of a file with what it resolves to.
+    pub fn links(&self, file: FileId) -> impl Iterator<Item = (&Link, &Resolution)> {
+        self.document(file).links.iter().zip(self.resolutions(file))
+    }
+
+    /// One resolution for each of `Document::links`.
+    pub fn resolutions(&self, file: FileId) -> &[Resolution] {
+        db::resolutions(self.db(), file.input)
+    }
+
+    /// The file that a link opens, and the heading or block in it that the link names, if any.
+    pub fn link_destination(&self, file: FileId, link: usize) -> Option<(FileId, Span)> {
+        let target = self.resolutions(file).get(link)?.file()?;
+        let fragment = self.document(file).links[link].fragment.as_ref();
+        let place = fragment.and_then(|fragment| self.anchors(target)?.find(&fragment.text));
+        Some((target, place.map(|place| place.span(self.document(target))).unwrap_or_default()))
+    }
+
+    /// What `target` would resolve to in a link in the file `from`.
+    pub fn resolve(&self, from: FileId, target: &str, syntax: LinkSyntax) -> Resolution {
+        resolve::resolve_target(self.db(), db::source(self.db(), from.input), target, syntax)
+    }
+
+    /// What `[[target]]` would resolve to in a note at `path`, which need not exist.
+    pub fn resolve_from_path(&self, path: &str, target: &str) -> Resolution {
+        let resolve = |source| resolve::resolve_target(self.db(), source, target, LinkSyntax::Wiki);
+        self.source_at(path).map_or(Resolution::Unresolved, resolve)
+    }
+
+    /// The shortest wiki-link target that leads to `to` from a note at `path`, which need not exist.
+    pub fn link_target(&self, path: &str, to: FileId) -> Option<String> {
+        resolve::shortest_target(self.db(), self.source_at(path)?, to, self.path(to))
+    }
+
+    fn source_at<'p>(&self, path: &'p str) -> Option<Source<'p>> {
+        Some(Source { file: self.file(path), path, mem: self.config().mem_of(path)?.id })
+    }
+
+    /// The entity with exactly this id, apart from Unicode form and, if that leaves one, letter case.
+    pub fn entity_with_id(&self, id: &str) -> Option<FileId> {
+        let (mem, rest) = self.config().split_mem_prefix(id)?;
+        let path = format!("{}.md", paths::join(&mem.path, rest));
+        let alike: Vec<FileId> = self.files_spelled_like(&path).collect();
+        let only = || alike.first().copied().filter(|_| alike.len() == 1);
+        self.file(&path).or_else(only).filter(|file| fold(&self.id(*file)) == fold(id))
+    }
+
+    /// The entity that an id, a workspace path or any wiki-link text means.
+    pub fn find_entity(&self, text: &str) -> Option<FileId> {
+        let text = text.trim();
+        let by_link = || {
+            let target = link_text_target(text);
+            self.config().mems().iter().find_map(|mem| {
+                let found = self.resolve_from_path(&paths::join(&mem.path, "-"), target);
+                found.file().filter(|file| self.is_entity(*file))
+            })
+        };
+        self.entity_with_id(text)
+            .or(self.file(text).filter(|it| self.is_entity(*it)))
+            .or_else(by_link)
+    }
+
+    /// The files of a mem whose name is a typo away from `target`, the likeliest first.
+    pub fn similar_names(&self, mem: &Mem, target: &str) -> Vec<FileId> {
+        let near = self.suggestions().near(mem.id, target);
+        near.into_iter().filter_map(|path| self.file(path)).collect()
+    }
+
+    /// The entities that a mistyped id or link text may have meant.
+    pub fn similar_entities(&self, text: &str) -> Vec<FileId> {
+        let target = link_text_target(text.trim());
+        let files = match self.config().split_mem_prefix(target) {
+            Some((mem, rest)) => self.similar_names(mem, rest),
+            None => {
+                self.config().mems().iter().flat_map(|it| self.similar_names(it, target)).collect()
+            }
+        };
+        files.into_iter().filter(|file| self.is_entity(*file)).collect()
+    }
+
+    /// A superset of the files with a link to `file`, sorted by path.
+    pub fn possible_referrers(&self, file: FileId) -> Vec<FileId> {
+        let mut files = self.files_with(Mention::of_file(self.path(file), self.exports(file)));
+        files.extend((!files.contains(&file)).then_some(file));
+        files.sort_by_cached_key(|file| self.path(*file));
+        files
+    }
+
+    /// A superset of the files with a link that a file at one of these paths, or with one of these
+    /// titles, could answer to. Sorted by path.
+    pub fn files_mentioning<'n>(&self, names: impl IntoIterator<Item = &'n str>) -> Vec<FileId> {
+        let mut files = self.files_with(names.into_iter().flat_map(Mention::of_path).collect());
+        files.sort_by_cached_key(|file| self.path(*file));
+        files
+    }
+
+    pub(super) fn files_with(&self, mut mentions: Vec<Mention>) -> Vec<FileId> {
+        mentions.sort_unstable();
+        mentions.dedup();
+        let mut indexes: Vec<_> =
+            mentions.into_iter().flat_map(|it| self.mentions().files(it)).collect();
+        indexes.sort_unstable();
+        indexes.dedup();
+        indexes.into_iter().map(|index| self.project.ids[index]).collect()
+    }
+
+    pub(super) fn mentions(&self) -> &'a Mentions {
+        // Built on this thread alone: a worker that waited here could steal a job that waits too.
+        self.project.mentions.get_or_init(|| {
+            let of = |file| (file, Mention::in_document(self.config(), self.document(file)));
+            Mentions::new(self.entities().map(of))
+        })
+    }
+
+    pub(super) fn suggestions(&self) -> &'a Suggestions {
+        self.project.suggestions.get_or_init(|| {
+            let files: Vec<_> =
+                self.files().map(|file| (self.mem(file).id, self.path(file))).collect();
+            Suggestions::new(&files)
+        })
+    }
+}
+
+/// The target in `[[target#fragment|label]]`, with or without the brackets.
+fn link_text_target(text: &str) -> &str {
+    let inside = text.strip_prefix("[[").and_then(|it| it.strip_suffix("]]")).unwrap_or(text);
+    inside.split(['|', '#']).next().unwrap_or(inside).trim()
+}

@@ -1,0 +1,79 @@
+//! "Did you mean" for names, at a cost that does not grow with the workspace.
+//!
+//! A typo leaves either the start or the end of a name intact, so the name that was meant is near
+//! it in sorted order, forwards or backwards. Only those neighbours are compared.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use compact_str::CompactString;
+
+use crate::config::MemId;
+use crate::paths;
+use crate::text::{fold, typo_distance};
+
+const NEIGHBOURS: usize = 16;
+
+/// A folded file name without `.md`, and the path of a file that has it.
+type Entry = (MemId, CompactString, Arc<str>);
+
+pub(super) struct Suggestions {
+    forwards: BTreeSet<Entry>,
+    backwards: BTreeSet<Entry>,
+}
+
+impl Suggestions {
+    pub fn new(files: &[(MemId, &Arc<str>)]) -> Suggestions {
+        let entries = || files.iter().map(|(mem, path)| entry(*mem, path));
+        Suggestions { forwards: entries().collect(), backwards: entries().map(reversed).collect() }
+    }
+
+    pub fn set(&mut self, mem: MemId, path: &Arc<str>, is_present: bool) {
+        let entry = entry(mem, path);
+        for (set, entry) in
+            [(&mut self.forwards, entry.clone()), (&mut self.backwards, reversed(entry))]
+        {
+            if is_present {
+                set.insert(entry);
+            } else {
+                set.remove(&entry);
+            }
+        }
+    }
+
+    /// The paths of the files whose name is a typo away from the last segment of `target`,
+    /// the likeliest first.
+    pub fn near(&self, mem: MemId, target: &str) -> Vec<&str> {
+        let target = target.trim_end_matches('/').replace('\\', "/");
+        let name = name_of(&target);
+        let mut found = Vec::new();
+        // `[[Cold proofing]]` is a near miss of `cold-proofing.md` whatever its length.
+        for name in BTreeSet::from([name.replace([' ', '_'], "-").into(), name]) {
+            let probe: Entry = (mem, name, "".into());
+            for (set, probe) in
+                [(&self.forwards, probe.clone()), (&self.backwards, reversed(probe))]
+            {
+                let before = set.range(..&probe).rev().take(NEIGHBOURS);
+                let neighbours = before.chain(set.range(&probe..).take(NEIGHBOURS));
+                found.extend(neighbours.filter(|it| it.0 == mem).filter_map(|(_, name, path)| {
+                    Some((typo_distance(&probe.1, name)?, path.len(), &**path))
+                }));
+            }
+        }
+        found.sort_unstable();
+        let mut seen = BTreeSet::new();
+        found.into_iter().map(|(_, _, path)| path).filter(|path| seen.insert(*path)).collect()
+    }
+}
+
+fn entry(mem: MemId, path: &Arc<str>) -> Entry {
+    (mem, name_of(path), path.clone())
+}
+
+fn name_of(path: &str) -> CompactString {
+    fold(paths::without_md(paths::file_name(path)))
+}
+
+fn reversed((mem, name, path): Entry) -> Entry {
+    (mem, name.chars().rev().collect(), path)
+}

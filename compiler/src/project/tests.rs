@@ -1,0 +1,184 @@
+use std::collections::BTreeMap;
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::fixture::{Fixture, queries_of, seeded};
+use crate::graph::Node;
+
+const CONFIG: &str =
+    "//- wikic.toml\nmems.one = { path = '.', links_to = ['two'] }\nmems.two.path = 'two'";
+
+const PATHS: &[&str] = &[
+    "a.md",
+    "A.md",
+    "b.md",
+    "x/a.md",
+    "x/b.md",
+    "y/b.md",
+    "x/index.md",
+    "README.md",
+    "x/y/c.md",
+    "two/a.md",
+    "two/x/c.md",
+    "b.png",
+];
+
+const LINES: &[&str] = &[
+    "[[a]]",
+    "[[b]]",
+    "[[c]]",
+    "[[x/b]]",
+    "[[x]]",
+    "[[../a]]",
+    "[[two:a]]",
+    "[[one--b#Top]]",
+    "[[Oak]]",
+    "[[big-oak#Top]]",
+    "[[a#Top]]",
+    "[[b#^id]]",
+    "[t](b.md)",
+    "[t](y/c.md#top-1)",
+    "[t](..)",
+    "[t](/x/)",
+    "![[b.png]]",
+    "[[aa]]",
+    "# Oak",
+    "# Big oak",
+    "## Top",
+    "text ^id",
+    "```",
+    "%%",
+    "## Relationships\n- **PART_OF**: [[b]]",
+];
+
+const FRONTMATTERS: &[&str] = &[
+    "",
+    "",
+    "---\naliases: [Oak, c]\n---\n",
+    "---\ntype: t\nsee: \"[[a]]\"\n---\n",
+    "---\nk: [\n---\n",
+];
+
+fn change() -> impl Strategy<Value = (Arc<str>, Content)> {
+    let lines = prop::collection::vec(prop::sample::select(LINES), 0..5);
+    let text = prop::option::weighted(0.75, (prop::sample::select(FRONTMATTERS), lines));
+    (prop::sample::select(PATHS), text).prop_map(|(path, text)| {
+        let content = match text {
+            None => Content::Missing,
+            Some(_) if !crate::paths::is_note(path) => Content::Attachment,
+            Some((head, lines)) => {
+                Content::from_bytes((head.to_owned() + &lines.join("\n\n")).as_bytes())
+            }
+        };
+        (path.into(), content)
+    })
+}
+
+#[derive(Debug, PartialEq)]
+struct Facts {
+    /// What `apply` promises to report a change of.
+    tracked: Vec<String>,
+    help: Vec<String>,
+    backlinks: Vec<String>,
+}
+
+fn facts(project: &Project) -> BTreeMap<Arc<str>, Facts> {
+    let snapshot = project.snapshot();
+    let edge = |it: &crate::graph::Edge| {
+        format!("{} {} {}", snapshot.id(it.from), it.rel_type, snapshot.node_id(&it.to))
+    };
+    let all_edges: Vec<_> = snapshot.entities().flat_map(|file| snapshot.edges(file)).collect();
+    let of = |file: FileId| {
+        let diagnostics = snapshot.diagnostics(file);
+        let findings =
+            diagnostics.iter().map(|it| format!("{:?} {:?} {}", it.rule, it.span, it.message));
+        let targets = snapshot
+            .resolutions(file)
+            .iter()
+            .map(|it| format!("{:?}", it.file().map(|it| snapshot.path(it))));
+        let backlinks = snapshot.backlinks(&Node::Entity(file));
+        assert!(backlinks.iter().eq(all_edges.iter().filter(|it| it.to == Node::Entity(file))));
+        Facts {
+            tracked: findings.chain(targets).chain(snapshot.edges(file).iter().map(edge)).collect(),
+            help: diagnostics.iter().map(|it| format!("{} {:?}", it.help, it.fixes)).collect(),
+            backlinks: backlinks.iter().map(edge).collect(),
+        }
+    };
+    snapshot.files().map(|file| (snapshot.path(file).clone(), of(file))).collect()
+}
+
+fn cold(files: &BTreeMap<Arc<str>, Content>) -> Project {
+    let mut fixture = Fixture::parse(CONFIG);
+    fixture.files = files.clone().into_iter().collect();
+    fixture.project()
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn any_sequence_of_edits_equals_a_cold_build(
+        start in prop::collection::vec(change(), 0..12),
+        batches in prop::collection::vec(prop::collection::vec(change(), 1..4), 1..8),
+    ) {
+        let mut files = BTreeMap::from_iter(start);
+        let mut project = cold(&files);
+        let mut before = facts(&project);
+        for batch in batches {
+            files.extend(batch.clone());
+            let affected = project.apply(batch);
+            let after = facts(&project);
+            prop_assert_eq!(&after, &facts(&cold(&files)));
+
+            for (path, now) in &after {
+                let is_affected = affected.contains(&project.snapshot().file(path).unwrap());
+                let is_same = before.get(path).is_some_and(|then| then.tracked == now.tracked);
+                prop_assert!(is_affected || is_same, "{path} changed but was not reported");
+            }
+            before = after;
+        }
+    }
+}
+
+/// The queries behind the findings after an edit of the note that every other note links to.
+fn queries_of_a_body_edit(files: usize) -> Vec<String> {
+    let note = |n: usize| {
+        format!("//- n{n}.md\n# Note {n}\n## Part\n[[n0#Part]] [[n{}]]\n", (n + 1) % files)
+    };
+    let mut project = Fixture::parse(&(0..files).map(note).collect::<String>()).project();
+    let entities: Vec<FileId> = project.snapshot().entities().collect();
+    project.snapshot().map_files(&entities, |snapshot, file| snapshot.diagnostics(file));
+    project.warm_up();
+    queries_of(|| {
+        let edited =
+            Content::from_bytes(b"# Note 0\nNew words.\n## Part\n[[n0#Part]] [[n1]] [[n2#Part]]");
+        let affected = project.apply([("n0.md".into(), edited)]);
+        assert_eq!(affected.len(), 1);
+        assert_eq!(project.snapshot().diagnostics(affected[0]), []);
+    })
+}
+
+#[test]
+fn a_body_edit_runs_the_same_queries_at_any_size() {
+    let queries = queries_of_a_body_edit(100);
+    assert_eq!(queries.iter().filter(|query| *query == "run parse").count(), 1, "{queries:?}");
+    assert_eq!(queries, queries_of_a_body_edit(10_000));
+}
+
+#[test]
+fn creating_a_file_rechecks_only_the_links_that_could_mean_it() {
+    let mut project = Fixture::parse("//- a.md\n[[fern]]\n//- b.md\n[[moss]]").project();
+    facts(&project);
+    let affected = project.apply([("x/fern.md".into(), Content::from_bytes(b""))]);
+    let snapshot = project.snapshot();
+    assert_eq!(
+        affected.iter().map(|it| &**snapshot.path(*it)).collect::<Vec<_>>(),
+        ["a.md", "x/fern.md"]
+    );
+    let queries = queries_of(|| drop(snapshot.diagnostics(snapshot.file("b.md").unwrap())));
+    assert!(
+        !queries.is_empty() && queries.iter().all(|query| query.starts_with("reuse")),
+        "{queries:?}"
+    );
+}

@@ -1,0 +1,174 @@
+//! From a link's fragment to a heading, block or HTML anchor.
+
+use std::ops::Range;
+
+use compact_str::{CompactString, format_compact};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use unicode_normalization::char::is_combining_mark;
+
+use crate::syntax::{Document, MarkKind};
+use crate::text::{Span, fold, slug};
+
+/// The places in a note that a fragment can name. It has no offsets, so most edits leave it equal.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Anchors {
+    headings: Vec<AnchorHeading>,
+    block_ids: Vec<CompactString>,
+    /// For each spelling, the indexes of the headings, blocks or anchors that have it, ascending.
+    by_spelling: FxHashMap<(Spelling, CompactString), SmallVec<[u32; 2]>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct AnchorHeading {
+    text: CompactString,
+    /// The index after that of its last subheading.
+    end: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Spelling {
+    Exact,
+    PunctuationDropped,
+    PunctuationAsSpace,
+    GithubSlug,
+    Block,
+    Html,
+}
+
+/// Each index counts the places of that kind in the document.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FragmentTarget {
+    Heading(usize),
+    Block(usize),
+    Html(usize),
+    /// `#top` and `#L10`, which a browser or GitHub follows without any anchor.
+    Page,
+}
+
+impl FragmentTarget {
+    pub fn span(self, document: &Document) -> Span {
+        match self {
+            FragmentTarget::Heading(index) => document.headings.get(index).map(|it| it.span),
+            FragmentTarget::Block(index) => document.marks_of(MarkKind::BlockId).nth(index),
+            FragmentTarget::Html(index) => document.marks_of(MarkKind::Anchor).nth(index),
+            FragmentTarget::Page => None,
+        }
+        .unwrap_or_default()
+    }
+}
+
+impl Anchors {
+    pub fn of(document: &Document, text: &str) -> Anchors {
+        let mut by_spelling = FxHashMap::<_, SmallVec<_>>::default();
+        let mut add = |spelling: Spelling, key: CompactString, index: usize| {
+            by_spelling.entry((spelling, key)).or_default().push(index as u32);
+        };
+        let mut repeats = FxHashMap::<CompactString, usize>::default();
+        for (index, heading) in document.headings.iter().enumerate() {
+            let source = &text[heading.text_span];
+            for words in [heading.text.as_str()]
+                .into_iter()
+                .chain((source != heading.text).then_some(source))
+            {
+                add(Spelling::Exact, words.into(), index);
+                add(Spelling::PunctuationDropped, without_punctuation(words), index);
+                add(Spelling::PunctuationAsSpace, slug(words), index);
+            }
+            let slug = github_slug(&heading.text);
+            let earlier = repeats.entry(slug.clone()).or_default();
+            let numbered = if *earlier == 0 { slug } else { format_compact!("{slug}-{earlier}") };
+            *earlier += 1;
+            add(Spelling::GithubSlug, fold(&numbered), index);
+        }
+        for (kind, spelling) in
+            [(MarkKind::BlockId, Spelling::Block), (MarkKind::Anchor, Spelling::Html)]
+        {
+            for (index, span) in document.marks_of(kind).enumerate() {
+                add(spelling, fold(&text[span]), index);
+            }
+        }
+        let all = &document.headings;
+        let headings = all.iter().enumerate().map(|(index, heading)| {
+            let below = all[index + 1..].iter().take_while(|it| it.level > heading.level).count();
+            AnchorHeading { text: heading.text.clone(), end: index + 1 + below }
+        });
+        let block_ids = document.marks_of(MarkKind::BlockId).map(|span| text[span].into());
+        Anchors { headings: headings.collect(), block_ids: block_ids.collect(), by_spelling }
+    }
+
+    pub fn find(&self, fragment: &str) -> Option<FragmentTarget> {
+        let first = |spelling, key: &str| self.first_in(spelling, fold(key), 0..usize::MAX);
+        if let Some(block) = block_id_of(fragment) {
+            return first(Spelling::Block, block).map(FragmentTarget::Block);
+        }
+        let whole = self.heading_in(fragment, 0..self.headings.len());
+        let heading = whole.or_else(|| self.heading_path(fragment)?.pop());
+        (heading.map(FragmentTarget::Heading))
+            .or_else(|| first(Spelling::Html, fragment).map(FragmentTarget::Html))
+            .or_else(|| is_page_fragment(fragment).then_some(FragmentTarget::Page))
+    }
+
+    /// For `a#b`, the index of heading a and that of heading b under it.
+    pub fn heading_path(&self, fragment: &str) -> Option<Vec<usize>> {
+        let mut within = 0..self.headings.len();
+        let step = |words: &str| {
+            let index = self.heading_in(words.trim(), within.clone())?;
+            within = index + 1..self.headings[index].end;
+            Some(index)
+        };
+        fragment.split('#').filter(|words| !words.is_empty()).map(step).collect()
+    }
+
+    pub fn headings(&self) -> impl Iterator<Item = &str> {
+        self.headings.iter().map(|heading| heading.text.as_str())
+    }
+
+    pub fn block_ids(&self) -> impl Iterator<Item = &str> {
+        self.block_ids.iter().map(CompactString::as_str)
+    }
+
+    fn heading_in(&self, words: &str, within: Range<usize>) -> Option<usize> {
+        let find = |spelling, key: CompactString| self.first_in(spelling, key, within.clone());
+        find(Spelling::Exact, words.into())
+            .or_else(|| find(Spelling::PunctuationDropped, without_punctuation(words)))
+            .or_else(|| find(Spelling::GithubSlug, fold(words)))
+            .or_else(|| find(Spelling::PunctuationAsSpace, slug(words)))
+    }
+
+    fn first_in(
+        &self,
+        spelling: Spelling,
+        key: CompactString,
+        within: Range<usize>,
+    ) -> Option<usize> {
+        let indexes = (!key.is_empty()).then(|| self.by_spelling.get(&(spelling, key)))??;
+        let first = indexes.get(indexes.partition_point(|index| (*index as usize) < within.start));
+        first.map(|index| *index as usize).filter(|index| within.contains(index))
+    }
+
+    /// Whether the fragment names a block rather than a heading.
+    pub fn is_block_fragment(fragment: &str) -> bool {
+        block_id_of(fragment).is_some()
+    }
+}
+
+fn block_id_of(fragment: &str) -> Option<&str> {
+    fragment.rsplit('#').next()?.strip_prefix('^')
+}
+
+/// The id that GitHub gives the first heading with this text.
+pub fn github_slug(heading: &str) -> CompactString {
+    let is_kept = |c: &char| c.is_alphanumeric() || is_combining_mark(*c) || "_- ".contains(*c);
+    heading.to_lowercase().chars().filter(is_kept).map(|c| if c == ' ' { '-' } else { c }).collect()
+}
+
+fn without_punctuation(words: &str) -> CompactString {
+    let is_kept = |c: &char| c.is_alphanumeric() || c.is_whitespace() || is_combining_mark(*c);
+    slug(&fold(words).chars().filter(is_kept).collect::<String>())
+}
+
+fn is_page_fragment(fragment: &str) -> bool {
+    let is_line = |part: &str| part.strip_prefix('L').is_some_and(|it| it.parse::<u32>().is_ok());
+    fragment == "top" || fragment.splitn(2, '-').all(is_line)
+}

@@ -1,0 +1,14 @@
+//! From the text of a link to the file, heading or block that it means.
+
+mod anchors;
+mod names;
+mod target;
+
+#[cfg(test)]
+mod tests;
+
+pub use anchors::{Anchors, FragmentTarget, github_slug};
+pub use names::Exports;
+pub(crate) use names::{Claim, Claims, NameKey, Names, claimed_names};
+pub use target::{Resolution, Resolved, Route};
+pub(crate) use target::{Source, resolve_target, shortest_target};

@@ -1,0 +1,82 @@
+//! The names that a file goes by.
+
+use std::sync::Arc;
+
+use compact_str::CompactString;
+use smallvec::SmallVec;
+
+use crate::config::{Config, Mem, MemId};
+use crate::syntax::Document;
+use crate::text::{fold, slug};
+use crate::{FileId, paths};
+
+/// All that resolution needs to know about a workspace.
+pub(crate) trait Names {
+    fn config(&self) -> &Config;
+    /// The files that go by a name, in the order of `Claim::rank`.
+    fn claims(&self, key: &NameKey) -> &[Claim];
+    fn exists_on_disk(&self, path: &str) -> bool;
+}
+
+/// A folded name.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum NameKey {
+    /// A whole workspace path.
+    Path(CompactString),
+    /// The last segments of a longer path in a mem.
+    Suffix(MemId, CompactString),
+    /// A title, its slug, or an alias.
+    Title(MemId, CompactString),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Claim {
+    pub file: FileId,
+    pub path: Arc<str>,
+}
+
+pub(crate) type Claims = SmallVec<[Claim; 1]>;
+
+impl Claim {
+    /// The shallowest path first, then byte order.
+    pub fn rank(&self) -> (usize, &str) {
+        (self.path.bytes().filter(|byte| *byte == b'/').count(), &self.path)
+    }
+}
+
+/// What other files can see of a note.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Exports {
+    pub title: Option<CompactString>,
+    pub aliases: Box<[CompactString]>,
+    pub declared_type: Option<CompactString>,
+}
+
+impl Exports {
+    pub(crate) fn of(document: &Document) -> Exports {
+        Exports {
+            title: document.title().map(Into::into),
+            aliases: document.aliases().map(Into::into).collect(),
+            declared_type: document.declared_type().map(Into::into),
+        }
+    }
+}
+
+/// Each name of the file at `path` once, sorted.
+pub(crate) fn claimed_names(mem: &Mem, path: &str, exports: &Exports) -> SmallVec<[NameKey; 4]> {
+    let mut keys = SmallVec::new();
+    keys.push(NameKey::Path(fold(path)));
+    let in_mem = mem.relative(path);
+    let suffixes = in_mem.match_indices('/').map(|(slash, _)| &in_mem[slash + 1..]);
+    keys.extend(suffixes.map(|suffix| NameKey::Suffix(mem.id, fold(suffix))));
+
+    // A title that equals the file name is never reached, since paths are tried first.
+    let stem = fold(paths::without_md(paths::file_name(path)));
+    let titles = exports.title.iter().flat_map(|title| [fold(title), fold(&slug(title))]);
+    let titles = titles.chain(exports.aliases.iter().map(|alias| fold(alias)));
+    let titles = titles.filter(|title| *title != stem && !title.is_empty());
+    keys.extend(titles.map(|title| NameKey::Title(mem.id, title)));
+    keys.sort();
+    keys.dedup();
+    keys
+}

@@ -1,0 +1,240 @@
+//! From a link's target to a file.
+
+use compact_str::{CompactString, format_compact};
+use unicode_normalization::UnicodeNormalization;
+
+use super::{Claim, NameKey, Names};
+use crate::config::{Mem, MemId};
+use crate::syntax::LinkSyntax;
+use crate::text::fold;
+use crate::{FileId, paths};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resolution {
+    File(Resolved),
+    /// A Markdown link to a folder, or to a file that exists but is not part of the workspace.
+    OnDisk,
+    Unresolved,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Resolved {
+    pub file: FileId,
+    pub route: Route,
+    /// Whether the link starts with the name of a mem.
+    pub names_mem: bool,
+    /// Whether the link names a folder, and `file` is its `index.md` or `README.md`.
+    pub names_folder: bool,
+    pub is_exact_case: bool,
+    /// Another file that fits just as well.
+    pub rival: Option<FileId>,
+}
+
+/// How a target led to its file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    /// The target is empty.
+    SameFile,
+    /// From the linking file's folder, because of `./`, `../` or Markdown syntax.
+    Relative,
+    /// From the root, because of a leading `/`.
+    Absolute,
+    /// From the mem's root, without a leading `/`.
+    MemPath,
+    /// The file's path ends with the target.
+    Suffix,
+    /// A title, its slug or an alias.
+    Title,
+}
+
+impl Resolution {
+    pub fn file(&self) -> Option<FileId> {
+        match self {
+            Resolution::File(resolved) => Some(resolved.file),
+            _ => None,
+        }
+    }
+}
+
+/// Where a link stands. `file` is `None` for text that is not in any file.
+#[derive(Clone, Copy)]
+pub(crate) struct Source<'a> {
+    pub file: Option<FileId>,
+    pub path: &'a str,
+    pub mem: MemId,
+}
+
+pub(crate) fn resolve_target<N: Names + ?Sized>(
+    names: &N,
+    source: Source,
+    target: &str,
+    syntax: LinkSyntax,
+) -> Resolution {
+    let search = Search {
+        names,
+        mem: names.config().mem(source.mem),
+        folder: paths::folder_of(source.path),
+        is_markdown: syntax != LinkSyntax::Wiki,
+    };
+    let found = match target {
+        "" => source.file.map(|file| Resolution::File(exactly(file, Route::SameFile))),
+        _ => search.anywhere(target),
+    };
+    found.unwrap_or(Resolution::Unresolved)
+}
+
+/// The shortest wiki-link target that leads from `source` to the file at `path` beyond doubt.
+pub(crate) fn shortest_target<N: Names + ?Sized>(
+    names: &N,
+    source: Source,
+    file: FileId,
+    path: &str,
+) -> Option<String> {
+    let mem = names.config().mem_of(path)?;
+    let prefix = if mem.id == source.mem { String::new() } else { format!("{}:", mem.name) };
+    let leads_there = |target: &String| {
+        matches!(resolve_target(names, source, target, LinkSyntax::Wiki),
+            Resolution::File(found) if found.file == file && found.rival.is_none())
+    };
+    let in_mem = mem.relative(path);
+    let suffixes =
+        in_mem.rmatch_indices('/').map(|(slash, _)| &in_mem[slash + 1..]).chain([in_mem]);
+    let spellings = suffixes.clone().map(paths::without_md).chain(suffixes);
+    spellings.map(|spelling| format!("{prefix}{spelling}")).find(leads_there)
+}
+
+struct Search<'a, N: ?Sized> {
+    names: &'a N,
+    mem: &'a Mem,
+    folder: &'a str,
+    is_markdown: bool,
+}
+
+const FOLDER_PAGES: [&str; 2] = ["index.md", "README.md"];
+
+impl<N: Names + ?Sized> Search<'_, N> {
+    fn anywhere(&self, target: &str) -> Option<Resolution> {
+        if target.starts_with('/') {
+            // GitHub starts at the root of the repository, which is usually the workspace's.
+            let from_workspace =
+                || self.starting_at("", target, Route::Absolute).filter(|_| self.is_markdown);
+            return self
+                .starting_at(&self.mem.path, target, Route::Absolute)
+                .or_else(from_workspace);
+        }
+        let is_relative = matches!(target.split('/').next(), Some("." | ".."));
+        if is_relative || self.is_markdown {
+            let found = self.starting_at(self.folder, target, Route::Relative);
+            if found.is_some() || is_relative {
+                return found;
+            }
+        }
+        let in_named_mem = || {
+            let (mem, rest) = self.names.config().split_mem_prefix(target)?;
+            let there = Search { mem, folder: &mem.path, ..*self };
+            let found = there.file_in_mem(rest).or_else(|| there.indirectly(rest))?;
+            Some(Resolved { names_mem: true, ..found })
+        };
+        let found =
+            self.file_in_mem(target).or_else(in_named_mem).or_else(|| self.indirectly(target));
+        found.map(Resolution::File)
+    }
+
+    /// A file, a folder's page, or for Markdown anything on disk, at exactly this place.
+    fn starting_at(&self, folder: &str, target: &str, route: Route) -> Option<Resolution> {
+        let at = |spelling: &str| self.at_path(&paths::join(folder, spelling), route);
+        let found = self.file(target, at).or_else(|| folder_page(target, at));
+        let on_disk =
+            || self.is_markdown && self.names.exists_on_disk(&paths::join(folder, target));
+        found.map(Resolution::File).or_else(|| on_disk().then_some(Resolution::OnDisk))
+    }
+
+    fn file_in_mem(&self, target: &str) -> Option<Resolved> {
+        self.file(target, |spelling| self.by_path_or_suffix(spelling))
+    }
+
+    fn indirectly(&self, target: &str) -> Option<Resolved> {
+        folder_page(target, |spelling| self.by_path_or_suffix(spelling)).or_else(|| {
+            let key = (!self.is_markdown).then(|| NameKey::Title(self.mem.id, fold(target)))?;
+            let mut files = self.names.claims(&key).iter().map(|claim| claim.file);
+            let first = files.next()?;
+            Some(Resolved { rival: files.next(), ..exactly(first, Route::Title) })
+        })
+    }
+
+    /// Tries the name as written if it has a dot, then with `.md`.
+    fn file(&self, target: &str, find: impl Fn(&str) -> Option<Resolved>) -> Option<Resolved> {
+        let name = paths::file_name(target);
+        if matches!(name, "" | "." | "..") {
+            return None;
+        }
+        let with_md = || find(&format_compact!("{target}.md"));
+        if name.contains('.') {
+            return find(target).or_else(with_md);
+        }
+        // `[licence](LICENSE)`
+        with_md().or_else(|| self.is_markdown.then(|| find(target))?)
+    }
+
+    fn by_path_or_suffix(&self, spelling: &str) -> Option<Resolved> {
+        let in_this_mem = |folder: &str, route: Route| {
+            let path = paths::join(folder, spelling);
+            let found = self.at_path(&path, route)?;
+            let mems = self.names.config().mems();
+            let claims = || self.names.claims(&NameKey::Path(fold(&path)));
+            let holder = || {
+                self.names.config().mem_of(&claims().iter().find(|it| it.file == found.file)?.path)
+            };
+            (mems.len() == 1 || holder()?.id == self.mem.id).then_some(found)
+        };
+        let nearby = || in_this_mem(self.folder, Route::Suffix);
+        in_this_mem(&self.mem.path, Route::MemPath).or_else(|| {
+            let suffix: CompactString = paths::join("", spelling).into();
+            let claims = self.names.claims(&NameKey::Suffix(self.mem.id, fold(&suffix)));
+            (claims.len() > 1)
+                .then(nearby)
+                .flatten()
+                .or_else(|| best(claims, &suffix, Route::Suffix))
+        })
+    }
+
+    fn at_path(&self, path: &str, route: Route) -> Option<Resolved> {
+        best(self.names.claims(&NameKey::Path(fold(path))), path, route)
+    }
+}
+
+fn folder_page(target: &str, find: impl Fn(&str) -> Option<Resolved>) -> Option<Resolved> {
+    let found = FOLDER_PAGES.iter().find_map(|page| find(&format!("{target}/{page}")))?;
+    Some(Resolved { names_folder: true, ..found })
+}
+
+/// Prefers the exact case, then the shallowest path. `claims` is in the order of `Claim::rank`.
+fn best(claims: &[Claim], spelling: &str, route: Route) -> Option<Resolved> {
+    let is_exact = |claim: &&Claim| ends_with_in_any_form(&claim.path, spelling);
+    let first_exact = claims.iter().position(|claim| is_exact(&claim));
+    let (winner, rest) = claims[first_exact.unwrap_or(0)..].split_first()?;
+    let mut as_shallow = rest.iter().take_while(|claim| claim.rank().0 == winner.rank().0);
+    let rival = as_shallow.find(|claim| first_exact.is_none() || is_exact(claim));
+    Some(Resolved {
+        is_exact_case: first_exact.is_some(),
+        rival: rival.map(|claim| claim.file),
+        ..exactly(winner.file, route)
+    })
+}
+
+fn ends_with_in_any_form(path: &str, suffix: &str) -> bool {
+    path.ends_with(suffix)
+        || (!path.is_ascii()
+            && String::from_iter(path.nfc()).ends_with(&String::from_iter(suffix.nfc())))
+}
+
+fn exactly(file: FileId, route: Route) -> Resolved {
+    Resolved {
+        file,
+        route,
+        names_mem: false,
+        names_folder: false,
+        is_exact_case: true,
+        rival: None,
+    }
+}

@@ -1,0 +1,65 @@
+use super::{Diagnostic, FileContext, Rule, Severity};
+use crate::paths;
+use crate::resolve::{Resolved, Route};
+use crate::syntax::{Link, LinkPlace};
+use crate::text::{TextEdit, excerpt, fold};
+
+pub(super) static NON_PORTABLE_LINK: Rule = Rule {
+    name: "non-portable-link",
+    default: Some(Severity::Hint),
+    summary: "A link that wikic follows but other tools do not.",
+    explanation: "
+That is a wiki-link to a title or alias instead of a file name, or a Markdown link that GitHub would
+not follow: one that is not relative to its file, or is in another letter case. The fix names the file
+and keeps what readers see. A docs folder can make this rule an error.",
+    example: "
+//- guide/start.md
+Read the [set-up](setup.md).
+//- admin/setup.md",
+    check: Some(check),
+};
+
+fn check(file: &FileContext, found: &mut Vec<Diagnostic>) {
+    // An ambiguous link has its own finding, and no fix of it is safe.
+    for (link, resolved) in file.resolved_links().filter(|(_, resolved)| resolved.rival.is_none()) {
+        let Some(cause) = cause(file, link, resolved) else { continue };
+        let target = file.full_target(link, resolved.file);
+        let message = format!("{cause} `{}`", excerpt(&link.target));
+        let help = format!("link to `{}`", excerpt(&target));
+        let edits = link
+            .retarget(file.text, &target)
+            .map(|edit| [edit].into_iter().chain(label(file, link)));
+        let diagnostic = Diagnostic::new(&NON_PORTABLE_LINK, link.span, message, &help);
+        found
+            .push(diagnostic.about(fold(&link.target)).fixed_by(help, edits.into_iter().flatten()));
+    }
+}
+
+fn cause(file: &FileContext, link: &Link, resolved: &Resolved) -> Option<&'static str> {
+    match resolved.route {
+        Route::Title => Some("other tools do not follow a title or alias such as"),
+        _ if link.is_wiki() => None,
+        Route::MemPath | Route::Suffix => Some("GitHub looks only in this file's folder for"),
+        _ if resolved.is_exact_case || only_the_page_differs(file, link, resolved) => None,
+        _ => Some("GitHub does not follow another letter case, as in"),
+    }
+}
+
+/// The link spells its folder right, and the page in it is named `readme.md` or the like.
+fn only_the_page_differs(file: &FileContext, link: &Link, resolved: &Resolved) -> bool {
+    let start = if resolved.route == Route::Absolute {
+        &file.mem.path
+    } else {
+        paths::folder_of(file.path)
+    };
+    resolved.names_folder
+        && paths::join(start, &link.target) == paths::folder_of(file.path_of(resolved.file))
+}
+
+/// Readers of `[[Title]]` should still see the title once the link names the file.
+fn label(file: &FileContext, link: &Link) -> Option<TextEdit> {
+    let pipe = if link.place == LinkPlace::Table { "\\|" } else { "|" };
+    (link.is_wiki() && !link.has_label() && !link.is_embed).then(|| {
+        TextEdit::insert(link.span.end() - 2, format!("{pipe}{}", &file.text[link.target_span]))
+    })
+}

@@ -1,0 +1,67 @@
+use super::{Diagnostic, FileContext, Rule, Severity};
+use crate::graph::names_attachment;
+use crate::resolve::Resolution;
+use crate::text::{excerpt, fold};
+use crate::{FileId, Snapshot, paths};
+
+pub static UNRESOLVED_LINK: Rule = Rule {
+    name: "unresolved-link",
+    default: Some(Severity::Error),
+    summary: "A link to a note or file that does not exist.",
+    explanation: "
+A reader who follows it finds nothing. In the graph a missing note is a stub, and creating the note
+adopts its links. If you link to notes that you have yet to write, set this rule to `warn`.",
+    example: "
+//- client.md
+On a timeout, [[retyr]].
+//- retry.md",
+    check: Some(check),
+};
+
+fn check(file: &FileContext, found: &mut Vec<Diagnostic>) {
+    for (link, _) in file.links().filter(|(_, resolution)| **resolution == Resolution::Unresolved) {
+        let target = excerpt(&link.target);
+        let (message, help) = if link.is_wiki() && !names_attachment(link) {
+            (format!("no entity named `{target}`"), "create the note, or correct the link")
+        } else if link.target.starts_with("www.") {
+            (format!("no file at `{target}`"), "start a web address with `https://`")
+        } else {
+            (format!("no file at `{target}`"), "add the file, or correct the path")
+        };
+        found.push(
+            Diagnostic::new(&UNRESOLVED_LINK, link.span, message, help).about(fold(&link.target)),
+        );
+    }
+}
+
+/// Gives an unresolved link its "did you mean", if there is one.
+pub(crate) fn suggest_link_target(snapshot: &Snapshot, file: FileId, diagnostic: &mut Diagnostic) {
+    if *diagnostic.rule != UNRESOLVED_LINK {
+        return;
+    }
+    let links = &snapshot.document(file).links;
+    let Ok(index) = links.binary_search_by_key(&diagnostic.span, |link| link.span) else { return };
+    let (link, path) = (&links[index], snapshot.path(file));
+    let (mem, name) = snapshot
+        .config()
+        .split_mem_prefix(&link.target)
+        .unwrap_or((snapshot.mem(file), &link.target));
+
+    let other_mems = snapshot
+        .config()
+        .mems()
+        .iter()
+        .filter(|other| other.id != mem.id && snapshot.mem(file).may_link_to(other.id));
+    let mut similar =
+        [mem].into_iter().chain(other_mems).flat_map(|mem| snapshot.similar_names(mem, name));
+    let Some(meant) = similar.find(|meant| *meant != file) else { return };
+    let target = match link.is_wiki() {
+        true => snapshot.link_target(path, meant),
+        false => Some(paths::relative(paths::folder_of(path), snapshot.path(meant))),
+    };
+    let Some(target) = target else { return };
+    diagnostic.help = format!("did you mean `{}`?", excerpt(&target));
+    let edit = link.retarget(snapshot.text(file), &target);
+    *diagnostic =
+        diagnostic.clone().perhaps_fixed_by(format!("link to `{}`", excerpt(&target)), edit);
+}

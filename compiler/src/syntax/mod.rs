@@ -1,0 +1,228 @@
+//! One file's text as facts with byte spans. Parsing never fails: faults become `Problem`s.
+
+mod blocks;
+mod conflicts;
+mod frontmatter;
+mod link;
+mod marks;
+mod relationships;
+mod spelling;
+mod wiki;
+mod yaml;
+mod yaml_links;
+
+#[cfg(test)]
+mod tests;
+
+use compact_str::CompactString;
+
+use crate::text::{Span, TextEdit};
+
+pub use frontmatter::Frontmatter;
+pub use link::{Fragment, Link, LinkPlace, LinkSyntax};
+pub use marks::is_tag_character;
+pub use relationships::{RELATIONSHIPS_HEADING, Row};
+pub use spelling::fits_wiki_link;
+pub use yaml::{Entry, Node, Quoting, Scalar, Value, double_quoted};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Document {
+    pub frontmatter: Option<Frontmatter>,
+    /// In source order, frontmatter links first.
+    pub links: Box<[Link]>,
+    pub headings: Box<[Heading]>,
+    /// The well-formed rows of the Relationships section.
+    pub rows: Box<[Row]>,
+    /// Tags, block ids and the other small things that most files have none of, in source order.
+    pub marks: Box<[Mark]>,
+    pub problems: Box<[Problem]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Heading {
+    pub level: u8,
+    /// Whether it stands in a quote, a list or a `%%` comment, where it starts no section.
+    pub nested: bool,
+    /// The whole heading without its line ending.
+    pub span: Span,
+    /// Its source between the `#` signs.
+    pub text_span: Span,
+    /// Its text without inline markup.
+    pub text: CompactString,
+}
+
+/// A second-level heading and what follows it, up to the next heading of that level or the first.
+#[derive(Clone, Copy, Debug)]
+pub struct Section<'a> {
+    pub heading: &'a Heading,
+    /// From the end of the heading, so with the line ending that follows it.
+    pub body: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mark {
+    pub kind: MarkKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MarkKind {
+    /// A tag in the body. The span leaves out the `#`.
+    Tag,
+    /// A block id. The span leaves out the `^`.
+    BlockId,
+    /// The value of an HTML `id` or `name`, or of `{#id}` after a heading.
+    Anchor,
+    /// An HTML or YAML comment whose text starts with `wikic`, with its delimiters.
+    Directive,
+    /// A use of a reference definition, and the offset at which that definition starts.
+    Reference { definition: u32 },
+    /// A list item under Relationships that is not a row.
+    MalformedRow,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    pub kind: ProblemKind,
+    pub span: Span,
+    pub message: String,
+    pub help: &'static str,
+    /// Edits that mend the problem without changing what the writer meant.
+    pub fix: Vec<TextEdit>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProblemKind {
+    InvalidFrontmatter,
+    UnquotedLink,
+    SplitLink,
+    MergeConflict,
+}
+
+/// What the passes of `parse` have found so far.
+#[derive(Default)]
+struct Found {
+    links: Vec<Link>,
+    headings: Vec<Heading>,
+    marks: Vec<Mark>,
+    problems: Vec<Problem>,
+}
+
+pub fn parse(text: &str) -> Document {
+    let mut found = Found::default();
+    let frontmatter = frontmatter::parse(text, &mut found);
+    let body = Span::new(frontmatter.as_ref().map_or(0, |it| it.span.end()), text.len());
+
+    let mut layout = blocks::scan(text, body, &mut found);
+    conflicts::scan(text, &layout, &mut found.problems);
+    wiki::scan_body(text, body, &layout, &mut found);
+    marks::scan(text, body, &mut layout, &mut found);
+    let rows = relationships::scan(text, &layout, &mut found);
+
+    found.marks.sort_by_key(|mark| mark.span);
+    Document {
+        frontmatter,
+        links: found.links.into(),
+        headings: found.headings.into(),
+        rows: rows.into(),
+        marks: found.marks.into(),
+        problems: found.problems.into(),
+    }
+}
+
+/// The parts of a text that are not prose: frontmatter, code, math, HTML, comments and links.
+/// Sorted, and disjoint.
+pub fn non_prose_spans(text: &str) -> Vec<Span> {
+    let mut found = Found::default();
+    let start = frontmatter::parse(text, &mut found).map_or(0, |it| it.span.end());
+    let body = Span::new(start, text.len());
+    let mut layout = blocks::scan(text, body, &mut found);
+    wiki::scan_body(text, body, &layout, &mut found);
+    marks::scan(text, body, &mut layout, &mut found);
+    layout.opaque.extend([Span::new(0, start)]);
+    layout.opaque.into_vec()
+}
+
+impl Document {
+    /// The offset just after the frontmatter.
+    pub fn body_start(&self) -> usize {
+        self.frontmatter.as_ref().map_or(0, |frontmatter| frontmatter.span.end())
+    }
+
+    /// The top-level frontmatter entries that could be read.
+    pub fn entries(&self) -> &[Entry] {
+        self.frontmatter.as_ref().map_or(&[], |frontmatter| &frontmatter.entries)
+    }
+
+    pub fn field(&self, key: &str) -> Option<&Node> {
+        self.entries().iter().find(|entry| entry.key == key).map(|entry| &entry.value)
+    }
+
+    /// The `type:` of the file. A list, a link or a null there is ordinary data.
+    pub fn declared_type(&self) -> Option<&str> {
+        self.field("type")?.text().map(str::trim).filter(|it| !it.is_empty() && !it.contains("[["))
+    }
+
+    /// `title:`, else the first H1.
+    pub fn title(&self) -> Option<&str> {
+        let declared = self.field("title").and_then(Node::text).map(str::trim);
+        declared.filter(|title| !title.is_empty()).or_else(|| Some(&self.h1()?.text))
+    }
+
+    pub fn h1(&self) -> Option<&Heading> {
+        self.headings.iter().find(|it| it.level == 1 && !it.nested && !it.text.is_empty())
+    }
+
+    pub fn aliases(&self) -> impl Iterator<Item = &str> {
+        let items = self.field("aliases").map_or(&[][..], Node::items);
+        items.iter().filter_map(Node::text).map(str::trim).filter(|alias| !alias.is_empty())
+    }
+
+    /// Every tag of the frontmatter and the body, without `#`, with repeats. A tag's span holds
+    /// exactly its name, unless YAML escapes it: then it is the span of the whole value.
+    pub fn tags<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (&'a str, Span)> {
+        let items = self.field("tags").map_or(&[][..], Node::items);
+        let declared = items.iter().flat_map(move |node| {
+            let value = node.text().unwrap_or_default();
+            let start = text[node.span].find(value).map(|index| node.span.start() + index);
+            let names = value.split(',').map(|name| name.trim().trim_start_matches('#'));
+            names.filter(|name| !name.is_empty()).map(move |name| {
+                (name, start.map_or(node.span, |start| Span::of(name, value).shifted(start)))
+            })
+        });
+        declared.chain(self.marks_of(MarkKind::Tag).map(|span| (&text[span], span)))
+    }
+
+    pub fn marks_of(&self, kind: MarkKind) -> impl Iterator<Item = Span> {
+        self.marks.iter().filter(move |mark| mark.kind == kind).map(|mark| mark.span)
+    }
+
+    pub fn sections<'a>(&'a self, text: &str) -> impl Iterator<Item = Section<'a>> + use<'a> {
+        sections(&self.headings, text.len())
+    }
+
+    /// The index of the link at a cursor. On `[text][label]`, that of the label's definition.
+    pub fn link_at(&self, offset: usize) -> Option<usize> {
+        let by_reference = || {
+            self.marks.iter().find_map(|mark| match mark.kind {
+                MarkKind::Reference { definition } if mark.span.touches(offset) => {
+                    self.links.iter().position(|link| link.span.start() == definition as usize)
+                }
+                _ => None,
+            })
+        };
+        let inside = self.links.iter().rposition(|link| link.span.contains(offset));
+        inside
+            .or_else(|| self.links.iter().position(|link| link.span.touches(offset)))
+            .or_else(by_reference)
+    }
+}
+
+fn sections(headings: &[Heading], text_length: usize) -> impl Iterator<Item = Section<'_>> {
+    let mut starts = headings.iter().filter(|it| it.level <= 2 && !it.nested).peekable();
+    std::iter::from_fn(move || {
+        let heading = starts.find(|heading| heading.level == 2)?;
+        let end = starts.peek().map_or(text_length, |next| next.span.start());
+        Some(Section { heading, body: Span::new(heading.span.end(), end) })
+    })
+}
