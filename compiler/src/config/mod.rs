@@ -37,6 +37,8 @@ pub struct Mem {
     pub name: String,
     /// Its folder, as a workspace path.
     pub path: String,
+    /// Where `wikic.toml` gives the folder.
+    pub path_span: Span,
     /// Each schema reference, with its place in `wikic.toml`.
     pub schemas: Vec<(String, Span)>,
     pub version: Option<String>,

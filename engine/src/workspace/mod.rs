@@ -1,0 +1,163 @@
+//! A folder on disk, compiled, and kept current as its files and an editor's buffers change.
+
+mod locate;
+mod read;
+mod refresh;
+mod setup;
+mod walk;
+mod watch;
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::VecDeque;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use wikic_compiler::rules::Rule;
+use wikic_compiler::{Disk, FileId, Project, Snapshot};
+
+use crate::check::FileReport;
+use crate::progress::Progress;
+use setup::Setup;
+
+pub use locate::{LocateError, Located, locate};
+pub use watch::{DiskChange, Watcher};
+
+pub struct Workspace {
+    root: PathBuf,
+    setup: Setup,
+    project: Project,
+    /// An editor's unsaved texts, which win over the disk.
+    buffers: FxHashMap<Arc<str>, Arc<str>>,
+    /// Folders that could not be listed.
+    unlisted: Vec<FileReport>,
+    /// The latest changed paths. The last one made revision `revision`.
+    change_log: VecDeque<Arc<str>>,
+    revision: u64,
+}
+
+/// What a change may have altered.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Update {
+    /// The links and findings of these files, some of which may now be missing.
+    Files(Vec<FileId>),
+    /// The settings changed. Every earlier `FileId` is void.
+    Everything,
+}
+
+#[derive(Default)]
+pub struct OpenOptions<'a> {
+    /// Rules that are errors whatever the config says.
+    pub denied: Vec<&'static Rule>,
+    pub progress: Option<&'a Progress>,
+}
+
+impl Workspace {
+    /// Reads and compiles the workspace at a root that `locate` gave. It creates nothing and cannot
+    /// fail: see `is_configured` and `setup_reports` for what is wrong with it.
+    pub fn open(root: &Path, options: OpenOptions) -> Workspace {
+        let buffers = FxHashMap::default();
+        let setup = Setup::load(root, &buffers, options.denied);
+        let quiet = Progress::default();
+        let progress = options.progress.unwrap_or(&quiet);
+        let listing = walk::list(root, &setup.settings.config, &[""]);
+        let files = read::read_all(root, listing.files, progress);
+        progress.begin("compiling", 0);
+        Workspace {
+            root: root.to_owned(),
+            project: Project::new(
+                setup.settings.clone(),
+                Arc::new(RealDisk(root.to_owned())),
+                files,
+            ),
+            setup,
+            buffers,
+            unlisted: listing.unlisted,
+            change_log: VecDeque::new(),
+            revision: 0,
+        }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn snapshot(&self) -> Snapshot<'_> {
+        self.project.snapshot()
+    }
+
+    /// Builds now what the first edit would otherwise wait for.
+    pub fn warm_up(&self) {
+        self.project.warm_up();
+    }
+
+    /// False if `wikic.toml` is faulty. The files are then read as if there were none, which is good
+    /// enough to follow a link, but not to pass a check, grant access or write.
+    pub fn is_configured(&self) -> bool {
+        self.setup.is_configured
+    }
+
+    /// The findings in `wikic.toml` and the files that it names.
+    pub fn setup_reports(&self) -> &[FileReport] {
+        &self.setup.reports
+    }
+
+    /// Whether the settings are read from this workspace path.
+    pub fn is_setup_file(&self, path: &str) -> bool {
+        self.setup.sources.contains_key(path)
+    }
+
+    pub(crate) fn unlisted_folders(&self) -> &[FileReport] {
+        &self.unlisted
+    }
+
+    /// Grows with every change.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// The paths whose content changed after a revision, with repeats. `None` if that is no longer
+    /// known or the settings changed, so that anything may differ.
+    pub fn changed_since(&self, revision: u64) -> Option<impl Iterator<Item = &Arc<str>>> {
+        let count = usize::try_from(self.revision.checked_sub(revision)?).ok()?;
+        Some(self.change_log.range(self.change_log.len().checked_sub(count)?..))
+    }
+
+    pub fn absolute(&self, path: &str) -> PathBuf {
+        absolute(&self.root, path)
+    }
+
+    /// The workspace path of an absolute one, if it lies under the root as the root is spelled.
+    pub fn relative(&self, path: &Path) -> Option<String> {
+        relative(&self.root, path)
+    }
+}
+
+pub(crate) fn absolute(root: &Path, path: &str) -> PathBuf {
+    let mut absolute = PathBuf::with_capacity(root.as_os_str().len() + path.len() + 1);
+    absolute.push(root);
+    absolute.extend(path.split('/').filter(|segment| !segment.is_empty()));
+    absolute
+}
+
+fn relative(root: &Path, path: &Path) -> Option<String> {
+    let mut relative = String::new();
+    for component in path.strip_prefix(root).ok()?.components() {
+        let Component::Normal(name) = component else { return None };
+        if !relative.is_empty() {
+            relative.push('/');
+        }
+        relative.push_str(&name.to_string_lossy());
+    }
+    Some(relative)
+}
+
+struct RealDisk(PathBuf);
+
+impl Disk for RealDisk {
+    fn exists(&self, path: &str) -> bool {
+        absolute(&self.0, path).exists()
+    }
+}

@@ -1,0 +1,190 @@
+//! Bringing a workspace up to date with the disk and with an editor's buffers.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use wikic_compiler::text::fold;
+use wikic_compiler::{Content, Project, paths};
+
+use super::read::read_all;
+use super::setup::Setup;
+use super::walk::{self, Admission};
+use super::{DiskChange, RealDisk, Update, Workspace, absolute};
+use crate::progress::Progress;
+
+const CHANGE_LOG_LENGTH: usize = 100_000;
+
+impl Workspace {
+    /// Reads again what a watcher has named. Events are hints: only the disk is believed.
+    pub fn refresh(&mut self, change: &DiskChange) -> Update {
+        match change {
+            DiskChange::Unknown => self.refresh_paths([""]),
+            DiskChange::Paths(changed) => {
+                let changed: Vec<_> =
+                    changed.iter().filter_map(|path| self.relative(path)).collect();
+                self.refresh_paths(changed.iter().map(String::as_str))
+            }
+        }
+    }
+
+    /// Reads again the files and folders at these workspace paths, whether or not they exist.
+    pub fn refresh_paths<'a>(&mut self, changed: impl IntoIterator<Item = &'a str>) -> Update {
+        let folder_of_ignore_file = |path: &'a str| match paths::file_name(path) {
+            ".gitignore" => paths::folder_of(path),
+            _ => path,
+        };
+        let changed: BTreeSet<&str> = changed.into_iter().map(folder_of_ignore_file).collect();
+        let covers = |path: &str| is_covered(&changed, path);
+        let may_be_outdated = self.setup.sources.keys().any(|path| covers(path));
+        // A missing mem folder is a fault of the config that mends without an edit of it.
+        let may_be_mended =
+            !self.is_configured() && changed.iter().any(|it| self.absolute(it).is_dir());
+        if may_be_mended || (may_be_outdated && self.setup.is_outdated(&self.root, &self.buffers)) {
+            return self.reload();
+        }
+
+        let changes = self.read_again(&changed);
+        let mut affected = self.apply(changes);
+        // Nothing watches what is above the root, so that is asked again each time.
+        affected.extend(
+            self.project.recheck_disk(|path| covers(path) || paths::leaves_workspace(path)),
+        );
+        let snapshot = self.snapshot();
+        affected.sort_by_cached_key(|file| snapshot.path(*file));
+        affected.dedup();
+        Update::Files(affected)
+    }
+
+    /// Lets an editor's text stand for a note or a setup file. `None` goes back to the disk.
+    pub fn set_buffer(&mut self, path: &str, text: Option<Arc<str>>) -> Update {
+        let Some(text) = text else {
+            self.buffers.remove(path);
+            return self.refresh_paths([path]);
+        };
+        self.buffers.insert(path.into(), text.clone());
+        if let Some(loaded) = self.setup.sources.get(path) {
+            return if loaded.text() == Some(&text) {
+                Update::Files(Vec::new())
+            } else {
+                self.reload()
+            };
+        }
+        let is_known = self.snapshot().file(path).is_some();
+        let changes = (paths::is_note(path) && (is_known || self.admits(path)))
+            .then(|| (path.into(), self.buffered(path, text)));
+        Update::Files(self.apply(Vec::from_iter(changes)))
+    }
+
+    /// Whether a file at this workspace path would be part of the workspace.
+    pub fn admits(&self, path: &str) -> bool {
+        Admission::new(&self.root, &self.setup.settings.config).admits(path, false)
+    }
+
+    /// Sets contents that the caller knows to be on the disk.
+    pub(crate) fn apply(
+        &mut self,
+        mut changes: Vec<(Arc<str>, Content)>,
+    ) -> Vec<wikic_compiler::FileId> {
+        let snapshot = self.project.snapshot();
+        changes.retain(|(path, new)| {
+            snapshot.file(path).map_or(&Content::Missing, |it| snapshot.content(it)) != new
+        });
+        drop(snapshot);
+        self.revision += changes.len() as u64;
+        self.change_log.extend(changes.iter().map(|(path, _)| path.clone()));
+        self.change_log.drain(..self.change_log.len().saturating_sub(CHANGE_LOG_LENGTH));
+        self.project.apply(changes)
+    }
+
+    fn reload(&mut self) -> Update {
+        self.setup = Setup::load(&self.root, &self.buffers, self.setup.denied.clone());
+        let disk = Arc::new(RealDisk(self.root.clone()));
+        // The old project goes first, so that memory holds only one.
+        self.project = Project::new(self.setup.settings.clone(), disk.clone(), Vec::new());
+        let files = self.read_again(&BTreeSet::from([""]));
+        self.project = Project::new(self.setup.settings.clone(), disk, files);
+        self.revision += 1;
+        self.change_log.clear();
+        Update::Everything
+    }
+
+    /// The content of each file that is, or was, at or below one of the paths.
+    fn read_again(&mut self, changed: &BTreeSet<&str>) -> Vec<(Arc<str>, Content)> {
+        let config = &self.setup.settings.config;
+        let snapshot = self.project.snapshot();
+        let mut admission = Admission::new(&self.root, config);
+        let mut folders = Vec::new();
+        let mut present: BTreeSet<Arc<str>> = BTreeSet::new();
+        let outermost =
+            changed.iter().filter(|it| it.is_empty() || !is_covered(changed, paths::folder_of(it)));
+        let folded: Vec<_> = changed.iter().map(|path| fold(path)).collect();
+        let has_twins = folded.iter().collect::<BTreeSet<_>>().len() < folded.len();
+        let mut contents = std::collections::BTreeMap::new();
+        for &path in outermost {
+            contents.extend(
+                snapshot.files_under(path).map(|it| (snapshot.path(it).clone(), Content::Missing)),
+            );
+            let Some(kind) = real_kind(&self.root, path) else { continue };
+            let may_be_twin = has_twins
+                || snapshot.files_spelled_like(path).any(|it| &**snapshot.path(it) != path);
+            if kind.is_dir() && (path.is_empty() || admission.admits(path, true)) {
+                folders.push(path);
+            } else if kind.is_file()
+                && admission.admits(path, false)
+                && (!may_be_twin || is_spelled_exactly(&self.root, path))
+            {
+                present.insert(path.into());
+            }
+        }
+        self.unlisted.retain(|report| !is_covered(changed, &report.path));
+        if !folders.is_empty() {
+            // Many folders cost less as one walk than as a filter that each entry is held against.
+            let listing =
+                walk::list(&self.root, config, if folders.len() > 32 { &[""] } else { &folders });
+            present.extend(listing.files.into_iter().filter(|path| is_covered(changed, path)));
+            self.unlisted
+                .extend(listing.unlisted.into_iter().filter(|it| is_covered(changed, &it.path)));
+        }
+        contents.extend(read_all(&self.root, Vec::from_iter(present), &Progress::default()));
+        for (path, text) in &self.buffers {
+            if is_covered(changed, path) && paths::is_note(path) && admission.admits(path, false) {
+                contents.insert(path.clone(), self.buffered(path, text.clone()));
+            }
+        }
+        Vec::from_iter(contents)
+    }
+
+    /// A buffer keeps the file's encoding, so that opening a file changes nothing.
+    fn buffered(&self, path: &str, text: Arc<str>) -> Content {
+        if text.len() > wikic_compiler::MAX_FILE_BYTES {
+            return Content::from_bytes(text.as_bytes());
+        }
+        let snapshot = self.snapshot();
+        let encoding = match snapshot.file(path).map(|file| snapshot.content(file)) {
+            Some(Content::Text { encoding, .. }) => *encoding,
+            _ => Default::default(),
+        };
+        Content::Text { text, encoding }
+    }
+}
+
+fn is_covered(changed: &BTreeSet<&str>, path: &str) -> bool {
+    let mut ancestors =
+        std::iter::successors(Some(path), |it| (!it.is_empty()).then(|| paths::folder_of(it)));
+    ancestors.any(|ancestor| changed.contains(ancestor))
+}
+
+/// What is at a path that is reached without a symlink.
+fn real_kind(root: &Path, path: &str) -> Option<std::fs::FileType> {
+    let kind_of = |path: &str| Some(absolute(root, path).symlink_metadata().ok()?.file_type());
+    let mut folders = path.match_indices('/').map(|(slash, _)| &path[..slash]);
+    folders.all(|folder| kind_of(folder).is_some_and(|it| it.is_dir())).then(|| kind_of(path))?
+}
+
+/// Where the file system ignores case, `Moss.md` still opens after a rename to `moss.md`.
+fn is_spelled_exactly(root: &Path, path: &str) -> bool {
+    let entries = std::fs::read_dir(absolute(root, paths::folder_of(path)));
+    entries
+        .is_ok_and(|entries| entries.flatten().any(|it| it.file_name() == paths::file_name(path)))
+}

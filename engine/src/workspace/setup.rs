@@ -1,0 +1,129 @@
+//! Reading the files that the settings come from.
+
+use std::io::ErrorKind;
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+use wikic_compiler::config::{CONFIG_FILE, Config, Mem};
+use wikic_compiler::rules::{Diagnostic, INVALID_CONFIG, Rule};
+use wikic_compiler::text::{Encoding, Span, excerpt};
+use wikic_compiler::{Content, Settings, paths};
+
+use super::absolute;
+use super::read::{cause, read_bytes};
+use super::walk::Admission;
+use crate::check::FileReport;
+
+const OBSIDIAN_TEMPLATES: &str = ".obsidian/templates.json";
+
+pub(super) type Buffers = FxHashMap<Arc<str>, Arc<str>>;
+
+pub(super) struct Setup {
+    pub settings: Arc<Settings>,
+    pub is_configured: bool,
+    pub reports: Vec<FileReport>,
+    /// Every file that was looked at, also those that are missing.
+    pub sources: FxHashMap<Arc<str>, Content>,
+    pub denied: Vec<&'static Rule>,
+}
+
+impl Setup {
+    pub fn load(root: &Path, buffers: &Buffers, denied: Vec<&'static Rule>) -> Setup {
+        let mut sources = FxHashMap::default();
+        let mut read = |path: &str| {
+            let content = read_source(root, buffers, path);
+            sources.insert(path.into(), content.clone());
+            content
+        };
+        let folder_name = root.file_name().map_or("root".into(), |name| name.to_string_lossy());
+        let templates = template_folder(&read(OBSIDIAN_TEMPLATES));
+        let content = read(CONFIG_FILE);
+
+        let mut reports = Vec::new();
+        let parsed = config(root, &content, &folder_name, templates.as_deref());
+        let is_configured = parsed.is_ok();
+        let mut config = parsed.unwrap_or_else(|diagnostics| {
+            reports.push(FileReport { path: CONFIG_FILE.into(), content, diagnostics });
+            Config::implicit(&folder_name, templates.as_deref())
+        });
+        denied.iter().for_each(|rule| config.deny(rule));
+        Setup { settings: Arc::new(Settings { config }), is_configured, reports, sources, denied }
+    }
+
+    /// Whether loading again could give other settings.
+    pub fn is_outdated(&self, root: &Path, buffers: &Buffers) -> bool {
+        self.sources.iter().any(|(path, content)| read_source(root, buffers, path) != *content)
+    }
+}
+
+fn read_source(root: &Path, buffers: &Buffers, path: &str) -> Content {
+    if let Some(text) = buffers.get(path) {
+        return Content::Text { text: text.clone(), encoding: Encoding::Utf8 };
+    }
+    match read_bytes(&absolute(root, path)) {
+        Ok(bytes) => Content::from_bytes(&bytes),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Content::Missing
+        }
+        Err(error) => Content::Unreadable(cause(&error).into()),
+    }
+}
+
+fn config(
+    root: &Path,
+    content: &Content,
+    folder_name: &str,
+    templates: Option<&str>,
+) -> Result<Config, Vec<Diagnostic>> {
+    let fault =
+        |span, message: String, help| vec![Diagnostic::new(&INVALID_CONFIG, span, message, help)];
+    let config = match content {
+        Content::Text { text, .. } => Config::parse(text, folder_name, templates)?,
+        Content::Undecodable(error) => {
+            return Err(fault(error.span, error.message.clone(), error.help));
+        }
+        Content::Unreadable(cause) => {
+            return Err(fault(
+                Span::default(),
+                format!("cannot read this file: {cause}"),
+                "mend the cause",
+            ));
+        }
+        Content::Attachment | Content::Missing => Config::implicit(folder_name, templates),
+    };
+    let faults: Vec<_> =
+        config.mems().iter().filter_map(|mem| unreachable_mem(root, &config, mem)).collect();
+    if faults.is_empty() { Ok(config) } else { Err(faults) }
+}
+
+/// A mem that the walk never enters would pass every check.
+fn unreachable_mem(root: &Path, config: &Config, mem: &Mem) -> Option<Diagnostic> {
+    if mem.path.is_empty() {
+        return None;
+    }
+    let (cause, help) = match absolute(root, &mem.path).symlink_metadata() {
+        Ok(found) if found.is_symlink() => {
+            ("is a symlink", "symlinks are not followed; name a real folder")
+        }
+        Ok(found) if found.is_dir() && Admission::new(root, config).admits(&mem.path, true) => {
+            return None;
+        }
+        Ok(found) if found.is_dir() => {
+            ("is ignored", "take it out of `exclude` and .gitignore, or remove the mem")
+        }
+        _ => ("does not exist", "create the folder, or correct `path`"),
+    };
+    let message = format!("the folder `{}` of the mem `{}` {cause}", excerpt(&mem.path), mem.name);
+    Some(Diagnostic::new(&INVALID_CONFIG, mem.path_span, message, help))
+}
+
+fn template_folder(settings: &Content) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Templates {
+        folder: String,
+    }
+    let templates: Templates = serde_json::from_str(settings.text()?).ok()?;
+    Some(paths::join("", templates.folder.trim())).filter(|folder| !folder.is_empty())
+}

@@ -1,0 +1,119 @@
+//! Which files belong to a workspace.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use ignore::{WalkBuilder, WalkState};
+use parking_lot::Mutex;
+use wikic_compiler::config::Config;
+use wikic_compiler::rules::{Diagnostic, UNREADABLE_FILE};
+use wikic_compiler::text::Span;
+use wikic_compiler::{Content, paths};
+
+use super::read::cause;
+use super::relative;
+use crate::check::FileReport;
+
+#[derive(Default)]
+pub(super) struct Listing {
+    /// Sorted.
+    pub files: Vec<Arc<str>>,
+    pub unlisted: Vec<FileReport>,
+}
+
+/// The regular files in and below `folders`. Symlinks are not followed.
+pub(super) fn list(root: &Path, config: &Config, folders: &[&str]) -> Listing {
+    let listing = Mutex::new(Listing::default());
+    builder(root).threads(rayon::current_num_threads()).build_parallel().run(|| {
+        Box::new(|entry| {
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(error) => {
+                    listing.lock().unlisted.extend(unlisted(root, config, &error));
+                    return WalkState::Continue;
+                }
+            };
+            let (Some(kind), Some(path)) = (entry.file_type(), relative(root, entry.path())) else {
+                return WalkState::Skip;
+            };
+            let is_wanted = folders.iter().any(|folder| is_on_the_way(&path, folder));
+            if !path.is_empty() && !(is_wanted && config_admits(config, &path, kind.is_dir())) {
+                return WalkState::Skip;
+            }
+            if kind.is_file() {
+                listing.lock().files.push(path.into());
+            }
+            WalkState::Continue
+        })
+    });
+    let mut listing = listing.into_inner();
+    listing.files.sort_unstable();
+    listing.unlisted.sort_by(|a, b| a.path.cmp(&b.path));
+    listing
+}
+
+/// Decides for single paths what `list` decides for a tree.
+pub(crate) struct Admission<'a> {
+    config: &'a Config,
+    ignore: Vec<ignore::IncrementalIgnore>,
+}
+
+impl<'a> Admission<'a> {
+    pub fn new(root: &Path, config: &'a Config) -> Admission<'a> {
+        Admission { config, ignore: builder(root).build_matchers() }
+    }
+
+    pub fn admits(&mut self, path: &str, is_folder: bool) -> bool {
+        config_admits(self.config, path, is_folder)
+            && !self.ignore.iter_mut().any(|rules| rules.matched(path, is_folder).is_ignore())
+    }
+}
+
+/// Only `.gitignore` files count, and none above the repository, so that every clone agrees.
+fn builder(root: &Path) -> WalkBuilder {
+    let in_repository = root.ancestors().any(|folder| folder.join(".git").exists());
+    let mut builder = WalkBuilder::new(root);
+    builder
+        .standard_filters(false)
+        .git_ignore(true)
+        .parents(in_repository)
+        .require_git(in_repository);
+    builder
+}
+
+fn config_admits(config: &Config, path: &str, is_folder: bool) -> bool {
+    let leads_to_mem = || {
+        is_folder && config.mems().iter().any(|mem| paths::strip_folder(&mem.path, path).is_some())
+    };
+    let is_in_mem = config.mem_of(path).is_some_and(|mem| {
+        let in_mem = mem.relative(path);
+        !in_mem.starts_with('.') && !in_mem.contains("/.")
+    });
+    (is_in_mem || leads_to_mem()) && !config.exclude.matches(path)
+}
+
+/// Whether `path` is in `folder`, or has to be entered to reach it.
+fn is_on_the_way(path: &str, folder: &str) -> bool {
+    paths::strip_folder(path, folder).is_some() || paths::strip_folder(folder, path).is_some()
+}
+
+fn unlisted(root: &Path, config: &Config, error: &ignore::Error) -> Option<FileReport> {
+    let mut inner = error;
+    let path = loop {
+        match inner {
+            ignore::Error::WithPath { path, .. } => break relative(root, path)?,
+            ignore::Error::WithDepth { err, .. } => inner = err,
+            _ => return None,
+        }
+    };
+    let io_error = error.io_error().filter(|it| it.kind() != std::io::ErrorKind::NotFound)?;
+    if !path.is_empty() && !config_admits(config, &path, true) {
+        return None;
+    }
+    let message = format!("cannot list this folder: {}", cause(io_error));
+    let help = "mend the cause, or add the folder to `exclude` in wikic.toml";
+    let severity = config.severity(&UNREADABLE_FILE, &path)?;
+    let diagnostic = Diagnostic::new(&UNREADABLE_FILE, Span::default(), message, help);
+    let diagnostics = vec![Diagnostic { severity, ..diagnostic }];
+    Some(FileReport { path: path.into(), content: Content::Missing, diagnostics })
+}

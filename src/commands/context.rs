@@ -1,0 +1,66 @@
+use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
+
+use wikic_compiler::rules::Rule;
+use wikic_engine::check::Report;
+use wikic_engine::workspace::{Located, OpenOptions, Workspace, locate};
+
+use crate::failure::Failure;
+use crate::progress_bar::with_progress_bar;
+
+/// Where a command runs.
+pub struct Context {
+    /// The current folder, or that of `-C`. Absolute, and free of symlinks.
+    pub directory: PathBuf,
+}
+
+impl Context {
+    pub fn new(directory: Option<PathBuf>) -> Result<Context, Failure> {
+        let given = directory.unwrap_or_else(|| ".".into());
+        let located = locate(&given, Path::new("."))?;
+        let segments = located.path.split('/').filter(|segment| !segment.is_empty());
+        Ok(Context { directory: segments.fold(located.root, |path, segment| path.join(segment)) })
+    }
+
+    pub fn locate(&self, path: &Path) -> Result<Located, Failure> {
+        Ok(locate(&self.directory, path)?)
+    }
+
+    /// The root of the workspace that the command runs in.
+    pub fn root(&self) -> Result<PathBuf, Failure> {
+        Ok(self.locate(Path::new("."))?.root)
+    }
+
+    pub fn workspace(&self) -> Result<ManuallyDrop<Workspace>, Failure> {
+        self.open(&self.root()?, Vec::new())
+    }
+
+    /// Fails on a faulty config. The workspace is never freed: the end of the process is quicker.
+    pub fn open(
+        &self,
+        root: &Path,
+        denied: Vec<&'static Rule>,
+    ) -> Result<ManuallyDrop<Workspace>, Failure> {
+        let open =
+            |progress: &_| Workspace::open(root, OpenOptions { denied, progress: Some(progress) });
+        let workspace = ManuallyDrop::new(with_progress_bar(open));
+        if workspace.is_configured() {
+            return Ok(workspace);
+        }
+        let mut shown = Report::default();
+        shown.append(&self.shown(root), workspace.check(&[], &Default::default()));
+        Err(Failure::Setup(shown.files))
+    }
+
+    /// An absolute path as the user would type it here, with `/`.
+    pub fn shown(&self, path: &Path) -> String {
+        let slashed = |path: &Path| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        if let Ok(below) = path.strip_prefix(&self.directory) {
+            return slashed(below);
+        }
+        match self.directory.strip_prefix(path) {
+            Ok(above) => vec![".."; above.components().count()].join("/"),
+            Err(_) => slashed(path),
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Why a command could not run, which is exit code 2.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use wikic_engine::check::FileReport;
+use wikic_engine::refusal::Refusal;
+use wikic_engine::workspace::LocateError;
+
+use crate::output::{self, ERROR, printable};
+
+/// A command's exit code: 0, or 1 if it ran and the answer is no.
+pub type Outcome = Result<ExitCode, Failure>;
+
+pub enum Failure {
+    Message {
+        message: String,
+        help: Option<String>,
+    },
+    /// The findings in a config that cannot be used, with paths as they are to be shown.
+    Setup(Vec<FileReport>),
+    Output(io::Error),
+}
+
+impl Failure {
+    pub fn new(message: impl Into<String>, help: impl Into<String>) -> Failure {
+        Failure::Message { message: message.into(), help: Some(help.into()) }
+    }
+
+    pub fn report(self) -> ExitCode {
+        let mut stderr = anstream::stderr();
+        // There is nowhere left to tell of a failure to write to stderr.
+        let _ = match self {
+            Failure::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                return ExitCode::SUCCESS;
+            }
+            Failure::Output(error) => {
+                writeln!(stderr, "{ERROR}error{ERROR:#}: cannot write the output: {error}")
+            }
+            Failure::Setup(files) => output::human::write_findings(&mut stderr, &files),
+            Failure::Message { message, help } => {
+                let help =
+                    help.map(|help| format!("\n  help: {}", printable(&help))).unwrap_or_default();
+                writeln!(stderr, "{ERROR}error{ERROR:#}: {}{help}", printable(&message))
+            }
+        };
+        ExitCode::from(2)
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Failure {
+        Failure::Output(error)
+    }
+}
+
+impl From<LocateError> for Failure {
+    fn from(error: LocateError) -> Failure {
+        Failure::Message { message: error.to_string(), help: None }
+    }
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Failure {
+        Failure::new(refusal.message, refusal.remedy)
+    }
+}

@@ -1,0 +1,64 @@
+//! Findings as a compiler prints them.
+
+use std::io::{self, Write};
+
+use annotate_snippets::renderer::{AnsiColor, Style};
+use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
+use wikic_compiler::rules::{Diagnostic, Severity};
+use wikic_compiler::text::{LineIndex, Span};
+use wikic_engine::check::{FileReport, Finding, Report};
+
+use super::{ERROR, counted, printable};
+
+const PASSED: Style = AnsiColor::BrightGreen.on_default().bold();
+/// Lines longer than this are not excerpted: the renderer would read all of one for each finding.
+const LONGEST_LINE: usize = 4000;
+
+pub fn write_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    write_findings(out, &report.files)?;
+    let summary = report.summary();
+    let counts = [
+        (summary.errors, "error"),
+        (summary.warnings, "warning"),
+        (report.count(Severity::Hint), "hint"),
+    ];
+    let found: Vec<_> = counts.iter().filter(|it| it.0 > 0).map(|it| counted(it.0, it.1)).collect();
+    let found = if found.is_empty() { "no findings".into() } else { found.join(", ") };
+    let style = if summary.errors > 0 { ERROR } else { PASSED };
+    let (files, links) = (counted(summary.files, "file"), counted(summary.links, "link"));
+    writeln!(out, "checked {files} with {links}: {style}{found}{style:#}")
+}
+
+pub fn write_findings(out: &mut dyn Write, files: &[FileReport]) -> io::Result<()> {
+    for file in files {
+        let text = file.content.shown_text();
+        let lines = LineIndex::new(text);
+        for (diagnostic, finding) in file.diagnostics.iter().zip(file.findings()) {
+            let line = lines.line_span(finding.start.line - 1);
+            writeln!(out, "{}\n", render(text, line, diagnostic, &finding))?;
+        }
+    }
+    Ok(())
+}
+
+/// Shows the first line of the finding.
+fn render(text: &str, line: Span, diagnostic: &Diagnostic, finding: &Finding) -> String {
+    let level = match diagnostic.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Hint => Level::NOTE.with_name("hint"),
+    };
+    let path = printable(&finding.path);
+    let title = level.primary_title(printable(&finding.message)).id(finding.rule);
+    let group = if text.is_empty() || line.len() > LONGEST_LINE {
+        title.element(Origin::path(path).line(finding.start.line).char_column(finding.start.column))
+    } else {
+        let in_line = |offset: usize| offset.clamp(line.start(), line.end()) - line.start();
+        let span = in_line(diagnostic.span.start())..in_line(diagnostic.span.end());
+        // The renderer shows the other control characters as pictures. These take two bytes, like `¿`.
+        let source = text[line].replace(|c| ('\u{80}'..='\u{9f}').contains(&c), "¿");
+        let snippet = Snippet::source(source).line_start(finding.start.line).path(path);
+        title.element(snippet.annotation(AnnotationKind::Primary.span(span)))
+    };
+    Renderer::styled().render(&[group.element(Level::HELP.message(printable(&finding.help)))])
+}

@@ -1,0 +1,49 @@
+//! What the commands print.
+
+pub mod graph;
+pub mod human;
+pub mod json;
+
+use std::borrow::Cow;
+use std::io::{self, BufWriter, Write};
+
+use annotate_snippets::renderer::{AnsiColor, Style};
+
+pub const ERROR: Style = AnsiColor::BrightRed.on_default().bold();
+
+/// Writes through a buffer. Colours are dropped unless stdout is a terminal that wants them.
+pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, anstream::stdout().lock());
+    write(&mut out)?;
+    out.flush()
+}
+
+/// A user's text that stays on its line and cannot steer a terminal.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(char::is_control) {
+        return text.into();
+    }
+    let escaped =
+        |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
+    text.chars().map(escaped).collect::<String>().into()
+}
+
+/// Text for an XML element or a quoted attribute. XML has no way to write most control characters.
+pub fn xml_escaped(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '&' | '<' | '>' | '"' | '\n' | '\r' | '\t' => {
+                escaped += &format!("&#{};", character as u32)
+            }
+            '\0'..' ' | '\u{fffe}' | '\u{ffff}' => escaped.push(char::REPLACEMENT_CHARACTER),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}
+
+/// `1 file`, `2 files`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,8 @@
+//! The command line, through the real binary.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod check;
+mod graph;
+mod reading;

@@ -1,0 +1,136 @@
+//! A workspace in a temporary folder, and the real binary to run on it.
+
+// Each test program uses its own part of this.
+#![allow(dead_code)]
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const WIKIC: &str = env!("CARGO_BIN_EXE_wikic");
+
+/// A folder named `vault`, so that its implicit mem has that name.
+pub struct Vault {
+    pub root: PathBuf,
+    _parent: TempDir,
+}
+
+#[derive(Debug)]
+pub struct Run {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Vault {
+    /// Each file of `fixture` follows a `//- path` line.
+    pub fn new(fixture: &str) -> Vault {
+        let parent = tempfile::tempdir().unwrap();
+        let vault = Vault { root: parent.path().join("vault"), _parent: parent };
+        fs::create_dir(&vault.root).unwrap();
+        for part in format!("\n{fixture}").split("\n//- ").skip(1) {
+            let (path, text) = part.split_once('\n').unwrap_or((part, ""));
+            vault.write(path, text);
+        }
+        vault
+    }
+
+    pub fn copy_of(folder: &Path) -> Vault {
+        let vault = Vault::new("");
+        files_in(folder).into_iter().for_each(|(path, bytes)| vault.write(&path, bytes));
+        vault
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.root.join(path)
+    }
+
+    pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        fs::write(self.path(path), bytes).unwrap();
+    }
+
+    #[track_caller]
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap()
+    }
+
+    /// Every file with its bytes.
+    pub fn files(&self) -> BTreeMap<String, Vec<u8>> {
+        files_in(&self.root)
+    }
+
+    /// Like `files`, without what is under `.wikic/` and `.git/`.
+    pub fn user_files(&self) -> BTreeMap<String, Vec<u8>> {
+        let mut files = self.files();
+        files.retain(|path, _| !path.starts_with(".wikic/") && !path.starts_with(".git/"));
+        files
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(WIKIC);
+        command.current_dir(&self.root).args(args).env_remove("CLICOLOR_FORCE");
+        command
+    }
+
+    pub fn run(&self, args: &[&str]) -> Run {
+        Run::of(&mut self.command(args))
+    }
+
+    /// Each finding of `wikic check` as `path:line:column rule`.
+    pub fn findings(&self, args: &[&str]) -> Vec<String> {
+        let report = self.run(&[&["check", "--format", "json"], args].concat()).json();
+        let describe = |it: &Value| {
+            let (path, rule) = (it["path"].as_str().unwrap(), it["rule"].as_str().unwrap());
+            format!("{path}:{}:{} {rule}", it["start"]["line"], it["start"]["column"])
+        };
+        report["diagnostics"].as_array().unwrap().iter().map(describe).collect()
+    }
+}
+
+impl Run {
+    pub fn of(command: &mut Command) -> Run {
+        let output = command.output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+        assert!(!stderr.contains("panicked"), "{stderr}");
+        Run { code: output.status.code().unwrap_or(-1), stdout, stderr }
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:?}"))
+    }
+}
+
+/// The same cases on every run.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
+}
+
+fn files_in(root: &Path) -> BTreeMap<String, Vec<u8>> {
+    let mut files = BTreeMap::new();
+    let mut folders = vec![root.to_owned()];
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
+            let (kind, path) = (entry.file_type().unwrap(), entry.path());
+            if kind.is_dir() {
+                folders.push(path);
+            } else if kind.is_file() {
+                let name = path.strip_prefix(root).unwrap().to_string_lossy().replace('\\', "/");
+                files.insert(name, fs::read(path).unwrap());
+            }
+        }
+    }
+    files
+}
