@@ -12,6 +12,7 @@ use salsa::Durability;
 use crate::config::{Config, MemId};
 use crate::resolve::{self, Anchors, Claim, Claims, Exports, NameKey, Names, Resolution};
 use crate::rules::{self, Diagnostic};
+use crate::schema::EntityType;
 use crate::syntax::{self, Document};
 use crate::{Content, Disk, Settings};
 
@@ -137,7 +138,11 @@ pub(crate) fn parse(db: &dyn Db, file: SourceFile) -> Document {
 /// What other files can see of this one. It has no offsets, so an edit of the body stops here.
 #[salsa::tracked]
 pub(crate) fn exports(db: &dyn Db, file: SourceFile) -> Exports {
-    Exports::of(parse(db, file))
+    let (settings, document) = (&db.shared().settings, parse(db, file));
+    let path = &file.place(db).path;
+    let entity_type = settings.type_of(path, document.declared_type());
+    // A template's sample values must not use up the real ones.
+    Exports::of(document, entity_type.filter(|_| !settings.config.unchecked.matches(path)))
 }
 
 /// Apart from `exports`, because few files are ever linked to by heading. `None` without a text.
@@ -158,6 +163,23 @@ pub(crate) fn resolutions(db: &dyn Db, file: SourceFile) -> Box<[Resolution]> {
 #[salsa::tracked]
 pub(crate) fn check_file(db: &dyn Db, file: SourceFile) -> Box<[Diagnostic]> {
     rules::check_file(db, file).into()
+}
+
+/// The schema's type for a note, from its `type:` or its path.
+pub(crate) fn type_definition(db: &dyn Db, file: SourceFile) -> Option<&EntityType> {
+    let (settings, place) = (&db.shared().settings, file.place(db));
+    let schemas = settings.schemas(place.mem);
+    if schemas.is_empty() || !crate::paths::is_note(&place.path) {
+        return None;
+    }
+    let path = settings.config.mem(place.mem).relative(&place.path);
+    schemas.type_of(exports(db, file).declared_type.as_deref(), path)
+}
+
+/// The name of that type, or else the `type:` as it is written.
+pub(crate) fn type_name(db: &dyn Db, file: SourceFile) -> Option<&str> {
+    let defined = type_definition(db, file).map(|it| it.name.as_str());
+    defined.or_else(|| exports(db, file).declared_type.as_deref())
 }
 
 pub(crate) fn source(db: &dyn Db, input: SourceFile) -> resolve::Source<'_> {

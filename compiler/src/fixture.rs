@@ -49,8 +49,9 @@ impl Fixture {
 
     /// With no `[mems]` in a `wikic.toml`, the one mem is named `vault`.
     pub fn settings(&self) -> Result<Settings, Vec<Diagnostic>> {
-        let config = Config::parse(self.text(CONFIG_FILE).unwrap_or_default(), "vault", None)?;
-        Ok(Settings { config })
+        let text = self.text(CONFIG_FILE).unwrap_or_default();
+        let mut read = |path: &str| self.text(path).map(str::to_owned).ok_or("no such file".into());
+        Ok(Settings::new(Config::parse(text, "vault", None)?, text, &mut read))
     }
 
     pub fn project(&self) -> Project {
@@ -64,6 +65,10 @@ struct FixtureDisk(Vec<Arc<str>>);
 impl Disk for FixtureDisk {
     fn exists(&self, path: &str) -> bool {
         self.0.iter().any(|known| paths::strip_folder(known, path).is_some())
+    }
+
+    fn now(&self) -> jiff::Timestamp {
+        "2026-07-01T12:00:00Z".parse().unwrap()
     }
 }
 

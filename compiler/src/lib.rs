@@ -19,4 +19,4 @@ mod fixture;
 
 pub use content::{Content, MAX_FILE_BYTES};
 pub use db::FileId;
-pub use project::{Disk, Project, Settings, Snapshot};
+pub use project::{Disk, Project, SchemaFinding, Settings, Snapshot};

@@ -13,6 +13,7 @@ use crate::text::{Span, fold};
 
 pub use file::{GitConfig, Origin};
 pub use globs::Globs;
+pub(crate) use globs::composed;
 
 pub const CONFIG_FILE: &str = "wikic.toml";
 

@@ -1,5 +1,8 @@
 //! Links as typed edges between entities and stubs.
 
+mod cycles;
+mod structure;
+mod typed;
 mod whole;
 
 #[cfg(test)]
@@ -16,10 +19,10 @@ use crate::syntax::{Link, LinkPlace};
 use crate::text::fold;
 use crate::{FileId, Snapshot, paths};
 
+pub use crate::schema::REFERENCES;
+pub(crate) use structure::Structure;
+pub(crate) use typed::{TypedLink, typed_link, typed_links};
 pub use whole::{Graph, GraphEdge};
-
-/// The relationship of a link that names no other.
-pub const REFERENCES: &str = "REFERENCES";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Node {
@@ -93,16 +96,15 @@ impl Snapshot<'_> {
     pub fn edge_of_link(&self, file: FileId, index: usize) -> Option<Edge> {
         let document = self.document(file);
         let link = document.links.get(index)?;
-        let (rel_type, source) = match link.place {
+        let source = match link.place {
             LinkPlace::Comment => return None,
-            LinkPlace::Body | LinkPlace::Table => (REFERENCES, EdgeSource::Body),
-            LinkPlace::Frontmatter(_) => (REFERENCES, EdgeSource::Frontmatter),
-            LinkPlace::Row => {
-                let row =
-                    document.rows.binary_search_by_key(&index, |row| row.link as usize).ok()?;
-                (document.rows[row].name.as_str(), EdgeSource::Explicit)
-            }
+            LinkPlace::Body | LinkPlace::Table => EdgeSource::Body,
+            LinkPlace::Frontmatter(_) => EdgeSource::Frontmatter,
+            LinkPlace::Row => EdgeSource::Explicit,
         };
+        let entity_type = (source == EdgeSource::Frontmatter).then(|| self.type_definition(file));
+        let typed = typed_link(document, entity_type.flatten(), index);
+        let rel_type = typed.map_or(REFERENCES, |typed| typed.relationship);
         let to = match self.resolutions(file)[index] {
             Resolution::File(found) if found.file == file && rel_type == REFERENCES => return None,
             Resolution::File(found) => {

@@ -61,6 +61,7 @@ impl Project {
             return;
         }
         self.snapshot().mentions();
+        self.snapshot().structure();
         let Some(mentions) = self.mentions.get_mut() else { return };
         let db = self.db.get_mut();
 
@@ -124,12 +125,24 @@ impl Project {
             claims.retain(|claim| !changes.contains_key(&claim.file));
             claims.extend(changes.into_values().flatten());
             claims.sort_by(|a, b| a.rank().cmp(&b.rank()));
+            if matches!(key, NameKey::Value(..)) {
+                pending.changed.extend(claims.iter().map(|claim| claim.file));
+            }
             slot.set_claims(db).to(claims);
             pending.stale_mentions.extend(Mention::of_name(&key));
         }
         let snapshot = self.snapshot();
         let mut affected: FxHashSet<FileId> = pending.changed.into_iter().collect();
         affected.extend(snapshot.files_with(pending.stale_mentions));
+        let has_structure_rules = snapshot.has_structure_rules();
+        let relinked = affected.iter().filter(|_| has_structure_rules);
+        let outgoing = relinked.map(|file| snapshot.outgoing(*file)).collect();
+        drop(snapshot);
+        if let Some(structure) = self.structure.get_mut() {
+            let reached = structure.update(outgoing, self.ids.len());
+            affected.extend(reached.into_iter().map(|index| self.ids[index as usize]));
+        }
+        let snapshot = self.snapshot();
         let mut affected = Vec::from_iter(affected);
         affected.sort_by_cached_key(|file| snapshot.path(*file));
         affected

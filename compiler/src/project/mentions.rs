@@ -36,6 +36,7 @@ impl Mention {
         match key {
             NameKey::Path(path) => Mention::of_path(path),
             NameKey::Suffix(_, name) | NameKey::Title(_, name) => vec![Mention::of(name)],
+            NameKey::Value(..) => Vec::new(),
         }
     }
 

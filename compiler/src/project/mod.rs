@@ -3,6 +3,7 @@
 mod apply;
 mod diagnostics;
 mod mentions;
+mod settings;
 mod snapshot;
 mod suggestions;
 
@@ -17,24 +18,21 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::Content;
-use crate::config::Config;
 use crate::db::{self, Database, Db, FileId, NameSlot, Place};
+use crate::graph::Structure;
 use crate::resolve::{Claim, NameKey, claimed_names};
 use mentions::Mentions;
 use suggestions::Suggestions;
 
+pub use settings::{SchemaFinding, Settings};
 pub use snapshot::Snapshot;
 
 /// All that the compiler asks of the world outside the files that it was given.
 pub trait Disk: Send + Sync {
     /// Whether a file or folder is at this workspace path, which may start with `..`.
     fn exists(&self, path: &str) -> bool;
-}
 
-/// What holds for every file. A change of it makes a new `Project`.
-#[derive(Clone, Debug)]
-pub struct Settings {
-    pub config: Config,
+    fn now(&self) -> jiff::Timestamp;
 }
 
 pub struct Project {
@@ -44,9 +42,10 @@ pub struct Project {
     ids: Vec<FileId>,
     present: BTreeMap<Arc<str>, FileId>,
     removed: FxHashMap<Arc<str>, FileId>,
-    // A one-off check often needs neither of these, so they are built on first use.
+    // A one-off check often needs none of these, so they are built on first use.
     mentions: OnceLock<Mentions>,
     suggestions: OnceLock<Suggestions>,
+    structure: OnceLock<Structure>,
 }
 
 impl Project {
@@ -92,6 +91,7 @@ impl Project {
             removed: FxHashMap::default(),
             mentions: OnceLock::new(),
             suggestions: OnceLock::new(),
+            structure: OnceLock::new(),
         }
     }
 
@@ -105,6 +105,7 @@ impl Project {
         let snapshot = self.snapshot();
         snapshot.mentions();
         snapshot.suggestions();
+        snapshot.structure();
     }
 }
 

@@ -8,9 +8,11 @@ use rayon::prelude::*;
 use super::mentions::{Mention, Mentions};
 use super::suggestions::Suggestions;
 use super::{Project, Settings};
-use crate::config::{Config, Mem};
+use crate::config::{Config, Mem, MemId};
 use crate::db::{self, Database, Db, FileId};
+use crate::graph::Structure;
 use crate::resolve::{self, Anchors, Exports, NameKey, Names, Resolution, Source};
+use crate::schema::{EntityType, Relationship, SchemaSet, Traits};
 use crate::syntax::{Document, Link, LinkSyntax};
 use crate::text::{Span, fold};
 use crate::{Content, paths};
@@ -130,8 +132,32 @@ impl<'a> Snapshot<'a> {
         self.exports(file).title.as_deref().unwrap_or_else(stem)
     }
 
+    /// The name of the file's type in its schemas, or else its `type:` as it is written.
     pub fn entity_type(&self, file: FileId) -> Option<&str> {
-        self.exports(file).declared_type.as_deref()
+        db::type_name(self.db(), file.input)
+    }
+
+    /// What the schemas say of the file's type, which its `type:` or its path gives.
+    pub fn type_definition(&self, file: FileId) -> Option<&EntityType> {
+        db::type_definition(self.db(), file.input)
+    }
+
+    /// The traits of the file's type. A plain note has `Traits::NONE`.
+    pub fn traits(&self, file: FileId) -> &Traits {
+        self.type_definition(file).map_or(&Traits::NONE, |it| &it.traits)
+    }
+
+    pub fn schemas(&self, mem: MemId) -> &SchemaSet {
+        self.settings().schemas(mem)
+    }
+
+    /// The definition that an edge of this name from this file obeys.
+    pub fn relationship(&self, from: FileId, name: &str) -> Option<&Relationship> {
+        self.schemas(self.mem(from).id).relationship(self.entity_type(from), name)
+    }
+
+    pub fn now(&self) -> jiff::Timestamp {
+        self.db.shared().disk.now()
     }
 
     /// Each link of a file with what it resolves to.
@@ -246,6 +272,31 @@ impl<'a> Snapshot<'a> {
             let of = |file| (file, Mention::in_document(self.config(), self.document(file)));
             Mentions::new(self.entities().map(of))
         })
+    }
+
+    pub(crate) fn file_at(&self, index: u32) -> FileId {
+        self.project.ids[index as usize]
+    }
+
+    pub(crate) fn structure(&self) -> &'a Structure {
+        let cell = &self.project.structure;
+        if let Some(built) = cell.get() {
+            return built;
+        }
+        let entities: Vec<FileId> =
+            if self.has_structure_rules() { self.entities().collect() } else { Vec::new() };
+        let build = |outgoing| {
+            let mut structure = Structure::default();
+            structure.update(outgoing, self.file_id_limit());
+            structure
+        };
+        if rayon::current_thread_index().is_some() {
+            // Other workers may wait for this one, so it cannot hand work to them.
+            return cell
+                .get_or_init(|| build(entities.iter().map(|it| self.outgoing(*it)).collect()));
+        }
+        let built = build(self.map_files(&entities, |snapshot, file| snapshot.outgoing(file)));
+        cell.get_or_init(|| built)
     }
 
     pub(super) fn suggestions(&self) -> &'a Suggestions {

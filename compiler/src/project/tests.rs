@@ -6,8 +6,21 @@ use super::*;
 use crate::fixture::{Fixture, queries_of, seeded};
 use crate::graph::Node;
 
-const CONFIG: &str =
-    "//- wikic.toml\nmems.one = { path = '.', links_to = ['two'] }\nmems.two.path = 'two'";
+const CONFIG: &str = "
+//- wikic.toml
+mems.one = { path = '.', links_to = ['two'], schemas = ['s.yaml'] }
+mems.two.path = 'two'
+rules.orphan = 'warn'
+//- s.yaml
+name: s
+types:
+  t:
+    sections: { top: { required: true } }
+    fields: { key: { unique: true }, see: { relationship: PART_OF } }
+  u: { paths: ['x/*'], fields: { key: { unique: true } } }
+relationships:
+  PART_OF: { acyclic: true }
+  OWNS: { acyclic: true, from: t, to: u, max: 1 }";
 
 const PATHS: &[&str] = &[
     "a.md",
@@ -50,6 +63,10 @@ const LINES: &[&str] = &[
     "```",
     "%%",
     "## Relationships\n- **PART_OF**: [[b]]",
+    "## Relationships\n- **PART_OF**: [[a]]",
+    "## Relationships\n- **PART_OF**: [[c]]\n- **PART_OF**: [[Oak]]",
+    "## Relationships\n- **PART_OF**: [[x]]\n- **PART_OF**: [[x/b]]\n- **PART_OF**: [[README]]",
+    "## Relationships\n- **OWNS**: [[b]]\n- **OWNS**: [[x/a]]",
 ];
 
 const FRONTMATTERS: &[&str] = &[
@@ -58,6 +75,10 @@ const FRONTMATTERS: &[&str] = &[
     "---\naliases: [Oak, c]\n---\n",
     "---\ntype: t\nsee: \"[[a]]\"\n---\n",
     "---\nk: [\n---\n",
+    "---\ntype: t\nkey: 1\nsee: '[[b]]'\n---\n",
+    "---\nkey: [1, 2]\n---\n",
+    "---\ntype: u\nkey: 2\n---\n",
+    "---\ntype: unknown\n---\n",
 ];
 
 fn change() -> impl Strategy<Value = (Arc<str>, Content)> {

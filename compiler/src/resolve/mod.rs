@@ -9,6 +9,6 @@ mod tests;
 
 pub use anchors::{Anchors, FragmentTarget, github_slug};
 pub use names::Exports;
-pub(crate) use names::{Claim, Claims, NameKey, Names, claimed_names};
+pub(crate) use names::{Claim, Claims, NameKey, Names, claimed_names, unique_values};
 pub use target::{Resolution, Resolved, Route};
 pub(crate) use target::{Source, resolve_target, shortest_target};

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use compact_str::CompactString;
+use compact_str::{CompactString, format_compact};
 use smallvec::SmallVec;
 
-use crate::config::{Config, Mem, MemId};
-use crate::syntax::Document;
+use crate::config::{Config, Mem, MemId, composed};
+use crate::schema::{EntityType, Field};
+use crate::syntax::{Document, Node};
 use crate::text::{fold, slug};
 use crate::{FileId, paths};
 
@@ -27,6 +28,8 @@ pub(crate) enum NameKey {
     Suffix(MemId, CompactString),
     /// A title, its slug, or an alias.
     Title(MemId, CompactString),
+    /// A value of a `unique` field, with its type and key.
+    Value(MemId, CompactString),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,11 +53,14 @@ pub struct Exports {
     pub title: Option<CompactString>,
     pub aliases: Box<[CompactString]>,
     pub declared_type: Option<CompactString>,
+    unique_values: Box<[CompactString]>,
 }
 
 impl Exports {
-    pub(crate) fn of(document: &Document) -> Exports {
+    pub(crate) fn of(document: &Document, entity_type: Option<&EntityType>) -> Exports {
+        let unique = entity_type.into_iter().flat_map(|it| unique_values(document, it));
         Exports {
+            unique_values: unique.map(|(_, _, key)| key).collect(),
             title: document.title().map(Into::into),
             aliases: document.aliases().map(Into::into).collect(),
             declared_type: document.declared_type().map(Into::into),
@@ -76,7 +82,22 @@ pub(crate) fn claimed_names(mem: &Mem, path: &str, exports: &Exports) -> SmallVe
     let titles = titles.chain(exports.aliases.iter().map(|alias| fold(alias)));
     let titles = titles.filter(|title| *title != stem && !title.is_empty());
     keys.extend(titles.map(|title| NameKey::Title(mem.id, title)));
+    keys.extend(exports.unique_values.iter().map(|it| NameKey::Value(mem.id, it.clone())));
     keys.sort();
     keys.dedup();
     keys
+}
+
+/// Each value of a `unique` field, with its key for `NameKey::Value`.
+pub(crate) fn unique_values<'a>(
+    document: &'a Document,
+    entity_type: &'a EntityType,
+) -> impl Iterator<Item = (&'a Field, &'a Node, CompactString)> {
+    entity_type.fields.iter().filter(|field| field.unique).flat_map(move |field| {
+        let nodes = document.field(&field.name).map_or(&[][..], Node::items);
+        nodes.iter().filter_map(move |node| {
+            let value = composed(node.text().map(str::trim).filter(|it| !it.is_empty())?);
+            Some((field, node, format_compact!("{}.{}={value}", entity_type.name, field.name)))
+        })
+    })
 }

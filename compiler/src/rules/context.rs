@@ -2,13 +2,18 @@ use super::{Diagnostic, Rule};
 use crate::config::{Config, Mem};
 use crate::db::{self, Db, SourceFile};
 use crate::resolve::{Resolution, Resolved};
-use crate::syntax::{Document, Link, LinkPlace, ProblemKind};
+use crate::schema::{EntityType, SchemaSet};
+use crate::syntax::{Document, Link, LinkPlace, Node, ProblemKind, Section, yaml_scalar};
+use crate::text::{Span, TextEdit, line_end};
 use crate::{Content, FileId, paths};
 
 /// The file that a rule looks at. Whatever it reads through `db` becomes a dependency.
 pub(super) struct FileContext<'a> {
     pub db: &'a dyn Db,
+    pub id: FileId,
     pub config: &'a Config,
+    pub schemas: &'a SchemaSet,
+    pub entity_type: Option<&'a EntityType>,
     pub path: &'a str,
     pub mem: &'a Mem,
     pub content: &'a Content,
@@ -23,7 +28,10 @@ impl<'a> FileContext<'a> {
         let (place, content) = (file.place(db), file.content(db));
         FileContext {
             db,
+            id: FileId { index: place.index, input: file },
             config,
+            schemas: db.shared().settings.schemas(place.mem),
+            entity_type: db::type_definition(db, file),
             path: &place.path,
             mem: config.mem(place.mem),
             content,
@@ -67,6 +75,39 @@ impl<'a> FileContext<'a> {
         if mem.id == self.mem.id { name.into() } else { format!("{}:{name}", mem.name) }
     }
 
+    pub fn type_name(&self) -> Option<&'a str> {
+        self.entity_type.map(|entity_type| entity_type.name.as_str())
+    }
+
+    pub fn sections(&self) -> impl Iterator<Item = Section<'a>> + use<'a> {
+        self.document.sections(self.text)
+    }
+
+    pub fn entity_span(&self) -> Span {
+        entity_span(self.document, self.text)
+    }
+
+    /// False if a key that seems absent may only be unreadable, which is a finding already.
+    pub fn has_all_keys(&self) -> bool {
+        let is_broken = |it: &crate::syntax::Problem| {
+            it.kind == ProblemKind::InvalidFrontmatter && it.fix.is_empty()
+        };
+        self.content.text().is_some()
+            && self.document.frontmatter.as_ref().map_or_else(
+                || !self.document.problems.iter().any(is_broken),
+                |frontmatter| !frontmatter.is_partial,
+            )
+    }
+
+    /// The edit that gives a scalar another value, if it is written in place and on one line.
+    /// `is_literal` leaves a number or boolean without quotes.
+    pub fn rewrite(&self, node: &Node, value: &str, is_literal: bool) -> Option<TextEdit> {
+        let source = &self.text[node.span];
+        let is_in_place = !source.starts_with(['*', '|', '>']) && !source.contains(['\n', '\r']);
+        let spelled = if is_literal { value.to_owned() } else { yaml_scalar(value) };
+        is_in_place.then(|| TextEdit::replace(node.span, spelled))
+    }
+
     /// Reports what the parser found.
     pub fn report_problems(
         &self,
@@ -81,4 +122,11 @@ impl<'a> FileContext<'a> {
                 .fixed_by(problem.help, problem.fix.clone())
         }));
     }
+}
+
+/// Where a finding about a whole entity sits: on its title, else its type, else its first line.
+pub(super) fn entity_span(document: &Document, text: &str) -> Span {
+    let of_type = || document.field("type").map(|node| node.span);
+    let span = document.h1().map(|h1| h1.span).or_else(of_type);
+    span.unwrap_or_else(|| Span::new(0, line_end(text, 0)))
 }

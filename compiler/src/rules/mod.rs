@@ -4,26 +4,47 @@ mod ambiguous_link;
 mod context;
 mod cross_mem_link;
 mod diagnostic;
+mod duplicate_value;
+mod entity_type;
+mod fields;
 mod invalid_config;
 mod invalid_encoding;
 mod invalid_frontmatter;
+mod invalid_relationship;
+mod invalid_schema;
+mod malformed_relationship;
 mod merge_conflict;
 mod non_portable_link;
+mod orphan;
+mod relationship_cycle;
+mod sections;
 mod split_link;
+mod stale;
 mod unquoted_link;
 mod unreadable_file;
 mod unresolved_fragment;
 mod unresolved_link;
 
 #[cfg(test)]
+mod schema_tests;
+#[cfg(test)]
 mod tests;
 
 use crate::db::{Db, SourceFile};
 use crate::text::closest;
-use context::FileContext;
+use crate::{FileId, Snapshot};
+use context::{FileContext, entity_span};
 
 pub use diagnostic::{Diagnostic, Fix, Severity};
+pub use duplicate_value::DUPLICATE_VALUE;
+pub use entity_type::{MISSING_TYPE, UNKNOWN_TYPE};
+pub use fields::{INVALID_FIELD, MISSING_FIELD, UNKNOWN_FIELD};
 pub use invalid_config::INVALID_CONFIG;
+pub use invalid_relationship::INVALID_RELATIONSHIP;
+pub use invalid_schema::INVALID_SCHEMA;
+pub(crate) use orphan::ORPHAN;
+pub use relationship_cycle::RELATIONSHIP_CYCLE;
+pub use sections::{MISSING_SECTION, UNKNOWN_SECTION};
 pub use unreadable_file::UNREADABLE_FILE;
 pub use unresolved_link::UNRESOLVED_LINK;
 pub(crate) use unresolved_link::suggest_link_target;
@@ -32,12 +53,27 @@ pub(crate) use unresolved_link::suggest_link_target;
 pub static RULES: &[&Rule] = &[
     &ambiguous_link::AMBIGUOUS_LINK,
     &cross_mem_link::CROSS_MEM_LINK,
+    &sections::DUPLICATE_SECTION,
+    &DUPLICATE_VALUE,
     &INVALID_CONFIG,
     &invalid_encoding::INVALID_ENCODING,
+    &INVALID_FIELD,
     &invalid_frontmatter::INVALID_FRONTMATTER,
+    &INVALID_RELATIONSHIP,
+    &INVALID_SCHEMA,
+    &malformed_relationship::MALFORMED_RELATIONSHIP,
     &merge_conflict::MERGE_CONFLICT,
+    &MISSING_FIELD,
+    &MISSING_SECTION,
+    &MISSING_TYPE,
     &non_portable_link::NON_PORTABLE_LINK,
+    &ORPHAN,
+    &RELATIONSHIP_CYCLE,
     &split_link::SPLIT_LINK,
+    &stale::STALE,
+    &UNKNOWN_FIELD,
+    &UNKNOWN_SECTION,
+    &UNKNOWN_TYPE,
     &unquoted_link::UNQUOTED_LINK,
     &UNREADABLE_FILE,
     &unresolved_fragment::UNRESOLVED_BLOCK,
@@ -102,4 +138,11 @@ pub(crate) fn check_file(db: &dyn Db, file: SourceFile) -> Vec<Diagnostic> {
         check(&context, &mut found);
     }
     found
+}
+
+/// The rules that depend on the whole graph or on the clock.
+pub(crate) fn check_outside_salsa(snapshot: &Snapshot, file: FileId, found: &mut Vec<Diagnostic>) {
+    relationship_cycle::check(snapshot, file, found);
+    orphan::check(snapshot, file, found);
+    stale::check(snapshot, file, found);
 }

@@ -41,6 +41,9 @@ fn the_example_of_each_rule_fires_that_rule_alone() {
         if found.is_empty() {
             let project = fixture.project();
             let snapshot = project.snapshot();
+            found.extend(
+                snapshot.settings().schema_findings().iter().map(|it| it.diagnostic.clone()),
+            );
             found.extend(snapshot.entities().flat_map(|file| snapshot.diagnostics(file)));
         }
         assert!(!found.is_empty(), "{rule:?} did not fire");

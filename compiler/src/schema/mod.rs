@@ -1,12 +1,15 @@
 //! The schema language: what a team's entities look like.
 //!
 //! [`load_schemas`] turns a mem's list of references into one immutable [`SchemaSet`].
-//! [`check_value`] tests a value against a [`Field`]. Neither knows about Markdown.
+//! [`check_value`] tests a value against a [`Field`]. Neither knows about Markdown;
+//! [`skeleton`] and [`infer_schema`] lead from a schema to notes and back.
 
 mod builtin;
 mod definitions;
+mod infer;
 mod load;
 mod set;
+mod skeleton;
 mod values;
 mod words;
 
@@ -18,8 +21,11 @@ pub use definitions::{
     Bound, Computed, Condition, EntityType, Field, Location, Pattern, Relationship, Schema,
     SchemaFile, Section, Traits,
 };
+pub use infer::infer_schema;
 pub use load::{FaultPlace, SchemaFault, load_schemas, schema_file_json_schema};
 pub use set::SchemaSet;
+pub(crate) use skeleton::section_skeleton;
+pub use skeleton::skeleton;
 pub use values::{
     FieldValue, Shape, ValueFault, check_scalar, check_value, is_blank, missing_fields,
     parse_duration, parse_instant,

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::{EntityType, Relationship, RelationshipMode, Role, Schema, SchemaFile};
+use crate::config::composed;
 use crate::text::{relationship_name, snake_case};
 
 type ByName<T> = IndexMap<CompactString, T, FxBuildHasher>;
@@ -86,7 +87,7 @@ impl SchemaSet {
         if self.paths.is_empty() {
             return None;
         }
-        let glob = self.paths.matches(path).into_iter().min()?;
+        let glob = self.paths.matches(&*composed(path)).into_iter().min()?;
         Some(&self.types[self.type_of_glob[glob]].entity_type)
     }
 
@@ -223,6 +224,7 @@ impl Vocabulary {
 }
 
 pub(super) fn path_glob(text: &str) -> Result<Glob, globset::Error> {
+    let text = composed(text);
     let text = text.trim_start_matches("./").trim_start_matches('/');
     let text = if text.ends_with('/') { format!("{text}**") } else { text.to_owned() };
     GlobBuilder::new(&text).literal_separator(true).backslash_escape(true).build()

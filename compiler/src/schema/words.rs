@@ -130,3 +130,10 @@ words! {
         EqualValues = "equal_values",
     }
 }
+
+impl FieldType {
+    /// Whether its values are written without quotes in YAML and JSON.
+    pub fn is_literal(self) -> bool {
+        matches!(self, FieldType::Number | FieldType::Integer | FieldType::Boolean)
+    }
+}

@@ -72,6 +72,9 @@ impl Report {
     /// Reports on `notes`, which are sorted by path.
     pub(crate) fn of_notes(snapshot: &Snapshot, notes: &[FileId], progress: &Progress) -> Report {
         progress.begin("checking", notes.len());
+        if notes.len() > 1 {
+            snapshot.prepare_diagnostics();
+        }
         let checked = snapshot.map_files(notes, |snapshot, file| {
             progress.advance(1);
             let links = snapshot.document(file).links.iter();

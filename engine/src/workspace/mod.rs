@@ -160,4 +160,8 @@ impl Disk for RealDisk {
     fn exists(&self, path: &str) -> bool {
         absolute(&self.0, path).exists()
     }
+
+    fn now(&self) -> jiff::Timestamp {
+        crate::clock::now()
+    }
 }

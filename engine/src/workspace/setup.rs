@@ -45,17 +45,41 @@ impl Setup {
         let parsed = config(root, &content, &folder_name, templates.as_deref());
         let is_configured = parsed.is_ok();
         let mut config = parsed.unwrap_or_else(|diagnostics| {
-            reports.push(FileReport { path: CONFIG_FILE.into(), content, diagnostics });
+            reports.push(FileReport {
+                path: CONFIG_FILE.into(),
+                content: content.clone(),
+                diagnostics,
+            });
             Config::implicit(&folder_name, templates.as_deref())
         });
         denied.iter().for_each(|rule| config.deny(rule));
-        Setup { settings: Arc::new(Settings { config }), is_configured, reports, sources, denied }
+        let settings =
+            Settings::new(config, content.shown_text(), &mut |path| schema_text(read(path)));
+        reports.extend(schema_reports(&settings));
+        Setup { settings: Arc::new(settings), is_configured, reports, sources, denied }
     }
 
     /// Whether loading again could give other settings.
     pub fn is_outdated(&self, root: &Path, buffers: &Buffers) -> bool {
         self.sources.iter().any(|(path, content)| read_source(root, buffers, path) != *content)
     }
+}
+
+fn schema_text(content: Content) -> Result<String, String> {
+    match content {
+        Content::Text { text, .. } => Ok(text.to_string()),
+        Content::Undecodable(error) => Err(error.message.clone()),
+        Content::Unreadable(cause) => Err(cause.to_string()),
+        Content::Attachment | Content::Missing => Err("there is no such file".into()),
+    }
+}
+
+fn schema_reports(settings: &Settings) -> impl Iterator<Item = FileReport> {
+    settings.schema_findings().chunk_by(|a, b| a.path == b.path).map(|findings| FileReport {
+        path: findings[0].path.clone(),
+        content: Content::Text { text: findings[0].text.clone(), encoding: Encoding::Utf8 },
+        diagnostics: findings.iter().map(|finding| finding.diagnostic.clone()).collect(),
+    })
 }
 
 fn read_source(root: &Path, buffers: &Buffers, path: &str) -> Content {

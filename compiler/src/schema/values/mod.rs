@@ -7,9 +7,10 @@ use std::borrow::Cow;
 
 pub use dates::{parse_duration, parse_instant};
 pub use scalars::check_scalar;
-pub(super) use scalars::parse_number;
+pub(super) use scalars::{check_type, parse_number};
 
 use super::{Condition, Field, FieldType, suggest};
+use crate::syntax::{Node, Value};
 use crate::text::excerpt;
 
 /// Every fault in a field's value, each with the part of the value that it is about.
@@ -72,6 +73,16 @@ pub enum Shape<'a, V> {
     Mapping(Vec<(&'a str, &'a V)>),
 }
 
+impl FieldValue for Node {
+    fn shape(&self) -> Shape<'_, Self> {
+        match &self.value {
+            Value::Scalar(_) => self.text().map_or(Shape::Null, |text| Shape::Scalar(text.into())),
+            Value::List(items) => Shape::List(items.iter().collect()),
+            Value::Map(map) => Shape::Mapping(map.iter().map(|it| (&*it.key, &it.value)).collect()),
+        }
+    }
+}
+
 impl FieldValue for serde_json::Value {
     fn shape(&self) -> Shape<'_, Self> {
         match self {
@@ -92,11 +103,19 @@ pub struct ValueFault {
     pub correction: Option<String>,
     /// Valid values that may be what was meant. A person has to choose.
     pub candidates: Vec<String>,
+    /// Whether those values are numbers or booleans, and not text.
+    pub is_literal: bool,
 }
 
 impl ValueFault {
     fn new(message: String, help: impl Into<String>) -> ValueFault {
-        ValueFault { message, help: help.into(), correction: None, candidates: Vec::new() }
+        ValueFault {
+            message,
+            help: help.into(),
+            correction: None,
+            candidates: Vec::new(),
+            is_literal: false,
+        }
     }
 
     fn corrected(message: String, correction: String) -> ValueFault {

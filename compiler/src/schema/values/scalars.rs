@@ -16,7 +16,7 @@ pub fn check_scalar(field: &Field, text: &str) -> Result<(), ValueFault> {
         return Err(ValueFault::new(fault.message, deeper.message));
     }
     fault.candidates.retain(|candidate| check(field, candidate).is_ok());
-    Err(fault)
+    Err(ValueFault { is_literal: field.value_type.is_literal(), ..fault })
 }
 
 fn check(field: &Field, text: &str) -> Result<(), ValueFault> {
@@ -90,7 +90,7 @@ fn check_allowed(field: &Field, text: &str) -> Result<(), ValueFault> {
     })
 }
 
-fn check_type(value_type: FieldType, text: &str) -> Result<(), ValueFault> {
+pub(in crate::schema) fn check_type(value_type: FieldType, text: &str) -> Result<(), ValueFault> {
     match value_type {
         FieldType::String | FieldType::Any | FieldType::Object => Ok(()),
         FieldType::Number => check_number(text),

@@ -1,0 +1,114 @@
+//! Facts about an entity that depend on the whole graph, kept up to date edit by edit.
+
+use super::cycles::{AcyclicEdges, Cycles};
+use super::{Edge, Node, typed_link, typed_links};
+use crate::rules::ORPHAN;
+use crate::{FileId, Snapshot};
+
+#[derive(Default)]
+pub(crate) struct Structure {
+    pub cycles: Cycles,
+    /// By `FileId::index`. Kept only while the `orphan` rule is on.
+    degrees: Vec<Degree>,
+}
+
+#[derive(Clone, Default)]
+struct Degree {
+    targets: Box<[u32]>,
+    incoming: u32,
+}
+
+/// What one file adds to the structure.
+pub(crate) struct Outgoing {
+    file: u32,
+    acyclic: AcyclicEdges,
+    /// The other entities that it has an edge to.
+    targets: Option<Box<[u32]>>,
+}
+
+impl Structure {
+    /// Returns the index of each file whose findings may now differ.
+    pub fn update(&mut self, mut files: Vec<Outgoing>, file_id_limit: usize) -> Vec<u32> {
+        let mut affected = Vec::new();
+        for Outgoing { file, targets, .. } in &mut files {
+            let Some(new) = targets.take() else { continue };
+            self.degrees.resize(file_id_limit, Degree::default());
+            // Counting up first keeps a target that stays from passing through zero.
+            for target in &new {
+                let incoming = &mut self.degrees[*target as usize].incoming;
+                affected.extend((*incoming == 0).then_some(*target));
+                *incoming += 1;
+            }
+            for target in std::mem::replace(&mut self.degrees[*file as usize].targets, new) {
+                let incoming = &mut self.degrees[target as usize].incoming;
+                *incoming -= 1;
+                affected.extend((*incoming == 0).then_some(target));
+            }
+        }
+        affected.extend(self.cycles.update(files.into_iter().map(|it| (it.file, it.acyclic))));
+        affected
+    }
+
+    pub fn is_orphan(&self, file: FileId) -> bool {
+        self.degrees.get(file.index()).is_some_and(|it| it.incoming == 0 && it.targets.is_empty())
+    }
+}
+
+impl Snapshot<'_> {
+    /// If a link makes an edge of an acyclic relationship that lies on a cycle, the shortest such
+    /// cycle: from `file` through the link's target and back to `file`.
+    pub fn cycle_through(&self, file: FileId, link: usize) -> Option<Vec<FileId>> {
+        self.cycle_within(file, link, usize::MAX)
+    }
+
+    /// Like `cycle_through`, but only the start of the cycle if `budget` steps do not close it.
+    pub(crate) fn cycle_within(
+        &self,
+        file: FileId,
+        link: usize,
+        budget: usize,
+    ) -> Option<Vec<FileId>> {
+        let target = self.resolutions(file).get(link)?.file()?;
+        let typed = typed_link(self.document(file), self.type_definition(file), link)?;
+        let way = self.structure().cycles.way_back(
+            typed.relationship,
+            file.index,
+            target.index,
+            budget,
+        )?;
+        Some([file].into_iter().chain(way.into_iter().map(|index| self.file_at(index))).collect())
+    }
+
+    /// The index and relationship of each link of a file that must not be part of a cycle.
+    pub(crate) fn acyclic_links(&self, file: FileId) -> impl Iterator<Item = (usize, &str)> {
+        let (schemas, entity_type) = (self.schemas(self.mem(file).id), self.type_definition(file));
+        let type_name = entity_type.map(|it| it.name.as_str());
+        typed_links(self.document(file), entity_type)
+            .filter(move |it| {
+                schemas.relationship(type_name, it.relationship).is_some_and(|it| it.acyclic)
+            })
+            .map(|it| (it.link, it.relationship))
+    }
+
+    pub(crate) fn has_structure_rules(&self) -> bool {
+        let schemas = self.config().mems().iter().flat_map(|mem| self.schemas(mem.id).schemas());
+        self.config().may_report(&ORPHAN)
+            || schemas.flat_map(|it| &it.relationships).any(|it| it.acyclic)
+    }
+
+    pub(crate) fn outgoing(&self, file: FileId) -> Outgoing {
+        let acyclic = self.acyclic_links(file).filter_map(|(link, relationship)| {
+            Some((relationship.into(), self.resolutions(file)[link].file()?.index))
+        });
+        let other_entity = |edge: Edge| match edge.to {
+            Node::Entity(target) if target != file => Some(target.index),
+            _ => None,
+        };
+        // A template's links would hide the orphans among the notes that it names.
+        let counts = !self.config().unchecked.matches(self.path(file));
+        let targets = self.config().may_report(&ORPHAN).then(|| {
+            self.edges(file).into_iter().filter(|_| counts).filter_map(other_entity).collect()
+        });
+        Outgoing { file: file.index, acyclic: acyclic.collect(), targets }
+    }
+}

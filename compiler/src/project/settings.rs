@@ -1,0 +1,77 @@
+//! The config and the schemas that it names.
+
+use std::sync::Arc;
+
+use crate::config::{CONFIG_FILE, Config, MemId};
+use crate::rules::{Diagnostic, INVALID_SCHEMA};
+use crate::schema::{EntityType, FaultPlace, SchemaFault, SchemaSet, load_schemas};
+
+/// What holds for every file. A change of it makes a new `Project`.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub config: Config,
+    /// By `MemId::index`.
+    schemas: Vec<Arc<SchemaSet>>,
+    schema_findings: Vec<SchemaFinding>,
+}
+
+/// A fault in a schema file, or in a reference to one in `wikic.toml`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SchemaFinding {
+    pub path: Arc<str>,
+    /// The text that the diagnostic's span refers to.
+    pub text: Arc<str>,
+    pub diagnostic: Diagnostic,
+}
+
+impl Settings {
+    /// Loads the schemas of each mem. `read` gives the text at a workspace path, or the reason
+    /// why it cannot. A faulty schema still applies as far as it is understood.
+    pub fn new(
+        config: Config,
+        config_text: &str,
+        read: &mut dyn FnMut(&str) -> Result<String, String>,
+    ) -> Settings {
+        let mut schemas = Vec::new();
+        let mut findings: Vec<SchemaFinding> = Vec::new();
+        for mem in config.mems() {
+            let references: Vec<&str> = mem.schemas.iter().map(|(it, _)| it.as_str()).collect();
+            let (set, faults) = load_schemas(&references, read);
+            schemas.push(Arc::new(set));
+            for SchemaFault { place, message, help } in faults {
+                let (path, text, span) = match &place {
+                    FaultPlace::Reference(index) => {
+                        (CONFIG_FILE, config_text, mem.schemas[*index].1)
+                    }
+                    FaultPlace::File(at) => (at.file.path.as_str(), at.file.text.as_str(), at.span),
+                };
+                let same_file = findings.iter().rfind(|it| *it.path == *path);
+                let text = same_file.map_or_else(|| text.into(), |it| it.text.clone());
+                let diagnostic =
+                    Diagnostic::new(&INVALID_SCHEMA, span, &message, help).about(message);
+                findings.push(SchemaFinding { path: path.into(), text, diagnostic });
+            }
+        }
+        // Several mems may list one file.
+        findings.sort_by_cached_key(|it| {
+            (it.path.clone(), it.diagnostic.span, it.diagnostic.subject.clone())
+        });
+        findings.dedup_by(|a, b| a.path == b.path && a.diagnostic == b.diagnostic);
+        Settings { config, schemas, schema_findings: findings }
+    }
+
+    pub fn schemas(&self, mem: MemId) -> &Arc<SchemaSet> {
+        &self.schemas[mem.index()]
+    }
+
+    /// Sorted by path and position.
+    pub fn schema_findings(&self) -> &[SchemaFinding] {
+        &self.schema_findings
+    }
+
+    /// The type of a note at a workspace path, which need not exist, given its `type:`.
+    pub fn type_of(&self, path: &str, declared: Option<&str>) -> Option<&EntityType> {
+        let mem = self.config.mem_of(path)?;
+        self.schemas(mem.id).type_of(declared, mem.relative(path))
+    }
+}

@@ -1,0 +1,33 @@
+use super::{Diagnostic, Rule, Severity};
+use crate::schema::parse_instant;
+use crate::{FileId, Snapshot};
+
+pub static STALE: Rule = Rule {
+    name: "stale",
+    default: Some(Severity::Warning),
+    summary: "An entity whose `stale_after` has passed.",
+    explanation: "
+Its writer asked for another look by then. `stale_after` is a date, or a date and time, and works on
+any note; a date alone means the start of that day in UTC. Archived entities are not reported.",
+    example: "
+//- prices.md
+---
+stale_after: 2020-01-01
+---",
+    check: None,
+};
+
+pub(super) fn check(snapshot: &Snapshot, file: FileId, found: &mut Vec<Diagnostic>) {
+    let document = snapshot.document(file);
+    let Some(node) = document.field("stale_after") else { return };
+    let Some((text, limit)) = node.text().and_then(|it| Some((it.trim(), parse_instant(it)?)))
+    else {
+        return;
+    };
+    let is_archived = document.field("wikic").and_then(|stamps| stamps.get("archived")).is_some();
+    if !is_archived && snapshot.now() >= limit {
+        let message = format!("this entity has been due for another look since {text}");
+        let help = "check that it still holds, then set a later `stale_after`";
+        found.push(Diagnostic::new(&STALE, node.span, message, help));
+    }
+}

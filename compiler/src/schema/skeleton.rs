@@ -1,0 +1,85 @@
+//! The text of a new entity, for a person to fill in.
+
+use super::{EntityType, Field, Section};
+use crate::syntax::{self, yaml_scalar};
+
+/// The type, each required field with its default, the title, and each required section with its
+/// write rules in a comment. With no type it is the title alone. Lines end in `\n`.
+pub fn skeleton(entity_type: Option<&EntityType>, title: &str) -> String {
+    let title =
+        title.split(char::is_control).flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
+    let mut keys = String::new();
+    let mut body = format!("# {}\n", heading_source(&title));
+    if let Some(entity_type) = entity_type {
+        keys += &format!("type: {}\n", yaml_scalar(&entity_type.name));
+        for field in entity_type.fields.iter().filter(|field| field.required) {
+            let value = if field.name == "title" {
+                format!(" {}", yaml_scalar(&title))
+            } else {
+                default_of(field)
+            };
+            keys += &format!("{}:{value}\n", yaml_scalar(&field.name));
+        }
+        let required = entity_type.sections.iter().filter(|section| section.required);
+        body.extend(required.map(|section| format!("\n{}", section_skeleton(section))));
+    }
+    if keys.is_empty() { body } else { format!("---\n{keys}---\n\n{body}") }
+}
+
+pub(crate) fn section_skeleton(section: &Section) -> String {
+    let prompt = section.guidance().unwrap_or_else(|| "Write this section.".to_owned());
+    // The lead keeps a schema's prose from reading as one of our own directives.
+    format!(
+        "## {}\n<!-- To do: {} -->\n",
+        heading_source(&section.heading),
+        prompt.replace("--", "–")
+    )
+}
+
+fn default_of(field: &Field) -> String {
+    let is_literal = field.value_type.is_literal();
+    let spell = |value: &str| if is_literal { value.to_owned() } else { yaml_scalar(value) };
+    let values: Vec<String> = field.default.iter().map(|value| spell(value)).collect();
+    match &values[..] {
+        _ if field.is_list => format!(" [{}]", values.join(", ")),
+        [value, ..] => format!(" {value}"),
+        [] => String::new(),
+    }
+}
+
+/// Escapes the text only if Markdown would read markup, a link or a tag in it.
+fn heading_source(text: &str) -> String {
+    let document = syntax::parse(&format!("# {text}"));
+    let reads_back =
+        document.title() == Some(text) && document.links.is_empty() && document.marks.is_empty();
+    if reads_back && !text.contains("%%") {
+        return text.to_owned();
+    }
+    let escape = |c: char| "\\`*_[]<>#&$%^{~".contains(c).then_some('\\').into_iter().chain([c]);
+    text.chars().flat_map(escape).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+
+    #[test]
+    fn the_skeleton_of_each_default_type_passes_and_keeps_its_title() {
+        let config = "//- wikic.toml\nmems.m.schemas = ['default']";
+        let settings = Fixture::parse(config).settings().unwrap();
+        let titles = ["Retry", "C# *and* [[x]] #tag", "a <b> &amp; `c` #", "$5 or $6 %% x {#id}"];
+        let types = settings.schemas(settings.config.mems()[0].id).types();
+        for (entity_type, title) in types.zip(titles.into_iter().cycle()) {
+            let text = skeleton(Some(entity_type), title);
+            let project = Fixture::parse(&format!("{config}\n//- a.md\n{text}")).project();
+            let snapshot = project.snapshot();
+            let file = snapshot.file("a.md").unwrap();
+            assert_eq!(snapshot.diagnostics(file), [], "{text}");
+            assert_eq!(
+                (snapshot.title(file), snapshot.entity_type(file)),
+                (title, Some(&*entity_type.name))
+            );
+        }
+    }
+}
