@@ -62,6 +62,15 @@ impl From<LocateError> for Failure {
 
 impl From<Refusal> for Failure {
     fn from(refusal: Refusal) -> Failure {
-        Failure::new(refusal.message, refusal.remedy)
+        // The usual remedies speak to an agent, and of details that are not printed here.
+        let details = &refusal.details;
+        let meant =
+            details["suggestions"][0].as_str().or(details["faults"][0]["suggestion"].as_str());
+        let help = match meant.map(|meant| format!("did you mean `{meant}`?")) {
+            None if refusal.remedy != refusal.code.remedy() => Some(refusal.remedy),
+            None => details["diagnostics"][0]["help"].as_str().map(String::from),
+            help => help,
+        };
+        Failure::Message { message: refusal.message, help }
     }
 }

@@ -1,9 +1,19 @@
 //! A workspace on disk, and everything that the command line and the servers do with it.
 
+mod caller;
 pub mod check;
 pub mod clock;
-pub mod communities;
+mod communities;
+mod engine;
+mod hash;
 pub mod progress;
 pub mod refusal;
-pub mod search;
+mod search;
+mod state;
+pub mod tools;
+mod view;
 pub mod workspace;
+
+pub use caller::Caller;
+pub use engine::{Engine, EngineOptions};
+pub use search::IndexSummary;

@@ -113,6 +113,9 @@ codes! {
     EntityNotFound = "ENTITY_NOT_FOUND", 404,
         "No entity has that id.",
         "Use an id from `details`, or find one with `search`.";
+    UnreadableFile = "UNREADABLE_FILE", 422,
+        "The entity's file is too large, not text, or closed to this process.",
+        "Tell the person the cause. Only they can mend the file.";
     SchemaNotFound = "SCHEMA_NOT_FOUND", 404,
         "No mem uses a schema of that name.",
         "Pick a name from `details.allowed`.";

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use wikic_compiler::rules::Rule;
 use wikic_engine::check::Report;
 use wikic_engine::workspace::{Located, OpenOptions, Workspace, locate};
+use wikic_engine::{Caller, Engine, EngineOptions};
 
 use crate::failure::Failure;
 use crate::progress_bar::with_progress_bar;
@@ -50,6 +51,17 @@ impl Context {
         let mut shown = Report::default();
         shown.append(&self.shown(root), workspace.check(&[], &Default::default()));
         Err(Failure::Setup(shown.files))
+    }
+
+    /// An engine that has read the workspace. Like a workspace, it is never freed.
+    pub fn engine(&self) -> Result<ManuallyDrop<Engine>, Failure> {
+        let engine = ManuallyDrop::new(Engine::new(&self.root()?, EngineOptions::default()));
+        with_progress_bar(|progress| engine.load(progress));
+        Ok(engine)
+    }
+
+    pub fn caller(&self) -> Caller {
+        Caller::local(concat!("wikic/", env!("CARGO_PKG_VERSION")))
     }
 
     /// An absolute path as the user would type it here, with `/`.

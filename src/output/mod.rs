@@ -1,5 +1,6 @@
 //! What the commands print.
 
+pub mod answers;
 pub mod graph;
 pub mod human;
 pub mod json;
@@ -26,6 +27,13 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     let escaped =
         |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
     text.chars().map(escaped).collect::<String>().into()
+}
+
+/// A user's text with its lines and tabs, and nothing else that could steer a terminal.
+pub fn write_lines(out: &mut dyn Write, text: &str) -> io::Result<()> {
+    text.lines().try_for_each(|line| {
+        writeln!(out, "{}", Vec::from_iter(line.split('\t').map(printable)).join("\t"))
+    })
 }
 
 /// Text for an XML element or a quoted attribute. XML has no way to write most control characters.

@@ -46,7 +46,7 @@ pub struct GitConfig {
 }
 
 /// Whose text a mem holds. Agents are told not to trust a third party's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Origin {
     #[default]

@@ -10,8 +10,6 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::segment::Segment;
 
-/// Raise the number with every change to the stored form, or to how text becomes terms.
-const FOLDER: &str = "search-1";
 const EXTENSION: &str = "segment";
 const TEMPORARY_PREFIX: &str = "unfinished-";
 
@@ -21,8 +19,8 @@ pub(super) struct Cache {
 }
 
 impl Cache {
-    pub(super) fn new(parent: &Path) -> Cache {
-        Cache { folder: parent.join(FOLDER) }
+    pub(super) fn new(folder: &Path) -> Cache {
+        Cache { folder: folder.to_owned() }
     }
 
     /// Every sound segment with its file, the largest first. Damaged files are removed.
@@ -47,7 +45,7 @@ impl Cache {
     /// There is no sync: a file that a crash has torn fails its checksum.
     pub(super) fn save(&self, segment: &Segment) -> io::Result<PathBuf> {
         let bytes = segment.to_bytes().ok_or(io::ErrorKind::InvalidData)?;
-        fs::create_dir_all(&self.folder)?;
+
         let mut temporary =
             tempfile::Builder::new().prefix(TEMPORARY_PREFIX).tempfile_in(&self.folder)?;
         temporary.write_all(&bytes)?;

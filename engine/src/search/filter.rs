@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 
 use jiff::Timestamp;
-use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
+use wikic_compiler::schema::parse_instant;
 use wikic_compiler::text::fold;
 
 use super::record::Attribute;
@@ -52,21 +52,15 @@ fn compare(value: &str, bound: &str) -> Option<Ordering> {
     if let Some(bound) = number(bound) {
         return number(value)?.partial_cmp(&bound);
     }
-    let Some(limit) = instant(bound) else { return Some(fold(value).cmp(&fold(bound))) };
+    let Some(limit) = parse_instant(bound) else { return Some(fold(value).cmp(&fold(bound))) };
     if bound.contains(':') {
-        return Some(instant(value)?.cmp(&limit));
+        return Some(parse_instant(value)?.cmp(&limit));
     }
     // A day stands for all of it, so that "at most the 5th" takes in that evening.
     let day = |time: Timestamp| TimeZone::UTC.to_datetime(time).date();
-    Some(day(instant(value)?).cmp(&day(limit)))
+    Some(day(parse_instant(value)?).cmp(&day(limit)))
 }
 
 fn number(text: &str) -> Option<f64> {
     text.parse().ok().filter(|number: &f64| number.is_finite())
-}
-
-/// A time without an offset is taken as UTC, so that every machine agrees.
-fn instant(text: &str) -> Option<Timestamp> {
-    let civil = || TimeZone::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok();
-    text.parse().ok().or_else(civil)
 }

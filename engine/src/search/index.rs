@@ -79,11 +79,12 @@ impl SearchIndex {
     }
 
     /// Takes in new, changed and (with no stamp) removed entities, each key at most once. The first
-    /// call has to name every entity. `read` is asked only for what no segment holds.
-    pub fn update<'a>(
+    /// call has to name every entity. `reader_of` is told which entities have to be indexed, and
+    /// gives a function that reads those on any thread.
+    pub fn update<'a, Read: Fn(Key) -> Record<'a> + Sync>(
         &mut self,
         changes: impl IntoIterator<Item = (Key, Option<Stamp>)>,
-        read: impl Fn(Key) -> Record<'a> + Sync,
+        reader_of: impl FnOnce(&[Key]) -> Read,
     ) -> Result<IndexSummary, IndexError> {
         let mut missing = Vec::new();
         for (key, stamp) in changes {
@@ -102,6 +103,7 @@ impl SearchIndex {
         let saves = is_first || replaces_file || missing.len() >= SMALLEST_SAVED_BATCH;
         let cache = self.cache.as_ref().filter(|_| saves);
 
+        let read = reader_of(&Vec::from_iter(missing.iter().map(|(key, _)| *key)));
         let batch_size = missing.len().div_ceil(missing.len().div_ceil(LARGEST_SEGMENT).max(1));
         let build = |batch: &[(Key, Stamp)]| {
             let segment = Segment::build(batch.iter().map(|(key, stamp)| (*stamp, read(*key))))?;
@@ -123,11 +125,6 @@ impl SearchIndex {
             retired.iter().flat_map(|old| &old.file).for_each(|file| cache.remove(file));
         }
         Ok(IndexSummary { entities: self.addresses.len(), indexed, cache_error })
-    }
-
-    /// The keys of all indexed entities, in no order.
-    pub fn keys(&self) -> impl Iterator<Item = Key> {
-        self.addresses.keys().copied()
     }
 
     /// The position in `segments`, and the document there.

@@ -11,7 +11,7 @@ use super::index::{IndexError, Key, LiveSegment, SearchIndex};
 use super::occurrences::{self, Occurrence, in_document};
 use super::query::{Clause, Query, Role};
 use super::record::{PlaceKind, Record};
-use super::score::{Breakdown, Earned, Found, Scorer};
+use super::score::{Breakdown, Earned, Found, Scorer, rounded};
 use super::segment::Document;
 use super::snippet::{Mark, snippet};
 
@@ -35,7 +35,7 @@ pub struct Matches<'a> {
 #[derive(Debug, Clone, Copy)]
 pub struct Hit {
     pub key: Key,
-    pub score: f32,
+    pub score: f64,
     /// The part of the score that is for nearness.
     nearness: f32,
     segment: u32,
@@ -60,7 +60,7 @@ pub struct Explanation {
     pub snippet: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct TermMatch {
     pub field: String,
     pub snippet: String,
@@ -127,6 +127,12 @@ impl Matches<'_> {
         self.segments.iter().map(|matches| matches.hits.len()).sum()
     }
 
+    /// What reading every hit would cost.
+    pub fn tokens(&self) -> usize {
+        let hits = self.segments.iter().flat_map(|matches| &matches.hits);
+        hits.map(|hit| self.document(hit).tokens as usize).sum()
+    }
+
     pub fn contains(&self, key: Key) -> bool {
         self.index.locate(key).is_some_and(|(segment, document)| {
             let hits = &self.segments[segment].hits;
@@ -150,15 +156,15 @@ impl Matches<'_> {
         hits.sort_unstable_by(order);
         for hit in hits.iter_mut().take(RERANKED_HITS) {
             hit.nearness = self.scorer.nearness(self.document(hit), &self.found(hit));
-            hit.score += hit.nearness;
+            hit.score = rounded(hit.score + f64::from(hit.nearness));
         }
         hits.sort_by(order);
         hits.truncate(count);
         hits
     }
 
-    pub fn facets(&self) -> Facets {
-        let mut facets = Facets::default();
+    /// Adds the hits to the counts.
+    pub fn count_into(&self, facets: &mut Facets) {
         for (live, matches) in self.index.segments.iter().zip(&self.segments) {
             let table = &live.segment.table;
             let mut counts = vec![0; table.attributes.len()];
@@ -178,7 +184,6 @@ impl Matches<'_> {
                 }
             }
         }
-        facets
     }
 
     /// The fields that some visible entity has, hit or not.
@@ -243,6 +248,7 @@ impl Matches<'_> {
                 }
             } += f64::from(amount);
         });
+        breakdown.round_to(hit.score);
         breakdown
     }
 
@@ -276,7 +282,10 @@ impl Ranking<'_> {
     fn collect_hits(&self, live: &LiveSegment, position: usize, matches: &mut SegmentMatches) {
         let table = &live.segment.table;
         let needed = self.role_counts(0..self.clauses.len());
-        let filters = &self.query.filters;
+        let required = self.query.filters.iter().map(|filter| (filter, true));
+        let filters = Vec::from_iter(
+            required.chain(self.query.excluded.iter().map(|filter| (filter, false))),
+        );
         // Each filter's verdict on each attribute, worked out when a candidate first has it.
         let mut verdicts = vec![vec![None; table.attributes.len()]; filters.len()];
         let mut last_counted = vec![u32::MAX; table.places.len()];
@@ -295,19 +304,24 @@ impl Ranking<'_> {
             if !has_words || not > 0 || !matches.is_visible[number as usize] {
                 continue;
             }
-            let passes = filters.iter().zip(&mut verdicts).all(|(filter, verdicts)| {
-                document.attributes.iter().map(|attribute| *attribute as usize).any(|attribute| {
-                    *verdicts[attribute]
-                        .get_or_insert_with(|| filter.accepts(&table.attributes[attribute]))
-                })
-            });
+            let passes =
+                filters.iter().zip(&mut verdicts).all(|((filter, is_required), verdicts)| {
+                    *is_required
+                        == document.attributes.iter().map(|attribute| *attribute as usize).any(
+                            |attribute| {
+                                *verdicts[attribute].get_or_insert_with(|| {
+                                    filter.accepts(&table.attributes[attribute])
+                                })
+                            },
+                        )
+                });
             let key = live.keys[number as usize];
             let Some(key) = key.filter(|key| passes && (self.selection.is_wanted)(*key)) else {
                 continue;
             };
             let mut score = 0.0;
-            self.scorer.score(table, document, &found, |_, amount| score += amount);
-            let segment = position as u32;
+            self.scorer.score(table, document, &found, |_, amount| score += f64::from(amount));
+            let (score, segment) = (rounded(score), position as u32);
             matches.hits.push(Hit { key, score, nearness: 0.0, segment, document: number });
             for occurrence in found.iter().flat_map(|(_, occurrences)| *occurrences) {
                 let place = document.passage_at(occurrence.start).place;

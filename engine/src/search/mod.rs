@@ -26,5 +26,5 @@ pub use index::{IndexError, IndexSummary, Key, SearchIndex, Stamp};
 pub use matches::{Explanation, Facets, Hit, Matches, Selection, TermMatch};
 pub use query::Query;
 pub use record::{Field, Record, Section};
-pub use score::Breakdown;
+pub use score::{Breakdown, rounded};
 pub use snippet::opening;

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use wikic_compiler::text::excerpt;
+
 use super::filter::Filter;
 use super::words::{Words, is_stop_word, is_unspaced, push_term, stem};
 
@@ -15,6 +17,8 @@ pub struct Query {
     /// A question or a pasted error. A hit has some form of one of its words.
     pub text: String,
     pub filters: Vec<Filter>,
+    /// A hit passes none of these.
+    pub excluded: Vec<Filter>,
 }
 
 /// One thing to find in a document.
@@ -50,6 +54,10 @@ pub(super) enum Term {
 const MOST_TEXT_CLAUSES: usize = 96;
 
 impl Query {
+    pub fn has_words(&self) -> bool {
+        self.any.iter().chain(&self.all).chain([&self.text]).any(|entry| !entry.trim().is_empty())
+    }
+
     pub(super) fn clauses(&self) -> Vec<Clause> {
         let mut clauses: Vec<Clause> = Vec::new();
         for (entries, role) in
@@ -73,7 +81,7 @@ fn exact_clause(text: &str, role: Role) -> Clause {
     while let Some(pieces) = reader.next_word() {
         words.push(word(text, pieces, Term::Exact));
     }
-    Clause { label: text.into(), role, words }
+    Clause { label: excerpt(text).into(), role, words }
 }
 
 fn text_clauses(text: &str) -> Vec<Clause> {

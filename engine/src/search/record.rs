@@ -18,6 +18,10 @@ pub struct Record<'a> {
     pub tags: Vec<&'a str>,
     pub fields: Vec<Field<'a>>,
     pub sections: Vec<Section<'a>>,
+    /// What reading the whole entity costs.
+    pub tokens: usize,
+    /// If not 100.
+    pub title_weight: Option<f32>,
 }
 
 /// One value of a frontmatter key. A list gives one for each item.
@@ -83,7 +87,7 @@ pub(super) struct Attribute {
 }
 
 const TITLE_WEIGHT: f32 = 100.0;
-const ALIAS_WEIGHT: f32 = 80.0;
+const ALIAS_SHARE: f32 = 0.8;
 const TAG_WEIGHT: f32 = 3.0;
 const FOLDER_WEIGHT: f32 = 1.0;
 /// Longer values are prose, which nobody filters on.
@@ -92,9 +96,11 @@ const LONGEST_ATTRIBUTE: usize = 512;
 impl Record<'_> {
     /// Every searched text with its place, in the order in which they are indexed.
     pub(super) fn passages(&self) -> Vec<(Place, &str)> {
-        let mut passages = vec![(Place::new("title", PlaceKind::Name, TITLE_WEIGHT), self.title)];
+        let title_weight = self.title_weight.unwrap_or(TITLE_WEIGHT);
+        let mut passages = vec![(Place::new("title", PlaceKind::Name, title_weight), self.title)];
         for alias in &self.aliases {
-            passages.push((Place::new("aliases", PlaceKind::Name, ALIAS_WEIGHT), alias));
+            passages
+                .push((Place::new("aliases", PlaceKind::Name, title_weight * ALIAS_SHARE), alias));
         }
         for section in self.sections.iter().filter(|section| section.weight > 0.0) {
             let place = Place::new(&section.key, PlaceKind::Section, section.weight);

@@ -25,9 +25,21 @@ pub struct Breakdown {
 }
 
 impl Breakdown {
-    pub fn total(&self) -> f64 {
-        self.bm25 + self.title_boost + self.field_weights.values().sum::<f64>()
+    /// Rounds the parts so that they add up to a rounded score. The largest takes the remainder.
+    pub(super) fn round_to(&mut self, score: f64) {
+        let mut parts = vec![&mut self.bm25, &mut self.title_boost];
+        parts.extend(self.field_weights.values_mut());
+        parts.iter_mut().for_each(|part| **part = rounded(**part));
+        let remainder = score - parts.iter().map(|part| **part).sum::<f64>();
+        if let Some(largest) = parts.into_iter().max_by(|one, other| one.total_cmp(other)) {
+            *largest = rounded(*largest + remainder);
+        }
     }
+}
+
+/// Scores are ranked as they are shown, so two that look equal are a tie.
+pub fn rounded(score: f64) -> f64 {
+    (score * 1e4).round() / 1e4
 }
 
 /// What is known about a query over all visible documents.
@@ -58,9 +70,11 @@ const NAME_BONUS: f32 = 3.5;
 /// On top, for a name that holds nothing but the query.
 const WHOLE_NAME_BONUS: f32 = 1.5;
 const NEARNESS_BONUS: f32 = 1.0;
+/// The most that a schema can make a place weigh, in ordinary titles.
+const HEAVIEST: f32 = 2.0;
 const FARTHEST_NEIGHBOUR: u32 = 8;
 const MOST_PER_CLAUSE: f32 =
-    SATURATION + 1.0 + NAME_BONUS + WHOLE_NAME_BONUS + NEARNESS_BONUS + 1.0;
+    SATURATION + 1.0 + (NAME_BONUS + WHOLE_NAME_BONUS + 1.0) * HEAVIEST + NEARNESS_BONUS;
 
 impl Scorer {
     /// `holder_counts` says for each clause how many visible documents hold it.
@@ -106,11 +120,11 @@ impl Scorer {
             let count = tally.count as f32;
             earn(Earned::Words, rarity * count * (SATURATION + 1.0) / (count + damping));
             if let Some((share, place)) = tally.best_place {
-                earn(Earned::Place(place), rarity * share.min(1.0).sqrt());
+                earn(Earned::Place(place), rarity * share.min(HEAVIEST).sqrt());
             }
             if let Some((share, filled)) = tally.best_name {
                 named_rarity += rarity;
-                named_weight += rarity * share;
+                named_weight += rarity * share.min(HEAVIEST);
                 name_filled += filled;
             }
         }

@@ -39,6 +39,7 @@ pub(super) struct Document {
     pub(super) stamp: Stamp,
     /// The number of positions that it takes up.
     pub(super) length: u32,
+    pub(super) tokens: u32,
     /// For each passage, its index in `places` and the position after its last word. That position
     /// stays empty, so that no phrase runs from one passage into the next.
     passages: Box<[(u32, u32)]>,
@@ -90,7 +91,15 @@ impl Segment {
             own.sort_unstable();
             own.dedup();
             let (id, passages) = (record.id.into(), passages.into());
-            documents.push(Document { id, stamp, length, passages, attributes: own.into() });
+            let tokens = record.tokens as u32;
+            documents.push(Document {
+                id,
+                stamp,
+                length,
+                tokens,
+                passages,
+                attributes: own.into(),
+            });
         }
         let index = writer.finalize()?;
         let mut files = Vec::from_iter(index.load_metas()?.list_segment_files());

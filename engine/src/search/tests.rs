@@ -43,7 +43,7 @@ fn record(note: &str) -> Record<'_> {
 
 fn catch_up(index: &mut SearchIndex, notes: &[&str]) -> IndexSummary {
     let stamps = (0..).zip(notes).map(|(key, note)| (key, Some(xxh3_64(note.as_bytes()))));
-    index.update(stamps, |key| record(notes[key as usize])).unwrap()
+    index.update(stamps, |_| |key| record(notes[key as usize])).unwrap()
 }
 
 fn index_of(notes: &[&str]) -> SearchIndex {
@@ -64,7 +64,7 @@ fn text(text: &str) -> Query {
     Query { text: text.into(), ..Query::default() }
 }
 
-fn scores(index: &SearchIndex, query: &Query, selection: Selection<'_>) -> Vec<(Key, f32)> {
+fn scores(index: &SearchIndex, query: &Query, selection: Selection<'_>) -> Vec<(Key, f64)> {
     let hits = index.search(query, selection).unwrap().best(usize::MAX);
     hits.iter().map(|hit| (hit.key, hit.score)).collect()
 }
@@ -74,6 +74,12 @@ fn check(notes: &[&str], query: Query, expected: &str) {
     let hits = scores(&index_of(notes), &query, EVERYTHING);
     let ids: Vec<String> = hits.iter().map(|(key, _)| record(notes[*key as usize]).id).collect();
     assert_eq!(ids.join(" "), expected);
+}
+
+fn facets(matches: &Matches<'_>) -> Facets {
+    let mut facets = Facets::default();
+    matches.count_into(&mut facets);
+    facets
 }
 
 fn explain(note: &str, query: Query) -> (Hit, Explanation) {
@@ -223,9 +229,9 @@ fn hidden_entities_sway_no_score_count_or_field_list() {
     let query = text("oak elm");
     assert_eq!(scores(&whole, &query, selection), scores(&visible, &query, EVERYTHING));
     let matches = whole.search(&query, selection).unwrap();
-    assert_eq!(matches.facets(), visible.search(&query, EVERYTHING).unwrap().facets());
+    assert_eq!(facets(&matches), facets(&visible.search(&query, EVERYTHING).unwrap()));
     assert_eq!(
-        matches.facets().sections,
+        facets(&matches).sections,
         BTreeMap::from([("content".into(), 2), ("lead".into(), 1)])
     );
     assert_eq!(Vec::from_iter(matches.known_fields()), ["mem", "status"]);
@@ -237,7 +243,8 @@ fn explains_a_hit() {
     let note =
         format!("a | {filler}We **retry** with a\n backOff. {filler}| title=Retries | tag=net");
     let (hit, explanation) = explain(&note, text("retrying off net"));
-    assert!((explanation.breakdown.total() - f64::from(hit.score)).abs() < 1e-5);
+    let Breakdown { bm25, title_boost, field_weights } = &explanation.breakdown;
+    assert_eq!(rounded(bm25 + title_boost + field_weights.values().sum::<f64>()), hit.score);
     assert_eq!(Vec::from_iter(explanation.breakdown.field_weights.keys()), ["content", "tags"]);
     let snippet = explanation.snippet.unwrap();
     assert!(snippet.contains("We **retry** with a back**Off**. word"), "{snippet}");
@@ -251,8 +258,7 @@ fn explains_a_hit() {
 }
 
 fn cached_files(folder: &Path) -> Vec<PathBuf> {
-    let version = fs::read_dir(folder).unwrap().next().unwrap().unwrap().path();
-    fs::read_dir(version).unwrap().map(|entry| entry.unwrap().path()).collect()
+    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
 }
 
 #[test]
@@ -320,7 +326,7 @@ proptest! {
             for index in [&mut index, &mut cold] {
                 let stamp = |note: &String| xxh3_64(note.as_bytes());
                 let stamps = notes.iter().map(|(key, note)| (*key, note.as_ref().map(stamp)));
-                index.update(stamps, |key| record(notes[&key].as_ref().unwrap())).unwrap();
+                index.update(stamps, |_| |key| record(notes[&key].as_ref().unwrap())).unwrap();
             }
             for query in [text("a b ab c"), Query::default()] {
                 prop_assert_eq!(scores(&index, &query, EVERYTHING), scores(&cold, &query, EVERYTHING));

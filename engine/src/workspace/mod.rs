@@ -23,6 +23,7 @@ use crate::progress::Progress;
 use setup::Setup;
 
 pub use locate::{LocateError, Located, locate};
+pub(crate) use read::read_bytes;
 pub use watch::{DiskChange, Watcher};
 
 pub struct Workspace {

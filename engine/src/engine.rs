@@ -1,0 +1,137 @@
+//! A workspace that many callers use at once.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::RwLock;
+use wikic_compiler::{Content, paths};
+
+use crate::Caller;
+use crate::progress::Progress;
+use crate::refusal::{Code, Refusal};
+use crate::search::IndexSummary;
+use crate::view::{LazyIndex, View};
+use crate::workspace::{OpenOptions, Watcher, Workspace, read_bytes};
+
+/// What the servers and `wikic call` talk to. Making one costs nothing: the workspace is read by
+/// `load`, or else by the first call.
+pub struct Engine {
+    root: PathBuf,
+    options: EngineOptions,
+    workspace: Arc<OnceLock<RwLock<Workspace>>>,
+    watcher: OnceLock<Watcher>,
+    index: LazyIndex,
+}
+
+#[derive(Default)]
+pub struct EngineOptions {
+    /// Whether to follow other programs' edits, as a server has to.
+    pub watches: bool,
+}
+
+impl Engine {
+    /// `root` is one that [`locate`](crate::workspace::locate) gave.
+    pub fn new(root: &Path, options: EngineOptions) -> Engine {
+        Engine {
+            root: root.to_owned(),
+            options,
+            workspace: Arc::default(),
+            watcher: OnceLock::new(),
+            index: LazyIndex::default(),
+        }
+    }
+
+    /// Reads the workspace, unless that has been done. Calls that come meanwhile wait for it.
+    pub fn load(&self, progress: &Progress) {
+        self.load_once(progress);
+    }
+
+    /// Brings the search index up to date, which otherwise the first search does.
+    pub fn update_index(
+        &self,
+        caller: &Caller,
+        progress: &Progress,
+    ) -> Result<IndexSummary, Refusal> {
+        self.read(caller, |view| view.update_index(progress))
+    }
+
+    /// The only way to a [`View`]. Writers wait while `work` runs, so it must not write or read again.
+    pub(crate) fn read<T>(
+        &self,
+        caller: &Caller,
+        work: impl FnOnce(&View<'_>) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
+        let workspace = self.workspace().read();
+        require_configured(&workspace)?;
+        work(&View::new(&workspace, &self.index, caller))
+    }
+
+    /// For the write pipeline. A read goes through `read`, which knows who is asking.
+    pub(crate) fn workspace(&self) -> &RwLock<Workspace> {
+        self.load_once(&Progress::default())
+    }
+
+    /// Takes in the present state of the file that a name means, without waiting for the watcher.
+    pub(crate) fn reread(&self, name: &str) {
+        let outdated = outdated_path(&self.workspace().read(), name);
+        if let Some(path) = outdated {
+            self.workspace().write().refresh_paths([path.as_str()]);
+        }
+    }
+
+    /// Starts again from the files, after a panic that may have left an update half done.
+    pub(crate) fn reload(&self) {
+        let mut workspace = self.workspace().write();
+        *workspace = Workspace::open(&self.root, OpenOptions::default());
+        self.index.reset();
+    }
+
+    fn load_once(&self, progress: &Progress) -> &RwLock<Workspace> {
+        self.workspace.get_or_init(|| {
+            if self.options.watches {
+                self.start_watching();
+            }
+            let options = OpenOptions { progress: Some(progress), ..OpenOptions::default() };
+            let workspace = Workspace::open(&self.root, options);
+            if let Err(refusal) = require_configured(&workspace) {
+                tracing::info!(%refusal, "every call is refused until this is mended");
+            }
+            RwLock::new(workspace)
+        })
+    }
+
+    fn start_watching(&self) {
+        let workspace = Arc::clone(&self.workspace);
+        match Watcher::start(&self.root, move |change| {
+            _ = workspace.wait().write().refresh(&change)
+        }) {
+            Ok(watcher) => _ = self.watcher.set(watcher),
+            Err(error) => tracing::warn!(%error, "other programs' edits will not be noticed"),
+        }
+    }
+}
+
+/// Without its config a workspace has other ids, and no exclusions, so nothing is served from it.
+pub(crate) fn require_configured(workspace: &Workspace) -> Result<(), Refusal> {
+    if workspace.is_configured() {
+        return Ok(());
+    }
+    let findings = Vec::from_iter(workspace.setup_reports().iter().flat_map(|it| it.findings()));
+    let first = findings.first().map(|it| format!("{}:{}: {}", it.path, it.start.line, it.message));
+    Err(Refusal::new(Code::WorkspaceUnavailable, first.unwrap_or_default())
+        .with_detail("diagnostics", findings))
+}
+
+/// The path that a name means or, as an id, would mean, if the disk has something else there.
+fn outdated_path(workspace: &Workspace, name: &str) -> Option<String> {
+    let snapshot = workspace.snapshot();
+    let Some(file) = snapshot.find_entity(name) else {
+        let (mem, rest) = snapshot.config().split_mem_prefix(name.trim())?;
+        let path = format!("{}.md", paths::join(&mem.path, rest));
+        let is_new = !paths::leaves_workspace(&path) && workspace.absolute(&path).is_file();
+        return is_new.then_some(path);
+    };
+    let path = snapshot.path(file);
+    let on_disk = read_bytes(&workspace.absolute(path)).map(|bytes| Content::from_bytes(&bytes));
+    (on_disk.ok().as_ref() != Some(snapshot.content(file))).then(|| path.to_string())
+}

@@ -1,0 +1,8 @@
+//! The token by which a caller says which state of a file it has seen.
+
+use sha2::{Digest, Sha256};
+
+/// The first 16 hex digits of the SHA-256 of a file's bytes.
+pub(crate) fn file_hash(bytes: &[u8]) -> String {
+    Sha256::digest(bytes)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+}

@@ -1,0 +1,67 @@
+//! The list of all tools.
+
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+use super::{Answer, Effect, ReadTool, Reply, Tool, WriteTool, arguments};
+use crate::refusal::{Code, Refusal};
+use crate::view::View;
+use crate::{Caller, Engine};
+
+pub(super) static TOOLS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+    vec![
+        reader::<super::overview::Overview>(),
+        reader::<super::schema::Schema>(),
+        reader::<super::search::Search>(),
+        reader::<super::entity::Entity>(),
+        reader::<super::check::Check>(),
+    ]
+});
+
+pub(super) struct Entry {
+    pub(super) name: &'static str,
+    pub(super) description: &'static str,
+    pub(super) effect: Effect,
+    pub(super) schema: Value,
+    pub(super) is_served: fn(&View<'_>) -> bool,
+    pub(super) run: Run,
+}
+
+/// Takes the tool's schema and the caller's arguments.
+type Run = fn(&Engine, &Caller, &Value, Value) -> Result<Reply, Refusal>;
+
+fn reader<T: ReadTool>() -> Entry {
+    entry::<T>(Effect::Reads, |engine, caller, schema, given| {
+        let arguments = arguments::parse(schema, given)?;
+        if let Some(name) = T::rereads(&arguments) {
+            engine.reread(name);
+        }
+        reply(&engine.read(caller, |view| T::run(view, arguments))?)
+    })
+}
+
+#[allow(dead_code, reason = "no write tool is registered")]
+fn writer<T: WriteTool>() -> Entry {
+    entry::<T>(T::EFFECT, |engine, caller, schema, given| {
+        reply(&T::run(engine, caller, arguments::parse(schema, given)?)?)
+    })
+}
+
+fn entry<T: Tool>(effect: Effect, run: Run) -> Entry {
+    let schema = arguments::schema_of::<T::Arguments>();
+    Entry {
+        name: T::NAME,
+        description: T::DESCRIPTION,
+        effect,
+        schema,
+        is_served: T::is_served,
+        run,
+    }
+}
+
+fn reply(answer: &impl Answer) -> Result<Reply, Refusal> {
+    let structured = serde_json::to_value(answer)
+        .map_err(|error| Refusal::new(Code::InternalError, error.to_string()))?;
+    Ok(Reply { structured, text: answer.text() })
+}

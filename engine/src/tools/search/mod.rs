@@ -1,0 +1,215 @@
+//! `search`: finding and listing entities.
+
+mod answer;
+mod filters;
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use self::answer::{Expansion, Hit, Results};
+use self::filters::FilterValue;
+use super::{ReadTool, Tool, budget};
+use crate::refusal::Refusal;
+use crate::search::{Facets, Key, Matches, Query, Record, rounded};
+use crate::view::{Entity, Node, Reach, Searcher, View};
+
+pub(super) struct Search;
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Arguments {
+    /// Words to match as given, apart from case and accents.
+    #[serde(default)]
+    #[schemars(with = "Option<Words>", !default)]
+    query: Words,
+    /// A question or a pasted error. Other forms of its words match too. It has no syntax.
+    #[serde(default)]
+    text: String,
+    /// Only entities of this type.
+    entity_type: Option<String>,
+    /// Only entities filed at this `mem/folder`, below it or above it.
+    scope: Option<String>,
+    /// Which of those `scope` covers. By default `both`.
+    reach: Option<Reach>,
+    /// By frontmatter key, or `tags`, `mem`, `session` or `review`: a value, a list of values
+    /// to choose from, or a range.
+    #[serde(default)]
+    filters: IndexMap<String, FilterValue>,
+    /// Only entities with an edge to or from this one.
+    related_to: Option<String>,
+    /// `thorough` adds the graph neighbours of the best hits.
+    profile: Option<Profile>,
+    /// The most hits to return.
+    #[serde(default = "budget::of::<10>")]
+    #[schemars(range(max = 1000))]
+    limit: usize,
+    /// How many hits to skip.
+    #[serde(default)]
+    offset: usize,
+    /// The most tokens that the answer may take.
+    #[serde(default = "budget::of::<12_000>")]
+    token_budget: usize,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+struct Words {
+    /// A hit has at least one. The more it has, the higher it ranks.
+    #[serde(default)]
+    #[schemars(length(max = 64))]
+    any: Vec<String>,
+    /// A hit has each.
+    #[serde(default)]
+    #[schemars(length(max = 64))]
+    all: Vec<String>,
+    /// A hit has none.
+    #[serde(default)]
+    #[schemars(length(max = 64))]
+    not: Vec<String>,
+    /// A hit has these words in a row.
+    phrase: Option<String>,
+}
+
+#[derive(PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Profile {
+    Fast,
+    Thorough,
+}
+
+impl Tool for Search {
+    const NAME: &str = "search";
+    const DESCRIPTION: &str = "Finds entities by their words, best first, with snippets and counts \
+        by type and field. Give `text` for a question or `query` for exact words. With neither, it \
+        lists by id. Search before you create, so that you do not write a duplicate.";
+    type Arguments = Arguments;
+    type Answer = Results;
+}
+
+impl ReadTool for Search {
+    fn run(view: &View<'_>, arguments: Arguments) -> Result<Results, Refusal> {
+        let Arguments { query: Words { any, mut all, not, phrase }, text, offset, limit, .. } =
+            arguments;
+        all.extend(phrase);
+        let mut query = Query { any, all, not, text, ..Query::default() };
+        let entity_type = arguments.entity_type.as_deref();
+        let review = filters::add_to(&mut query, view, entity_type, arguments.filters)?;
+        let scope = view.scope(arguments.scope.as_deref(), arguments.reach);
+        let related = arguments.related_to.map(|name| view.find(&name)).transpose()?;
+        let related = related.map(|centre| view.neighbours(&centre));
+        let is_narrowed = scope.is_some() || review.is_some();
+        let passes = |entity: &Entity<'_>| {
+            scope.as_ref().is_none_or(|scope| scope.covers(entity))
+                && review.as_ref().is_none_or(|wanted| wanted.contains(&view.review(entity).status))
+        };
+        let key = |entity: Entity<'_>| entity.key();
+        let wanted: Option<FxHashSet<Key>> = match &related {
+            Some(edges) => Some(
+                edges.iter().filter_map(|it| it.other.entity()).filter(passes).map(key).collect(),
+            ),
+            None => is_narrowed.then(|| view.entities().filter(passes).map(key).collect()),
+        };
+        let is_wanted = |key: Key| wanted.as_ref().is_none_or(|keys| keys.contains(&key));
+
+        let searcher = view.searcher()?;
+        let matches = searcher.search(&query, &is_wanted)?;
+        if matches.total() == 0 {
+            filters::explain_no_hits(view, &matches, &query, entity_type)?;
+        }
+        // A stub has no text, fields or folder, so it can be a hit only where none is asked for.
+        let allows_stubs = query.filters.is_empty() && !is_narrowed;
+        let mut found = Found::new(&matches, offset.saturating_add(limit));
+        if let Some(related) = related.as_ref().filter(|_| allows_stubs && !query.has_words()) {
+            let stubs = related.iter().filter(|edge| edge.other.key().is_none());
+            found.others.extend(stubs.map(|edge| (edge.other.clone(), 0.0, None)));
+        }
+        if arguments.profile == Some(Profile::Thorough) && query.has_words() {
+            let allows_stubs = allows_stubs && related.is_none();
+            found.expand(view, &searcher, &query, &is_wanted, allows_stubs)?;
+        }
+        let hits = found.page(&searcher, offset, limit);
+        budget::fit(arguments.token_budget, hits.len(), |count| {
+            Results::new(&found, offset, &hits, count, arguments.token_budget)
+        })
+    }
+}
+
+/// The hits by words, and those that come from the graph.
+struct Found<'a> {
+    matches: &'a Matches<'a>,
+    best: Vec<crate::search::Hit>,
+    others: Vec<(Node<'a>, f64, Option<Expansion>)>,
+    facets: Facets,
+    tokens: usize,
+}
+
+const EXPANDED_HITS: usize = 5;
+const NEIGHBOURS_PER_HIT: usize = 10;
+/// A neighbour's share of the score of the hit that it was reached from.
+const NEIGHBOUR_SHARE: f64 = 0.3;
+
+impl<'a> Found<'a> {
+    fn new(matches: &'a Matches<'a>, count: usize) -> Found<'a> {
+        let mut facets = Facets::default();
+        matches.count_into(&mut facets);
+        let best = matches.best(count.max(EXPANDED_HITS));
+        Found { matches, best, others: Vec::new(), facets, tokens: matches.tokens() }
+    }
+
+    /// Adds the neighbours that fail the query only for lack of its words.
+    fn expand(
+        &mut self,
+        view: &'a View<'_>,
+        searcher: &Searcher<'a>,
+        query: &Query,
+        is_wanted: &(dyn Fn(Key) -> bool + Sync),
+        allows_stubs: bool,
+    ) -> Result<(), Refusal> {
+        let wordless =
+            Query { any: Vec::new(), all: Vec::new(), text: String::new(), ..query.clone() };
+        let eligible =
+            searcher.search(&wordless, &|key| !self.matches.contains(key) && is_wanted(key))?;
+        let mut seen = FxHashSet::default();
+        for hit in self.best.iter().take(EXPANDED_HITS) {
+            let Some(entity) = searcher.entity(hit.key) else { continue };
+            let neighbours = view.neighbours(&Node::Entity(entity)).into_iter().filter(|edge| {
+                edge.other.key().map_or(allows_stubs, |key| eligible.contains(key))
+                    && seen.insert(edge.other.id())
+            });
+            for edge in neighbours.take(NEIGHBOURS_PER_HIT) {
+                let expansion = Expansion { of: entity.id(), via: edge.rel_type };
+                self.others.push((
+                    edge.other,
+                    rounded(hit.score * NEIGHBOUR_SHARE),
+                    Some(expansion),
+                ));
+            }
+        }
+        let keys: FxHashSet<Key> = self.others.iter().filter_map(|(node, ..)| node.key()).collect();
+        let added = searcher.search(&Query::default(), &|key| keys.contains(&key))?;
+        added.count_into(&mut self.facets);
+        self.tokens += added.tokens();
+        Ok(())
+    }
+
+    fn page(&self, searcher: &Searcher<'a>, offset: usize, limit: usize) -> Vec<Hit> {
+        let direct = self.best.iter().filter_map(|hit| {
+            Some((Node::Entity(searcher.entity(hit.key)?), hit.score, Some(hit), None))
+        });
+        let others =
+            self.others.iter().map(|(node, score, why)| (node.clone(), *score, None, why.clone()));
+        let mut all: Vec<_> = direct.chain(others).collect();
+        if !self.others.is_empty() {
+            // Scores are never negative, so their bits are in their order.
+            all.sort_by_cached_key(|(node, score, ..)| {
+                (std::cmp::Reverse(score.to_bits()), node.id())
+            });
+        }
+        let page = all.into_iter().skip(offset).take(limit);
+        page.map(|(node, score, hit, expansion)| {
+            let explain = |record: &Record<'_>| hit.map(|hit| self.matches.explain(hit, record));
+            Hit::new(&node, score, explain, expansion)
+        })
+        .collect()
+    }
+}

@@ -1,0 +1,252 @@
+//! One entity or stub, as a caller may see it.
+
+use std::borrow::Cow;
+
+use indexmap::IndexMap;
+use wikic_compiler::schema::{EntityType, Traits};
+use wikic_compiler::syntax::{Document, RELATIONSHIPS_HEADING};
+use wikic_compiler::text::{Span, excerpt, line_end, snake_case};
+use wikic_compiler::{Content, FileId, graph, paths};
+
+use super::{Mem, Origin};
+use crate::hash::file_hash;
+use crate::refusal::{Code, Refusal};
+use crate::search::Key;
+
+/// An entity that the caller may read. Only a [`View`](super::View) makes one.
+#[derive(Clone, Copy)]
+pub(crate) struct Entity<'a> {
+    pub(super) file: FileId,
+    pub(super) path: &'a str,
+    pub(super) mem: Mem<'a>,
+    pub(super) title: &'a str,
+    pub(super) content: &'a Content,
+    pub(super) document: &'a Document,
+    pub(super) entity_type: Option<&'a EntityType>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Node<'a> {
+    Entity(Entity<'a>),
+    Stub(Mem<'a>, graph::Stub),
+}
+
+/// The body of an entity, with `\n` for every line ending.
+#[derive(Default)]
+pub(crate) struct Parts<'a> {
+    /// What stands in no section, without the title.
+    pub(crate) content: Cow<'a, str>,
+    /// By key, in the order of the file. A repeated heading gets `_2`, `_3` and so on.
+    pub(crate) sections: IndexMap<String, Part<'a>>,
+}
+
+pub(crate) struct Part<'a> {
+    pub(crate) heading: &'a str,
+    pub(crate) text: Cow<'a, str>,
+}
+
+impl<'a> Entity<'a> {
+    pub(crate) fn id(&self) -> String {
+        self.mem.config.entity_id(self.path)
+    }
+
+    pub(crate) fn key(&self) -> Key {
+        self.file.index() as Key
+    }
+
+    /// From the workspace's root.
+    pub(crate) fn path(&self) -> &'a str {
+        self.path
+    }
+
+    /// From the mem's root.
+    pub(crate) fn folder(&self) -> &'a str {
+        paths::folder_of(self.mem.config.relative(self.path))
+    }
+
+    pub(crate) fn mem(&self) -> Mem<'a> {
+        self.mem
+    }
+
+    pub(crate) fn title(&self) -> &'a str {
+        self.title
+    }
+
+    /// Nothing if the file could not be read.
+    pub(crate) fn hash(&self) -> Option<String> {
+        self.content.to_bytes().map(|bytes| file_hash(&bytes))
+    }
+
+    /// Refuses to pass off a file that could not be read as an empty one.
+    pub(crate) fn readable_text(&self) -> Result<&'a str, Refusal> {
+        let cause: &str = match self.content {
+            Content::Undecodable(error) => &error.message,
+            Content::Unreadable(cause) => cause,
+            _ => return Ok(self.text()),
+        };
+        let message = format!("cannot read `{}`: {cause}", excerpt(self.path));
+        Err(Refusal::new(Code::UnreadableFile, message).with_detail("file_path", self.path))
+    }
+
+    /// Empty if the file could not be read.
+    pub(crate) fn text(&self) -> &'a str {
+        self.content.text().map_or("", |text| text)
+    }
+
+    pub(crate) fn document(&self) -> &'a Document {
+        self.document
+    }
+
+    /// Its type, if a schema declares that.
+    pub(crate) fn entity_type(&self) -> Option<&'a EntityType> {
+        self.entity_type
+    }
+
+    /// As the schema spells it, or else as the file does.
+    pub(crate) fn type_name(&self) -> Option<&'a str> {
+        self.entity_type().map(|declared| declared.name.as_str()).or(self.document.declared_type())
+    }
+
+    pub(crate) fn traits(&self) -> &'a Traits {
+        self.entity_type().map_or(&Traits::NONE, |declared| &declared.traits)
+    }
+
+    pub(crate) fn origin(&self) -> Origin {
+        if self.traits().raw { Origin::ThirdParty } else { self.mem.config.origin }
+    }
+
+    /// Whether all of its text came from outside.
+    pub(crate) fn has_foreign_text(&self) -> bool {
+        self.origin() == Origin::ThirdParty
+    }
+
+    pub(crate) fn parts(&self) -> Parts<'a> {
+        let (text, document) = (self.text(), self.document);
+        let mut parts = Parts::default();
+        let mut taken =
+            Vec::from_iter(document.h1().filter(|h1| h1.text == self.title).map(|h1| h1.span));
+        let mut repeats: IndexMap<String, usize> = IndexMap::new();
+        let entity_type = self.entity_type();
+        for section in document.sections(text) {
+            let heading = section.heading.text.as_str();
+            taken.push(Span::new(section.heading.span.start(), section.body.end()));
+            let is_relationships = heading.eq_ignore_ascii_case(RELATIONSHIPS_HEADING);
+            let rows = if is_relationships { self.row_lines(section.body) } else { Vec::new() };
+            let body = without(text, section.body, &rows);
+            if is_relationships && body.is_empty() {
+                continue;
+            }
+            let name =
+                entity_type.map_or_else(|| snake_case(heading), |it| it.section_key(heading));
+            let name = if name.is_empty() { "section" } else { &name };
+            let mut key = name.to_owned();
+            while parts.sections.contains_key(&key) {
+                let count = repeats.entry(name.into()).and_modify(|count| *count += 1).or_insert(2);
+                key = format!("{name}_{count}");
+            }
+            parts.sections.insert(key, Part { heading, text: body });
+        }
+        taken.sort_unstable();
+        parts.content = without(text, Span::new(document.body_start(), text.len()), &taken);
+        parts
+    }
+
+    /// The heading and text that say best what it is: its weightiest section, or else its start.
+    pub(crate) fn summary(&self) -> (Option<&'a str>, Cow<'a, str>) {
+        let Parts { content, sections } = self.parts();
+        let weight = |key: &str| Some(self.entity_type()?.section(key)?.search_weight);
+        let written = sections.into_iter().filter(|(_, part)| !part.text.is_empty());
+        let weighted = written.map(|(key, part)| (weight(&key), part));
+        match weighted.reduce(|best, next| if next.0 > best.0 { next } else { best }) {
+            Some((weight, part)) if weight.is_some() || content.is_empty() => {
+                (Some(part.heading), part.text)
+            }
+            _ => (None, content),
+        }
+    }
+
+    /// The lines of the Relationships rows within a span. They are shown as edges, not as text.
+    fn row_lines(&self, within: Span) -> Vec<Span> {
+        let (text, rows) = (self.text(), &self.document.rows);
+        let rows = &rows[rows.partition_point(|row| row.span.start() < within.start())..];
+        let inside = rows.iter().take_while(|row| row.span.start() < within.end());
+        inside
+            .map(|row| {
+                Span::new(row.span.start(), line_end(text, row.span.end()).min(within.end()))
+            })
+            .collect()
+    }
+}
+
+impl<'a> Node<'a> {
+    pub(crate) fn entity(&self) -> Option<Entity<'a>> {
+        match self {
+            Node::Entity(entity) => Some(*entity),
+            Node::Stub(..) => None,
+        }
+    }
+
+    pub(crate) fn key(&self) -> Option<Key> {
+        self.entity().map(|entity| entity.key())
+    }
+
+    pub(crate) fn id(&self) -> String {
+        match self {
+            Node::Entity(entity) => entity.id(),
+            Node::Stub(mem, stub) => format!("{}--{}", mem.name, stub.name),
+        }
+    }
+
+    pub(crate) fn mem(&self) -> Mem<'a> {
+        match self {
+            Node::Entity(Entity { mem, .. }) | Node::Stub(mem, _) => *mem,
+        }
+    }
+
+    /// The title, cut short if a whole paragraph was made a heading.
+    pub(crate) fn short_title(&self) -> String {
+        const LONGEST: usize = 300;
+        let title = match self {
+            Node::Entity(entity) => entity.title,
+            Node::Stub(_, stub) => paths::file_name(&stub.name),
+        };
+        match title.char_indices().nth(LONGEST) {
+            Some((end, _)) => format!("{}…", &title[..end]),
+            None => title.into(),
+        }
+    }
+
+    pub(crate) fn origin(&self) -> Origin {
+        self.entity().map_or(self.mem().config.origin, |entity| entity.origin())
+    }
+
+    /// Whether its title and aliases came from outside, as the names of customers and people do.
+    pub(crate) fn has_foreign_name(&self) -> bool {
+        self.origin() == Origin::ThirdParty || self.entity().is_some_and(|it| it.traits().named)
+    }
+
+    pub(super) fn to_graph(&self) -> graph::Node {
+        match self {
+            Node::Entity(entity) => graph::Node::Entity(entity.file),
+            Node::Stub(_, stub) => graph::Node::Stub(stub.clone()),
+        }
+    }
+}
+
+/// The text of a span without some sorted spans in it, and without blank lines at its ends.
+fn without<'a>(text: &'a str, whole: Span, holes: &[Span]) -> Cow<'a, str> {
+    let mut pieces = Vec::new();
+    let mut start = whole.start();
+    for hole in holes.iter().chain([&Span::empty(whole.end())]) {
+        let piece = text[start.min(hole.start())..hole.start()].trim_end();
+        // The indent of the first line is kept, since it can make a code block.
+        let blank = &piece[..piece.len() - piece.trim_start().len()];
+        let first_line = blank.rfind(['\n', '\r']).map_or(0, |end| end + 1);
+        pieces.extend(Some(&piece[first_line..]).filter(|piece| !piece.is_empty()));
+        start = start.max(hole.end());
+    }
+    match pieces[..] {
+        [only] if !only.contains('\r') => only.into(),
+        _ => pieces.join("\n\n").replace("\r\n", "\n").replace('\r', "\n").into(),
+    }
+}

@@ -1,0 +1,67 @@
+//! From what a caller typed to an entity.
+
+use std::cmp::Reverse;
+
+use wikic_compiler::graph;
+use wikic_compiler::text::{excerpt, slug};
+
+use super::{Entity, Node, View};
+use crate::refusal::{Code, Refusal};
+
+const MOST_SUGGESTIONS: usize = 5;
+
+impl View<'_> {
+    /// The entity or stub that an id or any link text means.
+    pub(crate) fn find(&self, name: &str) -> Result<Node<'_>, Refusal> {
+        let node = self.snapshot.find_node(name).and_then(|node| self.node(node));
+        // A stub exists only through the links to it, so it is as visible as one of those.
+        let is_seen = |node: &Node<'_>| node.entity().is_some() || !self.edges_to(node).is_empty();
+        node.filter(is_seen).ok_or_else(|| self.not_found(name))
+    }
+
+    pub(crate) fn find_entity(&self, name: &str) -> Result<Entity<'_>, Refusal> {
+        let entity = self.snapshot.find_entity(name).and_then(|file| self.entity(file));
+        entity.ok_or_else(|| self.not_found(name))
+    }
+
+    /// `ENTITY_NOT_FOUND`, with the ids that may have been meant.
+    pub(crate) fn not_found(&self, name: &str) -> Refusal {
+        // A write takes only an id, so the entity that the name would mean to a read comes first.
+        let files =
+            self.snapshot.find_entity(name).into_iter().chain(self.snapshot.similar_entities(name));
+        let mut likely = Vec::from_iter(files.filter_map(|file| self.entity(file)));
+        if likely.is_empty() {
+            likely = self.sharing_words(name);
+        }
+        let ids = indexmap::IndexSet::<String>::from_iter(likely.iter().map(Entity::id));
+        Refusal::new(Code::EntityNotFound, format!("no entity named `{}`", excerpt(name)))
+            .with_detail("id", excerpt(name))
+            .with_detail("suggestions", Vec::from_iter(ids.into_iter().take(MOST_SUGGESTIONS)))
+    }
+
+    pub(super) fn node(&self, node: graph::Node) -> Option<Node<'_>> {
+        match node {
+            graph::Node::Entity(file) => self.entity(file).map(Node::Entity),
+            graph::Node::Stub(stub) => Some(Node::Stub(self.mem(stub.mem), stub)),
+        }
+    }
+
+    /// The entities whose titles hold at least half of the name's words, the closest first.
+    fn sharing_words(&self, name: &str) -> Vec<Entity<'_>> {
+        const MOST_WORDS: usize = 16;
+        let name =
+            slug(self.snapshot.config().split_mem_prefix(name).map_or(name, |(_, rest)| rest));
+        let words = Vec::from_iter(name.split('-').filter(|word| word.len() > 2).take(MOST_WORDS));
+        let mut found = Vec::new();
+        for entity in self.entities().take_while(|_| !words.is_empty()) {
+            let title = slug(entity.title());
+            let shared =
+                words.iter().filter(|word| title.split('-').any(|own| own == **word)).count();
+            if shared * 2 >= words.len() {
+                found.push(((Reverse(shared), title.len()), entity));
+            }
+        }
+        found.sort_by_key(|(rank, _)| *rank);
+        found.into_iter().take(MOST_SUGGESTIONS).map(|(_, entity)| entity).collect()
+    }
+}

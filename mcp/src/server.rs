@@ -1,0 +1,109 @@
+//! The handlers of MCP requests, whatever the transport.
+
+use std::sync::Arc;
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, Implementation, ListResourceTemplatesResult,
+    ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
+    ReadResourceResponse, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::Value;
+use tokio::sync::RwLock;
+use wikic_engine::{Caller, Engine};
+
+use crate::to_proto;
+
+pub(crate) struct Server {
+    engine: Arc<Engine>,
+    caller: Caller,
+    running_calls: Arc<RwLock<()>>,
+}
+
+impl Server {
+    pub(crate) fn new(engine: Arc<Engine>, caller: Caller) -> Server {
+        Server { engine, caller, running_calls: Arc::default() }
+    }
+
+    /// Each call into the engine holds this for reading.
+    pub(crate) fn running_calls(&self) -> Arc<RwLock<()>> {
+        Arc::clone(&self.running_calls)
+    }
+
+    /// The engine blocks, so it runs off the thread that speaks the protocol.
+    async fn run<T: Send + 'static>(
+        &self,
+        context: &RequestContext<RoleServer>,
+        work: impl FnOnce(&Engine, &Caller) -> T + Send + 'static,
+    ) -> Result<T, ErrorData> {
+        let mut caller = self.caller.clone();
+        if let Some(client) = context.client_info() {
+            caller.client = format!("{}/{}", client.name, client.version);
+        }
+        let (engine, running) = (Arc::clone(&self.engine), self.running_calls().read_owned().await);
+        let task = tokio::task::spawn_blocking(move || {
+            let _running = running;
+            work(&engine, &caller)
+        });
+        task.await.map_err(|error| ErrorData::internal_error(error.to_string(), None))
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_resources().build())
+            .with_server_info(Implementation::new("wikic", env!("CARGO_PKG_VERSION")))
+            .with_instructions(wikic_engine::tools::instructions(&self.caller))
+    }
+
+    async fn list_tools(
+        &self,
+        _request: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let tools = self.run(&context, Engine::tools).await?;
+        Ok(ListToolsResult::with_all_items(tools.into_iter().map(to_proto::tool).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let arguments = request.arguments.map_or(Value::Null, Value::Object);
+        let outcome =
+            self.run(&context, move |engine, caller| engine.call(caller, &request.name, arguments));
+        Ok(to_proto::tool_result(outcome.await?).into())
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _request: Option<PaginatedRequestParams>,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        Ok(ListResourceTemplatesResult::with_all_items(vec![to_proto::entity_template()]))
+    }
+
+    async fn list_resources(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        let cursor = request.and_then(|request| request.cursor);
+        let page =
+            self.run(&context, move |engine, caller| engine.resources(caller, cursor.as_deref()));
+        page.await?.map(to_proto::resource_page).map_err(to_proto::error)
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let uri = request.uri.clone();
+        let text =
+            self.run(&context, move |engine, caller| engine.read_resource(caller, &request.uri));
+        Ok(to_proto::resource_contents(uri, text.await?.map_err(to_proto::error)?).into())
+    }
+}

@@ -1,0 +1,34 @@
+//! One client, on standard input and output.
+
+use std::io;
+use std::sync::Arc;
+
+use rmcp::ServiceExt;
+use rmcp::service::ServerInitializeError;
+use wikic_engine::progress::Progress;
+use wikic_engine::{Caller, Engine};
+
+use crate::server::Server;
+
+/// Serves until the client closes its end. The handshake does not wait for the workspace to load.
+pub fn serve_stdio(engine: Arc<Engine>, caller: Caller) -> io::Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let loading = Arc::clone(&engine);
+    std::thread::spawn(move || loading.load(&Progress::default()));
+
+    let server = Server::new(engine, caller);
+    let calls = server.running_calls();
+    let served = runtime.block_on(async {
+        let outcome = match server.serve(rmcp::transport::stdio()).await {
+            Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(io::Error::other(error)),
+        };
+        // A write that has begun is finished, even though nobody waits for its answer.
+        drop(calls.write().await);
+        outcome
+    });
+    // The thread that reads standard input may be blocked for good.
+    runtime.shutdown_background();
+    served
+}

@@ -1,0 +1,61 @@
+use std::io::{self, Read};
+use std::process::ExitCode;
+
+use serde_json::Value;
+use wikic_compiler::text::decode;
+use wikic_engine::refusal::{Code, Refusal};
+use wikic_engine::tools::MAX_REQUEST_BYTES;
+
+use super::Context;
+use crate::failure::{Failure, Outcome};
+use crate::output::{self, json::write_value};
+
+/// Call one of the agents' tools and print its answer as JSON; exit 1 if it refuses
+#[derive(clap::Args)]
+pub struct Args {
+    /// A tool, such as `overview`, `search` or `entity`
+    tool: String,
+
+    /// Its arguments as a JSON object, or `-` to read them from standard input
+    #[arg(value_name = "JSON", default_value = "{}")]
+    arguments: String,
+
+    /// Print the answer's text form instead
+    #[arg(long)]
+    text: bool,
+}
+
+pub fn run(context: &Context, args: Args) -> Outcome {
+    let json = if args.arguments == "-" { read_stdin()? } else { args.arguments };
+    let engine = context.engine()?;
+    let outcome = parse(&json).and_then(|given| engine.call(&context.caller(), &args.tool, given));
+    output::to_stdout(|out| match &outcome {
+        Ok(reply) if args.text => output::write_lines(out, &reply.text),
+        Ok(reply) => write_value(out, &reply.structured),
+        Err(refusal) => write_value(out, refusal),
+    })?;
+    Ok(if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn parse(json: &str) -> Result<Value, Refusal> {
+    serde_json::from_str(json).map_err(|error| {
+        Refusal::new(Code::InvalidArguments, format!("the arguments are not JSON: {error}"))
+            .with_detail("line", error.line())
+            .with_detail("column", error.column())
+            .with_remedy(r#"Pass one JSON object, quoted for the shell: '{"id": "retry"}'."#)
+    })
+}
+
+fn read_stdin() -> Result<String, Failure> {
+    // Room for the indentation and escapes of a request that is itself within the limit.
+    const MOST_BYTES: usize = 4 * MAX_REQUEST_BYTES;
+    let failure = |cause: &str| {
+        Failure::new(format!("cannot read the arguments: {cause}"), "send at most 4 MiB of JSON")
+    };
+    let mut bytes = Vec::new();
+    let read = io::stdin().take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes);
+    if read.map_err(|error| failure(&error.to_string()))? > MOST_BYTES {
+        return Err(failure("they are too long"));
+    }
+    decode(&bytes).map(|(text, _)| text.to_string()).map_err(|error| failure(&error.message))
+}

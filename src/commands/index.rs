@@ -1,0 +1,22 @@
+use std::process::ExitCode;
+
+use super::Context;
+use crate::failure::{Failure, Outcome};
+use crate::output;
+use crate::progress_bar::with_progress_bar;
+
+/// Build the search index now, so that the first search need not
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(context: &Context, _args: Args) -> Outcome {
+    let engine = context.engine()?;
+    let summary = with_progress_bar(|progress| engine.update_index(&context.caller(), progress))?;
+    if let Some(error) = summary.cache_error {
+        let message = format!("cannot save the index under `.wikic/cache`: {error}");
+        return Err(Failure::new(message, "search works without it, but indexes anew each time"));
+    }
+    let (entities, indexed) = (output::counted(summary.entities, "note"), summary.indexed);
+    output::to_stdout(|out| writeln!(out, "{entities} in the index, {indexed} new or changed"))?;
+    Ok(ExitCode::SUCCESS)
+}

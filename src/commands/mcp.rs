@@ -1,0 +1,44 @@
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use wikic_engine::{Caller, Engine, EngineOptions};
+
+use super::Context;
+use crate::failure::{Failure, Outcome};
+
+/// Serve the workspace to an agent over MCP, on standard input and output
+#[derive(clap::Args)]
+pub struct Args {
+    /// Offer only the tools that read
+    #[arg(long)]
+    read_only: bool,
+
+    /// Put this before the name of every tool, such as `wiki_`
+    #[arg(long, value_name = "PREFIX", value_parser = tool_prefix)]
+    tool_prefix: Option<String>,
+}
+
+pub fn run(context: &Context, args: Args) -> Outcome {
+    let caller = Caller {
+        is_read_only: args.read_only,
+        tool_prefix: args.tool_prefix.unwrap_or_default(),
+        ..context.caller()
+    };
+    let engine = Arc::new(Engine::new(&context.root()?, EngineOptions { watches: true }));
+    // The end of the process frees it more quickly.
+    std::mem::forget(Arc::clone(&engine));
+    wikic_mcp::serve_stdio(engine, caller).map_err(|error| {
+        Failure::new(
+            format!("the MCP connection failed: {error}"),
+            "an MCP client starts this command",
+        )
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Clients accept only such characters in a tool's name, and 64 of them.
+fn tool_prefix(prefix: &str) -> Result<String, &'static str> {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
+    let is_valid = prefix.len() <= 40 && prefix.bytes().all(is_allowed);
+    is_valid.then(|| prefix.into()).ok_or("use at most 40 ASCII letters, digits, `_`, `-` and `.`")
+}

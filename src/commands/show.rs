@@ -1,0 +1,26 @@
+use std::process::ExitCode;
+
+use serde_json::json;
+
+use super::Context;
+use crate::failure::Outcome;
+use crate::output::{self, answers};
+
+/// Print an entity with the edges that start and end at it
+#[derive(clap::Args)]
+pub struct Args {
+    /// An id, a path or link text
+    id: String,
+
+    #[arg(long, value_enum, default_value_t)]
+    format: answers::Format,
+}
+
+pub fn run(context: &Context, args: Args) -> Outcome {
+    let (engine, caller) = (context.engine()?, context.caller());
+    let arguments = json!({"id": args.id, "include": ["backlinks"], "token_budget": u32::MAX});
+    let entity = engine.call(&caller, "entity", arguments)?.structured;
+    let text = engine.entity_text(&caller, &args.id).unwrap_or_default();
+    output::to_stdout(|out| answers::write_entity(out, args.format, &entity, &text))?;
+    Ok(ExitCode::SUCCESS)
+}
