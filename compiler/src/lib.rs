@@ -5,6 +5,7 @@
 pub mod config;
 mod content;
 mod db;
+pub mod edit;
 pub mod graph;
 pub mod paths;
 mod project;

@@ -1,0 +1,73 @@
+//! Lossless edits of one note.
+//!
+//! Each function splices bytes, parses the result, and returns it only if nothing but its target
+//! differs. New text takes the note's line ending.
+
+mod fields;
+mod outline;
+mod rows;
+mod sections;
+mod yaml_text;
+
+#[cfg(test)]
+mod tests;
+
+use crate::text::{Span, line_ending, lines};
+
+pub use fields::{set_field, unset_field};
+pub use outline::{content_pieces, keyed_sections};
+pub use rows::{NewRow, add_row, remove_row};
+pub use sections::{add_section, append_to_section, patch_section, set_content, set_section};
+pub use yaml_text::{field_value, yaml_entry};
+
+/// The edited text.
+pub type Edited = Result<String, EditError>;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum EditError {
+    /// No key can be set or unset safely until a person has mended it.
+    #[error("{message}")]
+    BrokenFrontmatter { span: Span, message: String },
+    /// The new text would change more than its own place.
+    #[error("{0}")]
+    Escapes(&'static str),
+    /// The text to patch has to occur exactly once.
+    #[error("occurs {0} times in the section, not once")]
+    Occurrences(usize),
+    #[error("is not in the note")]
+    NoSuchPart,
+}
+
+fn spliced(text: &str, span: Span, new: &str) -> String {
+    [&text[..span.start()], new, &text[span.end()..]].concat()
+}
+
+/// `new` with the line ending of `note`.
+fn with_line_ending(note: &str, new: &str) -> String {
+    let ending = line_ending(note);
+    let last = if new.ends_with(['\n', '\r']) { ending } else { "" };
+    lines(new).collect::<Vec<_>>().join(ending) + last
+}
+
+/// A text without the blank lines around it. The indent of its first line stays, since it can make
+/// a code block. A blank text gives the empty slice at its start.
+pub fn without_blank_lines(text: &str) -> &str {
+    let text = text.trim_end();
+    let blank = &text[..text.len() - text.trim_start().len()];
+    &text[blank.rfind(['\n', '\r']).map_or(0, |end| end + 1)..]
+}
+
+/// The offset after the line ending at `offset`, if there is one.
+fn after_line_ending(text: &str, offset: usize) -> usize {
+    match &text.as_bytes()[offset..] {
+        [b'\r', b'\n', ..] => offset + 2,
+        [b'\r' | b'\n', ..] => offset + 1,
+        _ => offset,
+    }
+}
+
+/// The offset of the line ending just before `offset`, if there is one.
+fn before_line_ending(text: &str, offset: usize) -> usize {
+    let before = &text[..offset];
+    before.strip_suffix("\r\n").or(before.strip_suffix(['\n', '\r'])).map_or(offset, str::len)
+}

@@ -1,0 +1,108 @@
+//! Adding and removing one row of the Relationships section.
+
+use super::outline::Outline;
+use super::{
+    EditError, Edited, add_section, after_line_ending, append_to_section, before_line_ending,
+    spliced, without_blank_lines,
+};
+use crate::syntax::{Document, RELATIONSHIPS_HEADING, Section, fits_wiki_link, parse};
+use crate::text::{Span, line_end, line_ending, line_start};
+
+pub struct NewRow<'a> {
+    /// Folded, as `DEPENDS_ON`.
+    pub name: &'a str,
+    pub target: &'a str,
+    /// May be empty.
+    pub description: &'a str,
+    /// Facts about the edge, for a trailing `<!-- wikic: … -->`. May be empty.
+    pub facts: &'a str,
+}
+
+/// After the last row and in its style. A note without the section gets it at its end.
+pub fn add_row(text: &str, row: &NewRow) -> Edited {
+    let description = row.description.trim();
+    if !fits_wiki_link(row.target) {
+        return Err(EditError::Escapes("names a target that a wiki-link cannot hold"));
+    }
+    if [description, row.facts]
+        .iter()
+        .any(|it| it.contains(char::is_control) || it.contains("<!--") || it.contains("-->"))
+    {
+        return Err(EditError::Escapes("needs a description of one line, without an HTML comment"));
+    }
+    let mut content = format!("**{}**: [[{}]]", row.name, row.target);
+    if !description.is_empty() {
+        content += &format!(" — {description}");
+    }
+    if !row.facts.is_empty() {
+        content += &format!(" <!-- wikic: {} -->", row.facts);
+    }
+
+    let document = parse(text);
+    let edited = match (
+        document.rows.last(),
+        document.sections(text).position(|it| is_relationships(&it)),
+    ) {
+        (Some(last), _) => {
+            let start = line_start(text, last.span.start());
+            let bullet = text[start..].split("**").next().unwrap_or_default();
+            let at = Span::empty(line_end(text, last.span.end()));
+            spliced(text, at, &[line_ending(text), bullet, &content].concat())
+        }
+        (None, Some(index)) => append_to_section(text, index, &format!("- {content}"))?,
+        (None, None) => add_section(text, RELATIONSHIPS_HEADING, &format!("- {content}"), None)?,
+    };
+    let mut expected = rows(&document);
+    expected.push((row.name.into(), row.target.into()));
+    verified(text, edited, expected)
+}
+
+/// By its index in `Document::rows`. A section that is left empty goes too.
+pub fn remove_row(text: &str, index: usize) -> Edited {
+    let document = parse(text);
+    let row = document.rows.get(index).ok_or(EditError::NoSuchPart)?;
+    let section =
+        document.sections(text).find(|it| it.body.covers(row.span)).ok_or(EditError::NoSuchPart)?;
+    let end = line_end(text, row.span.end());
+    let line = Span::new(before_line_ending(text, line_start(text, row.span.start())), end);
+    let heading = line_start(text, section.heading.span.start());
+    let span = match without_blank_lines(&text[section.body]).trim_start() == &text[row.span] {
+        false => line,
+        true if section.body.end() < text.len() => Span::new(heading, section.body.end()),
+        true if heading == 0 => Span::new(0, after_line_ending(text, end)),
+        true => {
+            // Undoes `add_section`: the blank line before the heading goes too.
+            let gap = before_line_ending(text, heading);
+            Span::new(before_line_ending(text, gap), end)
+        }
+    };
+    let mut expected = rows(&document);
+    expected.remove(index);
+    verified(text, spliced(text, span, ""), expected)
+}
+
+fn is_relationships(section: &Section) -> bool {
+    section.heading.text.eq_ignore_ascii_case(RELATIONSHIPS_HEADING)
+}
+
+fn rows(document: &Document) -> Vec<(String, String)> {
+    let rows = document.rows.iter();
+    rows.map(|row| (row.name.to_string(), document.links[row.link as usize].target.to_string()))
+        .collect()
+}
+
+fn verified(text: &str, edited: String, expected: Vec<(String, String)>) -> Edited {
+    let rest = |text: &str| {
+        let mut outline = Outline::of(text);
+        outline
+            .sections
+            .retain(|(heading, _)| !heading.eq_ignore_ascii_case(RELATIONSHIPS_HEADING));
+        outline
+    };
+    let is_intended = rows(&parse(&edited)) == expected && rest(&edited) == rest(text);
+    if is_intended {
+        Ok(edited)
+    } else {
+        Err(EditError::Escapes("would change more of the note than its own row"))
+    }
+}

@@ -1,0 +1,177 @@
+//! Changing the text of one section, or the content outside the sections.
+//!
+//! A section is named by its index in `Document::sections`.
+
+use super::outline::{Outline, content_pieces, is_closed, title_span};
+use super::{EditError, Edited, spliced, with_line_ending, without_blank_lines};
+use crate::syntax::{Section, parse};
+use crate::text::{Span, TextEdit, apply_edits, line_ending, line_start, lines};
+
+const ESCAPES: &str = "would change the note outside its own place: a heading of level 1 or 2 starts another section, so use `###`";
+const LEFT_OPEN: &str =
+    "leaves a code fence, comment or HTML block open, which would swallow what follows";
+const NOTE_OPEN: &str =
+    "cannot go at the end of the note, which ends inside a code fence or comment";
+
+pub fn set_section(text: &str, index: usize, new: &str) -> Edited {
+    edit_section(text, index, |_| Ok(with_line_ending(text, without_blank_lines(new))))
+}
+
+/// A list goes on without a gap. Anything else starts a paragraph.
+pub fn append_to_section(text: &str, index: usize, new: &str) -> Edited {
+    let new = with_line_ending(text, without_blank_lines(new));
+    edit_section(text, index, |old| {
+        let goes_on = |marker: &&str| {
+            new.starts_with(marker) && old[line_start(old, old.len())..].starts_with(marker)
+        };
+        let gap = match ["- ", "* ", "+ ", "|"].iter().any(goes_on) {
+            _ if old.is_empty() || new.is_empty() => 0,
+            true => 1,
+            false => 2,
+        };
+        Ok([old, &line_ending(text).repeat(gap), &new].concat())
+    })
+}
+
+/// Replaces the one occurrence of `old`, in which any line ending matches any other.
+pub fn patch_section(text: &str, index: usize, old: &str, new: &str) -> Edited {
+    edit_section(text, index, |body| {
+        let (plain, old) = (with_line_ending("", body), with_line_ending("", old));
+        let Some(at) = plain.find(&old).filter(|_| !old.is_empty()) else {
+            return Err(EditError::Occurrences(0));
+        };
+        if plain.rfind(&old) != Some(at) {
+            return Err(EditError::Occurrences(plain.matches(&old).count().max(2)));
+        }
+        let span = Span::new(source_offset(body, at), source_offset(body, at + old.len()));
+        Ok(without_blank_lines(&spliced(body, span, &with_line_ending(text, new))).to_owned())
+    })
+}
+
+/// Adds a section before the one at index `before`, or at the end.
+pub fn add_section(text: &str, heading: &str, body: &str, before: Option<usize>) -> Edited {
+    let (ending, document) = (line_ending(text), parse(text));
+    let body = with_line_ending(text, without_blank_lines(body));
+    let section = [format!("## {heading}"), body.clone()].join(ending).trim_end().to_owned();
+    let mut expected = Outline::of(text);
+    let next = before.and_then(|index| Some((index, document.sections(text).nth(index)?)));
+    let (index, edited) = match next {
+        Some((index, next)) => {
+            let at = Span::empty(line_start(text, next.heading.span.start()));
+            (index, spliced(text, at, &[&section, ending, ending].concat()))
+        }
+        None if !expected.is_closed => return Err(EditError::Escapes(NOTE_OPEN)),
+        None if text.is_empty() => (0, section + ending),
+        // The file's end stays as it was, with or without a line ending.
+        None if text.ends_with(['\n', '\r']) => {
+            (expected.sections.len(), [text, ending, &section, ending].concat())
+        }
+        None => (expected.sections.len(), [text, ending, ending, &section].concat()),
+    };
+    let shown = parse(&format!("## {heading}")).headings.first().map(|it| it.text.to_string());
+    let shown = shown.filter(|shown| !shown.is_empty() && lines(heading).count() == 1);
+    let shown = shown.ok_or(EditError::Escapes("needs a heading of one line"))?;
+    expected.sections.insert(index, (shown, body.clone()));
+    if Outline::of(&edited) == expected { Ok(edited) } else { Err(cause(&body)) }
+}
+
+/// Replaces all that `content_pieces` gives. A piece before the title or after a section stays in
+/// its place if the new content still starts or ends with it.
+pub fn set_content(text: &str, new: &str) -> Edited {
+    let document = parse(text);
+    let start = title_span(&document).map_or(document.body_start(), Span::end);
+    let first_section =
+        document.sections(text).map(|it| it.heading.span.start()).find(|at| *at >= start);
+    let main = Span::new(start, first_section.unwrap_or(text.len()));
+
+    let whole = with_line_ending("", without_blank_lines(new));
+    let mut rest = whole.as_str();
+    let pieces = content_pieces(&document, text);
+    let (before, after) = (
+        pieces.iter().filter(|it| it.start() < start),
+        pieces.iter().rev().filter(|it| it.start() >= main.end()),
+    );
+    let mut removals = Vec::new();
+    for piece in before.chain(after) {
+        let old = with_line_ending("", &text[*piece]);
+        let shorter = match piece.start() < start {
+            true => rest.strip_prefix(&old).filter(|it| it.is_empty() || it.starts_with('\n')),
+            false => rest.strip_suffix(&old).filter(|it| it.is_empty() || it.ends_with('\n')),
+        };
+        match shorter {
+            Some(shorter) => rest = without_blank_lines(shorter),
+            None => removals.push(TextEdit::delete(*piece)),
+        }
+    }
+
+    let body = with_line_ending(text, rest);
+    let expected = Outline::of(text);
+    let joined = |outline: &Outline| with_line_ending("", &outline.content.join("\n"));
+    let has_same_lines = |a: &str, b: &str| {
+        lines(a).filter(|it| !it.trim().is_empty()).eq(lines(b).filter(|it| !it.trim().is_empty()))
+    };
+    let lead = if title_span(&document).is_some() {
+        2
+    } else {
+        usize::from(start > 0 && !text[..start].ends_with(['\n', '\r']))
+    };
+    let mut attempts = fillings(text, main, &body, lead)
+        .filter_map(|edit| apply_edits(text, removals.iter().chain([&edit])));
+    let found = attempts.find(|edited| {
+        let after = Outline::of(edited);
+        has_same_lines(&joined(&after), &whole)
+            && (after.title == expected.title || expected.title.is_none())
+            && (&after.frontmatter, &after.sections) == (&expected.frontmatter, &expected.sections)
+            && after.is_closed >= expected.is_closed
+    });
+    found.ok_or_else(|| cause(&body))
+}
+
+fn edit_section(text: &str, index: usize, new_body: impl FnOnce(&str) -> Edited) -> Edited {
+    let document = parse(text);
+    let Section { body, .. } = document.sections(text).nth(index).ok_or(EditError::NoSuchPart)?;
+    let old = without_blank_lines(&text[body]);
+    let new = new_body(old)?;
+    if with_line_ending("", &new) == with_line_ending("", old) {
+        return Ok(text.to_owned());
+    }
+    let mut expected = Outline::of(text);
+    expected.sections[index].1.clone_from(&new);
+    let mut attempts =
+        fillings(text, body, &new, 1).map(|edit| spliced(text, edit.span, &edit.text));
+    let found = attempts.find(|edited| {
+        let after = Outline::of(edited);
+        // Closing what the note had left open is welcome.
+        after.is_closed >= expected.is_closed
+            && Outline { is_closed: expected.is_closed, ..after } == expected
+    });
+    found.ok_or_else(|| cause(&new))
+}
+
+/// Ways to make `new` the text of `region`, with ever more line endings after it, since a list or
+/// HTML block at its end can swallow the next heading. Blank lines that are there stay. In a blank
+/// region, `lead` line endings come first.
+fn fillings<'a>(
+    text: &'a str,
+    region: Span,
+    new: &'a str,
+    lead: usize,
+) -> impl Iterator<Item = TextEdit> + 'a {
+    let ending = line_ending(text);
+    let old = Span::of(without_blank_lines(&text[region]), text);
+    let lead = ending.repeat(if old.is_empty() && !new.is_empty() { lead } else { 0 });
+    let span = if new.is_empty() { Span::new(region.start(), old.end()) } else { old };
+    let at_line_start = old.is_empty() && lead.is_empty() && !new.is_empty();
+    (usize::from(at_line_start)..3)
+        .map(move |extra| TextEdit::replace(span, [&lead, new, &ending.repeat(extra)].concat()))
+}
+
+fn cause(new: &str) -> EditError {
+    EditError::Escapes(if is_closed(&format!("# Title\n{new}")) { ESCAPES } else { LEFT_OPEN })
+}
+
+/// The offset in `source` of an offset in its form with `\n` for every line ending.
+fn source_offset(source: &str, offset: usize) -> usize {
+    let pairs = source.match_indices("\r\n").enumerate();
+    offset + pairs.take_while(|(earlier, (at, _))| at - earlier < offset).count()
+}

@@ -1,0 +1,222 @@
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use super::*;
+use crate::syntax::parse;
+
+fn block(yaml: &str) -> String {
+    format!("---\n{yaml}\n---\nbody")
+}
+
+#[track_caller]
+fn check_set(yaml: &str, value: Value, expected: &str) {
+    assert_eq!(set_field(&block(yaml), "k", &value), Ok(block(expected)));
+}
+
+fn row(description: &str) -> NewRow<'_> {
+    NewRow { name: "USES", target: "b", description, facts: "" }
+}
+
+#[test]
+fn setting_a_key_keeps_comments_order_and_style() {
+    check_set("# top\nk:   old # why\nz: 007", json!("new"), "# top\nk:   new # why\nz: 007");
+    check_set("k: # unset\nz: 1", json!(2), "k: 2 # unset\nz: 1");
+    check_set("k: |\n  a\n  # b\n\nz: 1", json!("c"), "k: c\n\nz: 1");
+    check_set(
+        "k: # list\n  - 'a' # first\n  # second\n  - b",
+        json!(["a", "[[c]]"]),
+        "k: # list\n  - 'a' # first\n  - \"[[c]]\"\n  # second",
+    );
+    check_set("k:\n  # note\n  a: 1\nz: 1", json!([]), "# note\nk: []\nz: 1");
+    check_set("  z: 1", json!({"by": "human:ana"}), "  z: 1\n  k: { by: human:ana }");
+    check_set("k: 'same'", json!("same"), "k: 'same'");
+}
+
+#[test]
+fn a_key_takes_the_line_ending_of_the_file() {
+    assert_eq!(set_field("a\r\n", "k", &json!(true)).unwrap(), "---\r\nk: true\r\n---\r\na\r\n");
+}
+
+#[test]
+fn frontmatter_that_cannot_be_edited_safely_is_refused() {
+    let broken = set_field(&block("k: ["), "z", &json!(1));
+    assert!(matches!(broken, Err(EditError::BrokenFrontmatter { span, .. }) if span.start() == 7));
+    assert!(set_field("---\nk: 1\n\nbody", "z", &json!(1)).is_err());
+    assert!(set_field(&block("k: &a 1\nz: *a"), "k", &json!(2)).is_err());
+    assert!(unset_field(&block("{k: 1, z: 2}"), "k").is_err());
+}
+
+#[test]
+fn unsetting_never_turns_the_body_into_frontmatter() {
+    assert_eq!(
+        unset_field("---\nk: 1\n---\n---\nz: 1\n---\n", "k").unwrap(),
+        "---\n---\n---\nz: 1\n---\n"
+    );
+}
+
+#[test]
+fn sections_change_between_their_headings() {
+    let text = "# Boat\n## Sails\nold\n## Hull";
+    assert_eq!(append_to_section(text, 0, "new").unwrap(), "# Boat\n## Sails\nold\n\nnew\n## Hull");
+    assert_eq!(set_section(text, 0, "<div>\n").unwrap(), "# Boat\n## Sails\n<div>\n\n## Hull");
+    assert_eq!(set_section(text, 0, "").unwrap(), "# Boat\n## Sails\n## Hull");
+    assert_eq!(set_section(text, 1, "oak").unwrap(), "# Boat\n## Sails\nold\n## Hull\noak");
+    assert_eq!(
+        add_section(text, "Mast", "tall", Some(1)).unwrap(),
+        "# Boat\n## Sails\nold\n## Mast\ntall\n\n## Hull"
+    );
+    assert_eq!(append_to_section("## A\n- a\n", 0, "- b").unwrap(), "## A\n- a\n- b\n");
+}
+
+#[test]
+fn a_patch_needs_one_match_and_ignores_line_endings() {
+    let text = "## A\r\none\r\ntwo\nthree one\r\n";
+    assert_eq!(
+        patch_section(text, 0, "two\nthree", "2\n3").unwrap(),
+        "## A\r\none\r\n2\r\n3 one\r\n"
+    );
+    assert_eq!(patch_section(text, 0, "one", ""), Err(EditError::Occurrences(2)));
+    assert_eq!(patch_section(text, 0, "four", ""), Err(EditError::Occurrences(0)));
+}
+
+#[test]
+fn text_that_would_escape_its_section_is_refused() {
+    for new in ["a\n## B", "# B", "B\n---", "```\nopen", "<!-- open", "%%\nopen"] {
+        for index in [0, 1] {
+            assert!(set_section("## A\n## Z\n", index, new).is_err(), "{new:?} in {index}");
+        }
+        assert!(set_content("# T\n## A\n", new).is_err() || new == "# B", "{new:?}");
+    }
+    assert!(set_section("## A\n", 0, "### B\n```\n## code\n```").is_ok());
+    assert!(set_content("old", "---\nk: 1\n---").is_err());
+    assert!(add_row("", &row("a\n- **PART_OF**: [[c]]")).is_err());
+}
+
+#[test]
+fn content_keeps_the_pieces_that_did_not_change() {
+    let text = "banner\n\n# T\n\nold\n\n## A\na\n\n# Appendix\nz\n";
+    let new = set_content(text, "banner\n\nnew\n\n# Appendix\nz").unwrap();
+    assert_eq!(new, text.replace("old", "new"));
+    assert_eq!(set_content("# T\n\n## A\n", "new").unwrap(), "# T\n\nnew\n\n## A\n");
+    assert_eq!(set_content("---\nk: 1\n---", "new").unwrap(), "---\nk: 1\n---\nnew");
+}
+
+#[test]
+fn a_row_follows_the_style_of_the_last() {
+    let text = "## Relationships\n* **A**: [[a]]\n  more\n\nprose\n";
+    let added = add_row(text, &row("why")).unwrap();
+    assert_eq!(
+        added,
+        "## Relationships\n* **A**: [[a]]\n  more\n* **USES**: [[b]] — why\n\nprose\n"
+    );
+    assert_eq!(remove_row(&added, 1).unwrap(), text);
+}
+
+const YAML: &[&str] = &[
+    "a: 1",
+    "b: 'x' # c",
+    "# comment",
+    "",
+    "c:\n  - 1\n  - two",
+    "d: >\n  folded\n  text",
+    "e:",
+    "f: { g: [h] }",
+    "\"é k\": [[kim]]",
+];
+const BODY: &[&str] = &[
+    "# T",
+    "## A",
+    "## B",
+    "B\n---",
+    "text",
+    "",
+    "- item",
+    "```\n## no\n```",
+    "> quote",
+    "<div>",
+    "## Relationships\n- **X**: [[x]]",
+];
+const WORDS: &[&str] = &[
+    "a",
+    "no",
+    "1.10",
+    "007",
+    ": ",
+    " #",
+    "\n",
+    "\r\n",
+    "\"",
+    "'",
+    "\\",
+    "[[",
+    "]]",
+    "é🧭",
+    "---",
+    "## ",
+    "```",
+    "- ",
+    "{",
+    ",",
+    "\t",
+    "\u{85}",
+    "2026-01-02",
+    " ",
+];
+
+fn note() -> impl Strategy<Value = String> {
+    let yaml = prop::option::of(prop::sample::subsequence(YAML, 0..5));
+    let body = prop::collection::vec(prop::sample::select(BODY), 0..7);
+    (yaml, body, any::<bool>(), any::<bool>()).prop_map(|(yaml, body, is_crlf, has_last_ending)| {
+        let head = yaml.map(|lines| [vec!["---"], lines, vec!["---"]].concat());
+        let text = [head.unwrap_or_default(), body].concat().join("\n")
+            + if has_last_ending { "\n" } else { "" };
+        if is_crlf { text.replace('\n', "\r\n") } else { text }
+    })
+}
+
+fn words() -> impl Strategy<Value = String> {
+    prop::collection::vec(prop::sample::select(WORDS), 0..5).prop_map(|words| words.concat())
+}
+
+fn oracle(text: &str) -> serde_yaml::Mapping {
+    let yaml = parse(text).frontmatter.map_or("", |it| &text[it.yaml]);
+    serde_yaml::from_str::<Option<_>>(yaml).unwrap().unwrap_or_default()
+}
+
+proptest! {
+    #![proptest_config(crate::fixture::seeded(600))]
+
+    #[test]
+    fn another_parser_reads_exactly_the_value_that_was_set(
+        text in note(), key in prop::sample::select(&["a", "b", "c", "d", "e", "f", "new"][..]), a in words(), b in words(), shape in 0..3usize,
+    ) {
+        let value = [json!(a), json!([a, b, 1]), json!({b.clone(): a})][shape].clone();
+        let edited = set_field(&text, key, &value).unwrap();
+        let mut expected = oracle(&text);
+        expected.insert(key.into(), serde_yaml::to_value(&value).unwrap());
+        prop_assert_eq!(oracle(&edited), expected.clone());
+        prop_assert!(edited.ends_with(&text[parse(&text).body_start()..]));
+        prop_assert_eq!(edited.matches("# comment").count(), text.matches("# comment").count());
+
+        expected.remove(key);
+        prop_assert_eq!(oracle(&unset_field(&edited, key).unwrap()), expected);
+    }
+
+    #[test]
+    fn adding_and_removing_restores_every_byte(text in note(), value in words()) {
+        prop_assert_eq!(&unset_field(&set_field(&text, "new", &json!(value)).unwrap(), "new").unwrap(), &text);
+        let added = add_row(&text, &row("")).unwrap();
+        prop_assert_eq!(remove_row(&added, parse(&added).rows.len() - 1).unwrap(), text);
+    }
+
+    #[test]
+    fn a_section_edit_changes_only_that_section(text in note(), index in 0..3usize, new in words()) {
+        let document = parse(&text);
+        let Some(section) = document.sections(&text).nth(index) else { return Ok(()) };
+        prop_assert!(set_section(&text, index, "plain words").is_ok());
+        for edited in [set_section(&text, index, &new), append_to_section(&text, index, &new)].into_iter().flatten() {
+            prop_assert!(edited.starts_with(&text[..section.body.start()]) && edited.ends_with(&text[section.body.end()..]));
+            prop_assert_eq!(parse(&edited).sections(&edited).count(), document.sections(&text).count());
+        }
+    }
+}
