@@ -12,6 +12,7 @@ mod project;
 pub mod resolve;
 pub mod rules;
 pub mod schema;
+pub mod suppress;
 pub mod syntax;
 pub mod text;
 

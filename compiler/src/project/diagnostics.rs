@@ -2,7 +2,7 @@
 
 use super::Snapshot;
 use crate::rules::{self, Diagnostic};
-use crate::{FileId, db};
+use crate::{FileId, db, suppress};
 
 impl Snapshot<'_> {
     /// Builds on all cores what the `diagnostics` of many files would wait for on one.
@@ -23,6 +23,7 @@ impl Snapshot<'_> {
             Some(Diagnostic { severity, ..diagnostic })
         });
         let mut diagnostics: Vec<Diagnostic> = found.collect();
+        suppress::apply(self, file, &mut diagnostics);
         // Suggestions depend on every name in the workspace, so they stay out of salsa.
         for diagnostic in &mut diagnostics {
             rules::suggest_link_target(self, file, diagnostic);

@@ -20,6 +20,7 @@ mod relationship_cycle;
 mod sections;
 mod split_link;
 mod stale;
+mod suppression;
 mod unquoted_link;
 mod unreadable_file;
 mod unresolved_fragment;
@@ -45,6 +46,7 @@ pub use invalid_schema::INVALID_SCHEMA;
 pub(crate) use orphan::ORPHAN;
 pub use relationship_cycle::RELATIONSHIP_CYCLE;
 pub use sections::{MISSING_SECTION, UNKNOWN_SECTION};
+pub(crate) use suppression::{INVALID_SUPPRESSION, UNUSED_SUPPRESSION};
 pub use unreadable_file::UNREADABLE_FILE;
 pub use unresolved_link::UNRESOLVED_LINK;
 pub(crate) use unresolved_link::suggest_link_target;
@@ -61,6 +63,7 @@ pub static RULES: &[&Rule] = &[
     &invalid_frontmatter::INVALID_FRONTMATTER,
     &INVALID_RELATIONSHIP,
     &INVALID_SCHEMA,
+    &INVALID_SUPPRESSION,
     &malformed_relationship::MALFORMED_RELATIONSHIP,
     &merge_conflict::MERGE_CONFLICT,
     &MISSING_FIELD,
@@ -79,6 +82,7 @@ pub static RULES: &[&Rule] = &[
     &unresolved_fragment::UNRESOLVED_BLOCK,
     &unresolved_fragment::UNRESOLVED_HEADING,
     &UNRESOLVED_LINK,
+    &UNUSED_SUPPRESSION,
 ];
 
 pub struct Rule {

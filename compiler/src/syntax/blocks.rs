@@ -10,7 +10,7 @@ use crate::text::Span;
 
 /// Wiki-links are off: the parser loses one that a table splits, and we scan frontmatter for them
 /// too. Metadata blocks are off because they swallow `---` pairs in the body.
-const OPTIONS: Options = Options::ENABLE_TABLES
+pub(crate) const MARKDOWN_OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
     .union(Options::ENABLE_TASKLISTS)
     .union(Options::ENABLE_STRIKETHROUGH)
@@ -68,7 +68,7 @@ pub(super) fn scan(text: &str, part: Span, found: &mut Found) -> Layout {
     // Where the latest text or closed element ended, which is where a link's label ends.
     let mut content_end = 0;
 
-    let mut events = Parser::new_ext(&text[part], OPTIONS).into_offset_iter();
+    let mut events = Parser::new_ext(&text[part], MARKDOWN_OPTIONS).into_offset_iter();
     while let Some((event, range)) = events.next() {
         let span = within(text, part, range);
         let is_start = matches!(event, Event::Start(_));

@@ -18,6 +18,7 @@ use compact_str::CompactString;
 
 use crate::text::{Span, TextEdit};
 
+pub(crate) use blocks::MARKDOWN_OPTIONS;
 pub use frontmatter::Frontmatter;
 pub use link::{Fragment, Link, LinkPlace, LinkSyntax};
 pub use marks::is_tag_character;

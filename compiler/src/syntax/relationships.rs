@@ -17,7 +17,7 @@ pub struct Row {
     pub name: CompactString,
     /// The index of the target in `Document::links`.
     pub link: u32,
-    /// What follows the link on its line, without the dash and a trailing comment. May be empty.
+    /// What follows the link on its line, without the dash and trailing comments. May be empty.
     pub description: Span,
 }
 
@@ -56,11 +56,10 @@ fn row(text: &str, item: Span, links: &[Link]) -> Option<Row> {
     };
     let link_start = Span::of(rest.trim_start(), text).start();
     let index = links.binary_search_by_key(&link_start, |link| link.span.start()).ok()?;
-    let after = text.get(links[index].span.end()..item.start() + line.len())?.trim_end();
-    let after = match after.rfind("<!--") {
-        Some(comment) if after.ends_with("-->") => &after[..comment],
-        _ => after,
-    };
+    let mut after = text.get(links[index].span.end()..item.start() + line.len())?.trim_end();
+    while let Some(comment) = after.strip_suffix("-->").and_then(|it| it.rfind("<!--")) {
+        after = after[..comment].trim_end();
+    }
     let description = after.trim_start().trim_start_matches(['—', '–', '-', ':']).trim();
     let folded = relationship_name(name);
     // `[[a]], [[b]]` would silently make the second link a plain reference.
