@@ -3,4 +3,24 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod command_line;
+mod entity;
+mod orientation;
 mod protocol;
+mod search;
+mod untrusted;
+
+use support::mcp::ToolResult;
+
+const DEFAULT_SCHEMA: &str =
+    "//- wikic.toml\n[mems.m]\npath = \".\"\nschemas = [\"default@1.0.0\"]\n";
+
+/// The structured answer, once both forms are seen to keep to the budget.
+#[track_caller]
+fn within(budget: usize, result: ToolResult) -> serde_json::Value {
+    assert!(!result.is_error, "{}", result.text);
+    for form in [&result.text, &result.structured.to_string()] {
+        assert!(form.chars().count() <= budget * 4, "over {budget} tokens: {form}");
+    }
+    result.structured
+}
