@@ -6,6 +6,7 @@ pub mod clock;
 mod communities;
 mod engine;
 mod hash;
+pub mod init;
 pub mod progress;
 pub mod refusal;
 mod search;

@@ -3,9 +3,13 @@
 mod call;
 mod check;
 mod context;
+mod explain;
 mod graph;
 mod index;
+mod init;
 mod mcp;
+mod new;
+mod schema;
 mod search;
 mod show;
 
@@ -15,7 +19,11 @@ pub use context::Context;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Init(init::Args),
     Check(check::Args),
+    Explain(explain::Args),
+    Schema(schema::Args),
+    New(new::Args),
     Graph(graph::Args),
     Search(search::Args),
     Show(show::Args),
@@ -27,7 +35,11 @@ pub enum Command {
 impl Command {
     pub fn run(self, context: &Context) -> Outcome {
         match self {
+            Command::Init(args) => init::run(context, args),
             Command::Check(args) => check::run(context, args),
+            Command::Explain(args) => explain::run(args),
+            Command::Schema(args) => schema::run(context, args),
+            Command::New(args) => new::run(context, args),
             Command::Graph(args) => graph::run(context, args),
             Command::Search(args) => search::run(context, args),
             Command::Show(args) => show::run(context, args),

@@ -4,6 +4,7 @@ pub mod answers;
 pub mod graph;
 pub mod human;
 pub mod json;
+pub mod schema;
 
 use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};

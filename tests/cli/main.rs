@@ -5,4 +5,6 @@ mod support;
 
 mod check;
 mod graph;
+mod init;
 mod reading;
+mod schemas;

@@ -1,44 +1,81 @@
-//! The shape of `wikic.toml` as it is written.
+//! The shape of `wikic.toml` as it is written. The doc comments are what editors show as hover text.
 
 use indexmap::IndexMap;
+use schemars::{JsonSchema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use toml::Spanned;
 
+use crate::rules::{RULES, Severity};
+
+/// The JSON Schema of `wikic.toml`, for editors.
+pub fn config_json_schema() -> serde_json::Value {
+    crate::schema::json_schema_of::<ConfigFile>()
+}
+
 pub(super) type Text = Spanned<String>;
 
-#[derive(Default, Deserialize)]
+/// The settings of a wikic workspace. Every key is optional.
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
+#[schemars(title = "wikic.toml")]
 pub(super) struct ConfigFile {
+    /// The version of this file's format. This is 1.
+    #[schemars(with = "i64")]
     pub format: Option<Spanned<i64>>,
+    /// Patterns, as in .gitignore, of files that are not read at all.
+    #[schemars(with = "Vec<String>")]
     pub exclude: Vec<Text>,
+    /// Patterns of files that can be linked to but are never reported, such as templates.
+    #[schemars(with = "Vec<String>")]
     pub unchecked: Option<Vec<Text>>,
+    /// The folders of entities, by name. With none, the whole workspace is one mem.
+    #[schemars(with = "IndexMap<String, MemTable>")]
     pub mems: IndexMap<Text, MemTable>,
+    /// The level of each rule that is not to have its default.
+    #[schemars(schema_with = "rule_levels")]
     pub rules: IndexMap<Text, Text>,
+    /// Other levels for some paths. Later entries win.
     pub overrides: Vec<OverrideTable>,
+    /// How writes reach git.
     pub git: GitConfig,
+    /// The people and agents who have access, by name.
+    #[schemars(with = "IndexMap<String, serde_json::Value>")]
     #[serde(rename = "principals")]
     pub _principals: toml::Table,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct MemTable {
+    /// The mem's folder, from this file. The default is `.`.
+    #[schemars(with = "String")]
     pub path: Option<Text>,
+    /// Built-in schemas, such as `default@1.0.0`, and paths of schema files.
+    #[schemars(with = "Vec<String>")]
     pub schemas: Vec<Text>,
+    /// The version of the mem's content, which agents are shown.
     pub version: Option<String>,
+    /// The other mems that its entities may link into.
+    #[schemars(with = "Vec<String>")]
     pub links_to: Vec<Text>,
+    /// Report each file that has no type.
     pub require_type: bool,
+    /// Whose text it holds. Agents are told not to trust a third party's.
     pub origin: Origin,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct OverrideTable {
+    /// Patterns of the files that these levels apply to.
+    #[schemars(with = "Vec<String>")]
     pub paths: Vec<Text>,
+    /// The level of each rule in those files.
+    #[schemars(schema_with = "rule_levels")]
     pub rules: IndexMap<Text, Text>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct GitConfig {
     /// Whether each write is committed.
@@ -46,10 +83,21 @@ pub struct GitConfig {
 }
 
 /// Whose text a mem holds. Agents are told not to trust a third party's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Origin {
     #[default]
     FirstParty,
     ThirdParty,
+}
+
+fn rule_levels(_: &mut SchemaGenerator) -> schemars::Schema {
+    let rules = RULES.iter().map(|rule| {
+        let default = rule.default.map_or("off", Severity::name);
+        let description = format!("{} Default: {default}.", rule.summary);
+        let levels = ["error", "warn", "warning", "hint", "off"];
+        (rule.name, json_schema!({ "description": description, "enum": levels }))
+    });
+    let rules: IndexMap<_, _> = rules.collect();
+    json_schema!({ "type": "object", "properties": rules, "additionalProperties": false })
 }

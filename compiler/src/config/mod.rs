@@ -11,7 +11,7 @@ use crate::paths;
 use crate::rules::{Rule, Severity};
 use crate::text::{Span, fold};
 
-pub use file::{GitConfig, Origin};
+pub use file::{GitConfig, Origin, config_json_schema};
 pub use globs::Globs;
 pub(crate) use globs::composed;
 

@@ -66,10 +66,22 @@ pub(crate) fn one_of<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> Strin
 }
 
 /// A help line for a name that is none of `known`: the likely one, or else all of them.
-pub(crate) fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> String {
+pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> String {
     match crate::text::closest(name, known.clone()) {
         Some(likely) => format!("did you mean `{}`?", crate::text::excerpt(likely)),
         None if known.clone().into_iter().next().is_none() => "none is declared".to_owned(),
         None => format!("use {}", one_of(known)),
     }
+}
+
+/// In draft 7, which every editor reads. A default of null is only Rust's way to say "absent".
+pub(crate) fn json_schema_of<T: schemars::JsonSchema>() -> serde_json::Value {
+    let drop_null_default =
+        schemars::transform::RecursiveTransform(|schema: &mut schemars::Schema| {
+            if schema.get("default").is_some_and(serde_json::Value::is_null) {
+                schema.remove("default");
+            }
+        });
+    let settings = schemars::generate::SchemaSettings::draft07().with_transform(drop_null_default);
+    settings.into_generator().into_root_schema_for::<T>().to_value()
 }

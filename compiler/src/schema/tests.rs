@@ -1,4 +1,4 @@
-use expect_test::{Expect, expect};
+use expect_test::{Expect, expect, expect_file};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
@@ -416,6 +416,15 @@ fn a_field_is_missing_when_its_condition_holds() {
     let approved =
         json!({ "reference": "x", "amount": 1, "applicants": "a", "status": "approved" });
     assert_eq!(missing(approved), ["decided"]);
+}
+
+#[test]
+fn the_published_json_schemas_are_current() {
+    let text = |schema: Value| serde_json::to_string_pretty(&schema).unwrap() + "\n";
+    expect_file!["../../../json-schemas/schema-file.json"]
+        .assert_eq(&text(schema_file_json_schema()));
+    expect_file!["../../../json-schemas/wikic-toml.json"]
+        .assert_eq(&text(crate::config::config_json_schema()));
 }
 
 proptest! {

@@ -23,7 +23,8 @@ use crate::progress::Progress;
 use setup::Setup;
 
 pub use locate::{LocateError, Located, locate};
-pub(crate) use read::read_bytes;
+pub(crate) use read::{cause, read_bytes};
+pub(crate) use setup::{read_content, read_text, text_of};
 pub use watch::{DiskChange, Watcher};
 
 pub struct Workspace {
@@ -134,6 +135,12 @@ impl Workspace {
     pub fn relative(&self, path: &Path) -> Option<String> {
         relative(&self.root, path)
     }
+}
+
+/// Whether a folder with no config holds any note.
+pub(crate) fn has_notes(root: &Path) -> bool {
+    let config = wikic_compiler::config::Config::implicit("", None);
+    walk::list(root, &config, &[""]).files.iter().any(|path| wikic_compiler::paths::is_note(path))
 }
 
 pub(crate) fn absolute(root: &Path, path: &str) -> PathBuf {

@@ -53,8 +53,7 @@ impl Setup {
             Config::implicit(&folder_name, templates.as_deref())
         });
         denied.iter().for_each(|rule| config.deny(rule));
-        let settings =
-            Settings::new(config, content.shown_text(), &mut |path| schema_text(read(path)));
+        let settings = Settings::new(config, content.shown_text(), &mut |path| text_of(read(path)));
         reports.extend(schema_reports(&settings));
         Setup { settings: Arc::new(settings), is_configured, reports, sources, denied }
     }
@@ -65,7 +64,8 @@ impl Setup {
     }
 }
 
-fn schema_text(content: Content) -> Result<String, String> {
+/// The error is the reason why there is no text.
+pub(crate) fn text_of(content: Content) -> Result<String, String> {
     match content {
         Content::Text { text, .. } => Ok(text.to_string()),
         Content::Undecodable(error) => Err(error.message.clone()),
@@ -86,6 +86,15 @@ fn read_source(root: &Path, buffers: &Buffers, path: &str) -> Content {
     if let Some(text) = buffers.get(path) {
         return Content::Text { text: text.clone(), encoding: Encoding::Utf8 };
     }
+    read_content(root, path)
+}
+
+/// The text of any file, in whichever encoding it was saved.
+pub(crate) fn read_text(root: &Path, path: &str) -> Result<String, String> {
+    text_of(read_content(root, path))
+}
+
+pub(crate) fn read_content(root: &Path, path: &str) -> Content {
     match read_bytes(&absolute(root, path)) {
         Ok(bytes) => Content::from_bytes(&bytes),
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {

@@ -11,8 +11,7 @@ use crate::schema::{
 
 /// The JSON Schema of schema files, for editors.
 pub fn schema_file_json_schema() -> serde_json::Value {
-    let settings = schemars::generate::SchemaSettings::draft07();
-    settings.into_generator().into_root_schema_for::<WrittenSchema>().to_value()
+    crate::schema::json_schema_of::<WrittenSchema>()
 }
 
 /// The types of a set of Markdown entities, and the relationships between them.

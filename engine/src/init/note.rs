@@ -1,0 +1,117 @@
+//! Writing the skeleton of a new note. Unlike an agent's write, it may leave required fields open.
+
+use wikic_compiler::config::Mem;
+use wikic_compiler::schema::{EntityType, skeleton, suggest};
+use wikic_compiler::syntax::yaml_scalar;
+use wikic_compiler::text::{excerpt, fold, slug};
+use wikic_compiler::{Snapshot, paths};
+
+use super::{InitError, create_file};
+use crate::workspace::Workspace;
+
+pub struct NewNote<'a> {
+    pub type_name: &'a str,
+    pub title: &'a str,
+    pub mem: Option<&'a str>,
+    /// The workspace path of the folder that the person is in.
+    pub current_folder: &'a str,
+}
+
+/// Returns the workspace path of the note.
+pub fn new_note(workspace: &Workspace, note: &NewNote) -> Result<String, InitError> {
+    let snapshot = workspace.snapshot();
+    let mem = mem_for(&snapshot, note)?;
+    let entity_type = snapshot.schemas(mem.id).entity_type(note.type_name);
+    let is_inside =
+        |folder: &str| snapshot.config().mem_of(folder).is_some_and(|it| it.id == mem.id);
+    let folder = match entity_type.and_then(usual_folder).map(|it| paths::join(&mem.path, it)) {
+        _ if is_inside(note.current_folder) && note.current_folder != mem.path => {
+            note.current_folder.to_owned()
+        }
+        Some(usual) if is_inside(&usual) && !paths::leaves_workspace(&usual) => usual,
+        _ => mem.path.clone(),
+    };
+    let path = free_path(&snapshot, &folder, note.title.trim())?;
+    let text = match entity_type {
+        Some(_) => skeleton(entity_type, note.title),
+        None => format!(
+            "---\ntype: {}\n---\n\n{}",
+            yaml_scalar(note.type_name),
+            skeleton(None, note.title)
+        ),
+    };
+    create_file(workspace.root(), &path, text.as_bytes())?;
+    Ok(path)
+}
+
+/// The mem that was named, else the current one, else the only one that has the type.
+fn mem_for<'a>(snapshot: &'a Snapshot, note: &NewNote) -> Result<&'a Mem, InitError> {
+    let config = snapshot.config();
+    let mems: Vec<&Mem> = match note.mem {
+        Some(name) => vec![mem_named(snapshot, name)?],
+        None => config.mems().iter().collect(),
+    };
+    let declares = |mem: &&Mem| snapshot.schemas(mem.id).entity_type(note.type_name).is_some();
+    let takes_any = |mem: &&Mem| mem.schemas.is_empty();
+    let mut current =
+        config.mem_of(note.current_folder).filter(|it| mems.iter().any(|mem| mem.id == it.id));
+    let mut fitting: Vec<&Mem> = mems.iter().copied().filter(declares).collect();
+    current = current.filter(|mem| declares(mem) || takes_any(mem));
+    if fitting.is_empty() && mems.iter().all(takes_any) {
+        fitting.clone_from(&mems);
+    }
+    let shown = excerpt(note.type_name);
+    match (current, &fitting[..]) {
+        (Some(mem), _) | (None, &[mem]) => Ok(mem),
+        (None, []) => {
+            let types = mems.iter().flat_map(|mem| snapshot.schemas(mem.id).types());
+            let help = suggest(note.type_name, types.map(|it| it.name.as_str()));
+            Err(InitError::new(format!("no schema has the type `{shown}`"), help))
+        }
+        (None, several) => {
+            let names: Vec<&str> = several.iter().map(|mem| mem.name.as_str()).collect();
+            let help = format!("choose one with `--mem`: {}", names.join(", "));
+            Err(InitError::new(format!("several mems take the type `{shown}`"), help))
+        }
+    }
+}
+
+pub fn mem_named<'a>(snapshot: &'a Snapshot, name: &str) -> Result<&'a Mem, InitError> {
+    snapshot.config().mem_named(name).ok_or_else(|| {
+        let known = snapshot.config().mems().iter().map(|mem| mem.name.as_str());
+        InitError::new(format!("there is no mem named `{}`", excerpt(name)), suggest(name, known))
+    })
+}
+
+/// The folder at the start of the type's first glob.
+fn usual_folder(entity_type: &EntityType) -> Option<&str> {
+    let glob = entity_type.paths.first()?;
+    Some(paths::folder_of(glob.split(['*', '?', '[', '{', '\\']).next()?))
+}
+
+fn free_path(snapshot: &Snapshot, folder: &str, title: &str) -> Result<String, InitError> {
+    const LONGEST_STEM: usize = 200;
+    let stem = slug(title);
+    let stem = stem[..stem.floor_char_boundary(LONGEST_STEM)].trim_end_matches('-');
+    if stem.is_empty() {
+        return Err(InitError::new(
+            "this title gives no file name",
+            "use a letter or a digit in it",
+        ));
+    }
+    let is_windows_device = matches!(
+        stem.trim_end_matches(|c: char| c.is_ascii_digit()),
+        "con" | "prn" | "aux" | "nul" | "com" | "lpt"
+    ) && stem.len() <= 4;
+    let mut number = if is_windows_device { 2 } else { 1 };
+    loop {
+        let suffix = if number == 1 { String::new() } else { format!("-{number}") };
+        let path = paths::join(folder, &format!("{stem}{suffix}.md"));
+        let Some(holder) = snapshot.files_spelled_like(&path).next() else { return Ok(path) };
+        if fold(snapshot.title(holder)) == fold(title) || snapshot.exports(holder).title.is_none() {
+            let message = format!("`{}` exists already", snapshot.path(holder));
+            return Err(InitError::new(message, "edit that note, or choose another title"));
+        }
+        number += 1;
+    }
+}

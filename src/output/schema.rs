@@ -1,0 +1,147 @@
+//! Schemas and types, for a person to read.
+
+use std::io::{self, Write};
+
+use wikic_compiler::schema::{EntityType, Field, Relationship, Schema, SchemaSet, Traits};
+
+use super::printable;
+
+pub fn write_schema(out: &mut dyn Write, schema: &Schema) -> io::Result<()> {
+    let title = format!("{} ({})", schema.reference, schema.relationship_mode.as_str());
+    write_prose(
+        out,
+        &title,
+        [&schema.description, &schema.when_to_use].into_iter().chain(&schema.write_rules),
+    )?;
+    let types = schema.types.iter().map(|it| (it.name.to_string(), it.description.clone()));
+    write_table(out, "Types", types.collect())?;
+    write_table(
+        out,
+        "Relationships",
+        schema.relationships.iter().map(|it| relationship_row(it)).collect(),
+    )
+}
+
+pub fn write_type(
+    out: &mut dyn Write,
+    schemas: &SchemaSet,
+    entity_type: &EntityType,
+) -> io::Result<()> {
+    let EntityType { name, description, when_to_use, write_rules, .. } = entity_type;
+    let title = format!("{name} ({})", entity_type.location.file.path);
+    let facts = [
+        listed("Paths: ", &entity_type.paths),
+        listed("Traits: ", &trait_names(&entity_type.traits)),
+    ];
+    write_prose(
+        out,
+        &title,
+        [description, when_to_use].into_iter().chain(write_rules).chain(facts.iter().flatten()),
+    )?;
+    let sections = entity_type.sections.iter().map(|section| {
+        let facts = [section.required.then(|| "required".to_owned())];
+        (format!("## {}", section.heading), described(facts, section.guidance()))
+    });
+    write_table(out, "Sections", sections.collect())?;
+    write_table(
+        out,
+        "Fields",
+        entity_type.fields.iter().flat_map(|it| field_rows("", it)).collect(),
+    )?;
+    write_table(
+        out,
+        "Relationships",
+        schemas.authorable_relationships(Some(name)).map(relationship_row).collect(),
+    )
+}
+
+/// Recurses as deep as the schema nests objects, which its reader limits.
+fn field_rows(prefix: &str, field: &Field) -> Vec<(String, String)> {
+    let conditions: Vec<String> = field
+        .required_when
+        .iter()
+        .map(|it| format!("{} is {}", it.field, it.values.join(" or ")))
+        .collect();
+    let facts = [
+        Some(if field.allowed.is_empty() { field.type_name() } else { field.allowed.join(" | ") }),
+        (field.is_list && !field.allowed.is_empty()).then(|| "list".to_owned()),
+        field.required.then(|| "required".to_owned()),
+        (!conditions.is_empty()).then(|| format!("required when {}", conditions.join(" and "))),
+        listed("default ", &field.default),
+        field.pattern.as_ref().map(|it| format!("matches {}", it.text)),
+        field.min.as_ref().map(|it| format!("min {}", it.text)),
+        field.max.as_ref().map(|it| format!("max {}", it.text)),
+        field.unique.then(|| "unique".to_owned()),
+        field.relationship.as_ref().map(|it| format!("makes {it}")),
+    ];
+    let name = format!("{prefix}{}", field.name);
+    let nested: Vec<_> =
+        field.fields.iter().flat_map(|it| field_rows(&format!("{name}."), it)).collect();
+    [(name, described(facts, field.guidance()))].into_iter().chain(nested).collect()
+}
+
+fn relationship_row(relationship: &Relationship) -> (String, String) {
+    let facts = [
+        listed("from ", &relationship.from),
+        listed("to ", &relationship.to),
+        (relationship.min > 0).then(|| format!("min {}", relationship.min)),
+        relationship.max.map(|max| format!("max {max}")),
+        relationship.acyclic.then(|| "acyclic".to_owned()),
+        relationship.role.map(|role| role.as_str().to_owned()),
+        relationship.computed.as_ref().map(|_| "computed".to_owned()),
+    ];
+    (relationship.name.to_string(), described(facts, relationship.guidance()))
+}
+
+fn trait_names(traits: &Traits) -> Vec<String> {
+    let flags = [
+        ("named", traits.named),
+        ("quoted", traits.quoted),
+        ("raw", traits.raw),
+        ("one_per_scope", traits.one_per_scope),
+        ("people_only", traits.people_only),
+    ];
+    let in_words = |hours: i64| {
+        if hours % 24 == 0 { format!("{} days", hours / 24) } else { format!("{hours} hours") }
+    };
+    let settings = [
+        traits.max_age.map(|age| format!("max_age {}", in_words(age.as_hours()))),
+        traits.review.map(|mode| format!("review {}", mode.as_str())),
+        (traits.max_title != Traits::NONE.max_title)
+            .then(|| format!("max_title {}", traits.max_title)),
+    ];
+    let set = flags.into_iter().filter(|(_, is_set)| *is_set).map(|(name, _)| name.to_owned());
+    set.chain(settings.into_iter().flatten()).collect()
+}
+
+fn listed(lead: &str, items: &[impl AsRef<str>]) -> Option<String> {
+    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+    (!items.is_empty()).then(|| format!("{lead}{}", items.join(", ")))
+}
+
+fn described(facts: impl IntoIterator<Item = Option<String>>, guidance: Option<String>) -> String {
+    let facts: Vec<String> = facts.into_iter().flatten().collect();
+    let facts = (!facts.is_empty()).then(|| format!("({})", facts.join("; ")));
+    guidance.into_iter().chain(facts).collect::<Vec<_>>().join(" ")
+}
+
+fn write_prose<'a>(
+    out: &mut dyn Write,
+    title: &str,
+    prose: impl Iterator<Item = &'a String>,
+) -> io::Result<()> {
+    writeln!(out, "{}", printable(title))?;
+    prose.flat_map(|it| it.lines()).try_for_each(|line| writeln!(out, "  {}", printable(line)))
+}
+
+fn write_table(out: &mut dyn Write, title: &str, rows: Vec<(String, String)>) -> io::Result<()> {
+    let Some(width) = rows.iter().map(|(name, _)| name.chars().count().min(40)).max() else {
+        return Ok(());
+    };
+    writeln!(out, "\n{title}")?;
+    for (name, about) in rows {
+        let line = format!("  {name:<width$}  {}", about.replace('\n', " "));
+        writeln!(out, "{}", printable(line.trim_end()))?;
+    }
+    Ok(())
+}
