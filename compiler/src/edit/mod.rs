@@ -18,7 +18,7 @@ pub use fields::{set_field, unset_field};
 pub use outline::{content_pieces, keyed_sections};
 pub use rows::{NewRow, add_row, remove_row};
 pub use sections::{add_section, append_to_section, patch_section, set_content, set_section};
-pub use yaml_text::{field_value, yaml_entry};
+pub use yaml_text::{field_value, yaml_entry, yaml_scalar};
 
 /// The edited text.
 pub type Edited = Result<String, EditError>;

@@ -6,7 +6,12 @@ use crate::syntax::{Node, Quoting, Value, double_quoted};
 
 /// `key: value` on one line, without a line ending.
 pub fn yaml_entry(key: &str, value: &Json) -> String {
-    format!("{}: {}", string(key, true), inline(value))
+    format!("{}: {}", yaml_scalar(key), inline(value))
+}
+
+/// A string that is safe as a key, as a value and in brackets.
+pub fn yaml_scalar(text: &str) -> String {
+    string(text, true)
 }
 
 /// A frontmatter value as data for `set_field`, so that a caller can change a part of it.

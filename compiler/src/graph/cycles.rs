@@ -170,6 +170,8 @@ impl Cycles {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
 
     fn edge(from: u32, to: u32) -> (u32, AcyclicEdges) {
@@ -186,5 +188,48 @@ mod tests {
         assert_eq!(cycles.way_back("PART_OF", LAST, 0, usize::MAX).unwrap().len(), 100_000);
         assert_eq!(cycles.update([(5, AcyclicEdges::new())]).len(), 100_000);
         assert!(cycles.is_empty());
+    }
+
+    const FILES: u32 = 7;
+
+    fn reaches(targets: &[Vec<u32>], from: u32, goal: u32) -> bool {
+        let mut seen = vec![from];
+        for _ in 0..FILES {
+            seen.extend(seen.clone().iter().flat_map(|file| &targets[*file as usize]));
+            seen.sort_unstable();
+            seen.dedup();
+        }
+        seen.contains(&goal)
+    }
+
+    proptest! {
+        #![proptest_config(crate::fixture::seeded(300))]
+
+        #[test]
+        fn agrees_with_plain_reachability_after_any_edits(
+            batches in prop::collection::vec(
+                prop::collection::btree_map(0..FILES, prop::collection::vec(0..FILES, 0..3), 1..4),
+                1..10,
+            ),
+        ) {
+            let mut cycles = Cycles::default();
+            let mut targets = vec![Vec::new(); FILES as usize];
+            let mut ways = vec![Vec::new(); FILES as usize];
+            for batch in batches {
+                let edges = |to: &Vec<u32>| to.iter().map(|it| ("R".into(), *it)).collect();
+                let affected = cycles.update(batch.iter().map(|(from, to)| (*from, edges(to))));
+                batch.iter().for_each(|(from, to)| targets[*from as usize].clone_from(to));
+                for (from, to) in (0..FILES).zip(&targets) {
+                    let now: Vec<_> = to.iter().map(|it| cycles.way_back("R", from, *it, 99)).collect();
+                    for (to, way) in to.iter().zip(&now) {
+                        let end = way.as_ref().and_then(|way| way.last().copied());
+                        prop_assert_eq!(end, reaches(&targets, *to, from).then_some(from));
+                    }
+                    let is_reported = batch.contains_key(&from) || affected.contains(&from);
+                    prop_assert!(is_reported || now == ways[from as usize]);
+                    ways[from as usize] = now;
+                }
+            }
+        }
     }
 }

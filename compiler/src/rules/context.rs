@@ -1,9 +1,10 @@
 use super::{Diagnostic, Rule};
 use crate::config::{Config, Mem};
 use crate::db::{self, Db, SourceFile};
+use crate::edit::yaml_scalar;
 use crate::resolve::{Resolution, Resolved};
 use crate::schema::{EntityType, SchemaSet};
-use crate::syntax::{Document, Link, LinkPlace, Node, ProblemKind, Section, yaml_scalar};
+use crate::syntax::{Document, Link, LinkPlace, Node, ProblemKind, Section};
 use crate::text::{Span, TextEdit, line_end};
 use crate::{Content, FileId, paths};
 

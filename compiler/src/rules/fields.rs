@@ -1,8 +1,9 @@
 use super::{Diagnostic, FileContext, Rule, Severity};
+use crate::edit::yaml_scalar;
 use crate::schema::{
     COMMON_KEYS, EntityType, Field, ValueFault, check_value, missing_fields, one_of,
 };
-use crate::syntax::{Entry, Node, yaml_scalar};
+use crate::syntax::{Entry, Node};
 use crate::text::{TextEdit, closest, excerpt, line_ending, snake_case};
 
 pub static MISSING_FIELD: Rule = Rule {

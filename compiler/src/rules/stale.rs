@@ -8,7 +8,8 @@ pub static STALE: Rule = Rule {
     summary: "An entity whose `stale_after` has passed.",
     explanation: "
 Its writer asked for another look by then. `stale_after` is a date, or a date and time, and works on
-any note; a date alone means the start of that day in UTC. Archived entities are not reported.",
+any note; a date alone means the start of that day in UTC. Archived entities are not reported. To check
+as of another day, set the environment variable `WIKIC_NOW` to it.",
     example: "
 //- prices.md
 ---

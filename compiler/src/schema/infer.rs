@@ -8,7 +8,8 @@ use indexmap::IndexMap;
 use super::values::check_type;
 use super::{COMMON_KEYS, FieldType, REFERENCES, is_blank};
 use crate::config::Mem;
-use crate::syntax::{Node, Value, yaml_scalar};
+use crate::edit::yaml_scalar;
+use crate::syntax::{Node, Value};
 use crate::text::snake_case;
 use crate::{FileId, Snapshot};
 

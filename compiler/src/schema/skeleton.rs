@@ -1,7 +1,8 @@
 //! The text of a new entity, for a person to fill in.
 
 use super::{EntityType, Field, Section};
-use crate::syntax::{self, yaml_scalar};
+use crate::edit::yaml_scalar;
+use crate::syntax;
 
 /// The type, each required field with its default, the title, and each required section with its
 /// write rules in a comment. With no type it is the title alone. Lines end in `\n`.

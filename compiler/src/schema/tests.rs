@@ -203,6 +203,8 @@ fn reports_files_that_cannot_be_used() {
         ("rule.yaml", "name: a\nwrite_rules:\n  - Note: be brief\n"),
         ("twice.yaml", "name: a\nname: b\n"),
         ("empty.yaml", ""),
+        ("tab.yaml", "name: a\ntypes:\n\tb: {}"),
+        ("pasted.yaml", "name:\u{a0}a\ntypes: {}"),
         ("newer.yaml", "format: 2\nname: a\nshiny: true"),
         ("s/a.yaml", "name: a\nextends: [b.yaml, ../../x.yaml]"),
         ("s/b.yaml", "name: b\nextends: [./a.yaml, org]\ntypes: { Person: {} }"),
@@ -213,35 +215,39 @@ fn reports_files_that_cannot_be_used() {
         &references,
         &files,
         expect![[r#"
-        reference 0: no built-in schema is named `defualt`
-          did you mean `default`?
-        reference 1: this version of wikic does not have the schema `default@2.0.0`
-          it has `1.0.0`, `1.1.0`, `1.2.0` or `1.3.0` of that schema
-        reference 2: no built-in schema is named `team`
-          use `default@1.0.0`, `org@1.0.0`, `memory@1.0.0` or `dev@1.0.0`, or the path of a `.yaml` file
-        reference 3: cannot read the schema `gone.yaml`: no such file
-          the path starts at the folder of wikic.toml
-        reference 4: the schema `/x.yaml` is outside the workspace
-          keep schema files in the workspace, and name them by a relative path
-        empty.yaml:1 «»: the schema has no `name`
-          start the file with a line such as `name: team`, then declare its `types:`
-        newer.yaml:1 «2»: this schema has format 2, and this wikic reads 1
-          upgrade wikic
-        rule.yaml:3 «Note: be brief»: expected a single value; put text that holds `: ` or starts with `[` in quotes
-          nothing in this schema applies until the file can be read
-        s/a.yaml:2 «../../x.yaml»: the schema `../../x.yaml` is outside the workspace
-          keep schema files in the workspace, and name them by a relative path
-        s/b.yaml:2 «./a.yaml»: `s/a.yaml` extends itself through this line
-          move what the schemas share into a third one that both extend
-        s/b.yaml:3 «Person»: the type `person` is also declared by `org@1.0.0`
-          a type name means one thing in a mem: rename this one
-        shape.yaml:2 «types:»: expected a mapping of `key: value` pairs
-          nothing in this schema applies until the file can be read
-        syntax.yaml:2 «types: [a»: expected a mapping of `key: value` pairs
-          nothing in this schema applies until the file can be read
-        twice.yaml:2 «name: b»: the key `name` is given twice
-          nothing in this schema applies until the file can be read
-    "#]],
+            reference 0: no built-in schema is named `defualt`
+              did you mean `default`?
+            reference 1: this version of wikic does not have the schema `default@2.0.0`
+              it has `1.0.0`, `1.1.0`, `1.2.0` or `1.3.0` of that schema
+            reference 2: no built-in schema is named `team`
+              use `default@1.0.0`, `org@1.0.0`, `memory@1.0.0` or `dev@1.0.0`, or the path of a `.yaml` file
+            reference 3: cannot read the schema `gone.yaml`: no such file
+              the path starts at the folder of wikic.toml
+            reference 4: the schema `/x.yaml` is outside the workspace
+              keep schema files in the workspace, and name them by a relative path
+            empty.yaml:1 «»: the schema has no `name`
+              start the file with a line such as `name: team`, then declare its `types:`
+            newer.yaml:1 «2»: this schema has format 2, and this wikic reads 1
+              upgrade wikic
+            pasted.yaml:1 «»: expected a mapping of `key: value` pairs
+              line 1 holds a non-breaking space: type an ordinary one
+            rule.yaml:3 «Note: be brief»: expected a single value; put text that holds `: ` or starts with `[` in quotes
+              nothing in this schema applies until the file can be read
+            s/a.yaml:2 «../../x.yaml»: the schema `../../x.yaml` is outside the workspace
+              keep schema files in the workspace, and name them by a relative path
+            s/b.yaml:2 «./a.yaml»: `s/a.yaml` extends itself through this line
+              move what the schemas share into a third one that both extend
+            s/b.yaml:3 «Person»: the type `person` is also declared by `org@1.0.0`
+              a type name means one thing in a mem: rename this one
+            shape.yaml:2 «types:»: expected a mapping of `key: value` pairs
+              nothing in this schema applies until the file can be read
+            syntax.yaml:2 «types: [a»: expected a mapping of `key: value` pairs
+              nothing in this schema applies until the file can be read
+            tab.yaml:3 «b: {}»: tabs disallowed within this context (block indentation)
+              line 3 is indented with a tab: use spaces
+            twice.yaml:2 «name: b»: the key `name` is given twice
+              nothing in this schema applies until the file can be read
+        "#]],
     );
     assert!(!load(&["default", "syntax.yaml"], &files).0.is_exhaustive());
 }

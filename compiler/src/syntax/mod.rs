@@ -24,7 +24,7 @@ pub use link::{Fragment, Link, LinkPlace, LinkSyntax};
 pub use marks::is_tag_character;
 pub use relationships::{RELATIONSHIPS_HEADING, Row};
 pub use spelling::fits_wiki_link;
-pub use yaml::{Entry, Node, Quoting, Scalar, Value, double_quoted, yaml_scalar};
+pub use yaml::{Entry, Node, Quoting, Scalar, Value, double_quoted};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Document {

@@ -104,19 +104,6 @@ impl Node {
     }
 }
 
-/// `text` as a YAML string that is safe as a key, as a value and in brackets. It has no quotes if it
-/// is a few words that no parser reads as something else, or a date.
-pub fn yaml_scalar(text: &str) -> String {
-    const KEYWORDS: [&str; 9] = ["null", "true", "false", "yes", "no", "on", "off", "y", "n"];
-    let is_words = text.starts_with(char::is_alphabetic)
-        && !text.ends_with(' ')
-        && text.chars().all(|c| c.is_alphanumeric() || " _-./".contains(c))
-        && !KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(text));
-    let is_date = text.bytes().all(|byte| b"0123456789-+:.TZ".contains(&byte))
-        && crate::schema::parse_instant(text).is_some();
-    if is_words || is_date { text.to_owned() } else { double_quoted(text) }
-}
-
 /// `text` as a YAML string in double quotes.
 pub fn double_quoted(text: &str) -> String {
     let mut quoted = String::from('"');

@@ -1,8 +1,8 @@
 //! Writing the skeleton of a new note. Unlike an agent's write, it may leave required fields open.
 
 use wikic_compiler::config::Mem;
+use wikic_compiler::edit::yaml_scalar;
 use wikic_compiler::schema::{EntityType, skeleton, suggest};
-use wikic_compiler::syntax::yaml_scalar;
 use wikic_compiler::text::{excerpt, fold, slug};
 use wikic_compiler::{Snapshot, paths};
 

@@ -14,7 +14,7 @@ use crate::schema::builtin::{BUILTINS, Builtin};
 use crate::schema::{
     EntityType, Location, Relationship, RelationshipMode, SchemaFile, builtin_references, one_of,
 };
-use crate::text::{Span, closest, excerpt, relationship_name, snake_case};
+use crate::text::{Span, closest, excerpt, lines, relationship_name, snake_case};
 
 const NEWEST_FORMAT: usize = 1;
 
@@ -92,7 +92,7 @@ pub fn read_declarations(
     let keys = match read_yaml::<Option<Keys<WrittenSchema>>>(&file.text) {
         Ok(keys) => keys.unwrap_or_default(),
         Err(Located { value, span }) => {
-            reader.fault(span, value, "nothing in this schema applies until the file can be read");
+            reader.fault(span, value, syntax_help(&file.text));
             return None;
         }
     };
@@ -131,6 +131,24 @@ pub fn read_declarations(
         relationships,
         mentions: reader.mentions,
     })
+}
+
+/// A parser reports these far from their cause, or in words that do not name it.
+fn syntax_help(text: &str) -> String {
+    let cause = |line: &str| match line {
+        _ if line.starts_with("```") => Some("is a Markdown fence: remove it"),
+        _ if line.trim_start_matches(' ').starts_with('\t') => {
+            Some("is indented with a tab: use spaces")
+        }
+        _ if line.contains(":\u{a0}") || line.trim_start_matches(' ').starts_with('\u{a0}') => {
+            Some("holds a non-breaking space: type an ordinary one")
+        }
+        _ => None,
+    };
+    match lines(text).zip(1..).find_map(|(line, number)| Some((number, cause(line)?))) {
+        Some((number, cause)) => format!("line {number} {cause}"),
+        None => "nothing in this schema applies until the file can be read".to_owned(),
+    }
 }
 
 /// A name or version: the two are joined by `@` into a reference.
