@@ -154,9 +154,7 @@ pub(crate) fn anchors(db: &dyn Db, file: SourceFile) -> Option<Anchors> {
 /// One resolution for each of `Document::links`.
 #[salsa::tracked]
 pub(crate) fn resolutions(db: &dyn Db, file: SourceFile) -> Box<[Resolution]> {
-    let source = source(db, file);
-    let links = parse(db, file).links.iter();
-    links.map(|link| resolve::resolve_target(db, source, &link.target, link.syntax)).collect()
+    resolve::resolve_links(db, source(db, file), parse(db, file))
 }
 
 /// The findings of the rules that need only this file and what it links to.

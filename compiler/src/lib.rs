@@ -9,6 +9,7 @@ pub mod edit;
 pub mod graph;
 pub mod paths;
 mod project;
+pub mod rename;
 pub mod resolve;
 pub mod rules;
 pub mod schema;

@@ -9,6 +9,11 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
+/// `path`, then each folder that holds it, up to the root.
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |it| (!it.is_empty()).then(|| folder_of(it)))
+}
+
 pub fn is_note(path: &str) -> bool {
     without_md(path).len() < path.len()
 }

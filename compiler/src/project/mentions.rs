@@ -9,10 +9,10 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use crate::config::Config;
-use crate::resolve::{Exports, NameKey};
+use crate::resolve::{Exports, NameKey, is_folder_page};
 use crate::syntax::Document;
 use crate::text::{fold, slug};
-use crate::{FileId, paths};
+use crate::{FileId, Snapshot, paths};
 
 /// The hash of a folded last segment. A collision only adds a file to a superset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,6 +32,11 @@ impl Mention {
         Mention(self.0 | 1)
     }
 
+    /// The key of the Markdown links that pass through a folder of this name.
+    fn through(folder: &str) -> Mention {
+        Mention(FxBuildHasher.hash_one(("/", fold(paths::file_name(folder)))) & !1)
+    }
+
     pub fn of_name(key: &NameKey) -> Vec<Mention> {
         match key {
             NameKey::Path(path) => Mention::of_path(path),
@@ -42,7 +47,7 @@ impl Mention {
 
     pub fn of_path(path: &str) -> Vec<Mention> {
         let mut mentions = vec![Mention::of(path)];
-        if matches!(fold(paths::file_name(path)).as_str(), "index.md" | "readme.md") {
+        if is_folder_page(path) {
             mentions.extend([Mention::of(paths::folder_of(path)), Mention::of(".")]);
         }
         mentions
@@ -61,6 +66,12 @@ impl Mention {
     pub fn in_document(config: &Config, document: &Document) -> Vec<Mention> {
         let mut mentions = Vec::with_capacity(document.links.len());
         for link in document.links.iter().filter(|link| !link.target.is_empty()) {
+            if !link.is_wiki() {
+                let folders = link.target.rsplit('/').skip(1);
+                mentions.extend(
+                    folders.filter(|it| !matches!(*it, "" | "." | "..")).map(Mention::through),
+                );
+            }
             let in_named_mem = config.split_mem_prefix(&link.target).map(|(_, rest)| rest);
             for mention in [link.target.as_str()].into_iter().chain(in_named_mem).map(Mention::of) {
                 mentions.push(mention);
@@ -70,6 +81,16 @@ impl Mention {
         mentions.sort_unstable();
         mentions.dedup();
         mentions
+    }
+}
+
+impl Snapshot<'_> {
+    /// A superset of the files outside these folders with a Markdown link to anything in them.
+    pub(crate) fn files_linking_through<'f>(
+        &self,
+        folders: impl Iterator<Item = &'f str>,
+    ) -> Vec<FileId> {
+        self.files_with(folders.map(Mention::through).collect())
     }
 }
 

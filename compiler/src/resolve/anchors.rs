@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use unicode_normalization::char::is_combining_mark;
 
-use crate::syntax::{Document, MarkKind};
+use crate::syntax::{Document, Heading, MarkKind};
 use crate::text::{Span, fold, slug};
 
 /// The places in a note that a fragment can name. It has no offsets, so most edits leave it equal.
@@ -64,8 +64,8 @@ impl Anchors {
         let mut add = |spelling: Spelling, key: CompactString, index: usize| {
             by_spelling.entry((spelling, key)).or_default().push(index as u32);
         };
-        let mut repeats = FxHashMap::<CompactString, usize>::default();
-        for (index, heading) in document.headings.iter().enumerate() {
+        let slugs = github_slugs(&document.headings);
+        for (index, (heading, numbered)) in document.headings.iter().zip(slugs).enumerate() {
             let source = &text[heading.text_span];
             for words in [heading.text.as_str()]
                 .into_iter()
@@ -75,10 +75,6 @@ impl Anchors {
                 add(Spelling::PunctuationDropped, without_punctuation(words), index);
                 add(Spelling::PunctuationAsSpace, slug(words), index);
             }
-            let slug = github_slug(&heading.text);
-            let earlier = repeats.entry(slug.clone()).or_default();
-            let numbered = if *earlier == 0 { slug } else { format_compact!("{slug}-{earlier}") };
-            *earlier += 1;
             add(Spelling::GithubSlug, fold(&numbered), index);
         }
         for (kind, spelling) in
@@ -155,6 +151,18 @@ impl Anchors {
 
 fn block_id_of(fragment: &str) -> Option<&str> {
     fragment.rsplit('#').next()?.strip_prefix('^')
+}
+
+/// The id that GitHub gives each heading. Repeats are numbered.
+pub(crate) fn github_slugs(headings: &[Heading]) -> impl Iterator<Item = CompactString> {
+    let mut repeats = FxHashMap::<CompactString, usize>::default();
+    headings.iter().map(move |heading| {
+        let slug = github_slug(&heading.text);
+        let earlier = repeats.entry(slug.clone()).or_default();
+        let numbered = if *earlier == 0 { slug } else { format_compact!("{slug}-{earlier}") };
+        *earlier += 1;
+        numbered
+    })
 }
 
 /// The id that GitHub gives the first heading with this text.

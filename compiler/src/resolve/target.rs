@@ -5,14 +5,15 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{Claim, NameKey, Names};
 use crate::config::{Mem, MemId};
-use crate::syntax::LinkSyntax;
+use crate::syntax::{Document, Link, LinkSyntax, MarkKind};
 use crate::text::fold;
 use crate::{FileId, paths};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Resolution {
     File(Resolved),
-    /// A Markdown link to a folder, or to a file that exists but is not part of the workspace.
+    /// A Markdown link to a folder, or to a file that exists but is not part of the workspace. Or a
+    /// wiki-link whose reference definition leads to no file of the workspace.
     OnDisk,
     Unresolved,
 }
@@ -45,6 +46,8 @@ pub enum Route {
     Suffix,
     /// A title, its slug or an alias.
     Title,
+    /// No file answers to the wiki-link, but the note defines `[target]: path`, as Foam does.
+    Definition,
 }
 
 impl Resolution {
@@ -62,6 +65,42 @@ pub(crate) struct Source<'a> {
     pub file: Option<FileId>,
     pub path: &'a str,
     pub mem: MemId,
+}
+
+/// One resolution for each of `Document::links`.
+pub(crate) fn resolve_links<N: Names + ?Sized>(
+    names: &N,
+    source: Source,
+    document: &Document,
+) -> Box<[Resolution]> {
+    let resolve = |link: &Link| resolve_target(names, source, &link.target, link.syntax);
+    let by_definition = |link: &Link| {
+        let start = definition_start(document, link)?;
+        let definition = document.links.binary_search_by_key(&start, |it| it.span.start());
+        Some(match definition.map(|index| resolve(&document.links[index])) {
+            Ok(Resolution::File(found)) => Resolution::File(exactly(found.file, Route::Definition)),
+            Ok(other) => other,
+            // An external definition is not among the links.
+            Err(_) => Resolution::OnDisk,
+        })
+    };
+    let resolutions = document.links.iter().map(|link| match resolve(link) {
+        Resolution::Unresolved => by_definition(link).unwrap_or(Resolution::Unresolved),
+        found => found,
+    });
+    resolutions.collect()
+}
+
+/// To Markdown, `[[target]]` is the reference `[target]` in brackets.
+fn definition_start(document: &Document, link: &Link) -> Option<usize> {
+    let inner_start = link.span.start() + usize::from(link.is_embed) + 1;
+    let at = document.marks.partition_point(|mark| mark.span.start() < inner_start);
+    let mark =
+        document.marks.get(at).filter(|it| link.is_wiki() && it.span.start() == inner_start)?;
+    match mark.kind {
+        MarkKind::Reference { definition } => Some(definition as usize),
+        _ => None,
+    }
 }
 
 pub(crate) fn resolve_target<N: Names + ?Sized>(
@@ -201,6 +240,11 @@ impl<N: Names + ?Sized> Search<'_, N> {
     fn at_path(&self, path: &str, route: Route) -> Option<Resolved> {
         best(self.names.claims(&NameKey::Path(fold(path))), path, route)
     }
+}
+
+/// Whether a link to its folder can open the file at `path`.
+pub(crate) fn is_folder_page(path: &str) -> bool {
+    FOLDER_PAGES.iter().any(|page| page.eq_ignore_ascii_case(paths::file_name(path)))
 }
 
 fn folder_page(target: &str, find: impl Fn(&str) -> Option<Resolved>) -> Option<Resolved> {

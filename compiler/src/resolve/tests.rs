@@ -100,6 +100,14 @@ fn titles_and_aliases_are_the_last_resort_of_wiki_links() {
 }
 
 #[test]
+fn a_wiki_link_that_names_no_file_follows_its_definition() {
+    check("[[b]]\n\n[b]: x/c.md", &["a.md", "x/c.md"], "x/c.md");
+    check("[[b]]\n\n[b]: x/c.md", &["a.md", "x/c.md", "b.md"], "b.md");
+    check("![[b]]\n\n[b]: https://example.org", &["a.md"], "disk");
+    check("[[b]]\n\n[b]: x/c.md", &["a.md"], "none");
+}
+
+#[test]
 fn fragments_match_text_then_loose_text_then_slug() {
     check_fragment("# plan\n# Plan", "Plan", Some("# Plan"));
     check_fragment("# What's *next*?", "whats next", Some("# What's *next*?"));

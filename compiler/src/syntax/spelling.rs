@@ -21,7 +21,17 @@ const BARE: &AsciiSet = &IN_ANGLES.add(b' ').add(b'(').add(b')');
 impl Link {
     /// The edit that changes only the target. `None` if this link cannot hold the new one.
     pub fn retarget(&self, text: &str, target: &str) -> Option<TextEdit> {
-        Some(TextEdit::replace(self.target_span, self.spell(text, target)?))
+        let sources = text[self.target_span].split('/');
+        if self.is_wiki() || sources.clone().count() != self.target.split('/').count() {
+            return Some(TextEdit::replace(self.target_span, self.spell(text, target)?));
+        }
+        // There are many ways to escape a name, so a segment that stays keeps its writer's.
+        let spell = |segment: &str| {
+            let kept = self.target.split('/').zip(sources.clone()).find(|(old, _)| *old == segment);
+            kept.map(|(_, source)| source.to_owned()).or_else(|| self.spell(text, segment))
+        };
+        let segments: Option<Vec<_>> = target.split('/').map(spell).collect();
+        Some(TextEdit::replace(self.target_span, segments?.join("/")))
     }
 
     /// The source for a target or a part of a fragment, in this link's style.

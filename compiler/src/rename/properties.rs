@@ -1,0 +1,182 @@
+//! After a random rename in a random workspace, every link resolves to what it did before.
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+
+use super::tests::outcome;
+use super::*;
+use crate::fixture::{Fixture, seeded};
+use crate::resolve::{Resolution, Route};
+use crate::syntax::Link;
+use crate::{Content, paths};
+
+const FOLDERS: [&str; 7] = ["", "x/", "y/", "x/y/", "y/x/", "two/", "two/x/"];
+const NAMES: [&str; 8] = ["a.md", "b.md", "B.md", "x.md", "index.md", "a.b.md", "c d.md", "p.png"];
+const HEADINGS: [&str; 5] = ["a", "Top One", "Sub", "b", "C# & more"];
+const IGNORED: &str = "x/y/out.bin";
+
+fn path() -> impl Strategy<Value = String> {
+    (select(&FOLDERS[..]), select(&NAMES[..])).prop_map(|(folder, name)| format!("{folder}{name}"))
+}
+
+fn link() -> impl Strategy<Value = String> {
+    let start =
+        select(&["", "", "", "", "./", "../", "/", "x/", "y/", "../x/", "two:", "one--"][..]);
+    let names = [
+        "a",
+        "b",
+        "B",
+        "a.md",
+        "b.md",
+        "x",
+        "y",
+        "y/",
+        "a.b",
+        "c d",
+        "p.png",
+        "Top One",
+        "y/out.bin",
+        "",
+    ];
+    let fragment = select(&["", "", "#a", "#Sub", "#top-one", "#sub-1", "#Top One#Sub"][..]);
+    (start, select(names.to_vec()), fragment, 0..5).prop_map(|(start, name, fragment, style)| {
+        let target = format!("{start}{name}{fragment}");
+        match style {
+            0 => format!("[l]({})", target.replace(' ', "%20")),
+            1 => format!("![l](<{target}>)"),
+            2 => format!("%% [[{target}|l]] %%"),
+            _ => format!("[[{target}]]"),
+        }
+    })
+}
+
+fn note() -> impl Strategy<Value = String> {
+    let heading = || select(&HEADINGS[..]);
+    (link(), [heading(), heading(), heading()], prop::collection::vec(link(), 12)).prop_map(
+        |(first, [one, two, three], links)| {
+            format!(
+                "---\nup: '{first}'\n---\n# {one}\n## {two}\n## {three}\n{}",
+                links.join("\n\n")
+            )
+        },
+    )
+}
+
+fn rename(
+    snapshot: &Snapshot,
+    kind: usize,
+    pick: [Index; 2],
+    to: [String; 2],
+    words: &str,
+) -> Rename {
+    let files: Vec<_> =
+        snapshot.files().filter(|it| &**snapshot.path(*it) != "wikic.toml").collect();
+    let file = *pick[0].get(&files);
+    let moved = |at: usize| Move {
+        from: snapshot.path(*pick[at].get(&files)).to_string(),
+        to: to[at].clone(),
+    };
+    match kind {
+        0 | 1 => Rename::Paths(vec![moved(0)]),
+        2 => Rename::Paths(vec![moved(0), moved(1)]),
+        3 | 4 => Rename::Paths(vec![Move {
+            from: paths::folder_of(snapshot.path(file)).into(),
+            to: paths::without_md(&to[0]).into(),
+        }]),
+        5 => Rename::Entity { file, title: words.into(), path: to[0].clone() },
+        _ => Rename::Heading { file, index: pick[1].index(3), text: words.into() },
+    }
+}
+
+fn follow(plan: &Plan, path: &str) -> String {
+    let moved = |it: &Move| Some(paths::join(&it.to, paths::strip_folder(path, &it.from)?));
+    plan.moves.iter().find_map(moved).unwrap_or(path.into())
+}
+
+fn assert_same_links(before: &Snapshot, after: &Snapshot, plan: &Plan, file: FileId) {
+    let counterpart = |file| after.file(&follow(plan, before.path(file))).unwrap();
+    let moved = counterpart(file);
+    assert_eq!(before.resolutions(file).len(), after.resolutions(moved).len());
+    for ((old_link, old), (new_link, new)) in before.links(file).zip(after.links(moved)) {
+        let context = format!(
+            "{}: {} became {}",
+            before.path(file),
+            &before.text(file)[old_link.span],
+            &after.text(moved)[new_link.span]
+        );
+        match (old, new) {
+            (Resolution::Unresolved, _) => assert_eq!(old_link.target, new_link.target),
+            (Resolution::File(old), Resolution::File(new)) => {
+                assert_eq!(counterpart(old.file), new.file, "{context}");
+                assert!(new.rival.is_none() || old.rival.is_some(), "{context}");
+                assert!(old.route != Route::Relative || new.route == old.route, "{context}");
+                assert!(new.route != Route::Title || new.route == old.route, "{context}");
+                let place = |it: &Snapshot, file, link: &Link| {
+                    it.anchors(file)?.find(&link.fragment.as_ref()?.text)
+                };
+                if let Some(old_place) = place(before, old.file, old_link) {
+                    assert_eq!(Some(old_place), place(after, new.file, new_link), "{context}");
+                }
+            }
+            (Resolution::OnDisk, Resolution::OnDisk) if !old_link.target.starts_with('/') => {
+                let place =
+                    |path: &str, link: &Link| paths::join(paths::folder_of(path), &link.target);
+                let old_place = follow(plan, &place(before.path(file), old_link));
+                assert_eq!(old_place, place(after.path(moved), new_link), "{context}");
+            }
+            (Resolution::OnDisk, Resolution::OnDisk) => {}
+            (Resolution::OnDisk, Resolution::File(new)) => assert!(new.names_folder, "{context}"),
+            _ => panic!("{context}: {old:?} became {new:?}"),
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn every_link_resolves_to_what_it_did_before(
+        notes in prop::collection::btree_map(path(), note(), 3..12),
+        has_mems: bool,
+        kind in 0..7_usize,
+        pick: [Index; 2],
+        to in [path(), path()],
+        words in select(&HEADINGS[..]),
+    ) {
+        let config = if has_mems { "mems.one.path = '.'\nmems.two.path = 'two'" } else { "" };
+        let mut source = format!("//- wikic.toml\n{config}\n//- {IGNORED} (ignored)");
+        source.extend(notes.iter().map(|(path, text)| format!("\n//- {path}\n{text}")));
+        let project = Fixture::parse(&source).project();
+        let before = project.snapshot();
+        let rename = rename(&before, kind, pick, to, words);
+        let plan = match plan(&before, &rename) {
+            Ok(plan) => plan,
+            Err(error) => {
+                let is_astray = |it: &Obstacle| matches!(it, Obstacle::Unspellable { .. });
+                prop_assert!(!error.obstacles.iter().any(is_astray), "{rename:?}: {error}");
+                return Ok(());
+            }
+        };
+
+        let mut source = format!("//- wikic.toml\n{config}\n//- {} (ignored)", follow(&plan, IGNORED));
+        for file in before.files().filter(|it| &**before.path(*it) != "wikic.toml") {
+            let (path, text) = outcome(&before, &plan, file);
+            source += &format!("\n//- {path}\n{text}");
+        }
+        // A folder outlasts what leaves it.
+        for left in plan.moves.iter().map(|it| paths::folder_of(&it.from)) {
+            source += &format!("\n//- {} (ignored)", paths::join(left, ".keep"));
+        }
+        let project = Fixture::parse(&source).project();
+        let after = project.snapshot();
+        for file in before.files().filter(|it| *before.content(*it) != Content::Attachment) {
+            assert_same_links(&before, &after, &plan, file);
+        }
+        if let Rename::Paths(_) = rename {
+            for FileEdits { file, edits } in &plan.edits {
+                let links = &before.document(*file).links;
+                prop_assert!(edits.iter().all(|edit| links.iter().any(|it| it.target_span == edit.span)));
+            }
+        }
+    }
+}
