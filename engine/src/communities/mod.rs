@@ -25,9 +25,8 @@ pub struct Communities {
 /// Clusters the nodes `0..node_count`.
 pub fn find_communities(node_count: usize, edges: &[WeightedEdge]) -> Communities {
     let edges = edges.iter().filter(|edge| edge.weight > 0.0 && edge.weight.is_finite());
-    let both_ways = edges.flat_map(|edge| {
-        [(edge.from, edge.to, f64::from(edge.weight)), (edge.to, edge.from, f64::from(edge.weight))]
-    });
+    let both_ways = edges
+        .flat_map(|&WeightedEdge { from, to, weight }| [(from, to, weight), (to, from, weight)]);
     let mut levels = vec![Graph::new(node_count, both_ways)];
     let mut merges: Vec<Vec<u32>> = Vec::new();
     let mut labels = loop {
@@ -65,26 +64,40 @@ pub fn find_communities(node_count: usize, edges: &[WeightedEdge]) -> Communitie
 struct Graph {
     /// Where each node's neighbours begin, and where the last node's end.
     starts: Vec<usize>,
-    neighbours: Vec<(u32, f64)>,
+    neighbours: Vec<(u32, f32)>,
     degrees: Vec<f64>,
     total_degree: f64,
 }
 
 impl Graph {
-    fn new(node_count: usize, arcs: impl Iterator<Item = (u32, u32, f64)>) -> Graph {
-        let mut arcs: Vec<_> = arcs.collect();
-        // Sorting by weight too makes the sums independent of the order of the input.
-        arcs.sort_unstable_by_key(|(from, to, weight)| (*from, *to, weight.to_bits()));
+    /// Goes over the arcs twice, so that they are never held in a second list.
+    fn new(node_count: usize, arcs: impl Iterator<Item = (u32, u32, f32)> + Clone) -> Graph {
         let mut starts = vec![0; node_count + 1];
-        let (mut neighbours, mut degrees) = (Vec::new(), vec![0.0; node_count]);
-        for parallel in arcs.chunk_by(|one, other| (one.0, one.1) == (other.0, other.1)) {
-            let (from, to, _) = parallel[0];
-            let weight: f64 = parallel.iter().map(|arc| arc.2).sum();
-            neighbours.push((to, weight));
-            degrees[from as usize] += weight;
-            starts[from as usize + 1] += 1;
-        }
+        arcs.clone().for_each(|(from, ..)| starts[from as usize + 1] += 1);
         (0..node_count).for_each(|node| starts[node + 1] += starts[node]);
+        let (mut neighbours, mut ends) = (vec![(0, 0.0); starts[node_count]], starts.clone());
+        for (from, to, weight) in arcs {
+            neighbours[ends[from as usize]] = (to, weight);
+            ends[from as usize] += 1;
+        }
+
+        let (mut degrees, mut own, mut kept) = (vec![0.0; node_count], Vec::new(), 0);
+        for node in 0..node_count {
+            neighbours[starts[node]..ends[node]].clone_into(&mut own);
+            // Sorting by weight too makes the sums independent of the order of the input.
+            own.sort_unstable_by_key(|(to, weight): &(u32, f32)| (*to, weight.to_bits()));
+            starts[node] = kept;
+            for parallel in own.chunk_by(|one, other| one.0 == other.0) {
+                let weight =
+                    parallel.iter().map(|(_, weight)| f64::from(*weight)).sum::<f64>() as f32;
+                neighbours[kept] = (parallel[0].0, weight);
+                degrees[node] += f64::from(weight);
+                kept += 1;
+            }
+        }
+        starts[node_count] = kept;
+        neighbours.truncate(kept);
+        neighbours.shrink_to_fit();
         Graph { starts, neighbours, total_degree: degrees.iter().sum(), degrees }
     }
 
@@ -92,7 +105,7 @@ impl Graph {
         self.degrees.len()
     }
 
-    fn neighbours(&self, node: usize) -> &[(u32, f64)] {
+    fn neighbours(&self, node: usize) -> &[(u32, f32)] {
         &self.neighbours[self.starts[node]..self.starts[node + 1]]
     }
 
@@ -116,7 +129,7 @@ impl Graph {
                 if pull[cluster] == 0.0 {
                     pulling.push(cluster);
                 }
-                pull[cluster] += weight;
+                pull[cluster] += f64::from(*weight);
             }
             let (own, degree) = (labels[node] as usize, self.degrees[node]);
             cluster_degrees[own] -= degree;
@@ -149,12 +162,15 @@ impl Graph {
         if self.total_degree == 0.0 {
             return 0.0;
         }
-        let inner = self.arcs_between(labels).filter(|(from, to, _)| from == to).map(|arc| arc.2);
+        let inner = self
+            .arcs_between(labels)
+            .filter(|(from, to, _)| from == to)
+            .map(|arc| f64::from(arc.2));
         let shares = self.cluster_degrees(labels).into_iter().map(|sum| sum / self.total_degree);
         inner.sum::<f64>() / self.total_degree - shares.map(|share| share * share).sum::<f64>()
     }
 
-    fn arcs_between(&self, labels: &[u32]) -> impl Iterator<Item = (u32, u32, f64)> {
+    fn arcs_between(&self, labels: &[u32]) -> impl Iterator<Item = (u32, u32, f32)> + Clone {
         labels.iter().enumerate().flat_map(move |(node, label)| {
             let neighbours = self.neighbours(node).iter();
             neighbours.map(move |(other, weight)| (*label, labels[*other as usize], *weight))
