@@ -59,7 +59,9 @@ impl View<'_> {
             };
             Vec::from_iter(snapshot.edges(file).into_iter().filter_map(weighted))
         });
-        let found = find_communities(entities.len(), &Vec::from_iter(edges.into_iter().flatten()));
+        let all = edges.concat();
+        drop(edges);
+        let found = find_communities(entities.len(), &all);
         let members =
             |cluster: &Vec<u32>| cluster.iter().map(|it| entities[*it as usize]).collect();
         (found.clusters.iter().map(members).collect(), found.modularity)

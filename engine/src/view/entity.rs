@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 
 use indexmap::IndexMap;
+use wikic_compiler::edit::{content_pieces, keyed_sections, without_blank_lines};
 use wikic_compiler::schema::{EntityType, Traits};
 use wikic_compiler::syntax::{Document, RELATIONSHIPS_HEADING};
-use wikic_compiler::text::{Span, excerpt, line_end, snake_case};
+use wikic_compiler::text::{Span, excerpt, line_end};
 use wikic_compiler::{Content, FileId, graph, paths};
 
 use super::{Mem, Origin};
@@ -32,7 +33,6 @@ pub(crate) enum Node<'a> {
 }
 
 /// The body of an entity, with `\n` for every line ending.
-#[derive(Default)]
 pub(crate) struct Parts<'a> {
     /// What stands in no section, without the title.
     pub(crate) content: Cow<'a, str>,
@@ -121,34 +121,18 @@ impl<'a> Entity<'a> {
     }
 
     pub(crate) fn parts(&self) -> Parts<'a> {
-        let (text, document) = (self.text(), self.document);
-        let mut parts = Parts::default();
-        let mut taken =
-            Vec::from_iter(document.h1().filter(|h1| h1.text == self.title).map(|h1| h1.span));
-        let mut repeats: IndexMap<String, usize> = IndexMap::new();
-        let entity_type = self.entity_type();
-        for section in document.sections(text) {
+        let text = self.text();
+        let mut sections = IndexMap::new();
+        for (key, section) in keyed_sections(self.document, text, self.entity_type) {
             let heading = section.heading.text.as_str();
-            taken.push(Span::new(section.heading.span.start(), section.body.end()));
-            let is_relationships = heading.eq_ignore_ascii_case(RELATIONSHIPS_HEADING);
-            let rows = if is_relationships { self.row_lines(section.body) } else { Vec::new() };
-            let body = without(text, section.body, &rows);
-            if is_relationships && body.is_empty() {
+            if !heading.eq_ignore_ascii_case(RELATIONSHIPS_HEADING) {
+                sections.insert(key, Part { heading, text: joined(text, [section.body]) });
                 continue;
             }
-            let name =
-                entity_type.map_or_else(|| snake_case(heading), |it| it.section_key(heading));
-            let name = if name.is_empty() { "section" } else { &name };
-            let mut key = name.to_owned();
-            while parts.sections.contains_key(&key) {
-                let count = repeats.entry(name.into()).and_modify(|count| *count += 1).or_insert(2);
-                key = format!("{name}_{count}");
-            }
-            parts.sections.insert(key, Part { heading, text: body });
+            let prose = joined(text, self.around_rows(section.body));
+            sections.extend((!prose.is_empty()).then_some((key, Part { heading, text: prose })));
         }
-        taken.sort_unstable();
-        parts.content = without(text, Span::new(document.body_start(), text.len()), &taken);
-        parts
+        Parts { content: joined(text, content_pieces(self.document, text)), sections }
     }
 
     /// The heading and text that say best what it is: its weightiest section, or else its start.
@@ -165,16 +149,17 @@ impl<'a> Entity<'a> {
         }
     }
 
-    /// The lines of the Relationships rows within a span. They are shown as edges, not as text.
-    fn row_lines(&self, within: Span) -> Vec<Span> {
-        let (text, rows) = (self.text(), &self.document.rows);
-        let rows = &rows[rows.partition_point(|row| row.span.start() < within.start())..];
-        let inside = rows.iter().take_while(|row| row.span.start() < within.end());
-        inside
-            .map(|row| {
-                Span::new(row.span.start(), line_end(text, row.span.end()).min(within.end()))
-            })
-            .collect()
+    /// A section without its Relationships rows, which are shown as edges and not as text.
+    fn around_rows(&self, body: Span) -> Vec<Span> {
+        let rows = &self.document.rows;
+        let rows = &rows[rows.partition_point(|row| row.span.start() < body.start())..];
+        let (mut pieces, mut start) = (Vec::new(), body.start());
+        for row in rows.iter().take_while(|row| row.span.start() < body.end()) {
+            pieces.push(Span::new(start.min(row.span.start()), row.span.start()));
+            start = start.max(line_end(self.text(), row.span.end()).min(body.end()));
+        }
+        pieces.push(Span::new(start, body.end()));
+        pieces
     }
 }
 
@@ -233,20 +218,11 @@ impl<'a> Node<'a> {
     }
 }
 
-/// The text of a span without some sorted spans in it, and without blank lines at its ends.
-fn without<'a>(text: &'a str, whole: Span, holes: &[Span]) -> Cow<'a, str> {
-    let mut pieces = Vec::new();
-    let mut start = whole.start();
-    for hole in holes.iter().chain([&Span::empty(whole.end())]) {
-        let piece = text[start.min(hole.start())..hole.start()].trim_end();
-        // The indent of the first line is kept, since it can make a code block.
-        let blank = &piece[..piece.len() - piece.trim_start().len()];
-        let first_line = blank.rfind(['\n', '\r']).map_or(0, |end| end + 1);
-        pieces.extend(Some(&piece[first_line..]).filter(|piece| !piece.is_empty()));
-        start = start.max(hole.end());
-    }
-    match pieces[..] {
-        [only] if !only.contains('\r') => only.into(),
-        _ => pieces.join("\n\n").replace("\r\n", "\n").replace('\r', "\n").into(),
+/// Some spans of a text as paragraphs, with `\n` for every line ending.
+fn joined(text: &str, spans: impl IntoIterator<Item = Span>) -> Cow<'_, str> {
+    let pieces = spans.into_iter().map(|span| without_blank_lines(&text[span]));
+    match &Vec::from_iter(pieces.filter(|piece| !piece.is_empty()))[..] {
+        [only] if !only.contains('\r') => (*only).into(),
+        pieces => pieces.join("\n\n").replace("\r\n", "\n").replace('\r', "\n").into(),
     }
 }
