@@ -1,0 +1,79 @@
+#!/usr/bin/env python3
+"""Measure the real wikic binary, and print the figures as Markdown tables.
+
+A scenario is a file in scenarios/ with a function `run(bench: Bench) -> None`.
+"""
+
+import argparse
+import importlib
+import json
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from harness import Bench, BenchError
+
+BENCH = Path(__file__).resolve().parent
+SCENARIOS = sorted(path.stem for path in (BENCH / "scenarios").glob("[a-z]*.py"))
+
+
+def main() -> int:
+    args = parse_arguments()
+    wikic = args.wikic.resolve() if args.wikic else build_release()
+    print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores")
+    with tempfile.TemporaryDirectory(prefix="wikic-bench-") as scratch:
+        store = (args.workspaces or Path(scratch)).resolve()
+        bench = Bench(wikic, sorted(args.sizes), args.runs, store, Path(scratch))
+        for name in args.scenarios or SCENARIOS:
+            print(f"\n## {name}", flush=True)
+            try:
+                importlib.import_module(f"scenarios.{name}").run(bench)
+            except (BenchError, OSError) as error:
+                print(f"error: {name}: {error}", file=sys.stderr)
+                return 2
+    return 0
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scenarios", nargs="*", help=f"any of {', '.join(SCENARIOS)}; default: all")
+    parser.add_argument("--wikic", type=Path, help="the binary; default: a fresh release build")
+    parser.add_argument(
+        "--sizes",
+        type=lambda text: [int(size) for size in text.split(",")],
+        default=[1_000, 10_000, 100_000],
+        help="entity counts, with commas between; default: 1000,10000,100000",
+    )
+    parser.add_argument("--runs", type=int, default=5, help="timed runs for a figure; default: 5")
+    parser.add_argument(
+        "--workspaces",
+        type=Path,
+        metavar="DIR",
+        help="keep generated workspaces here for next time",
+    )
+    args = parser.parse_args()
+    for name in set(args.scenarios) - set(SCENARIOS):
+        parser.error(f"no scenario named {name!r}; there are {', '.join(SCENARIOS)}")
+    if min(args.sizes) < 100 or args.runs < 1:
+        parser.error("each size must be at least 100, and --runs at least 1")
+    return args
+
+
+def build_release() -> Path:
+    command = [
+        "cargo",
+        "build",
+        "--release",
+        "--locked",
+        "--message-format=json-render-diagnostics",
+    ]
+    built = subprocess.run(command, cwd=BENCH.parent, check=True, stdout=subprocess.PIPE, text=True)
+    programs = (json.loads(line).get("executable") for line in built.stdout.splitlines())
+    return Path(next(filter(None, programs)))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

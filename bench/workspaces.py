@@ -1,0 +1,105 @@
+"""Synthetic workspaces on `default@1.0.0`. The same arguments give the same bytes."""
+
+import random
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+
+BROKEN_LINKS = 10
+VOCABULARY_SIZE = 30_000
+CHILDREN_PER_PARENT = 8
+
+
+@dataclass(frozen=True)
+class Landmarks:
+    """What a scenario needs to know of a workspace. Names are file names without `.md`."""
+
+    mem: str
+    most_linked: str
+    least_linked: str
+    commonest_word: str
+    rare_word: str
+
+
+def use_default_schema(root: Path, is_used: bool = True) -> None:
+    schemas = '"default@1.0.0"' if is_used else ""
+    (root / "wikic.toml").write_text(f'[mems.bench]\npath = "."\nschemas = [{schemas}]\n')
+
+
+def concept(title: str, sections: dict[str, str], rows: Iterable[tuple[str, str]] = ()) -> str:
+    """The text of a valid entity, given a Definition and an Explanation."""
+    relationships = "\n".join(f"- **{name}**: [[{target}]]" for name, target in rows)
+    parts = sections | ({"Relationships": relationships} if relationships else {})
+    frontmatter = {
+        "type": "concept",
+        "created_date": "2026-03-02T08:30:00Z",
+        "last_modified": "2026-04-17T16:45:00Z",
+        "maturity": ("emerging", "stable", "established")[len(title) % 3],
+        "abstraction_level": ("concrete", "abstract", "meta")[sum(title.encode()) % 3],
+    }
+    fields = "".join(f"{key}: {value}\n" for key, value in frontmatter.items())
+    body = "".join(f"\n## {heading}\n{text}\n" for heading, text in parts.items())
+    return f"---\n{fields}---\n\n# {title}\n{body}"
+
+
+def write_concepts(root: Path, count: int) -> Landmarks:
+    """Entities of about 1.3 KB in one folder, each with four body links and two rows.
+
+    Word frequencies follow Zipf's law and link targets a power law, so there are common words and
+    hubs. `BROKEN_LINKS` of the entities have one more link, which leads nowhere.
+    """
+    chance = random.Random(count)
+    prose = Prose(chance)
+    names = prose.distinct_names(count)
+    with_broken_link = {index * count // BROKEN_LINKS for index in range(BROKEN_LINKS)}
+
+    def linking(own: int) -> str:
+        target = int(chance.random() ** 3 * (count - 1))
+        return prose.sentence(14, link=names[target + (target >= own)])
+
+    root.mkdir(parents=True, exist_ok=True)
+    for index, name in enumerate(names):
+        paragraphs = [f"{linking(index)} {prose.sentence(12)}" for _ in range(3)]
+        if index in with_broken_link:
+            paragraphs.append(prose.sentence(6, link=f"never-written-{index}"))
+        sections = {
+            "Definition": prose.sentence(18),
+            "Explanation": "\n\n".join(paragraphs),
+            "Boundaries": prose.sentence(12),
+            "Significance": linking(index),
+        }
+        # Both rows point at earlier entities, so neither closes a cycle.
+        rows = []
+        if index > 0:
+            rows.append(("PART_OF", names[(index - 1) // CHILDREN_PER_PARENT]))
+            rows.append(("DEPENDS_ON", names[chance.randrange(index)]))
+        title = name.replace("-", " ").capitalize()
+        (root / f"{name}.md").write_bytes(concept(title, sections, rows).encode())
+    return Landmarks("bench", names[0], names[-1], prose.words[0], prose.words[2_000])
+
+
+class Prose:
+    """Pronounceable nonsense. `words` is sorted from the commonest to the rarest."""
+
+    def __init__(self, chance: random.Random) -> None:
+        self.chance = chance
+        words: set[str] = set()
+        while len(words) < VOCABULARY_SIZE:
+            syllables = range(chance.randint(2, 4))
+            letters = (chance.choice("bdfghklmnprstvw") + chance.choice("aeiou") for _ in syllables)
+            words.add("".join(letters))
+        self.words = chance.sample(sorted(words), VOCABULARY_SIZE)
+        self.weights = list(accumulate(1 / (rank + 1) for rank in range(VOCABULARY_SIZE)))
+
+    def distinct_names(self, count: int) -> list[str]:
+        names: set[str] = set()
+        while len(names) < count:
+            names.add("-".join(self.chance.sample(self.words, self.chance.randint(2, 3))))
+        return self.chance.sample(sorted(names), count)
+
+    def sentence(self, length: int, link: str = "") -> str:
+        first, *rest = self.chance.choices(self.words, cum_weights=self.weights, k=length)
+        if link:
+            rest.insert(self.chance.randrange(length - 1), f"[[{link}]]")
+        return f"{first.title()} {' '.join(rest)}."
