@@ -32,24 +32,25 @@ impl Context {
         Ok(self.locate(Path::new("."))?.root)
     }
 
+    /// Fails on a faulty config. The workspace is never freed: the end of the process is quicker.
     pub fn workspace(&self) -> Result<ManuallyDrop<Workspace>, Failure> {
-        self.open(&self.root()?, Vec::new())
+        let workspace = self.open(&self.root()?, Vec::new());
+        self.require_configured(&workspace).map(|()| workspace)
     }
 
-    /// Fails on a faulty config. The workspace is never freed: the end of the process is quicker.
-    pub fn open(
-        &self,
-        root: &Path,
-        denied: Vec<&'static Rule>,
-    ) -> Result<ManuallyDrop<Workspace>, Failure> {
+    /// Opens a workspace even if its config is faulty.
+    pub fn open(&self, root: &Path, denied: Vec<&'static Rule>) -> ManuallyDrop<Workspace> {
         let open =
             |progress: &_| Workspace::open(root, OpenOptions { denied, progress: Some(progress) });
-        let workspace = ManuallyDrop::new(with_progress_bar(open));
+        ManuallyDrop::new(with_progress_bar(open))
+    }
+
+    pub fn require_configured(&self, workspace: &Workspace) -> Result<(), Failure> {
         if workspace.is_configured() {
-            return Ok(workspace);
+            return Ok(());
         }
         let mut shown = Report::default();
-        shown.append(&self.shown(root), workspace.check(&[], &Default::default()));
+        shown.append(&self.shown(workspace.root()), workspace.check(&[], &Default::default()));
         Err(Failure::Setup(shown.files))
     }
 

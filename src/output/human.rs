@@ -16,6 +16,10 @@ const LONGEST_LINE: usize = 4000;
 
 pub fn write_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     write_findings(out, &report.files)?;
+    write_summary(out, report)
+}
+
+pub(super) fn write_summary(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let summary = report.summary();
     let counts = [
         (summary.errors, "error"),

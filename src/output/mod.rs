@@ -1,9 +1,14 @@
 //! What the commands print.
 
 pub mod answers;
+pub mod concise;
+pub mod diff;
+pub mod github;
 pub mod graph;
 pub mod human;
 pub mod json;
+pub mod junit;
+pub mod sarif;
 pub mod schema;
 
 use std::borrow::Cow;
@@ -18,6 +23,12 @@ pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Re
     let mut out = BufWriter::with_capacity(1 << 16, anstream::stdout().lock());
     write(&mut out)?;
     out.flush()
+}
+
+/// A remark on stderr, where it does not mix with what programs read.
+pub fn note(text: &str) {
+    // There is nowhere left to tell of a failure to write to stderr.
+    let _ = writeln!(io::stderr(), "note: {}", printable(text));
 }
 
 /// A user's text that stays on its line and cannot steer a terminal.

@@ -3,8 +3,11 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod baseline;
 mod check;
+mod formats;
 mod graph;
 mod init;
 mod reading;
 mod schemas;
+mod watch;

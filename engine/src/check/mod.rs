@@ -1,6 +1,8 @@
 //! Checking a workspace, and the report that every output format is made from.
 
+mod baseline;
 mod finding;
+mod fix;
 
 use std::sync::Arc;
 
@@ -13,7 +15,9 @@ use wikic_compiler::{Content, FileId, Snapshot, paths};
 use crate::progress::Progress;
 use crate::workspace::Workspace;
 
+pub use baseline::{Baseline, BaselineError, BaselineUse};
 pub use finding::{Finding, FindingEdit, FindingFix, LineColumn};
+pub use fix::FixedFile;
 
 #[derive(Default)]
 pub struct Report {
@@ -49,14 +53,7 @@ impl Workspace {
     /// Faults of the setup are always included, since they bear on every note.
     pub fn check(&self, selection: &[String], progress: &Progress) -> Report {
         let snapshot = self.snapshot();
-        let mut notes: Vec<FileId> =
-            selection.iter().flat_map(|path| snapshot.files_under(path)).collect();
-        if selection.len() > 1 {
-            notes.sort_by_cached_key(|file| snapshot.path(*file));
-            notes.dedup();
-        }
-        notes.retain(|file| snapshot.is_entity(*file));
-
+        let notes = selected_notes(&snapshot, selection);
         let mut report = Report::of_notes(&snapshot, &notes, progress);
         let is_selected = |report: &&FileReport| {
             selection.iter().any(|it| paths::strip_folder(&report.path, it).is_some())
@@ -66,6 +63,18 @@ impl Workspace {
         report.files.sort_by(|a, b| a.path.cmp(&b.path));
         report
     }
+}
+
+/// The notes at or below some workspace paths, sorted by path.
+fn selected_notes(snapshot: &Snapshot, selection: &[String]) -> Vec<FileId> {
+    let mut notes: Vec<FileId> =
+        selection.iter().flat_map(|path| snapshot.files_under(path)).collect();
+    if selection.len() > 1 {
+        notes.sort_by_cached_key(|file| snapshot.path(*file));
+        notes.dedup();
+    }
+    notes.retain(|file| snapshot.is_entity(*file));
+    notes
 }
 
 impl Report {

@@ -1,0 +1,31 @@
+//! `--fix` and `--diff`.
+
+use wikic_compiler::paths;
+use wikic_engine::check::FixedFile;
+
+use super::{Args, Context, Target};
+use crate::failure::Outcome;
+use crate::output::{self, counted, note};
+
+/// The exit code is that of the files as they are.
+pub(super) fn preview(context: &Context, args: &Args, targets: &mut [Target]) -> Outcome {
+    let report = super::report(context, args, targets)?;
+    let mut files = Vec::new();
+    for Target { workspace, selection } in targets {
+        let folder = context.shown(workspace.root());
+        files.extend(workspace.plan_fixes(selection).into_iter().map(|file| {
+            let root = if folder.starts_with('/') { "/" } else { "" };
+            FixedFile { path: format!("{root}{}", paths::join(&folder, &file.path)).into(), ..file }
+        }));
+    }
+    let printed = output::to_stdout(|out| {
+        files.iter().try_for_each(|file| output::diff::write_patch(out, &file.path, file))
+    });
+    note(&format!("`--fix` would mend {}", tally(&files)));
+    super::verdict(printed, &report)
+}
+
+fn tally(files: &[FixedFile]) -> String {
+    let fixes = files.iter().map(|file| file.fixes).sum();
+    format!("{} in {}", counted(fixes, "finding"), counted(files.len(), "file"))
+}

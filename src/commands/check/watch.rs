@@ -1,0 +1,57 @@
+//! `--watch`.
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+use std::sync::mpsc;
+
+use wikic_engine::workspace::{DiskChange, Update, Watcher};
+
+use super::{Args, Context, Format, Selections, Target};
+use crate::failure::{Failure, Outcome};
+use crate::output::note;
+
+const CLEAR_SCREEN: &[u8] = b"\x1b[2J\x1b[H";
+
+pub(super) fn run(context: &Context, args: &Args, selections: Selections) -> Outcome {
+    let (sender, changes) = mpsc::channel();
+    let watch = |(index, root): (usize, &std::path::PathBuf)| {
+        let sender = sender.clone();
+        Watcher::start(root, move |change| _ = sender.send((index, change))).map_err(|error| {
+            let message = format!("cannot watch `{}`: {error}", root.display());
+            Failure::new(message, "run the check without `--watch`")
+        })
+    };
+    let _watchers = selections.keys().enumerate().map(watch).collect::<Result<Vec<_>, _>>()?;
+    drop(sender);
+
+    let mut targets = super::open(context, args, selections);
+    let baseline = args.baseline.as_ref().and_then(|path| context.locate(path).ok());
+    let baseline = baseline.map(|located| located.root.join(located.path));
+    show(context, args, &targets)?;
+    while let Ok(first) = changes.recv() {
+        let mut is_outdated = false;
+        for (index, change) in [first].into_iter().chain(changes.try_iter()) {
+            is_outdated |= targets[index].workspace.refresh(&change) != Update::Files(Vec::new());
+            is_outdated |= matches!((&change, &baseline),
+                (DiskChange::Paths(paths), Some(baseline)) if paths.contains(baseline));
+        }
+        if is_outdated {
+            show(context, args, &targets)?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn show(context: &Context, args: &Args, targets: &[Target]) -> io::Result<()> {
+    if matches!(args.format, Format::Human | Format::Concise) && io::stdout().is_terminal() {
+        let mut out = anstream::stdout();
+        out.write_all(CLEAR_SCREEN).and_then(|()| out.flush())?;
+    }
+    match super::report(context, args, targets) {
+        Ok(report) => super::print(args.format, &report)?,
+        // A config is often broken for a moment while someone edits it.
+        Err(failure) => _ = failure.report(),
+    }
+    note("watching for changes; press Ctrl-C to stop");
+    Ok(())
+}
