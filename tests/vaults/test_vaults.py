@@ -1,0 +1,249 @@
+"""Each surface on a copy of each real workspace.
+
+Run by `.ci/run vaults`, which sets WIKIC and WIKIC_VAULTS. The workspaces are not part of this
+repository: `kepano` is github.com/kepano/kepano-obsidian, `foam-docs` the `docs/` of
+github.com/foambubble/foam, `okf` the bundles of github.com/GoogleCloudPlatform/knowledge-catalog,
+and `bakery` a small workspace in Memstead's format.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import threading
+import unittest
+from collections import Counter
+from pathlib import Path
+
+WIKIC = os.environ["WIKIC"]
+VAULTS = Path(os.environ["WIKIC_VAULTS"])
+
+
+class Server:
+    """JSON-RPC on a child's standard streams: with headers for LSP, one a line for MCP."""
+
+    def __init__(self, test, command):
+        self.has_headers = command == "lsp"
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        self.process = test.enterContext(subprocess.Popen([WIKIC, command], cwd=test.root, **pipes))
+        deadline = threading.Timer(120, self.process.kill)
+        deadline.start()
+        test.addCleanup(deadline.cancel)
+        test.addCleanup(self.process.kill)
+        self.last_id = 0
+        self.published = {}
+
+    def notify(self, method, params, **more):
+        self.send({"method": method, "params": params} | more)
+
+    def send(self, message):
+        body = json.dumps({"jsonrpc": "2.0"} | message).encode()
+        framed = b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
+        self.process.stdin.write(framed if self.has_headers else body + b"\n")
+        self.process.stdin.flush()
+
+    def receive(self):
+        line = self.process.stdout.readline()
+        assert line, "the server stopped, or took too long"
+        if self.has_headers:
+            while self.process.stdout.readline().strip():
+                pass
+            line = self.process.stdout.read(int(line.split(b":")[1]))
+        message = json.loads(line)
+        if message.get("method") == "textDocument/publishDiagnostics":
+            self.published[message["params"]["uri"]] = message["params"]["diagnostics"]
+        elif "method" in message and "id" in message:
+            self.send({"id": message["id"], "result": None})
+        return message
+
+    def request(self, method, params):
+        self.last_id += 1
+        self.notify(method, params, id=self.last_id)
+        while "method" in (message := self.receive()) or message["id"] != self.last_id:
+            pass
+        assert "error" not in message, message
+        return message["result"]
+
+
+class Surfaces:
+    """The tests. Each subclass gives a workspace and what is known of it.
+
+    `link` is a note, the start of a link in it, and the note that this opens and `words` find.
+    """
+
+    def setUp(self):
+        scratch = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
+        self.root = scratch / Path(self.folder).name
+        shutil.copytree(VAULTS / self.folder, self.root, copy_function=shutil.copyfile)
+        for folder, _, _ in os.walk(self.root):
+            Path(folder).chmod(0o755)
+        self.notes = self.read_notes()
+
+    def tearDown(self):
+        self.assertEqual(self.read_notes(), self.notes)
+
+    def read_notes(self):
+        return {path: path.read_bytes() for path in self.root.rglob("*.md")}
+
+    def wikic(self, *args, code=0):
+        done = subprocess.run([WIKIC, *args], cwd=self.root, capture_output=True, text=True)
+        self.assertEqual(done.returncode, code, done.stdout + done.stderr)
+        return done.stdout
+
+    def check(self):
+        code = int("unresolved-link" in dict(self.findings))
+        return json.loads(self.wikic("check", "--format", "json", code=code))
+
+    def test_check(self):
+        report = self.check()
+        self.assertEqual(Counter(it["rule"] for it in report["diagnostics"]), dict(self.findings))
+        self.assertEqual(report["summary"]["entities"], self.entities)
+
+    def test_a_baseline_accepts_it_and_catches_a_new_fault(self):
+        gate = ["check", "--deny", "warnings", "--baseline", "baseline.json"]
+        self.wikic(*gate, "--update-baseline")
+        self.wikic(*gate)
+        path = self.root / self.link[0]
+        path.write_bytes(self.notes[path] + b"\n\n[[never written]]\n")
+        self.assertEqual(
+            len(json.loads(self.wikic(*gate, "--format=json", code=1))["diagnostics"]), 1
+        )
+        path.write_bytes(self.notes[path])
+
+    def test_graph(self):
+        graph = json.loads(self.wikic("graph", "--format", "json"))
+        paths = {node["id"]: node["path"] for node in graph["nodes"] if not node["stub"]}
+        self.assertEqual((len(paths), len(graph["edges"])), (self.entities, self.edges))
+        ends = [(paths.get(edge["from"]), paths.get(edge["to"])) for edge in graph["edges"]]
+        self.assertIn((self.link[0], self.link[2]), ends)
+
+    def test_search(self):
+        hits = json.loads(self.wikic("search", "--format", "json", self.words))["hits"]
+        self.assertIn(self.link[2], [hit["file_path"] for hit in hits[:3]])
+
+    def test_lsp_follows_a_link_and_agrees_with_check(self):
+        server = Server(self, "lsp")
+        server.request("initialize", {"rootUri": self.root.as_uri(), "capabilities": {}})
+        server.notify("initialized", {})
+
+        def opened(path):
+            text = (self.root / path).read_bytes().decode()
+            uri = (self.root / path).as_uri()
+            document = {"uri": uri, "languageId": "markdown", "version": 1, "text": text}
+            server.notify("textDocument/didOpen", {"textDocument": document})
+            return uri, text
+
+        source, written, target = self.link
+        uri, text = opened(source)
+        lines = text[: text.index(written) + 2].split("\n")
+        position = {"line": len(lines) - 1, "character": len(lines[-1].encode("utf-16-le")) // 2}
+        place = {"textDocument": {"uri": uri}, "position": position}
+        found = server.request("textDocument/definition", place)
+        found = found[0] if isinstance(found, list) else found
+        self.assertEqual(found["uri"], (self.root / target).as_uri())
+
+        findings = self.check()["diagnostics"]
+        for path in {finding["path"] for finding in findings}:
+            uri = (self.root / path).as_uri() if path == source else opened(path)[0]
+            while not server.published.get(uri):
+                server.receive()
+            self.assertEqual(
+                [(it["code"], it["range"]["start"]["line"] + 1) for it in server.published[uri]],
+                [(it["rule"], it["start"]["line"]) for it in findings if it["path"] == path],
+            )
+
+    def test_mcp_finds_and_reads_an_entity(self):
+        server = Server(self, "mcp")
+        client = {"name": "vault-test", "version": "1"}
+        hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+        server.request("initialize", hello)
+        server.notify("notifications/initialized", {})
+
+        def call(tool, **arguments):
+            result = server.request("tools/call", {"name": tool, "arguments": arguments})
+            self.assertFalse(result.get("isError"), result)
+            return result["structuredContent"]
+
+        hits = call("search", text=self.words)["hits"]
+        hit = next(hit for hit in hits if hit["file_path"] == self.link[2])
+        self.assertEqual(call("entity", id=hit["id"])["title"], hit["title"])
+
+
+class Bakery(Surfaces, unittest.TestCase):
+    folder, entities, edges = "bakery", 10, 16
+    findings = (("unresolved-link", 1),)
+    link, words = (
+        ("bakery/overnight-bake.md", "[[sourdough-starter", "bakery/sourdough-starter.md"),
+        "sourdough starter",
+    )
+
+    def test_it_passes_after_init(self):
+        self.wikic("init")
+        summary = json.loads(self.wikic("check", "--format", "json"))["summary"]
+        self.assertEqual((summary["entities"], summary["warnings"]), (10, 1))
+
+
+class Kepano(Surfaces, unittest.TestCase):
+    folder, entities, edges = "kepano", 103, 143
+    findings = (("unresolved-link", 41),)
+    link, words = ("References/Fushimi Inari.md", "[[Kyoto", "References/Kyoto.md"), "kyoto"
+
+    def test_it_obeys_its_inferred_schema(self):
+        (self.root / "inferred.yaml").write_text(self.wikic("schema", "infer"))
+        (self.root / "wikic.toml").write_text('mems.kepano.schemas = ["inferred.yaml"]')
+        self.assertEqual({it["rule"] for it in self.check()["diagnostics"]}, {"unresolved-link"})
+
+
+class FoamDocs(Surfaces, unittest.TestCase):
+    folder, entities, edges = "foam-docs", 86, 194
+    findings = (("unresolved-link", 4), ("unresolved-heading", 2))
+    link, words = (
+        (
+            "user/recipes/search-and-navigate-notes.md",
+            "[[graph-view",
+            "user/features/graph-view.md",
+        ),
+        "graph visualization",
+    )
+
+
+class AcmeRetail(Surfaces, unittest.TestCase):
+    folder, entities, edges = "okf/acme_retail", 17, 29
+    findings = ()
+    link, words = (
+        ("computations/gross-margin-period.md", "./revenue-ytd.md", "computations/revenue-ytd.md"),
+        "revenue fiscal year",
+    )
+
+
+class Bitcoin(Surfaces, unittest.TestCase):
+    folder, entities, edges = "okf/crypto_bitcoin", 15, 35
+    findings = ()
+    link, words = (
+        ("datasets/crypto_bitcoin.md", "../tables/blocks.md", "tables/blocks.md"),
+        "blocks",
+    )
+
+
+class Ga4(Surfaces, unittest.TestCase):
+    folder, entities, edges = "okf/ga4", 14, 21
+    findings = ()
+    link, words = (
+        (
+            "datasets/ga4_obfuscated_sample_ecommerce.md",
+            "../tables/events_.md",
+            "tables/events_.md",
+        ),
+        "events export",
+    )
+
+
+class StackOverflow(Surfaces, unittest.TestCase):
+    folder, entities, edges = "okf/stackoverflow", 32, 85
+    findings = ()
+    link, words = ("datasets/stackoverflow.md", "../tables/badges.md", "tables/badges.md"), "badges"
+
+
+if __name__ == "__main__":
+    unittest.main()
