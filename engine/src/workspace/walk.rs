@@ -37,7 +37,8 @@ pub(super) fn list(root: &Path, config: &Config, folders: &[&str]) -> Listing {
                 return WalkState::Skip;
             };
             let is_wanted = folders.iter().any(|folder| is_on_the_way(&path, folder));
-            if !path.is_empty() && !(is_wanted && config_admits(config, &path, kind.is_dir())) {
+            let is_admitted = is_wanted && config_admits(config, &path, kind.is_dir());
+            if !path.is_empty() && !is_admitted {
                 return WalkState::Skip;
             }
             if kind.is_file() {
