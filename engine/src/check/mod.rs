@@ -4,6 +4,9 @@ mod baseline;
 mod finding;
 mod fix;
 
+#[cfg(test)]
+mod tests;
+
 use std::sync::Arc;
 
 use schemars::JsonSchema;
