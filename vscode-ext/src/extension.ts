@@ -1,0 +1,63 @@
+import * as vscode from "vscode";
+import type MarkdownIt from "markdown-it";
+import { newEntity } from "./commands/new-entity";
+import { search } from "./commands/search";
+import { showReferences } from "./commands/show-references";
+import { GraphPanel } from "./graph/panel";
+import { offerMcpServers } from "./mcp";
+import { describe, plain } from "./plain-text";
+import { PreviewTargets } from "./preview/targets";
+import { wikiLinks } from "./preview/wiki-links";
+import { Server } from "./server/server";
+import { BacklinksView } from "./views/backlinks";
+import { EntitiesView } from "./views/entities";
+import { createStatusItem } from "./views/status";
+
+let running: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext) {
+  const server = (running = new Server(context.extensionPath));
+  const backlinks = new BacklinksView(server);
+  const entities = new EntitiesView(server);
+  const graph = new GraphPanel(server, context.extensionUri);
+  const targets = new PreviewTargets(server);
+
+  context.subscriptions.push(
+    backlinks,
+    entities,
+    graph,
+    targets,
+    createStatusItem(server),
+    offerMcpServers(server),
+    command("newEntity", () => newEntity(server)),
+    command("search", () => search(server)),
+    command("showGraph", (uri: unknown) => graph.showNeighbourhood(uri)),
+    command("showWorkspaceGraph", () => graph.showWorkspace()),
+    command("showBacklinks", () => vscode.commands.executeCommand("wikic.backlinks.focus")),
+    command("showReferences", showReferences),
+    command("linkMention", backlinks.linkMention),
+    command("showMoreEntities", entities.showMore),
+    command("restartServer", () => server.restart()),
+    command("showLog", () => server.log.show()),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (change.affectsConfiguration("wikic.server.path")) void server.restart();
+    }),
+  );
+  void server.restart();
+  return { extendMarkdownIt: (markdown: MarkdownIt) => markdown.use(wikiLinks, targets.find) };
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}
+
+function command(name: string, run: (...args: never[]) => unknown): vscode.Disposable {
+  return vscode.commands.registerCommand(`wikic.${name}`, async (...args: never[]) => {
+    try {
+      await run(...args);
+    } catch (error) {
+      void vscode.window.showErrorMessage(`wikic: ${plain(describe(error))}`);
+    }
+  });
+}

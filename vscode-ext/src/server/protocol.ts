@@ -1,0 +1,89 @@
+// The requests that `wikic lsp` adds to LSP. Their other half is lsp/src/extensions.rs.
+
+import { NotificationType, RequestType } from "vscode-languageclient";
+import type { Location, WorkspaceEdit } from "vscode-languageclient";
+import type { Graph } from "../graph/messages";
+
+/** Names a file, or a folder for the workspace that it belongs to. */
+interface About {
+  uri: string;
+}
+
+/** A place in one entity that refers to another. */
+export interface Occurrence {
+  title: string;
+  location: Location;
+  /** The text around the place, on one line. */
+  excerpt: { before: string; text: string; after: string };
+}
+
+export interface Backlinks {
+  title: string;
+  groups: { relationship: string; total: number; links: Occurrence[] }[];
+}
+
+export interface Mention extends Occurrence {
+  /** Turns the mention into a link. */
+  edit: WorkspaceEdit;
+}
+
+export interface EntityType {
+  /** The folder of the workspace. */
+  root: string;
+  mem: string;
+  /** Null for plain notes. */
+  name: string | null;
+  description: string | null;
+  count: number;
+  /** Whether the mem's schemas define it, so that it has a skeleton. */
+  defined: boolean;
+}
+
+export interface Entity {
+  title: string;
+  uri: string;
+  path: string;
+  type: string | null;
+}
+
+export interface SearchHit extends Entity {
+  snippet: string;
+}
+
+export interface ResolvedLink {
+  /** What stands before the label: `target#fragment`. */
+  destination: string;
+  uri: string;
+  /** The id of the heading in the rendered page. */
+  anchor: string | null;
+}
+
+export interface Status {
+  entities: number;
+  errors: number;
+  warnings: number;
+  roots: string[];
+}
+
+type TypeKey = Pick<EntityType, "root" | "mem"> & { type: string | null };
+
+export const backlinks = new RequestType<About, Backlinks | null, void>("wikic/backlinks");
+export const mentions = new RequestType<About, Mention[], void>("wikic/mentions");
+export const links = new RequestType<About, ResolvedLink[], void>("wikic/links");
+export const types = new RequestType<object, EntityType[], void>("wikic/types");
+export const entities = new RequestType<TypeKey & { limit: number }, Entity[], void>(
+  "wikic/entities",
+);
+export const search = new RequestType<{ query: string }, SearchHit[], void>("wikic/search");
+export const newEntity = new RequestType<
+  TypeKey & { title: string },
+  { uri: string; edit: WorkspaceEdit },
+  void
+>("wikic/newEntity");
+export const graph = new RequestType<
+  About & { depth?: number; cluster?: number },
+  Graph | null,
+  void
+>("wikic/graph");
+/** Sent once loading has finished, and after each burst of changes. */
+export const status = new NotificationType<Status>("wikic/status");

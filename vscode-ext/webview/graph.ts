@@ -1,0 +1,156 @@
+// The page of the graph view.
+
+import cytoscape from "cytoscape";
+import fcose from "cytoscape-fcose";
+import type { FromPage, Graph, GraphNode, ToPage } from "../src/graph/messages";
+import { counted } from "../src/plain-text";
+import { colourOf, stylesheet } from "./appearance";
+import "./graph.css";
+
+/** With more edges than this, their labels show only around the node under the pointer. */
+const LABELLED_EDGES = 40;
+
+const editor = acquireVsCodeApi();
+cytoscape.use(fcose);
+const view = cytoscape({
+  container: element("canvas"),
+  style: stylesheet(),
+  autounselectify: true,
+});
+let shown = "";
+
+window.addEventListener("message", ({ data }: MessageEvent<ToPage>) => show(data));
+view.on("tap", "node", (event) => activate((event.target as cytoscape.NodeSingular).id()));
+view.on("mouseover", "node", (event) => highlight((event.target as cytoscape.NodeSingular).id()));
+view.on("mouseout", "node", () => highlight(undefined));
+new ResizeObserver(fit).observe(element("canvas"));
+// VS Code rewrites the root's style when the theme changes.
+new MutationObserver(() => view.style(stylesheet())).observe(document.documentElement, {
+  attributeFilter: ["style"],
+});
+for (const button of extentButtons()) {
+  const extent = Number(button.dataset.extent) || "workspace";
+  button.onclick = () => send({ kind: "extent", extent });
+}
+send({ kind: "ready" });
+
+function show({ graph, extent }: ToPage): void {
+  for (const button of extentButtons()) {
+    button.ariaPressed = String(button.dataset.extent === String(extent));
+  }
+  // Most edits change no link, and must not shuffle the picture.
+  const picture = JSON.stringify(graph);
+  if (picture === shown) return;
+  shown = picture;
+  const nodes = graph?.nodes ?? [];
+  const kinds = [...new Set(nodes.map(kindOf))].sort();
+  element("title").textContent = graph?.title ?? "";
+  element("note").textContent = graph ? summary(graph) : "Open a Markdown file to see its links.";
+  element("legend").replaceChildren(
+    ...kinds.map((kind) => legendEntry(kind, colourOf(kind, kinds))),
+  );
+  element("nodes").replaceChildren(...nodes.map(keyboardEntry));
+  view.elements().remove();
+  if (graph && nodes.length > 0) draw(graph, kinds);
+}
+
+function draw(graph: Graph, kinds: string[]): void {
+  const isCrowded = graph.edges.length > LABELLED_EDGES;
+  view.add(
+    graph.nodes.map((node) => ({
+      data: {
+        id: node.id,
+        label: node.cluster
+          ? `${node.label} (${node.cluster.size.toLocaleString("en")})`
+          : node.label,
+        colour: colourOf(kindOf(node), kinds),
+      },
+      classes: [node.id === graph.centre ? "centre" : "", isStub(node) ? "stub" : ""].join(" "),
+    })),
+  );
+  view.add(
+    graph.edges.map(({ from, to, label }) => ({
+      data: { source: from, target: to, label },
+      classes: [isCrowded ? "crowded" : "", label === "REFERENCES" ? "reference" : ""].join(" "),
+    })),
+  );
+  const weight = (node: GraphNode) => node.cluster?.size ?? view.$id(node.id).degree(false);
+  const heaviest = Math.max(8, ...graph.nodes.map(weight));
+  for (const node of graph.nodes) {
+    view.$id(node.id).data("size", 14 + 26 * Math.sqrt(weight(node) / heaviest));
+  }
+  const layout: fcose.FcoseLayoutOptions = {
+    name: "fcose",
+    quality: "proof",
+    animate: false,
+    nodeDimensionsIncludeLabels: true,
+    idealEdgeLength: isCrowded ? 70 : 110,
+    nodeRepulsion: 30_000,
+    edgeElasticity: isCrowded ? 0.05 : 0.45,
+  };
+  view.layout(layout).run();
+  fit();
+}
+
+function fit(): void {
+  view.resize().fit(undefined, 24);
+  if (view.zoom() > 1.2) view.zoom(1.2).center();
+}
+
+function highlight(id: string | undefined): void {
+  element("canvas").style.cursor = id === undefined ? "" : "pointer";
+  view.elements().removeClass("faded near");
+  if (id === undefined) return;
+  const near = view.$id(id).closedNeighborhood().addClass("near");
+  view.elements().difference(near).addClass("faded");
+}
+
+function summary({ nodes, edges, omitted }: Graph): string {
+  const left = omitted > 0 ? `; ${omitted.toLocaleString("en")} more not shown` : "";
+  if (nodes[0]?.cluster) return `${counted(nodes.length, "cluster")}${left}. Click one to open it.`;
+  return `${counted(nodes.length, "entity", "entities")}, ${counted(edges.length, "link")}${left}`;
+}
+
+function isStub(node: GraphNode): boolean {
+  return !node.uri && !node.cluster;
+}
+
+function kindOf(node: GraphNode): string {
+  return isStub(node) ? "(missing)" : (node.type ?? "(no type)");
+}
+
+function legendEntry(kind: string, colour: string): HTMLElement {
+  const entry = Object.assign(document.createElement("li"), { textContent: kind });
+  entry.style.setProperty("--colour", colour);
+  entry.classList.toggle("stub", kind === "(missing)");
+  return entry;
+}
+
+/** A canvas is closed to the keyboard and to screen readers, so each node is also a button. */
+function keyboardEntry(node: GraphNode): HTMLElement {
+  const entry = document.createElement("li");
+  const button = entry.appendChild(document.createElement("button"));
+  button.textContent = node.label;
+  button.onclick = () => activate(node.id);
+  button.onfocus = () => highlight(node.id);
+  button.onblur = () => highlight(undefined);
+  return entry;
+}
+
+function activate(id: string): void {
+  send({ kind: "activate", id });
+}
+
+function send(message: FromPage): void {
+  editor.postMessage(message);
+}
+
+function extentButtons(): NodeListOf<HTMLButtonElement> {
+  return document.querySelectorAll("nav button");
+}
+
+function element(id: string): HTMLElement {
+  const found = document.getElementById(id);
+  if (!found) throw new Error(`the page has no #${id}`);
+  return found;
+}
