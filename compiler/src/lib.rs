@@ -7,6 +7,7 @@ mod content;
 mod db;
 pub mod edit;
 pub mod graph;
+pub mod ide;
 pub mod paths;
 mod project;
 pub mod rename;

@@ -24,6 +24,10 @@ pub(crate) fn create_state_folder(root: &Path, path: &str) -> io::Result<PathBuf
     Ok(folder)
 }
 
+pub(crate) fn has_state_folder(root: &Path, path: &str) -> bool {
+    root.join(STATE_FOLDER).join(path).is_dir()
+}
+
 fn create_real_folder(folder: &Path) -> io::Result<()> {
     let created = fs::create_dir(folder);
     match folder.symlink_metadata() {

@@ -7,6 +7,7 @@ mod explain;
 mod graph;
 mod index;
 mod init;
+mod lsp;
 mod mcp;
 mod new;
 mod schema;
@@ -28,6 +29,7 @@ pub enum Command {
     Search(search::Args),
     Show(show::Args),
     Index(index::Args),
+    Lsp(lsp::Args),
     Mcp(mcp::Args),
     Call(call::Args),
 }
@@ -44,6 +46,7 @@ impl Command {
             Command::Search(args) => search::run(context, args),
             Command::Show(args) => show::run(context, args),
             Command::Index(args) => index::run(context, args),
+            Command::Lsp(args) => lsp::run(context, args),
             Command::Mcp(args) => mcp::run(context, args),
             Command::Call(args) => call::run(context, args),
         }

@@ -82,6 +82,12 @@ pub struct EntityType {
 }
 
 impl EntityType {
+    /// The folder at the start of the first glob in `paths`, from the mem's root.
+    pub fn usual_folder(&self) -> Option<&str> {
+        let glob = self.paths.first()?;
+        Some(crate::paths::folder_of(glob.split(['*', '?', '[', '{', '\\']).next()?))
+    }
+
     pub fn field(&self, name: &str) -> Option<&Field> {
         self.fields.iter().find(|field| field.name == name)
     }

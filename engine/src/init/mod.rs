@@ -13,7 +13,7 @@ use wikic_compiler::schema::{Origin, load_schemas};
 use wikic_compiler::text::{excerpt, slug};
 
 pub use agents::Agent;
-pub use note::{NewNote, mem_named, new_note};
+pub use note::{NewNote, mem_named, new_note, note_path};
 
 use crate::workspace::{self, absolute, cause};
 

@@ -22,16 +22,7 @@ pub fn new_note(workspace: &Workspace, note: &NewNote) -> Result<String, InitErr
     let snapshot = workspace.snapshot();
     let mem = mem_for(&snapshot, note)?;
     let entity_type = snapshot.schemas(mem.id).entity_type(note.type_name);
-    let is_inside =
-        |folder: &str| snapshot.config().mem_of(folder).is_some_and(|it| it.id == mem.id);
-    let folder = match entity_type.and_then(usual_folder).map(|it| paths::join(&mem.path, it)) {
-        _ if is_inside(note.current_folder) && note.current_folder != mem.path => {
-            note.current_folder.to_owned()
-        }
-        Some(usual) if is_inside(&usual) && !paths::leaves_workspace(&usual) => usual,
-        _ => mem.path.clone(),
-    };
-    let path = free_path(&snapshot, &folder, note.title.trim())?;
+    let path = note_path(&snapshot, mem, entity_type, note.current_folder, note.title)?;
     let text = match entity_type {
         Some(_) => skeleton(entity_type, note.title),
         None => format!(
@@ -42,6 +33,27 @@ pub fn new_note(workspace: &Workspace, note: &NewNote) -> Result<String, InitErr
     };
     create_file(workspace.root(), &path, text.as_bytes())?;
     Ok(path)
+}
+
+/// Where a new note goes: in the current folder, or from the top of its mem, where its type belongs.
+pub fn note_path(
+    snapshot: &Snapshot,
+    mem: &Mem,
+    entity_type: Option<&EntityType>,
+    current_folder: &str,
+    title: &str,
+) -> Result<String, InitError> {
+    let is_inside =
+        |folder: &str| snapshot.config().mem_of(folder).is_some_and(|it| it.id == mem.id);
+    let folder = match entity_type
+        .and_then(EntityType::usual_folder)
+        .map(|it| paths::join(&mem.path, it))
+    {
+        _ if is_inside(current_folder) && current_folder != mem.path => current_folder.to_owned(),
+        Some(usual) if is_inside(&usual) && !paths::leaves_workspace(&usual) => usual,
+        _ => mem.path.clone(),
+    };
+    free_path(snapshot, &folder, title.trim())
 }
 
 /// The mem that was named, else the current one, else the only one that has the type.
@@ -81,12 +93,6 @@ pub fn mem_named<'a>(snapshot: &'a Snapshot, name: &str) -> Result<&'a Mem, Init
         let known = snapshot.config().mems().iter().map(|mem| mem.name.as_str());
         InitError::new(format!("there is no mem named `{}`", excerpt(name)), suggest(name, known))
     })
-}
-
-/// The folder at the start of the type's first glob.
-fn usual_folder(entity_type: &EntityType) -> Option<&str> {
-    let glob = entity_type.paths.first()?;
-    Some(paths::folder_of(glob.split(['*', '?', '[', '{', '\\']).next()?))
 }
 
 fn free_path(snapshot: &Snapshot, folder: &str, title: &str) -> Result<String, InitError> {

@@ -9,7 +9,7 @@ use super::{Entity, View};
 use crate::progress::Progress;
 use crate::refusal::{Code, Refusal};
 use crate::search::{IndexError, IndexSummary, Key, Matches, Query, SearchIndex, Selection, Stamp};
-use crate::state::create_state_folder;
+use crate::state::{create_state_folder, has_state_folder};
 
 /// Raise the number with every change to the stored form, to how text becomes terms, or to what a
 /// record holds. Each version of the program then keeps to its own files.
@@ -17,11 +17,19 @@ const CACHE_FOLDER: &str = "cache/search-1";
 
 /// The search index of an engine. Nothing is done for it until the first search.
 #[derive(Default)]
-pub(crate) struct LazyIndex(RwLock<Indexed>);
+pub(crate) struct LazyIndex {
+    indexed: RwLock<Indexed>,
+    needs_existing_cache: bool,
+}
 
 impl LazyIndex {
+    /// Stays in memory unless the workspace has a cache already.
+    pub(crate) fn without_new_cache() -> LazyIndex {
+        LazyIndex { needs_existing_cache: true, ..LazyIndex::default() }
+    }
+
     pub(crate) fn reset(&self) {
-        *self.0.write() = Indexed::default();
+        *self.indexed.write() = Indexed::default();
     }
 }
 
@@ -43,10 +51,10 @@ pub(crate) struct Searcher<'a> {
 
 impl View<'_> {
     pub(crate) fn searcher(&self) -> Result<Searcher<'_>, Refusal> {
-        let mut indexed = self.index.0.read();
+        let mut indexed = self.index.indexed.read();
         if indexed.revision != Some(self.workspace.revision()) {
             drop(indexed);
-            let mut stale = self.index.0.write();
+            let mut stale = self.index.indexed.write();
             self.catch_up(&mut stale, &Progress::default())?;
             indexed = RwLockWriteGuard::downgrade(stale);
         }
@@ -57,7 +65,7 @@ impl View<'_> {
 
     /// Does now what the next search would have to.
     pub(crate) fn update_index(&self, progress: &Progress) -> Result<IndexSummary, Refusal> {
-        self.catch_up(&mut self.index.0.write(), progress)
+        self.catch_up(&mut self.index.indexed.write(), progress)
     }
 
     /// The index is shared by all callers, so it takes in every entity, readable or not.
@@ -78,9 +86,12 @@ impl View<'_> {
             }
             None => {
                 (index, files) = Default::default();
-                match create_state_folder(self.workspace.root(), CACHE_FOLDER) {
-                    Ok(folder) => index = SearchIndex::open(&folder),
-                    Err(error) => cache_error = Some(error),
+                let root = self.workspace.root();
+                if !self.index.needs_existing_cache || has_state_folder(root, CACHE_FOLDER) {
+                    match create_state_folder(root, CACHE_FOLDER) {
+                        Ok(folder) => index = SearchIndex::open(&folder),
+                        Err(error) => cache_error = Some(error),
+                    }
                 }
                 self.stamps(self.snapshot.entities(), &mut files)
             }

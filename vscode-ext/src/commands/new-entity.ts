@@ -26,7 +26,7 @@ export async function newEntity(server: Server): Promise<void> {
 }
 
 async function chooseType(all: protocol.EntityType[]): Promise<protocol.EntityType | undefined> {
-  const types = all.filter((type) => type.defined || type.name === null);
+  const types = all.filter((type) => type.creatable);
   if (types.length === 0) throw new Error("open a folder first");
   if (types.length === 1) return types[0];
   const hasSeveralMems = new Set(types.map((type) => type.root + type.mem)).size > 1;

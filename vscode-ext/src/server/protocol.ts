@@ -14,7 +14,7 @@ export interface Occurrence {
   title: string;
   location: Location;
   /** The text around the place, on one line. */
-  excerpt: { before: string; text: string; after: string };
+  excerpt: string;
 }
 
 export interface Backlinks {
@@ -35,8 +35,8 @@ export interface EntityType {
   name: string | null;
   description: string | null;
   count: number;
-  /** Whether the mem's schemas define it, so that it has a skeleton. */
-  defined: boolean;
+  /** Whether the mem allows new entities of it. */
+  creatable: boolean;
 }
 
 export interface Entity {

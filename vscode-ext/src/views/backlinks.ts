@@ -33,9 +33,9 @@ export class BacklinksView implements vscode.TreeDataProvider<Row> {
   readonly linkMention = async (row: Row): Promise<void> => {
     if (!row.mention) return;
     // The row may be older than the text, so the edit is fetched again.
-    const place = JSON.stringify([row.mention.location, row.mention.excerpt.text]);
+    const place = JSON.stringify([row.mention.location, row.mention.excerpt]);
     const current = await this.server.request(protocol.mentions, { uri: String(this.subject) });
-    const mention = current.find((it) => JSON.stringify([it.location, it.excerpt.text]) === place);
+    const mention = current.find((it) => JSON.stringify([it.location, it.excerpt]) === place);
     if (!mention) throw new Error("that text has changed since it was listed");
     await this.server.applyEdit(mention.edit);
   };
@@ -99,12 +99,11 @@ function groupRow({ relationship, total, links }: protocol.Backlinks["groups"][n
 }
 
 function occurrenceRow({ title, location, excerpt }: protocol.Occurrence): Row {
-  const line = excerpt.before + excerpt.text + excerpt.after;
   const path = vscode.workspace.asRelativePath(vscode.Uri.parse(location.uri));
   return {
     label: title,
-    description: line,
-    tooltip: `${path}:${location.range.start.line + 1}\n${line}`,
+    description: excerpt,
+    tooltip: `${path}:${location.range.start.line + 1}\n${excerpt}`,
     iconPath: new vscode.ThemeIcon("note"),
     command: openCommand(location.uri, location.range),
   };

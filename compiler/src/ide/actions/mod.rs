@@ -1,0 +1,118 @@
+//! The edits that an editor offers at a place.
+
+mod create;
+mod extract;
+
+use super::mentions::keep_prose;
+use super::{Catalog, Change, FileSpan, link_mention};
+use crate::rules::{Diagnostic, Fix};
+use crate::suppress::{Reach, suppression_fix};
+use crate::text::{Span, excerpt, line_end, line_start};
+use crate::{FileId, Snapshot};
+
+/// In bytes. File systems allow 255, and a suffix may follow.
+const LONGEST_FILE_NAME: usize = 200;
+/// The most words in a name that is recognised at the cursor.
+const LONGEST_NAME: usize = 6;
+/// A large selection may hold thousands of findings.
+const MOST_FINDINGS: usize = 20;
+
+#[derive(Debug)]
+pub struct Action {
+    pub title: String,
+    pub kind: ActionKind,
+    /// The finding that it answers.
+    pub diagnostic: Option<Diagnostic>,
+    pub change: Change,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ActionKind {
+    /// Keeps what the writer meant.
+    SafeFix,
+    Fix,
+    Extract,
+    Rewrite,
+}
+
+/// The likeliest first.
+pub fn actions(
+    snapshot: &Snapshot,
+    catalog: &Catalog,
+    file: FileId,
+    selection: Span,
+) -> Vec<Action> {
+    let diagnostics = snapshot.diagnostics(file);
+    let selected = diagnostics
+        .iter()
+        .filter(|it| it.span.touches(selection.start()) || selection.touches(it.span.start()));
+    let mut actions: Vec<Action> =
+        selected.take(MOST_FINDINGS).flat_map(|it| answers_to(snapshot, file, it)).collect();
+    let action = |kind, title, change| Action { title, kind, diagnostic: None, change };
+    for (target, change) in mentions_at(snapshot, catalog, file, selection.start()) {
+        let title = format!("Link to `{}`", excerpt(snapshot.path(target)));
+        actions.push(action(ActionKind::Rewrite, title, change));
+    }
+    if let Some((heading, change)) = extract::extract_section(snapshot, file, selection.start()) {
+        let title = format!("Extract `{}` into an entity", excerpt(&heading.text));
+        actions.push(action(ActionKind::Extract, title, change));
+    }
+    actions
+}
+
+fn answers_to(snapshot: &Snapshot, file: FileId, diagnostic: &Diagnostic) -> Vec<Action> {
+    let answer = |fix: Fix| {
+        let kind = if fix.is_safe { ActionKind::SafeFix } else { ActionKind::Fix };
+        (kind, capitalised(&fix.title), Change::in_file(file, fix.edits))
+    };
+    let fixes = diagnostic.fixes.iter().cloned().map(answer);
+    let suppressions = [Reach::Line, Reach::File]
+        .into_iter()
+        .filter_map(|reach| suppression_fix(snapshot, file, diagnostic, reach));
+    let suppressions = suppressions.map(|fix| answer(Fix { is_safe: false, ..fix }));
+    let creations = create::missing_entity(snapshot, file, diagnostic).into_iter();
+    let others = creations.map(|(title, change)| (ActionKind::Fix, title, change));
+    let action = |(kind, title, change)| Action {
+        title,
+        kind,
+        diagnostic: Some(diagnostic.clone()),
+        change,
+    };
+    fixes.chain(others).chain(suppressions).map(action).collect()
+}
+
+fn capitalised(title: &str) -> String {
+    let mut letters = title.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// The entities that the words around the cursor name, the longest name first.
+fn mentions_at(
+    snapshot: &Snapshot,
+    catalog: &Catalog,
+    file: FileId,
+    offset: usize,
+) -> Vec<(FileId, Change)> {
+    let text = snapshot.text(file);
+    let start = line_start(text, offset).max(text.floor_char_boundary(offset.saturating_sub(200)));
+    let end = line_end(text, offset).min(text.floor_char_boundary(offset + 200));
+    let words = text[start..end].split(|it: char| !it.is_alphanumeric());
+    let words: Vec<Span> = words.filter(|it| !it.is_empty()).map(|it| Span::of(it, text)).collect();
+    let runs = (1..=LONGEST_NAME).rev().flat_map(|length| words.windows(length));
+    let mut spans: Vec<Span> =
+        runs.map(|run| Span::new(run[0].start(), run[run.len() - 1].end())).collect();
+    spans.retain(|span| span.touches(offset));
+    if spans.is_empty() {
+        return Vec::new();
+    }
+    keep_prose(snapshot, file, &mut spans);
+    let mut named = catalog.entities_named(&Vec::from_iter(spans.iter().map(|span| &text[*span])));
+    named.retain(|(_, target)| {
+        *target != file && snapshot.mem(file).may_link_to(snapshot.mem(*target).id)
+    });
+    named.sort_by_key(|(index, target)| (*index, snapshot.path(*target)));
+    let linked = named.into_iter().take(5).filter_map(|(index, target)| {
+        Some((target, link_mention(snapshot, FileSpan { file, span: spans[index] }, target)?))
+    });
+    linked.collect()
+}

@@ -1,0 +1,100 @@
+//! Prose that names an entity without linking to it.
+
+use regex::{Regex, RegexBuilder};
+
+use super::{Change, FileSpan};
+use crate::resolve::{Resolution, Route};
+use crate::syntax::{LinkSyntax, non_prose_spans, parse};
+use crate::text::{Span, TextEdit, line_end, line_start};
+use crate::{FileId, Snapshot, paths};
+
+/// The first mentions of an entity's name, title or aliases in other notes, by path.
+pub fn unlinked_mentions(snapshot: &Snapshot, target: FileId, limit: usize) -> Vec<FileSpan> {
+    let Some(names) = names_pattern(snapshot, target) else { return Vec::new() };
+    let (mem, files) = (snapshot.mem(target).id, Vec::from_iter(snapshot.entities()));
+    let mentions_in = |snapshot: &Snapshot, file| {
+        let text = snapshot.text(file);
+        let named = names.find_iter(text).map(|found| Span::from(found.range()));
+        // Most files have no match, or only links, and are not parsed again.
+        let is_in_link = |span: Span| {
+            let links = &snapshot.document(file).links;
+            links[..links.partition_point(|it| it.span.start() <= span.start())]
+                .last()
+                .is_some_and(|it| it.span.covers(span))
+        };
+        let mut spans: Vec<Span> =
+            named.filter(|span| is_whole_words(text, *span) && !is_in_link(*span)).collect();
+        if spans.is_empty() || file == target || !snapshot.mem(file).may_link_to(mem) {
+            return Vec::new();
+        }
+        keep_prose(snapshot, file, &mut spans);
+        spans.into_iter().map(|span| FileSpan { file, span }).collect()
+    };
+    files
+        .chunks(4096)
+        .flat_map(|files| snapshot.map_files(files, mentions_in))
+        .flatten()
+        .take(limit)
+        .collect()
+}
+
+/// Makes a mention a link that reads as it did.
+pub fn link_mention(snapshot: &Snapshot, mention: FileSpan, target: FileId) -> Option<Change> {
+    let text = snapshot.text(mention.file);
+    let words = &text[mention.span];
+    let is_own_target = matches!(snapshot.resolve(mention.file, words, LinkSyntax::Wiki),
+        Resolution::File(found) if found.file == target && found.rival.is_none() && found.route != Route::Title);
+    let link = match snapshot.link_target(snapshot.path(mention.file), target)? {
+        _ if is_own_target => format!("[[{words}]]"),
+        name => format!("[[{name}{}{words}]]", label_pipe(text, mention.span.start())),
+    };
+    let is_one_link = matches!(&*parse(&link).links, [only] if only.span.len() == link.len());
+    is_one_link.then(|| Change::in_file(mention.file, vec![TextEdit::replace(mention.span, link)]))
+}
+
+/// What starts a label at this place. In a table, a bare pipe would end the cell.
+pub(super) fn label_pipe(text: &str, offset: usize) -> &'static str {
+    let line = &text[line_start(text, offset)..line_end(text, offset)];
+    if line.trim_start().starts_with('|') || line.contains(" | ") { "\\|" } else { "|" }
+}
+
+/// Drops the spans that lie in code, links, headings, tags and addresses.
+pub(super) fn keep_prose(snapshot: &Snapshot, file: FileId, spans: &mut Vec<Span>) {
+    let (text, document) = (snapshot.text(file), snapshot.document(file));
+    let other = non_prose_spans(text);
+    spans.retain(|span| {
+        let next = other.get(other.partition_point(|it| it.end() <= span.start()));
+        let headings = &document.headings;
+        let heading = headings.get(headings.partition_point(|it| it.span.end() <= span.start()));
+        let word_start =
+            text[..span.start()].rsplit(char::is_whitespace).next().unwrap_or_default();
+        !next.is_some_and(|it| it.overlaps(*span))
+            && !heading.is_some_and(|it| it.span.overlaps(*span))
+            && !word_start.contains(['#', '/', '@', '^', '['])
+    });
+}
+
+/// Chinese and Japanese have no spaces, so any of their characters may start or end a word.
+fn is_word_character(character: char) -> bool {
+    character == '_'
+        || (character.is_alphanumeric() && !('\u{2E80}'..='\u{9FFF}').contains(&character))
+}
+
+fn is_whole_words(text: &str, span: Span) -> bool {
+    !text[..span.start()].ends_with(is_word_character)
+        && !text[span.end()..].starts_with(is_word_character)
+}
+
+fn names_pattern(snapshot: &Snapshot, file: FileId) -> Option<Regex> {
+    let stem = paths::without_md(paths::file_name(snapshot.path(file)));
+    let aliases = snapshot.exports(file).aliases.iter().map(|alias| alias.as_str());
+    let mut names: Vec<&str> = [stem, snapshot.title(file)].into_iter().chain(aliases).collect();
+    // One or two letters, or a number, match all over.
+    names.retain(|name| name.len() >= 3 && name.contains(char::is_alphabetic));
+    names.sort_by_key(|name| std::cmp::Reverse(name.len()));
+    let pattern =
+        |name: &&str| name.split([' ', '-']).map(regex::escape).collect::<Vec<_>>().join("[ -]");
+    let alternatives: Vec<String> = names.iter().map(pattern).collect();
+    names.first()?;
+    RegexBuilder::new(&alternatives.join("|")).case_insensitive(true).build().ok()
+}

@@ -1,0 +1,208 @@
+//! The graph, cut down to what a picture can show.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+use tower_lsp_server::jsonrpc::Result;
+use tower_lsp_server::ls_types::Uri;
+use wikic_compiler::graph::{Graph, Node, REFERENCES};
+use wikic_compiler::paths;
+use wikic_engine::communities::{WeightedEdge, find_communities};
+
+use crate::session::{Session, View};
+
+const MOST_NODES: usize = 150;
+const MOST_CLUSTERS: usize = 40;
+/// For each cluster, how many of its strongest ties to others are drawn.
+const TIES_PER_CLUSTER: usize = 2;
+
+#[derive(Deserialize)]
+pub(crate) struct GraphParams {
+    uri: Uri,
+    /// With a depth, the neighbourhood of the file; without, its workspace.
+    depth: Option<usize>,
+    cluster: Option<usize>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Picture {
+    title: String,
+    nodes: Vec<PictureNode>,
+    edges: Vec<PictureEdge>,
+    centre: Option<String>,
+    omitted: usize,
+}
+
+#[derive(Serialize)]
+struct PictureNode {
+    id: String,
+    label: String,
+    #[serde(rename = "type")]
+    entity_type: Option<String>,
+    uri: Option<Uri>,
+    cluster: Option<Cluster>,
+}
+
+#[derive(Serialize)]
+struct Cluster {
+    index: usize,
+    size: usize,
+}
+
+#[derive(Serialize)]
+struct PictureEdge {
+    from: String,
+    to: String,
+    label: String,
+}
+
+pub(crate) fn graph(session: &Session, params: GraphParams) -> Result<Option<Picture>> {
+    let Some((view, path)) = session.view(&params.uri) else { return Ok(None) };
+    if let Some(depth) = params.depth {
+        let centre = view.snapshot.file(&path).filter(|file| view.snapshot.is_entity(*file));
+        return Ok(centre.map(|file| neighbourhood(&view, Node::Entity(file), depth)));
+    }
+    let graph = view.snapshot.graph();
+    let root = view.workspace().root().to_string_lossy().replace('\\', "/");
+    let title = paths::file_name(&root).to_owned();
+    if graph.nodes.len() <= MOST_NODES {
+        return Ok(Some(picture(
+            &view,
+            title,
+            &graph,
+            &Vec::from_iter(0..graph.nodes.len() as u32),
+        )));
+    }
+    let weighted = graph.edges.iter().map(|it| WeightedEdge {
+        from: it.from as u32,
+        to: it.to as u32,
+        weight: 1.0,
+    });
+    let mut clusters = find_communities(graph.nodes.len(), &Vec::from_iter(weighted)).clusters;
+    // Entities without links would each be a cluster.
+    let lonely: Vec<u32> = clusters.extract_if(.., |it| it.len() == 1).flatten().collect();
+    let name =
+        |members: &[u32]| view.snapshot.node_title(&graph.nodes[members[0] as usize]).to_owned();
+    let mut named =
+        Vec::from_iter(clusters.into_iter().take(MOST_CLUSTERS).map(|it| (name(&it), it)));
+    named.extend((!lonely.is_empty()).then(|| ("Not linked".to_owned(), lonely)));
+    Ok(Some(match params.cluster.and_then(|index| named.get(index)) {
+        Some((name, members)) => picture(&view, format!("{title}: {name}"), &graph, members),
+        None => clustered(&view, title, &graph, &named),
+    }))
+}
+
+fn neighbourhood(view: &View, centre: Node, depth: usize) -> Picture {
+    let mut graph = view.snapshot.graph_around(centre.clone(), 1);
+    // Around a hub, a second step would read much of the workspace only to be left out.
+    if depth > 1 && graph.nodes.len() < MOST_NODES {
+        graph = view.snapshot.graph_around(centre.clone(), 2);
+    }
+    let title = view.snapshot.node_title(&centre).to_owned();
+    let nearest_first = Vec::from_iter(0..graph.nodes.len() as u32);
+    Picture {
+        centre: Some(view.snapshot.node_id(&centre)),
+        ..picture(view, title, &graph, &nearest_first)
+    }
+}
+
+/// The first of `members`, and the edges among them.
+fn picture(view: &View, title: String, graph: &Graph, members: &[u32]) -> Picture {
+    let shown = &members[..members.len().min(MOST_NODES)];
+    let is_shown = HashSet::<usize>::from_iter(shown.iter().map(|it| *it as usize));
+    let edges = Vec::from_iter(
+        graph.edges.iter().filter(|it| is_shown.contains(&it.from) && is_shown.contains(&it.to)),
+    );
+    // Beside a typed edge, a plain reference adds only clutter.
+    let typed = HashSet::<_>::from_iter(
+        edges.iter().filter(|it| it.rel_type != REFERENCES).map(|it| (it.from, it.to)),
+    );
+    let edges = edges
+        .into_iter()
+        .filter(|it| it.rel_type != REFERENCES || !typed.contains(&(it.from, it.to)));
+    let id = |index: usize| view.snapshot.node_id(&graph.nodes[index]);
+    let nodes = shown.iter().map(|index| &graph.nodes[*index as usize]).map(|node| PictureNode {
+        id: view.snapshot.node_id(node),
+        label: view.snapshot.node_title(node).into(),
+        entity_type: type_of(view, node).map(String::from),
+        uri: match node {
+            Node::Entity(file) => view.file_uri(*file),
+            Node::Stub(_) => None,
+        },
+        cluster: None,
+    });
+    Picture {
+        title,
+        nodes: nodes.collect(),
+        edges: edges
+            .map(|it| PictureEdge {
+                from: id(it.from),
+                to: id(it.to),
+                label: it.rel_type.to_string(),
+            })
+            .collect(),
+        centre: None,
+        omitted: members.len() - shown.len(),
+    }
+}
+
+fn clustered(
+    view: &View,
+    title: String,
+    graph: &Graph,
+    clusters: &[(String, Vec<u32>)],
+) -> Picture {
+    let members = clusters
+        .iter()
+        .enumerate()
+        .flat_map(|(index, (_, members))| members.iter().map(move |it| (*it as usize, index)));
+    let cluster_of = HashMap::<usize, usize>::from_iter(members);
+    let mut ties = BTreeMap::<(usize, usize), usize>::new();
+    for edge in &graph.edges {
+        if let Some((from, to)) =
+            cluster_of.get(&edge.from).zip(cluster_of.get(&edge.to)).filter(|(a, b)| a != b)
+        {
+            *ties.entry((*from, *to)).or_default() += 1;
+        }
+    }
+    let mut ties = Vec::from_iter(ties);
+    ties.sort_by_key(|((from, _), count)| (*from, Reverse(*count)));
+    let strongest =
+        ties.chunk_by(|a, b| a.0.0 == b.0.0).flat_map(|it| it.iter().take(TIES_PER_CLUSTER));
+    let edges = strongest.map(|((from, to), count)| PictureEdge {
+        from: from.to_string(),
+        to: to.to_string(),
+        label: count.to_string(),
+    });
+    let nodes = clusters.iter().enumerate().map(|(index, (name, members))| {
+        let mut types = BTreeMap::<Option<&str>, usize>::new();
+        for member in members {
+            *types.entry(type_of(view, &graph.nodes[*member as usize])).or_default() += 1;
+        }
+        PictureNode {
+            id: index.to_string(),
+            label: name.clone(),
+            entity_type: types
+                .into_iter()
+                .max_by_key(|(_, count)| *count)
+                .and_then(|(name, _)| name.map(String::from)),
+            uri: None,
+            cluster: Some(Cluster { index, size: members.len() }),
+        }
+    });
+    Picture {
+        title,
+        nodes: nodes.collect(),
+        edges: edges.collect(),
+        centre: None,
+        omitted: graph.nodes.len() - cluster_of.len(),
+    }
+}
+
+fn type_of<'a>(view: &'a View, node: &Node) -> Option<&'a str> {
+    match node {
+        Node::Entity(file) => view.snapshot.entity_type(*file),
+        Node::Stub(_) => None,
+    }
+}

@@ -1,0 +1,85 @@
+//! LSP types to ours.
+
+use std::path::{Path, PathBuf};
+
+use tower_lsp_server::ls_types::{
+    InitializeParams, MarkupKind, Position, PositionEncodingKind, Range, Uri,
+};
+use wikic_compiler::text::{self, ColumnUnit, LineIndex, Span};
+
+use crate::session::Editor;
+
+pub(crate) fn editor(params: &InitializeParams) -> Editor {
+    let capabilities = &params.capabilities;
+    let (workspace, document) =
+        (capabilities.workspace.as_ref(), capabilities.text_document.as_ref());
+    let mut encodings =
+        capabilities.general.iter().flat_map(|it| it.position_encodings.iter().flatten());
+    #[allow(deprecated, reason = "editors with one folder may send only this")]
+    let only_folder = params
+        .root_uri
+        .iter()
+        .filter(|_| params.workspace_folders.as_ref().is_none_or(Vec::is_empty));
+    let folders =
+        params.workspace_folders.iter().flatten().map(|folder| &folder.uri).chain(only_folder);
+    let hover_formats = document.and_then(|it| it.hover.as_ref()?.content_format.as_ref());
+    Editor {
+        folders: folders.filter_map(path).collect(),
+        columns: if encodings.any(|it| *it == PositionEncodingKind::UTF8) {
+            ColumnUnit::Utf8
+        } else {
+            ColumnUnit::Utf16
+        },
+        has_extension: params
+            .initialization_options
+            .as_ref()
+            .is_some_and(|it| it["extension"] == true),
+        shows_progress: capabilities.window.as_ref().and_then(|it| it.work_done_progress)
+            == Some(true),
+        shows_markdown: hover_formats
+            .is_some_and(|formats| formats.contains(&MarkupKind::Markdown)),
+        nests_symbols: document
+            .and_then(|it| it.document_symbol.as_ref()?.hierarchical_document_symbol_support)
+            == Some(true),
+        checks_versions: workspace.and_then(|it| it.workspace_edit.as_ref()?.document_changes)
+            == Some(true),
+        refreshes_lenses: workspace.and_then(|it| it.code_lens.as_ref()?.refresh_support)
+            == Some(true),
+        refreshes_tokens: workspace.and_then(|it| it.semantic_tokens.as_ref()?.refresh_support)
+            == Some(true),
+    }
+}
+
+/// `None` unless it is a `file:` URI: `git:` and `untitled:` have paths too.
+pub(crate) fn path(uri: &Uri) -> Option<PathBuf> {
+    let path = uri.to_file_path().filter(|_| uri.scheme().as_str().eq_ignore_ascii_case("file"))?;
+    path.is_absolute().then(|| path.into_owned())
+}
+
+/// The path without symlinks in its folders, as a workspace's root is. It need not exist.
+pub(crate) fn real_path(path: &Path) -> PathBuf {
+    match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) => real_folder(folder).join(name),
+        _ => path.to_owned(),
+    }
+}
+
+pub(crate) fn real_folder(folder: &Path) -> PathBuf {
+    let real = folder.ancestors().find_map(|existing| {
+        let mut real = dunce::canonicalize(existing).ok()?;
+        real.extend(folder.strip_prefix(existing).ok()?);
+        Some(real)
+    });
+    real.unwrap_or_else(|| folder.to_owned())
+}
+
+/// A position past the end of its line or of the text stands for that end.
+pub(crate) fn span(lines: &LineIndex, range: Range, columns: ColumnUnit) -> Span {
+    let offset = |at: Position| {
+        lines.offset(
+            text::Position { line: at.line as usize, column: at.character as usize },
+            columns,
+        )
+    };
+    Span::new(offset(range.start), offset(range.end))
+}

@@ -1,0 +1,117 @@
+//! The editor's buffers.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, TextDocumentItem, Uri};
+use wikic_compiler::text::LineIndex;
+
+use super::Session;
+use crate::from_proto;
+
+/// With more files than this, loading the settings again is too slow to follow each keystroke.
+const FILES_RELOADED_AT_ONCE: usize = 1000;
+
+pub(super) struct Document {
+    pub uri: Uri,
+    pub version: i32,
+    text: String,
+    state: State,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Compiled,
+    Edited,
+    /// Edited, and waiting for a pause.
+    Postponed,
+}
+
+impl Document {
+    /// Without the byte order mark that some editors pass on.
+    pub fn text(&self) -> &str {
+        self.text.strip_prefix('\u{feff}').unwrap_or(&self.text)
+    }
+
+    pub fn is_edited(&self) -> bool {
+        self.state == State::Edited
+    }
+
+    pub fn is_compiled(&self) -> bool {
+        self.state == State::Compiled
+    }
+
+    pub fn compile_again(&mut self) {
+        self.state = State::Edited;
+    }
+}
+
+impl Session {
+    pub fn open(&mut self, item: TextDocumentItem) {
+        let Some(spelled) = from_proto::path(&item.uri) else { return };
+        self.load_root_of_file(&spelled);
+        let document = Document {
+            uri: item.uri,
+            version: item.version,
+            text: item.text,
+            state: State::Edited,
+        };
+        self.documents.insert(from_proto::real_path(&spelled), document);
+    }
+
+    /// Only the text changes here. It is compiled when the queue is empty or a request needs it.
+    pub fn change(&mut self, params: DidChangeTextDocumentParams) {
+        let Some(path) = self.path_of(&params.text_document.uri) else { return };
+        let Some(document) = self.documents.get_mut(&path) else { return };
+        for change in params.content_changes {
+            let replaced = change.range.map_or(0..document.text.len(), |range| {
+                from_proto::span(&LineIndex::new(&document.text), range, self.editor.columns)
+                    .range()
+            });
+            document.text.replace_range(replaced, &change.text);
+        }
+        document.version = params.text_document.version;
+        document.state = State::Edited;
+    }
+
+    pub fn close(&mut self, uri: &Uri) {
+        let Some(path) = self.path_of(uri) else { return };
+        self.documents.remove(&path);
+        self.roots.iter_mut().for_each(|root| root.set_buffer(&path, None));
+        self.unload_unused_roots();
+    }
+
+    pub fn compile_edits(&mut self) {
+        self.compile(State::Edited);
+    }
+
+    pub(super) fn compile_postponed_edits(&mut self) {
+        self.compile(State::Postponed);
+    }
+
+    fn compile(&mut self, waiting: State) {
+        for (path, document) in self.documents.iter_mut().filter(|(_, it)| it.state == waiting) {
+            let is_costly = self.roots.iter().any(|root| {
+                root.workspace
+                    .relative(path)
+                    .is_some_and(|path| root.workspace.is_setup_file(&path))
+                    && root.workspace.snapshot().file_id_limit() > FILES_RELOADED_AT_ONCE
+            });
+            if is_costly && waiting == State::Edited {
+                document.state = State::Postponed;
+                self.is_settled = false;
+                continue;
+            }
+            document.state = State::Compiled;
+            let text = Arc::<str>::from(document.text());
+            self.roots.iter_mut().for_each(|root| root.set_buffer(path, Some(text.clone())));
+        }
+    }
+
+    /// An open document keeps the path that it had, also once its folder is gone.
+    pub(super) fn path_of(&self, uri: &Uri) -> Option<PathBuf> {
+        let open = self.documents.iter().find(|(_, document)| document.uri == *uri);
+        open.map(|(path, _)| path.clone())
+            .or_else(|| Some(from_proto::real_path(&from_proto::path(uri)?)))
+    }
+}

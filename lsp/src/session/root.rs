@@ -1,0 +1,148 @@
+//! One workspace, and which of its files have findings that the editor has yet to hear.
+
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tower_lsp_server::ls_types::Diagnostic;
+use wikic_compiler::config::CONFIG_FILE;
+use wikic_compiler::ide::Catalog;
+use wikic_compiler::paths;
+use wikic_engine::TextSearch;
+use wikic_engine::progress::Progress;
+use wikic_engine::workspace::{DiskChange, OpenOptions, Update, Watcher, Workspace};
+
+pub(super) struct Root {
+    pub workspace: Workspace,
+    catalog: OnceCell<Catalog>,
+    pub text_search: TextSearch,
+    /// The open documents, by workspace path.
+    buffers: BTreeMap<Arc<str>, Arc<str>>,
+    /// Files to check again. Those that someone is looking at are `urgent`.
+    pub stale: BTreeSet<Arc<str>>,
+    pub urgent: BTreeSet<Arc<str>>,
+    /// What the editor shows now, for each file that has findings.
+    pub published: BTreeMap<Arc<str>, Vec<Diagnostic>>,
+    pub is_warm: bool,
+    /// The folders of workspaces within this one.
+    pub ceded: Vec<String>,
+    _watcher: Option<Watcher>,
+}
+
+impl Root {
+    pub fn open(folder: &Path, watcher: Option<Watcher>, progress: &Progress) -> Root {
+        let options = OpenOptions { progress: Some(progress), ..OpenOptions::default() };
+        let mut root = Root {
+            workspace: Workspace::open(folder, options),
+            catalog: OnceCell::new(),
+            text_search: TextSearch::default(),
+            buffers: BTreeMap::new(),
+            stale: BTreeSet::new(),
+            urgent: BTreeSet::new(),
+            published: BTreeMap::new(),
+            is_warm: false,
+            ceded: Vec::new(),
+            _watcher: watcher,
+        };
+        root.take_in(Update::Everything);
+        root
+    }
+
+    pub fn catalog(&self) -> &Catalog {
+        self.catalog.get_or_init(|| Catalog::new(&self.workspace.snapshot()))
+    }
+
+    pub fn has_work(&self) -> bool {
+        !self.is_warm || !self.urgent.is_empty() || !self.stale.is_empty()
+    }
+
+    pub fn owns(&self, path: &str) -> bool {
+        self.ceded.iter().all(|folder| paths::strip_folder(path, folder).is_none())
+    }
+
+    /// `None` goes back to the disk. A file outside this workspace is ignored.
+    pub fn set_buffer(&mut self, file: &Path, text: Option<Arc<str>>) {
+        let Some(path) = self.workspace.relative(file).map(Arc::<str>::from) else { return };
+        match &text {
+            Some(text) => self.buffers.insert(path.clone(), text.clone()),
+            None => self.buffers.remove(&path),
+        };
+        self.update(|workspace| workspace.set_buffer(&path, text));
+        self.urgent.insert(path);
+    }
+
+    pub fn refresh(&mut self, change: &DiskChange) {
+        let revision = self.workspace.revision();
+        self.update(|workspace| workspace.refresh(change));
+        // A new name can change a "did you mean" anywhere. It matters where someone is looking.
+        if self.workspace.revision() != revision {
+            self.stale.extend(self.buffers.keys().cloned());
+        }
+    }
+
+    pub fn inner_workspaces(&self) -> Vec<PathBuf> {
+        let snapshot = self.workspace.snapshot();
+        let files = snapshot.files().map(|file| snapshot.path(file));
+        let folders = files.filter_map(|path| path.strip_suffix(CONFIG_FILE)?.strip_suffix('/'));
+        folders.map(|folder| self.workspace.absolute(folder)).collect()
+    }
+
+    /// Leaves the files below other roots to those. Returns the files whose findings must go.
+    pub fn cede(&mut self, roots: &[PathBuf]) -> Vec<PathBuf> {
+        let inner = roots.iter().filter_map(|root| self.workspace.relative(root));
+        let ceded: Vec<String> = inner.filter(|folder| !folder.is_empty()).collect();
+        if ceded == self.ceded {
+            return Vec::new();
+        }
+        self.ceded = ceded.clone();
+        self.check_everything_again();
+        self.forget_findings(|path| ceded.iter().any(|it| paths::strip_folder(path, it).is_some()))
+    }
+
+    pub fn forget_findings(&mut self, is_forgotten: impl Fn(&str) -> bool) -> Vec<PathBuf> {
+        let forgotten = self.published.extract_if(.., |path, _| is_forgotten(path));
+        forgotten.map(|(path, _)| self.workspace.absolute(&path)).collect()
+    }
+
+    fn update(&mut self, change: impl FnOnce(&mut Workspace) -> Update) {
+        let update = catch_unwind(AssertUnwindSafe(|| change(&mut self.workspace)));
+        let update = update.unwrap_or_else(|_| {
+            // The change may be half done, so only a new start can be trusted.
+            self.workspace = Workspace::open(self.workspace.root(), OpenOptions::default());
+            for (path, text) in &self.buffers {
+                _ = catch_unwind(AssertUnwindSafe(|| {
+                    self.workspace.set_buffer(path, Some(text.clone()))
+                }));
+            }
+            Update::Everything
+        });
+        self.take_in(update);
+    }
+
+    fn take_in(&mut self, update: Update) {
+        let Update::Files(files) = update else {
+            (self.catalog, self.is_warm) = (OnceCell::new(), false);
+            self.text_search = TextSearch::default();
+            return self.check_everything_again();
+        };
+        let snapshot = self.workspace.snapshot();
+        if let Some(catalog) = self.catalog.get_mut() {
+            catalog.update(&snapshot, &files);
+        }
+        for path in files.into_iter().map(|file| snapshot.path(file)) {
+            let queue =
+                if self.buffers.contains_key(path) { &mut self.urgent } else { &mut self.stale };
+            queue.insert(path.clone());
+        }
+    }
+
+    fn check_everything_again(&mut self) {
+        let snapshot = self.workspace.snapshot();
+        self.stale = snapshot.entities().map(|file| snapshot.path(file).clone()).collect();
+        self.stale.extend(self.published.keys().cloned());
+        let setup = self.workspace.setup_reports().iter().map(|report| &report.path);
+        self.urgent.extend(self.buffers.keys().chain(setup).cloned());
+    }
+}

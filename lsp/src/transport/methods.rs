@@ -1,0 +1,172 @@
+//! Which function answers which message.
+//!
+//! The library runs handlers in any order once they have awaited, so each one queues its work first.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use tower_lsp_server::jsonrpc::Result;
+use tower_lsp_server::ls_types::*;
+use tower_lsp_server::{ClientSocket, LanguageServer, LspService};
+
+use super::Outbox;
+use crate::worker::Worker;
+use crate::{extensions, requests};
+
+pub(super) struct Methods {
+    pub(super) worker: Worker,
+    is_shut_down: Arc<AtomicBool>,
+}
+
+pub(super) fn service(
+    directory: PathBuf,
+    is_shut_down: Arc<AtomicBool>,
+) -> (LspService<Methods>, ClientSocket) {
+    LspService::build(|client| Methods {
+        worker: Worker::start(Outbox::new(client), directory),
+        is_shut_down,
+    })
+    .custom_method("wikic/backlinks", |it: &Methods, params| {
+        it.worker.ask(extensions::backlinks, params)
+    })
+    .custom_method("wikic/mentions", |it: &Methods, params| {
+        it.worker.ask(extensions::mentions, params)
+    })
+    .custom_method("wikic/links", |it: &Methods, params| it.worker.ask(extensions::links, params))
+    .custom_method("wikic/types", |it: &Methods, params| it.worker.ask(extensions::types, params))
+    .custom_method("wikic/entities", |it: &Methods, params| {
+        it.worker.ask(extensions::entities, params)
+    })
+    .custom_method("wikic/newEntity", |it: &Methods, params| {
+        it.worker.ask(extensions::new_entity, params)
+    })
+    .custom_method("wikic/graph", |it: &Methods, params| it.worker.ask(extensions::graph, params))
+    .custom_method("wikic/search", |it: &Methods, params| it.worker.ask(extensions::search, params))
+    .finish()
+}
+
+impl LanguageServer for Methods {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let (session_params, result) = requests::initialize(params);
+        self.worker.tell(|session| session.initialize(session_params));
+        Ok(result)
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        self.worker.tell(|session| session.load_folders());
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        self.is_shut_down.store(true, Ordering::Relaxed);
+        self.worker
+            .ask(
+                |session, ()| {
+                    session.remove_temporary_files();
+                    Ok(())
+                },
+                (),
+            )
+            .await
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        self.worker.tell(|session| session.open(params.text_document));
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        self.worker.tell(|session| session.change(params));
+    }
+
+    async fn did_save(&self, _: DidSaveTextDocumentParams) {}
+
+    async fn did_change_configuration(&self, _: DidChangeConfigurationParams) {}
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.worker.tell(move |session| session.close(&params.text_document.uri));
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        self.worker.tell(|session| session.change_folders(params.event));
+    }
+
+    async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
+        self.worker.tell(|session| session.reread(params.changes.into_iter().map(|it| it.uri)));
+    }
+
+    async fn did_rename_files(&self, params: RenameFilesParams) {
+        let uris = params.files.into_iter().flat_map(|it| [it.old_uri, it.new_uri]);
+        self.worker.tell(|session| session.reread(uris.filter_map(|uri| uri.parse().ok())));
+    }
+
+    async fn goto_definition(
+        &self,
+        params: GotoDefinitionParams,
+    ) -> Result<Option<GotoDefinitionResponse>> {
+        self.worker.ask(requests::definition, params).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        self.worker.ask(requests::references, params).await
+    }
+
+    async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
+        self.worker.ask(requests::document_links, params).await
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        self.worker.ask(requests::hover, params).await
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.worker.ask(requests::code_lenses, params).await
+    }
+
+    async fn document_symbol(
+        &self,
+        params: DocumentSymbolParams,
+    ) -> Result<Option<DocumentSymbolResponse>> {
+        self.worker.ask(requests::document_symbols, params).await
+    }
+
+    async fn symbol(
+        &self,
+        params: WorkspaceSymbolParams,
+    ) -> Result<Option<WorkspaceSymbolResponse>> {
+        self.worker.ask(requests::workspace_symbols, params).await
+    }
+
+    async fn semantic_tokens_full(
+        &self,
+        params: SemanticTokensParams,
+    ) -> Result<Option<SemanticTokensResult>> {
+        self.worker.ask(requests::semantic_tokens, params).await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        self.worker.ask(requests::completion, params).await
+    }
+
+    async fn completion_resolve(&self, params: CompletionItem) -> Result<CompletionItem> {
+        self.worker.ask(requests::resolve_completion, params).await
+    }
+
+    async fn prepare_rename(
+        &self,
+        params: TextDocumentPositionParams,
+    ) -> Result<Option<PrepareRenameResponse>> {
+        self.worker.ask(requests::prepare_rename, params).await
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        self.worker.ask(requests::rename, params).await
+    }
+
+    async fn will_rename_files(&self, params: RenameFilesParams) -> Result<Option<WorkspaceEdit>> {
+        self.worker.ask(requests::will_rename_files, params).await
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        self.worker.ask(requests::code_actions, params).await
+    }
+}

@@ -1,0 +1,94 @@
+//! The thread that holds the session, and does one thing at a time.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::Duration;
+
+use tokio::sync::oneshot;
+use tower_lsp_server::jsonrpc::{Error, Result};
+
+use crate::session::Session;
+use crate::transport::Outbox;
+
+type Job = Box<dyn FnOnce(&mut Session) + Send>;
+
+/// After this long without a message, a burst of changes is over.
+const QUIET: Duration = Duration::from_millis(200);
+
+#[derive(Clone)]
+pub(crate) struct Worker {
+    jobs: Sender<Job>,
+}
+
+impl Worker {
+    pub fn start(outbox: Outbox, directory: PathBuf) -> Worker {
+        let (jobs, queue) = mpsc::channel();
+        let worker = Worker { jobs };
+        let handle = worker.clone();
+        std::thread::spawn(move || run(Session::new(outbox, handle, directory), &queue));
+        worker
+    }
+
+    pub fn tell(&self, job: impl FnOnce(&mut Session) + Send + 'static) {
+        _ = self.jobs.send(Box::new(job));
+    }
+
+    /// Queues a request now. Dropping the future cancels it, unless its turn has come.
+    pub fn ask<Params: Send + 'static, Answer: Send + 'static>(
+        &self,
+        answer: fn(&Session, Params) -> Result<Answer>,
+        params: Params,
+    ) -> impl Future<Output = Result<Answer>> + Send + use<Params, Answer> {
+        let (reply, replied) = oneshot::channel();
+        self.tell(move |session| {
+            if !reply.is_closed() {
+                session.compile_edits();
+                _ = reply.send(answer(session, params));
+            }
+        });
+        let message = "wikic hit a bug while answering; its log says where".into();
+        async { replied.await.unwrap_or(Err(Error { message, ..Error::internal_error() })) }
+    }
+}
+
+/// Messages come before findings, and findings are made in small steps, so a keystroke never waits
+/// behind a whole workspace.
+fn run(mut session: Session, queue: &Receiver<Job>) {
+    loop {
+        let job: Job = match queue.try_recv() {
+            Ok(job) => job,
+            Err(_) if session.has_work() => Box::new(Session::work),
+            Err(_) => {
+                match queue.recv_timeout(if session.is_settled() { Duration::MAX } else { QUIET }) {
+                    Ok(job) => job,
+                    Err(RecvTimeoutError::Timeout) => Box::new(Session::settle),
+                    Err(RecvTimeoutError::Disconnected) => return,
+                }
+            }
+        };
+        // The panic hook has logged it, and a request's dropped reply tells the editor.
+        _ = catch_unwind(AssertUnwindSafe(|| job(&mut session)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_panic_fails_one_request_and_a_cancelled_one_never_runs() {
+        static HAS_RUN: AtomicBool = AtomicBool::new(false);
+        let worker = crate::transport::idle_worker();
+        let (release, held) = mpsc::channel::<()>();
+        worker.tell(move |_| _ = held.recv());
+        drop(worker.ask(|_, ()| Ok(HAS_RUN.swap(true, Ordering::Relaxed)), ()));
+        drop(release);
+
+        let failed: Result<()> = worker.ask(|_, ()| panic!("on purpose"), ()).await;
+        assert!(failed.unwrap_err().message.contains("bug"));
+        assert_eq!(worker.ask(|_, ()| Ok(HAS_RUN.load(Ordering::Relaxed)), ()).await, Ok(false));
+    }
+}

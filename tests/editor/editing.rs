@@ -1,0 +1,93 @@
+use serde_json::{Value, json};
+
+use crate::client::{Editor, each};
+
+fn rename(editor: &mut Editor, path: &str, character: u32, name: &str) -> Value {
+    let mut params = editor.at(path, 0, character);
+    params["newName"] = name.into();
+    editor.try_request("textDocument/rename", params)
+}
+
+fn will_rename(editor: &mut Editor, from: &str, to: &str) -> Value {
+    let files = json!([{"oldUri": editor.uri(from), "newUri": editor.uri(to)}]);
+    editor.request("workspace/willRenameFiles", json!({"files": files}))
+}
+
+#[test]
+fn a_rename_on_a_link_moves_its_target_and_keeps_every_other_byte() {
+    let mut editor = Editor::new(
+        "//- a.md\n\u{feff}🧭 [[Old Bay]]\r\n\r\n|x|\r\n|-|\r\n|[[Old Bay\\|b]]|\r\n\n//- sea maps/Old Bay.md\n//- t.md\n[t](sea%20maps/Old%20Bay.md)",
+    );
+    assert_eq!(editor.ask("prepareRename", "a.md", 0, 6)["placeholder"], "Old Bay");
+    let edit = rename(&mut editor, "a.md", 6, "New Bay");
+    editor.apply(&edit["result"]);
+    assert_eq!(
+        editor.vault.read("a.md"),
+        "\u{feff}🧭 [[New Bay]]\r\n\r\n|x|\r\n|-|\r\n|[[New Bay\\|b]]|\r\n"
+    );
+    assert_eq!(editor.vault.read("t.md"), "[t](sea%20maps/New%20Bay.md)");
+    assert!(editor.vault.findings(&[]).is_empty());
+}
+
+#[test]
+fn a_rename_edits_the_unsaved_text_at_its_version() {
+    let mut editor = Editor::new("//- a.md\n#plan\n//- b.md");
+    editor.open("b.md");
+    editor.replace("b.md", (0, 0), (0, 0), "\n[[#plan]] #plan");
+    let changes = rename(&mut editor, "a.md", 2, "goal")["result"]["documentChanges"].take();
+    assert_eq!(each(&changes, "/textDocument/version"), [&Value::Null, &json!(2)]);
+    assert_eq!(each(&changes[1]["edits"], "/range/start"), [&json!({"line": 1, "character": 11})]);
+}
+
+#[test]
+fn a_rename_that_would_lose_something_is_refused_with_its_cause() {
+    let mut editor = Editor::new(
+        "//- a.md\n[[Moss]]\n//- Moss.md\n//- c.md\n//- .gitignore\nsecret*\n//- secret.md",
+    );
+    for (name, cause) in [
+        ("c", "exists"),
+        ("secret", "exists"),
+        ("secret2", "ignored"),
+        ("../out", "mem"),
+        (" ", "empty"),
+    ] {
+        let response = rename(&mut editor, "a.md", 3, name);
+        assert!(response["error"]["message"].as_str().unwrap().contains(cause), "{response}");
+    }
+    let edit = rename(&mut editor, "a.md", 3, "moss");
+    editor.apply(&edit["result"]);
+    assert!(editor.vault.findings(&[]).is_empty() && editor.vault.files().contains_key("moss.md"));
+}
+
+#[test]
+fn moving_a_folder_or_an_attachment_in_the_explorer_updates_links() {
+    let mut editor = Editor::new(
+        "//- a.md\n[[shed/saw]] [s](shed/saw.md) ![[p.png]]\n//- shed/saw.md\n//- p.png",
+    );
+    assert!(editor.capabilities["workspace"]["fileOperations"]["willRename"].is_object());
+    assert_eq!(
+        will_rename(&mut editor, "p.png", "q.png")["documentChanges"][0]["edits"][0]["newText"],
+        "q.png"
+    );
+    assert_eq!(will_rename(&mut editor, "unknown", "other"), Value::Null);
+    assert_eq!(will_rename(&mut editor, "p.png", "p|q.png"), Value::Null);
+    editor.wait_until(|editor| {
+        json!(editor.notifications).to_string().contains("no link was updated")
+    });
+    let edit = will_rename(&mut editor, "shed", "barn");
+    editor.apply(&edit);
+    assert_eq!(editor.vault.read("a.md"), "[[barn/saw]] [s](barn/saw.md) ![[p.png]]");
+}
+
+#[test]
+fn each_quick_fix_for_a_broken_link_clears_the_finding() {
+    for index in 0..4 {
+        let mut editor = Editor::new("//- a.md\n[[retyr]]\n//- retry.md");
+        editor.expect_findings(&["a.md:1:1 unresolved-link"]);
+        let actions = editor.ask("codeAction", "a.md", 0, 3);
+        assert_eq!(each(&actions, "/diagnostics/0/code"), ["unresolved-link"; 4]);
+        editor.apply(&actions[index]["edit"]);
+        assert!(editor.vault.findings(&[]).is_empty(), "{}", actions[index]);
+        editor.wait_until(|editor| editor.findings().is_empty());
+    }
+}

@@ -1,0 +1,11 @@
+//! `wikic lsp` as an editor sees it.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod bad_input;
+mod client;
+mod diagnostics;
+mod editing;
+mod extension;
+mod reading;
