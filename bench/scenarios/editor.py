@@ -92,7 +92,9 @@ class Editor:
         start, end = ({"line": self.line, "character": column} for column in (0, 999))
         change = {"range": {"start": start, "end": end}, "text": text}
         document = {"uri": self.uri, "version": self.version}
-        self.send("textDocument/didChange", params={"textDocument": document, "contentChanges": [change]})
+        self.send(
+            "textDocument/didChange", params={"textDocument": document, "contentChanges": [change]}
+        )
 
     def findings(self) -> Any:
         published = self.wait_for(lambda it: it.get("params", {}).get("version") == self.version)
@@ -100,7 +102,9 @@ class Editor:
 
     def ask(self, feature: str, column: int) -> Any:
         position = {"line": self.line, "character": column}
-        return self.request(f"textDocument/{feature}", {"textDocument": {"uri": self.uri}, "position": position})
+        return self.request(
+            f"textDocument/{feature}", {"textDocument": {"uri": self.uri}, "position": position}
+        )
 
     def close(self) -> float:
         self.send("exit")

@@ -50,8 +50,10 @@ fn the_first_format_stays_readable() {
     let vault = Vault::new("//- pa\u{302}te.md\n[[gone]]");
     let entry =
         r#"{"path": "pâte.md", "rule": "unresolved-link", "subject": "gone", "context": "0"}"#;
-    vault.write("base.json", format!("\u{feff}{{\"format\": 1, \"findings\": [\r\n{entry}]}}"));
-    assert_eq!(vault.findings(&USE), [""; 0]);
+    for entry in [entry.into(), entry.replace('â', "a\u{302}")] {
+        vault.write("base.json", format!("\u{feff}{{\"format\": 1, \"findings\": [\r\n{entry}]}}"));
+        assert_eq!(vault.findings(&USE), [""; 0]);
+    }
 }
 
 #[test]

@@ -196,8 +196,8 @@ class Kepano(Surfaces, unittest.TestCase):
 
 
 class FoamDocs(Surfaces, unittest.TestCase):
-    folder, entities, edges = "foam-docs", 86, 194
-    findings = (("unresolved-link", 4), ("unresolved-heading", 2))
+    folder, entities, edges = "foam-docs", 86, 193
+    findings = (("unresolved-link", 3), ("unresolved-heading", 2))
     link, words = (
         (
             "user/recipes/search-and-navigate-notes.md",

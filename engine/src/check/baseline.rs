@@ -61,7 +61,7 @@ impl Baseline {
             Err(error) => return Err(fault(cause(&error), "name a baseline file")),
         };
         let (text, _) = decode(&bytes).map_err(|error| fault(error.message, error.help))?;
-        parse(&text).map(Some).map_err(|(cause, help)| fault(cause, help))
+        parse(&String::from_iter(text.nfc())).map(Some).map_err(|(cause, help)| fault(cause, help))
     }
 
     /// Replaces the file in one step. It has one finding a line, so that branches merge.
