@@ -49,8 +49,9 @@ def measure(bench: Bench, size: int) -> dict[str, str]:
     samples = range(SAMPLES_PER_RUN * bench.runs)
     edits = [timed(edit, number) for number in samples]
     completions = [statistics.median(timed(complete, n) for _ in samples) for n in range(7)]
+    ratio = f"{first_link / floor:.1f} times `rg`"
     return {
-        "Start to the first go-to-link": f"{duration(first_link)} ({first_link / floor:.1f} times `rg`)",
+        "Start to the first go-to-link": f"{duration(first_link)} ({ratio})",
         "Start to every finding": duration(checked),
         "Edit to findings, median": duration(statistics.median(edits)),
         "Edit to findings, slowest": duration(max(edits)),
