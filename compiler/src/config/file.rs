@@ -5,6 +5,7 @@ use schemars::{JsonSchema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::principals::PrincipalTable;
 use crate::rules::{RULES, Severity};
 
 /// The JSON Schema of `wikic.toml`, for editors.
@@ -39,9 +40,8 @@ pub(super) struct ConfigFile {
     /// How writes reach git.
     pub git: GitConfig,
     /// The people and agents who have access, by name.
-    #[schemars(with = "IndexMap<String, serde_json::Value>")]
-    #[serde(rename = "principals")]
-    pub _principals: toml::Table,
+    #[schemars(with = "IndexMap<String, PrincipalTable>")]
+    pub principals: IndexMap<Text, PrincipalTable>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

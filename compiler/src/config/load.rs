@@ -34,7 +34,7 @@ impl Config {
 }
 
 #[derive(Default)]
-struct Loader {
+pub(super) struct Loader {
     faults: Vec<Diagnostic>,
 }
 
@@ -46,8 +46,10 @@ impl Loader {
             let paths = self.globs(&table.paths);
             levels.extend(self.levels(&table.rules, Some(paths)));
         }
+        let mems = self.mems(file.mems, folder_name);
         Config {
-            mems: self.mems(file.mems, folder_name),
+            principals: self.principals(&file.principals, &mems),
+            mems,
             exclude: self.globs(&file.exclude),
             unchecked: match &file.unchecked {
                 Some(patterns) => self.globs(patterns),
@@ -165,7 +167,7 @@ impl Loader {
         levels
     }
 
-    fn fault(&mut self, at: &Text, lead: &str, help: impl Into<String>) {
+    pub(super) fn fault(&mut self, at: &Text, lead: &str, help: impl Into<String>) {
         let message = format!("{lead} `{}`", excerpt(at.get_ref()));
         self.faults.push(Diagnostic::new(&INVALID_CONFIG, at.span().into(), message, help));
     }
@@ -220,7 +222,7 @@ fn syntax_help(line: &str) -> &'static str {
     }
 }
 
-fn choose(written: &str, known: &[&str]) -> String {
+pub(super) fn choose(written: &str, known: &[&str]) -> String {
     match closest(written, known.iter().copied()) {
         Some(meant) => format!("did you mean `{meant}`?"),
         None => format!("expected one of `{}`", known.join("`, `")),

@@ -3,6 +3,8 @@
 mod file;
 mod globs;
 mod load;
+mod principals;
+mod private;
 
 #[cfg(test)]
 mod tests;
@@ -14,6 +16,10 @@ use crate::text::{Span, fold};
 pub use file::{GitConfig, Origin, config_json_schema};
 pub use globs::Globs;
 pub(crate) use globs::composed;
+pub use principals::{
+    Grant, LOCAL_PERSON, Principal, PrincipalKind, Verb, Visibility, is_principal_name,
+};
+pub use private::{PRIVATE_FOLDER, may_refer_to, private_owner};
 
 pub const CONFIG_FILE: &str = "wikic.toml";
 
@@ -26,6 +32,8 @@ pub struct Config {
     /// Later entries win.
     levels: Vec<RuleLevel>,
     pub git: GitConfig,
+    /// With none, there are no grants to keep to.
+    pub principals: Vec<Principal>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -63,14 +71,19 @@ impl MemId {
 }
 
 impl Mem {
-    /// A workspace path of this mem, relative to the mem's folder.
+    /// A workspace path of this mem, relative to the mem's folder or to its private one.
     pub fn relative<'a>(&self, path: &'a str) -> &'a str {
-        paths::strip_folder(path, &self.path).unwrap_or(path)
+        let private = private::split(path).map(|(_, rest)| rest);
+        private.or_else(|| paths::strip_folder(path, &self.path)).unwrap_or(path)
     }
 
     /// The id of the entity at a workspace path of this mem.
     pub fn entity_id(&self, path: &str) -> String {
-        format!("{}--{}", self.name, paths::without_md(self.relative(path)))
+        let name = paths::without_md(self.relative(path));
+        match private_owner(path) {
+            Some(owner) => format!("{}--~{owner}/{name}", self.name),
+            None => format!("{}--{name}", self.name),
+        }
     }
 
     pub fn may_link_to(&self, other: MemId) -> bool {
@@ -94,6 +107,10 @@ impl Config {
 
     /// The innermost mem that holds a workspace path.
     pub fn mem_of(&self, path: &str) -> Option<&Mem> {
+        if let Some(owner) = private_owner(path) {
+            let (name, _) = private::split(path).filter(|_| is_principal_name(owner))?;
+            return self.mems.iter().find(|mem| mem.name == name);
+        }
         let holders = self.mems.iter().filter(|mem| paths::strip_folder(path, &mem.path).is_some());
         holders.max_by_key(|mem| mem.path.len())
     }

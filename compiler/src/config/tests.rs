@@ -38,3 +38,37 @@ fn a_path_belongs_to_the_innermost_mem() {
     let id = |path| config.mem_of(path).unwrap().entity_id(path);
     assert_eq!([id("a/b/c.md"), id("a/bc.md")], ["inner--c", "all--a/bc"]);
 }
+
+#[test]
+fn a_faulty_principal_leaves_no_config() {
+    let faults = |text: &str| {
+        let faults = Config::parse(text, "vault", None).unwrap_err();
+        Vec::from_iter(faults.iter().map(|it| it.message.clone())).join("; ")
+    };
+    let bot = |keys: &str| faults(&format!("[principals.bot]\nkind = 'agent'\n{keys}"));
+    let grant = |keys: &str| bot(&format!("grants = [{{ {keys} }}]"));
+    assert_eq!(grant("scope = 'vault', can = ['review']"), "only a person can `review`");
+    assert_eq!(grant("scope = 'valut/a', can = ['read']"), "no mem begins the scope `valut/a`");
+    assert_eq!(grant("scope = 'vault/*', can = ['read']"), "cannot read the scope `vault/*`");
+    assert_eq!(grant("scope = 'vault/../a', can = []").matches("`vault/../a`").count(), 2);
+    assert_eq!(grant("scope = 'vault', can = ['raed']"), "unknown value `raed`");
+    assert_eq!(
+        grant("scope = 'vault', can = ['read'], visibilty = 'team'"),
+        "unknown key `visibilty`"
+    );
+    assert_eq!(grant("can = ['read']"), "missing field `scope`");
+    assert_eq!(bot("acts_for = 'bot'"), "there is no person named `bot`");
+    assert_eq!(faults("principals.'../a'.kind = 'person'"), "a principal cannot be named `../a`");
+}
+
+#[test]
+fn a_grant_covers_whole_folder_names() {
+    let text =
+        "[principals.a]\nkind = 'agent'\ngrants = [{ scope = 'vault/open/', can = ['read'] }]";
+    let config = Config::parse(text, "vault", None).unwrap();
+    let covers = |folder| config.principals[0].grants[0].covers(config.mems()[0].id, folder);
+    assert_eq!(
+        ["open", "Open/a", "", "opened", "a/open"].map(covers),
+        [true, true, false, false, false]
+    );
+}

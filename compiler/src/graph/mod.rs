@@ -13,7 +13,7 @@ use std::hash::{Hash, Hasher};
 use compact_str::CompactString;
 use rustc_hash::FxHashSet;
 
-use crate::config::MemId;
+use crate::config::{MemId, may_refer_to};
 use crate::resolve::Resolution;
 use crate::syntax::{Link, LinkPlace};
 use crate::text::fold;
@@ -169,7 +169,8 @@ impl Snapshot<'_> {
             Some((mem, rest)) => paths::join(&mem.path, rest),
             None => paths::join(&self.mem(file).path, &link.target),
         };
-        let mem = self.config().mem_of(&path).filter(|_| !paths::leaves_workspace(&path))?;
+        let is_in_reach = !paths::leaves_workspace(&path) && may_refer_to(self.path(file), &path);
+        let mem = self.config().mem_of(&path).filter(|_| is_in_reach)?;
         let name = paths::without_md(mem.relative(&path));
         (!name.is_empty()).then(|| Stub { mem: mem.id, name: name.into() })
     }

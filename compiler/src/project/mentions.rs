@@ -42,6 +42,7 @@ impl Mention {
             NameKey::Path(path) => Mention::of_path(path),
             NameKey::Suffix(_, name) | NameKey::Title(_, name) => vec![Mention::of(name)],
             NameKey::Value(..) => Vec::new(),
+            NameKey::Private(private) => Mention::of_name(&private.1),
         }
     }
 

@@ -201,10 +201,11 @@ impl<'a> Snapshot<'a> {
     /// The entity with exactly this id, apart from Unicode form and, if that leaves one, letter case.
     pub fn entity_with_id(&self, id: &str) -> Option<FileId> {
         let (mem, rest) = self.config().split_mem_prefix(id)?;
-        let path = format!("{}.md", paths::join(&mem.path, rest));
-        let alike: Vec<FileId> = self.files_spelled_like(&path).collect();
-        let only = || alike.first().copied().filter(|_| alike.len() == 1);
-        self.file(&path).or_else(only).filter(|file| fold(&self.id(*file)) == fold(id))
+        mem.entity_paths(rest).find_map(|path| {
+            let alike: Vec<FileId> = self.files_spelled_like(&path).collect();
+            let only = || alike.first().copied().filter(|_| alike.len() == 1);
+            self.file(&path).or_else(only).filter(|file| fold(&self.id(*file)) == fold(id))
+        })
     }
 
     /// The entity that an id, a workspace path or any wiki-link text means.

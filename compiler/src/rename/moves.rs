@@ -6,7 +6,7 @@ use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Move, Obstacle};
-use crate::config::{CONFIG_FILE, Mem};
+use crate::config::{CONFIG_FILE, Mem, private_owner};
 use crate::text::fold;
 use crate::{FileId, Snapshot, paths};
 
@@ -86,7 +86,7 @@ impl Moves {
             let is_hidden =
                 |mem: &Mem| mem.relative(&path).split('/').any(|it| it.starts_with('.'));
             leaves_mems |= config.mem_of(&path).is_none_or(is_hidden)
-                || paths::ancestors(&path).any(|it| config.exclude.matches(it));
+                || (private_owner(&path).is_none() && config.exclude.matches(&path));
             let twins = snapshot.files_spelled_like(&path).map(|twin| snapshot.path(twin));
             let staying = twins.filter(|twin| paths::strip_folder(twin, from).is_none());
             found.extend(staying.map(|twin| Obstacle::TargetExists { path: twin.to_string() }));

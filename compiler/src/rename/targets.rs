@@ -2,6 +2,7 @@
 
 use super::referrers::{Astray, Respelled};
 use super::{World, moves};
+use crate::config::private_owner;
 use crate::resolve::{Names, Resolution, Resolved, Route, is_folder_page};
 use crate::syntax::Link;
 use crate::text::{fold, slug};
@@ -84,6 +85,9 @@ impl Speller<'_> {
         };
         if self.link.is_wiki() || matches!(old.route, Route::MemPath | Route::Suffix) {
             candidates.extend(forms.iter().flat_map(|form| self.by_name(old, form)));
+        }
+        if self.link.is_wiki() && private_owner(self.world.path(self.source)).is_some() {
+            candidates.extend(self.world.shortest_target(self.source, old.file));
         }
         candidates.extend(relative().chain(absolute()));
         candidates

@@ -176,6 +176,15 @@ fn a_link_in_a_heading_renames_that_heading_too() {
 }
 
 #[test]
+fn private_notes_follow_shared_ones_and_never_the_reverse() {
+    let files = "//- .wikic/private/ana/vault/p.md\n[[b]]\n//- a.md\n[[b]]\n//- b.md";
+    let expected = "//- .wikic/private/ana/vault/p.md\n[[vault:p]]\n//- a.md\n[[p]]\n//- p.md";
+    check(files, moving("b.md > p.md"), expected);
+    let hiding = moving("b.md > .wikic/private/ana/vault/b.md");
+    check(files, hiding, "`[[b]]` at a.md:1 cannot hold the new name");
+}
+
+#[test]
 fn every_obstacle_is_named() {
     let files = "//- a.md\n[[b]]\n\n[[b|x]]\n//- b.md\n//- x/c.md\n//- z.bin (ignored)";
     check(

@@ -77,11 +77,17 @@ impl<'a> World<'a> {
     }
 
     pub fn resolve(&self, from: FileId, target: &str, syntax: LinkSyntax) -> Resolution {
-        let path = self.path(from);
-        self.config().mem_of(path).map_or(Resolution::Unresolved, |mem| {
-            let source = Source { file: Some(from), path, mem: mem.id };
-            resolve::resolve_target(self, source, target, syntax)
-        })
+        let resolve = |source| resolve::resolve_target(self, source, target, syntax);
+        self.source(from).map_or(Resolution::Unresolved, resolve)
+    }
+
+    pub fn shortest_target(&self, from: FileId, to: FileId) -> Option<String> {
+        resolve::shortest_target(self, self.source(from)?, to, self.path(to))
+    }
+
+    fn source(&self, file: FileId) -> Option<Source<'_>> {
+        let path = self.path(file);
+        Some(Source { file: Some(file), path, mem: self.config().mem_of(path)?.id })
     }
 
     fn changed_claims(&self) -> FxHashMap<NameKey, Claims> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use compact_str::{CompactString, format_compact};
 use smallvec::SmallVec;
 
-use crate::config::{Config, Mem, MemId, composed};
+use crate::config::{Config, Mem, MemId, composed, private_owner};
 use crate::schema::{EntityType, Field};
 use crate::syntax::{Document, Node};
 use crate::text::{fold, slug};
@@ -30,6 +30,14 @@ pub(crate) enum NameKey {
     Title(MemId, CompactString),
     /// A value of a `unique` field, with its type and key.
     Value(MemId, CompactString),
+    /// An owner, and a suffix or title that counts only in that owner's private notes.
+    Private(Box<(CompactString, NameKey)>),
+}
+
+impl NameKey {
+    pub fn private_to(self, owner: &str) -> NameKey {
+        NameKey::Private(Box::new((owner.into(), self)))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,8 +78,7 @@ impl Exports {
 
 /// Each name of the file at `path` once, sorted.
 pub(crate) fn claimed_names(mem: &Mem, path: &str, exports: &Exports) -> SmallVec<[NameKey; 4]> {
-    let mut keys = SmallVec::new();
-    keys.push(NameKey::Path(fold(path)));
+    let mut keys = SmallVec::<[NameKey; 4]>::new();
     let in_mem = mem.relative(path);
     let suffixes = in_mem.match_indices('/').map(|(slash, _)| &in_mem[slash + 1..]);
     keys.extend(suffixes.map(|suffix| NameKey::Suffix(mem.id, fold(suffix))));
@@ -82,7 +89,13 @@ pub(crate) fn claimed_names(mem: &Mem, path: &str, exports: &Exports) -> SmallVe
     let titles = titles.chain(exports.aliases.iter().map(|alias| fold(alias)));
     let titles = titles.filter(|title| *title != stem && !title.is_empty());
     keys.extend(titles.map(|title| NameKey::Title(mem.id, title)));
-    keys.extend(exports.unique_values.iter().map(|it| NameKey::Value(mem.id, it.clone())));
+    match private_owner(path) {
+        Some(owner) => keys = keys.into_iter().map(|key| key.private_to(owner)).collect(),
+        None => {
+            keys.extend(exports.unique_values.iter().map(|it| NameKey::Value(mem.id, it.clone())))
+        }
+    }
+    keys.push(NameKey::Path(fold(path)));
     keys.sort();
     keys.dedup();
     keys

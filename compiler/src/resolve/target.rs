@@ -4,7 +4,7 @@ use compact_str::{CompactString, format_compact};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Claim, NameKey, Names};
-use crate::config::{Mem, MemId};
+use crate::config::{Mem, MemId, PRIVATE_FOLDER, private_owner};
 use crate::syntax::{Document, Link, LinkSyntax, MarkKind};
 use crate::text::fold;
 use crate::{FileId, paths};
@@ -113,6 +113,7 @@ pub(crate) fn resolve_target<N: Names + ?Sized>(
         names,
         mem: names.config().mem(source.mem),
         folder: paths::folder_of(source.path),
+        owner: private_owner(source.path),
         is_markdown: syntax != LinkSyntax::Wiki,
     };
     let found = match target {
@@ -139,13 +140,18 @@ pub(crate) fn shortest_target<N: Names + ?Sized>(
     let suffixes =
         in_mem.rmatch_indices('/').map(|(slash, _)| &in_mem[slash + 1..]).chain([in_mem]);
     let spellings = suffixes.clone().map(paths::without_md).chain(suffixes);
-    spellings.map(|spelling| format!("{prefix}{spelling}")).find(leads_there)
+    // A private note hides a shared one of its name, but the part of an id always tells them apart.
+    let id = mem.entity_id(path);
+    let by_id = || Some(format!("{}:{}", mem.name, &id[mem.name.len() + 2..])).filter(leads_there);
+    spellings.map(|spelling| format!("{prefix}{spelling}")).find(leads_there).or_else(by_id)
 }
 
 struct Search<'a, N: ?Sized> {
     names: &'a N,
     mem: &'a Mem,
     folder: &'a str,
+    /// Whose private notes can be found, if the link stands in one.
+    owner: Option<&'a str>,
     is_markdown: bool,
 }
 
@@ -171,20 +177,47 @@ impl<N: Names + ?Sized> Search<'_, N> {
         let in_named_mem = || {
             let (mem, rest) = self.names.config().split_mem_prefix(target)?;
             let there = Search { mem, folder: &mem.path, ..*self };
-            let found = there.file_in_mem(rest).or_else(|| there.indirectly(rest))?;
+            let found = there.private_by_id(rest).or_else(|| there.file_in_mem(rest));
+            let found = found.or_else(|| there.indirectly(rest))?;
             Some(Resolved { names_mem: true, ..found })
         };
+        let private_title =
+            || self.by_title(&NameKey::Title(self.mem.id, fold(target)).private_to(self.owner?));
         let found =
-            self.file_in_mem(target).or_else(in_named_mem).or_else(|| self.indirectly(target));
-        found.map(Resolution::File)
+            self.private_file(target).or_else(|| self.file_in_mem(target)).or_else(in_named_mem);
+        found.or_else(|| self.indirectly(target)).or_else(private_title).map(Resolution::File)
+    }
+
+    fn private_file(&self, target: &str) -> Option<Resolved> {
+        let owner = self.owner?;
+        let root = self.mem.private_folder(owner);
+        self.private_by_id(target).or_else(|| {
+            self.file(target, |spelling| {
+                let key = NameKey::Suffix(self.mem.id, fold(spelling)).private_to(owner);
+                let by_suffix = || best(self.names.claims(&key), spelling, Route::Suffix);
+                self.at_path(&paths::join(&root, spelling), Route::MemPath).or_else(by_suffix)
+            })
+        })
+    }
+
+    /// `~owner/path`
+    fn private_by_id(&self, target: &str) -> Option<Resolved> {
+        let owner = self.owner?;
+        let path = paths::strip_folder(target.strip_prefix('~')?, owner)?;
+        let root = self.mem.private_folder(owner);
+        self.file(path, |spelling| self.at_path(&paths::join(&root, spelling), Route::MemPath))
     }
 
     /// A file, a folder's page, or for Markdown anything on disk, at exactly this place.
     fn starting_at(&self, folder: &str, target: &str, route: Route) -> Option<Resolution> {
         let at = |spelling: &str| self.at_path(&paths::join(folder, spelling), route);
         let found = self.file(target, at).or_else(|| folder_page(target, at));
-        let on_disk =
-            || self.is_markdown && self.names.exists_on_disk(&paths::join(folder, target));
+        let on_disk = || {
+            let path = paths::join(folder, target);
+            self.is_markdown
+                && !fold(&path).contains(PRIVATE_FOLDER)
+                && self.names.exists_on_disk(&path)
+        };
         found.map(Resolution::File).or_else(|| on_disk().then_some(Resolution::OnDisk))
     }
 
@@ -193,12 +226,15 @@ impl<N: Names + ?Sized> Search<'_, N> {
     }
 
     fn indirectly(&self, target: &str) -> Option<Resolved> {
-        folder_page(target, |spelling| self.by_path_or_suffix(spelling)).or_else(|| {
-            let key = (!self.is_markdown).then(|| NameKey::Title(self.mem.id, fold(target)))?;
-            let mut files = self.names.claims(&key).iter().map(|claim| claim.file);
-            let first = files.next()?;
-            Some(Resolved { rival: files.next(), ..exactly(first, Route::Title) })
-        })
+        folder_page(target, |spelling| self.by_path_or_suffix(spelling))
+            .or_else(|| self.by_title(&NameKey::Title(self.mem.id, fold(target))))
+    }
+
+    fn by_title(&self, key: &NameKey) -> Option<Resolved> {
+        let claims = (!self.is_markdown).then(|| self.names.claims(key))?;
+        let mut files = claims.iter().map(|claim| claim.file);
+        let first = files.next()?;
+        Some(Resolved { rival: files.next(), ..exactly(first, Route::Title) })
     }
 
     /// Tries the name as written if it has a dot, then with `.md`.
@@ -238,7 +274,10 @@ impl<N: Names + ?Sized> Search<'_, N> {
     }
 
     fn at_path(&self, path: &str, route: Route) -> Option<Resolved> {
-        best(self.names.claims(&NameKey::Path(fold(path))), path, route)
+        let claims = self.names.claims(&NameKey::Path(fold(path)));
+        let is_known =
+            |claim: &Claim| private_owner(&claim.path).is_none_or(|it| self.owner == Some(it));
+        best(claims, path, route).filter(|_| claims.iter().all(is_known))
     }
 }
 

@@ -108,6 +108,26 @@ fn a_wiki_link_that_names_no_file_follows_its_definition() {
 }
 
 #[test]
+fn only_its_owners_notes_resolve_to_a_private_note() {
+    let [own, secret] = [".wikic/private/ana/vault/a.md", ".wikic/private/ana/vault/x/b.md\n# Bee"];
+    for link in [
+        "[[b]]",
+        "[[x/b]]",
+        "[[Bee]]",
+        "[[vault--~ana/x/b]]",
+        "[b](/.wikic/private/ana/vault/x/b.md)",
+    ] {
+        check(link, &[own, secret], ".wikic/private/ana/vault/x/b.md");
+        check(link, &["a.md", secret], "none");
+        check(link, &[".wikic/private/bo/vault/a.md", secret], "none");
+    }
+    check("[[.WIKIC/private/ana/vault/x/b]]", &["a.md", secret], "none");
+    check("[[b]]", &[own, secret, "b.md"], ".wikic/private/ana/vault/x/b.md");
+    check("[[vault:b]]", &[own, secret, "b.md"], "b.md");
+    check("[[c]]", &[own, "y/c.md"], "y/c.md");
+}
+
+#[test]
 fn fragments_match_text_then_loose_text_then_slug() {
     check_fragment("# plan\n# Plan", "Plan", Some("# Plan"));
     check_fragment("# What's *next*?", "whats next", Some("# What's *next*?"));

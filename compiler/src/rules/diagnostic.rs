@@ -1,6 +1,7 @@
 use compact_str::CompactString;
 
 use super::Rule;
+use crate::FileId;
 use crate::text::{Span, TextEdit};
 
 /// One finding in one file.
@@ -14,6 +15,9 @@ pub struct Diagnostic {
     pub message: String,
     pub help: String,
     pub fixes: Vec<Fix>,
+    /// The files that it tells of, apart from those that the links within `span` lead to. Someone
+    /// who may not read one of them must not be shown it.
+    pub others: Vec<FileId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,11 +51,16 @@ impl Diagnostic {
             message: message.into(),
             help: help.into(),
             fixes: Vec::new(),
+            others: Vec::new(),
         }
     }
 
     pub(crate) fn about(self, subject: impl Into<CompactString>) -> Diagnostic {
         Diagnostic { subject: subject.into(), ..self }
+    }
+
+    pub(crate) fn telling_of(self, others: impl IntoIterator<Item = FileId>) -> Diagnostic {
+        Diagnostic { others: Vec::from_iter(others), ..self }
     }
 
     /// Adds a safe fix, unless there are no edits.

@@ -40,6 +40,10 @@ fn check(file: &FileContext, found: &mut Vec<Diagnostic>) {
         let help = field
             .guidance()
             .unwrap_or_else(|| format!("each `{name}` must be unique: change one of them"));
-        found.push(Diagnostic::new(&DUPLICATE_VALUE, node.span, message, help).about(key));
+        found.push(
+            Diagnostic::new(&DUPLICATE_VALUE, node.span, message, help)
+                .about(key)
+                .telling_of([other.file]),
+        );
     }
 }

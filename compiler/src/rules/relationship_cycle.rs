@@ -54,7 +54,8 @@ pub(super) fn check(snapshot: &Snapshot, file: FileId, found: &mut Vec<Diagnosti
                 message,
                 "remove or reverse one of these edges",
             )
-            .about(format!("{relationship} {}", crate::text::fold(&link.target))),
+            .about(format!("{relationship} {}", crate::text::fold(&link.target)))
+            .telling_of(cycle),
         );
     }
 }

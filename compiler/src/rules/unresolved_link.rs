@@ -1,4 +1,5 @@
 use super::{Diagnostic, FileContext, Rule, Severity};
+use crate::config::may_refer_to;
 use crate::graph::names_attachment;
 use crate::resolve::Resolution;
 use crate::text::{excerpt, fold};
@@ -54,13 +55,15 @@ pub(crate) fn suggest_link_target(snapshot: &Snapshot, file: FileId, diagnostic:
         .filter(|other| other.id != mem.id && snapshot.mem(file).may_link_to(other.id));
     let mut similar =
         [mem].into_iter().chain(other_mems).flat_map(|mem| snapshot.similar_names(mem, name));
-    let Some(meant) = similar.find(|meant| *meant != file) else { return };
+    let is_linkable = |meant: &FileId| *meant != file && may_refer_to(path, snapshot.path(*meant));
+    let Some(meant) = similar.find(is_linkable) else { return };
     let target = match link.is_wiki() {
         true => snapshot.link_target(path, meant),
         false => Some(paths::relative(paths::folder_of(path), snapshot.path(meant))),
     };
     let Some(target) = target else { return };
     diagnostic.help = format!("did you mean `{}`?", excerpt(&target));
+    diagnostic.others.push(meant);
     let edit = link.retarget(snapshot.text(file), &target);
     *diagnostic =
         diagnostic.clone().perhaps_fixed_by(format!("link to `{}`", excerpt(&target)), edit);

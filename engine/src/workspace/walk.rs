@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use ignore::{WalkBuilder, WalkState};
 use parking_lot::Mutex;
-use wikic_compiler::config::Config;
+use wikic_compiler::config::{Config, PRIVATE_FOLDER, private_owner};
 use wikic_compiler::rules::{Diagnostic, UNREADABLE_FILE};
 use wikic_compiler::text::Span;
 use wikic_compiler::{Content, paths};
 
 use super::read::cause;
-use super::relative;
+use super::{absolute, relative};
 use crate::check::FileReport;
 
 #[derive(Default)]
@@ -24,7 +24,29 @@ pub(super) struct Listing {
 /// The regular files in and below `folders`. Symlinks are not followed.
 pub(super) fn list(root: &Path, config: &Config, folders: &[&str]) -> Listing {
     let listing = Mutex::new(Listing::default());
-    builder(root).threads(rayon::current_num_threads()).build_parallel().run(|| {
+    walk(root, builder(root), config, folders, &listing, config_admits);
+    if absolute(root, PRIVATE_FOLDER).is_dir() {
+        // Git ignores all of private storage.
+        let mut builder = WalkBuilder::new(root);
+        builder.standard_filters(false);
+        walk(root, builder, config, folders, &listing, admits_as_private);
+    }
+    let mut listing = listing.into_inner();
+    listing.files.sort_unstable();
+    listing.unlisted.sort_by(|a, b| a.path.cmp(&b.path));
+    listing.unlisted.dedup_by(|a, b| a.path == b.path);
+    listing
+}
+
+fn walk(
+    root: &Path,
+    mut builder: WalkBuilder,
+    config: &Config,
+    folders: &[&str],
+    listing: &Mutex<Listing>,
+    admits: fn(&Config, &str, bool) -> bool,
+) {
+    builder.threads(rayon::current_num_threads()).build_parallel().run(|| {
         Box::new(|entry| {
             let entry = match entry {
                 Ok(entry) => entry,
@@ -37,7 +59,7 @@ pub(super) fn list(root: &Path, config: &Config, folders: &[&str]) -> Listing {
                 return WalkState::Skip;
             };
             let is_wanted = folders.iter().any(|folder| is_on_the_way(&path, folder));
-            let is_admitted = is_wanted && config_admits(config, &path, kind.is_dir());
+            let is_admitted = is_wanted && admits(config, &path, kind.is_dir());
             if !path.is_empty() && !is_admitted {
                 return WalkState::Skip;
             }
@@ -47,10 +69,6 @@ pub(super) fn list(root: &Path, config: &Config, folders: &[&str]) -> Listing {
             WalkState::Continue
         })
     });
-    let mut listing = listing.into_inner();
-    listing.files.sort_unstable();
-    listing.unlisted.sort_by(|a, b| a.path.cmp(&b.path));
-    listing
 }
 
 /// Decides for single paths what `list` decides for a tree.
@@ -65,6 +83,9 @@ impl<'a> Admission<'a> {
     }
 
     pub fn admits(&mut self, path: &str, is_folder: bool) -> bool {
+        if admits_as_private(self.config, path, is_folder) {
+            return true;
+        }
         config_admits(self.config, path, is_folder)
             && !self.ignore.iter_mut().any(|rules| rules.matched(path, is_folder).is_ignore())
     }
@@ -86,11 +107,21 @@ fn config_admits(config: &Config, path: &str, is_folder: bool) -> bool {
     let leads_to_mem = || {
         is_folder && config.mems().iter().any(|mem| paths::strip_folder(&mem.path, path).is_some())
     };
-    let is_in_mem = config.mem_of(path).is_some_and(|mem| {
+    let is_shared = private_owner(path).is_none() && is_in_mem(config, path);
+    (is_shared || leads_to_mem()) && !config.exclude.matches(path)
+}
+
+fn admits_as_private(config: &Config, path: &str, is_folder: bool) -> bool {
+    let is_owners_folder = paths::folder_of(path) == PRIVATE_FOLDER;
+    let leads_there = is_owners_folder || paths::strip_folder(PRIVATE_FOLDER, path).is_some();
+    (is_folder && leads_there) || (private_owner(path).is_some() && is_in_mem(config, path))
+}
+
+fn is_in_mem(config: &Config, path: &str) -> bool {
+    config.mem_of(path).is_some_and(|mem| {
         let in_mem = mem.relative(path);
         !in_mem.starts_with('.') && !in_mem.contains("/.")
-    });
-    (is_in_mem || leads_to_mem()) && !config.exclude.matches(path)
+    })
 }
 
 /// Whether `path` is in `folder`, or has to be entered to reach it.
