@@ -10,8 +10,9 @@ use crate::Caller;
 use crate::progress::Progress;
 use crate::refusal::{Code, Refusal};
 use crate::search::IndexSummary;
-use crate::view::{LazyIndex, View};
+use crate::view::{Indexes, View};
 use crate::workspace::{OpenOptions, Watcher, Workspace, read_bytes};
+use crate::write::WriteLog;
 
 /// What the servers and `wikic call` talk to. Making one costs nothing: the workspace is read by
 /// `load`, or else by the first call.
@@ -20,7 +21,8 @@ pub struct Engine {
     options: EngineOptions,
     workspace: Arc<OnceLock<RwLock<Workspace>>>,
     watcher: OnceLock<Watcher>,
-    index: LazyIndex,
+    pub(crate) indexes: Indexes,
+    pub(crate) write_log: WriteLog,
 }
 
 #[derive(Default)]
@@ -37,8 +39,27 @@ impl Engine {
             options,
             workspace: Arc::default(),
             watcher: OnceLock::new(),
-            index: LazyIndex::default(),
+            indexes: Indexes::default(),
+            write_log: WriteLog::new(root),
         }
+    }
+
+    /// For a command that has a workspace open, and turns out to have something to write.
+    pub fn from_workspace(workspace: Workspace) -> Engine {
+        let engine = Engine::new(workspace.root(), EngineOptions::default());
+        engine.workspace.get_or_init(|| RwLock::new(workspace));
+        engine
+    }
+
+    /// Gives back what `from_workspace` took.
+    pub fn into_workspace(self) -> Workspace {
+        let workspace = Arc::into_inner(self.workspace).and_then(OnceLock::into_inner);
+        workspace
+            .map_or_else(|| Workspace::open(&self.root, OpenOptions::default()), RwLock::into_inner)
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        &self.root
     }
 
     /// Reads the workspace, unless that has been done. Calls that come meanwhile wait for it.
@@ -61,9 +82,10 @@ impl Engine {
         caller: &Caller,
         work: impl FnOnce(&View<'_>) -> Result<T, Refusal>,
     ) -> Result<T, Refusal> {
+        self.take_in_other_writes();
         let workspace = self.workspace().read();
         require_configured(&workspace)?;
-        work(&View::new(&workspace, &self.index, caller))
+        work(&View::new(&workspace, &self.indexes, caller))
     }
 
     /// For the write pipeline. A read goes through `read`, which knows who is asking.
@@ -83,11 +105,12 @@ impl Engine {
     pub(crate) fn reload(&self) {
         let mut workspace = self.workspace().write();
         *workspace = Workspace::open(&self.root, OpenOptions::default());
-        self.index.reset();
+        self.indexes.search.reset();
     }
 
     fn load_once(&self, progress: &Progress) -> &RwLock<Workspace> {
         self.workspace.get_or_init(|| {
+            self.recover();
             if self.options.watches {
                 self.start_watching();
             }

@@ -1,6 +1,7 @@
 //! A workspace on disk, and everything that the command line and the servers do with it.
 
 mod caller;
+mod changes;
 pub mod check;
 pub mod clock;
 pub mod communities;
@@ -15,8 +16,10 @@ mod text_search;
 pub mod tools;
 mod view;
 pub mod workspace;
+mod write;
 
 pub use caller::Caller;
 pub use engine::{Engine, EngineOptions};
 pub use search::IndexSummary;
 pub use text_search::{TextHit, TextSearch};
+pub use write::{Receipt, Warning};

@@ -139,6 +139,15 @@ codes! {
     HashMismatch = "HASH_MISMATCH", 409,
         "The file has changed since it was read.",
         "Read the entity again, redo the edit on its present text, and pass the new `_hash`.";
+    InvalidPath = "INVALID_PATH", 422,
+        "The path leaves its mem, is hidden or ignored, or cannot be stored on every system.",
+        "Use a plain folder and name inside a mem.";
+    InvalidFrontmatter = "INVALID_FRONTMATTER", 422,
+        "The file's frontmatter is broken, so no field can be changed safely.",
+        "Ask the person to mend the YAML at the place in `details`. Sections can still be edited.";
+    PatchMismatch = "PATCH_MISMATCH", 422,
+        "The `old` text of a patch is not in the section, or is there more than once.",
+        "Read the section again, and quote enough of it to be unique.";
     MissingRequiredSection = "MISSING_REQUIRED_SECTION", 422,
         "The type requires a section that is absent or empty.",
         "Supply each of `details.sections`, following its write rules.";

@@ -16,8 +16,10 @@ use crate::text::{Span, line_ending, lines};
 
 pub use fields::{set_field, unset_field};
 pub use outline::{content_pieces, keyed_sections};
-pub use rows::{NewRow, add_row, remove_row};
-pub use sections::{add_section, append_to_section, patch_section, set_content, set_section};
+pub use rows::{NewRow, add_row, describe_row, remove_row};
+pub use sections::{
+    add_section, add_text, append_to_section, patch_section, set_content, set_section,
+};
 pub use yaml_text::{field_value, yaml_entry, yaml_scalar};
 
 /// The edited text.

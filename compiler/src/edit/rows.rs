@@ -24,12 +24,7 @@ pub fn add_row(text: &str, row: &NewRow) -> Edited {
     if !fits_wiki_link(row.target) {
         return Err(EditError::Escapes("names a target that a wiki-link cannot hold"));
     }
-    if [description, row.facts]
-        .iter()
-        .any(|it| it.contains(char::is_control) || it.contains("<!--") || it.contains("-->"))
-    {
-        return Err(EditError::Escapes("needs a description of one line, without an HTML comment"));
-    }
+    [description, row.facts].into_iter().try_for_each(check_one_line)?;
     let mut content = format!("**{}**: [[{}]]", row.name, row.target);
     if !description.is_empty() {
         content += &format!(" — {description}");
@@ -79,6 +74,28 @@ pub fn remove_row(text: &str, index: usize) -> Edited {
     let mut expected = rows(&document);
     expected.remove(index);
     verified(text, spliced(text, span, ""), expected)
+}
+
+/// Gives the row at this index of `Document::rows` another description, or with an empty one, none.
+pub fn describe_row(text: &str, index: usize, description: &str) -> Edited {
+    let (document, description) = (parse(text), description.trim());
+    check_one_line(description)?;
+    let row = document.rows.get(index).ok_or(EditError::NoSuchPart)?;
+    let link_end = document.links[row.link as usize].span.end();
+    let edited = match (row.description.is_empty(), description.is_empty()) {
+        (true, true) => text.to_owned(),
+        (true, false) => spliced(text, Span::empty(link_end), &format!(" — {description}")),
+        (false, true) => spliced(text, Span::new(link_end, row.description.end()), ""),
+        (false, false) => spliced(text, row.description, description),
+    };
+    verified(text, edited, rows(&document))
+}
+
+fn check_one_line(words: &str) -> Result<(), EditError> {
+    match words.contains(char::is_control) || words.contains("<!--") || words.contains("-->") {
+        true => Err(EditError::Escapes("needs a description of one line, without an HTML comment")),
+        false => Ok(()),
+    }
 }
 
 fn is_relationships(section: &Section) -> bool {

@@ -75,6 +75,14 @@ pub fn add_section(text: &str, heading: &str, body: &str, before: Option<usize>)
     if Outline::of(&edited) == expected { Ok(edited) } else { Err(cause(&body)) }
 }
 
+/// Adds Markdown at the end. It may bring sections of its own.
+pub fn add_text(text: &str, new: &str) -> Edited {
+    let (ending, new) = (line_ending(text), with_line_ending(text, without_blank_lines(new)));
+    let edited =
+        if new.is_empty() { text.to_owned() } else { [text, ending, &new, ending].concat() };
+    if is_closed(&edited) { Ok(edited) } else { Err(EditError::Escapes(LEFT_OPEN)) }
+}
+
 /// Replaces all that `content_pieces` gives. A piece before the title or after a section stays in
 /// its place if the new content still starts or ends with it.
 pub fn set_content(text: &str, new: &str) -> Edited {

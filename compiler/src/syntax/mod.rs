@@ -170,8 +170,11 @@ impl Document {
         declared.filter(|title| !title.is_empty()).or_else(|| Some(&self.h1()?.text))
     }
 
+    /// The first H1, unless a section comes before it: then it heads a later part, not the note.
     pub fn h1(&self) -> Option<&Heading> {
-        self.headings.iter().find(|it| it.level == 1 && !it.nested && !it.text.is_empty())
+        let mut top =
+            self.headings.iter().filter(|it| it.level <= 2 && !it.nested && !it.text.is_empty());
+        top.next().filter(|it| it.level == 1)
     }
 
     pub fn aliases(&self) -> impl Iterator<Item = &str> {

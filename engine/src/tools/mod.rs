@@ -5,6 +5,7 @@
 
 mod arguments;
 pub(crate) mod budget;
+mod changes;
 mod check;
 mod entity;
 mod outline;
@@ -15,6 +16,7 @@ mod registry;
 mod resources;
 mod schema;
 mod search;
+mod writing;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

@@ -16,6 +16,11 @@ pub(super) static TOOLS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         reader::<super::search::Search>(),
         reader::<super::entity::Entity>(),
         reader::<super::check::Check>(),
+        reader::<super::changes::Changes>(),
+        writer::<super::writing::create::Create>(),
+        writer::<super::writing::update::Update>(),
+        writer::<super::writing::relate::Relate>(),
+        writer::<super::writing::rename::Rename>(),
     ]
 });
 
@@ -41,9 +46,9 @@ fn reader<T: ReadTool>() -> Entry {
     })
 }
 
-#[allow(dead_code, reason = "no write tool is registered")]
 fn writer<T: WriteTool>() -> Entry {
     entry::<T>(T::EFFECT, |engine, caller, schema, given| {
+        crate::write::secrets::check_arguments(&given)?;
         reply(&T::run(engine, caller, arguments::parse(schema, given)?)?)
     })
 }

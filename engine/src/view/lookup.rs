@@ -34,9 +34,14 @@ impl View<'_> {
             likely = self.sharing_words(name);
         }
         let ids = indexmap::IndexSet::<String>::from_iter(likely.iter().map(Entity::id));
-        Refusal::new(Code::EntityNotFound, format!("no entity named `{}`", excerpt(name)))
-            .with_detail("id", excerpt(name))
-            .with_detail("suggestions", Vec::from_iter(ids.into_iter().take(MOST_SUGGESTIONS)))
+        let refusal =
+            Refusal::new(Code::EntityNotFound, format!("no entity named `{}`", excerpt(name)))
+                .with_detail("id", excerpt(name))
+                .with_detail("suggestions", Vec::from_iter(ids.into_iter().take(MOST_SUGGESTIONS)));
+        match self.renamed_to(name) {
+            Some(id) => refusal.with_detail("renamed_to", id),
+            None => refusal,
+        }
     }
 
     pub(super) fn node(&self, node: graph::Node) -> Option<Node<'_>> {

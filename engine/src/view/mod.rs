@@ -6,11 +6,13 @@
 
 mod edges;
 mod entity;
+mod history;
 mod lookup;
 mod record;
 mod review;
 mod scope;
 mod searcher;
+mod writing;
 
 use wikic_compiler::config::{self, MemId};
 use wikic_compiler::rules::Severity;
@@ -19,13 +21,16 @@ use wikic_compiler::{FileId, Snapshot};
 
 pub(crate) use edges::Edge;
 pub(crate) use entity::{Entity, Node};
+pub(crate) use history::ChangeSummary;
 pub(crate) use record::{ARCHIVED_FIELD, SESSION_FIELD};
 pub(crate) use review::{Review, ReviewStatus};
 pub(crate) use scope::{Reach, ReadScope};
 pub(crate) use searcher::{LazyIndex, Searcher};
 pub(crate) use wikic_compiler::config::Origin;
+pub(crate) use writing::Folder;
 
 use crate::Caller;
+use crate::changes::ChangeIndex;
 use crate::check::{Finding, Summary};
 use crate::progress::Progress;
 use crate::workspace::Workspace;
@@ -33,8 +38,21 @@ use crate::workspace::Workspace;
 pub(crate) struct View<'a> {
     workspace: &'a Workspace,
     snapshot: Snapshot<'a>,
-    index: &'a LazyIndex,
+    indexes: &'a Indexes,
     caller: &'a Caller,
+}
+
+/// What is derived from a workspace on first use, and shared by the views of all callers.
+#[derive(Default)]
+pub(crate) struct Indexes {
+    pub(crate) search: LazyIndex,
+    changes: ChangeIndex,
+}
+
+impl Indexes {
+    pub(crate) fn with_search(search: LazyIndex) -> Indexes {
+        Indexes { search, ..Indexes::default() }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -48,10 +66,10 @@ pub(crate) struct Mem<'a> {
 impl<'a> View<'a> {
     pub(crate) fn new(
         workspace: &'a Workspace,
-        index: &'a LazyIndex,
+        indexes: &'a Indexes,
         caller: &'a Caller,
     ) -> View<'a> {
-        View { workspace, snapshot: workspace.snapshot(), index, caller }
+        View { workspace, snapshot: workspace.snapshot(), indexes, caller }
     }
 
     /// Whether `may_read` can be false for an entity. Without grants it cannot.

@@ -51,10 +51,10 @@ pub(crate) struct Searcher<'a> {
 
 impl View<'_> {
     pub(crate) fn searcher(&self) -> Result<Searcher<'_>, Refusal> {
-        let mut indexed = self.index.indexed.read();
+        let mut indexed = self.indexes.search.indexed.read();
         if indexed.revision != Some(self.workspace.revision()) {
             drop(indexed);
-            let mut stale = self.index.indexed.write();
+            let mut stale = self.indexes.search.indexed.write();
             self.catch_up(&mut stale, &Progress::default())?;
             indexed = RwLockWriteGuard::downgrade(stale);
         }
@@ -65,7 +65,7 @@ impl View<'_> {
 
     /// Does now what the next search would have to.
     pub(crate) fn update_index(&self, progress: &Progress) -> Result<IndexSummary, Refusal> {
-        self.catch_up(&mut self.index.indexed.write(), progress)
+        self.catch_up(&mut self.indexes.search.indexed.write(), progress)
     }
 
     /// The index is shared by all callers, so it takes in every entity, readable or not.
@@ -87,7 +87,8 @@ impl View<'_> {
             None => {
                 (index, files) = Default::default();
                 let root = self.workspace.root();
-                if !self.index.needs_existing_cache || has_state_folder(root, CACHE_FOLDER) {
+                if !self.indexes.search.needs_existing_cache || has_state_folder(root, CACHE_FOLDER)
+                {
                     match create_state_folder(root, CACHE_FOLDER) {
                         Ok(folder) => index = SearchIndex::open(&folder),
                         Err(error) => cache_error = Some(error),

@@ -97,6 +97,14 @@ impl Workspace {
         self.project.apply(changes)
     }
 
+    /// Changes the project alone, for a caller who changes it back before anyone else looks.
+    pub(crate) fn try_out(
+        &mut self,
+        changes: Vec<(Arc<str>, Content)>,
+    ) -> Vec<wikic_compiler::FileId> {
+        self.project.apply(changes)
+    }
+
     fn reload(&mut self) -> Update {
         self.setup = Setup::load(&self.root, &self.buffers, self.setup.denied.clone());
         let disk = Arc::new(RealDisk(self.root.clone()));

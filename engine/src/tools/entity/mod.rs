@@ -70,7 +70,7 @@ impl ReadTool for Entity {
             body.backlinks = Some(view.edges_to(&node).iter().map(Edge::incoming).collect());
         }
         if includes(Extra::History) {
-            body.history = Some(Vec::new());
+            body.history = Some(entity.map(|it| view.history(it.path())).unwrap_or_default());
         }
         let provenance =
             entity.filter(|_| includes(Extra::Provenance)).map(|it| Provenance::of(&it));
@@ -154,7 +154,7 @@ struct Body {
     #[serde(skip_serializing_if = "Option::is_none")]
     backlinks: Option<Vec<Edge>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    history: Option<Vec<Value>>,
+    history: Option<Vec<view::ChangeSummary>>,
 }
 
 impl Body {

@@ -1,0 +1,193 @@
+//! `relate`: adding and removing typed edges.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use wikic_compiler::graph::EdgeSource;
+use wikic_compiler::text::relationship_name;
+
+use super::draft::Draft;
+use super::{Subject, Terms, Written};
+use crate::refusal::Refusal;
+use crate::tools::{Effect, Fault, Tool, WriteTool, invalid_arguments};
+use crate::view::View;
+use crate::write::{Plan, merged};
+use crate::{Caller, Engine};
+
+pub(crate) struct Relate;
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Arguments {
+    #[serde(flatten)]
+    one: Relation,
+    /// Instead of one edge, several: all are written or none.
+    #[serde(default)]
+    #[schemars(length(max = 200))]
+    relations: Vec<Relation>,
+    #[serde(flatten)]
+    terms: Terms,
+}
+
+#[derive(Default, PartialEq, Deserialize, JsonSchema)]
+struct Relation {
+    /// The exact id of the source, whose file holds the edge.
+    from: Option<String>,
+    /// The relationship, as `schema` lists them.
+    #[serde(rename = "type")]
+    rel_type: Option<String>,
+    /// The target's id.
+    to: Option<String>,
+    /// One line, where the relationship allows it.
+    description: Option<String>,
+    /// Remove the edge instead.
+    #[serde(default)]
+    remove: bool,
+}
+
+/// A relation with all that it needs, and the argument that it came from.
+struct Wanted<'a> {
+    argument: String,
+    from: &'a str,
+    rel_type: &'a str,
+    to: &'a str,
+    relation: &'a Relation,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Related {
+    /// The first edge.
+    #[serde(flatten)]
+    edge: Edge,
+    /// For a batch, every edge with its source's new `_hash`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    relations: Vec<BatchEdge>,
+}
+
+#[derive(Clone, Serialize)]
+struct Edge {
+    from: String,
+    to: String,
+    rel_type: String,
+    source: &'static str,
+    /// `added`, `removed` or `unchanged`. A new description counts as added.
+    effect: &'static str,
+}
+
+#[derive(Serialize)]
+struct BatchEdge {
+    #[serde(flatten)]
+    edge: Edge,
+    #[serde(rename = "_hash")]
+    hash: Option<String>,
+}
+
+impl Tool for Relate {
+    const NAME: &str = "relate";
+    const DESCRIPTION: &str = "Adds or removes a typed edge between two entities, as a row in the source's file. \
+        It needs no hash. A `[[link]]` in the text is an edge already.";
+    type Arguments = Arguments;
+    type Answer = Written<Related>;
+}
+
+impl WriteTool for Relate {
+    const EFFECT: Effect = Effect::Changes { is_idempotent: true };
+
+    fn run(
+        engine: &Engine,
+        caller: &Caller,
+        arguments: Arguments,
+    ) -> Result<Written<Related>, Refusal> {
+        let wanted = wanted(&arguments)?;
+        let request =
+            arguments.terms.request(Self::NAME, wanted.iter().flat_map(|it| [it.from, it.to]));
+        let is_batch = !arguments.relations.is_empty();
+        engine
+            .write(caller, &request, |view, plan| relate(view, plan, &wanted, is_batch))
+            .map(Written::from)
+    }
+}
+
+fn wanted(arguments: &Arguments) -> Result<Vec<Wanted<'_>>, Refusal> {
+    let mut faults = Vec::new();
+    let batch = arguments.relations.iter().enumerate();
+    let mut given =
+        Vec::from_iter(batch.map(|(index, relation)| (format!("relations[{index}]."), relation)));
+    if given.is_empty() {
+        given.push((String::new(), &arguments.one));
+    } else if arguments.one != Relation::default() {
+        faults.push(Fault::new("relations", "cannot be combined with `from`, `type` and `to`"));
+    }
+    let mut wanted = Vec::new();
+    for (prefix, relation) in given {
+        let [from, rel_type, to] =
+            [("from", &relation.from), ("type", &relation.rel_type), ("to", &relation.to)].map(
+                |(name, value)| {
+                    let value = value.as_deref().map(str::trim).unwrap_or_default();
+                    faults.extend(
+                        value
+                            .is_empty()
+                            .then(|| Fault::new(&format!("{prefix}{name}"), "is required")),
+                    );
+                    value
+                },
+            );
+        wanted.push(Wanted {
+            argument: prefix.trim_end_matches('.').into(),
+            from,
+            rel_type,
+            to,
+            relation,
+        });
+    }
+    if faults.is_empty() { Ok(wanted) } else { Err(invalid_arguments(faults)) }
+}
+
+fn relate(
+    view: &View<'_>,
+    plan: &mut Plan,
+    wanted: &[Wanted],
+    is_batch: bool,
+) -> Result<(Subject, Related), Refusal> {
+    let mut done = Vec::new();
+    for Wanted { argument, from, rel_type, to, relation } in wanted {
+        let source = view
+            .entity_with_id(from)
+            .and_then(|entity| Ok((entity, Draft::of(view, plan, entity)?)));
+        let (entity, mut draft) = match source {
+            Ok(source) => source,
+            Err(refusal) => {
+                plan.faults.push(refusal);
+                continue;
+            }
+        };
+        let effect = match relation.remove {
+            true if draft.unrelate(argument, rel_type, to) => "removed",
+            false if draft.relate(argument, rel_type, to, relation.description.as_deref()) => {
+                "added"
+            }
+            _ => "unchanged",
+        };
+        let edge = Edge {
+            from: entity.id(),
+            to: view.id_of_target(&entity, to),
+            rel_type: relationship_name(rel_type).into(),
+            source: EdgeSource::Explicit.name(),
+            effect,
+        };
+        done.push((entity, draft.finish(plan), edge));
+    }
+    let edges = done
+        .iter()
+        .map(|(entity, _, edge)| BatchEdge { edge: edge.clone(), hash: plan.hash_of(entity) });
+    let relations = Vec::from_iter(edges.filter(|_| is_batch));
+    let Some((entity, subject, edge)) = done.into_iter().next() else {
+        return Err(
+            merged(std::mem::take(&mut plan.faults)).unwrap_or_else(|| invalid_arguments([]))
+        );
+    };
+    plan.summary = format!(
+        "Change the relationships of {}{}",
+        entity.path(),
+        if plan.files.len() > 1 { " and others" } else { "" }
+    );
+    Ok((Subject { hash: plan.hash_of(&entity), ..subject }, Related { edge, relations }))
+}

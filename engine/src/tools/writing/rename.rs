@@ -1,0 +1,90 @@
+//! `rename`: a new title and file name, with every link kept.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use wikic_compiler::paths;
+
+use super::draft::checked_title;
+use super::{Subject, Terms, Written};
+use crate::refusal::Refusal;
+use crate::tools::{Effect, Tool, WriteTool, invalid_arguments};
+use crate::view::View;
+use crate::write::{Plan, Request, plan_rename};
+use crate::{Caller, Engine};
+
+pub(crate) struct Rename;
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Arguments {
+    /// The exact id.
+    id: String,
+    /// One line. The file and the id are named after it.
+    new_title: String,
+    /// The `_hash` from your last read or write of it.
+    expected_hash: String,
+    #[serde(flatten)]
+    terms: Terms,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Renamed {
+    previous_id: String,
+    title: String,
+    file_path: String,
+    /// How many other entities had a link respelled.
+    referrers_updated: usize,
+}
+
+impl Tool for Rename {
+    const NAME: &str = "rename";
+    const DESCRIPTION: &str = "Gives an entity a new title, and with it a new id. Every link to it is rewritten in the same change.";
+    type Arguments = Arguments;
+    type Answer = Written<Renamed>;
+}
+
+impl WriteTool for Rename {
+    const EFFECT: Effect = Effect::Changes { is_idempotent: true };
+
+    fn run(
+        engine: &Engine,
+        caller: &Caller,
+        arguments: Arguments,
+    ) -> Result<Written<Renamed>, Refusal> {
+        let request = Request { rereads_all: true, ..arguments.terms.request(Self::NAME, []) };
+        engine
+            .write(caller, &request, |view, plan| rename(view, plan, &arguments))
+            .map(Written::from)
+    }
+}
+
+fn rename(
+    view: &View<'_>,
+    plan: &mut Plan,
+    arguments: &Arguments,
+) -> Result<(Subject, Renamed), Refusal> {
+    let entity = view.entity_as_read(&arguments.id, &arguments.expected_hash)?;
+    let title = checked_title("new_title", &arguments.new_title, entity.traits())
+        .map_err(|it| invalid_arguments([it]))?;
+    let from = entity.path();
+    let path = match title == entity.title() {
+        true => from.to_owned(),
+        false => view.path_for_title(
+            paths::folder_of(from),
+            &title,
+            |holder| holder.is_archived(),
+            Some(from),
+        )?,
+    };
+    plan_rename(view, plan, &entity.renamed(&title, &path))?;
+    plan.summary = format!("Rename {from} to {path}");
+
+    let sources = plan.files.iter().filter_map(|file| file.from.as_deref());
+    let referrers_updated =
+        sources.filter(|source| *source != from && view.entity_at(source).is_some()).count();
+    let subject = Subject {
+        id: entity.mem().entity_id(&path),
+        hash: plan.hash_of(&entity),
+        mem_schema: entity.mem().schema_reference(),
+    };
+    Ok((subject, Renamed { previous_id: entity.id(), title, file_path: path, referrers_updated }))
+}

@@ -1,0 +1,143 @@
+//! `update`: changing parts of an entity, and nothing else in its file.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use wikic_compiler::syntax;
+
+use super::draft::{Draft, SectionEdit};
+use super::{Subject, Terms, Written};
+use crate::refusal::Refusal;
+use crate::tools::{Effect, Tool, WriteTool};
+use crate::view::View;
+use crate::write::Plan;
+use crate::{Caller, Engine};
+
+pub(crate) struct Update;
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Arguments {
+    /// The exact id.
+    id: String,
+    /// The `_hash` from your last read or write of it.
+    expected_hash: String,
+    /// New text for whole sections, by key.
+    #[serde(default)]
+    sections: IndexMap<String, String>,
+    /// Text to add at the end of sections, by key.
+    #[serde(default)]
+    append_sections: IndexMap<String, String>,
+    /// One replacement within each section, by key.
+    #[serde(default)]
+    patch_sections: IndexMap<String, Patch>,
+    /// Replaces all text outside the sections, apart from the title.
+    content: Option<String>,
+    /// Frontmatter fields to set.
+    #[serde(default)]
+    metadata: Map<String, Value>,
+    /// Frontmatter fields to remove.
+    #[serde(default)]
+    metadata_unset: Vec<String>,
+    #[serde(flatten)]
+    terms: Terms,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Patch {
+    /// Text that occurs exactly once in the section.
+    old: String,
+    /// What takes its place.
+    new: String,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Updated {
+    title: String,
+    /// `None` if nothing changed.
+    modified_date: Option<String>,
+    /// The keys that were `replaced`, `appended` and `patched`. `content` is a key here too.
+    modified_sections: IndexMap<&'static str, Vec<String>>,
+    /// The keys that were `set` and `unset`.
+    modified_metadata: IndexMap<&'static str, Vec<String>>,
+}
+
+impl Tool for Update {
+    const NAME: &str = "update";
+    const DESCRIPTION: &str = "Changes sections, content or fields of an entity and leaves the rest of its file as it is. \
+        Prefer `patch_sections` and `append_sections` to replacing what a person wrote.";
+    type Arguments = Arguments;
+    type Answer = Written<Updated>;
+}
+
+impl WriteTool for Update {
+    const EFFECT: Effect = Effect::Changes { is_idempotent: true };
+
+    fn run(
+        engine: &Engine,
+        caller: &Caller,
+        arguments: Arguments,
+    ) -> Result<Written<Updated>, Refusal> {
+        let request = arguments.terms.request(Self::NAME, [arguments.id.as_str()]);
+        engine
+            .write(caller, &request, |view, plan| update(view, plan, &arguments))
+            .map(Written::from)
+    }
+}
+
+fn update(
+    view: &View<'_>,
+    plan: &mut Plan,
+    arguments: &Arguments,
+) -> Result<(Subject, Updated), Refusal> {
+    let entity = view.entity_as_read(&arguments.id, &arguments.expected_hash)?;
+    let mut draft = Draft::of(view, plan, entity)?;
+    let (mut sections, mut metadata) =
+        (IndexMap::<_, Vec<String>>::new(), IndexMap::<_, Vec<String>>::new());
+
+    let set = arguments
+        .metadata
+        .iter()
+        .map(|(key, value)| ("set", format!("metadata.{key}"), key, Some(value)));
+    let unset = arguments
+        .metadata_unset
+        .iter()
+        .map(|key| ("unset", format!("metadata_unset.{key}"), key, None));
+    for (verb, argument, key, value) in set.chain(unset) {
+        if value.is_none() && arguments.metadata.contains_key(key) {
+            draft.fault(&argument, "is also in `metadata`");
+        } else if draft.set_metadata(&argument, key, value) {
+            metadata.entry(verb).or_default().push(key.clone());
+        }
+    }
+    if arguments.content.as_ref().is_some_and(|content| draft.set_content(content)) {
+        sections.entry("replaced").or_default().push("content".into());
+    }
+    let replaced = arguments
+        .sections
+        .iter()
+        .map(|(key, it)| ("replaced", "sections", key, SectionEdit::Replace(it)));
+    let patched = (arguments.patch_sections.iter()).map(|(key, it)| {
+        ("patched", "patch_sections", key, SectionEdit::Patch { old: &it.old, new: &it.new })
+    });
+    let appended = arguments
+        .append_sections
+        .iter()
+        .map(|(key, it)| ("appended", "append_sections", key, SectionEdit::Append(it)));
+    for (verb, argument, key, change) in replaced.chain(patched).chain(appended) {
+        if draft.edit_section(&format!("{argument}.{key}"), key, change) {
+            sections.entry(verb).or_default().push(key.clone());
+        }
+    }
+
+    plan.summary = format!("Update {}", entity.path());
+    let subject = draft.finish(plan);
+    let title = syntax::parse(plan.text_of(&entity)).title().map(String::from);
+    let updated = Updated {
+        title: title.unwrap_or_else(|| entity.title().into()),
+        modified_date: (!plan.is_empty()).then(|| plan.stamp()),
+        modified_sections: sections,
+        modified_metadata: metadata,
+    };
+    Ok((subject, updated))
+}

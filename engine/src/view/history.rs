@@ -1,0 +1,139 @@
+//! The changes that a caller may see.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use wikic_compiler::paths;
+use wikic_compiler::text::fold;
+
+use super::View;
+use crate::changes::{Change, ChangeStatus, Damage, FileRecord};
+
+/// A change as answers show it.
+#[derive(Clone, Serialize)]
+pub(crate) struct ChangeSummary {
+    change_id: String,
+    at: Timestamp,
+    by: String,
+    action: String,
+    status: ChangeStatus,
+    session: String,
+    reason: Option<String>,
+    entity_count: usize,
+    /// The first few.
+    entities: Vec<ChangedEntity>,
+}
+
+#[derive(Clone, Serialize)]
+struct ChangedEntity {
+    id: String,
+    /// `created`, `updated`, `renamed` or `removed`.
+    effect: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    previous_id: Option<String>,
+    #[serde(rename = "_hash")]
+    hash: Option<String>,
+}
+
+impl View<'_> {
+    /// The newest first, and the records that could not be read.
+    pub(crate) fn changes(&self) -> (Vec<Arc<Change>>, Vec<Damage>) {
+        let (mut changes, mut damaged) = (Vec::new(), Vec::new());
+        for entry in self.indexes.changes.entries(self.workspace.root()) {
+            match entry {
+                Ok(change) if change.files.iter().any(|file| self.may_read_record(file)) => {
+                    changes.push(change)
+                }
+                Ok(_) => {}
+                Err(damage) => damaged.push(damage),
+            }
+        }
+        (changes, damaged)
+    }
+
+    /// Keeps the changes of the entity that is, or last was, at a workspace path, under its earlier
+    /// names too. `changes` has the newest first.
+    pub(crate) fn retain_history_of(&self, path: &str, changes: &mut Vec<Arc<Change>>) {
+        let mut path = Some(fold(path));
+        changes.retain(|change| {
+            let is_here = |at: &Option<String>| path.is_some() && at.as_deref().map(fold) == path;
+            if let Some(file) = change.files.iter().find(|file| is_here(&file.to)) {
+                path = file.from.as_deref().map(fold);
+                return true;
+            }
+            change.files.iter().any(|file| is_here(&file.from))
+        });
+    }
+
+    pub(crate) fn history(&self, path: &str) -> Vec<ChangeSummary> {
+        let (mut changes, _) = self.changes();
+        self.retain_history_of(path, &mut changes);
+        changes.iter().map(|change| self.summary_of(change)).collect()
+    }
+
+    pub(crate) fn summary_of(&self, change: &Change) -> ChangeSummary {
+        const MOST_ENTITIES: usize = 10;
+        let id = |path: &str| {
+            Some(self.snapshot.config().mem_of(path)?.entity_id(path))
+                .filter(|_| paths::is_note(path))
+        };
+        let entities =
+            change.files.iter().filter(|file| self.may_read_record(file)).filter_map(|file| {
+                let (effect, previous) = match (&file.from, &file.to) {
+                    (None, _) => ("created", None),
+                    (_, None) => ("removed", None),
+                    (Some(from), Some(to)) if from != to => ("renamed", id(from)),
+                    _ => ("updated", None),
+                };
+                Some(ChangedEntity {
+                    id: id(file.paths().next()?)?,
+                    effect,
+                    previous_id: previous,
+                    hash: file.hash_after.clone(),
+                })
+            });
+        ChangeSummary {
+            change_id: change.id.clone(),
+            at: change.at,
+            by: change.by.clone(),
+            action: change.action.clone(),
+            status: change.status,
+            session: change.session.clone(),
+            reason: change.reason.clone(),
+            entity_count: entities.clone().count(),
+            entities: entities.take(MOST_ENTITIES).collect(),
+        }
+    }
+
+    /// The workspace path that an id stands for, whether or not a file is there.
+    pub(crate) fn path_of_id(&self, id: &str) -> Option<String> {
+        let (mem, rest) = self.snapshot.config().split_mem_prefix(id.trim())?;
+        Some(format!("{}.md", paths::join(&mem.path, rest)))
+    }
+
+    /// The present id of the entity that once had this one.
+    pub(super) fn renamed_to(&self, id: &str) -> Option<String> {
+        let mut path = self.path_of_id(id)?;
+        let (changes, _) = self.changes();
+        let moves = Vec::from_iter(
+            changes.iter().rev().map(|change| change.files.iter().filter(|it| it.from != it.to)),
+        );
+        let leaves =
+            |file: &FileRecord, path: &str| file.from.as_deref().map(fold) == Some(fold(path));
+        // The id may have been used again, and only its last holder counts.
+        let last = moves.iter().rposition(|files| files.clone().any(|file| leaves(file, &path)))?;
+        for files in &moves[last..] {
+            if let Some(file) = files.clone().find(|file| leaves(file, &path)) {
+                path = file.to.clone()?;
+            }
+        }
+        self.entity_at(&path).map(|entity| entity.id())
+    }
+
+    /// A file that is no longer there can be judged by no one but a caller who may read everything.
+    fn may_read_record(&self, file: &FileRecord) -> bool {
+        !self.is_restricted()
+            || file.paths().next().is_some_and(|path| self.entity_at(path).is_some())
+    }
+}

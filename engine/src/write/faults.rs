@@ -1,0 +1,169 @@
+//! From the errors that a write would add to a refusal that says how to get it right.
+
+use serde::Serialize;
+use wikic_compiler::rules::{self, Diagnostic};
+use wikic_compiler::schema::{EntityType, SchemaSet};
+
+use crate::check::{FileReport, Finding};
+use crate::refusal::{Code, Refusal};
+use crate::view::{Entity, View};
+
+const MOST_FAULTS: usize = 100;
+
+/// One refusal for several faults. It has the code and details of the first that has a code of its
+/// own, and lists them all under `faults`.
+pub(crate) fn merged(mut faults: Vec<Refusal>) -> Option<Refusal> {
+    faults.sort_by_key(|fault| fault.code == Code::ValidationFailed);
+    let mut first = faults.first()?.clone();
+    let listed = |key: &str| {
+        let lists = faults.iter().filter_map(|fault| fault.details.get(key)?.as_array());
+        Vec::from_iter(lists.flatten().take(MOST_FAULTS))
+    };
+    let diagnostics = listed("diagnostics");
+    if !diagnostics.is_empty() {
+        first = first.with_detail("diagnostics", diagnostics);
+    }
+    if faults.len() == 1 {
+        return Some(first);
+    }
+    first.message += &format!("; and {} more under `details.refusals`", faults.len() - 1);
+    let count = faults.len();
+    faults.truncate(MOST_FAULTS);
+    faults
+        .iter_mut()
+        .filter_map(|fault| fault.details.as_object_mut())
+        .for_each(|it| _ = it.shift_remove("diagnostics"));
+    Some(first.with_detail("refusal_count", count).with_detail("refusals", faults))
+}
+
+/// `view` shows the workspace as the write would leave it.
+pub(super) fn of_findings(view: &View<'_>, errors: &[FileReport]) -> Vec<Refusal> {
+    let mut faults = Vec::new();
+    for report in errors {
+        let Some(entity) = view.entity_at(&report.path) else {
+            faults.push(Refusal::new(
+                Code::ValidationFailed,
+                "the write would add an error to another file",
+            ));
+            continue;
+        };
+        let found = report.diagnostics.iter().zip(report.findings());
+        let (missing, others): (Vec<_>, Vec<_>) =
+            found.partition(|(it, _)| it.rule.name == "missing-section");
+        faults.extend(missing_sections(&entity, &missing));
+        let room = MOST_FAULTS.saturating_sub(faults.len());
+        for (index, (diagnostic, finding)) in others.into_iter().enumerate() {
+            let specific = (index < room).then(|| specific(view, &entity, diagnostic)).flatten();
+            let general = || Refusal::new(Code::ValidationFailed, "");
+            let message = format!("{}; {}", finding.message, finding.help);
+            faults.push(
+                Refusal { message, ..specific.unwrap_or_else(general) }
+                    .with_detail("diagnostics", [finding]),
+            );
+        }
+    }
+    faults
+}
+
+fn specific(view: &View<'_>, entity: &Entity<'_>, diagnostic: &Diagnostic) -> Option<Refusal> {
+    let links = &entity.document().links;
+    let link = || links.iter().position(|link| link.span == diagnostic.span);
+    let refusal = |code| Refusal::new(code, "");
+    match diagnostic.rule {
+        rule if *rule == rules::UNRESOLVED_LINK => Some(view.not_found(&links[link()?].target)),
+        rule if *rule == rules::RELATIONSHIP_CYCLE => {
+            Some(refusal(Code::Cycle).with_detail("path", view.cycle(entity, link()?)))
+        }
+        rule if rule.name == "cross-mem-link" => Some(
+            refusal(Code::CrossMemLinkNotAllowed)
+                .with_detail("from_mem", entity.mem().name)
+                .with_detail("target", &links[link()?].target)
+                .with_detail("allowed", view.linkable_mems(entity)),
+        ),
+        rule if *rule == rules::INVALID_RELATIONSHIP => {
+            // The subject is the relationship, the kind of fault and the target.
+            let mut subject = diagnostic.subject.split(' ');
+            let (name, kind) = (subject.next()?, subject.next()?);
+            let (schemas, source_type) = (entity.mem().schemas, entity.type_name());
+            let refusal = match (kind, schemas.relationship(source_type, name)) {
+                ("unknown", _) => refusal(Code::InvalidRelType),
+                ("source" | "target", Some(relationship)) => refusal(Code::InvalidTypeTriple)
+                    .with_detail("source_type", source_type)
+                    .with_detail("allowed_sources", &relationship.from)
+                    .with_detail("allowed_targets", &relationship.to),
+                _ => return None,
+            };
+            Some(
+                refusal
+                    .with_detail("rel_type", name)
+                    .with_detail("allowed", allowed_relationships(schemas, source_type)),
+            )
+        }
+        _ => None,
+    }
+}
+
+#[derive(Serialize)]
+struct AllowedRelationship<'a> {
+    name: &'a str,
+    when_to_use: String,
+}
+
+fn allowed_relationships<'a>(
+    schemas: &'a SchemaSet,
+    source_type: Option<&'a str>,
+) -> Vec<AllowedRelationship<'a>> {
+    let allowed = schemas.authorable_relationships(source_type);
+    allowed
+        .map(|it| AllowedRelationship {
+            name: &it.name,
+            when_to_use: it.guidance().unwrap_or_default(),
+        })
+        .collect()
+}
+
+fn missing_sections(entity: &Entity<'_>, missing: &[(&Diagnostic, Finding)]) -> Option<Refusal> {
+    #[derive(Serialize)]
+    struct Missing<'a> {
+        entity_type: &'a str,
+        key: &'a str,
+        heading: &'a str,
+        write_rules: &'a [String],
+    }
+    let entity_type = entity.entity_type().filter(|_| !missing.is_empty())?;
+    let sections =
+        missing.iter().filter_map(|(diagnostic, _)| entity_type.section(&diagnostic.subject));
+    let sections = Vec::from_iter(sections.map(|it| Missing {
+        entity_type: &entity_type.name,
+        key: &it.key,
+        heading: &it.heading,
+        write_rules: &it.write_rules,
+    }));
+    let keys = Vec::from_iter(sections.iter().map(|it| it.key)).join("`, `");
+    let refusal = Refusal::new(
+        Code::MissingRequiredSection,
+        format!("a `{}` needs text in `{keys}`", entity_type.name),
+    );
+    Some(
+        refusal
+            .with_detail("entity_type", &entity_type.name)
+            .with_detail("missing_count", sections.len())
+            .with_detail("sections", sections)
+            .with_detail("type_guidance", type_guidance(Some(entity_type)))
+            .with_detail("diagnostics", Vec::from_iter(missing.iter().map(|(_, finding)| finding))),
+    )
+}
+
+/// How to write an entity of this type, under the type's name.
+pub(crate) fn type_guidance(
+    entity_type: Option<&EntityType>,
+) -> indexmap::IndexMap<String, Vec<String>> {
+    let rules = |it: &EntityType| {
+        if it.write_rules.is_empty() {
+            vec![it.description.clone()]
+        } else {
+            it.write_rules.clone()
+        }
+    };
+    entity_type.into_iter().map(|it| (it.name.to_string(), rules(it))).collect()
+}

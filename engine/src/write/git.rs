@@ -1,0 +1,73 @@
+//! Committing a write, and nothing else that is changed or staged.
+
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use wikic_compiler::text::excerpt;
+
+use crate::changes::Change;
+
+/// Gives the commit, or `None` if git keeps none of the files. The error is git's own words.
+pub(super) fn commit<'a>(
+    root: &Path,
+    files: impl Iterator<Item = &'a str>,
+    change: &Change,
+) -> Result<Option<String>, String> {
+    let mut files: BTreeSet<&str> =
+        files.filter(|path| !path.starts_with(".wikic/private/")).collect();
+    if files.is_empty() {
+        return Ok(None);
+    }
+    // Without it a clone would offer the private files for its next commit.
+    if git(root, &["ls-files", "--", ".wikic/.gitignore"], "")?.is_empty() {
+        files.insert(".wikic/.gitignore");
+    }
+    git(
+        root,
+        &["update-index", "--add", "--remove", "-z", "--stdin"],
+        &separated(files.iter().copied()),
+    )?;
+    let staged =
+        git(root, &["diff", "--cached", "--name-only", "--no-renames", "--relative", "-z"], "")?;
+    let staged = separated(staged.split('\0').filter(|path| files.contains(path)));
+    if staged.is_empty() {
+        return Ok(None);
+    }
+    let reason =
+        change.reason.as_ref().map(|reason| format!("{}\n\n", excerpt(reason))).unwrap_or_default();
+    let message = format!(
+        "--message={}\n\n{reason}Change: {}\nBy: {}",
+        excerpt(&change.summary),
+        change.id,
+        excerpt(&change.by)
+    );
+    git(
+        root,
+        &["commit", "--quiet", "--only", &message, "--pathspec-from-file=-", "--pathspec-file-nul"],
+        &staged,
+    )?;
+    Ok(Some(git(root, &["rev-parse", "HEAD"], "")?.trim().to_owned()))
+}
+
+fn separated<'a>(paths: impl Iterator<Item = &'a str>) -> String {
+    paths.flat_map(|path| [path, "\0"]).collect()
+}
+
+fn git(root: &Path, arguments: &[&str], input: &str) -> Result<String, String> {
+    let mut command = Command::new("git");
+    command.current_dir(root).arg("--literal-pathspecs").args(arguments);
+    let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let mut child =
+        child.map_err(|error| format!("cannot run git: {}", crate::workspace::cause(&error)))?;
+    let stdin = child.stdin.take();
+    let output = std::thread::scope(|scope| {
+        scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
+        child.wait_with_output().map_err(|error| error.to_string())
+    })?;
+    match output.status.success() {
+        true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+        false => Err(excerpt(String::from_utf8_lossy(&output.stderr).trim()).into_owned()),
+    }
+}

@@ -1,0 +1,266 @@
+//! The one path by which anything is written to a workspace.
+//!
+//! lock → recover → plan on what is on disk → grant → compile in memory → record → replace → commit
+
+mod faults;
+mod git;
+mod journal;
+mod lock;
+mod log;
+mod operations;
+mod places;
+mod plan;
+mod renaming;
+pub(crate) mod secrets;
+mod trial;
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use wikic_compiler::Content;
+use wikic_compiler::rules::Rule;
+
+use crate::changes::{self, Change, ChangeStatus};
+use crate::check::Finding;
+use crate::refusal::{Code, Refusal};
+use crate::view::View;
+use crate::workspace::{absolute, read_bytes};
+use crate::{Caller, Engine, clock};
+use journal::{Failure, Transaction};
+use lock::WriteLock;
+
+pub(crate) use faults::{merged, type_guidance};
+pub(crate) use log::WriteLog;
+pub(crate) use places::is_portable_name;
+pub(crate) use plan::{FileChange, Move, Plan};
+pub(crate) use renaming::plan_rename;
+
+/// How often a write is planned anew because a file was edited under it.
+const ATTEMPTS: usize = 5;
+
+/// What every write is asked with.
+#[derive(Default)]
+pub(crate) struct Request<'a> {
+    /// The tool or command.
+    pub action: &'static str,
+    pub is_dry_run: bool,
+    pub reason: Option<&'a str>,
+    pub session: Option<&'a str>,
+    /// The entities that the plan stands on, by any name. They are read again first.
+    pub rereads: Vec<&'a str>,
+    /// Whether the plan has to know every link, so that all files are read again first.
+    pub rereads_all: bool,
+    /// The rules whose new errors do not refuse the write, and come back as warnings.
+    pub tolerated: &'a [&'static Rule],
+}
+
+/// What a write did, or with `dry_run` would do.
+#[derive(Debug, Default, Serialize)]
+pub struct Receipt {
+    /// `None` if nothing was written.
+    pub change_id: Option<String>,
+    pub commit_sha: Option<String>,
+    /// Whether what the caller asked for is on the disk and would survive a power cut.
+    pub durable: bool,
+    pub orphan_stubs_removed: Vec<String>,
+    pub warnings: Vec<Warning>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub dry_run: bool,
+    /// A unified diff, for a dry run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum Warning {
+    Finding(Finding),
+    /// Something to know that no rule reports.
+    Notice {
+        rule: &'static str,
+        message: String,
+        help: &'static str,
+    },
+}
+
+impl Engine {
+    /// Plans a write and carries it out whole, or refuses it and leaves every byte as it was.
+    /// `planner` runs again if one of its files turns out to have been edited.
+    pub(crate) fn write<T>(
+        &self,
+        caller: &Caller,
+        request: &Request,
+        planner: impl Fn(&View<'_>, &mut Plan) -> Result<T, Refusal>,
+    ) -> Result<(T, Receipt), Refusal> {
+        // Loading can take seconds, for which no other writer should have to wait.
+        self.read(caller, |_| Ok(()))?;
+        let mut lock = match request.is_dry_run {
+            true => None,
+            false => Some(self.lock_and_recover()?),
+        };
+        self.take_in_other_writes();
+        if request.rereads_all {
+            self.workspace().write().refresh_paths([""]);
+        }
+        request.rereads.iter().for_each(|name| self.reread(name));
+
+        for _ in 0..ATTEMPTS {
+            let mut plan = Plan::new(clock::now());
+            let answer = self.read(caller, |view| planner(view, &mut plan))?;
+            if self.took_in_edits_of(&plan) {
+                continue;
+            }
+            let mut receipt = self.validate(caller, request, &mut plan)?;
+            let Some(lock) = &mut lock else {
+                return Ok((answer, Receipt { dry_run: true, diff: Some(plan.diff()), ..receipt }));
+            };
+            if plan.is_empty() {
+                return Ok((answer, Receipt { durable: true, ..receipt }));
+            }
+            let change =
+                Change::new(lock.next_id(plan.now), caller, request, &plan, ChangeStatus::Applied);
+            match self.carry_out(&plan, &change, &mut receipt) {
+                Ok(()) => return Ok((answer, receipt)),
+                Err(Failure::Edited(path)) => {
+                    _ = self.workspace().write().refresh_paths([path.as_str()])
+                }
+                Err(Failure::Disk { path, error }) => return Err(write_failed(&path, &error)),
+            }
+        }
+        Err(Refusal::new(
+            Code::RateLimited,
+            "another program keeps changing the files of this write",
+        )
+        .with_detail("retry_after_ms", 1000))
+    }
+
+    /// Finishes or undoes a write that was cut off, if there is one and nobody is still at it.
+    pub(crate) fn recover(&self) {
+        if journal::is_pending(self.root())
+            && let Err(refusal) =
+                WriteLock::take(self.root()).and_then(|_lock| self.recover_locked())
+        {
+            tracing::warn!(%refusal, "an interrupted write could not be finished");
+        }
+    }
+
+    /// Brings in what other wikic processes have written since the last call.
+    pub(crate) fn take_in_other_writes(&self) {
+        let workspace = self.workspace();
+        self.write_log
+            .take_in(|paths| _ = workspace.write().refresh_paths(paths.iter().map(String::as_str)));
+    }
+
+    fn lock_and_recover(&self) -> Result<WriteLock, Refusal> {
+        let lock = WriteLock::take(self.root())?;
+        self.recover_locked()?;
+        Ok(lock)
+    }
+
+    fn recover_locked(&self) -> Result<(), Refusal> {
+        let paths =
+            journal::recover(self.root()).map_err(|error| write_failed(journal::FOLDER, &error))?;
+        self.write_log.append(&paths);
+        Ok(())
+    }
+
+    /// Whether a file of the plan differs on the disk from what was planned on.
+    fn took_in_edits_of(&self, plan: &Plan) -> bool {
+        let is_on_disk = |path: &str, content: &Content| match content.to_bytes() {
+            Some(bytes) => read_bytes(&absolute(self.root(), path)).is_ok_and(|it| it == bytes),
+            None => absolute(self.root(), path).exists(),
+        };
+        let sources =
+            plan.files.iter().filter_map(|file| Some((file.from.as_deref()?, &file.before)));
+        let edited = sources.filter(|(path, before)| !is_on_disk(path, before));
+        let edited = Vec::from_iter(edited.map(|(path, _)| path));
+        if !edited.is_empty() {
+            self.workspace().write().refresh_paths(edited.iter().copied());
+        }
+        !edited.is_empty()
+    }
+
+    fn validate(
+        &self,
+        caller: &Caller,
+        request: &Request,
+        plan: &mut Plan,
+    ) -> Result<Receipt, Refusal> {
+        let mut workspace = self.workspace().write();
+        places::check(&workspace, plan)?;
+        secrets::check_plan(plan)?;
+        let outcome = trial::run(&mut workspace, plan, request.tolerated, |workspace, errors| {
+            faults::of_findings(&View::new(workspace, &self.indexes, caller), errors)
+        });
+        let mut faults = std::mem::take(&mut plan.faults);
+        faults.extend(outcome.faults);
+        match merged(faults) {
+            Some(refusal) => Err(refusal),
+            None => Ok(outcome.receipt),
+        }
+    }
+
+    /// Holds no lock on the workspace while the disk works, so reads go on.
+    fn carry_out(
+        &self,
+        plan: &Plan,
+        change: &Change,
+        receipt: &mut Receipt,
+    ) -> Result<(), Failure> {
+        let mut transaction = Transaction::default();
+        plan.moves.iter().for_each(|it| transaction.rename(&it.from, &it.to));
+        for file in plan.files.iter().filter(|file| file.before != file.after) {
+            transaction.write(
+                file.path(),
+                file.before.to_bytes().as_deref(),
+                file.after.to_bytes(),
+            );
+        }
+        let records = changes::files_of(change);
+        records.iter().for_each(|(path, bytes)| transaction.write(path, None, Some(bytes.clone())));
+        let paths = transaction.paths();
+        receipt.durable = transaction.commit(self.root())?;
+        receipt.change_id = Some(change.id.clone());
+
+        // The disk is read again, since a hand edit may have followed and its event been served.
+        self.write_log.append(&paths);
+        self.workspace().write().refresh_paths(paths.iter().map(String::as_str));
+        if self.workspace().read().snapshot().config().git.commit {
+            let files =
+                plan.files.iter().flat_map(|file| [&file.from, &file.to]).flatten().map(|it| &**it);
+            match git::commit(
+                self.root(),
+                files.chain(records.iter().map(|it| it.0.as_str())),
+                change,
+            ) {
+                Ok(sha) => receipt.commit_sha = sha,
+                Err(cause) => receipt.warnings.push(Warning::Notice {
+                    rule: "not-committed",
+                    message: format!("the files are written, but git did not commit them: {cause}"),
+                    help: "commit them by hand, or set `commit = false` under `[git]`",
+                }),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn write_failed(path: &str, error: &std::io::Error) -> Refusal {
+    let cause = crate::workspace::cause(error);
+    Refusal::new(Code::WriteFailed, format!("cannot write `{path}`: {cause}"))
+        .with_detail("path", path)
+        .with_detail("cause", cause)
+}
+
+/// The changes that take the project to the state after a plan, or back.
+fn contents(plan: &Plan, is_after: bool) -> Vec<(Arc<str>, Content)> {
+    let ends = plan.files.iter().map(|file| match is_after {
+        true => (&file.from, &file.to, &file.after),
+        false => (&file.to, &file.from, &file.before),
+    });
+    let left = ends
+        .clone()
+        .filter(|(old, new, _)| old != new)
+        .filter_map(|(old, ..)| Some((old.clone()?, Content::Missing)));
+    left.chain(ends.filter_map(|(_, new, content)| Some((new.clone()?, content.clone())))).collect()
+}

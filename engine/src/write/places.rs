@@ -1,0 +1,98 @@
+//! Where a write may put a file.
+
+use wikic_compiler::text::excerpt;
+use wikic_compiler::{Content, paths};
+
+use super::{Plan, write_failed};
+use crate::refusal::{Code, Refusal};
+use crate::workspace::Workspace;
+
+const LONGEST_NAME: usize = 255;
+
+pub(super) fn check(workspace: &Workspace, plan: &Plan) -> Result<(), Refusal> {
+    for file in plan.files.iter().filter(|file| !file.is_void()) {
+        if file.from != file.to {
+            file.from.iter().try_for_each(|from| check_not_setup(workspace, from))?;
+            file.to.iter().try_for_each(|to| check_not_setup(workspace, to))?;
+        }
+        if let (None, Some(to)) = (&file.from, &file.to) {
+            check_new(workspace, None, to)?;
+        }
+        if file.before != file.after && file.to.is_some() {
+            check_text(file.path(), &file.after)?;
+        }
+        // Replacing by rename would get past the file's own protection.
+        if let Some(from) = file.from.as_ref().filter(|_| file.before != file.after)
+            && workspace.absolute(from).metadata().is_ok_and(|it| it.permissions().readonly())
+        {
+            return Err(write_failed(from, &std::io::Error::other("the file is read-only")));
+        }
+    }
+    plan.moves.iter().try_for_each(|it| check_new(workspace, Some(&it.from), &it.to))
+}
+
+fn check_not_setup(workspace: &Workspace, path: &str) -> Result<(), Refusal> {
+    match workspace.is_setup_file(path) {
+        true => Err(invalid(path, "is the config or a schema, which only a person changes")),
+        false => Ok(()),
+    }
+}
+
+fn check_new(workspace: &Workspace, from: Option<&str>, path: &str) -> Result<(), Refusal> {
+    let is_on_disk = |path: &str| workspace.absolute(path).symlink_metadata();
+    let ends = path.match_indices('/').map(|(slash, _)| slash).chain([path.len()]);
+    for prefix in ends.map(|end| &path[..end]) {
+        let name = paths::file_name(prefix);
+        match is_on_disk(prefix) {
+            _ if matches!(name, "" | "." | "..") => return Err(invalid(path, "leaves its mem")),
+            Ok(found) if prefix != path && !found.is_dir() => {
+                return Err(invalid(path, "leads through a symlink or a file"));
+            }
+            Err(_) if !is_portable_name(name) => {
+                return Err(invalid(path, "has a name that not every system can store"));
+            }
+            _ => {}
+        }
+    }
+    if !workspace.admits(path) {
+        return Err(invalid(path, "is hidden, ignored, excluded or outside every mem"));
+    }
+    let snapshot = workspace.snapshot();
+    let is_case_change = from
+        .is_some_and(|from| wikic_compiler::text::fold(from) == wikic_compiler::text::fold(path));
+    let has_twin = snapshot.files_spelled_like(path).any(|twin| from != Some(snapshot.path(twin)));
+    if has_twin || (is_on_disk(path).is_ok() && !is_case_change) {
+        let message = format!("`{}` is taken, at least apart from letter case", excerpt(path));
+        return Err(Refusal::new(Code::EntityAlreadyExists, message).with_detail("file_path", path));
+    }
+    Ok(())
+}
+
+fn check_text(path: &str, content: &Content) -> Result<(), Refusal> {
+    let (code, cause) = match content {
+        Content::Unreadable(cause) => (Code::RequestTooLarge, &**cause),
+        Content::Undecodable(_) => (Code::InvalidArguments, "it would hold a NUL character"),
+        _ => return Ok(()),
+    };
+    Err(Refusal::new(code, format!("`{path}` could not be read again: {cause}"))
+        .with_detail("path", path))
+}
+
+/// Whether Windows, macOS and Linux can all hold a file of this name.
+pub(crate) fn is_portable_name(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).to_ascii_lowercase();
+    let is_device = match stem.as_bytes() {
+        [b'c', b'o', b'm', digit] | [b'l', b'p', b't', digit] => digit.is_ascii_digit(),
+        other => matches!(other, b"con" | b"prn" | b"aux" | b"nul"),
+    };
+    let is_forbidden = |c: char| c.is_control() || "<>:\"\\|?*".contains(c);
+    !is_device
+        && name.len() <= LONGEST_NAME
+        && !name.ends_with([' ', '.'])
+        && !name.contains(is_forbidden)
+}
+
+fn invalid(path: &str, cause: &str) -> Refusal {
+    Refusal::new(Code::InvalidPath, format!("`{}` {cause}", excerpt(path)))
+        .with_detail("path", excerpt(path))
+}

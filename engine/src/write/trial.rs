@@ -1,0 +1,145 @@
+//! Compiling a plan in memory, to learn what it would add to the findings.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use wikic_compiler::graph::Node;
+use wikic_compiler::rules::{Diagnostic, Rule, Severity};
+use wikic_compiler::{FileId, Snapshot};
+
+use super::{Plan, Receipt, Warning, contents};
+use crate::check::FileReport;
+use crate::refusal::Refusal;
+use crate::workspace::Workspace;
+
+const MOST_WARNINGS: usize = 50;
+
+pub(super) struct Outcome {
+    pub faults: Vec<Refusal>,
+    /// With the warnings and the stubs that go.
+    pub receipt: Receipt,
+}
+
+/// What a file's part in the workspace is, before or after the plan.
+struct State {
+    report: FileReport,
+    targets: Vec<Option<FileId>>,
+}
+
+/// Leaves the workspace as it was. `refuse` gets it as the plan would leave it, with the new errors.
+pub(super) fn run(
+    workspace: &mut Workspace,
+    plan: &Plan,
+    tolerated: &[&Rule],
+    refuse: impl FnOnce(&Workspace, &[FileReport]) -> Vec<Refusal>,
+) -> Outcome {
+    let stubs = linked_stubs(&workspace.snapshot(), plan);
+    let (before, after) = (contents(plan, false), contents(plan, true));
+    // Which files matter shows only by trying, so the earlier state is read after going back.
+    let mut affected = workspace.try_out(after.clone());
+    affected.extend(workspace.try_out(before.clone()));
+    let affected = Vec::from_iter(indexmap::IndexSet::<FileId>::from_iter(affected));
+    let mut earlier = states(&workspace.snapshot(), &affected);
+    let moved = plan.files.iter().filter_map(|file| Some((file.to.clone()?, file.from.clone()?)));
+    let moved: FxHashMap<Arc<str>, Arc<str>> = moved.collect();
+    workspace.try_out(after);
+
+    let snapshot = workspace.snapshot();
+    let mut receipt = Receipt::default();
+    let mut errors = Vec::new();
+    let mut later = Vec::from_iter(states(&snapshot, &affected));
+    later.sort_by(|a, b| a.0.cmp(&b.0));
+    for (path, mut state) in later {
+        let old = earlier.remove(moved.get(&path).unwrap_or(&path));
+        if let Some(old) = &old {
+            keep_new(
+                &mut state.report.diagnostics,
+                &old.report.diagnostics,
+                !plan.moves.is_empty(),
+            );
+            receipt
+                .warnings
+                .extend(captured_link(&snapshot, old, &state).filter(|_| plan.moves.is_empty()));
+        }
+        let (new_errors, others) = state
+            .report
+            .diagnostics
+            .drain(..)
+            .partition(|it| it.severity == Severity::Error && !tolerated.contains(&it.rule));
+        let mut warnings = FileReport { diagnostics: others, ..state.report.clone() };
+        warnings.diagnostics.retain(|it| it.severity >= Severity::Warning);
+        receipt.warnings.extend(warnings.findings().map(Warning::Finding));
+        errors.extend(
+            Some(FileReport { diagnostics: new_errors, ..state.report })
+                .filter(|it| !it.diagnostics.is_empty()),
+        );
+    }
+    let is_gone = |stub: &&Node| {
+        snapshot.backlinks(stub).is_empty()
+            && snapshot.find_entity(&snapshot.node_id(stub)).is_none()
+    };
+    receipt.orphan_stubs_removed =
+        stubs.iter().filter(is_gone).map(|stub| snapshot.node_id(stub)).collect();
+    drop(snapshot);
+    cap(&mut receipt.warnings);
+
+    let faults = refuse(workspace, &errors);
+    workspace.try_out(before);
+    Outcome { faults, receipt }
+}
+
+fn states(snapshot: &Snapshot, files: &[FileId]) -> FxHashMap<Arc<str>, State> {
+    let states = snapshot.map_files(files, |snapshot, file| {
+        let (path, content) = (snapshot.path(file).clone(), snapshot.content(file).clone());
+        let targets = snapshot.resolutions(file).iter().map(|it| it.file()).collect();
+        let report =
+            FileReport { path: path.clone(), content, diagnostics: snapshot.diagnostics(file) };
+        snapshot.is_entity(file).then_some((path, State { report, targets }))
+    });
+    states.into_iter().flatten().collect()
+}
+
+/// Findings are the same if rule and subject are, wherever they stand. A move respells the link
+/// targets that subjects hold, so then they are only counted by rule.
+fn keep_new(found: &mut Vec<Diagnostic>, known: &[Diagnostic], ignores_subjects: bool) {
+    let key = |it: &Diagnostic| {
+        (it.rule.name, if ignores_subjects { String::new() } else { it.subject.to_string() })
+    };
+    let mut counts = FxHashMap::<_, usize>::default();
+    known.iter().for_each(|it| *counts.entry(key(it)).or_default() += 1);
+    found.retain(|it| {
+        let left = counts.get_mut(&key(it)).filter(|count| **count > 0);
+        left.map(|count| *count -= 1).is_none()
+    });
+}
+
+/// A new name can take over a link in a file that the write does not touch.
+fn captured_link(snapshot: &Snapshot, old: &State, new: &State) -> Option<Warning> {
+    let pairs =
+        old.targets.iter().zip(&new.targets).filter(|_| old.report.content == new.report.content);
+    let (was, is) = pairs.filter_map(|(was, is)| was.zip(*is)).find(|(was, is)| was != is)?;
+    let [path, was, is] = [&new.report.path, snapshot.path(was), snapshot.path(is)];
+    Some(Warning::Notice {
+        rule: "captured-link",
+        message: format!("a link in `{path}` meant `{was}` and now means `{is}`"),
+        help: "if that is wrong, give that link its folder, or this entity another name",
+    })
+}
+
+fn linked_stubs(snapshot: &Snapshot, plan: &Plan) -> Vec<Node> {
+    let files = plan.files.iter().filter_map(|file| snapshot.file(file.from.as_ref()?));
+    let targets = files.flat_map(|file| snapshot.edges(file)).map(|edge| edge.to);
+    let mut seen = FxHashSet::default();
+    targets.filter(|node| matches!(node, Node::Stub(_)) && seen.insert(node.clone())).collect()
+}
+
+fn cap(warnings: &mut Vec<Warning>) {
+    let more = warnings.len().saturating_sub(MOST_WARNINGS);
+    warnings.truncate(MOST_WARNINGS);
+    let message = format!("and {more} more warnings");
+    warnings.extend((more > 0).then_some(Warning::Notice {
+        rule: "more-warnings",
+        message,
+        help: "`check` lists them",
+    }));
+}
