@@ -10,6 +10,7 @@ mod init;
 mod lsp;
 mod mcp;
 mod new;
+mod rename;
 mod schema;
 mod search;
 mod show;
@@ -25,6 +26,7 @@ pub enum Command {
     Explain(explain::Args),
     Schema(schema::Args),
     New(new::Args),
+    Rename(rename::Args),
     Graph(graph::Args),
     Search(search::Args),
     Show(show::Args),
@@ -42,6 +44,7 @@ impl Command {
             Command::Explain(args) => explain::run(args),
             Command::Schema(args) => schema::run(context, args),
             Command::New(args) => new::run(context, args),
+            Command::Rename(args) => rename::run(context, args),
             Command::Graph(args) => graph::run(context, args),
             Command::Search(args) => search::run(context, args),
             Command::Show(args) => show::run(context, args),
