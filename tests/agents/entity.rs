@@ -104,7 +104,7 @@ fn takes_any_link_text_and_suggests_on_a_miss() {
     for name in ["retry", "[[Retry#Deeper|x]]", "retry.md", "Try again", "m:retry"] {
         assert_eq!(client.call("entity", json!({"id": name}))["id"], "m--retry");
     }
-    for name in ["m--retyr", "exponential backoff"] {
+    for name in ["m--retyr", "exponential BÄCKOFF"] {
         let details = client.refused("entity", json!({"id": name}), "ENTITY_NOT_FOUND");
         assert_eq!(details["suggestions"].as_array().unwrap().len(), 1, "{name}");
     }

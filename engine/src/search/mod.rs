@@ -28,3 +28,4 @@ pub use query::Query;
 pub use record::{Field, Record, Section};
 pub use score::{Breakdown, rounded};
 pub use snippet::opening;
+pub use words::terms;

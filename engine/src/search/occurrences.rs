@@ -53,10 +53,13 @@ fn in_a_row<T>(
             break;
         }
         let next = find(item)?;
-        let mut longer = Vec::new();
+        let (mut longer, mut from) = (Vec::new(), 0);
         for before in found {
             let wanted = (before.document, before.end);
-            let from = next.partition_point(|after| (after.document, after.start) < wanted);
+            let is_earlier = |after: &&Occurrence| (after.document, after.start) < wanted;
+            // A joined word can end after the match that follows it, so the cursor may step back.
+            from -= next[..from].iter().rev().take_while(|after| !is_earlier(after)).count();
+            from += next[from..].iter().take_while(is_earlier).count();
             let adjacent =
                 next[from..].iter().take_while(|after| (after.document, after.start) == wanted);
             longer.extend(adjacent.map(|after| Occurrence { end: after.end, ..before }));

@@ -5,7 +5,7 @@ use std::ops::Range;
 use wikic_compiler::text::excerpt;
 
 use super::filter::Filter;
-use super::words::{Words, is_stop_word, is_unspaced, push_term, stem};
+use super::words::{Words, is_stop_word, is_unspaced, stem, term_text};
 
 /// What to look for. With no words at all, it matches every entity that passes the filters.
 #[derive(Debug, Default, Clone)]
@@ -139,14 +139,12 @@ fn push_new(clauses: &mut Vec<Clause>, clause: Clause) {
 }
 
 fn word(text: &str, pieces: &[Range<usize>], term: impl Fn(String) -> Term) -> Word {
-    Word {
-        pieces: pieces.chunks(1).map(|piece| term(term_text(text, piece))).collect(),
-        joined: (pieces.len() > 1).then(|| term(term_text(text, pieces))),
+    // More is not a name but encoded data, which is written one way only.
+    const MOST_PIECES: usize = 16;
+    let joined = term(term_text(text, pieces));
+    if !(2..=MOST_PIECES).contains(&pieces.len()) {
+        return Word { pieces: vec![joined], joined: None };
     }
-}
-
-fn term_text(text: &str, pieces: &[Range<usize>]) -> String {
-    let mut term = String::new();
-    push_term(text, pieces, &mut term);
-    term
+    let pieces = pieces.chunks(1).map(|piece| term(term_text(text, piece))).collect();
+    Word { pieces, joined: Some(joined) }
 }

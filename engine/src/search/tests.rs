@@ -91,7 +91,7 @@ fn explain(note: &str, query: Query) -> (Hit, Explanation) {
 
 #[test]
 fn finds_every_spelling_of_a_word() {
-    let long = "x".repeat(300);
+    let (long, encoded) = ("x".repeat(300), "aB".repeat(20_000));
     for (written, asked) in [
         ("Crème brûlée", "CREME"),
         ("cre\u{300}me", "crème"),
@@ -113,6 +113,7 @@ fn finds_every_spelling_of_a_word() {
         ("C++ and C#", "c#"),
         ("done ✅", "✅"),
         (&long, &long),
+        (&encoded, &encoded),
     ] {
         let note = format!("hit | {written}");
         for query in [any(&[asked]), text(asked)] {

@@ -78,6 +78,21 @@ pub(super) fn push_term(text: &str, pieces: &[Range<usize>], output: &mut String
     }
 }
 
+/// The terms of a text, for comparing names as search would.
+pub fn terms(text: &str) -> Vec<String> {
+    let (mut words, mut terms) = (Words::new(text), Vec::new());
+    while let Some(pieces) = words.next_word() {
+        terms.extend(pieces.chunks(1).map(|piece| term_text(text, piece)));
+    }
+    terms
+}
+
+pub(super) fn term_text(text: &str, pieces: &[Range<usize>]) -> String {
+    let mut term = String::new();
+    push_term(text, pieces, &mut term);
+    term
+}
+
 /// The English stem of a term, or nothing if stemming does not apply to it.
 pub(super) fn stem(term: &str) -> Option<String> {
     thread_local! {

@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 
 use wikic_compiler::graph;
-use wikic_compiler::text::{excerpt, slug};
+use wikic_compiler::text::excerpt;
 
 use super::{Entity, Node, View};
 use crate::refusal::{Code, Refusal};
+use crate::search::terms;
 
 const MOST_SUGGESTIONS: usize = 5;
 
@@ -54,14 +55,13 @@ impl View<'_> {
     /// The entities whose titles hold at least half of the name's words, the closest first.
     fn sharing_words(&self, name: &str) -> Vec<Entity<'_>> {
         const MOST_WORDS: usize = 16;
-        let name =
-            slug(self.snapshot.config().split_mem_prefix(name).map_or(name, |(_, rest)| rest));
-        let words = Vec::from_iter(name.split('-').filter(|word| word.len() > 2).take(MOST_WORDS));
+        let name = self.snapshot.config().split_mem_prefix(name).map_or(name, |(_, rest)| rest);
+        let is_telling = |word: &String| word.len() > 2;
+        let words = Vec::from_iter(terms(name).into_iter().filter(is_telling).take(MOST_WORDS));
         let mut found = Vec::new();
         for entity in self.entities().take_while(|_| !words.is_empty()) {
-            let title = slug(entity.title());
-            let shared =
-                words.iter().filter(|word| title.split('-').any(|own| own == **word)).count();
+            let title = terms(entity.title());
+            let shared = words.iter().filter(|word| title.contains(word)).count();
             if shared * 2 >= words.len() {
                 found.push(((Reverse(shared), title.len()), entity));
             }

@@ -56,17 +56,18 @@ pub(super) struct Arguments {
 struct Words {
     /// A hit has at least one. The more it has, the higher it ranks.
     #[serde(default)]
-    #[schemars(length(max = 64))]
+    #[schemars(length(max = 64), inner(length(max = 200)))]
     any: Vec<String>,
     /// A hit has each.
     #[serde(default)]
-    #[schemars(length(max = 64))]
+    #[schemars(length(max = 64), inner(length(max = 200)))]
     all: Vec<String>,
     /// A hit has none.
     #[serde(default)]
-    #[schemars(length(max = 64))]
+    #[schemars(length(max = 64), inner(length(max = 200)))]
     not: Vec<String>,
     /// A hit has these words in a row.
+    #[schemars(length(max = 1000))]
     phrase: Option<String>,
 }
 
