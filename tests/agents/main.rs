@@ -9,6 +9,7 @@ mod orientation;
 mod protocol;
 mod search;
 mod untrusted;
+mod walkthrough;
 
 use support::mcp::ToolResult;
 

@@ -172,3 +172,22 @@ fn only_a_search_makes_the_cache_and_git_ignores_it() {
     assert!(vault.read(".wikic/.gitignore").contains("/cache/"));
     assert_eq!(vault.user_files(), before);
 }
+
+#[test]
+fn read_only_offers_exactly_the_tools_that_say_they_only_read() {
+    let vault = Vault::new(NOTES);
+    let before = vault.files();
+    let (readers, writers): (Vec<Value>, Vec<Value>) = vault
+        .mcp(&[])
+        .tools()
+        .into_iter()
+        .partition(|it| it["annotations"]["readOnlyHint"] == true);
+    let mut client = vault.mcp(&["--read-only"]);
+    assert_eq!(client.tools(), readers);
+    let update = writers.iter().find(|tool| tool["name"] == "update").unwrap();
+    assert_eq!(update["annotations"]["destructiveHint"], true);
+    for name in each(&json!(writers), "name") {
+        client.refused(name, json!({"title": "Fir"}), "READ_ONLY");
+    }
+    assert_eq!(vault.files(), before);
+}

@@ -226,3 +226,22 @@ fn a_changed_schema_changes_the_weights_of_a_cached_index() {
         assert_eq!(found(&mut vault.mcp(&[]), json!({"text": "oak"})), expected);
     }
 }
+
+#[test]
+fn a_write_by_any_process_is_found_at_once_and_by_its_session() {
+    let vault = Vault::new("//- a.md\noak");
+    let (mut writer, mut other) = (vault.mcp(&[]), vault.mcp(&[]));
+    assert_eq!(found(&mut other, json!({"text": "fir"})), "");
+    let created =
+        writer.call("create", json!({"title": "Fir", "content": "green", "session": "s1"}));
+    assert_eq!(found(&mut other, json!({"text": "fir", "filters": {"session": "s1"}})), "fir");
+    writer.call(
+        "rename",
+        json!({"id": "vault--fir", "new_title": "Pine", "expected_hash": created["_hash"]}),
+    );
+    for client in [&mut writer, &mut other] {
+        assert_eq!(found(client, json!({"text": "green"})), "pine");
+    }
+    let history = other.call("entity", json!({"id": "pine", "include": ["history"]}));
+    assert_eq!(each(&history["history"], "action"), ["rename", "create"]);
+}
