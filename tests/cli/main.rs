@@ -5,6 +5,7 @@ mod support;
 
 mod baseline;
 mod check;
+mod fix;
 mod formats;
 mod graph;
 mod init;

@@ -8,6 +8,7 @@ and `bakery` a small workspace in Memstead's format.
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -153,7 +154,7 @@ class Surfaces:
                 [(it["rule"], it["start"]["line"]) for it in findings if it["path"] == path],
             )
 
-    def test_mcp_finds_and_reads_an_entity(self):
+    def connect_mcp(self):
         server = Server(self, "mcp")
         client = {"name": "vault-test", "version": "1"}
         hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
@@ -165,6 +166,35 @@ class Surfaces:
             self.assertFalse(result.get("isError"), result)
             return result["structuredContent"]
 
+        return call
+
+    def test_setting_and_unsetting_a_field_restores_every_note(self):
+        faulty = {
+            it["path"] for it in self.strict_findings() if it["rule"] == "invalid-frontmatter"
+        }
+        nodes = json.loads(self.wikic("graph", "--format", "json"))["nodes"]
+        nodes = [node for node in nodes if not node["stub"] and node["path"] not in faulty]
+        self.assertGreater(len(nodes), self.entities / 2)
+        call = self.connect_mcp()
+        stamp = re.compile(rb"^last_modified:.*", re.MULTILINE)
+        for node in nodes:
+            path, name = self.root / node["path"], node["id"]
+            seen = call("entity", id=name)["_hash"]
+            seen = call("update", id=name, expected_hash=seen, metadata={"probe": "a: b"})["_hash"]
+            self.assertIn(b"probe: ", path.read_bytes())
+            call("update", id=name, expected_hash=seen, metadata_unset=["probe"])
+            self.assertEqual(
+                stamp.sub(b"", path.read_bytes()), stamp.sub(b"", self.notes[path]), path
+            )
+            path.write_bytes(self.notes[path])
+
+    def strict_findings(self):
+        """With the templates too, whose placeholders are not YAML."""
+        (self.root / "wikic.toml").write_text("unchecked = []")
+        return self.check()["diagnostics"]
+
+    def test_mcp_finds_and_reads_an_entity(self):
+        call = self.connect_mcp()
         hits = call("search", text=self.words)["hits"]
         hit = next(hit for hit in hits if hit["file_path"] == self.link[2])
         self.assertEqual(call("entity", id=hit["id"])["title"], hit["title"])

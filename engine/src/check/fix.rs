@@ -1,5 +1,6 @@
-//! What the safe fixes make of a workspace, worked out in memory.
+//! Safe fixes: worked out in memory, then written as one change.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -7,7 +8,9 @@ use wikic_compiler::rules::Diagnostic;
 use wikic_compiler::text::{Encoding, TextEdit, apply_edits};
 use wikic_compiler::{Content, FileId, MAX_FILE_BYTES, Snapshot};
 
+use crate::refusal::Refusal;
 use crate::workspace::Workspace;
+use crate::{Caller, Engine, Receipt};
 
 /// One fix can uncover another, as when quotes make frontmatter readable. No real chain is this long.
 const MOST_ROUNDS: usize = 16;
@@ -58,6 +61,24 @@ impl Workspace {
             fixed.remove(&step.path);
         }
         fixed.into_values().collect()
+    }
+}
+
+impl Engine {
+    /// Writes planned fixes, all or none. A note that was edited since is taken out of `files`.
+    pub fn write_fixes(
+        &self,
+        caller: &Caller,
+        files: &mut Vec<FixedFile>,
+    ) -> Result<Receipt, Refusal> {
+        let planned = RefCell::new(files);
+        self.rewrite(caller, false, |snapshot| {
+            let mut files = planned.borrow_mut();
+            files.retain(|it| {
+                snapshot.file(&it.path).is_some_and(|file| snapshot.text(file) == &*it.before)
+            });
+            files.iter().map(|file| (file.path.clone(), file.after.to_string())).collect()
+        })
     }
 }
 

@@ -6,6 +6,7 @@ use proptest::test_runner::{Config, RngSeed};
 use wikic_compiler::text::Encoding;
 
 use crate::workspace::{OpenOptions, Workspace};
+use crate::{Caller, Engine};
 
 const SCHEMA: &str = "
 name: s
@@ -98,4 +99,22 @@ proptest! {
         let once = fixed(format!("{lead}{}", parts.concat()).as_bytes());
         prop_assert_eq!(String::from_utf8(fixed(&once)), String::from_utf8(once));
     }
+}
+
+#[test]
+fn a_note_that_is_edited_after_the_plan_keeps_the_edit() {
+    let folder = tempfile::tempdir().unwrap();
+    let root = dunce::canonicalize(folder.path()).unwrap();
+    for (path, text) in [("oak.md", "# Big oak"), ("a.md", "[[Big oak]]"), ("b.md", "[[Big oak]]")]
+    {
+        fs::write(root.join(path), text).unwrap();
+    }
+    let mut workspace = Workspace::open(&root, OpenOptions::default());
+    let mut files = workspace.plan_fixes(&[String::new()]);
+    fs::write(root.join("a.md"), "[[Big oak]] by hand").unwrap();
+
+    Engine::from_workspace(workspace).write_fixes(&Caller::local_person(), &mut files).unwrap();
+    let texts = ["a.md", "b.md"].map(|path| fs::read_to_string(root.join(path)).unwrap());
+    assert_eq!(texts, ["[[Big oak]] by hand", "[[oak|Big oak]]"]);
+    assert_eq!(files.len(), 1);
 }

@@ -1,30 +1,39 @@
 //! `--baseline` and `--update-baseline`.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use wikic_engine::check::{Baseline, BaselineError, BaselineUse, Report};
 
-use super::Target;
+use super::{Args, Context, Target};
 use crate::failure::Failure;
 use crate::output::{counted, note};
 
-pub(super) fn apply(
-    path: &Path,
-    is_update: bool,
-    target: &Target,
-    report: &mut Report,
-) -> Result<(), Failure> {
-    let Some(mut baseline) = Baseline::read(path)?.or(is_update.then(Baseline::default)) else {
+/// The baseline that the arguments name, with its absolute path.
+pub(super) fn read(context: &Context, args: &Args) -> Result<Option<(Baseline, PathBuf)>, Failure> {
+    let Some(given) = &args.baseline else { return Ok(None) };
+    let path = context.directory.join(given);
+    let Some(baseline) = Baseline::read(&path)?.or(args.update_baseline.then(Baseline::default))
+    else {
         let message = format!("there is no baseline at `{}`", path.display());
         return Err(Failure::new(message, "add `--update-baseline` to create it"));
     };
-    if is_update {
+    Ok(Some((baseline, path)))
+}
+
+pub(super) fn apply(
+    context: &Context,
+    args: &Args,
+    target: &Target,
+    report: &mut Report,
+) -> Result<(), Failure> {
+    let Some((mut baseline, path)) = read(context, args)? else { return Ok(()) };
+    if args.update_baseline {
         baseline.record(&target.workspace, &target.selection, report);
-        baseline.write(path)?;
+        baseline.write(&path)?;
     }
     let BaselineUse { accepted, mended } = baseline.subtract(&target.selection, report);
-    if is_update {
-        note(&format!("recorded {} in `{}`", counted(accepted, "finding"), path.display()));
+    if args.update_baseline {
+        note(&format!("recorded {} in `{}`", counted(accepted, "finding"), context.shown(&path)));
     } else if accepted > 0 {
         note(&format!("left out {} that the baseline records", counted(accepted, "finding")));
     }

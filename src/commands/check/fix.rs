@@ -1,11 +1,32 @@
 //! `--fix` and `--diff`.
 
+use std::mem::ManuallyDrop;
+
 use wikic_compiler::paths;
 use wikic_engine::check::FixedFile;
+use wikic_engine::{Caller, Engine, Warning};
 
 use super::{Args, Context, Target};
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::output::{self, counted, note};
+
+pub(super) fn apply(target: Target) -> Result<Target, Failure> {
+    let Target { mut workspace, selection } = target;
+    let mut files = workspace.plan_fixes(&selection);
+    if files.is_empty() {
+        return Ok(Target { workspace, selection });
+    }
+    let engine = Engine::from_workspace(ManuallyDrop::into_inner(workspace));
+    let receipt = engine.write_fixes(&Caller::local_person(), &mut files)?;
+    note(&format!("fixed {}", tally(&files)));
+    for warning in receipt.warnings {
+        // The findings among them are in the report that follows.
+        if let Warning::Notice { message, .. } = warning {
+            note(&message);
+        }
+    }
+    Ok(Target { workspace: ManuallyDrop::new(engine.into_workspace()), selection })
+}
 
 /// The exit code is that of the files as they are.
 pub(super) fn preview(context: &Context, args: &Args, targets: &mut [Target]) -> Outcome {

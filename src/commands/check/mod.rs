@@ -34,6 +34,10 @@ pub struct Args {
     #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = denial)]
     deny: Vec<Denial>,
 
+    /// Apply the fixes that are safe, then report what is left
+    #[arg(long)]
+    fix: bool,
+
     /// Print what `--fix` would change as a patch, and change nothing
     #[arg(long, conflicts_with_all = ["format", "update_baseline"])]
     diff: bool,
@@ -47,7 +51,7 @@ pub struct Args {
     update_baseline: bool,
 
     /// Check again whenever a file changes, until interrupted
-    #[arg(long, conflicts_with_all = ["diff", "update_baseline"])]
+    #[arg(long, conflicts_with_all = ["fix", "diff", "update_baseline"])]
     watch: bool,
 }
 
@@ -94,6 +98,12 @@ pub fn run(context: &Context, args: Args) -> Outcome {
     if args.diff {
         return fix::preview(context, &args, &mut targets);
     }
+    if args.fix {
+        // Whatever would stop the check has to stop it before a file is changed.
+        targets.iter().try_for_each(|target| context.require_configured(&target.workspace))?;
+        baseline::read(context, &args)?;
+        targets = targets.into_iter().map(fix::apply).collect::<Result<_, _>>()?;
+    }
     let report = report(context, &args, &targets)?;
     verdict(print(args.format, &report), &report)
 }
@@ -134,10 +144,7 @@ fn report(context: &Context, args: &Args, targets: &[Target]) -> Result<Report, 
         context.require_configured(workspace)?;
         note_skipped(workspace, selection);
         let mut part = with_progress_bar(|progress| workspace.check(selection, progress));
-        if let Some(path) = &args.baseline {
-            let path = context.directory.join(path);
-            baseline::apply(&path, args.update_baseline, target, &mut part)?;
-        }
+        baseline::apply(context, args, target, &mut part)?;
         let root = workspace.root();
         let folder = match args.format {
             Format::Json if targets.len() == 1 => None,
