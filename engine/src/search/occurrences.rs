@@ -71,7 +71,7 @@ fn in_a_row<T>(
 }
 
 /// Stems are not indexed. The few words that can have a stem are found in the sorted dictionary,
-/// which halves the index and keeps stemming out of the cold build.
+/// which keeps the index small and stemming out of the cold build.
 fn find_term(segment: &Segment, term: &Term, is_visible: &[bool]) -> io::Result<Vec<Occurrence>> {
     let (lowest, above) = match term {
         Term::Exact(word) => (word.as_str(), [word.as_bytes(), &[WIDTH_MARK as u8 + 1]].concat()),
