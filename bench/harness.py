@@ -118,5 +118,15 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         print(f"| {' | '.join(row)} |", flush=True)
 
 
+def print_by_size(bench: Bench, measure: Callable[[Bench, Workspace], dict[str, str]]) -> None:
+    """Runs `measure` on a copy of each workspace, and prints its figures as one column each."""
+    columns = []
+    for size in bench.sizes:
+        with bench.copy_of(bench.workspace(size)) as workspace:
+            columns.append(measure(bench, workspace))
+    header = ["Entities", *(f"{size:,}" for size in bench.sizes)]
+    print_table(header, ([work, *(column[work] for column in columns)] for work in columns[0]))
+
+
 def duration(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"

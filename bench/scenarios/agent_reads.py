@@ -1,16 +1,11 @@
 """What an agent waits for: the server's start, and each read once it runs."""
 
-from harness import Bench, Workspace, duration, print_table
+from harness import Bench, Workspace, duration, print_by_size
 from mcp_server import McpServer
 
 
 def run(bench: Bench) -> None:
-    columns = []
-    for size in bench.sizes:
-        with bench.copy_of(bench.workspace(size)) as workspace:
-            columns.append(measure(bench, workspace))
-    header = ["Entities", *(f"{size:,}" for size in bench.sizes)]
-    print_table(header, ([work, *(column[work] for column in columns)] for work in columns[0]))
+    print_by_size(bench, measure)
 
 
 def measure(bench: Bench, workspace: Workspace) -> dict[str, str]:

@@ -5,17 +5,12 @@ import time
 from collections import defaultdict
 from typing import Any
 
-from harness import Bench, BenchError, Workspace, duration, print_table
+from harness import Bench, BenchError, Workspace, duration, print_by_size
 from mcp_server import McpServer
 
 
 def run(bench: Bench) -> None:
-    columns = []
-    for size in bench.sizes:
-        with bench.copy_of(bench.workspace(size)) as workspace:
-            columns.append(measure(bench, workspace))
-    header = ["Entities", *(f"{size:,}" for size in bench.sizes)]
-    print_table(header, ([work, *(column[work] for column in columns)] for work in columns[0]))
+    print_by_size(bench, measure)
 
 
 def measure(bench: Bench, workspace: Workspace) -> dict[str, str]:
