@@ -14,6 +14,7 @@ use crate::resolve::{self, Anchors, Claim, Claims, Exports, NameKey, Names, Reso
 use crate::rules::{self, Diagnostic};
 use crate::schema::EntityType;
 use crate::syntax::{self, Document};
+use crate::verbatim::without_verbatim;
 use crate::{Content, Disk, Settings};
 
 /// A path in a `Project`. It stays the same when the file is edited, removed or created again.
@@ -132,7 +133,17 @@ impl Names for dyn Db + '_ {
 
 #[salsa::tracked]
 pub(crate) fn parse(db: &dyn Db, file: SourceFile) -> Document {
-    file.content(db).text().map(|text| syntax::parse(text)).unwrap_or_default()
+    file.content(db).text().map(|text| parse_as(db, file, text)).unwrap_or_default()
+}
+
+/// What `parse` would give if the file had this text.
+pub(crate) fn parse_as(db: &dyn Db, file: SourceFile, text: &str) -> Document {
+    let (settings, place, document) = (&db.shared().settings, file.place(db), syntax::parse(text));
+    let path = settings.config.mem(place.mem).relative(&place.path);
+    match settings.schemas(place.mem).type_of(document.declared_type(), path) {
+        Some(of) if of.traits.raw || of.traits.quoted => without_verbatim(document, text, of),
+        _ => document,
+    }
 }
 
 /// What other files can see of this one. It has no offsets, so an edit of the body stops here.

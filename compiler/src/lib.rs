@@ -17,6 +17,7 @@ pub mod schema;
 pub mod suppress;
 pub mod syntax;
 pub mod text;
+mod verbatim;
 
 #[cfg(test)]
 mod fixture;
@@ -24,3 +25,4 @@ mod fixture;
 pub use content::{Content, MAX_FILE_BYTES};
 pub use db::FileId;
 pub use project::{Disk, Project, SchemaFinding, Settings, Snapshot};
+pub use verbatim::raw_text_span;

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::{EditsByFile, Obstacle, RenameError, World, fragments, targets};
-use crate::syntax::{self, Link};
+use crate::syntax::Link;
 use crate::text::{Span, TextEdit, apply_edits, slug};
-use crate::{FileId, paths};
+use crate::{FileId, db, paths};
 
 /// A link that cannot be made to lead where it did.
 pub(super) struct Astray;
@@ -94,7 +94,8 @@ fn mend_file(world: &World, file: FileId, own: &[TextEdit]) -> Result<Vec<TextEd
 
 fn reads_as(world: &World, file: FileId, edits: &[TextEdit], wanted: &[[String; 2]]) -> bool {
     let Some(text) = apply_edits(world.before.text(file), edits) else { return false };
-    let (old, new) = (world.before.document(file), syntax::parse(&text));
+    let old = world.before.document(file);
+    let new = db::parse_as(world.before.db(), file.input, &text);
     new.links.iter().map(words_of).eq(wanted.iter().cloned())
         && new.links.iter().map(|it| it.place).eq(old.links.iter().map(|it| it.place))
         && new.problems.len() <= old.problems.len()

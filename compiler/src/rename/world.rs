@@ -9,7 +9,7 @@ use crate::config::Config;
 use crate::resolve::{
     self, Anchors, Claim, Claims, Exports, NameKey, Names, Resolution, Source, claimed_names,
 };
-use crate::syntax::{self, Document, LinkSyntax, MarkKind};
+use crate::syntax::{Document, LinkSyntax, MarkKind};
 use crate::text::{TextEdit, apply_edits};
 use crate::{FileId, Snapshot};
 
@@ -140,7 +140,7 @@ fn rewrite(snapshot: &Snapshot, file: FileId, edits: &[TextEdit]) -> Option<Rewr
         return None;
     }
     let text = apply_edits(snapshot.text(file), edits)?;
-    let document = syntax::parse(&text);
+    let document = crate::db::parse_as(snapshot.db(), file.input, &text);
     let (exports, anchors) = (Exports::of(&document, None), Anchors::of(&document, &text));
     Some(Rewritten { document, exports, anchors })
 }

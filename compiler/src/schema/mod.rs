@@ -37,6 +37,9 @@ pub use words::{
 /// The relationship of body links, which every schema has.
 pub const REFERENCES: &str = "REFERENCES";
 
+/// The field in which a `quoted` entity keeps the words of its source.
+pub const QUOTE_FIELD: &str = "quote";
+
 /// Frontmatter keys that are valid on every type.
 pub const COMMON_KEYS: [&str; 11] = [
     "type",
