@@ -10,6 +10,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use tracing_subscriber::EnvFilter;
+use tracing_subscriber::filter::filter_fn;
+use tracing_subscriber::prelude::*;
 
 use commands::{Command, Context};
 
@@ -31,13 +33,20 @@ struct Cli {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    let filter = EnvFilter::try_from_env("WIKIC_LOG").unwrap_or_else(|_| EnvFilter::new("warn"));
-    tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_writer(std::io::stderr)
-        .with_ansi(false)
-        .init();
-
+    start_logging(matches!(cli.command, Command::Serve(_)));
     let outcome = Context::new(cli.directory).and_then(|context| cli.command.run(&context));
     outcome.unwrap_or_else(|failure| failure.report())
+}
+
+/// To stderr. A server writes one JSON object a line.
+fn start_logging(is_server: bool) {
+    let usual = if is_server { "warn,wikic=info" } else { "warn" };
+    let filter = EnvFilter::try_from_env("WIKIC_LOG").unwrap_or_else(|_| EnvFilter::new(usual));
+    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    // The MCP library logs whole requests, and so any credential in them, at whatever level.
+    let is_discreet = |event: &tracing::Metadata| !event.target().starts_with("rmcp");
+    match is_server {
+        true => logs.json().flatten_event(true).finish().with(filter_fn(is_discreet)).init(),
+        false => logs.with_ansi(false).finish().with(filter_fn(is_discreet)).init(),
+    }
 }

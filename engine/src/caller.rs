@@ -1,5 +1,10 @@
 //! Who is calling, and on what terms.
 
+use wikic_compiler::config::{Config, LOCAL_PERSON, PrincipalKind};
+use wikic_compiler::text::excerpt;
+
+use crate::access::Identity;
+use crate::refusal::Refusal;
 use crate::state::random_hex;
 
 /// One client of the engine. Every read is filtered for it, and every write is credited to it.
@@ -12,31 +17,67 @@ pub struct Caller {
     pub is_read_only: bool,
     /// Stands before the name of every tool.
     pub tool_prefix: String,
-    pub is_person: bool,
+    pub(crate) identity: Identity,
 }
 
 impl Caller {
-    /// A caller on this machine with a new session, who is offered every tool.
+    /// The local agent with a new session, who is offered every tool. It is refused while the
+    /// config lists principals.
     pub fn local(client: impl Into<String>) -> Caller {
-        let session = random_hex(16);
         Caller {
             client: client.into(),
-            session,
+            session: random_hex(16),
             is_read_only: false,
             tool_prefix: String::new(),
-            is_person: false,
+            identity: Identity::Local(PrincipalKind::Agent),
         }
     }
 
-    /// The person at this machine's command line.
+    /// The person at this machine's command line, whom no grant binds.
     pub fn local_person() -> Caller {
-        Caller { is_person: true, ..Caller::local("human:local") }
+        Caller { identity: Identity::Operator, ..Caller::local("") }
+    }
+
+    /// The same caller as the principal of this name, which it needs once any are listed.
+    pub fn acting_as(self, config: &Config, name: Option<&str>) -> Result<Caller, Refusal> {
+        Ok(Caller { identity: Identity::named(config, name)?, ..self })
+    }
+
+    /// The holder of a token. HTTP keeps no handshake, so the client's version is not known.
+    pub(crate) fn remote(identity: Identity, name: &str, session: String) -> Caller {
+        Caller { identity, session, ..Caller::local(format!("{name}/http")) }
+    }
+
+    /// The name that it has in the config or, for a local agent, gives itself.
+    pub fn principal(&self) -> &str {
+        match &self.identity {
+            Identity::Listed { name, .. } => name,
+            Identity::Local(PrincipalKind::Agent) => {
+                self.client.split('/').next().unwrap_or_default()
+            }
+            _ => LOCAL_PERSON,
+        }
+    }
+
+    pub(crate) fn kind(&self) -> PrincipalKind {
+        self.identity.kind()
+    }
+
+    pub(crate) fn is_person(&self) -> bool {
+        self.kind() == PrincipalKind::Person
     }
 
     /// Whom stamps and change records credit. A program cannot pass for a person by its name.
     pub(crate) fn credit(&self) -> String {
-        let name = wikic_compiler::text::excerpt(&self.client);
-        if self.is_person { name.into() } else { name.replace(':', "-") }
+        let client = excerpt(&self.client).replace(':', "-");
+        match (self.kind(), &self.identity) {
+            (PrincipalKind::Person, _) => format!("human:{}", self.principal()),
+            (PrincipalKind::Feeder, _) => format!("process:{}", self.principal()),
+            (_, Identity::Listed { name, .. }) => {
+                format!("{name}/{}", client.rsplit('/').next().unwrap_or_default())
+            }
+            _ => client,
+        }
     }
 
     /// The name by which this caller knows a tool.

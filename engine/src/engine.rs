@@ -7,9 +7,11 @@ use parking_lot::RwLock;
 use wikic_compiler::{Content, paths};
 
 use crate::Caller;
+use crate::access::Access;
 use crate::progress::Progress;
 use crate::refusal::{Code, Refusal};
 use crate::search::IndexSummary;
+use crate::state::random_hex;
 use crate::view::{Indexes, View};
 use crate::workspace::{OpenOptions, Watcher, Workspace, read_bytes};
 use crate::write::WriteLog;
@@ -23,6 +25,8 @@ pub struct Engine {
     watcher: OnceLock<Watcher>,
     pub(crate) indexes: Indexes,
     pub(crate) write_log: WriteLog,
+    /// Tells the sessions of this process from those of others.
+    pub(crate) stamp: String,
 }
 
 #[derive(Default)]
@@ -41,6 +45,7 @@ impl Engine {
             watcher: OnceLock::new(),
             indexes: Indexes::default(),
             write_log: WriteLog::new(root),
+            stamp: random_hex(8),
         }
     }
 
@@ -67,6 +72,11 @@ impl Engine {
         self.load_once(progress);
     }
 
+    /// False while `wikic.toml` is faulty, so that every call is refused.
+    pub fn is_configured(&self) -> bool {
+        self.workspace().read().is_configured()
+    }
+
     /// Brings the search index up to date, which otherwise the first search does.
     pub fn update_index(
         &self,
@@ -85,6 +95,7 @@ impl Engine {
         self.take_in_other_writes();
         let workspace = self.workspace().read();
         require_configured(&workspace)?;
+        Access::of(workspace.config(), &caller.identity).require_known()?;
         work(&View::new(&workspace, &self.indexes, caller))
     }
 
@@ -150,9 +161,9 @@ fn outdated_path(workspace: &Workspace, name: &str) -> Option<String> {
     let snapshot = workspace.snapshot();
     let Some(file) = snapshot.find_entity(name) else {
         let (mem, rest) = snapshot.config().split_mem_prefix(name.trim())?;
-        let path = format!("{}.md", paths::join(&mem.path, rest));
-        let is_new = !paths::leaves_workspace(&path) && workspace.absolute(&path).is_file();
-        return is_new.then_some(path);
+        let is_new =
+            |path: &String| !paths::leaves_workspace(path) && workspace.absolute(path).is_file();
+        return mem.entity_paths(rest).find(is_new);
     };
     let path = snapshot.path(file);
     let on_disk = read_bytes(&workspace.absolute(path)).map(|bytes| Content::from_bytes(&bytes));

@@ -4,5 +4,9 @@ use sha2::{Digest, Sha256};
 
 /// The first 16 hex digits of the SHA-256 of a file's bytes.
 pub(crate) fn file_hash(bytes: &[u8]) -> String {
-    Sha256::digest(bytes)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+    hex(&Sha256::digest(bytes)[..8])
+}
+
+pub(crate) fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -1,5 +1,6 @@
 //! A workspace on disk, and everything that the command line and the servers do with it.
 
+pub mod access;
 mod caller;
 mod changes;
 pub mod check;

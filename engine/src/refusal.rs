@@ -109,6 +109,37 @@ codes! {
         "A fault in wikic itself.",
         "Try once more, and report the message if it comes back.";
 
+    // Who is calling.
+    Unauthenticated = "UNAUTHENTICATED", 401,
+        "The token is missing, malformed or revoked, or its principal is not in `wikic.toml`.",
+        "Send `Authorization: Bearer <token>`, with a token from `wikic token create`.";
+    ChannelNotAllowed = "CHANNEL_NOT_ALLOWED", 403,
+        "The caller has no grant at all to read, or none to write.",
+        "Ask a person to add the verb to a grant in `wikic.toml`.";
+    ScopeNotGranted = "SCOPE_NOT_GRANTED", 403,
+        "No grant lets the caller write in that scope.",
+        "Write at or below one of `details.allowed`, or ask a person for a grant.";
+    VisibilityWidening = "VISIBILITY_WIDENING", 403,
+        "The write would reach more readers than the caller's ceiling allows, or name a private entity in a shared one.",
+        "Keep to the visibility in `details.ceiling`, or ask a person to share it further.";
+
+    // HTTP.
+    MalformedRequest = "MALFORMED_REQUEST", 400,
+        "A header or the body of an HTTP request cannot be used.",
+        "Correct what the message names and send it again.";
+    HostNotAllowed = "HOST_NOT_ALLOWED", 403,
+        "The Host or Origin header names another site.",
+        "Use the server's own address, or start it with `--allow-host NAME`.";
+    UnknownRoute = "UNKNOWN_ROUTE", 404,
+        "Nothing is served at that path.",
+        "Use `/mcp`, `/api/<tool>` or `/health`.";
+    MethodNotAllowed = "METHOD_NOT_ALLOWED", 405,
+        "The path does not take that HTTP method.",
+        "Use a method from the Allow header.";
+    RequestTimeout = "REQUEST_TIMEOUT", 408,
+        "The request's body did not arrive in time.",
+        "Send it again, with a Content-Length that matches it.";
+
     // What the call names.
     EntityNotFound = "ENTITY_NOT_FOUND", 404,
         "No entity has that id.",

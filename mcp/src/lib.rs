@@ -1,7 +1,9 @@
 //! The MCP server: MCP to engine calls and back. The only crate that knows rmcp.
 
+mod http;
 mod server;
 mod stdio;
 mod to_proto;
 
+pub use http::{HttpOptions, serve_http};
 pub use stdio::serve_stdio;

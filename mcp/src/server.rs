@@ -11,19 +11,28 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
 use tokio::sync::RwLock;
-use wikic_engine::{Caller, Engine};
+use wikic_engine::refusal::Refusal;
+use wikic_engine::{Caller, Engine, tools};
 
+use crate::http::Notes;
 use crate::to_proto;
 
 pub(crate) struct Server {
     engine: Arc<Engine>,
     caller: Caller,
     running_calls: Arc<RwLock<()>>,
+    /// Over HTTP: the refusal if the caller has sent too many calls, and the request's log line.
+    exchange: Option<(Result<(), Refusal>, Arc<Notes>)>,
 }
 
 impl Server {
     pub(crate) fn new(engine: Arc<Engine>, caller: Caller) -> Server {
-        Server { engine, caller, running_calls: Arc::default() }
+        Server { engine, caller, running_calls: Arc::default(), exchange: None }
+    }
+
+    /// For one HTTP request, whose token alone says who is calling.
+    pub(crate) fn over_http(self, pace: Result<(), Refusal>, notes: Arc<Notes>) -> Server {
+        Server { exchange: Some((pace, notes)), ..self }
     }
 
     /// Each call into the engine holds this for reading.
@@ -38,7 +47,7 @@ impl Server {
         work: impl FnOnce(&Engine, &Caller) -> T + Send + 'static,
     ) -> Result<T, ErrorData> {
         let mut caller = self.caller.clone();
-        if let Some(client) = context.client_info() {
+        if let Some(client) = context.client_info().filter(|_| self.exchange.is_none()) {
             caller.client = format!("{}/{}", client.name, client.version);
         }
         let (engine, running) = (Arc::clone(&self.engine), self.running_calls().read_owned().await);
@@ -54,7 +63,7 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_resources().build())
             .with_server_info(Implementation::new("wikic", env!("CARGO_PKG_VERSION")))
-            .with_instructions(wikic_engine::tools::instructions(&self.caller))
+            .with_instructions(tools::instructions(&self.caller))
     }
 
     async fn list_tools(
@@ -72,9 +81,14 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = request.arguments.map_or(Value::Null, Value::Object);
-        let outcome =
-            self.run(&context, move |engine, caller| engine.call(caller, &request.name, arguments));
-        Ok(to_proto::tool_result(outcome.await?).into())
+        let (pace, notes) = self.exchange.clone().unwrap_or((Ok(()), Arc::default()));
+        notes.tool.get_or_init(|| tools::known_name(&request.name).unwrap_or("unknown"));
+        let call = move |engine: &Engine, caller: &Caller| {
+            pace.and_then(|()| engine.call(caller, &request.name, arguments))
+        };
+        let outcome = self.run(&context, call).await?;
+        let outcome = outcome.inspect_err(|refusal| _ = notes.code.set(refusal.code));
+        Ok(to_proto::tool_result(outcome).into())
     }
 
     async fn list_resource_templates(

@@ -1,10 +1,8 @@
 use std::io::{self, Read};
 use std::process::ExitCode;
 
-use serde_json::Value;
 use wikic_compiler::text::decode;
-use wikic_engine::refusal::{Code, Refusal};
-use wikic_engine::tools::MAX_REQUEST_BYTES;
+use wikic_engine::tools::{MAX_REQUEST_BYTES, parse_arguments};
 
 use super::Context;
 use crate::failure::{Failure, Outcome};
@@ -23,27 +21,24 @@ pub struct Args {
     /// Print the answer's text form instead
     #[arg(long)]
     text: bool,
+
+    /// Act as this principal of wikic.toml; needed once any are listed
+    #[arg(long = "as", value_name = "NAME")]
+    principal: Option<String>,
 }
 
 pub fn run(context: &Context, args: Args) -> Outcome {
     let json = if args.arguments == "-" { read_stdin()? } else { args.arguments };
+    let caller = context.agent(args.principal.as_deref())?;
     let engine = context.engine()?;
-    let outcome = parse(&json).and_then(|given| engine.call(&context.caller(), &args.tool, given));
+    let outcome =
+        parse_arguments(json.as_bytes()).and_then(|given| engine.call(&caller, &args.tool, given));
     output::to_stdout(|out| match &outcome {
         Ok(reply) if args.text => output::write_lines(out, &reply.text),
         Ok(reply) => write_value(out, &reply.structured),
         Err(refusal) => write_value(out, refusal),
     })?;
     Ok(if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-}
-
-fn parse(json: &str) -> Result<Value, Refusal> {
-    serde_json::from_str(json).map_err(|error| {
-        Refusal::new(Code::InvalidArguments, format!("the arguments are not JSON: {error}"))
-            .with_detail("line", error.line())
-            .with_detail("column", error.column())
-            .with_remedy(r#"Pass one JSON object, quoted for the shell: '{"id": "retry"}'."#)
-    })
 }
 
 fn read_stdin() -> Result<String, Failure> {

@@ -1,9 +1,10 @@
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
+use wikic_compiler::config::Config;
 use wikic_compiler::rules::Rule;
 use wikic_engine::check::Report;
-use wikic_engine::workspace::{Located, OpenOptions, Workspace, locate};
+use wikic_engine::workspace::{Located, OpenOptions, Workspace, locate, read_config};
 use wikic_engine::{Caller, Engine, EngineOptions};
 
 use crate::failure::Failure;
@@ -40,8 +41,10 @@ impl Context {
 
     /// Opens a workspace even if its config is faulty.
     pub fn open(&self, root: &Path, denied: Vec<&'static Rule>) -> ManuallyDrop<Workspace> {
-        let open =
-            |progress: &_| Workspace::open(root, OpenOptions { denied, progress: Some(progress) });
+        let open = |progress: &_| {
+            let progress = Some(progress);
+            Workspace::open(root, OpenOptions { denied, progress, is_shared_only: true })
+        };
         ManuallyDrop::new(with_progress_bar(open))
     }
 
@@ -61,8 +64,25 @@ impl Context {
         Ok(engine)
     }
 
-    pub fn caller(&self) -> Caller {
-        Caller::local(concat!("wikic/", env!("CARGO_PKG_VERSION")))
+    /// Fails if it is faulty.
+    pub fn config(&self) -> Result<Config, Failure> {
+        let root = self.root()?;
+        read_config(&root).map_err(|files| {
+            let mut shown = Report::default();
+            shown.append(&self.shown(&root), Report::of_files(files));
+            Failure::Setup(shown.files)
+        })
+    }
+
+    /// A program that calls tools, as the principal that `--as` names.
+    pub fn agent(&self, principal: Option<&str>) -> Result<Caller, Failure> {
+        let caller = Caller::local(concat!("wikic/", env!("CARGO_PKG_VERSION")));
+        match self.config() {
+            Ok(config) => Ok(caller.acting_as(&config, principal)?),
+            // Each call then says what is wrong, until that is mended.
+            Err(_) if principal.is_none() => Ok(caller),
+            Err(failure) => Err(failure),
+        }
     }
 
     /// An absolute path as the user would type it here, with `/`.

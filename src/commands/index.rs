@@ -1,5 +1,7 @@
 use std::process::ExitCode;
 
+use wikic_engine::Caller;
+
 use super::Context;
 use crate::failure::{Failure, Outcome};
 use crate::output;
@@ -11,7 +13,8 @@ pub struct Args {}
 
 pub fn run(context: &Context, _args: Args) -> Outcome {
     let engine = context.engine()?;
-    let summary = with_progress_bar(|progress| engine.update_index(&context.caller(), progress))?;
+    let summary =
+        with_progress_bar(|progress| engine.update_index(&Caller::local_person(), progress))?;
     if let Some(error) = summary.cache_error {
         let message = format!("cannot save the index under `.wikic/cache`: {error}");
         return Err(Failure::new(message, "search works without it, but indexes anew each time"));

@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use wikic_engine::{Caller, Engine, EngineOptions};
+use wikic_engine::{Engine, EngineOptions};
 
 use super::Context;
 use crate::failure::{Failure, Outcome};
@@ -16,14 +16,16 @@ pub struct Args {
     /// Put this before the name of every tool, such as `wiki_`
     #[arg(long, value_name = "PREFIX", value_parser = tool_prefix)]
     tool_prefix: Option<String>,
+
+    /// Act as this principal of wikic.toml; needed once any are listed
+    #[arg(long = "as", value_name = "NAME")]
+    principal: Option<String>,
 }
 
 pub fn run(context: &Context, args: Args) -> Outcome {
-    let caller = Caller {
-        is_read_only: args.read_only,
-        tool_prefix: args.tool_prefix.unwrap_or_default(),
-        ..context.caller()
-    };
+    let mut caller = context.agent(args.principal.as_deref())?;
+    caller.is_read_only = args.read_only;
+    caller.tool_prefix = args.tool_prefix.unwrap_or_default();
     let engine = Arc::new(Engine::new(&context.root()?, EngineOptions { watches: true }));
     // The end of the process frees it more quickly.
     std::mem::forget(Arc::clone(&engine));

@@ -13,7 +13,9 @@ mod new;
 mod rename;
 mod schema;
 mod search;
+mod serve;
 mod show;
+mod token;
 
 use crate::failure::Outcome;
 
@@ -34,6 +36,8 @@ pub enum Command {
     Lsp(lsp::Args),
     Mcp(mcp::Args),
     Call(call::Args),
+    Serve(serve::Args),
+    Token(token::Args),
 }
 
 impl Command {
@@ -52,6 +56,8 @@ impl Command {
             Command::Lsp(args) => lsp::run(context, args),
             Command::Mcp(args) => mcp::run(context, args),
             Command::Call(args) => call::run(context, args),
+            Command::Serve(args) => serve::run(context, args),
+            Command::Token(args) => token::run(context, args),
         }
     }
 }

@@ -1,6 +1,7 @@
 use std::process::ExitCode;
 
 use serde_json::json;
+use wikic_engine::Caller;
 
 use super::Context;
 use crate::failure::Outcome;
@@ -49,7 +50,7 @@ pub fn run(context: &Context, args: Args) -> Outcome {
         "limit": args.limit,
         "token_budget": u32::MAX,
     });
-    let results = context.engine()?.call(&context.caller(), "search", arguments)?.structured;
+    let results = context.engine()?.call(&Caller::local_person(), "search", arguments)?.structured;
     let root = context.root()?;
     let shown = |path: &str| context.shown(&root.join(path));
     output::to_stdout(|out| answers::write_hits(out, args.format, &results, shown))?;

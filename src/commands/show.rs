@@ -1,6 +1,7 @@
 use std::process::ExitCode;
 
 use serde_json::json;
+use wikic_engine::Caller;
 
 use super::Context;
 use crate::failure::Outcome;
@@ -17,7 +18,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Outcome {
-    let (engine, caller) = (context.engine()?, context.caller());
+    let (engine, caller) = (context.engine()?, Caller::local_person());
     let arguments = json!({"id": args.id, "include": ["backlinks"], "token_budget": u32::MAX});
     let entity = engine.call(&caller, "entity", arguments)?.structured;
     let text = engine.entity_text(&caller, &args.id).unwrap_or_default();

@@ -78,7 +78,10 @@ fn a_refused_or_dry_rename_changes_nothing() {
         ("wikic.toml", "w.toml"),
     ] {
         let run = vault.run(&["rename", old, new]);
-        assert!(run.code == 2 && run.stderr.starts_with("error: ") && run.stderr.contains('`'), "{old} {new}: {run:?}");
+        assert!(
+            run.code == 2 && run.stderr.starts_with("error: ") && run.stderr.contains('`'),
+            "{old} {new}: {run:?}"
+        );
     }
     assert!(vault.run(&["rename", "b.md", "d.md", "--dry-run"]).stdout.contains("\n+[[d]]"));
     assert_eq!(vault.user_files(), before);

@@ -2,6 +2,7 @@ use super::{Diagnostic, FileContext, Rule, Severity};
 use crate::config::may_refer_to;
 use crate::graph::names_attachment;
 use crate::resolve::Resolution;
+use crate::syntax::Link;
 use crate::text::{excerpt, fold};
 use crate::{FileId, Snapshot, paths};
 
@@ -20,18 +21,34 @@ On a timeout, [[retyr]].
 };
 
 fn check(file: &FileContext, found: &mut Vec<Diagnostic>) {
-    for (link, _) in file.links().filter(|(_, resolution)| **resolution == Resolution::Unresolved) {
-        let target = excerpt(&link.target);
-        let (message, help) = if link.is_wiki() && !names_attachment(link) {
-            (format!("no entity named `{target}`"), "create the note, or correct the link")
-        } else if link.target.starts_with("www.") {
-            (format!("no file at `{target}`"), "start a web address with `https://`")
-        } else {
-            (format!("no file at `{target}`"), "add the file, or correct the path")
-        };
-        found.push(
-            Diagnostic::new(&UNRESOLVED_LINK, link.span, message, help).about(fold(&link.target)),
-        );
+    let unresolved = file.links().filter(|(_, resolution)| **resolution == Resolution::Unresolved);
+    found.extend(unresolved.map(|(link, _)| finding(link)));
+}
+
+fn finding(link: &Link) -> Diagnostic {
+    let target = excerpt(&link.target);
+    let (message, help) = if link.is_wiki() && !names_attachment(link) {
+        (format!("no entity named `{target}`"), "create the note, or correct the link")
+    } else if link.target.starts_with("www.") {
+        (format!("no file at `{target}`"), "start a web address with `https://`")
+    } else {
+        (format!("no file at `{target}`"), "add the file, or correct the path")
+    };
+    Diagnostic::new(&UNRESOLVED_LINK, link.span, message, help).about(fold(&link.target))
+}
+
+impl Snapshot<'_> {
+    /// What a link that leads nowhere gets, in a workspace of only the files that are `known`.
+    pub fn as_unresolved(
+        &self,
+        file: FileId,
+        link: &Link,
+        known: impl Fn(FileId) -> bool,
+    ) -> Option<Diagnostic> {
+        let severity = self.config().severity(&UNRESOLVED_LINK, self.path(file))?;
+        let mut diagnostic = Diagnostic { severity, ..finding(link) };
+        suggest(self, file, link, &mut diagnostic, known);
+        Some(diagnostic)
     }
 }
 
@@ -42,7 +59,17 @@ pub(crate) fn suggest_link_target(snapshot: &Snapshot, file: FileId, diagnostic:
     }
     let links = &snapshot.document(file).links;
     let Ok(index) = links.binary_search_by_key(&diagnostic.span, |link| link.span) else { return };
-    let (link, path) = (&links[index], snapshot.path(file));
+    suggest(snapshot, file, &links[index], diagnostic, |_| true);
+}
+
+fn suggest(
+    snapshot: &Snapshot,
+    file: FileId,
+    link: &Link,
+    diagnostic: &mut Diagnostic,
+    known: impl Fn(FileId) -> bool,
+) {
+    let path = snapshot.path(file);
     let (mem, name) = snapshot
         .config()
         .split_mem_prefix(&link.target)
@@ -55,7 +82,9 @@ pub(crate) fn suggest_link_target(snapshot: &Snapshot, file: FileId, diagnostic:
         .filter(|other| other.id != mem.id && snapshot.mem(file).may_link_to(other.id));
     let mut similar =
         [mem].into_iter().chain(other_mems).flat_map(|mem| snapshot.similar_names(mem, name));
-    let is_linkable = |meant: &FileId| *meant != file && may_refer_to(path, snapshot.path(*meant));
+    let is_linkable = |meant: &FileId| {
+        *meant != file && known(*meant) && may_refer_to(path, snapshot.path(*meant))
+    };
     let Some(meant) = similar.find(is_linkable) else { return };
     let target = match link.is_wiki() {
         true => snapshot.link_target(path, meant),

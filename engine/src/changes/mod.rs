@@ -54,6 +54,9 @@ pub(crate) struct FileRecord {
     /// The `_hash` before and after, where the file is a note.
     pub hash_before: Option<String>,
     pub hash_after: Option<String>,
+    /// Whether only its links changed, to follow another file's rename.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_referrer: bool,
     /// `None` if the text did not change, or is kept out of git.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub undo: Option<Undo>,
@@ -98,6 +101,11 @@ pub(crate) fn new_id(at: Timestamp) -> String {
 }
 
 impl Change {
+    /// The files that the change is about.
+    pub fn authored(&self) -> impl Iterator<Item = &FileRecord> {
+        self.files.iter().filter(|file| !file.is_referrer)
+    }
+
     pub fn new(
         id: String,
         caller: &Caller,
@@ -128,6 +136,7 @@ impl FileRecord {
             to: file.to.as_deref().map(Into::into),
             hash_before: hash(&file.before),
             hash_after: hash(&file.after),
+            is_referrer: file.is_referrer,
             undo: Undo::of(file).filter(|_| file.before != file.after),
         }
     }

@@ -81,6 +81,10 @@ fn selected_notes(snapshot: &Snapshot, selection: &[String]) -> Vec<FileId> {
 }
 
 impl Report {
+    pub fn of_files(files: Vec<FileReport>) -> Report {
+        Report { files, ..Report::default() }
+    }
+
     /// Reports on `notes`, which are sorted by path.
     pub(crate) fn of_notes(snapshot: &Snapshot, notes: &[FileId], progress: &Progress) -> Report {
         progress.begin("checking", notes.len());

@@ -24,6 +24,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use wikic_compiler::config::Verb;
 use wikic_compiler::text::{closest, excerpt};
 
 pub(crate) use arguments::{Fault, invalid_arguments};
@@ -127,7 +128,8 @@ impl Engine {
                 Refusal::new(Code::RequestTooLarge, "the arguments are larger than 4 MiB");
             return Err(refusal.with_detail("bytes", size).with_detail("limit", MAX_REQUEST_BYTES));
         }
-        if !self.read(caller, |view| Ok((tool.is_served)(view)))? {
+        let verb = if tool.effect == Effect::Reads { Verb::Read } else { Verb::Write };
+        if !self.read(caller, |view| view.require(verb).map(|()| (tool.is_served)(view)))? {
             return Err(self.unknown_tool(caller, name));
         }
         let run = AssertUnwindSafe(|| (tool.run)(self, caller, &tool.schema, arguments));
@@ -145,6 +147,25 @@ impl Engine {
             .with_detail("suggestion", closest(name, names.iter().map(String::as_str)))
             .with_detail("tools", names)
     }
+}
+
+/// A tool's arguments from JSON text. No text at all stands for no arguments.
+pub fn parse_arguments(json: &[u8]) -> Result<Value, Refusal> {
+    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+    if json.trim_ascii().is_empty() {
+        return Ok(Value::Null);
+    }
+    serde_json::from_slice(json).map_err(|error| {
+        Refusal::new(Code::InvalidArguments, format!("the arguments are not JSON: {error}"))
+            .with_detail("line", error.line())
+            .with_detail("column", error.column())
+            .with_remedy(r#"Pass one JSON object, quoted if in a shell: '{"id": "retry"}'."#)
+    })
+}
+
+/// The same name if a tool has it, and so is safe to log.
+pub fn known_name(name: &str) -> Option<&'static str> {
+    registry::TOOLS.iter().map(|tool| tool.name).find(|known| *known == name)
 }
 
 /// What a client is told when it connects.

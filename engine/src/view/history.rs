@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::Serialize;
+use wikic_compiler::config::private_owner;
 use wikic_compiler::paths;
 use wikic_compiler::text::fold;
 
@@ -42,7 +43,7 @@ impl View<'_> {
         let (mut changes, mut damaged) = (Vec::new(), Vec::new());
         for entry in self.indexes.changes.entries(self.workspace.root()) {
             match entry {
-                Ok(change) if change.files.iter().any(|file| self.may_read_record(file)) => {
+                Ok(change) if change.authored().any(|file| self.may_read_record(file)) => {
                     changes.push(change)
                 }
                 Ok(_) => {}
@@ -83,7 +84,9 @@ impl View<'_> {
                 let (effect, previous) = match (&file.from, &file.to) {
                     (None, _) => ("created", None),
                     (_, None) => ("removed", None),
-                    (Some(from), Some(to)) if from != to => ("renamed", id(from)),
+                    (Some(from), Some(to)) if from != to => {
+                        ("renamed", id(from).filter(|_| self.may_know_of_path(from)))
+                    }
                     _ => ("updated", None),
                 };
                 Some(ChangedEntity {
@@ -100,7 +103,11 @@ impl View<'_> {
             action: change.action.clone(),
             status: change.status,
             session: change.session.clone(),
-            reason: change.reason.clone(),
+            // It may speak of any of the files that were written.
+            reason: change
+                .reason
+                .clone()
+                .filter(|_| change.authored().all(|it| self.may_read_record(it))),
             entity_count: entities.clone().count(),
             entities: entities.take(MOST_ENTITIES).collect(),
         }
@@ -109,7 +116,9 @@ impl View<'_> {
     /// The workspace path that an id stands for, whether or not a file is there.
     pub(crate) fn path_of_id(&self, id: &str) -> Option<String> {
         let (mem, rest) = self.snapshot.config().split_mem_prefix(id.trim())?;
-        Some(format!("{}.md", paths::join(&mem.path, rest)))
+        let own =
+            |path: &String| private_owner(path).is_none_or(|it| Some(it) == self.access.owner());
+        mem.entity_paths(rest).find(own)
     }
 
     /// The present id of the entity that once had this one.
@@ -131,9 +140,7 @@ impl View<'_> {
         self.entity_at(&path).map(|entity| entity.id())
     }
 
-    /// A file that is no longer there can be judged by no one but a caller who may read everything.
     fn may_read_record(&self, file: &FileRecord) -> bool {
-        !self.is_restricted()
-            || file.paths().next().is_some_and(|path| self.entity_at(path).is_some())
+        file.paths().next().is_some_and(|path| self.may_know_of_path(path))
     }
 }

@@ -15,6 +15,7 @@ impl View<'_> {
     /// The entity or stub that an id or any link text means.
     pub(crate) fn find(&self, name: &str) -> Result<Node<'_>, Refusal> {
         let node = self.snapshot.find_node(name).and_then(|node| self.node(node));
+        let node = node.or_else(|| self.entity(self.own_private(name)?).map(Node::Entity));
         // A stub exists only through the links to it, so it is as visible as one of those.
         let is_seen = |node: &Node<'_>| node.entity().is_some() || !self.edges_to(node).is_empty();
         node.filter(is_seen).ok_or_else(|| self.not_found(name))
@@ -22,7 +23,7 @@ impl View<'_> {
 
     pub(crate) fn find_entity(&self, name: &str) -> Result<Entity<'_>, Refusal> {
         let entity = self.snapshot.find_entity(name).and_then(|file| self.entity(file));
-        entity.ok_or_else(|| self.not_found(name))
+        entity.or_else(|| self.entity(self.own_private(name)?)).ok_or_else(|| self.not_found(name))
     }
 
     /// `ENTITY_NOT_FOUND`, with the ids that may have been meant.

@@ -2,10 +2,11 @@
 //!
 //! A read tool gets a [`View`], and no other way to the workspace. Every entity that a view hands
 //! out, counts, ranks or suggests has passed [`View::may_read`], so that is the one place where
-//! access is decided.
+//! access is decided. It is in `grants.rs`.
 
 mod edges;
 mod entity;
+mod grants;
 mod history;
 mod lookup;
 mod record;
@@ -14,6 +15,9 @@ mod scope;
 mod searcher;
 mod writing;
 
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashSet;
 use wikic_compiler::config::{self, MemId};
 use wikic_compiler::rules::Severity;
 use wikic_compiler::schema::{Schema, SchemaSet};
@@ -30,6 +34,7 @@ pub(crate) use wikic_compiler::config::Origin;
 pub(crate) use writing::Folder;
 
 use crate::Caller;
+use crate::access::Access;
 use crate::changes::ChangeIndex;
 use crate::check::{Finding, Summary};
 use crate::progress::Progress;
@@ -40,6 +45,11 @@ pub(crate) struct View<'a> {
     snapshot: Snapshot<'a>,
     indexes: &'a Indexes,
     caller: &'a Caller,
+    access: Access<'a>,
+    /// By mem: whether it holds anything that the caller may read without a grant in it.
+    open_mems: Vec<OnceCell<bool>>,
+    /// The files whose text the caller has written in the plan that this view tries out.
+    authored: FxHashSet<FileId>,
 }
 
 /// What is derived from a workspace on first use, and shared by the views of all callers.
@@ -69,16 +79,16 @@ impl<'a> View<'a> {
         indexes: &'a Indexes,
         caller: &'a Caller,
     ) -> View<'a> {
-        View { workspace, snapshot: workspace.snapshot(), indexes, caller }
-    }
-
-    /// Whether `may_read` can be false for an entity. Without grants it cannot.
-    fn is_restricted(&self) -> bool {
-        false
-    }
-
-    fn may_read(&self, file: FileId) -> bool {
-        self.snapshot.is_entity(file)
+        let config = workspace.config();
+        View {
+            workspace,
+            snapshot: workspace.snapshot(),
+            indexes,
+            caller,
+            access: Access::of(config, &caller.identity),
+            open_mems: vec![OnceCell::new(); config.mems().len()],
+            authored: FxHashSet::default(),
+        }
     }
 
     pub(crate) fn caller(&self) -> &Caller {
@@ -86,7 +96,8 @@ impl<'a> View<'a> {
     }
 
     pub(crate) fn mems(&self) -> impl Iterator<Item = Mem<'_>> {
-        self.snapshot.config().mems().iter().map(|mem| self.mem(mem.id))
+        let mems = self.snapshot.config().mems().iter();
+        mems.filter(|mem| self.may_see_mem(mem)).map(|mem| self.mem(mem.id))
     }
 
     /// Those that some mem uses, each once.
@@ -131,7 +142,8 @@ impl<'a> View<'a> {
             true => self.entities().filter(is_covered).map(|entity| entity.path().into()).collect(),
             false => vec![String::new()],
         };
-        let report = self.workspace.check(&selection, &Progress::default());
+        let mut report = self.workspace.check(&selection, &Progress::default());
+        report.files.iter_mut().for_each(|file| self.censor(file));
         let is_foreign = |path: &str| {
             self.snapshot
                 .file(path)
@@ -147,7 +159,9 @@ impl<'a> View<'a> {
     /// The first errors in the schemas, one line each.
     pub(crate) fn problems(&self) -> Vec<String> {
         const MOST_SHOWN: usize = 5;
-        let findings = self.workspace.setup_reports().iter().flat_map(|report| report.findings());
+        let mut reports = self.workspace.setup_reports().to_vec();
+        reports.iter_mut().for_each(|report| self.censor(report));
+        let findings = reports.iter().flat_map(|report| report.findings());
         let mut errors = findings.filter(|finding| finding.severity == Severity::Error.name());
         let line =
             |error: Finding| format!("{}:{}: {}", error.path, error.start.line, error.message);

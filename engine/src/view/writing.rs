@@ -1,5 +1,6 @@
 //! What a write needs to know in order to plan.
 
+use wikic_compiler::config::Visibility;
 use wikic_compiler::rename::Rename;
 use wikic_compiler::resolve::Resolution;
 use wikic_compiler::syntax::{self, Link};
@@ -18,6 +19,14 @@ pub(crate) struct Folder<'a> {
     pub(crate) mem: Mem<'a>,
     /// A workspace path, spelled as the folders that exist are.
     pub(crate) path: String,
+    visibility: Visibility,
+}
+
+impl Folder<'_> {
+    /// For `visibility` under the `wikic` key. The place says `private`, and `project` is the default.
+    pub(crate) fn visibility_stamp(&self) -> Option<&'static str> {
+        (self.visibility > Visibility::Project).then(|| self.visibility.name())
+    }
 }
 
 impl View<'_> {
@@ -66,7 +75,12 @@ impl View<'_> {
     }
 
     /// The folder that a write's `scope` names. With one mem, the scope need not begin with its name.
-    pub(crate) fn folder_of_scope(&self, scope: Option<&str>) -> Result<Folder<'_>, Refusal> {
+    /// For a private entity it lies in the caller's private storage.
+    pub(crate) fn folder_of_scope(
+        &self,
+        scope: Option<&str>,
+        visibility: Option<Visibility>,
+    ) -> Result<Folder<'_>, Refusal> {
         let mems = Vec::from_iter(self.mems());
         let written = scope.unwrap_or_default().trim();
         let mut segments =
@@ -94,15 +108,17 @@ impl View<'_> {
             let message = format!("the scope `{}` {cause}", excerpt(written));
             Refusal::new(Code::InvalidPath, message).with_detail("scope", excerpt(written))
         };
-        let mut path = mem.config.path.clone();
+        let segments = Vec::from_iter(segments);
+        if segments.contains(&"..") || (written.starts_with(['/', '\\']) && !segments.is_empty()) {
+            return Err(invalid("leaves its mem"));
+        }
+        let visibility = visibility.unwrap_or(Visibility::Project);
+        let mut path = self.granted_root(mem.config, &segments.join("/"), visibility)?;
         for segment in segments {
-            if segment == ".." || written.starts_with(['/', '\\']) {
-                return Err(invalid("leaves its mem"));
-            }
             path = paths::join(&path, &self.existing_spelling(&path, segment));
         }
         match self.snapshot.config().mem_of(&path) {
-            Some(holder) if holder.id == mem.config.id => Ok(Folder { mem, path }),
+            Some(holder) if holder.id == mem.config.id => Ok(Folder { mem, path, visibility }),
             _ => Err(invalid("lies in another mem")),
         }
     }

@@ -15,6 +15,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use wikic_compiler::config::{CONFIG_FILE, Config, private_owner};
 use wikic_compiler::rules::Rule;
 use wikic_compiler::{Disk, FileId, Project, Snapshot};
 
@@ -38,6 +39,7 @@ pub struct Workspace {
     /// The latest changed paths. The last one made revision `revision`.
     change_log: VecDeque<Arc<str>>,
     revision: u64,
+    is_shared_only: bool,
 }
 
 /// What a change may have altered.
@@ -54,6 +56,8 @@ pub struct OpenOptions<'a> {
     /// Rules that are errors whatever the config says.
     pub denied: Vec<&'static Rule>,
     pub progress: Option<&'a Progress>,
+    /// Leaves out private entities, as a report or an export has to.
+    pub is_shared_only: bool,
 }
 
 impl Workspace {
@@ -64,7 +68,8 @@ impl Workspace {
         let setup = Setup::load(root, &buffers, options.denied);
         let quiet = Progress::default();
         let progress = options.progress.unwrap_or(&quiet);
-        let listing = walk::list(root, &setup.settings.config, &[""]);
+        let mut listing = walk::list(root, &setup.settings.config, &[""]);
+        listing.files.retain(|path| !options.is_shared_only || private_owner(path).is_none());
         let files = read::read_all(root, listing.files, progress);
         progress.begin("compiling", 0);
         Workspace {
@@ -79,11 +84,21 @@ impl Workspace {
             unlisted: listing.unlisted,
             change_log: VecDeque::new(),
             revision: 0,
+            is_shared_only: options.is_shared_only,
         }
     }
 
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    pub(crate) fn config(&self) -> &Config {
+        &self.setup.settings.config
+    }
+
+    /// Whether `wikic.toml` has been edited since it was read.
+    pub(crate) fn is_config_outdated(&self) -> bool {
+        self.setup.sources.get(CONFIG_FILE) != Some(&read_content(&self.root, CONFIG_FILE))
     }
 
     pub fn snapshot(&self) -> Snapshot<'_> {
@@ -141,6 +156,12 @@ impl Workspace {
 pub(crate) fn has_notes(root: &Path) -> bool {
     let config = wikic_compiler::config::Config::implicit("", None);
     walk::list(root, &config, &[""]).files.iter().any(|path| wikic_compiler::paths::is_note(path))
+}
+
+/// The config of the workspace at `root`, or its faults, without reading any note.
+pub fn read_config(root: &Path) -> Result<Config, Vec<FileReport>> {
+    let setup = Setup::load(root, &FxHashMap::default(), Vec::new());
+    if setup.is_configured { Ok(setup.settings.config.clone()) } else { Err(setup.reports) }
 }
 
 pub(crate) fn absolute(root: &Path, path: &str) -> PathBuf {

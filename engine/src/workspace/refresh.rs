@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use wikic_compiler::config::private_owner;
 use wikic_compiler::text::fold;
 use wikic_compiler::{Content, Project, paths};
 
@@ -154,6 +155,7 @@ impl Workspace {
             self.unlisted
                 .extend(listing.unlisted.into_iter().filter(|it| is_covered(changed, &it.path)));
         }
+        present.retain(|path| !self.is_shared_only || private_owner(path).is_none());
         contents.extend(read_all(&self.root, Vec::from_iter(present), &Progress::default()));
         for (path, text) in &self.buffers {
             if is_covered(changed, path) && paths::is_note(path) && admission.admits(path, false) {
@@ -178,9 +180,7 @@ impl Workspace {
 }
 
 fn is_covered(changed: &BTreeSet<&str>, path: &str) -> bool {
-    let mut ancestors =
-        std::iter::successors(Some(path), |it| (!it.is_empty()).then(|| paths::folder_of(it)));
-    ancestors.any(|ancestor| changed.contains(ancestor))
+    paths::ancestors(path).any(|ancestor| changed.contains(ancestor))
 }
 
 /// What is at a path that is reached without a symlink.

@@ -15,7 +15,7 @@ use crate::state::open_state_file;
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// The system releases it when the process ends, however that happens.
-pub(super) struct WriteLock(File);
+pub(crate) struct WriteLock(File);
 
 impl WriteLock {
     pub fn take(root: &Path) -> Result<WriteLock, Refusal> {

@@ -27,9 +27,9 @@ use crate::view::View;
 use crate::workspace::{absolute, read_bytes};
 use crate::{Caller, Engine, clock};
 use journal::{Failure, Transaction};
-use lock::WriteLock;
 
 pub(crate) use faults::{merged, type_guidance};
+pub(crate) use lock::WriteLock;
 pub(crate) use log::WriteLog;
 pub(crate) use places::is_portable_name;
 pub(crate) use plan::{FileChange, Move, Plan};
@@ -112,7 +112,8 @@ impl Engine {
             }
             let mut receipt = self.validate(caller, request, &mut plan)?;
             let Some(lock) = &mut lock else {
-                return Ok((answer, Receipt { dry_run: true, diff: Some(plan.diff()), ..receipt }));
+                let diff = Some(self.read(caller, |view| Ok(plan.diff(view)))?);
+                return Ok((answer, Receipt { dry_run: true, diff, ..receipt }));
             };
             if plan.is_empty() {
                 return Ok((answer, Receipt { durable: true, ..receipt }));
@@ -187,11 +188,10 @@ impl Engine {
         plan: &mut Plan,
     ) -> Result<Receipt, Refusal> {
         let mut workspace = self.workspace().write();
+        View::new(&workspace, &self.indexes, caller).check_grants(plan)?;
         places::check(&workspace, plan)?;
         secrets::check_plan(plan)?;
-        let outcome = trial::run(&mut workspace, plan, request.tolerated, |workspace, errors| {
-            faults::of_findings(&View::new(workspace, &self.indexes, caller), errors)
-        });
+        let outcome = trial::run(&mut workspace, plan, request.tolerated, &self.indexes, caller);
         let mut faults = std::mem::take(&mut plan.faults);
         faults.extend(outcome.faults);
         match merged(faults) {
@@ -245,7 +245,7 @@ impl Engine {
     }
 }
 
-fn write_failed(path: &str, error: &std::io::Error) -> Refusal {
+pub(crate) fn write_failed(path: &str, error: &std::io::Error) -> Refusal {
     let cause = crate::workspace::cause(error);
     Refusal::new(Code::WriteFailed, format!("cannot write `{path}`: {cause}"))
         .with_detail("path", path)

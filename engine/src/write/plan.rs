@@ -11,7 +11,7 @@ use wikic_compiler::{Content, edit, syntax};
 
 use crate::hash::file_hash;
 use crate::refusal::Refusal;
-use crate::view::Entity;
+use crate::view::{Entity, View};
 
 pub(crate) struct Plan {
     pub now: Timestamp,
@@ -32,6 +32,8 @@ pub(crate) struct FileChange {
     pub to: Option<Arc<str>>,
     pub before: Content,
     pub after: Content,
+    /// Whether only its links change, to follow another file's rename.
+    pub is_referrer: bool,
 }
 
 /// Of a file or a folder.
@@ -58,6 +60,7 @@ impl Plan {
             to: Some(path.into()),
             before: Content::Missing,
             after,
+            is_referrer: false,
         });
     }
 
@@ -89,6 +92,7 @@ impl Plan {
             to: to.map(Into::into),
             before: before.clone(),
             after,
+            is_referrer: false,
         };
         match self.by_source.get(from) {
             Some(index) => self.files[*index] = change,
@@ -98,6 +102,18 @@ impl Plan {
                 self.files.push(change);
             }
         }
+    }
+
+    /// Marks the latest change of the file at `from` as one that only follows a rename.
+    pub fn mark_referrer(&mut self, from: &str) {
+        if let Some(index) = self.by_source.get(from) {
+            self.files[*index].is_referrer = true;
+        }
+    }
+
+    /// The changes that the caller asks for, and needs a grant for.
+    pub fn authored(&self) -> impl Iterator<Item = &FileChange> {
+        self.files.iter().filter(|file| !file.is_void() && !file.is_referrer)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -120,8 +136,14 @@ impl Plan {
         edit::set_field(&text, "last_modified", &stamp.into()).unwrap_or(text)
     }
 
-    pub fn diff(&self) -> String {
-        self.files.iter().filter(|file| !file.is_void()).map(FileChange::diff).collect()
+    pub fn diff(&self, view: &View<'_>) -> String {
+        let is_shown = |file: &&FileChange| !file.is_referrer || view.may_know_of_path(file.path());
+        self.files
+            .iter()
+            .filter(|file| !file.is_void())
+            .filter(is_shown)
+            .map(FileChange::diff)
+            .collect()
     }
 
     fn content_of<'a>(&'a self, entity: &Entity<'a>) -> &'a Content {

@@ -11,7 +11,7 @@ use crate::view::View;
 /// Notes whose links are only respelled get no new stamp.
 pub(crate) fn plan_rename(view: &View<'_>, plan: &mut Plan, what: &Rename) -> Result<(), Refusal> {
     let snapshot = view.unfiltered();
-    let renamed = rename::plan(snapshot, what).map_err(|error| refusal(&error.obstacles))?;
+    let renamed = rename::plan(snapshot, what).map_err(|error| refusal(view, &error.obstacles))?;
     let destinations: FxHashMap<_, _> =
         renamed.moved_files.iter().map(|(file, to)| (*file, to)).collect();
     for (file, to) in &renamed.moved_files {
@@ -29,12 +29,25 @@ pub(crate) fn plan_rename(view: &View<'_>, plan: &mut Plan, what: &Rename) -> Re
             Some(destinations.get(&file).copied().unwrap_or(from)),
             Some(text),
         );
+        if !is_retitled && !destinations.contains_key(&file) {
+            plan.mark_referrer(from);
+        }
     }
     plan.moves.extend(renamed.moves.into_iter().map(|it| Move { from: it.from, to: it.to }));
     Ok(())
 }
 
-fn refusal(obstacles: &[Obstacle]) -> Refusal {
+fn refusal(view: &View<'_>, obstacles: &[Obstacle]) -> Refusal {
+    let (hidden, shown): (Vec<_>, Vec<_>) = obstacles.iter().partition(|obstacle| match obstacle {
+        Obstacle::Unspellable { path, .. } | Obstacle::CircularHeading { path } => {
+            !view.may_know_of_path(path)
+        }
+        _ => false,
+    });
+    let unshown = hidden.first().map(|obstacle| {
+        Refusal::new(Code::ValidationFailed, "a link could not hold the new name")
+            .with_remedy(obstacle.help())
+    });
     let of = |obstacle: &Obstacle| {
         let code = match obstacle {
             Obstacle::SourceMissing { .. } => Code::EntityNotFound,
@@ -47,6 +60,7 @@ fn refusal(obstacles: &[Obstacle]) -> Refusal {
         };
         Refusal::new(code, obstacle.to_string()).with_remedy(obstacle.help())
     };
-    merged(obstacles.iter().map(of).collect())
+    merged(shown.into_iter().map(of).collect())
+        .or(unshown)
         .unwrap_or_else(|| Refusal::new(Code::InternalError, "a rename failed without a cause"))
 }

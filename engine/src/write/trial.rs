@@ -3,13 +3,16 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use wikic_compiler::config::private_owner;
 use wikic_compiler::graph::Node;
 use wikic_compiler::rules::{Diagnostic, Rule, Severity};
 use wikic_compiler::{FileId, Snapshot};
 
-use super::{Plan, Receipt, Warning, contents};
+use super::{Plan, Receipt, Warning, contents, faults};
+use crate::Caller;
 use crate::check::FileReport;
-use crate::refusal::Refusal;
+use crate::refusal::{Code, Refusal};
+use crate::view::{Indexes, View};
 use crate::workspace::Workspace;
 
 const MOST_WARNINGS: usize = 50;
@@ -26,12 +29,13 @@ struct State {
     targets: Vec<Option<FileId>>,
 }
 
-/// Leaves the workspace as it was. `refuse` gets it as the plan would leave it, with the new errors.
+/// Leaves the workspace as it was. The outcome tells only of what the caller may read.
 pub(super) fn run(
     workspace: &mut Workspace,
     plan: &Plan,
     tolerated: &[&Rule],
-    refuse: impl FnOnce(&Workspace, &[FileReport]) -> Vec<Refusal>,
+    indexes: &Indexes,
+    caller: &Caller,
 ) -> Outcome {
     let stubs = linked_stubs(&workspace.snapshot(), plan);
     let (before, after) = (contents(plan, false), contents(plan, true));
@@ -44,10 +48,12 @@ pub(super) fn run(
     let moved: FxHashMap<Arc<str>, Arc<str>> = moved.collect();
     workspace.try_out(after);
 
-    let snapshot = workspace.snapshot();
+    let view = View::new(workspace, indexes, caller).with_authored(plan);
+    let snapshot = view.unfiltered();
+    let mut has_errors = false;
     let mut receipt = Receipt::default();
     let mut errors = Vec::new();
-    let mut later = Vec::from_iter(states(&snapshot, &affected));
+    let mut later = Vec::from_iter(states(snapshot, &affected));
     later.sort_by(|a, b| a.0.cmp(&b.0));
     for (path, mut state) in later {
         let old = earlier.remove(moved.get(&path).unwrap_or(&path));
@@ -59,13 +65,16 @@ pub(super) fn run(
             );
             receipt
                 .warnings
-                .extend(captured_link(&snapshot, old, &state).filter(|_| plan.moves.is_empty()));
+                .extend(captured_link(&view, old, &state).filter(|_| plan.moves.is_empty()));
         }
-        let (new_errors, others) = state
-            .report
-            .diagnostics
-            .drain(..)
-            .partition(|it| it.severity == Severity::Error && !tolerated.contains(&it.rule));
+        let refuses =
+            |it: &Diagnostic| it.severity == Severity::Error && !tolerated.contains(&it.rule);
+        // Nobody is held up by another's private notes, which no CI sees.
+        has_errors |= state.report.diagnostics.iter().any(refuses)
+            && (private_owner(&path).is_none() || view.may_know_of_path(&path));
+        view.censor(&mut state.report);
+        state.report.diagnostics.extend(view.links_out_of_sight(&path, plan));
+        let (new_errors, others) = state.report.diagnostics.drain(..).partition(refuses);
         let mut warnings = FileReport { diagnostics: others, ..state.report.clone() };
         warnings.diagnostics.retain(|it| it.severity >= Severity::Warning);
         receipt.warnings.extend(warnings.findings().map(Warning::Finding));
@@ -80,10 +89,16 @@ pub(super) fn run(
     };
     receipt.orphan_stubs_removed =
         stubs.iter().filter(is_gone).map(|stub| snapshot.node_id(stub)).collect();
-    drop(snapshot);
     cap(&mut receipt.warnings);
 
-    let faults = refuse(workspace, &errors);
+    let mut faults = faults::of_findings(&view, &errors);
+    if has_errors && faults.is_empty() {
+        let message =
+            "the write would add an error that involves a file which the caller may not read";
+        let remedy = "Ask a person with wider access to make this change.";
+        faults.push(Refusal::new(Code::ValidationFailed, message).with_remedy(remedy));
+    }
+    drop(view);
     workspace.try_out(before);
     Outcome { faults, receipt }
 }
@@ -114,12 +129,13 @@ fn keep_new(found: &mut Vec<Diagnostic>, known: &[Diagnostic], ignores_subjects:
 }
 
 /// A new name can take over a link in a file that the write does not touch.
-fn captured_link(snapshot: &Snapshot, old: &State, new: &State) -> Option<Warning> {
+fn captured_link(view: &View<'_>, old: &State, new: &State) -> Option<Warning> {
+    let snapshot = view.unfiltered();
     let pairs =
         old.targets.iter().zip(&new.targets).filter(|_| old.report.content == new.report.content);
     let (was, is) = pairs.filter_map(|(was, is)| was.zip(*is)).find(|(was, is)| was != is)?;
     let [path, was, is] = [&new.report.path, snapshot.path(was), snapshot.path(is)];
-    Some(Warning::Notice {
+    [path, was, is].iter().all(|it| view.may_know_of_path(it)).then(|| Warning::Notice {
         rule: "captured-link",
         message: format!("a link in `{path}` meant `{was}` and now means `{is}`"),
         help: "if that is wrong, give that link its folder, or this entity another name",
@@ -127,7 +143,7 @@ fn captured_link(snapshot: &Snapshot, old: &State, new: &State) -> Option<Warnin
 }
 
 fn linked_stubs(snapshot: &Snapshot, plan: &Plan) -> Vec<Node> {
-    let files = plan.files.iter().filter_map(|file| snapshot.file(file.from.as_ref()?));
+    let files = plan.authored().filter_map(|file| snapshot.file(file.from.as_ref()?));
     let targets = files.flat_map(|file| snapshot.edges(file)).map(|edge| edge.to);
     let mut seen = FxHashSet::default();
     targets.filter(|node| matches!(node, Node::Stub(_)) && seen.insert(node.clone())).collect()

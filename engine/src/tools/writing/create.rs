@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use wikic_compiler::config::Visibility;
 use wikic_compiler::edit::yaml_entry;
 use wikic_compiler::paths;
 use wikic_compiler::schema::{EntityType, Field, Traits, skeleton};
@@ -39,6 +40,8 @@ pub(crate) struct Arguments {
     relations: Vec<Relation>,
     /// `<mem>` or `<mem>/<folder>`. Needed when there are several mems.
     scope: Option<String>,
+    /// Who may read it: you alone, the scope's readers (the default), the mem's, or everyone.
+    visibility: Option<Visibility>,
     #[serde(flatten)]
     terms: Terms,
 }
@@ -95,7 +98,7 @@ fn create(
     arguments: &Arguments,
     session: &str,
 ) -> Result<(Subject, Created), Refusal> {
-    let folder = view.folder_of_scope(arguments.scope.as_deref())?;
+    let folder = view.folder_of_scope(arguments.scope.as_deref(), arguments.visibility)?;
     let type_name = arguments.entity_type.as_deref().map(str::trim).filter(|name| !name.is_empty());
     let entity_type = type_in(&folder, type_name)?;
     let traits = entity_type.map_or(&Traits::NONE, |it| &it.traits);
@@ -122,9 +125,14 @@ fn create(
         }
         draft.set_metadata(&format!("metadata.{key}"), key, Some(value));
     }
-    if !view.caller().is_person {
+    let mut stamps = Map::new();
+    if !view.caller().is_person() {
         draft.stamp("generated", &json!({"by": view.caller().credit(), "at": plan.stamp()}));
-        draft.stamp("wikic", &json!({"session": session}));
+        stamps.insert("session".into(), session.into());
+    }
+    stamps.extend(folder.visibility_stamp().map(|it| ("visibility".into(), it.into())));
+    if !stamps.is_empty() {
+        draft.stamp("wikic", &stamps.into());
     }
 
     match arguments.content.as_deref() {

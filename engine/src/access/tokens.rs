@@ -1,0 +1,161 @@
+//! Bearer tokens. Only their hashes are kept, in `.wikic/tokens`.
+
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use wikic_compiler::config::{CONFIG_FILE, Config, LOCAL_PERSON, PrincipalKind, is_principal_name};
+use wikic_compiler::text::{decode, excerpt};
+
+use super::{Access, Identity};
+use crate::engine::require_configured;
+use crate::hash::hex;
+use crate::refusal::{Code, Refusal};
+use crate::state::create_state_folder;
+use crate::workspace::{absolute, cause, read_bytes};
+use crate::write::{WriteLock, write_failed};
+use crate::{Caller, Engine, clock};
+
+const TOKENS_FILE: &str = ".wikic/tokens";
+const FORMAT: u32 = 1;
+/// Lets a scanner for credentials, ours included, tell a token from other digits.
+const PREFIX: &str = "wikic_";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TokenRecord {
+    /// The start of the hash. It is no secret.
+    pub id: String,
+    pub principal: String,
+    pub created: Timestamp,
+    /// Whether it was made for a listed principal. Such a token must not become the local agent's,
+    /// who may do everything, when `[principals]` is lost.
+    is_listed: bool,
+    sha256: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct TokensFile<T> {
+    format: u32,
+    #[serde(default)]
+    tokens: T,
+}
+
+/// Makes a token, which cannot be had again. With no principals listed, `local` is the person and
+/// any other name is an agent of theirs.
+pub fn create_token(
+    root: &Path,
+    config: &Config,
+    principal: &str,
+) -> Result<(String, TokenRecord), Refusal> {
+    let is_listed = !config.principals.is_empty();
+    if is_listed {
+        Identity::named(config, Some(principal))?;
+    } else if !is_principal_name(principal) {
+        let message = format!("a principal cannot be named `{}`", excerpt(principal));
+        let remedy = "use letters, digits and `- _ . @`";
+        return Err(Refusal::new(Code::InvalidArguments, message).with_remedy(remedy));
+    }
+    let mut secret = [0; 32];
+    getrandom::fill(&mut secret).map_err(|error| {
+        Refusal::new(Code::InternalError, format!("the system gives no random bytes: {error}"))
+    })?;
+    let token = format!("{PREFIX}{}", hex(&secret));
+    let sha256 = hex(&Sha256::digest(&token));
+    let (id, principal) = (sha256[..12].into(), principal.into());
+    let record = TokenRecord { id, principal, created: clock::now(), is_listed, sha256 };
+
+    let _lock = WriteLock::take(root)?;
+    let mut records = list_tokens(root)?;
+    records.push(record.clone());
+    store(root, &records).map_err(|error| write_failed(TOKENS_FILE, &error))?;
+    Ok((token, record))
+}
+
+/// The oldest first.
+pub fn list_tokens(root: &Path) -> Result<Vec<TokenRecord>, Refusal> {
+    let unusable = |cause: &str| {
+        Refusal::new(Code::WorkspaceUnavailable, format!("cannot read `{TOKENS_FILE}`: {cause}"))
+            .with_remedy("mend the cause, or delete the file and create the tokens again")
+    };
+    let bytes = match read_bytes(&absolute(root, TOKENS_FILE)) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+        other => other.map_err(|error| unusable(&cause(&error)))?,
+    };
+    let (text, _) = decode(&bytes).map_err(|error| unusable(&error.message))?;
+    // The parser's own message could quote a hash.
+    let damaged =
+        |error: serde_json::Error| unusable(&format!("it is damaged at line {}", error.line()));
+    let header: TokensFile<serde::de::IgnoredAny> = serde_json::from_str(&text).map_err(damaged)?;
+    if header.format != FORMAT {
+        let cause =
+            format!("it has format {}, and this wikic reads format {FORMAT}", header.format);
+        return Err(unusable(&cause).with_remedy("upgrade wikic"));
+    }
+    Ok(serde_json::from_str::<TokensFile<_>>(&text).map_err(damaged)?.tokens)
+}
+
+/// Revokes the token that has this id or is this token, or all of the principal of this name.
+pub fn revoke_tokens(root: &Path, which: &str) -> Result<Vec<TokenRecord>, Refusal> {
+    let _lock = WriteLock::take(root)?;
+    let sha256 = hex(&Sha256::digest(which));
+    let is_meant =
+        |it: &TokenRecord| it.id == which || it.principal == which || it.sha256 == sha256;
+    let (revoked, kept): (Vec<_>, Vec<_>) = list_tokens(root)?.into_iter().partition(is_meant);
+    if !revoked.is_empty() {
+        store(root, &kept).map_err(|error| write_failed(TOKENS_FILE, &error))?;
+    }
+    Ok(revoked)
+}
+
+impl TokenRecord {
+    /// False if the config has since lost its principal, or gained its first.
+    pub fn is_usable(&self, config: &Config) -> bool {
+        self.identity(config).is_some()
+    }
+
+    fn identity(&self, config: &Config) -> Option<Identity> {
+        let identity = match (self.is_listed, self.principal.as_str()) {
+            (true, _) if config.principals.is_empty() => return None,
+            (true, name) => Identity::named(config, Some(name)).ok()?,
+            (false, LOCAL_PERSON) => Identity::Local(PrincipalKind::Person),
+            (false, _) => Identity::Local(PrincipalKind::Agent),
+        };
+        Access::of(config, &identity).require_known().ok().map(|()| identity)
+    }
+}
+
+impl Engine {
+    /// The caller that a bearer token stands for. The tokens and the config are read anew, so a
+    /// revocation or an edited grant holds from the next request on.
+    pub fn authenticate(&self, token: &str) -> Result<Caller, Refusal> {
+        let records = list_tokens(self.root()).inspect_err(|refusal| tracing::error!(%refusal))?;
+        let sha256 = hex(&Sha256::digest(token));
+        let Some(record) = records.iter().find(|record| record.sha256 == sha256) else {
+            return Err(Refusal::new(Code::Unauthenticated, "the token is unknown or revoked"));
+        };
+        if self.workspace().read().is_config_outdated() {
+            self.workspace().write().refresh_paths([CONFIG_FILE]);
+        }
+        let workspace = self.workspace().read();
+        require_configured(&workspace)?;
+        let identity = record.identity(workspace.config()).ok_or_else(|| {
+            Refusal::new(Code::Unauthenticated, "wikic.toml does not list this token's principal")
+        })?;
+        let session = format!("{}-{}", record.id, self.stamp);
+        Ok(Caller::remote(identity, &record.principal, session))
+    }
+}
+
+/// The temporary file has mode 0600 and lies where git does not look.
+fn store(root: &Path, tokens: &[TokenRecord]) -> io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(create_state_folder(root, "cache")?)?;
+    serde_json::to_writer_pretty(&mut file, &TokensFile { format: FORMAT, tokens })?;
+    file.write_all(b"\n")?;
+    file.as_file().sync_all()?;
+    file.persist(absolute(root, TOKENS_FILE))?;
+    // A revocation should outlast a power cut. Windows cannot sync a folder.
+    let _ = std::fs::File::open(absolute(root, ".wikic")).and_then(|folder| folder.sync_all());
+    Ok(())
+}

@@ -1,0 +1,88 @@
+//! From a request to who sent it and what it says.
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::time::Instant;
+
+use axum::body::{Body, HttpBody};
+use axum::extract::{FromRequest, Request};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, header};
+use axum::response::Response;
+use wikic_engine::Caller;
+use wikic_engine::refusal::{Code, Refusal};
+use wikic_engine::tools::MAX_REQUEST_BYTES;
+
+use super::Service;
+use super::hosts::only;
+use super::responses::refuse;
+use super::trace::Notes;
+
+/// A client that is still sending sees no answer, so this much is read and dropped for it.
+const MOST_DRAINED_BYTES: usize = 8 * MAX_REQUEST_BYTES;
+
+/// A request with a valid token, read in full. No body is read before the token is checked.
+pub(super) struct Admitted {
+    pub caller: Caller,
+    /// The refusal, if the principal has sent too many. Each route has its own form for it.
+    pub pace: Result<(), Refusal>,
+    /// Without the token.
+    pub parts: Parts,
+    pub body: Vec<u8>,
+    pub notes: Arc<Notes>,
+}
+
+impl FromRequest<Arc<Service>> for Admitted {
+    type Rejection = Response;
+
+    async fn from_request(request: Request, service: &Arc<Service>) -> Result<Admitted, Response> {
+        admit(request, service).await.map_err(refuse)
+    }
+}
+
+async fn admit(request: Request, service: &Arc<Service>) -> Result<Admitted, Refusal> {
+    let (mut parts, body) = request.into_parts();
+    let token = bearer_token(&parts.headers)?.to_owned();
+    parts.headers.remove(header::AUTHORIZATION);
+    let caller = service.run(move |engine| engine.authenticate(&token)).await?;
+    let notes = parts.extensions.remove::<Arc<Notes>>().unwrap_or_default();
+    let _ = notes.principal.set(caller.principal().into());
+
+    let pace = service.limiter.admit(&caller, Instant::now());
+    let body = tokio::time::timeout(service.read_timeout, read(body)).await.map_err(|_| {
+        let seconds = service.read_timeout.as_secs();
+        Refusal::new(Code::RequestTimeout, format!("the body did not arrive within {seconds} s"))
+    })??;
+    Ok(Admitted { caller, pace, parts, body, notes })
+}
+
+fn bearer_token(headers: &HeaderMap) -> Result<&str, Refusal> {
+    let refusal = |message| Refusal::new(Code::Unauthenticated, message);
+    if !headers.contains_key(header::AUTHORIZATION) {
+        return Err(refusal("the request has no Authorization header"));
+    }
+    let credentials = only(headers, header::AUTHORIZATION).and_then(|it| it.split_once(' '));
+    let token = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    let token = token.map(|(_, token)| token.trim());
+    token.ok_or_else(|| refusal("the Authorization header is not `Bearer <token>`"))
+}
+
+async fn read(mut body: Body) -> Result<Vec<u8>, Refusal> {
+    let (mut kept, mut size) = (Vec::new(), 0);
+    while size <= MOST_DRAINED_BYTES
+        && let Some(frame) = std::future::poll_fn(|cx| Pin::new(&mut body).poll_frame(cx)).await
+    {
+        let frame =
+            frame.map_err(|_| Refusal::new(Code::MalformedRequest, "the body is cut off"))?;
+        let data = frame.into_data().unwrap_or_default();
+        size += data.len();
+        if size <= MAX_REQUEST_BYTES {
+            kept.extend_from_slice(&data);
+        }
+    }
+    if size > MAX_REQUEST_BYTES {
+        let refusal = Refusal::new(Code::RequestTooLarge, "the body is larger than 4 MiB");
+        return Err(refusal.with_detail("limit", MAX_REQUEST_BYTES));
+    }
+    Ok(kept)
+}

@@ -1,0 +1,113 @@
+//! What answers at each path.
+
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::Request;
+use axum::http::header::ALLOW;
+use axum::response::{IntoResponse, Response};
+use axum::routing::{any, get, post};
+use axum::{Json, Router};
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+use serde_json::{Value, json};
+use wikic_engine::refusal::{Code, Refusal};
+use wikic_engine::{Engine, tools};
+
+use super::Service;
+use super::admission::Admitted;
+use super::responses::refuse;
+use crate::server::Server;
+
+pub(super) fn router(service: Arc<Service>, pages: Router) -> Router {
+    let unknown =
+        async || refuse(Refusal::new(Code::UnknownRoute, "nothing is served at this path"));
+    let wrong_method = async || {
+        refuse(Refusal::new(Code::MethodNotAllowed, "this path does not take that method"))
+    };
+    Router::new()
+        .route("/health", get(health))
+        .route("/mcp", any(mcp))
+        .route("/api/{tool}", post(api))
+        .with_state(service)
+        .merge(pages)
+        .fallback(unknown)
+        .method_not_allowed_fallback(wrong_method)
+}
+
+/// It needs no token, so it says no more than whether calls would be served.
+async fn health(State(service): State<Arc<Service>>) -> Response {
+    match service.run(|engine| Ok(engine.is_configured())).await {
+        Ok(true) => Json(json!({"status": "ok"})).into_response(),
+        _ => refuse(Refusal::new(Code::WorkspaceUnavailable, "wikic.toml is faulty")),
+    }
+}
+
+async fn api(State(service): State<Arc<Service>>, request: Admitted) -> Response {
+    let Admitted { caller, pace, parts, body, notes } = request;
+    let name = parts.uri.path().trim_start_matches("/api/").to_owned();
+    notes.tool.get_or_init(|| tools::known_name(&name).unwrap_or("unknown"));
+    let call = move |engine: &Engine| {
+        pace?;
+        let reply = engine.call(&caller, &name, tools::parse_arguments(&body)?)?;
+        Ok(Json(reply.structured).into_response())
+    };
+    service.run(call).await.unwrap_or_else(refuse)
+}
+
+/// No MCP session is kept: the token alone says who calls, and a restart costs a client nothing.
+async fn mcp(State(service): State<Arc<Service>>, request: Admitted) -> Response {
+    let Admitted { caller, pace, parts, body, notes } = request;
+    // A model sees a tool's refusal, but an HTTP error ends in its client.
+    let is_tool_call =
+        || serde_json::from_slice::<Value>(&body).is_ok_and(|it| it["method"] == "tools/call");
+    if let Err(refusal) = &pace
+        && !is_tool_call()
+    {
+        return refuse(refusal.clone());
+    }
+    let engine = Arc::clone(&service.engine);
+    let server = move || {
+        Ok(Server::new(Arc::clone(&engine), caller.clone())
+            .over_http(pace.clone(), Arc::clone(&notes)))
+    };
+    // Host and Origin have been checked, as for every route.
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true)
+        .disable_allowed_hosts();
+    let transport =
+        StreamableHttpService::new(server, Arc::new(NeverSessionManager::default()), config);
+    let response = transport.handle(Request::from_parts(parts, Body::from(body))).await;
+    // What it answers to these is plain text, with no code.
+    match response.status().as_u16() {
+        405 => {
+            let mut refusal =
+                refuse(Refusal::new(Code::MethodNotAllowed, "this path takes only POST"));
+            refusal
+                .headers_mut()
+                .extend(response.headers().get("allow").map(|it| (ALLOW, it.clone())));
+            refusal
+        }
+        406 | 415 => {
+            let message = "MCP needs `Content-Type: application/json` and \
+                `Accept: application/json, text/event-stream`";
+            (response.status(), refuse(Refusal::new(Code::MalformedRequest, message)))
+                .into_response()
+        }
+        _ => response.into_response(),
+    }
+}
+
+impl Service {
+    /// The engine blocks, so it runs off the threads that speak HTTP.
+    pub(super) async fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Engine) -> Result<T, Refusal> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let engine = Arc::clone(&self.engine);
+        let finished = tokio::task::spawn_blocking(move || work(&engine)).await;
+        finished.map_err(|_| Refusal::new(Code::InternalError, "the call failed unexpectedly"))?
+    }
+}

@@ -1,0 +1,85 @@
+use std::net::TcpListener;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use wikic_engine::access::list_tokens;
+use wikic_engine::{Engine, EngineOptions};
+use wikic_mcp::{HttpOptions, serve_http};
+
+use super::Context;
+use crate::failure::{Failure, Outcome};
+use crate::output;
+use crate::progress_bar::with_progress_bar;
+
+/// Serve the workspace over HTTP to the holders of tokens: MCP at /mcp, and JSON at /api/TOOL
+#[derive(clap::Args)]
+pub struct Args {
+    /// The port to listen on; 0 takes a free one
+    #[arg(long, value_name = "N", default_value_t = 7717)]
+    port: u16,
+
+    /// The address to listen on. Beyond loopback, put a TLS proxy in front
+    #[arg(long, value_name = "H", default_value = "127.0.0.1")]
+    host: String,
+
+    /// A name by which clients reach the server, such as that of a proxy
+    #[arg(long, value_name = "NAME", value_parser = host_name)]
+    allow_host: Vec<String>,
+
+    /// The calls that one principal may send in a minute; 0 is no limit
+    #[arg(long, value_name = "N", default_value_t = 6000)]
+    rate_limit: u32,
+
+    /// The seconds that a client may take to send a request
+    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..=3600))]
+    read_timeout: u64,
+}
+
+pub fn run(context: &Context, args: Args) -> Outcome {
+    let (root, config) = (context.root()?, context.config()?);
+    let has_tokens = list_tokens(&root)?.iter().any(|token| token.is_usable(&config));
+    let host = args.host.trim_matches(['[', ']']);
+    let cannot_listen = |error: std::io::Error| {
+        let message = format!("cannot listen on {host}, port {}: {error}", args.port);
+        Failure::new(message, "choose another `--port` or `--host`")
+    };
+    let listener = TcpListener::bind((host, args.port)).map_err(cannot_listen)?;
+    let address = listener.local_addr().map_err(cannot_listen)?;
+
+    let engine = Arc::new(Engine::new(&root, EngineOptions { watches: true }));
+    // The end of the process frees it more quickly.
+    std::mem::forget(Arc::clone(&engine));
+    with_progress_bar(|progress| engine.load(progress));
+
+    let mut host_names = args.allow_host;
+    host_names.extend(host.parse::<std::net::IpAddr>().is_err().then(|| host.to_owned()));
+    let options = HttpOptions {
+        host_names,
+        calls_per_minute: args.rate_limit,
+        read_timeout: Duration::from_secs(args.read_timeout),
+        pages: Default::default(),
+    };
+    let announce = || {
+        if !has_tokens {
+            tracing::warn!(
+                "every call is refused until `wikic token create NAME` has made a token"
+            );
+        }
+        if !address.ip().is_loopback() {
+            tracing::warn!("tokens cross the network unencrypted unless a TLS proxy is in front");
+        }
+        // A server whose output is closed still serves.
+        let _ = output::to_stdout(|out| writeln!(out, "listening on http://{address}"));
+    };
+    serve_http(engine, listener, options, announce).map_err(cannot_listen)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn host_name(name: &str) -> Result<String, &'static str> {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-._:[]".contains(c);
+    let is_valid = !name.is_empty() && name.chars().all(is_allowed);
+    is_valid
+        .then(|| name.into())
+        .ok_or("give a name such as `wiki.example.org`, with no scheme or pattern")
+}
