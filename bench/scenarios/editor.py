@@ -28,13 +28,14 @@ def measure(bench: Bench, size: int) -> dict[str, str]:
     hub = workspace.landmarks.most_linked
     start = time.perf_counter()
     editor = Editor(bench.wikic, workspace.root / f"{workspace.landmarks.least_linked}.md")
-    editor.type_line(f"[[{hub}]]")
-    target = editor.ask("definition", 3)
+    target = editor.ask("definition", 20)
     first_link = time.perf_counter() - start
-    expect(target["uri"].endswith(f"/{hub}.md"), "the link leads elsewhere")
+    expect(target["uri"] != editor.uri, "the link leads nowhere")
     status = editor.wait_for(lambda it: it.get("method") == "wikic/status")
     checked = time.perf_counter() - start
     expect(status["params"]["errors"] == BROKEN_LINKS, f"wrong findings: {status}")
+
+    editor.line -= 2  # The blank line that ends the section above.
 
     def edit(number: int) -> None:
         is_broken = number % 2 == 0
@@ -50,12 +51,17 @@ def measure(bench: Bench, size: int) -> dict[str, str]:
     edits = [timed(edit, number) for number in samples]
     completions = [statistics.median(timed(complete, n) for _ in samples) for n in range(7)]
     ratio = f"{first_link / floor:.1f} times `rg`"
+    most_linked = {"uri": (workspace.root / f"{hub}.md").as_uri()}
+    backlinks = timed(lambda _: editor.request("wikic/backlinks", most_linked), 0)
+    mentions = timed(lambda _: editor.request("wikic/mentions", most_linked), 0)
     return {
         "Start to the first go-to-link": f"{duration(first_link)} ({ratio})",
         "Start to every finding": duration(checked),
         "Edit to findings, median": duration(statistics.median(edits)),
         "Edit to findings, slowest": duration(max(edits)),
         "Edit and completion, median": duration(max(completions)),
+        "Backlinks of the most linked entity": duration(backlinks),
+        "Its unlinked mentions": duration(mentions),
         "Peak memory": f"{editor.close():.0f} MB",
     }
 
@@ -72,15 +78,14 @@ def expect(holds: bool, complaint: str) -> None:
 
 
 class Editor:
-    """Has one note open, and types on a line of its own in the first section."""
+    """Has one note open, with the cursor in its first Relationships row."""
 
     def __init__(self, wikic: Path, note: Path) -> None:
         pipe = subprocess.PIPE
         self.process = subprocess.Popen([wikic, "lsp"], stdin=pipe, stdout=pipe)
         self.uri, self.version, self.last_id = note.as_uri(), 0, 0
         lines = note.read_text().split("\n")
-        self.line = lines.index("## Definition") + 1
-        lines.insert(self.line, "")
+        self.line = lines.index("## Relationships") + 1
         folder = {"rootUri": note.parent.as_uri(), "initializationOptions": {"extension": True}}
         self.request("initialize", folder | {"capabilities": {}})
         self.send("initialized", params={})

@@ -9,6 +9,7 @@ import "./graph.css";
 
 /** With more edges than this, their labels show only around the node under the pointer. */
 const LABELLED_EDGES = 40;
+const RING_NODES = 16;
 
 const editor = acquireVsCodeApi();
 cytoscape.use(fcose);
@@ -89,7 +90,26 @@ function draw(graph: Graph, kinds: string[]): void {
     edgeElasticity: isCrowded ? 0.05 : 0.45,
   };
   view.layout(layout).run();
+  if (graph.centre !== null) ringAround(view.$id(graph.centre));
   fit();
+}
+
+/** Spreads a few direct neighbours evenly, linked ones side by side, so no edge runs under a node. */
+function ringAround(centre: cytoscape.NodeSingular): void {
+  const others = view.nodes().difference(centre).nodes();
+  const isStar = others.same(centre.openNeighborhood("node").difference(centre));
+  if (!isStar || others.length > RING_NODES) return;
+  const { x, y } = centre.position();
+  const radius = Math.max(150, others.length * 21);
+  const groups = others.union(others.edgesWith(others)).components();
+  const ordered = groups.flatMap((group) => {
+    const end = group.nodes().min((node) => node.connectedEdges().intersection(group).length).ele;
+    return group.depthFirstSearch({ roots: end }).path.nodes().toArray();
+  });
+  for (const [index, node] of ordered.entries()) {
+    const turn = (2 * Math.PI * index) / ordered.length;
+    node.position({ x: x + radius * Math.cos(turn), y: y + radius * Math.sin(turn) * 1.2 });
+  }
 }
 
 function fit(): void {

@@ -15,7 +15,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::config::MemId;
-use crate::text::{fold, slug};
+use crate::text::{Span, fold, slug};
 use crate::{Content, FileId, Snapshot, paths};
 
 pub struct Catalog {
@@ -42,6 +42,10 @@ pub(super) struct Entry {
     pub is_entity: bool,
     pub path: Arc<str>,
     pub entity_type: Option<CompactString>,
+    /// Where the file's name, without `.md`, is in `path`.
+    name: Span,
+    /// Rules out most entries for most queries, without a look at their text.
+    letters: u64,
     title: CompactString,
     /// Whether the title has anything to match that the file's name lacks.
     has_own_title: bool,
@@ -91,38 +95,53 @@ impl Catalog {
     pub fn entities_of_type(&self, mem: MemId, name: Option<&str>, limit: usize) -> Vec<FileId> {
         let typed = self.entities().filter(|it| it.mem == mem && it.entity_type.as_deref() == name);
         let keyed = typed.map(|entry| ((fold(&entry.title), &entry.path), entry.file)).collect();
-        least(keyed, limit).collect()
+        least(keyed, limit).into_iter().map(|(_, file)| file).collect()
     }
 
     /// Among equal matches, those in `folder` come first.
-    pub(super) fn find(
-        &self,
+    pub(super) fn find<'c>(
+        &'c self,
         query: &str,
         folder: &str,
         limit: usize,
         is_wanted: impl Fn(&Entry) -> bool + Sync,
-    ) -> Vec<NameMatch<'_>> {
+    ) -> Vec<NameMatch<'c>> {
         let pattern =
             Pattern::new(query, CaseMatching::Ignore, Normalization::Smart, AtomKind::Fuzzy);
-        let matches = self.entries.par_chunks(8192).flat_map_iter(|entries| {
+        let is_path = query.contains('/');
+        let needed_letters = if is_path { 0 } else { letters_of(query) };
+        let best_of = |entries: &'c [Option<Entry>]| {
             let (mut matcher, mut buffer) = (Matcher::new(Config::DEFAULT), Vec::new());
-            let pattern = &pattern;
-            entries.iter().flatten().filter(|entry| is_wanted(entry)).filter_map(move |entry| {
-                let name = if query.contains('/') { &entry.path } else { entry.name() };
-                let title = entry.has_own_title.then_some(entry.title.as_str());
-                let own = [name].into_iter().chain(title).map(|text| (text, None));
-                let aliases =
-                    entry.aliases.iter().map(|alias| (alias.as_str(), Some(alias.as_str())));
-                let ranked = own.chain(aliases).filter_map(|(text, alias)| {
-                    let score = pattern.score(Utf32Str::new(text, &mut buffer), &mut matcher)?;
-                    Some((Reverse(score), if query.is_empty() { 0 } else { text.len() }, alias))
+            let mut score_of =
+                |text: &str| pattern.score(Utf32Str::new(text, &mut buffer), &mut matcher);
+            let entries =
+                entries.iter().flatten().filter(|it| it.letters & needed_letters == needed_letters);
+            let mut best = Vec::new();
+            let mut bar = None;
+            for entry in entries.filter(|entry| is_wanted(entry)) {
+                let ranked = entry.names(is_path).filter_map(|(text, alias)| {
+                    Some((
+                        Reverse(score_of(text)?),
+                        if query.is_empty() { 0 } else { text.len() },
+                        alias,
+                    ))
                 });
-                let (score, length, alias) = ranked.min()?;
-                let rank = (score, length, paths::folder_of(&entry.path) != folder, &entry.path);
-                Some((rank, NameMatch { file: entry.file, alias }))
-            })
-        });
-        least(matches.collect(), limit).collect()
+                let Some((score, length, alias)) = ranked.min() else { continue };
+                let rank = (score, length, entry.folder() != folder, &entry.path);
+                if bar.is_some_and(|bar| rank > bar) {
+                    continue;
+                }
+                best.push((rank, NameMatch { file: entry.file, alias }));
+                // Once there are enough, only better ones are worth keeping.
+                if best.len() > 2 * limit {
+                    best = least(best, limit);
+                    bar = best.last().map(|(rank, _)| *rank);
+                }
+            }
+            best
+        };
+        let best = self.entries.par_chunks(8192).flat_map_iter(best_of).collect();
+        least(best, limit).into_iter().map(|(_, found)| found).collect()
     }
 
     /// For each entity that goes by one of the phrases, the index of the first such phrase.
@@ -178,6 +197,11 @@ impl Entry {
                 .type_definition(file)
                 .map(|it| it.name.clone())
                 .or_else(|| snapshot.entity_type(file).map(Into::into)),
+            name: Span::of(name, path),
+            letters: names
+                .clone()
+                .map(|it| if it.is_ascii() { letters_of(it) } else { u64::MAX })
+                .fold(0, |all, it| all | it),
             title: title.into(),
             has_own_title: !title.replace(' ', "-").eq_ignore_ascii_case(&name.replace(' ', "-")),
             slug_hashes: names.map(slug_hash).collect(),
@@ -186,24 +210,34 @@ impl Entry {
         })
     }
 
-    fn name(&self) -> &str {
-        paths::without_md(paths::file_name(&self.path))
+    fn folder(&self) -> &str {
+        &self.path[..self.name.start().saturating_sub(1)]
     }
+
+    /// Each text that a query may match, and the alias if it is one.
+    fn names(&self, is_path: bool) -> impl Iterator<Item = (&str, Option<&str>)> {
+        let name = if is_path { &*self.path } else { &self.path[self.name.range()] };
+        let title = self.has_own_title.then_some(self.title.as_str());
+        let aliases = self.aliases.iter().map(|alias| (alias.as_str(), Some(alias.as_str())));
+        [name].into_iter().chain(title).map(|text| (text, None)).chain(aliases)
+    }
+}
+
+/// One bit for each ASCII letter, in either case, and digit.
+fn letters_of(text: &str) -> u64 {
+    text.chars().filter_map(|it| it.to_digit(36)).fold(0, |letters, digit| letters | 1 << digit)
 }
 
 fn slug_hash(name: &str) -> u64 {
     FxBuildHasher.hash_one(slug(name))
 }
 
-/// The values of the least keys, in order, without sorting the rest.
-fn least<Key: Ord, Value>(
-    mut keyed: Vec<(Key, Value)>,
-    limit: usize,
-) -> impl Iterator<Item = Value> {
+/// The pairs with the least keys, in order, without sorting the rest.
+fn least<Key: Ord, Value>(mut keyed: Vec<(Key, Value)>, limit: usize) -> Vec<(Key, Value)> {
     if keyed.len() > limit {
         keyed.select_nth_unstable_by(limit, |a, b| a.0.cmp(&b.0));
         keyed.truncate(limit);
     }
     keyed.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-    keyed.into_iter().map(|(_, value)| value)
+    keyed
 }

@@ -5,6 +5,7 @@ use wikic_compiler::FileId;
 use wikic_compiler::config::MemId;
 use wikic_compiler::ide::Change;
 use wikic_compiler::schema::skeleton;
+use wikic_engine::TextHit;
 use wikic_engine::init::note_path;
 
 use crate::session::{Session, View};
@@ -123,10 +124,16 @@ pub(crate) fn search(session: &Session, params: SearchParams) -> Result<Vec<Sear
     const MOST_HITS: usize = 30;
     let mut hits = Vec::new();
     for view in session.views() {
-        let found = view
+        let mut found = view
             .text_search()
             .find(view.workspace(), &params.query, MOST_HITS)
             .map_err(|error| refusal(error.message))?;
+        // The index knows only whole words, and the last one may be half typed.
+        for named in view.catalog().find_entities(&params.query, MOST_HITS - found.len()) {
+            if found.iter().all(|hit| hit.file != named.file) {
+                found.push(TextHit { file: named.file, snippet: String::new() });
+            }
+        }
         hits.extend(found.into_iter().filter(|hit| view.owns(hit.file)).filter_map(|hit| {
             Some(SearchHit { entity: Entity::of(&view, hit.file)?, snippet: hit.snippet })
         }));

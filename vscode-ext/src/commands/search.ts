@@ -49,7 +49,8 @@ async function find(
       uri: hit.uri,
       label: plain(hit.title),
       description: plain(hit.type ? `${hit.type} · ${hit.path}` : hit.path),
-      detail: plain(hit.snippet),
+      // The stars mark the matched words, but a picker shows no bold text.
+      detail: plain(hit.snippet.replaceAll("**", "")),
       alwaysShow: true,
     }));
   } catch (error) {

@@ -94,15 +94,19 @@ function groupRow({ relationship, total, links }: protocol.Backlinks["groups"][n
     description: total > links.length ? `first ${links.length} of ${total}` : String(total),
     iconPath: new vscode.ThemeIcon("arrow-small-left"),
     collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
-    children: () => links.map(occurrenceRow),
+    // The line of a typed link says no more than its group does.
+    children: () => links.map((link) => occurrenceRow(link, relationship === "REFERENCES")),
   };
 }
 
-function occurrenceRow({ title, location, excerpt }: protocol.Occurrence): Row {
+function occurrenceRow(
+  { title, location, excerpt }: protocol.Occurrence,
+  showsExcerpt = true,
+): Row {
   const path = vscode.workspace.asRelativePath(vscode.Uri.parse(location.uri));
   return {
     label: title,
-    description: excerpt,
+    description: showsExcerpt ? excerpt : path,
     tooltip: `${path}:${location.range.start.line + 1}\n${excerpt}`,
     iconPath: new vscode.ThemeIcon("note"),
     command: openCommand(location.uri, location.range),

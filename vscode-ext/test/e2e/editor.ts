@@ -15,6 +15,8 @@ const codeServer =
   process.env.WIKIC_CODE_SERVER ?? path.join(homedir(), ".cache/wikic-tests/code-server");
 const PATIENCE_MS = Number(process.env.WIKIC_PATIENCE_MS ?? 60_000);
 
+const PICK = ".quick-input-list .monaco-list-row";
+
 const QUIET_SETTINGS = {
   "workbench.startupEditor": "none",
   "workbench.colorTheme": "Default Dark Modern",
@@ -26,6 +28,8 @@ const QUIET_SETTINGS = {
   "editor.wordBasedSuggestions": "off",
   "extensions.ignoreRecommendations": true,
   "git.enabled": false,
+  "telemetry.telemetryLevel": "off",
+  "workbench.enableExperiments": false,
   "security.workspace.trust.startupPrompt": "never",
 };
 
@@ -34,6 +38,7 @@ export class Editor {
   private readonly home = fs.mkdtempSync(path.join(tmpdir(), "wikic-editor-"));
   readonly folder = path.join(this.home, "harbour");
   private server: ChildProcess | undefined;
+  private failedStep: string | undefined;
   private browser: Browser | undefined;
 
   /** Opens a copy of test/e2e/workspace, with `files` added to it. */
@@ -70,14 +75,19 @@ export class Editor {
       process.kill(-this.server.pid, "SIGKILL");
       await once(this.server, "exit");
     }
+    const logs = path.join(this.home, "data/logs");
+    if (this.failedStep)
+      fs.cpSync(logs, path.join(extension, "screenshots/logs"), { recursive: true });
     fs.rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
   }
 
   /** Runs one step, and keeps a picture of how it ended. */
   async step(name: string, run: () => Promise<void>): Promise<void> {
+    if (this.failedStep) throw new Error(`not run, because "${this.failedStep}" failed`);
     try {
       await run();
     } catch (error) {
+      this.failedStep = name;
       await this.screenshot(`failed-${name.replace(/\W+/g, "-")}`);
       throw error;
     } finally {
@@ -108,12 +118,11 @@ export class Editor {
   }
 
   async command(title: string): Promise<void> {
-    await this.quickOpen(`>${title}`);
-    await this.pick(title);
+    await this.quickOpen(`>${title}`, title);
   }
 
   async pick(text: string): Promise<void> {
-    await this.click(".quick-input-list .monaco-list-row", text);
+    await this.click(PICK, text);
   }
 
   /** Opens a file, with the cursor just after `after`, or at the end. */
@@ -122,8 +131,8 @@ export class Editor {
     const lines = text.slice(0, after ? text.indexOf(after) + after.length : undefined).split("\n");
     await this.quickOpen(
       `${path.join(this.folder, name)}:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}`,
+      path.basename(name),
     );
-    await this.pick(path.basename(name));
     await this.seeTab(path.basename(name));
     await this.see(".monaco-editor.focused");
   }
@@ -147,6 +156,8 @@ export class Editor {
   }
 
   async screenshot(name: string): Promise<void> {
+    // Away from anything that has a tooltip.
+    await this.page.mouse.move(24, 500);
     await sleep(400);
     await this.page.screenshot({ path: path.join(extension, "screenshots", `${name}.png`) });
   }
@@ -165,10 +176,22 @@ export class Editor {
     fs.writeFileSync(file, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
   }
 
-  private async quickOpen(text: string): Promise<void> {
-    // Keys do not reach the workbench reliably while a webview has the focus.
-    await this.click(".command-center-center");
-    await (await this.see(".quick-input-box input")).fill(text);
+  /** The palette closes whenever an editor takes the focus, as one may after a rename. */
+  private async quickOpen(text: string, choice: string): Promise<void> {
+    const deadline = Date.now() + PATIENCE_MS;
+    const soon = { timeout: 3000 };
+    for (;;) {
+      try {
+        // Keys do not reach the workbench reliably while a webview has the focus.
+        await this.page.evaluate("document.querySelector('iframe:focus-within')?.blur()");
+        await this.press("F1");
+        await this.page.locator(".quick-input-box input").fill(text, soon);
+        await this.page.locator(PICK, { hasText: choice }).first().click(soon);
+        return;
+      } catch (error) {
+        if (Date.now() > deadline) throw error;
+      }
+    }
   }
 
   private async startServer(trusted: boolean): Promise<string> {

@@ -24,11 +24,10 @@ step("a schema error appears while typing, and clears", async () => {
   await editor.type("d");
   await editor.see(".squiggly-error");
   await editor.see(".statusbar-item", "1 error");
-  await editor.press("Escape");
-  await editor.command("Show or Focus Hover");
-  await editor.see(".monaco-hover", "acceptedd");
+  await editor.press("Escape", "F8");
+  await editor.see(".marker-widget", "acceptedd");
   await editor.screenshot("schema-error");
-  await editor.press("Escape", "Backspace");
+  await editor.press("Escape", "End", "Backspace");
   await editor.seeNo(".squiggly-error");
   await editor.press("Escape", "Control+s");
 });
@@ -75,14 +74,13 @@ step("a file is renamed in the explorer", async () => {
 step("backlinks are grouped by relationship, and a mention is linked", async () => {
   await editor.command("View: Close All Editors");
   await editor.open("systems/lock-gate.md");
-  await editor.command("wikic: Show Backlinks");
+  await editor.click(".codelens-decoration a", /4\sbacklinks/);
   for (const text of ["AFFECTS", "REFERENCES", "Night locking"]) await editor.see(ROW, text);
-  await editor.see(".codelens-decoration", /\d backlinks/);
   await editor.click(ROW, /^\s*system/);
   await editor.see(ROW, "systems/substation.md");
   const mention = await editor.see(ROW, "Grease the lock gate");
-  await mention.hover();
   await editor.screenshot("backlinks");
+  await mention.hover();
   await mention.getByLabel("Link This Mention").click();
   await editor.seeSaved("notes/winter.md", "Grease the [[lock-gate|lock gate]]");
 });
@@ -90,6 +88,7 @@ step("backlinks are grouped by relationship, and a mention is linked", async () 
 step("the graph shows the neighbourhood and the workspace, and opens a node", async () => {
   await editor.command("View: Close All Editors");
   await editor.open("systems/lock-gate.md");
+  await editor.see(".codelens-decoration", /5\sbacklinks/);
   await editor.command("wikic: Show Graph Around This Entity");
   const graph = editor.webview();
   await graph.locator("#title", { hasText: "Lock gate" }).waitFor();
@@ -130,6 +129,10 @@ step("wiki-links work in the preview", async () => {
 
 step("search finds words in the text", async () => {
   await editor.command("wikic: Search");
+  await editor.see(".quick-input-title", "Search entities");
+  await editor.type("substa");
+  await editor.see(".quick-input-list .monaco-list-row", "systems/substation.md");
+  await editor.press("Control+a");
   await editor.type("generators");
   await editor.see(".quick-input-list .monaco-list-row", "Shore power");
   await editor.screenshot("search");

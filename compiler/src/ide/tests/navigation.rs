@@ -131,3 +131,17 @@ fn the_catalog_follows_changes() {
     let found = catalog.find_entities("as", 9);
     assert_eq!(Vec::from_iter(found.iter().map(|it| snapshot.title(it.file))), ["Sassafras"]);
 }
+
+#[test]
+fn the_best_names_are_found_among_many_in_any_order() {
+    let names = (0..300).map(|number| format!("\n//- n{}.md", number * 7 % 300));
+    at_cursor(&format!("//- a.md\n$0\n//- Né1.md{}", String::from_iter(names)), |at| {
+        let titles = |query| {
+            Vec::from_iter(
+                at.catalog.find_entities(query, 3).iter().map(|it| at.snapshot.title(it.file)),
+            )
+        };
+        assert_eq!(titles("n1"), ["n1", "n10", "n11"]);
+        assert_eq!(titles("ne"), ["Né1"]);
+    });
+}
