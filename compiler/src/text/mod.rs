@@ -1,12 +1,14 @@
 //! Positions, encodings and the ways in which names are compared.
 
 mod encoding;
+mod file_names;
 mod lines;
 mod names;
 mod span;
 mod spelling;
 
 pub use encoding::{Encoding, EncodingError, decode};
+pub use file_names::{file_names_for, is_portable_name};
 pub use lines::{ColumnUnit, LineIndex, Position, line_end, line_ending, line_start, lines};
 pub use names::{fold, relationship_name, slug, snake_case};
 pub use span::{Span, TextEdit, apply_edits};

@@ -3,7 +3,7 @@
 use wikic_compiler::config::Mem;
 use wikic_compiler::edit::yaml_scalar;
 use wikic_compiler::schema::{EntityType, skeleton, suggest};
-use wikic_compiler::text::{excerpt, fold, slug};
+use wikic_compiler::text::{excerpt, file_names_for, fold, slug};
 use wikic_compiler::{Snapshot, paths};
 
 use super::{InitError, create_file};
@@ -96,28 +96,18 @@ pub fn mem_named<'a>(snapshot: &'a Snapshot, name: &str) -> Result<&'a Mem, Init
 }
 
 fn free_path(snapshot: &Snapshot, folder: &str, title: &str) -> Result<String, InitError> {
-    const LONGEST_STEM: usize = 200;
-    let stem = slug(title);
-    let stem = stem[..stem.floor_char_boundary(LONGEST_STEM)].trim_end_matches('-');
-    if stem.is_empty() {
+    if slug(title).is_empty() {
         return Err(InitError::new(
             "this title gives no file name",
             "use a letter or a digit in it",
         ));
     }
-    let is_windows_device = matches!(
-        stem.trim_end_matches(|c: char| c.is_ascii_digit()),
-        "con" | "prn" | "aux" | "nul" | "com" | "lpt"
-    ) && stem.len() <= 4;
-    let mut number = if is_windows_device { 2 } else { 1 };
-    loop {
-        let suffix = if number == 1 { String::new() } else { format!("-{number}") };
-        let path = paths::join(folder, &format!("{stem}{suffix}.md"));
+    for path in file_names_for(title).map(|name| paths::join(folder, &name)) {
         let Some(holder) = snapshot.files_spelled_like(&path).next() else { return Ok(path) };
         if fold(snapshot.title(holder)) == fold(title) || snapshot.exports(holder).title.is_none() {
             let message = format!("`{}` exists already", snapshot.path(holder));
             return Err(InitError::new(message, "edit that note, or choose another title"));
         }
-        number += 1;
     }
+    unreachable!("the names never end")
 }

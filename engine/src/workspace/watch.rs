@@ -94,7 +94,7 @@ fn is_folder_stamp(event: &notify::Event) -> bool {
 
 fn is_noise(root: &Path, path: &Path) -> bool {
     let inside = path.strip_prefix(root).unwrap_or(path);
-    [".git", ".wikic/cache", ".wikic/history", ".wikic/lock"]
+    [".git", ".wikic/cache", ".wikic/history", ".wikic/journal", ".wikic/lock"]
         .iter()
         .any(|it| inside.starts_with(it))
 }

@@ -31,9 +31,9 @@ use journal::{Failure, Transaction};
 pub(crate) use faults::{merged, type_guidance};
 pub(crate) use lock::WriteLock;
 pub(crate) use log::WriteLog;
-pub(crate) use places::is_portable_name;
 pub(crate) use plan::{FileChange, Move, Plan};
 pub(crate) use renaming::plan_rename;
+pub(crate) use wikic_compiler::text::is_portable_name;
 
 /// How often a write is planned anew because a file was edited under it.
 const ATTEMPTS: usize = 5;

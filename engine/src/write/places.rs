@@ -1,13 +1,11 @@
 //! Where a write may put a file.
 
-use wikic_compiler::text::excerpt;
+use wikic_compiler::text::{excerpt, fold, is_portable_name};
 use wikic_compiler::{Content, paths};
 
 use super::{Plan, write_failed};
 use crate::refusal::{Code, Refusal};
 use crate::workspace::Workspace;
-
-const LONGEST_NAME: usize = 255;
 
 pub(super) fn check(workspace: &Workspace, plan: &Plan) -> Result<(), Refusal> {
     for file in plan.files.iter().filter(|file| !file.is_void()) {
@@ -58,8 +56,7 @@ fn check_new(workspace: &Workspace, from: Option<&str>, path: &str) -> Result<()
         return Err(invalid(path, "is hidden, ignored, excluded or outside every mem"));
     }
     let snapshot = workspace.snapshot();
-    let is_case_change = from
-        .is_some_and(|from| wikic_compiler::text::fold(from) == wikic_compiler::text::fold(path));
+    let is_case_change = from.is_some_and(|from| fold(from) == fold(path));
     let has_twin = snapshot.files_spelled_like(path).any(|twin| from != Some(snapshot.path(twin)));
     if has_twin || (is_on_disk(path).is_ok() && !is_case_change) {
         let message = format!("`{}` is taken, at least apart from letter case", excerpt(path));
@@ -76,20 +73,6 @@ fn check_text(path: &str, content: &Content) -> Result<(), Refusal> {
     };
     Err(Refusal::new(code, format!("`{path}` could not be read again: {cause}"))
         .with_detail("path", path))
-}
-
-/// Whether Windows, macOS and Linux can all hold a file of this name.
-pub(crate) fn is_portable_name(name: &str) -> bool {
-    let stem = name.split('.').next().unwrap_or(name).to_ascii_lowercase();
-    let is_device = match stem.as_bytes() {
-        [b'c', b'o', b'm', digit] | [b'l', b'p', b't', digit] => digit.is_ascii_digit(),
-        other => matches!(other, b"con" | b"prn" | b"aux" | b"nul"),
-    };
-    let is_forbidden = |c: char| c.is_control() || "<>:\"\\|?*".contains(c);
-    !is_device
-        && name.len() <= LONGEST_NAME
-        && !name.ends_with([' ', '.'])
-        && !name.contains(is_forbidden)
 }
 
 fn invalid(path: &str, cause: &str) -> Refusal {

@@ -9,7 +9,9 @@ use super::LONGEST_FILE_NAME;
 use crate::ide::navigation::place_of_link;
 use crate::ide::{Change, links_to, outline};
 use crate::syntax::{Heading, Link, RELATIONSHIPS_HEADING};
-use crate::text::{Span, TextEdit, apply_edits, fold, line_ending, line_start, lines, slug};
+use crate::text::{
+    Span, TextEdit, apply_edits, file_names_for, fold, line_ending, line_start, lines,
+};
 use crate::{FileId, Snapshot, paths};
 
 pub(super) fn extract_section<'a>(
@@ -75,14 +77,10 @@ pub(super) fn extract_section<'a>(
 
 /// The slug of a title in a folder, numbered if a link could already mean something else by it.
 fn free_path(snapshot: &Snapshot, folder: &str, title: &str) -> Option<String> {
-    let slug = slug(title);
-    let slug =
-        Some(&slug[..slug.floor_char_boundary(LONGEST_FILE_NAME)]).filter(|it| !it.is_empty())?;
-    let names = [slug.to_owned()].into_iter().chain((2..).map(|number| format!("{slug}-{number}")));
-    let mut places = names.map(|name| (format!("{}.md", paths::join(folder, &name)), name));
-    places
-        .find(|(path, name)| snapshot.resolve_from_path(path, name).file().is_none())
-        .map(|(path, _)| path)
+    let mut places = file_names_for(title).map(|name| paths::join(folder, &name));
+    places.find(|path| {
+        snapshot.resolve_from_path(path, paths::without_md(paths::file_name(path))).file().is_none()
+    })
 }
 
 fn promoted_headings(
