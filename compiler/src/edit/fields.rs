@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use super::yaml_text::{field_value, inline, says, yaml_entry};
 use super::{EditError, Edited, after_line_ending, spliced};
-use crate::syntax::{Document, Entry, Node, ProblemKind, Quoting, Value, parse};
+use crate::syntax::{Document, Entry, Node, ProblemKind, Quoting, Value, parse, toml_frontmatter};
 use crate::text::{Span, line_end, line_ending, line_start, lines};
 
 pub fn set_field(text: &str, key: &str, value: &Json) -> Edited {
@@ -51,6 +51,10 @@ pub fn unset_field(text: &str, key: &str) -> Edited {
 }
 
 fn readable(text: &str) -> Result<Document, EditError> {
+    if let Some(span) = toml_frontmatter(text) {
+        let message = "the frontmatter is TOML, which wikic does not edit".into();
+        return Err(EditError::BrokenFrontmatter { span, message });
+    }
     let document = parse(text);
     let end = document.body_start();
     let fault = document.problems.iter().find(|problem| match problem.kind {

@@ -41,6 +41,7 @@ fn a_key_takes_the_line_ending_of_the_file() {
 fn frontmatter_that_cannot_be_edited_safely_is_refused() {
     let broken = set_field(&block("k: ["), "z", &json!(1));
     assert!(matches!(broken, Err(EditError::BrokenFrontmatter { span, .. }) if span.start() == 7));
+    assert!(set_field("+++\nk = 1\n+++\n", "z", &json!(1)).is_err());
     assert!(set_field("---\nk: 1\n\nbody", "z", &json!(1)).is_err());
     assert!(set_field(&block("k: &a 1\nz: *a"), "k", &json!(2)).is_err());
     assert!(unset_field(&block("{k: 1, z: 2}"), "k").is_err());

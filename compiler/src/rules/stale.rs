@@ -1,5 +1,6 @@
 use super::{Diagnostic, Rule, Severity};
 use crate::schema::parse_instant;
+use crate::text::excerpt;
 use crate::{FileId, Snapshot};
 
 pub static STALE: Rule = Rule {
@@ -21,8 +22,13 @@ stale_after: 2020-01-01
 pub(super) fn check(snapshot: &Snapshot, file: FileId, found: &mut Vec<Diagnostic>) {
     let document = snapshot.document(file);
     let Some(node) = document.field("stale_after") else { return };
-    let Some((text, limit)) = node.text().and_then(|it| Some((it.trim(), parse_instant(it)?)))
-    else {
+    let Some(text) = node.text().map(str::trim) else { return };
+    let Some(limit) = parse_instant(text) else {
+        // Only a value with a digit was meant as a date. Any other is the writer's own data.
+        if text.contains(|c: char| c.is_ascii_digit()) {
+            let message = format!("`{}` is not read as a date, so this entity never goes stale", excerpt(text));
+            found.push(Diagnostic::new(&STALE, node.span, message, "write it as `2026-01-31`").about(text));
+        }
         return;
     };
     let is_archived = document.field("wikic").and_then(|stamps| stamps.get("archived")).is_some();

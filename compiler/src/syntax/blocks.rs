@@ -35,6 +35,10 @@ impl SpanSet {
         after > 0 && self.0[after - 1].contains(offset)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn extend(&mut self, spans: impl IntoIterator<Item = Span>) {
         self.0.extend(spans);
         self.0.sort();

@@ -137,19 +137,41 @@ fn quoting_fix(text: &str, chunk: Span) -> Vec<TextEdit> {
         let item = content.strip_prefix("- ").map(str::trim_start);
         let entry = item.unwrap_or(content).split_once(": ").filter(|it| is_simple_key(it.0));
         let Some(value) = entry.map(|(_, value)| value.trim_start()).or(item) else { continue };
-        // An open bracket or quote is unfinished, and a comment must not become text.
-        let is_unfinished = value.matches(['[', '{']).count() != value.matches([']', '}']).count()
-            || (value.starts_with(['"', '\'']) && !value[1..].contains(&value[..1]));
-        let alone = format!("key: {value}");
-        if is_unfinished || value.contains(" #") || is_readable(&alone) {
-            continue;
+        if !is_readable(&format!("key: {value}")) {
+            let parts = quoted_parts(value).into_iter();
+            edits.extend(parts.map(|(part, meant)| TextEdit::replace(Span::of(part, source), double_quoted(meant))));
         }
-        edits.push(TextEdit::replace(Span::of(value, source), double_quoted(value)));
     }
     if !apply_edits(source, &edits).is_some_and(|mended| is_readable(&mended)) {
         return Vec::new();
     }
     edits.into_iter().map(|it| TextEdit::replace(it.span.shifted(chunk.start()), it.text)).collect()
+}
+
+/// The parts of an unreadable value to put in quotes, each with the text that it stands for.
+/// None where quotes could change what the writer meant.
+fn quoted_parts(value: &str) -> Vec<(&str, &str)> {
+    let inside = |open: char, close: char| value.strip_prefix(open)?.strip_suffix(close);
+    let is_unfinished = value.matches(['[', '{']).count() != value.matches([']', '}']).count()
+        || (value.starts_with(['"', '\'']) && !value[1..].contains(&value[..1]));
+    let is_alias = value.starts_with('*') && !value[1..].contains([' ', '*']);
+    let meant = if is_unfinished || is_alias || value.contains(" #") || value.starts_with(['&', '|', '>']) {
+        None
+    } else if value.starts_with("[[") || value.starts_with("{{") {
+        Some(value)
+    } else if let Some(list) = inside('[', ']') {
+        let items = list.split(',').map(str::trim).filter(|_| !list.contains(['[', '{', '"', '\'']));
+        return items.filter(|item| !is_readable(&format!("key: [{item}]"))).map(|it| (it, it)).collect();
+    } else if let Some(text) = inside('"', '"') {
+        // A Windows path, whose backslashes were not meant as escapes.
+        Some(text).filter(|text| !text.contains('"') && text.get(1..3) == Some(":\\"))
+    } else if let Some(text) = inside('\'', '\'') {
+        // An apostrophe.
+        Some(text).filter(|text| text.matches('\'').count() == 1)
+    } else {
+        Some(value).filter(|_| inside('{', '}').is_none())
+    };
+    Vec::from_iter(meant.map(|meant| (value, meant)))
 }
 
 fn is_readable(yaml: &str) -> bool {

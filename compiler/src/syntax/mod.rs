@@ -2,6 +2,7 @@
 
 mod blocks;
 mod conflicts;
+mod fences;
 mod frontmatter;
 mod link;
 mod marks;
@@ -19,6 +20,7 @@ use compact_str::CompactString;
 use crate::text::{Span, TextEdit};
 
 pub(crate) use blocks::MARKDOWN_OPTIONS;
+pub(crate) use fences::toml_frontmatter;
 pub use frontmatter::Frontmatter;
 pub use link::{Fragment, Link, LinkPlace, LinkSyntax};
 pub use marks::is_tag_character;
@@ -114,10 +116,7 @@ pub fn parse(text: &str) -> Document {
     let frontmatter = frontmatter::parse(text, &mut found);
     let body = Span::new(frontmatter.as_ref().map_or(0, |it| it.span.end()), text.len());
 
-    let mut layout = blocks::scan(text, body, &mut found);
-    conflicts::scan(text, &layout, &mut found.problems);
-    wiki::scan_body(text, body, &layout, &mut found);
-    marks::scan(text, body, &mut layout, &mut found);
+    let layout = scan_body(text, body, &mut found);
     let rows = relationships::scan(text, &layout, &mut found);
 
     found.marks.sort_by_key(|mark| mark.span);
@@ -137,11 +136,18 @@ pub fn non_prose_spans(text: &str) -> Vec<Span> {
     let mut found = Found::default();
     let start = frontmatter::parse(text, &mut found).map_or(0, |it| it.span.end());
     let body = Span::new(start, text.len());
-    let mut layout = blocks::scan(text, body, &mut found);
-    wiki::scan_body(text, body, &layout, &mut found);
-    marks::scan(text, body, &mut layout, &mut found);
+    let mut layout = scan_body(text, body, &mut found);
     layout.opaque.extend([Span::new(0, start)]);
     layout.opaque.into_vec()
+}
+
+fn scan_body(text: &str, body: Span, found: &mut Found) -> blocks::Layout {
+    let mut layout = blocks::scan(text, body, found);
+    fences::exclude(text, body, &mut layout, found);
+    conflicts::scan(text, &layout, &mut found.problems);
+    wiki::scan_body(text, body, &layout, found);
+    marks::scan(text, body, &mut layout, found);
+    layout
 }
 
 impl Document {

@@ -277,3 +277,32 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_quoting_fix_never_changes_what_was_meant() {
+    let fixed = |yaml: &str| {
+        let text = format!("---\n{yaml}\n---\n");
+        let fixed = apply_edits(&text, &parse(&text).problems[0].fix).unwrap();
+        fixed[4..fixed.len() - 5].to_owned()
+    };
+    assert_eq!(fixed("k: [Kim, @kim]"), "k: [Kim, \"@kim\"]");
+    assert_eq!(fixed(r#"k: "C:\Users\me""#), r#"k: "C:\\Users\\me""#);
+    assert_eq!(fixed("k: 'it's ok'"), "k: \"it's ok\"");
+    assert_eq!(fixed("k: [WIP] plan"), "k: \"[WIP] plan\"");
+    for uncertain in ["k: {a: @b}", "k: &a v: w\nj: *a", "k: 'a' and 'b'"] {
+        assert_eq!(fixed(uncertain), uncertain);
+    }
+}
+
+#[test]
+fn math_blocks_and_the_syntax_of_site_generators_hold_no_links() {
+    check_links("$$\nf[x](y)\n=\nz\n$$\n[[a]]\n\n$$\n[[b]]\n\n- c\n$$\n[[d]]", &["a", "d"]);
+    check_links("```\n$$\n```\n[[a]]\n$$\n[[b]]", &["a", "b"]);
+    check_links("+++\n[[menu.main]]\n+++\n[[_TOC_]] [[a]]", &["a"]);
+}
+
+#[test]
+fn a_link_in_a_heading_counts_as_it_is_shown() {
+    assert_eq!(parse("# See [[real|Nick]] and [[b]]").title(), Some("See Nick and b"));
+    assert_eq!(parse("# `[[a|b]]`").title(), Some("[[a|b]]"));
+}

@@ -2,7 +2,7 @@
 
 use super::blocks::{Layout, SpanSet};
 use super::{Found, Fragment, Link, LinkPlace, LinkSyntax, Problem, ProblemKind};
-use crate::text::{Span, TextEdit, line_start};
+use crate::text::{Span, TextEdit, apply_edits, line_start};
 
 pub(super) fn scan_body(text: &str, body: Span, layout: &Layout, found: &mut Found) {
     for mut link in scan(text, body, &layout.opaque, LineBreaks::End) {
@@ -16,6 +16,25 @@ pub(super) fn scan_body(text: &str, body: Span, layout: &Layout, found: &mut Fou
         found.links.push(link);
     }
     found.links.sort_by_key(|link| link.span);
+    for heading in found.headings.iter_mut().filter(|heading| heading.text.contains("[[")) {
+        let first = found.links.partition_point(|link| link.span.start() < heading.span.start());
+        if found.links.get(first).is_some_and(|link| heading.span.covers(link.span)) {
+            heading.text = as_shown(&heading.text).into();
+        }
+    }
+}
+
+/// A heading's words with each wiki-link as a reader sees it, so that the heading keeps its name
+/// when a labelled link gets another target.
+fn as_shown(words: &str) -> String {
+    let (whole, opaque) = (Span::new(0, words.len()), SpanSet::default());
+    let shown = |link: Link| {
+        let unlabelled = words[link.span].trim_start_matches('!');
+        let shown = if link.has_label() { &words[link.label_span] } else { &unlabelled[2..unlabelled.len() - 2] };
+        TextEdit::replace(link.span, shown.trim())
+    };
+    let edits = Vec::from_iter(scan(words, whole, &opaque, LineBreaks::End).map(shown));
+    apply_edits(words, &edits).unwrap_or_else(|| words.into())
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -73,7 +92,9 @@ fn link(text: &str, open: usize, close: usize) -> Option<Link> {
         None => (destination.trim(), None),
     };
     let fragment = fragment.filter(|fragment| !fragment.is_empty());
-    if (target.is_empty() && fragment.is_none()) || target.contains("://") {
+    // GitLab and Azure DevOps put a table of contents in the place of these.
+    let is_macro = matches!(target, "_TOC_" | "_TOSP_");
+    if (target.is_empty() && fragment.is_none()) || target.contains("://") || is_macro {
         return None;
     }
     let is_embed = text[..open].ends_with('!') && !is_escaped(text.as_bytes(), open - 1);
