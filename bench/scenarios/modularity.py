@@ -47,4 +47,6 @@ def row(bench: Bench, workspace: Workspace, size: int) -> list[str]:
     if abs(ours - overview["_modularity"]) > 0.001:
         raise BenchError(f"the overview claims {overview['_modularity']}, but it is {ours:.4f}")
     theirs = max(modularity(graph, louvain(graph, seed=seed)) for seed in SEEDS)
+    if theirs - ours > 0.02:
+        raise BenchError(f"the modularity is {ours:.4f}, and networkx reaches {theirs:.4f}")
     return [f"{size:,}", str(len(clusters)), f"{ours:.4f}", f"{theirs:.4f}"]

@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 use super::yaml_text::{field_value, inline, says, yaml_entry};
 use super::{EditError, Edited, after_line_ending, spliced};
 use crate::syntax::{Document, Entry, Node, ProblemKind, Quoting, Value, parse, toml_frontmatter};
-use crate::text::{Span, line_end, line_ending, line_start, lines};
+use crate::text::{Span, TextEdit, apply_edits, line_end, line_ending, line_start, lines};
 
 pub fn set_field(text: &str, key: &str, value: &Json) -> Edited {
     let document = readable(text)?;
@@ -37,16 +37,21 @@ pub fn unset_field(text: &str, key: &str) -> Edited {
     let start = line_start(text, entry.key_span.start());
     let mut span =
         Span::new(start, after_line_ending(text, line_end(text, value_end(text, entry))));
+    let comments = comment_lines(text, entry, span);
     if span == block.yaml
+        && comments.is_empty()
         && let Ok(edited) =
             verified(text, &document, text[block.span.end()..].to_owned(), key, None)
     {
         return Ok(edited);
     }
-    if start == block.yaml.start() && text[span.end()..block.yaml.end()].trim().is_empty() {
+    if comments.is_empty()
+        && start == block.yaml.start()
+        && text[span.end()..block.yaml.end()].trim().is_empty()
+    {
         span = Span::new(start, after_line_ending(text, span.end()));
     }
-    let edited = spliced(text, span, &comment_lines(text, entry, span));
+    let edited = spliced(text, span, &comments);
     verified(text, &document, edited, key, None)
 }
 
@@ -83,6 +88,11 @@ fn replace_value(text: &str, entry: &Entry, value: &Json) -> String {
     {
         return edited;
     }
+    if let (Value::Map(old), Json::Object(new)) = (&entry.value.value, value)
+        && let Some(edited) = replace_in_map(text, old, new)
+    {
+        return edited;
+    }
     let is_block = matches!(&entry.value.value, Value::Scalar(it) if it.quoting == Quoting::Block);
     if end <= line_end(text, key_end) && !entry.value.span.is_empty() && !is_block {
         return spliced(text, entry.value.span, &inline(value));
@@ -90,6 +100,29 @@ fn replace_value(text: &str, entry: &Entry, value: &Json) -> String {
     let span = Span::new(key_end, end);
     let edited = spliced(text, span, &format!(": {}", inline(value)));
     spliced(&edited, Span::empty(line_start(text, key_end)), &comment_lines(text, entry, span))
+}
+
+/// Where a mapping keeps its keys and only values of one line differ, changes just those.
+fn replace_in_map(
+    text: &str,
+    old: &[Entry],
+    new: &serde_json::Map<String, Json>,
+) -> Option<String> {
+    let mut edits = Vec::new();
+    for Entry { key, key_span, value: node } in old {
+        let value = new.get(key.as_str()).filter(|_| old.len() == new.len())?;
+        let is_on_its_line =
+            !node.span.is_empty() && node.span.end() <= line_end(text, key_span.end());
+        if !says(node, value) {
+            // As a list's item, so that it is quoted well enough for braces too.
+            let spelled = inline(&Json::Array(vec![value.clone()]));
+            edits.push(
+                is_on_its_line
+                    .then(|| TextEdit::replace(node.span, &spelled[1..spelled.len() - 1]))?,
+            );
+        }
+    }
+    apply_edits(text, &edits)
 }
 
 /// Keeps the style of a list with one item a line, and the lines of the items that stay.
@@ -123,15 +156,23 @@ fn replace_block_list(text: &str, key_end: usize, old: &[Node], new: &[Json]) ->
             None => list.extend([line_ending(text), bullet(first).trim_end(), " ", &inline(item)]),
         }
     }
-    let orphaned = sources.into_iter().flatten().flat_map(|(_, source)| lines(source));
-    for comment in orphaned.filter(|line| line.trim_start().starts_with('#')) {
-        list.extend([line_ending(text), comment]);
+    for (node, source) in sources.into_iter().flatten() {
+        let above = lines(source).filter(|line| line.trim_start().starts_with('#'));
+        above.for_each(|comment| list.extend([line_ending(text), comment]));
+        let trailing = text[node.span.end()..line_end(text, node.span.end())].trim_start();
+        if trailing.starts_with('#') {
+            list.extend([
+                line_ending(text),
+                bullet(first).trim_end().trim_end_matches('-'),
+                trailing,
+            ]);
+        }
     }
     Some(spliced(text, Span::new(start, end), &list))
 }
 
 /// The comments inside `span`, each as a line of its own. They are a person's text, and no part of
-/// the value. One that ends the span's last line goes with that line.
+/// the value.
 fn comment_lines(text: &str, entry: &Entry, span: Span) -> String {
     let mut values = Vec::new();
     entry.value.for_each_scalar(&mut |span, _| values.push(span));
@@ -140,8 +181,7 @@ fn comment_lines(text: &str, entry: &Entry, span: Span) -> String {
         after > 0 && values[after - 1].contains(offset)
     };
     let mut comments = String::new();
-    let last_line = line_start(text, value_end(text, entry));
-    for line in lines(text.get(span.start()..last_line).unwrap_or_default()) {
+    for line in lines(&text[span]) {
         let start = Span::of(line, text).start();
         let mut hashes = line.match_indices('#').map(|(index, _)| start + index);
         if let Some(hash) =

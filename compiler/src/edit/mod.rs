@@ -3,6 +3,7 @@
 //! Each function splices bytes, parses the result, and returns it only if nothing but its target
 //! differs. New text takes the note's line ending.
 
+mod content;
 mod fields;
 mod outline;
 mod rows;
@@ -12,14 +13,13 @@ mod yaml_text;
 #[cfg(test)]
 mod tests;
 
-use crate::text::{Span, line_ending, lines};
+use crate::text::{Span, line_end, line_ending, lines};
 
+pub use content::{add_text, append_to_content, patch_content, set_content};
 pub use fields::{set_field, unset_field};
-pub use outline::{content_pieces, keyed_sections};
+pub use outline::{content_pieces, find_section, keyed_sections};
 pub use rows::{NewRow, add_row, describe_row, remove_row};
-pub use sections::{
-    add_section, add_text, append_to_section, patch_section, set_content, set_section,
-};
+pub use sections::{add_section, append_to_section, patch_section, set_section};
 pub use yaml_text::{field_value, yaml_entry, yaml_scalar};
 
 /// The edited text.
@@ -34,7 +34,7 @@ pub enum EditError {
     #[error("{0}")]
     Escapes(&'static str),
     /// The text to patch has to occur exactly once.
-    #[error("occurs {0} times in the section, not once")]
+    #[error("occurs {0} times there, not once")]
     Occurrences(usize),
     #[error("is not in the note")]
     NoSuchPart,
@@ -51,10 +51,11 @@ fn with_line_ending(note: &str, new: &str) -> String {
     lines(new).collect::<Vec<_>>().join(ending) + last
 }
 
-/// A text without the blank lines around it. The indent of its first line stays, since it can make
-/// a code block. A blank text gives the empty slice at its start.
+/// A text without the blank lines around it. Its other lines stay whole, since spaces at either end
+/// can mean something. A blank text gives the empty slice at its start.
 pub fn without_blank_lines(text: &str) -> &str {
-    let text = text.trim_end();
+    let Some(last) = text.rfind(|c: char| !c.is_whitespace()) else { return &text[..0] };
+    let text = &text[..line_end(text, last)];
     let blank = &text[..text.len() - text.trim_start().len()];
     &text[blank.rfind(['\n', '\r']).map_or(0, |end| end + 1)..]
 }

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::without_blank_lines;
 use crate::schema::EntityType;
 use crate::syntax::{Document, Section};
-use crate::text::{Span, snake_case};
+use crate::text::{Span, fold, snake_case};
 
 /// The sections in the order of the file. A repeated key gets `_2`, `_3` and so on.
 pub fn keyed_sections<'a>(
@@ -27,6 +27,26 @@ pub fn keyed_sections<'a>(
         sections.insert(key, section);
     }
     sections
+}
+
+/// The index of the section that a caller means by a key or a heading. Punctuation is never
+/// ignored unless the type declares the section, so `C++` does not mean `C`.
+pub fn find_section(
+    sections: &IndexMap<String, Section>,
+    name: &str,
+    entity_type: Option<&EntityType>,
+) -> Option<usize> {
+    let with_heading =
+        |is_same: &dyn Fn(&str) -> bool| sections.values().position(|it| is_same(&it.heading.text));
+    let is_words = name.chars().all(|c| c.is_alphanumeric() || " _-".contains(c));
+    let (folded, key) = (fold(name.trim()), snake_case(name));
+    (sections.get_index_of(name))
+        .or_else(|| with_heading(&|heading| heading == name))
+        .or_else(|| with_heading(&|heading| fold(heading) == folded))
+        .or_else(|| sections.get_index_of(entity_type?.section(name)?.key.as_str()))
+        .or_else(|| {
+            with_heading(&|heading| is_words && fold(heading).replace([' ', '-'], "_") == key)
+        })
 }
 
 /// The stretches of the body that are neither the title nor in a section, without blank lines

@@ -58,10 +58,15 @@ pub fn remove_row(text: &str, index: usize) -> Edited {
     let row = document.rows.get(index).ok_or(EditError::NoSuchPart)?;
     let section =
         document.sections(text).find(|it| it.body.covers(row.span)).ok_or(EditError::NoSuchPart)?;
+    if text[row.span].contains(['\n', '\r']) {
+        return Err(EditError::Escapes(
+            "has more text under its row, so a person has to remove it",
+        ));
+    }
     let end = line_end(text, row.span.end());
     let line = Span::new(before_line_ending(text, line_start(text, row.span.start())), end);
     let heading = line_start(text, section.heading.span.start());
-    let span = match without_blank_lines(&text[section.body]).trim_start() == &text[row.span] {
+    let span = match without_blank_lines(&text[section.body]).trim() == &text[row.span] {
         false => line,
         true if section.body.end() < text.len() => Span::new(heading, section.body.end()),
         true if heading == 0 => Span::new(0, after_line_ending(text, end)),
@@ -92,8 +97,10 @@ pub fn describe_row(text: &str, index: usize, description: &str) -> Edited {
 }
 
 fn check_one_line(words: &str) -> Result<(), EditError> {
-    match words.contains(char::is_control) || words.contains("<!--") || words.contains("-->") {
-        true => Err(EditError::Escapes("needs a description of one line, without an HTML comment")),
+    match words.contains(char::is_control)
+        || ["<!--", "-->", "%%"].iter().any(|it| words.contains(it))
+    {
+        true => Err(EditError::Escapes("needs a description of one line, without a comment")),
         false => Ok(()),
     }
 }

@@ -1,14 +1,14 @@
-//! Changing the text of one section, or the content outside the sections.
+//! Changing the text of one section.
 //!
 //! A section is named by its index in `Document::sections`.
 
-use super::outline::{Outline, content_pieces, is_closed, title_span};
+use super::outline::{Outline, is_closed};
 use super::{EditError, Edited, spliced, with_line_ending, without_blank_lines};
 use crate::syntax::{Section, parse};
-use crate::text::{Span, TextEdit, apply_edits, line_ending, line_start, lines};
+use crate::text::{Span, TextEdit, line_ending, line_start, lines};
 
 const ESCAPES: &str = "would change the note outside its own place: a heading of level 1 or 2 starts another section, so use `###`";
-const LEFT_OPEN: &str =
+pub(super) const LEFT_OPEN: &str =
     "leaves a code fence, comment or HTML block open, which would swallow what follows";
 const NOTE_OPEN: &str =
     "cannot go at the end of the note, which ends inside a code fence or comment";
@@ -17,42 +17,51 @@ pub fn set_section(text: &str, index: usize, new: &str) -> Edited {
     edit_section(text, index, |_| Ok(with_line_ending(text, without_blank_lines(new))))
 }
 
-/// A list goes on without a gap. Anything else starts a paragraph.
 pub fn append_to_section(text: &str, index: usize, new: &str) -> Edited {
-    let new = with_line_ending(text, without_blank_lines(new));
-    edit_section(text, index, |old| {
-        let goes_on = |marker: &&str| {
-            new.starts_with(marker) && old[line_start(old, old.len())..].starts_with(marker)
-        };
-        let gap = match ["- ", "* ", "+ ", "|"].iter().any(goes_on) {
-            _ if old.is_empty() || new.is_empty() => 0,
-            true => 1,
-            false => 2,
-        };
-        Ok([old, &line_ending(text).repeat(gap), &new].concat())
-    })
+    edit_section(text, index, |old| Ok(appended(text, old, new)))
 }
 
-/// Replaces the one occurrence of `old`, in which any line ending matches any other.
 pub fn patch_section(text: &str, index: usize, old: &str, new: &str) -> Edited {
-    edit_section(text, index, |body| {
-        let (plain, old) = (with_line_ending("", body), with_line_ending("", old));
-        let Some(at) = plain.find(&old).filter(|_| !old.is_empty()) else {
-            return Err(EditError::Occurrences(0));
-        };
-        if plain.rfind(&old) != Some(at) {
-            return Err(EditError::Occurrences(plain.matches(&old).count().max(2)));
-        }
-        let span = Span::new(source_offset(body, at), source_offset(body, at + old.len()));
-        Ok(without_blank_lines(&spliced(body, span, &with_line_ending(text, new))).to_owned())
-    })
+    edit_section(text, index, |body| patched(text, body, old, new))
+}
+
+/// `old`, a part of `note`, with more after it. A list or table goes on without a gap, and anything
+/// else starts a paragraph.
+pub(super) fn appended(note: &str, old: &str, new: &str) -> String {
+    let new = with_line_ending(note, without_blank_lines(new));
+    let marker = |line: &str| {
+        let line = line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
+        ["- ", "* ", "+ ", ". ", "|"].into_iter().find(|marker| line.starts_with(marker))
+    };
+    let gap = match marker(&new) {
+        _ if old.is_empty() || new.is_empty() => 0,
+        Some(next) if marker(&old[line_start(old, old.len())..]) == Some(next) => 1,
+        _ => 2,
+    };
+    [old, &line_ending(note).repeat(gap), &new].concat()
+}
+
+/// `body`, a part of `note`, with its one occurrence of `old` replaced. Any line ending matches any other.
+pub(super) fn patched(note: &str, body: &str, old: &str, new: &str) -> Edited {
+    let (plain, old) = (with_line_ending("", body), with_line_ending("", old));
+    let Some(at) = plain.find(&old).filter(|_| !old.is_empty()) else {
+        return Err(EditError::Occurrences(0));
+    };
+    if plain.rfind(&old) != Some(at) {
+        return Err(EditError::Occurrences(plain.matches(&old).count().max(2)));
+    }
+    let span = Span::new(source_offset(body, at), source_offset(body, at + old.len()));
+    Ok(without_blank_lines(&spliced(body, span, &with_line_ending(note, new))).to_owned())
 }
 
 /// Adds a section before the one at index `before`, or at the end.
 pub fn add_section(text: &str, heading: &str, body: &str, before: Option<usize>) -> Edited {
     let (ending, document) = (line_ending(text), parse(text));
     let body = with_line_ending(text, without_blank_lines(body));
-    let section = [format!("## {heading}"), body.clone()].join(ending).trim_end().to_owned();
+    let section = [format!("## {heading}"), body.clone()]
+        .join(ending)
+        .trim_end_matches(['\n', '\r'])
+        .to_owned();
     let mut expected = Outline::of(text);
     let next = before.and_then(|index| Some((index, document.sections(text).nth(index)?)));
     let (index, edited) = match next {
@@ -73,66 +82,6 @@ pub fn add_section(text: &str, heading: &str, body: &str, before: Option<usize>)
     let shown = shown.ok_or(EditError::Escapes("needs a heading of one line"))?;
     expected.sections.insert(index, (shown, body.clone()));
     if Outline::of(&edited) == expected { Ok(edited) } else { Err(cause(&body)) }
-}
-
-/// Adds Markdown at the end. It may bring sections of its own.
-pub fn add_text(text: &str, new: &str) -> Edited {
-    let (ending, new) = (line_ending(text), with_line_ending(text, without_blank_lines(new)));
-    let edited =
-        if new.is_empty() { text.to_owned() } else { [text, ending, &new, ending].concat() };
-    if is_closed(&edited) { Ok(edited) } else { Err(EditError::Escapes(LEFT_OPEN)) }
-}
-
-/// Replaces all that `content_pieces` gives. A piece before the title or after a section stays in
-/// its place if the new content still starts or ends with it.
-pub fn set_content(text: &str, new: &str) -> Edited {
-    let document = parse(text);
-    let start = title_span(&document).map_or(document.body_start(), Span::end);
-    let first_section =
-        document.sections(text).map(|it| it.heading.span.start()).find(|at| *at >= start);
-    let main = Span::new(start, first_section.unwrap_or(text.len()));
-
-    let whole = with_line_ending("", without_blank_lines(new));
-    let mut rest = whole.as_str();
-    let pieces = content_pieces(&document, text);
-    let (before, after) = (
-        pieces.iter().filter(|it| it.start() < start),
-        pieces.iter().rev().filter(|it| it.start() >= main.end()),
-    );
-    let mut removals = Vec::new();
-    for piece in before.chain(after) {
-        let old = with_line_ending("", &text[*piece]);
-        let shorter = match piece.start() < start {
-            true => rest.strip_prefix(&old).filter(|it| it.is_empty() || it.starts_with('\n')),
-            false => rest.strip_suffix(&old).filter(|it| it.is_empty() || it.ends_with('\n')),
-        };
-        match shorter {
-            Some(shorter) => rest = without_blank_lines(shorter),
-            None => removals.push(TextEdit::delete(*piece)),
-        }
-    }
-
-    let body = with_line_ending(text, rest);
-    let expected = Outline::of(text);
-    let joined = |outline: &Outline| with_line_ending("", &outline.content.join("\n"));
-    let has_same_lines = |a: &str, b: &str| {
-        lines(a).filter(|it| !it.trim().is_empty()).eq(lines(b).filter(|it| !it.trim().is_empty()))
-    };
-    let lead = if title_span(&document).is_some() {
-        2
-    } else {
-        usize::from(start > 0 && !text[..start].ends_with(['\n', '\r']))
-    };
-    let mut attempts = fillings(text, main, &body, lead)
-        .filter_map(|edit| apply_edits(text, removals.iter().chain([&edit])));
-    let found = attempts.find(|edited| {
-        let after = Outline::of(edited);
-        has_same_lines(&joined(&after), &whole)
-            && (after.title == expected.title || expected.title.is_none())
-            && (&after.frontmatter, &after.sections) == (&expected.frontmatter, &expected.sections)
-            && after.is_closed >= expected.is_closed
-    });
-    found.ok_or_else(|| cause(&body))
 }
 
 fn edit_section(text: &str, index: usize, new_body: impl FnOnce(&str) -> Edited) -> Edited {
@@ -159,7 +108,7 @@ fn edit_section(text: &str, index: usize, new_body: impl FnOnce(&str) -> Edited)
 /// Ways to make `new` the text of `region`, with ever more line endings after it, since a list or
 /// HTML block at its end can swallow the next heading. Blank lines that are there stay. In a blank
 /// region, `lead` line endings come first.
-fn fillings<'a>(
+pub(super) fn fillings<'a>(
     text: &'a str,
     region: Span,
     new: &'a str,
@@ -174,7 +123,7 @@ fn fillings<'a>(
         .map(move |extra| TextEdit::replace(span, [&lead, new, &ending.repeat(extra)].concat()))
 }
 
-fn cause(new: &str) -> EditError {
+pub(super) fn cause(new: &str) -> EditError {
     EditError::Escapes(if is_closed(&format!("# Title\n{new}")) { ESCAPES } else { LEFT_OPEN })
 }
 

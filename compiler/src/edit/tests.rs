@@ -221,3 +221,49 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn content_never_moves_past_a_section() {
+    let text = "banner\n# Monday\nm\n## Tasks\na\n# Tuesday\nt\n## Tasks\nb";
+    let content = "banner\n\nm\n\n# Tuesday\nt";
+    for (old, new) in [("\nt", "\nt\n\nAdded."), ("banner", "flag")] {
+        let expected = text.replace(old, new);
+        assert_eq!(set_content(text, &content.replace(old, new)).unwrap(), expected);
+    }
+    assert_eq!(
+        append_to_content(text, "Added.").unwrap(),
+        text.replace("\nt\n", "\nt\n\nAdded.\n")
+    );
+    assert_eq!(
+        patch_content(text, "Tuesday", "Friday").unwrap(),
+        text.replace("Tuesday", "Friday")
+    );
+    assert!(set_content(text, &content.replace("Tuesday", "Friday")).is_err());
+    assert!(patch_content(text, "# Tuesday", "").is_err());
+}
+
+#[test]
+fn a_section_is_found_by_its_own_heading_first() {
+    let text = "## C\n## C#\n## Day\n## Day\n## Day 2\n## 🍌\n## Big sails\n";
+    let document = parse(text);
+    let sections = keyed_sections(&document, text, None);
+    let found = ["C#", "C++", "Day 2", "day_2", "🍌", "big-sails"]
+        .map(|it| find_section(&sections, it, None));
+    assert_eq!(found, [Some(1), None, Some(4), Some(3), Some(5), Some(6)]);
+}
+
+#[test]
+fn what_a_person_wrote_around_a_target_stays() {
+    assert!(remove_row("## Relationships\n- **A**: [[a]]\n  - my note", 0).is_err());
+    let row = "## Relationships\n- **A**: [[a]] — old %%mine%% <!-- ask --> ^id";
+    assert_eq!(describe_row(row, 0, "new").unwrap(), row.replace("old", "new"));
+    assert_eq!(append_to_section("## A\n1. a  \n", 0, "2. b").unwrap(), "## A\n1. a  \n2. b\n");
+    assert_eq!(unset_field(&block("k: 1 # why"), "k"), Ok(block("# why")));
+    check_set("k:\n  - a # why\n  - b", json!(["b"]), "k:\n  - b\n  # why");
+    check_set(
+        "k:\n  a: 1 # why\n  b: '007'",
+        json!({"a": 2, "b": "007"}),
+        "k:\n  a: 2 # why\n  b: '007'",
+    );
+    check_set("k: 5", json!("5"), "k: \"5\"");
+}

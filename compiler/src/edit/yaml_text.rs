@@ -77,7 +77,7 @@ fn is_plain(text: &str, in_brackets: bool) -> bool {
 pub(super) fn says(node: &Node, value: &Json) -> bool {
     match (&node.value, value) {
         (_, Json::Null) => node.is_null(),
-        (Value::Scalar(_), Json::String(text)) => node.text() == Some(text),
+        (Value::Scalar(_), Json::String(_)) => field_value(node) == *value,
         (Value::Scalar(scalar), Json::Bool(_) | Json::Number(_)) => {
             scalar.quoting == Quoting::Plain && scalar.text == value.to_string()
         }

@@ -141,10 +141,18 @@ fn invalid_value(file: &FileContext, field: &Field, node: &Node, fault: ValueFau
 fn check_unknown(file: &FileContext, found: &mut Vec<Diagnostic>) {
     if file.entity_type.is_none() {
         // `Type: decision` would otherwise pass as a plain note, with nothing checked.
-        let names_type = |entry: &&Entry| entry.value.text().is_some_and(|it| file.schemas.entity_type(it).is_some());
-        let entries = file.document.entries().iter().filter(|it| it.key != "type" && it.key.eq_ignore_ascii_case("type"));
+        let names_type = |entry: &&Entry| {
+            entry.value.text().is_some_and(|it| file.schemas.entity_type(it).is_some())
+        };
+        let entries = file
+            .document
+            .entries()
+            .iter()
+            .filter(|it| it.key != "type" && it.key.eq_ignore_ascii_case("type"));
         let entry = entries.filter(|_| !file.mem.require_type).find(names_type);
-        found.extend(entry.map(|entry| misspelt_key(&UNKNOWN_FIELD, entry, "type").about(entry.key.clone())));
+        found.extend(
+            entry.map(|entry| misspelt_key(&UNKNOWN_FIELD, entry, "type").about(entry.key.clone())),
+        );
     }
     let Some(entity_type) = file.entity_type.filter(|it| !it.open_fields) else { return };
     let known = known_keys(entity_type);
@@ -158,7 +166,9 @@ fn check_unknown(file: &FileContext, found: &mut Vec<Diagnostic>) {
             let missing = missing_fields(&entity_type.fields, |key| file.document.field(key));
             missing.iter().any(|field| field.name == name)
         };
-        let unused = unused.get_or_insert_with(|| Vec::from_iter(known.clone().filter(|key| file.document.field(key).is_none())));
+        let unused = unused.get_or_insert_with(|| {
+            Vec::from_iter(known.clone().filter(|key| file.document.field(key).is_none()))
+        });
         let unused = unused.iter().copied();
         let finding = match (respelling(file, entity_type, entry), closest(&entry.key, unused)) {
             (Some(proper), _) if is_missing(proper) => continue,

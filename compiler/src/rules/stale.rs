@@ -26,8 +26,13 @@ pub(super) fn check(snapshot: &Snapshot, file: FileId, found: &mut Vec<Diagnosti
     let Some(limit) = parse_instant(text) else {
         // Only a value with a digit was meant as a date. Any other is the writer's own data.
         if text.contains(|c: char| c.is_ascii_digit()) {
-            let message = format!("`{}` is not read as a date, so this entity never goes stale", excerpt(text));
-            found.push(Diagnostic::new(&STALE, node.span, message, "write it as `2026-01-31`").about(text));
+            let message = format!(
+                "`{}` is not read as a date, so this entity never goes stale",
+                excerpt(text)
+            );
+            found.push(
+                Diagnostic::new(&STALE, node.span, message, "write it as `2026-01-31`").about(text),
+            );
         }
         return;
     };

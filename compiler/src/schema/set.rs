@@ -227,5 +227,9 @@ pub(super) fn path_glob(text: &str) -> Result<Glob, globset::Error> {
     let text = composed(text);
     let text = text.trim_start_matches("./").trim_start_matches('/');
     let text = if text.ends_with('/') { format!("{text}**") } else { text.to_owned() };
-    GlobBuilder::new(&text).case_insensitive(true).literal_separator(true).backslash_escape(true).build()
+    GlobBuilder::new(&text)
+        .case_insensitive(true)
+        .literal_separator(true)
+        .backslash_escape(true)
+        .build()
 }

@@ -8,7 +8,11 @@ use crate::text::{Span, lines};
 /// Makes those blocks opaque, and forgets what was found in them.
 pub(super) fn exclude(text: &str, body: Span, layout: &mut Layout, found: &mut Found) {
     let mut fenced = SpanSet::default();
-    fenced.extend(toml_frontmatter(text).into_iter().chain(math_blocks(text, body, &layout.opaque)));
+    fenced.extend(toml_frontmatter(text).into_iter().chain(math_blocks(
+        text,
+        body,
+        &layout.opaque,
+    )));
     if fenced.is_empty() {
         return;
     }
@@ -33,14 +37,17 @@ fn math_blocks(text: &str, body: Span, opaque: &SpanSet) -> Vec<Span> {
         return blocks;
     }
     let mut open = None;
-    for line in lines(&text[body]).map(|line| line.trim_end().trim_start_matches([' ', '\t', '>'])) {
+    for line in lines(&text[body]).map(|line| line.trim_end().trim_start_matches([' ', '\t', '>']))
+    {
         let span = Span::of(line, text);
         match open {
             Some(start) if line.ends_with("$$") => {
                 blocks.push(Span::new(start, span.end()));
                 open = None;
             }
-            None if line.strip_prefix("$$").is_some_and(|rest| !rest.contains('$')) && !opaque.contains(span.start()) => {
+            None if line.strip_prefix("$$").is_some_and(|rest| !rest.contains('$'))
+                && !opaque.contains(span.start()) =>
+            {
                 open = Some(span.start());
             }
             _ => {}

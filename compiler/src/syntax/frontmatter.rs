@@ -139,7 +139,9 @@ fn quoting_fix(text: &str, chunk: Span) -> Vec<TextEdit> {
         let Some(value) = entry.map(|(_, value)| value.trim_start()).or(item) else { continue };
         if !is_readable(&format!("key: {value}")) {
             let parts = quoted_parts(value).into_iter();
-            edits.extend(parts.map(|(part, meant)| TextEdit::replace(Span::of(part, source), double_quoted(meant))));
+            edits.extend(parts.map(|(part, meant)| {
+                TextEdit::replace(Span::of(part, source), double_quoted(meant))
+            }));
         }
     }
     if !apply_edits(source, &edits).is_some_and(|mended| is_readable(&mended)) {
@@ -155,13 +157,21 @@ fn quoted_parts(value: &str) -> Vec<(&str, &str)> {
     let is_unfinished = value.matches(['[', '{']).count() != value.matches([']', '}']).count()
         || (value.starts_with(['"', '\'']) && !value[1..].contains(&value[..1]));
     let is_alias = value.starts_with('*') && !value[1..].contains([' ', '*']);
-    let meant = if is_unfinished || is_alias || value.contains(" #") || value.starts_with(['&', '|', '>']) {
+    let meant = if is_unfinished
+        || is_alias
+        || value.contains(" #")
+        || value.starts_with(['&', '|', '>'])
+    {
         None
     } else if value.starts_with("[[") || value.starts_with("{{") {
         Some(value)
     } else if let Some(list) = inside('[', ']') {
-        let items = list.split(',').map(str::trim).filter(|_| !list.contains(['[', '{', '"', '\'']));
-        return items.filter(|item| !is_readable(&format!("key: [{item}]"))).map(|it| (it, it)).collect();
+        let items =
+            list.split(',').map(str::trim).filter(|_| !list.contains(['[', '{', '"', '\'']));
+        return items
+            .filter(|item| !is_readable(&format!("key: [{item}]")))
+            .map(|it| (it, it))
+            .collect();
     } else if let Some(text) = inside('"', '"') {
         // A Windows path, whose backslashes were not meant as escapes.
         Some(text).filter(|text| !text.contains('"') && text.get(1..3) == Some(":\\"))

@@ -56,10 +56,11 @@ fn row(text: &str, item: Span, links: &[Link]) -> Option<Row> {
     };
     let link_start = Span::of(rest.trim_start(), text).start();
     let index = links.binary_search_by_key(&link_start, |link| link.span.start()).ok()?;
-    let mut after = text.get(links[index].span.end()..item.start() + line.len())?.trim_end();
-    while let Some(comment) = after.strip_suffix("-->").and_then(|it| it.rfind("<!--")) {
-        after = after[..comment].trim_end();
-    }
+    let after = text.get(links[index].span.end()..item.start() + line.len())?;
+    let comment = ["<!--", "%%"].iter().filter_map(|opener| after.find(opener)).min();
+    let after = after[..comment.unwrap_or(after.len())].trim_end();
+    let block_id = after.rsplit_once(" ^").filter(|(_, id)| super::marks::is_block_id(id));
+    let after = block_id.map_or(after, |(before, _)| before);
     let description = after.trim_start().trim_start_matches(['—', '–', '-', ':']).trim();
     let folded = relationship_name(name);
     // `[[a]], [[b]]` would silently make the second link a plain reference.

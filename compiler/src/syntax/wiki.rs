@@ -30,7 +30,11 @@ fn as_shown(words: &str) -> String {
     let (whole, opaque) = (Span::new(0, words.len()), SpanSet::default());
     let shown = |link: Link| {
         let unlabelled = words[link.span].trim_start_matches('!');
-        let shown = if link.has_label() { &words[link.label_span] } else { &unlabelled[2..unlabelled.len() - 2] };
+        let shown = if link.has_label() {
+            &words[link.label_span]
+        } else {
+            &unlabelled[2..unlabelled.len() - 2]
+        };
         TextEdit::replace(link.span, shown.trim())
     };
     let edits = Vec::from_iter(scan(words, whole, &opaque, LineBreaks::End).map(shown));

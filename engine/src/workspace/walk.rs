@@ -91,6 +91,27 @@ impl<'a> Admission<'a> {
     }
 }
 
+impl super::Workspace {
+    /// A file in a folder that is ignored or excluded now and would not be if the folder moved, or
+    /// the other way round. The folder's own `.gitignore` files move with it, so they make no difference.
+    pub(crate) fn file_admitted_otherwise(&self, from: &str, to: &str) -> Option<String> {
+        let config = &self.setup.settings.config;
+        let mut rules = builder(&self.root).build_matchers();
+        let mut is_left_out = |path: &str| {
+            config.exclude.matches(path)
+                || rules.iter_mut().any(|it| it.matched(path, false).is_ignore())
+        };
+        let mut inside = WalkBuilder::new(self.absolute(from));
+        let entries = inside.standard_filters(false).git_ignore(true).require_git(false).build();
+        let files =
+            entries.flatten().filter(|it| it.file_type().is_some_and(|kind| kind.is_file()));
+        files.filter_map(|file| self.relative(file.path())).find(|path| {
+            let moved = paths::join(to, paths::strip_folder(path, from).unwrap_or_default());
+            is_left_out(path) != is_left_out(&moved)
+        })
+    }
+}
+
 /// Only `.gitignore` files count, and none above the repository, so that every clone agrees.
 fn builder(root: &Path) -> WalkBuilder {
     let in_repository = root.ancestors().any(|folder| folder.join(".git").exists());

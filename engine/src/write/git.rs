@@ -17,11 +17,17 @@ pub(super) fn commit<'a>(
 ) -> Result<Option<String>, String> {
     let mut files: BTreeSet<&str> =
         files.filter(|path| !path.starts_with(".wikic/private/")).collect();
+    // It exits with 1 if none is ignored, and names no tracked file.
+    let listed = separated(files.iter().copied());
+    let ignored = git(root, &["--no-literal-pathspecs", "check-ignore", "-z", "--stdin"], &listed)
+        .unwrap_or_default();
+    ignored.split('\0').for_each(|path| _ = files.remove(path));
     if files.is_empty() {
         return Ok(None);
     }
     // Without it a clone would offer the private files for its next commit.
-    if git(root, &["ls-files", "--", ".wikic/.gitignore"], "")?.is_empty() {
+    let has_record = files.iter().any(|path| path.starts_with(".wikic/"));
+    if has_record && git(root, &["ls-files", "--", ".wikic/.gitignore"], "")?.is_empty() {
         files.insert(".wikic/.gitignore");
     }
     git(

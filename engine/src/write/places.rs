@@ -3,7 +3,7 @@
 use wikic_compiler::text::{excerpt, fold, is_portable_name};
 use wikic_compiler::{Content, paths};
 
-use super::{Plan, write_failed};
+use super::{Move, Plan, write_failed};
 use crate::refusal::{Code, Refusal};
 use crate::workspace::Workspace;
 
@@ -26,7 +26,13 @@ pub(super) fn check(workspace: &Workspace, plan: &Plan) -> Result<(), Refusal> {
             return Err(write_failed(from, &std::io::Error::other("the file is read-only")));
         }
     }
-    plan.moves.iter().try_for_each(|it| check_new(workspace, Some(&it.from), &it.to))
+    plan.moves.iter().try_for_each(|Move { from, to }| {
+        check_new(workspace, Some(from), to)?;
+        let Some(path) = workspace.file_admitted_otherwise(from, to) else { return Ok(()) };
+        let refusal =
+            invalid(&path, "is ignored or excluded in only one of the old and the new place");
+        Err(refusal.with_remedy("make `exclude` and .gitignore treat both places alike first"))
+    })
 }
 
 fn check_not_setup(workspace: &Workspace, path: &str) -> Result<(), Refusal> {

@@ -5,7 +5,6 @@
 
 use std::collections::BTreeMap;
 
-use super::LONGEST_FILE_NAME;
 use crate::ide::navigation::place_of_link;
 use crate::ide::{Change, links_to, outline};
 use crate::syntax::{Heading, Link, RELATIONSHIPS_HEADING};
