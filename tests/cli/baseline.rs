@@ -79,3 +79,13 @@ fn a_faulty_schema_is_never_accepted() {
         Vault::new("//- wikic.toml\nmems.m.schemas = ['s.yaml']\n//- s.yaml\ntypes: [\n//- a.md");
     assert_ne!(vault.run(&UPDATE).code, 0);
 }
+
+#[test]
+fn a_subfolder_that_is_its_own_workspace_cannot_replace_the_whole() {
+    let vault = Vault::new(OLD);
+    vault.run(&UPDATE);
+    let whole = vault.read("base.json");
+    let run = vault.run(&[&UPDATE[..], &["x"]].concat());
+    assert!(run.code == 2 && run.stderr.contains("would drop"), "{run:?}");
+    assert_eq!(vault.read("base.json"), whole);
+}

@@ -123,3 +123,17 @@ fn checking_creates_and_changes_nothing() {
     vault.run(&["graph"]);
     assert_eq!(vault.files(), before);
 }
+
+#[test]
+fn says_when_a_write_is_unfinished() {
+    let vault = Vault::new("//- a.md\n//- .wikic/journal/plan.json\n{}");
+    assert!(vault.run(&["check"]).stderr.contains("was interrupted"));
+}
+
+#[test]
+fn nested_paths_without_a_config_are_one_workspace() {
+    let vault = Vault::new("//- x/a.md\n[[gone]]\n//- x/y/b.md\n[[a]]");
+    assert_eq!(vault.findings(&["x/y", "x", "x/a.md"]), ["x/a.md:1:1 unresolved-link"]);
+    vault.write("x/y/wikic.toml", "");
+    assert_eq!(vault.findings(&["x/y", "x"]).len(), 2);
+}

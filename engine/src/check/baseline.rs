@@ -12,7 +12,7 @@ use wikic_compiler::text::{decode, line_end, line_start};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{FileReport, Report};
-use crate::workspace::{Workspace, cause};
+use crate::workspace::{Located, Workspace, cause};
 
 const FORMAT: u64 = 1;
 /// How many bytes on each side of a finding tell it from its twins.
@@ -89,6 +89,19 @@ impl Baseline {
             self.entries.extend(file.diagnostics.iter().map(|it| Entry::of(file, it)));
         }
         self.entries.sort();
+    }
+
+    /// A folder above `root` that this baseline seems to be for, since more of its files are there.
+    /// With no config, `wikic check docs` makes `docs` a workspace, where those paths mean nothing.
+    pub fn outer_root<'a>(&self, root: &'a Path) -> Option<&'a Path> {
+        if Located::is_marked_root(root) {
+            return None;
+        }
+        let files = Vec::from_iter(self.entries.chunk_by(|a, b| a.path == b.path));
+        let present =
+            |folder: &Path| files.iter().filter(|it| folder.join(&it[0].path).exists()).count();
+        let here = present(root);
+        root.ancestors().skip(1).find(|folder| here < files.len() && present(folder) > here)
     }
 
     /// Takes the recorded findings out of the report of `selection`, each as often as it is recorded.

@@ -6,6 +6,9 @@ use wikic_compiler::config::CONFIG_FILE;
 
 use super::read::cause;
 
+/// What makes a folder the root of a workspace, the strongest first.
+const ROOT_MARKS: [&str; 2] = [CONFIG_FILE, ".obsidian"];
+
 #[derive(Debug, thiserror::Error)]
 #[error("cannot open `{}`: {}", path.display(), cause(source))]
 pub struct LocateError {
@@ -31,9 +34,19 @@ pub fn locate(current: &Path, path: &Path) -> Result<Located, LocateError> {
     let current = real(current, current)?;
     let target = real(&current.join(path), path)?;
     let folder = if target.is_dir() { &target } else { target.parent().unwrap_or(&target) };
-    let holding =
-        |name: &str| folder.ancestors().find(|it| it.join(name).symlink_metadata().is_ok());
+    let holding = |name: &str| folder.ancestors().find(|it| holds(it, name));
     let fallback = if folder != target && folder.starts_with(&current) { &current } else { folder };
-    let root = holding(CONFIG_FILE).or_else(|| holding(".obsidian")).unwrap_or(fallback);
+    let root = ROOT_MARKS.into_iter().find_map(holding).unwrap_or(fallback);
     Ok(Located { path: super::relative(root, &target).unwrap_or_default(), root: root.to_owned() })
+}
+
+impl Located {
+    /// False for a folder that is a workspace only because it was named.
+    pub fn is_marked_root(folder: &Path) -> bool {
+        ROOT_MARKS.iter().any(|name| holds(folder, name))
+    }
+}
+
+fn holds(folder: &Path, name: &str) -> bool {
+    folder.join(name).symlink_metadata().is_ok()
 }

@@ -28,6 +28,13 @@ pub(super) fn apply(
 ) -> Result<(), Failure> {
     let Some((mut baseline, path)) = read(context, args)? else { return Ok(()) };
     if args.update_baseline {
+        if let Some(outer) = baseline.outer_root(target.workspace.root()) {
+            let message = format!(
+                "the baseline's paths start at `{}`, so this update would drop them",
+                outer.display()
+            );
+            return Err(Failure::new(message, "check that folder, or run `wikic init` there"));
+        }
         baseline.record(&target.workspace, &target.selection, report);
         baseline.write(&path)?;
     }

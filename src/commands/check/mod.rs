@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use wikic_compiler::paths;
 use wikic_compiler::rules::{Rule, rule_named};
 use wikic_engine::check::Report;
-use wikic_engine::workspace::Workspace;
+use wikic_engine::workspace::{Located, Workspace};
 
 use super::Context;
 use crate::failure::{Failure, Outcome};
@@ -118,10 +118,16 @@ fn denial(name: &str) -> Result<Denial, String> {
 /// For each workspace's root, the workspace paths to report on.
 fn selections(context: &Context, paths: &[PathBuf]) -> Result<Selections, Failure> {
     let current = [PathBuf::from(".")];
+    let given = if paths.is_empty() { &current } else { paths };
+    let mut places = given.iter().map(|it| context.locate(it)).collect::<Result<Vec<_>, _>>()?;
+    // Outer roots come first, so that a folder with no workspace of its own can join one.
+    places.sort_by(|a, b| a.root.cmp(&b.root));
     let mut selections = Selections::new();
-    for path in if paths.is_empty() { &current } else { paths } {
-        let located = context.locate(path)?;
-        selections.entry(located.root).or_default().push(located.path);
+    for place in places {
+        let outer = place.root.ancestors().find(|it| selections.contains_key(*it));
+        let root = outer.filter(|_| !Located::is_marked_root(&place.root)).unwrap_or(&place.root);
+        let folder = Context { directory: root.to_owned() }.shown(&place.root);
+        selections.entry(root.to_owned()).or_default().push(paths::join(&folder, &place.path));
     }
     Ok(selections)
 }
@@ -143,6 +149,11 @@ fn report(context: &Context, args: &Args, targets: &[Target]) -> Result<Report, 
     for target @ Target { workspace, selection } in targets {
         context.require_configured(workspace)?;
         note_skipped(workspace, selection);
+        if workspace.has_unfinished_write() {
+            note(
+                "a write is under way or was interrupted; the next write or server start finishes it",
+            );
+        }
         let mut part = with_progress_bar(|progress| workspace.check(selection, progress));
         baseline::apply(context, args, target, &mut part)?;
         let root = workspace.root();

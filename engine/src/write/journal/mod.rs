@@ -18,7 +18,7 @@ use wikic_compiler::paths;
 
 use crate::hash::file_hash;
 use crate::state::create_state_folder;
-use crate::workspace::absolute;
+use crate::workspace::{Workspace, absolute};
 use files::{checkpoint, sync_folder, write_synced};
 use step::{Site, Step};
 
@@ -90,6 +90,13 @@ impl Transaction {
         let is_synced = journal.sync(root);
         let _ = clear(&folder);
         result.map(|()| is_synced)
+    }
+}
+
+impl Workspace {
+    /// Whether a write is under way or was cut off, so that the files may show half of it.
+    pub fn has_unfinished_write(&self) -> bool {
+        is_pending(self.root())
     }
 }
 
