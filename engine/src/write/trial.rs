@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use wikic_compiler::config::private_owner;
 use wikic_compiler::graph::Node;
-use wikic_compiler::rules::{Diagnostic, Rule, Severity};
-use wikic_compiler::{FileId, Snapshot};
+use wikic_compiler::rules::{Diagnostic, Rule, Severity, UNRESOLVED_LINK};
+use wikic_compiler::{FileId, Snapshot, paths};
 
 use super::{Plan, Receipt, Warning, contents, faults};
 use crate::Caller;
@@ -67,6 +67,7 @@ pub(super) fn run(
                 .warnings
                 .extend(captured_link(&view, old, &state).filter(|_| plan.moves.is_empty()));
         }
+        state.report.diagnostics.retain(|it| !awaits_move(snapshot, plan, &path, it));
         let refuses =
             |it: &Diagnostic| it.severity == Severity::Error && !tolerated.contains(&it.rule);
         // Nobody is held up by another's private notes, which no CI sees.
@@ -90,6 +91,7 @@ pub(super) fn run(
     receipt.orphan_stubs_removed =
         stubs.iter().filter(is_gone).map(|stub| snapshot.node_id(stub)).collect();
     cap(&mut receipt.warnings);
+    receipt.warnings.extend((!plan.moves.is_empty()).then(|| unread_notes(&view)).flatten());
 
     let mut faults = faults::of_findings(&view, &errors);
     if has_errors && faults.is_empty() {
@@ -139,6 +141,37 @@ fn captured_link(view: &View<'_>, old: &State, new: &State) -> Option<Warning> {
         rule: "captured-link",
         message: format!("a link in `{path}` meant `{was}` and now means `{is}`"),
         help: "if that is wrong, give that link its folder, or this entity another name",
+    })
+}
+
+/// Whether a link leads into a moved folder, to something that is only on the disk and so has not
+/// moved yet.
+fn awaits_move(snapshot: &Snapshot, plan: &Plan, path: &str, finding: &Diagnostic) -> bool {
+    let applies = |_: &FileId| *finding.rule == UNRESOLVED_LINK && !plan.moves.is_empty();
+    let Some(file) = snapshot.file(path).filter(applies) else { return false };
+    let links = &snapshot.document(file).links;
+    let Ok(index) = links.binary_search_by_key(&finding.span, |link| link.span) else {
+        return false;
+    };
+    let starts = [paths::folder_of(path), &snapshot.mem(file).path, ""];
+    let targets = starts.map(|start| paths::join(start, &links[index].target));
+    let is_moved =
+        |target: &String| plan.moves.iter().any(|it| paths::strip_folder(target, &it.to).is_some());
+    !links[index].is_wiki() && targets.iter().any(is_moved)
+}
+
+fn unread_notes(view: &View<'_>) -> Option<Warning> {
+    let mut unread = view.entities().filter(|entity| entity.readable_text().is_err());
+    let first = unread.next()?.path();
+    let others =
+        Some(unread.count()).filter(|count| *count > 0).map(|count| format!(" and {count} more"));
+    Some(Warning::Notice {
+        rule: "unread-notes",
+        message: format!(
+            "`{first}`{} could not be read, so no link there was updated",
+            others.unwrap_or_default()
+        ),
+        help: "`check` names the cause, and after that any link that is broken",
     })
 }
 

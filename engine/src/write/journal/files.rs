@@ -59,13 +59,19 @@ pub(super) fn keep(path: &Path, kept: &Path) -> io::Result<()> {
     })
 }
 
-pub(super) fn take_mode_and_owner(model: &Path, file: &Path) -> io::Result<()> {
+pub(super) fn take_attributes(model: &Path, file: &Path) -> io::Result<()> {
     let metadata = model.metadata()?;
     #[cfg(unix)]
     {
         use std::os::unix::fs::MetadataExt;
         // Only a privileged process may give a file away, and any other has no need to.
         let _ = std::os::unix::fs::chown(file, Some(metadata.uid()), Some(metadata.gid()));
+        // Finder tags and access lists live in these. Not every file system has them.
+        for name in xattr::list(model).into_iter().flatten() {
+            if let Ok(Some(value)) = xattr::get(model, &name) {
+                let _ = xattr::set(file, &name, &value);
+            }
+        }
     }
     fs::set_permissions(file, metadata.permissions())
 }

@@ -91,7 +91,7 @@ impl Step {
             (None, _) => return files::rename_to_new(&site.staged, &path),
             (Some(_), None) => files::replace(&path, &site.kept)?,
             (Some(_), Some(_)) => {
-                files::take_mode_and_owner(&path, &site.staged)?;
+                files::take_attributes(&path, &site.staged)?;
                 files::keep(&path, &site.kept)?;
                 checkpoint()?;
                 files::replace(&site.staged, &path)?;
