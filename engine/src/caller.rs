@@ -63,7 +63,7 @@ impl Caller {
         self.identity.kind()
     }
 
-    pub(crate) fn is_person(&self) -> bool {
+    pub fn is_person(&self) -> bool {
         self.kind() == PrincipalKind::Person
     }
 

@@ -3,7 +3,7 @@
 use sha2::{Digest, Sha256};
 
 /// The first 16 hex digits of the SHA-256 of a file's bytes.
-pub(crate) fn file_hash(bytes: &[u8]) -> String {
+pub fn file_hash(bytes: &[u8]) -> String {
     hex(&Sha256::digest(bytes)[..8])
 }
 

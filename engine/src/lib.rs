@@ -1,11 +1,13 @@
 //! A workspace on disk, and everything that the command line and the servers do with it.
 
 pub mod access;
+pub mod approval;
 mod caller;
-mod changes;
+pub mod changes;
 pub mod check;
 pub mod clock;
 pub mod communities;
+pub mod desk;
 mod engine;
 mod hash;
 pub mod init;
@@ -23,4 +25,5 @@ pub use caller::Caller;
 pub use engine::{Engine, EngineOptions};
 pub use search::IndexSummary;
 pub use text_search::{TextHit, TextSearch};
+pub use view::Waiting;
 pub use write::{Receipt, Warning};

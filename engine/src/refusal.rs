@@ -192,6 +192,23 @@ codes! {
         "The disk refused the write: it is full or read-only, for example.",
         "Tell the person the cause, and call again once it is mended.";
 
+    // Review.
+    PersonRequired = "PERSON_REQUIRED", 403,
+        "Only a person may do this.",
+        "Tell the person what you would do and why, and pass on `details.approval_url`.";
+    ChangeNotFound = "CHANGE_NOT_FOUND", 404,
+        "No change has that id.",
+        "Take an id from `changes`.";
+    DamagedRecord = "DAMAGED_RECORD", 422,
+        "The file that records the change is damaged, or has a merge conflict.",
+        "Tell the person the cause. Only they can mend the file.";
+    AlreadyDecided = "ALREADY_DECIDED", 409,
+        "A person has decided on the change before.",
+        "Read the change again to see the decision.";
+    EditsCollide = "EDITS_COLLIDE", 409,
+        "A change cannot be undone or applied, because its lines have been edited since.",
+        "Revert the later changes first, or edit the file by hand.";
+
     // Relationships.
     InvalidRelType = "INVALID_REL_TYPE", 422,
         "The schema declares no such relationship.",

@@ -66,12 +66,12 @@ fn writes_keep_to_scope_and_ceiling_and_are_credited() {
     assert_eq!(vault.user_files(), before);
 
     helper.call("create", note("wiki/open/a", "project"));
-    bo.call("create", note("wiki/open/b", "org"));
+    let held = bo.call("create", note("wiki/open/b", "org"));
     mailbox.call("create", note("wiki/open/c", "project"));
     let changes = bo.call("changes", json!({}));
     assert_eq!(each(&changes["changes"], "by"), ["process:mailbox", "human:bo", "helper/http"]);
     assert!(vault.read("wiki/open/a/new.md").contains("helper/http"));
-    assert_eq!(server.client(&vault.token("visitor")).ids(), ["wiki--open/b/new"]);
+    assert_eq!(held["status"], "proposed");
 }
 
 #[test]

@@ -21,12 +21,16 @@ fn a_change_is_recorded_in_one_readable_file_without_the_mems_name() {
           "format": 1,
           "id": "ID",
           "summary": "Update a.md",
-          "status": "applied",
+          "status": "unconfirmed",
           "at": "2026-07-02T21:13:14Z",
           "by": "test-agent/1.0",
           "action": "update",
           "session": "s1",
           "reason": "Outdated.",
+          "kind": "content",
+          "reasons": [
+            "persons-work"
+          ],
           "files": [
             {
               "from": "a.md",
@@ -55,7 +59,7 @@ fn a_change_is_recorded_in_one_readable_file_without_the_mems_name() {
           ]
         }
     "###]]
-    .assert_eq(&vault.read(&format!(".wikic/history/2026-07/{id}.json")).replace(id, "ID"));
+    .assert_eq(&vault.read(&format!(".wikic/inbox/{id}.json")).replace(id, "ID"));
 }
 
 #[test]
@@ -94,7 +98,7 @@ fn a_damaged_or_newer_record_is_named_and_hides_no_other() {
     assert_eq!(answer["_total"], 1);
     assert_eq!(
         each(&answer["unreadable"], "cause"),
-        ["it has format 99, which needs a newer wikic", "it is damaged at line 1"]
+        ["it has a merge conflict at line 1", "it has format 99, which needs a newer wikic"]
     );
 }
 
@@ -128,7 +132,7 @@ fn git_commits_only_the_files_of_the_write() {
     let arguments = fresh(&mut agent, "vault--a", json!({"new_title": "-- *C"}));
     let answer = agent.call("rename", arguments);
     assert_eq!(answer["commit_sha"], git("rev-parse HEAD").trim());
-    let record = format!(".wikic/history/2026-07/{}.json", answer["change_id"].as_str().unwrap());
+    let record = format!(".wikic/inbox/{}.json", answer["change_id"].as_str().unwrap());
     assert_eq!(
         git("show --name-only --no-renames --format="),
         format!("{record}\na.md\nb.md\nc.md\n")

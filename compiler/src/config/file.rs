@@ -6,6 +6,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::principals::PrincipalTable;
+use super::review::ReviewTable;
 use crate::rules::{RULES, Severity};
 
 /// The JSON Schema of `wikic.toml`, for editors.
@@ -39,6 +40,8 @@ pub(super) struct ConfigFile {
     pub overrides: Vec<OverrideTable>,
     /// How writes reach git.
     pub git: GitConfig,
+    /// Which of the agents' writes wait for a person.
+    pub review: ReviewTable,
     /// The people and agents who have access, by name.
     #[schemars(with = "IndexMap<String, PrincipalTable>")]
     pub principals: IndexMap<Text, PrincipalTable>,

@@ -49,6 +49,7 @@ impl Loader {
         let mems = self.mems(file.mems, folder_name);
         Config {
             principals: self.principals(&file.principals, &mems),
+            review: self.review(file.review, &mems),
             mems,
             exclude: self.globs(&file.exclude),
             unchecked: match &file.unchecked {

@@ -5,6 +5,7 @@ mod globs;
 mod load;
 mod principals;
 mod private;
+mod review;
 
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ pub use principals::{
     Grant, LOCAL_PERSON, Principal, PrincipalKind, Verb, Visibility, is_principal_name,
 };
 pub use private::{PRIVATE_FOLDER, may_refer_to, private_owner};
+pub use review::ReviewConfig;
 
 pub const CONFIG_FILE: &str = "wikic.toml";
 
@@ -32,6 +34,7 @@ pub struct Config {
     /// Later entries win.
     levels: Vec<RuleLevel>,
     pub git: GitConfig,
+    pub review: ReviewConfig,
     /// With none, there are no grants to keep to.
     pub principals: Vec<Principal>,
 }
@@ -61,6 +64,13 @@ struct RuleLevel {
     rule: &'static Rule,
     paths: Option<Globs>,
     severity: Option<Severity>,
+}
+
+/// Whether a folder is another or lies below it. Names are compared as in links.
+fn is_within(folder: &str, outer: &str) -> bool {
+    let mut names = folder.split('/');
+    let is_next = |name| names.next().is_some_and(|it| it == name || fold(it) == fold(name));
+    outer.split_terminator('/').all(is_next)
 }
 
 impl MemId {

@@ -79,10 +79,7 @@ impl Visibility {
 impl Grant {
     /// Whether it holds in a folder of a mem. Names are compared as in links.
     pub fn covers(&self, mem: MemId, folder: &str) -> bool {
-        let mut names = folder.split('/');
-        let is_next =
-            |granted| names.next().is_some_and(|it| it == granted || fold(it) == fold(granted));
-        self.mem == mem && self.folder.split_terminator('/').all(is_next)
+        self.mem == mem && super::is_within(folder, &self.folder)
     }
 }
 
@@ -182,25 +179,30 @@ impl Loader {
             );
         }
 
-        let scope = table.scope.get_ref().trim().trim_end_matches('/');
+        let (mem, folder) = self.scope(&table.scope, mems)?;
+        Some(Grant {
+            mem,
+            folder,
+            verbs: table.can.iter().map(|verb| *verb.get_ref()).collect(),
+            ceiling: table.visibility.unwrap_or(Visibility::Org),
+        })
+    }
+
+    /// A mem, and a folder from its root.
+    pub(super) fn scope(&mut self, written: &Text, mems: &[Mem]) -> Option<(MemId, String)> {
+        let scope = written.get_ref().trim().trim_end_matches('/');
         let (name, folder) = scope.split_once('/').unwrap_or((scope, ""));
         let is_odd =
             |name: &str| name.is_empty() || name.starts_with('.') || name.contains(['*', '\\']);
         if folder.split_terminator('/').any(is_odd) {
-            let help =
-                "write `<mem>` or `<mem>/<folder>`, with no pattern: a grant covers all below it";
-            self.fault(&table.scope, "cannot read the scope", help);
+            let help = "write `<mem>` or `<mem>/<folder>`, with no pattern: it covers all below it";
+            self.fault(written, "cannot read the scope", help);
         }
         let Some(mem) = mems.iter().find(|mem| fold(&mem.name) == fold(name)) else {
             let names = Vec::from_iter(mems.iter().map(|mem| mem.name.as_str()));
-            self.fault(&table.scope, "no mem begins the scope", choose(name, &names));
+            self.fault(written, "no mem begins the scope", choose(name, &names));
             return None;
         };
-        Some(Grant {
-            mem: mem.id,
-            folder: folder.into(),
-            verbs: table.can.iter().map(|verb| *verb.get_ref()).collect(),
-            ceiling: table.visibility.unwrap_or(Visibility::Org),
-        })
+        Some((mem.id, folder.into()))
     }
 }

@@ -21,6 +21,7 @@ mod sections;
 mod split_link;
 mod stale;
 mod suppression;
+mod unconfirmed;
 mod unquoted_link;
 mod unreadable_file;
 mod unresolved_fragment;
@@ -47,6 +48,7 @@ pub(crate) use orphan::ORPHAN;
 pub use relationship_cycle::RELATIONSHIP_CYCLE;
 pub use sections::{MISSING_SECTION, UNKNOWN_SECTION};
 pub(crate) use suppression::{INVALID_SUPPRESSION, UNUSED_SUPPRESSION};
+pub use unconfirmed::{UNCONFIRMED, unconfirmed};
 pub use unreadable_file::UNREADABLE_FILE;
 pub use unresolved_link::UNRESOLVED_LINK;
 pub(crate) use unresolved_link::suggest_link_target;
@@ -74,6 +76,7 @@ pub static RULES: &[&Rule] = &[
     &RELATIONSHIP_CYCLE,
     &split_link::SPLIT_LINK,
     &stale::STALE,
+    &UNCONFIRMED,
     &UNKNOWN_FIELD,
     &UNKNOWN_SECTION,
     &UNKNOWN_TYPE,

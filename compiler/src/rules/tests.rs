@@ -35,7 +35,8 @@ pub(super) fn check(fixture: &str, expected: Expect) {
 
 #[test]
 fn the_example_of_each_rule_fires_that_rule_alone() {
-    for rule in RULES {
+    // The inbox is on disk, so that rule is tested with the binary.
+    for rule in RULES.iter().filter(|rule| rule.name != "unconfirmed") {
         let fixture = Fixture::parse(rule.example);
         let mut found = fixture.settings().err().unwrap_or_default();
         if found.is_empty() {

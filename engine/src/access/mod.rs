@@ -132,7 +132,7 @@ impl<'a> Access<'a> {
         if matches!(self, Access::Local) || self.grants(verb).next().is_some() {
             return Ok(());
         }
-        let verb = if verb == Verb::Read { "read" } else { "write" };
+        let verb = verb_name(verb);
         Err(Refusal::new(Code::ChannelNotAllowed, format!("the caller has no grant to {verb}"))
             .with_detail("verb", verb))
     }
@@ -177,18 +177,23 @@ impl<'a> Access<'a> {
 
     /// The refusal tells only of the caller's own grants, so it is the same whatever is there.
     pub(crate) fn check_write(self, filing: &Filing) -> Result<(), Refusal> {
-        let covering =
-            self.grants(Verb::Write).filter(|it| it.covers(filing.mem.id, filing.folder));
+        self.check_change(Verb::Write, filing)
+    }
+
+    /// For writing or reviewing. People need no grant to decide on their own private entities.
+    pub(crate) fn check_change(self, verb: Verb, filing: &Filing) -> Result<(), Refusal> {
+        let covering = self.grants(verb).filter(|it| it.covers(filing.mem.id, filing.folder));
         let ceiling = match self {
             _ if !self.is_own_or_shared(filing) => None,
             Access::Local => Some(Visibility::Org),
+            _ if verb == Verb::Review && filing.owner.is_some() => Some(Visibility::Private),
             _ => covering.map(|grant| grant.ceiling).max(),
         };
         let scope = || excerpt(&paths::join(&filing.mem.name, filing.folder)).into_owned();
         let Some(ceiling) = ceiling else {
-            let in_mem = self.grants(Verb::Write).filter(|grant| grant.mem == filing.mem.id);
+            let in_mem = self.grants(verb).filter(|grant| grant.mem == filing.mem.id);
             let allowed = in_mem.map(|grant| paths::join(&filing.mem.name, &grant.folder));
-            let message = format!("the caller may not write in `{}`", scope());
+            let message = format!("the caller may not {} in `{}`", verb_name(verb), scope());
             return Err(Refusal::new(Code::ScopeNotGranted, message)
                 .with_detail("scope", scope())
                 .with_detail("allowed", Vec::from_iter(allowed)));
@@ -214,5 +219,13 @@ impl<'a> Access<'a> {
             _ => &[],
         };
         grants.iter().filter(move |grant| grant.verbs.contains(&verb))
+    }
+}
+
+fn verb_name(verb: Verb) -> &'static str {
+    match verb {
+        Verb::Read => "read",
+        Verb::Write => "write",
+        Verb::Review => "review",
     }
 }

@@ -3,28 +3,33 @@
 //! One JSON file a change, named by a unique id, so that branches never conflict. Files are named by
 //! workspace path, never by id, since a mem's name may follow the folder of the clone.
 
+mod index;
 mod store;
+mod trail;
+mod undo;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use similar::DiffTag;
+use serde_json::{Map, Value};
 use wikic_compiler::Content;
-use wikic_compiler::text::Encoding;
 
 use crate::Caller;
 use crate::hash::file_hash;
 use crate::state::random_hex;
 use crate::write::{FileChange, Plan, Request};
 
-pub(crate) use store::{ChangeIndex, Damage, files_of};
+pub(crate) use index::ChangeIndex;
+pub use index::Listing;
+pub use store::{Damage, StoredChange};
+pub(crate) use store::{files_of, load};
+pub use trail::Trail;
+use undo::Undo;
 
 const FORMAT: u32 = 1;
-/// A longer note is recorded by its hunks alone, and can be undone only while it is unchanged.
-const LONGEST_KEPT_TEXT: usize = 1 << 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Change {
-    pub format: u32,
+pub struct Change {
+    format: u32,
     pub id: String,
     pub summary: String,
     pub status: ChangeStatus,
@@ -36,17 +41,77 @@ pub(crate) struct Change {
     pub session: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    #[serde(default)]
+    pub kind: ChangeKind,
+    /// Whether it left the files as they were. If it was confirmed, the decision changed them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub was_held: bool,
+    /// Why it waits, or waited.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reasons: Vec<String>,
+    /// What its tool adds, such as a batch id or a quote.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub data: Map<String, Value>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Note>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub deferred_until: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub decision: Option<Decision>,
+    /// The ids of the changes that it undoes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reverts: Vec<String>,
+    /// Whose private records it is among, which its folder says.
+    #[serde(skip)]
+    pub owner: Option<String>,
     pub files: Vec<FileRecord>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum ChangeStatus {
+pub enum ChangeStatus {
+    /// It applies, and no person is asked.
     Applied,
+    /// It applies, and waits in the inbox.
+    Unconfirmed,
+    /// It is held: it exists only in its inbox file.
+    Proposed,
+    Confirmed,
+    Rejected,
+    Reverted,
+}
+
+/// The inbox keeps these apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ChangeKind {
+    #[default]
+    Content,
+    /// It makes, moves or changes a `named` entity.
+    Structure,
+    /// It proposes a link.
+    Link,
+}
+
+/// Who settled a change.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Decision {
+    pub by: String,
+    pub at: Timestamp,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+/// A remark for whoever decides.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Note {
+    pub by: String,
+    pub at: Timestamp,
+    pub text: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct FileRecord {
+pub struct FileRecord {
     /// `None` for a new file.
     pub from: Option<String>,
     /// `None` for a removed file.
@@ -59,40 +124,7 @@ pub(crate) struct FileRecord {
     pub is_referrer: bool,
     /// `None` if the text did not change, or is kept out of git.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub undo: Option<Undo>,
-}
-
-/// Lines keep their endings, so that the texts come back byte for byte.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Undo {
-    #[serde(with = "EncodingName")]
-    pub encoding: Encoding,
-    /// Empty for a new file.
-    pub hunks: Vec<Hunk>,
-    /// The whole text afterwards: the base from which to tell this change from later ones.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub text: Option<Vec<String>>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Hunk {
-    /// Where `added` starts in the text afterwards, from 1.
-    pub line: usize,
-    pub removed: Vec<String>,
-    pub added: Vec<String>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Encoding")]
-enum EncodingName {
-    #[serde(rename = "utf-8")]
-    Utf8,
-    #[serde(rename = "utf-8-bom")]
-    Utf8Bom,
-    #[serde(rename = "utf-16le")]
-    Utf16Le,
-    #[serde(rename = "utf-16be")]
-    Utf16Be,
+    undo: Option<Undo>,
 }
 
 /// Ids sort by time, and the random end keeps those of two clones apart.
@@ -100,13 +132,49 @@ pub(crate) fn new_id(at: Timestamp) -> String {
     format!("{}-{}", at.strftime("%Y%m%d-%H%M%S-%6f"), random_hex(6))
 }
 
+fn is_change_id(text: &str) -> bool {
+    let is_allowed = |byte: u8| byte.is_ascii_hexdigit() || byte == b'-';
+    text.len() == 29
+        && text.bytes().all(is_allowed)
+        && text[..8].bytes().all(|it| it.is_ascii_digit())
+}
+
+impl ChangeStatus {
+    pub fn name(self) -> &'static str {
+        match self {
+            ChangeStatus::Applied => "applied",
+            ChangeStatus::Unconfirmed => "unconfirmed",
+            ChangeStatus::Proposed => "proposed",
+            ChangeStatus::Confirmed => "confirmed",
+            ChangeStatus::Rejected => "rejected",
+            ChangeStatus::Reverted => "reverted",
+        }
+    }
+}
+
 impl Change {
+    pub fn is_pending(&self) -> bool {
+        matches!(self.status, ChangeStatus::Unconfirmed | ChangeStatus::Proposed)
+    }
+
+    /// Whether the files have it, as far as the records tell.
+    pub fn is_in_force(&self) -> bool {
+        use ChangeStatus::{Applied, Confirmed, Unconfirmed};
+        matches!(self.status, Applied | Unconfirmed | Confirmed)
+    }
+
     /// The files that the change is about.
-    pub fn authored(&self) -> impl Iterator<Item = &FileRecord> {
+    pub fn authored(&self) -> impl Iterator<Item = &FileRecord> + Clone {
         self.files.iter().filter(|file| !file.is_referrer)
     }
 
-    pub fn new(
+    /// Where one of its files was once the change had been made, or held.
+    pub fn path_after<'a>(&self, file: &'a FileRecord) -> Option<&'a str> {
+        let is_unapplied = self.was_held && !self.is_in_force();
+        if is_unapplied { file.from.as_deref() } else { file.to.as_deref() }
+    }
+
+    pub(crate) fn new(
         id: String,
         caller: &Caller,
         request: &Request,
@@ -123,6 +191,15 @@ impl Change {
             action: request.action.into(),
             session: request.session.unwrap_or(&caller.session).into(),
             reason: request.reason.map(Into::into),
+            kind: plan.review.kind,
+            was_held: status == ChangeStatus::Proposed,
+            reasons: plan.review.reasons.clone(),
+            data: plan.review.data.clone(),
+            notes: Vec::new(),
+            deferred_until: None,
+            decision: None,
+            reverts: plan.reverts.clone(),
+            owner: plan.review.owner.clone(),
             files: plan.files.iter().filter(|file| !file.is_void()).map(FileRecord::of).collect(),
         }
     }
@@ -143,40 +220,5 @@ impl FileRecord {
 
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.to.iter().chain(&self.from).map(String::as_str)
-    }
-}
-
-impl Undo {
-    fn of(file: &FileChange) -> Option<Undo> {
-        let ((Content::Text { encoding, .. }, _) | (_, Content::Text { encoding, .. })) =
-            (&file.after, &file.before)
-        else {
-            return None;
-        };
-        let diff = file.line_diff();
-        let old = |range: std::ops::Range<usize>| {
-            range.filter_map(|it| diff.old_slice(it)).map(String::from).collect()
-        };
-        let new = |range: std::ops::Range<usize>| {
-            range.filter_map(|it| diff.new_slice(it)).map(String::from).collect()
-        };
-        let mut hunks = Vec::new();
-        let mut line = 0;
-        for operation in diff.ops() {
-            let (tag, removed, added) = operation.as_tag_tuple();
-            let start = line;
-            line += added.len();
-            if tag != DiffTag::Equal && file.from.is_some() {
-                hunks.push(Hunk { line: start + 1, removed: old(removed), added: new(added) });
-            }
-        }
-        let is_kept = file.from.is_none() || file.texts()[1].len() <= LONGEST_KEPT_TEXT;
-        Some(Undo { encoding: *encoding, hunks, text: is_kept.then(|| new(0..line)) })
-    }
-
-    fn holds_secret(&self) -> bool {
-        let hunks = self.hunks.iter().flat_map(|hunk| hunk.removed.iter().chain(&hunk.added));
-        let text: String = hunks.chain(self.text.iter().flatten()).map(String::as_str).collect();
-        !crate::write::secrets::kinds_in(&text).is_empty()
     }
 }

@@ -3,6 +3,7 @@
 mod baseline;
 mod finding;
 mod fix;
+mod unconfirmed;
 
 #[cfg(test)]
 mod tests;
@@ -63,6 +64,7 @@ impl Workspace {
         };
         report.files.extend(self.unlisted_folders().iter().filter(is_selected).cloned());
         report.files.extend(self.setup_reports().iter().cloned());
+        unconfirmed::add_to(&mut report, self, selection);
         report.files.sort_by(|a, b| a.path.cmp(&b.path));
         report
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use wikic_compiler::schema::parse_instant;
 
 use super::{Answer, Fault, ReadTool, Tool, budget, invalid_arguments};
-use crate::changes::{Change, ChangeStatus, Damage};
+use crate::changes::Damage;
 use crate::refusal::Refusal;
 use crate::view::{ChangeSummary, View};
 
@@ -84,10 +84,9 @@ impl ReadTool for Changes {
             };
             view.retain_history_of(&path, &mut changes);
         }
-        let is_pending = |change: &Change| change.status != ChangeStatus::Applied;
         changes.retain(|change| {
             arguments.session.as_ref().is_none_or(|session| change.session == *session)
-                && arguments.pending.is_none_or(|wanted| is_pending(change) == wanted)
+                && arguments.pending.is_none_or(|wanted| change.is_pending() == wanted)
         });
         let page = changes.iter().skip(arguments.offset).take(arguments.limit);
         let page = Vec::from_iter(page.map(|change| view.summary_of(change)));

@@ -16,7 +16,7 @@ mod registry;
 mod resources;
 mod schema;
 mod search;
-mod writing;
+pub(crate) mod writing;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

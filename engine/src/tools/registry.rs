@@ -21,6 +21,7 @@ pub(super) static TOOLS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         writer::<super::writing::update::Update>(),
         writer::<super::writing::relate::Relate>(),
         writer::<super::writing::rename::Rename>(),
+        writer::<super::writing::archive::Archive>(),
     ]
 });
 

@@ -119,16 +119,19 @@ impl View<'_> {
 
     /// The grant step of every write. A link that is only respelled to follow a rename needs no
     /// grant: otherwise it would break, or the refusal would give its file away.
-    pub(crate) fn check_grants(&self, plan: &Plan) -> Result<(), Refusal> {
+    pub(crate) fn check_grants(&self, plan: &Plan, verb: Verb) -> Result<(), Refusal> {
         for file in plan.authored() {
             let [before, after] = file.texts().map(syntax::parse);
             for (path, document) in [(&file.from, &before), (&file.to, &after)] {
                 let Some(path) = path else { continue };
                 // A path outside the mems is refused by the next step.
                 let Some(mem) = self.snapshot.config().mem_of(path) else { continue };
-                self.access.check_write(&Filing::of(mem, path, Some(document)))?;
+                self.access.check_change(verb, &Filing::of(mem, path, Some(document)))?;
             }
-            if let Some(private) = self.newly_named_private(file, &after) {
+            let stays = |it: &FileId| {
+                plan.moves.iter().all(|moved| *moved.from != **self.snapshot.path(*it))
+            };
+            if let Some(private) = self.newly_named_private(file, &after).filter(stays) {
                 let id = self.snapshot.id(private);
                 let message = format!("a shared file cannot name the private `{}`", excerpt(&id));
                 return Err(Refusal::new(Code::VisibilityWidening, message)
@@ -137,6 +140,14 @@ impl View<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Refuses unless the caller may decide on what is filed at a workspace path.
+    pub(crate) fn check_review(&self, path: &str) -> Result<(), Refusal> {
+        match self.snapshot.config().mem_of(path) {
+            Some(mem) => self.access.check_change(Verb::Review, &Filing::of(mem, path, None)),
+            None => self.access.require(Verb::Review),
+        }
     }
 
     /// The workspace path of the folder for new entities with this scope and visibility.

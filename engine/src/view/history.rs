@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::Serialize;
-use wikic_compiler::config::private_owner;
 use wikic_compiler::paths;
 use wikic_compiler::text::fold;
 
 use super::View;
-use crate::changes::{Change, ChangeStatus, Damage, FileRecord};
+use super::review::Approval;
+use crate::changes::{Change, ChangeKind, ChangeStatus, Damage, Decision, FileRecord, Listing};
+use wikic_compiler::config::private_owner;
 
 /// A change as answers show it.
 #[derive(Clone, Serialize)]
@@ -19,6 +20,11 @@ pub(crate) struct ChangeSummary {
     by: String,
     action: String,
     status: ChangeStatus,
+    #[serde(flatten)]
+    approval: Option<Approval>,
+    kind: ChangeKind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    decision: Option<Decision>,
     session: String,
     reason: Option<String>,
     entity_count: usize,
@@ -40,17 +46,22 @@ struct ChangedEntity {
 impl View<'_> {
     /// The newest first, and the records that could not be read.
     pub(crate) fn changes(&self) -> (Vec<Arc<Change>>, Vec<Damage>) {
-        let (mut changes, mut damaged) = (Vec::new(), Vec::new());
-        for entry in self.indexes.changes.entries(self.workspace.root()) {
-            match entry {
-                Ok(change) if change.authored().any(|file| self.may_read_record(file)) => {
-                    changes.push(change)
-                }
-                Ok(_) => {}
-                Err(damage) => damaged.push(damage),
-            }
-        }
+        let Listing { mut changes, mut damaged } = self.indexes.changes.all(self.workspace.root());
+        changes.retain(|change| self.may_see_change(change));
+        damaged.retain(|damage| self.may_see_damage(damage));
         (changes, damaged)
+    }
+
+    pub(crate) fn may_see_change(&self, change: &Change) -> bool {
+        self.is_own(change.owner.as_deref()) && change.authored().any(|it| self.may_read_record(it))
+    }
+
+    pub(crate) fn may_see_damage(&self, damage: &Damage) -> bool {
+        self.is_own(private_owner(&damage.path))
+    }
+
+    fn is_own(&self, owner: Option<&str>) -> bool {
+        owner.is_none_or(|owner| Some(owner) == self.access.owner())
     }
 
     /// Keeps the changes of the entity that is, or last was, at a workspace path, under its earlier
@@ -59,6 +70,13 @@ impl View<'_> {
         let mut path = Some(fold(path));
         changes.retain(|change| {
             let is_here = |at: &Option<String>| path.is_some() && at.as_deref().map(fold) == path;
+            if change.was_held {
+                let is_confirmed = change.status == ChangeStatus::Confirmed;
+                return change
+                    .files
+                    .iter()
+                    .any(|it| is_here(&it.from) || (is_confirmed && is_here(&it.to)));
+            }
             if let Some(file) = change.files.iter().find(|file| is_here(&file.to)) {
                 path = file.from.as_deref().map(fold);
                 return true;
@@ -79,6 +97,10 @@ impl View<'_> {
             Some(self.snapshot.config().mem_of(path)?.entity_id(path))
                 .filter(|_| paths::is_note(path))
         };
+        // An id repeats a title, and what is held is known only to its writer.
+        let is_open = !change.was_held
+            || change.status == ChangeStatus::Confirmed
+            || (change.by == self.caller.credit() && change.session == self.caller.session);
         let entities =
             change.files.iter().filter(|file| self.may_read_record(file)).filter_map(|file| {
                 let (effect, previous) = match (&file.from, &file.to) {
@@ -102,14 +124,20 @@ impl View<'_> {
             by: change.by.clone(),
             action: change.action.clone(),
             status: change.status,
+            approval: self.waiting(change).map(|waiting| waiting.approval),
+            kind: change.kind,
+            decision: change.decision.clone(),
             session: change.session.clone(),
             // It may speak of any of the files that were written.
             reason: change
                 .reason
                 .clone()
-                .filter(|_| change.authored().all(|it| self.may_read_record(it))),
+                .filter(|_| is_open && change.authored().all(|it| self.may_read_record(it))),
             entity_count: entities.clone().count(),
-            entities: entities.take(MOST_ENTITIES).collect(),
+            entities: entities
+                .filter(|it| is_open || it.effect == "updated")
+                .take(MOST_ENTITIES)
+                .collect(),
         }
     }
 
@@ -124,7 +152,8 @@ impl View<'_> {
     /// The present id of the entity that once had this one.
     pub(super) fn renamed_to(&self, id: &str) -> Option<String> {
         let mut path = self.path_of_id(id)?;
-        let (changes, _) = self.changes();
+        let (mut changes, _) = self.changes();
+        changes.retain(|change| !change.was_held);
         let moves = Vec::from_iter(
             changes.iter().rev().map(|change| change.files.iter().filter(|it| it.from != it.to)),
         );

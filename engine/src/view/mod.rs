@@ -27,7 +27,8 @@ pub(crate) use edges::Edge;
 pub(crate) use entity::{Entity, Node};
 pub(crate) use history::ChangeSummary;
 pub(crate) use record::{ARCHIVED_FIELD, SESSION_FIELD};
-pub(crate) use review::{Review, ReviewStatus};
+pub(crate) use review::{Inbox, Review, ReviewStatus, is_persons_work};
+pub use review::{Waiting, is_generated};
 pub(crate) use scope::{Reach, ReadScope};
 pub(crate) use searcher::{LazyIndex, Searcher};
 pub(crate) use wikic_compiler::config::Origin;
@@ -50,13 +51,17 @@ pub(crate) struct View<'a> {
     open_mems: Vec<OnceCell<bool>>,
     /// The files whose text the caller has written in the plan that this view tries out.
     authored: FxHashSet<FileId>,
+    inbox: OnceCell<Inbox>,
+    trail: OnceCell<crate::changes::Trail>,
+    /// The address of the review pages, if a server is known.
+    server: OnceCell<Option<String>>,
 }
 
 /// What is derived from a workspace on first use, and shared by the views of all callers.
 #[derive(Default)]
 pub(crate) struct Indexes {
     pub(crate) search: LazyIndex,
-    changes: ChangeIndex,
+    pub(crate) changes: ChangeIndex,
 }
 
 impl Indexes {
@@ -87,6 +92,9 @@ impl<'a> View<'a> {
             caller,
             access: Access::of(config, &caller.identity),
             open_mems: vec![OnceCell::new(); config.mems().len()],
+            inbox: OnceCell::new(),
+            trail: OnceCell::new(),
+            server: OnceCell::new(),
             authored: FxHashSet::default(),
         }
     }

@@ -1,13 +1,26 @@
-//! Whether a person stands behind an entity.
+//! Whether a person stands behind an entity, and what waits for one.
 
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Serialize, Serializer};
-use wikic_compiler::syntax::Node;
+use wikic_compiler::syntax::{Document, Node};
+use wikic_compiler::text::{excerpt, fold};
 
 use super::{Entity, View};
+use crate::approval::{DEFAULT_PORT, change_route, entity_route, running_server};
+use crate::changes::{self, Change, ChangeIndex, ChangeStatus, Damage, StoredChange, Trail};
+use crate::refusal::{Code, Refusal};
+use crate::workspace::Workspace;
 
 #[derive(Serialize)]
 pub(crate) struct Review {
     pub(crate) status: ReviewStatus,
+    /// The changes of it that wait, held ones included, the newest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    changes: Vec<String>,
+    #[serde(flatten)]
+    approval: Option<Approval>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -16,25 +29,189 @@ pub(crate) enum ReviewStatus {
     Confirmed,
     /// A program wrote it, and no person has been asked about it.
     Auto,
+    /// A change of it has been applied, and waits for a person.
+    Unconfirmed,
+}
+
+/// What an answer says about a change that waits.
+#[derive(Clone, Debug, Serialize)]
+pub struct Waiting {
+    pub status: ChangeStatus,
+    pub reasons: Vec<String>,
+    #[serde(flatten)]
+    pub(crate) approval: Approval,
+}
+
+/// Where a person decides. It holds no credential.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Approval {
+    pending: bool,
+    approval_url: String,
+    /// Only while no server runs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    approval_command: Option<&'static str>,
+}
+
+/// All that waits, whoever may see it.
+pub(crate) struct Inbox {
+    changes: Vec<Arc<Change>>,
+    pub(crate) damaged: Vec<Damage>,
+    /// The changes of each file, by where it is now, the newest first.
+    pub(crate) by_path: FxHashMap<String, Vec<Arc<Change>>>,
+    /// The folded paths at which held changes would put a file.
+    reserved: FxHashSet<String>,
+}
+
+impl Inbox {
+    pub(crate) fn read(workspace: &Workspace, index: &ChangeIndex) -> Inbox {
+        let (listing, snapshot) = (index.inbox(workspace.root()), workspace.snapshot());
+        let subjects = || {
+            let changes = listing.changes.iter();
+            changes.flat_map(|change| change.authored().map(move |file| (change, file)))
+        };
+        let present =
+            || subjects().filter_map(|(change, file)| Some((change, change.path_after(file)?)));
+        let trail = match present().all(|(_, path)| snapshot.file(path).is_some()) {
+            true => Trail::new(&listing.changes),
+            false => Trail::new(&index.all(workspace.root()).changes),
+        };
+        let mut by_path = FxHashMap::<_, Vec<_>>::default();
+        for (change, path) in present() {
+            by_path.entry(trail.follow(path, &change.id).into()).or_default().push(change.clone());
+        }
+        let arrivals = subjects().filter(|(change, file)| change.was_held && file.from != file.to);
+        let reserved =
+            arrivals.filter_map(|(_, file)| Some(fold(file.to.as_ref()?).into())).collect();
+        Inbox { changes: listing.changes, damaged: listing.damaged, by_path, reserved }
+    }
 }
 
 impl View<'_> {
     pub(crate) fn review(&self, entity: &Entity<'_>) -> Review {
-        let is_by_person = |stamp: &Node| Some(stamp.get("by")?.text()?.starts_with("human:"));
-        let is_generated = entity.document.field("generated").and_then(is_by_person) == Some(false);
-        let mut confirmations = entity.document.field("verified").into_iter().flat_map(Node::items);
-        let is_confirmed = !is_generated || confirmations.any(|it| is_by_person(it) == Some(true));
-        Review { status: if is_confirmed { ReviewStatus::Confirmed } else { ReviewStatus::Auto } }
+        let waiting = Vec::from_iter(self.pending_of(entity));
+        let status = match entity.is_persons_work() {
+            _ if waiting.iter().any(|change| !change.was_held) => ReviewStatus::Unconfirmed,
+            true => ReviewStatus::Confirmed,
+            false => ReviewStatus::Auto,
+        };
+        Review {
+            status,
+            changes: waiting.iter().take(10).map(|change| change.id.clone()).collect(),
+            approval: waiting.first().map(|it| self.approval(&change_route(Some(&it.id)))),
+        }
+    }
+
+    /// The inbox, the newest first, without undo texts.
+    pub(crate) fn pending(&self) -> Vec<Arc<Change>> {
+        self.inbox().changes.iter().filter(|it| self.may_see_change(it)).cloned().collect()
+    }
+
+    pub(crate) fn pending_of(&self, entity: &Entity<'_>) -> impl Iterator<Item = &Arc<Change>> {
+        let changes = self.inbox().by_path.get(entity.path()).into_iter().flatten();
+        changes.filter(|change| change.owner.is_none() || self.may_see_change(change))
+    }
+
+    /// Whether a held change would put a file at this path.
+    pub(crate) fn is_reserved(&self, path: &str) -> bool {
+        self.inbox().reserved.contains(fold(path).as_str())
+    }
+
+    pub(crate) fn waiting(&self, change: &Change) -> Option<Waiting> {
+        let id = Some(change.id.as_str()).filter(|id| !id.is_empty());
+        change.is_pending().then(|| Waiting {
+            status: change.status,
+            reasons: change.reasons.clone(),
+            approval: self.approval(&change_route(id)),
+        })
+    }
+
+    /// The page of a change, or with no id the inbox.
+    #[allow(dead_code, reason = "for tools that count what waits")]
+    pub(crate) fn approval_url(&self, change_id: Option<&str>) -> String {
+        self.approval(&change_route(change_id)).approval_url
+    }
+
+    /// The refusal of something that only a person may do to an entity.
+    pub(crate) fn person_required(&self, entity: &Entity<'_>, message: String) -> Refusal {
+        let approval = self.approval(&entity_route(&entity.id()));
+        Refusal::new(Code::PersonRequired, message)
+            .with_detail("id", entity.id())
+            .with_details(Approval { pending: false, ..approval })
+    }
+
+    /// The whole record, read from the disk.
+    pub(crate) fn stored_change(&self, id: &str) -> Result<StoredChange, Refusal> {
+        let unknown =
+            || Refusal::new(Code::ChangeNotFound, format!("there is no change `{}`", excerpt(id)));
+        match changes::load(self.workspace.root(), id).ok_or_else(unknown)? {
+            Ok(stored) => {
+                Some(stored).filter(|it| self.may_see_change(&it.change)).ok_or_else(unknown)
+            }
+            Err(damage) if self.may_see_damage(&damage) => Err(damage.into()),
+            Err(_) => Err(unknown()),
+        }
+    }
+
+    pub(crate) fn inbox(&self) -> &Inbox {
+        self.inbox.get_or_init(|| Inbox::read(self.workspace, &self.indexes.changes))
+    }
+
+    pub(crate) fn trail(&self) -> &Trail {
+        self.trail
+            .get_or_init(|| Trail::new(&self.indexes.changes.all(self.workspace.root()).changes))
+    }
+
+    fn approval(&self, route: &str) -> Approval {
+        let configured = || self.snapshot.config().review.url.clone();
+        let find = || configured().or_else(|| running_server(self.workspace.root()));
+        let server = self.server.get_or_init(find);
+        let address = server.clone().unwrap_or_else(|| format!("http://127.0.0.1:{DEFAULT_PORT}"));
+        Approval {
+            pending: true,
+            approval_url: address + route,
+            approval_command: server.is_none().then_some("wikic review --web"),
+        }
     }
 }
 
+impl From<Damage> for Refusal {
+    fn from(Damage { path, cause }: Damage) -> Refusal {
+        Refusal::new(Code::DamagedRecord, format!("cannot read `{path}`: {cause}"))
+            .with_detail("path", path)
+            .with_remedy("mend the file, or restore it from git; nothing has been changed")
+    }
+}
+
+impl Entity<'_> {
+    pub(crate) fn is_persons_work(&self) -> bool {
+        is_persons_work(self.document)
+    }
+}
+
+/// Whether its stamps say that a person wrote or confirmed it.
+pub(crate) fn is_persons_work(document: &Document) -> bool {
+    let mut confirmations = document.field("verified").into_iter().flat_map(Node::items);
+    !is_generated(document) || confirmations.any(|it| is_by_person(it) == Some(true))
+}
+
+/// Whether a program made the file. One that a person made gets no stamps.
+pub fn is_generated(document: &Document) -> bool {
+    document.field("generated").and_then(is_by_person) == Some(false)
+}
+
+fn is_by_person(stamp: &Node) -> Option<bool> {
+    Some(stamp.get("by")?.text()?.starts_with("human:"))
+}
+
 impl ReviewStatus {
-    pub(crate) const ALL: &[ReviewStatus] = &[ReviewStatus::Confirmed, ReviewStatus::Auto];
+    pub(crate) const ALL: &[ReviewStatus] =
+        &[ReviewStatus::Confirmed, ReviewStatus::Auto, ReviewStatus::Unconfirmed];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
             ReviewStatus::Confirmed => "confirmed",
             ReviewStatus::Auto => "auto",
+            ReviewStatus::Unconfirmed => "unconfirmed",
         }
     }
 }

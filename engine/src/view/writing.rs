@@ -4,15 +4,11 @@ use wikic_compiler::config::Visibility;
 use wikic_compiler::rename::Rename;
 use wikic_compiler::resolve::Resolution;
 use wikic_compiler::syntax::{self, Link};
-use wikic_compiler::text::{TextEdit, apply_edits, excerpt, fold, slug};
+use wikic_compiler::text::{TextEdit, apply_edits, excerpt, file_names_for, fold};
 use wikic_compiler::{Content, Snapshot, graph, paths};
 
 use super::{Entity, Mem, Node, View};
 use crate::refusal::{Code, Refusal};
-use crate::write::is_portable_name;
-
-/// Leaves room for a suffix and `.md` on every file system, in any Unicode form.
-const LONGEST_SLUG_BYTES: usize = 120;
 
 /// Where a new entity goes.
 pub(crate) struct Folder<'a> {
@@ -154,9 +150,7 @@ impl View<'_> {
                 .filter(|it| paths::folder_of(it.path()) == folder),
         )?;
 
-        let stem = file_stem(title);
-        for count in 1.. {
-            let name = if count == 1 { format!("{stem}.md") } else { format!("{stem}-{count}.md") };
+        for name in file_names_for(title) {
             let path = paths::join(folder, &name);
             let holder = self
                 .snapshot
@@ -164,7 +158,7 @@ impl View<'_> {
                 .find(|it| own != Some(self.snapshot.path(*it)));
             match holder {
                 Some(holder) => refuse_holder(self.entity(holder))?,
-                None if is_portable_name(&name) => return Ok(path),
+                None if !self.is_reserved(&path) => return Ok(path),
                 None => {}
             }
         }
@@ -297,10 +291,4 @@ impl Mem<'_> {
     pub(crate) fn relative<'p>(&self, path: &'p str) -> &'p str {
         self.config.relative(path)
     }
-}
-
-fn file_stem(title: &str) -> String {
-    let slug = slug(title);
-    let stem = slug[..slug.floor_char_boundary(LONGEST_SLUG_BYTES)].trim_end_matches('-');
-    if stem.is_empty() { "untitled".into() } else { stem.into() }
 }

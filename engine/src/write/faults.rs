@@ -12,7 +12,7 @@ const MOST_FAULTS: usize = 100;
 
 /// One refusal for several faults. It has the code and details of the first that has a code of its
 /// own, and lists them all under `faults`.
-pub(crate) fn merged(mut faults: Vec<Refusal>) -> Option<Refusal> {
+pub fn merged(mut faults: Vec<Refusal>) -> Option<Refusal> {
     faults.sort_by_key(|fault| fault.code == Code::ValidationFailed);
     let mut first = faults.first()?.clone();
     let listed = |key: &str| {

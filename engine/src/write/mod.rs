@@ -1,6 +1,6 @@
 //! The one path by which anything is written to a workspace.
 //!
-//! lock → recover → plan on what is on disk → grant → compile in memory → record → replace → commit
+//! lock → recover → plan on what is on disk → grant → compile in memory → review → record → replace → commit
 
 mod faults;
 mod git;
@@ -11,29 +11,34 @@ mod operations;
 mod places;
 mod plan;
 mod renaming;
+mod routing;
 pub(crate) mod secrets;
 mod trial;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Serialize;
 use wikic_compiler::Content;
+use wikic_compiler::config::Verb;
 use wikic_compiler::rules::Rule;
 
 use crate::changes::{self, Change, ChangeStatus};
 use crate::check::Finding;
 use crate::refusal::{Code, Refusal};
-use crate::view::View;
+use crate::view::{View, Waiting};
 use crate::workspace::{absolute, read_bytes};
 use crate::{Caller, Engine, clock};
 use journal::{Failure, Transaction};
 
-pub(crate) use faults::{merged, type_guidance};
+pub use faults::merged;
+pub(crate) use faults::type_guidance;
 pub(crate) use lock::WriteLock;
 pub(crate) use log::WriteLog;
-pub(crate) use plan::{FileChange, Move, Plan};
+pub use plan::FileChange;
+pub(crate) use plan::{Move, Plan};
 pub(crate) use renaming::plan_rename;
-pub(crate) use wikic_compiler::text::is_portable_name;
+use routing::Routing;
 
 /// How often a write is planned anew because a file was edited under it.
 const ATTEMPTS: usize = 5;
@@ -44,6 +49,10 @@ pub(crate) struct Request<'a> {
     /// The tool or command.
     pub action: &'static str,
     pub is_dry_run: bool,
+    /// Whether it is a person's own command or decision, which no policy holds up.
+    pub is_direct: bool,
+    /// Whether it needs the grant to review, instead of the one to write.
+    pub is_decision: bool,
     pub reason: Option<&'a str>,
     pub session: Option<&'a str>,
     /// The entities that the plan stands on, by any name. They are read again first.
@@ -69,6 +78,15 @@ pub struct Receipt {
     /// A unified diff, for a dry run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<String>,
+    #[serde(flatten)]
+    pub waiting: Option<Waiting>,
+}
+
+impl Receipt {
+    /// Whether the files are as they were until a person confirms the change.
+    pub fn is_held(&self) -> bool {
+        self.waiting.as_ref().is_some_and(|it| it.status == ChangeStatus::Proposed)
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -111,15 +129,23 @@ impl Engine {
                 continue;
             }
             let mut receipt = self.validate(caller, request, &mut plan)?;
-            let Some(lock) = &mut lock else {
+            let id = lock.as_mut().map(|lock| lock.next_id(plan.now)).unwrap_or_default();
+            let change = self.read(caller, |view| {
+                let status = routing::route(view, request, &mut plan);
+                let change = Change::new(id, caller, request, &plan, status);
+                receipt.waiting = view.waiting(&change).filter(|_| !plan.is_empty());
+                Ok(change)
+            })?;
+            if change.was_held {
+                receipt.orphan_stubs_removed.clear();
+            }
+            if request.is_dry_run {
                 let diff = Some(self.read(caller, |view| Ok(plan.diff(view)))?);
                 return Ok((answer, Receipt { dry_run: true, diff, ..receipt }));
-            };
-            if plan.is_empty() {
+            }
+            if plan.is_empty() && plan.amendments.is_empty() {
                 return Ok((answer, Receipt { durable: true, ..receipt }));
             }
-            let change =
-                Change::new(lock.next_id(plan.now), caller, request, &plan, ChangeStatus::Applied);
             match self.carry_out(&plan, &change, &mut receipt) {
                 Ok(()) => return Ok((answer, receipt)),
                 Err(Failure::Edited(path)) => {
@@ -188,7 +214,8 @@ impl Engine {
         plan: &mut Plan,
     ) -> Result<Receipt, Refusal> {
         let mut workspace = self.workspace().write();
-        View::new(&workspace, &self.indexes, caller).check_grants(plan)?;
+        let verb = if request.is_decision { Verb::Review } else { Verb::Write };
+        View::new(&workspace, &self.indexes, caller).check_grants(plan, verb)?;
         places::check(&workspace, plan)?;
         secrets::check_plan(plan)?;
         let outcome = trial::run(&mut workspace, plan, request.tolerated, &self.indexes, caller);
@@ -208,31 +235,32 @@ impl Engine {
         receipt: &mut Receipt,
     ) -> Result<(), Failure> {
         let mut transaction = Transaction::default();
-        plan.moves.iter().for_each(|it| transaction.rename(&it.from, &it.to));
-        for file in plan.files.iter().filter(|file| file.before != file.after) {
+        let (moves, files) =
+            if change.was_held { Default::default() } else { (&plan.moves[..], &plan.files[..]) };
+        moves.iter().for_each(|it| transaction.rename(&it.from, &it.to));
+        for file in files.iter().filter(|file| file.before != file.after) {
             transaction.write(
                 file.path(),
                 file.before.to_bytes().as_deref(),
                 file.after.to_bytes(),
             );
         }
-        let records = changes::files_of(change);
-        records.iter().for_each(|(path, bytes)| transaction.write(path, None, Some(bytes.clone())));
+        let records = record_files(plan, change);
+        for (path, [before, after]) in &records {
+            transaction.write(path, before.as_deref(), after.clone());
+        }
         let paths = transaction.paths();
         receipt.durable = transaction.commit(self.root())?;
-        receipt.change_id = Some(change.id.clone());
+        receipt.change_id = (!plan.is_empty()).then(|| change.id.clone());
 
         // The disk is read again, since a hand edit may have followed and its event been served.
         self.write_log.append(&paths);
         self.workspace().write().refresh_paths(paths.iter().map(String::as_str));
         if self.workspace().read().snapshot().config().git.commit {
             let files =
-                plan.files.iter().flat_map(|file| [&file.from, &file.to]).flatten().map(|it| &**it);
-            match git::commit(
-                self.root(),
-                files.chain(records.iter().map(|it| it.0.as_str())),
-                change,
-            ) {
+                files.iter().flat_map(|file| [&file.from, &file.to]).flatten().map(|it| &**it);
+            match git::commit(self.root(), files.chain(records.keys().map(String::as_str)), change)
+            {
                 Ok(sha) => receipt.commit_sha = sha,
                 Err(cause) => receipt.warnings.push(Warning::Notice {
                     rule: "not-committed",
@@ -243,6 +271,21 @@ impl Engine {
         }
         Ok(())
     }
+}
+
+/// The bytes before and after of each record that a write adds, rewrites or removes.
+fn record_files(plan: &Plan, change: &Change) -> BTreeMap<String, [Option<Vec<u8>>; 2]> {
+    let mut files = BTreeMap::<_, [_; 2]>::new();
+    for (path, bytes) in plan.amendments.iter().flat_map(|(record, _)| &record.files) {
+        files.entry(path.clone()).or_default()[0] = Some(bytes.clone());
+    }
+    let amended = plan.amendments.iter().filter(|(_, is_kept)| *is_kept).map(|it| &it.0.change);
+    let kept = amended.chain(Some(change).filter(|_| !plan.is_empty()));
+    for (path, bytes) in kept.flat_map(changes::files_of) {
+        files.entry(path).or_default()[1] = Some(bytes);
+    }
+    files.retain(|_, [before, after]| before != after);
+    files
 }
 
 pub(crate) fn write_failed(path: &str, error: &std::io::Error) -> Refusal {

@@ -16,8 +16,13 @@ impl Engine {
         to: &str,
         is_dry_run: bool,
     ) -> Result<(usize, Receipt), Refusal> {
-        let request =
-            Request { action: "rename", is_dry_run, rereads_all: true, ..Request::default() };
+        let request = Request {
+            action: "rename",
+            is_dry_run,
+            is_direct: true,
+            rereads_all: true,
+            ..Request::default()
+        };
         self.write(caller, &request, |view, plan| {
             plan_rename(
                 view,
@@ -40,6 +45,7 @@ impl Engine {
         // Mending broken YAML can uncover errors that were there all along.
         let request = Request {
             action: "fix",
+            is_direct: true,
             is_dry_run,
             tolerated: wikic_compiler::rules::RULES,
             ..Request::default()

@@ -9,10 +9,13 @@ use wikic_compiler::schema::parse_instant;
 use wikic_compiler::text::Encoding;
 use wikic_compiler::{Content, edit, syntax};
 
+use super::Routing;
+use crate::changes::StoredChange;
 use crate::hash::file_hash;
 use crate::refusal::Refusal;
 use crate::view::{Entity, View};
 
+#[derive(Default)]
 pub(crate) struct Plan {
     pub now: Timestamp,
     /// One line for people, which names files by path and never by id.
@@ -22,10 +25,16 @@ pub(crate) struct Plan {
     pub moves: Vec<Move>,
     /// Faults that did not keep the rest from being planned. They are refused together with the rest's.
     pub faults: Vec<Refusal>,
+    pub review: Routing,
+    /// The ids of the changes that it undoes.
+    pub reverts: Vec<String>,
+    /// Earlier records, each with whether it is rewritten or else removed.
+    pub(super) amendments: Vec<(StoredChange, bool)>,
     by_source: FxHashMap<Arc<str>, usize>,
 }
 
-pub(crate) struct FileChange {
+#[derive(Clone)]
+pub struct FileChange {
     /// `None` for a new file.
     pub from: Option<Arc<str>>,
     /// `None` for a file that is removed.
@@ -44,8 +53,16 @@ pub(crate) struct Move {
 
 impl Plan {
     pub fn new(now: Timestamp) -> Plan {
-        let (files, moves, faults) = Default::default();
-        Plan { now, summary: String::new(), files, moves, faults, by_source: FxHashMap::default() }
+        Plan { now, ..Plan::default() }
+    }
+
+    /// Rewrites an earlier record, in the folder that its status asks for.
+    pub fn amend(&mut self, record: StoredChange) {
+        self.amendments.push((record, true));
+    }
+
+    pub fn forget(&mut self, record: StoredChange) {
+        self.amendments.push((record, false));
     }
 
     /// The time as stamps give it.
@@ -74,9 +91,11 @@ impl Plan {
         self.content_of(entity).to_bytes().map(|bytes| file_hash(&bytes))
     }
 
-    /// Gives an entity a new text, and moves its `last_modified` on if it has one.
+    /// Gives an entity a new text, and moves its `last_modified` on unless that text has set it.
     pub fn edit(&mut self, entity: &Entity<'_>, text: String) {
-        let text = if text == entity.text() { text } else { self.stamped(text) };
+        let modified = |it: &syntax::Document| it.field("last_modified").map(edit::field_value);
+        let is_callers = || modified(entity.document()) != modified(&syntax::parse(&text));
+        let text = if text == entity.text() || is_callers() { text } else { self.stamped(text) };
         self.change(entity.path(), entity.content(), Some(entity.path()), Some(text));
     }
 

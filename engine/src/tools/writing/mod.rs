@@ -1,5 +1,6 @@
 //! The tools that write, and what they have in common.
 
+pub(crate) mod archive;
 pub(super) mod create;
 pub(crate) mod draft;
 pub(super) mod relate;
@@ -67,12 +68,14 @@ pub(crate) struct Written<T> {
 }
 
 impl<T> From<((Subject, T), Receipt)> for Written<T> {
-    fn from(((subject, details), mut receipt): ((Subject, T), Receipt)) -> Written<T> {
+    fn from(((mut subject, details), mut receipt): ((Subject, T), Receipt)) -> Written<T> {
         const LONGEST_DIFF: usize = 40_000;
         if let Some(diff) = receipt.diff.as_mut().filter(|diff| diff.len() > LONGEST_DIFF) {
             let rest = diff.split_off(diff.floor_char_boundary(LONGEST_DIFF));
             diff.push_str(&format!("\n… and {} more lines\n", rest.lines().count()));
         }
+        // A held write leaves the file as it was, so it gives no new lock token.
+        subject.hash.take_if(|_| receipt.is_held());
         // A diff quotes whatever files the write touches.
         let untrusted = Vec::from_iter(receipt.diff.as_ref().map(|_| "diff"));
         Written { subject, details, receipt, untrusted }

@@ -1,0 +1,56 @@
+//! The rule `unconfirmed`, which needs the inbox and so cannot be the compiler's.
+
+use wikic_compiler::rules::{self, Diagnostic, UNCONFIRMED};
+use wikic_compiler::text::Span;
+use wikic_compiler::{Content, paths};
+
+use super::{FileReport, Report};
+use crate::changes::{ChangeIndex, Damage};
+use crate::view::Inbox;
+use crate::workspace::Workspace;
+
+/// Leaves the files of the report unsorted.
+pub(super) fn add_to(report: &mut Report, workspace: &Workspace, selection: &[String]) {
+    let snapshot = workspace.snapshot();
+    let config = snapshot.config();
+    if !config.may_report(&UNCONFIRMED) {
+        return;
+    }
+    let inbox = Inbox::read(workspace, &ChangeIndex::default());
+    let severity_at = |path: &str| {
+        let is_selected = selection.iter().any(|it| paths::strip_folder(path, it).is_some());
+        config.severity(&UNCONFIRMED, path).filter(|_| is_selected)
+    };
+    let known: rustc_hash::FxHashMap<_, _> =
+        report.files.iter().enumerate().map(|(index, it)| (it.path.clone(), index)).collect();
+    for (path, changes) in &inbox.by_path {
+        let Some((file, severity)) = snapshot.file(path).zip(severity_at(path)) else { continue };
+        let applied = changes.iter().rev().filter(|it| !it.was_held && it.owner.is_none());
+        let found = applied.map(|it| rules::unconfirmed(&snapshot, file, &it.id, &it.by));
+        let mut diagnostics = Vec::from_iter(found.map(|it| Diagnostic { severity, ..it }));
+        match known.get(path.as_str()) {
+            Some(index) => {
+                let all = &mut report.files[*index].diagnostics;
+                all.append(&mut diagnostics);
+                all.sort_by_key(|diagnostic| diagnostic.span);
+            }
+            None if diagnostics.is_empty() => {}
+            None => {
+                let (path, content) = (path.as_str().into(), snapshot.content(file).clone());
+                report.files.push(FileReport { path, content, diagnostics });
+            }
+        }
+    }
+    for Damage { path, cause } in inbox.damaged {
+        let Some(severity) = severity_at(&path) else { continue };
+        let message = format!("this change cannot be read: {cause}");
+        let found = Diagnostic::new(
+            &UNCONFIRMED,
+            Span::empty(0),
+            message,
+            "mend the file, or restore it from git",
+        );
+        let diagnostics = vec![Diagnostic { severity, ..found }];
+        report.files.push(FileReport { path: path.into(), content: Content::Missing, diagnostics });
+    }
+}

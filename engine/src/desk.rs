@@ -1,0 +1,213 @@
+//! What a person's decision needs from the engine. The decisions themselves are in `wikic-review`,
+//! on which no tool depends.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use wikic_compiler::config::Visibility;
+use wikic_compiler::rules::Rule;
+use wikic_compiler::{FileId, Snapshot};
+
+use crate::access::Filing;
+use crate::changes::{Change, Listing, StoredChange, Trail};
+use crate::refusal::{Code, Refusal};
+use crate::view::{Indexes, View};
+use crate::workspace::Workspace;
+use crate::write::{Move, Plan, Request};
+use crate::{Caller, Engine, Receipt};
+
+pub use crate::hash::file_hash;
+pub use crate::tools::writing::archive::{ArchiveStamp, own_stamps_with};
+pub use crate::view::is_generated;
+pub use crate::write::{FileChange, merged};
+
+/// The workspace and its records, as one person may see them.
+pub struct Desk<'a> {
+    view: &'a View<'a>,
+}
+
+/// Keeps the records between desks, for a server that has a workspace and no engine.
+#[derive(Default)]
+pub struct Records(Indexes);
+
+/// A decision while it is planned.
+pub struct Ruling<'a> {
+    plan: &'a mut Plan,
+}
+
+pub struct DecisionTerms<'a> {
+    pub action: &'static str,
+    pub reason: Option<&'a str>,
+    pub is_dry_run: bool,
+    /// The rules whose new errors do not refuse it, and come back as warnings.
+    pub tolerated: &'a [&'static Rule],
+}
+
+impl Engine {
+    pub fn at_desk<T>(
+        &self,
+        person: &Caller,
+        work: impl FnOnce(&Desk<'_>) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
+        require_person(person)?;
+        self.indexes.changes.distrust_inbox();
+        self.read(person, |view| work(&Desk { view }))
+    }
+
+    /// Takes a decision through the write pipeline, on the files as they are on the disk.
+    pub fn decide<T>(
+        &self,
+        person: &Caller,
+        terms: &DecisionTerms,
+        planner: impl Fn(&Desk<'_>, &mut Ruling<'_>) -> Result<T, Refusal>,
+    ) -> Result<(T, Receipt), Refusal> {
+        require_person(person)?;
+        let DecisionTerms { action, reason, is_dry_run, tolerated } = *terms;
+        crate::write::secrets::check_arguments(&serde_json::json!({ "reason": reason }))?;
+        let request = Request {
+            action,
+            reason,
+            is_dry_run,
+            tolerated,
+            is_direct: true,
+            is_decision: true,
+            ..Request::default()
+        };
+        self.write(person, &request, |view, plan| planner(&Desk { view }, &mut Ruling { plan }))
+    }
+
+    /// Takes in the present state of these workspace paths, without waiting for the watcher.
+    pub fn reread_paths(&self, paths: &[String]) {
+        let inside = paths.iter().filter(|path| !wikic_compiler::paths::leaves_workspace(path));
+        self.workspace().write().refresh_paths(inside.map(String::as_str));
+    }
+}
+
+impl Records {
+    /// The desk of the person at this machine.
+    pub fn at_desk<T>(&self, workspace: &Workspace, work: impl FnOnce(&Desk<'_>) -> T) -> T {
+        work(&Desk { view: &View::new(workspace, &self.0, &Caller::local_person()) })
+    }
+}
+
+fn require_person(caller: &Caller) -> Result<(), Refusal> {
+    match caller.is_person() {
+        true => Ok(()),
+        false => Err(Refusal::new(Code::PersonRequired, "only a person can review")
+            .with_remedy("log in with a person's token")),
+    }
+}
+
+impl<'a> Desk<'a> {
+    /// Every file, also those that the person may not read: ask `may_read` before showing one.
+    pub fn snapshot(&self) -> &'a Snapshot<'a> {
+        self.view.unfiltered()
+    }
+
+    /// Whom stamps credit.
+    pub fn person(&self) -> String {
+        self.view.caller().credit()
+    }
+
+    pub fn may_read(&self, path: &str) -> bool {
+        self.view.may_know_of_path(path)
+    }
+
+    /// Refuses unless the person may decide on what is filed at a workspace path.
+    pub fn require_review(&self, path: &str) -> Result<(), Refusal> {
+        self.view.check_review(path)
+    }
+
+    pub fn visibility(&self, path: &str) -> Visibility {
+        let snapshot = self.snapshot();
+        let filing = |file| Filing::of(snapshot.mem(file), path, Some(snapshot.document(file)));
+        snapshot.file(path).map_or(Visibility::Project, |file| filing(file).visibility)
+    }
+
+    /// The entity that an id or a link text means.
+    pub fn find(&self, name: &str) -> Result<FileId, Refusal> {
+        let path = self.view.find_entity(name)?.path();
+        self.snapshot().file(path).ok_or_else(|| self.view.not_found(name))
+    }
+
+    /// `confirmed`, `auto` or `unconfirmed`.
+    pub fn status(&self, path: &str) -> Option<&'static str> {
+        Some(self.view.review(&self.view.entity_at(path)?).status.name())
+    }
+
+    pub fn inbox(&self) -> Listing {
+        let damaged = self.view.inbox().damaged.iter().filter(|it| self.view.may_see_damage(it));
+        Listing { changes: self.view.pending(), damaged: damaged.cloned().collect() }
+    }
+
+    /// What waits of the entity at a workspace path, the newest first.
+    pub fn inbox_of(&self, path: &str) -> Vec<Arc<Change>> {
+        let entity = self.view.entity_at(path);
+        entity.map(|it| self.view.pending_of(&it).cloned().collect()).unwrap_or_default()
+    }
+
+    /// Every change, waiting or settled.
+    pub fn history(&self) -> Listing {
+        let (changes, damaged) = self.view.changes();
+        Listing { changes, damaged }
+    }
+
+    /// Of the entity at a workspace path, under its earlier names too.
+    pub fn history_of(&self, path: &str) -> Vec<Arc<Change>> {
+        let mut changes = self.history().changes;
+        self.view.retain_history_of(path, &mut changes);
+        changes
+    }
+
+    pub fn trail(&self) -> &'a Trail {
+        self.view.trail()
+    }
+
+    pub fn stored(&self, change_id: &str) -> Result<StoredChange, Refusal> {
+        self.view.stored_change(change_id)
+    }
+}
+
+impl Ruling<'_> {
+    pub fn now(&self) -> Timestamp {
+        self.plan.now
+    }
+
+    /// The time as stamps give it.
+    pub fn stamp(&self) -> String {
+        self.plan.stamp()
+    }
+
+    /// A text with its `last_modified` moved on, if it has one.
+    pub fn stamped(&self, text: String) -> String {
+        self.plan.stamped(text)
+    }
+
+    pub fn set_summary(&mut self, summary: String) {
+        self.plan.summary = summary;
+    }
+
+    /// Each file may be given once.
+    pub fn change(&mut self, file: FileChange) {
+        if let (Some(from), Some(to)) = (&file.from, &file.to)
+            && from != to
+        {
+            self.plan.moves.push(Move { from: from.to_string(), to: to.to_string() });
+        }
+        self.plan.files.push(file);
+    }
+
+    pub fn reverts(&mut self, change_id: &str) {
+        self.plan.reverts.push(change_id.into());
+    }
+
+    /// Rewrites a record, in the folder that its status asks for.
+    pub fn amend(&mut self, record: StoredChange) {
+        self.plan.amend(record);
+    }
+
+    /// Deletes a record.
+    pub fn forget(&mut self, record: StoredChange) {
+        self.plan.forget(record);
+    }
+}

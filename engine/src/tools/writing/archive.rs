@@ -1,0 +1,119 @@
+//! `archive`: out of search, and still a file.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use wikic_compiler::{edit, syntax};
+
+use super::draft::Draft;
+use super::{Subject, Terms, Written};
+use crate::refusal::Refusal;
+use crate::tools::{Effect, Tool, WriteTool};
+use crate::view::{Entity, ReviewStatus, View};
+use crate::write::Plan;
+use crate::{Caller, Engine};
+
+pub(crate) struct Archive;
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Arguments {
+    /// The exact id.
+    id: String,
+    /// The `_hash` from your last read of it, to be sure of what you archive.
+    expected_hash: Option<String>,
+    #[serde(flatten)]
+    terms: Terms,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Archived {
+    /// `archived`, or `unchanged` if it was already.
+    effect: &'static str,
+}
+
+/// What `wikic.archived` says.
+#[derive(Serialize)]
+pub struct ArchiveStamp<'a> {
+    pub by: &'a str,
+    pub at: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<&'a str>,
+    /// The link target of what takes its place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub successor: Option<&'a str>,
+}
+
+impl Tool for Archive {
+    const NAME: &str = "archive";
+    const DESCRIPTION: &str = "Hides an outdated entity from search and keeps its file. Only for checkpoints, \
+        and for what no person wrote, confirmed or has yet to review.";
+    type Arguments = Arguments;
+    type Answer = Written<Archived>;
+}
+
+impl WriteTool for Archive {
+    const EFFECT: Effect = Effect::Changes { is_idempotent: true };
+
+    fn run(
+        engine: &Engine,
+        caller: &Caller,
+        arguments: Arguments,
+    ) -> Result<Written<Archived>, Refusal> {
+        let request = arguments.terms.request(Self::NAME, [arguments.id.as_str()]);
+        let written = engine.write(caller, &request, |view, plan| {
+            let entity = match &arguments.expected_hash {
+                Some(hash) => view.entity_as_read(&arguments.id, hash)?,
+                None => view.entity_with_id(&arguments.id)?,
+            };
+            let cause = match view.review(&entity).status {
+                _ if entity.traits().one_per_scope || entity.is_archived() => None,
+                ReviewStatus::Auto => None,
+                ReviewStatus::Confirmed => Some("is a person's work"),
+                ReviewStatus::Unconfirmed => Some("waits for a person"),
+            };
+            if let Some(cause) = cause {
+                let message = format!("`{}` {cause}, so only a person can archive it", entity.id());
+                return Err(view.person_required(&entity, message));
+            }
+            plan.summary = format!("Archive {}", entity.path());
+            let effect = if entity.is_archived() { "unchanged" } else { "archived" };
+            Ok((archive(view, plan, entity, request.reason, None)?, Archived { effect }))
+        });
+        written.map(Written::from)
+    }
+}
+
+/// Whether the caller may archive it is for the tool to decide.
+pub(crate) fn archive<'a>(
+    view: &'a View<'a>,
+    plan: &mut Plan,
+    entity: Entity<'a>,
+    reason: Option<&str>,
+    successor: Option<&str>,
+) -> Result<Subject, Refusal> {
+    let mut draft = Draft::of(view, plan, entity)?;
+    if !entity.is_archived() {
+        let stamp =
+            ArchiveStamp { by: &view.caller().credit(), at: &plan.stamp(), reason, successor };
+        let stamp = serde_json::to_value(stamp).ok();
+        match own_stamps_with(plan.text_of(&entity), "archived", stamp) {
+            Some(stamps) => _ = draft.stamp("wikic", &stamps),
+            None => draft.fault("id", "names an entity whose `wikic` key holds a person's data"),
+        }
+    }
+    Ok(draft.finish(plan))
+}
+
+/// The value of a note's `wikic` key with one stamp set or taken out. Nothing if it is no mapping.
+pub fn own_stamps_with(text: &str, key: &str, stamp: Option<Value>) -> Option<Value> {
+    let mut stamps = match syntax::parse(text).field("wikic").map(edit::field_value) {
+        Some(Value::Object(stamps)) => stamps,
+        None | Some(Value::Null) => serde_json::Map::new(),
+        Some(_) => return None,
+    };
+    match stamp {
+        Some(stamp) => stamps.insert(key.into(), stamp),
+        None => stamps.shift_remove(key),
+    };
+    Some(stamps.into())
+}
