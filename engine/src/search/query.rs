@@ -5,7 +5,7 @@ use std::ops::Range;
 use wikic_compiler::text::excerpt;
 
 use super::filter::Filter;
-use super::words::{Words, is_stop_word, is_unspaced, stem, term_text};
+use super::words::{Words, completes_how, is_stop_word, is_unspaced, stem, term_text};
 
 /// What to look for. With no words at all, it matches every entity that passes the filters.
 #[derive(Debug, Default, Clone)]
@@ -88,6 +88,7 @@ fn text_clauses(text: &str) -> Vec<Clause> {
     let (mut telling, mut common) = (Vec::new(), Vec::new());
     // The unspaced character just before, and whether it is already part of a pair.
     let mut before: Option<(Range<usize>, bool)> = None;
+    let mut follows_how = false;
     let mut reader = Words::new(text);
     while telling.len() < MOST_TEXT_CLAUSES {
         let pieces = reader.next_word().unwrap_or_default();
@@ -115,7 +116,9 @@ fn text_clauses(text: &str) -> Vec<Clause> {
         let whole = Some(pieces).filter(|pieces| pieces.len() > 1);
         for pieces in whole.into_iter().chain(pieces.chunks(1)).take(MOST_TEXT_CLAUSES) {
             let label = term_text(text, pieces);
-            let list = if is_stop_word(&label) { &mut common } else { &mut telling };
+            let is_common = is_stop_word(&label) || (follows_how && completes_how(&label));
+            follows_how = label == "how";
+            let list = if is_common { &mut common } else { &mut telling };
             let stemmed = |term: String| stem(&term).map_or(Term::Exact(term), Term::Stem);
             let words = vec![word(text, pieces, stemmed)];
             push_new(list, Clause { label, role: Role::Text, words });

@@ -73,8 +73,15 @@ const NEARNESS_BONUS: f32 = 1.0;
 /// The most that a schema can make a place weigh, in ordinary titles.
 const HEAVIEST: f32 = 2.0;
 const FARTHEST_NEIGHBOUR: u32 = 8;
-const MOST_PER_CLAUSE: f32 =
-    SATURATION + 1.0 + (NAME_BONUS + WHOLE_NAME_BONUS + 1.0) * HEAVIEST + NEARNESS_BONUS;
+/// For words that meet in one stretch of text. It does not shrink with the entity's length, so a
+/// long entity with one paragraph on the question is not buried.
+const STRETCH_BONUS: f32 = 1.5;
+const STRETCH_WORDS: u32 = 30;
+const MOST_PER_CLAUSE: f32 = SATURATION
+    + 1.0
+    + (NAME_BONUS + WHOLE_NAME_BONUS + 1.0) * HEAVIEST
+    + NEARNESS_BONUS
+    + STRETCH_BONUS;
 
 impl Scorer {
     /// `holder_counts` says for each clause how many visible documents hold it.
@@ -163,7 +170,27 @@ impl Scorer {
                 best[*index] = best[*index].max(bonus);
             }
         }
-        best.iter().sum()
+        best.iter().sum::<f32>() + STRETCH_BONUS * self.best_stretch(found, &in_order)
+    }
+
+    /// The rarity of the different clauses in the richest stretch, less that of its rarest, since
+    /// one word alone meets nothing.
+    fn best_stretch(&self, found: &Found<'_>, in_order: &[(Occurrence, usize)]) -> f32 {
+        let mut counts = vec![0u32; found.len()];
+        let (mut first, mut best) = (0, 0.0f32);
+        for (occurrence, index) in in_order {
+            counts[*index] += 1;
+            while in_order[first].0.start + STRETCH_WORDS < occurrence.start {
+                counts[in_order[first].1] -= 1;
+                first += 1;
+            }
+            if counts[*index] == 1 {
+                let present = found.iter().zip(&counts).filter(|(_, count)| **count > 0);
+                let rarities = present.map(|((clause, _), _)| self.rarities[*clause]);
+                best = best.max(rarities.clone().sum::<f32>() - rarities.fold(0.0, f32::max));
+            }
+        }
+        best
     }
 }
 

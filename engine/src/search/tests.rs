@@ -199,6 +199,28 @@ fn near_words_rank_higher_and_ties_go_by_id() {
 }
 
 #[test]
+fn a_long_entity_with_a_paragraph_on_the_question_beats_scattered_words() {
+    let filler = |count| "word ".repeat(count);
+    let [gap, rest] = [filler(40), filler(400)];
+    let notes = [
+        &format!("a | refund {gap} damaged {gap} parcel {gap} refund {gap} parcel"),
+        &format!(
+            "b | {rest} we refund the price of each parcel that reaches the buyer damaged {rest}"
+        ),
+        "c | a parcel | title=Post",
+        &format!("d | {rest}"),
+    ];
+    check(&notes, text("Do we refund damaged parcels?"), "b a c");
+}
+
+#[test]
+fn the_words_that_make_a_question_find_nothing() {
+    let notes = ["a | backups are kept for a year", "b | many must tell a long story"];
+    check(&notes, text("Tell me, how long must backups be kept, and how many?"), "a");
+    check(&notes, text("a long story"), "b");
+}
+
+#[test]
 fn filters_compare_numbers_times_and_text() {
     let notes = [
         "a | x | size=9 | due=2026-01-05T21:00:00Z | status=Open | tag=work/tax",
