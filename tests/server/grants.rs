@@ -105,4 +105,10 @@ fn a_rename_mends_links_that_the_caller_cannot_see() {
     assert_eq!(vault.read("board/minutes.md").trim(), "[[wiki:oven]]");
     assert_eq!(vault.read(".wikic/private/ana/wiki/diary.md").trim(), "[[oven]]");
     assert_eq!(helper.call("changes", json!({}))["changes"][0]["entity_count"], 1);
+    let shared = vault.files().into_iter().filter(|(path, _)| {
+        path.starts_with(".wikic/")
+            && !path.starts_with(".wikic/private/")
+            && path.ends_with(".json")
+    });
+    assert!(!String::from_utf8(shared.flat_map(|it| it.1).collect()).unwrap().contains("diary"));
 }

@@ -5,6 +5,7 @@ mod support;
 
 mod client;
 mod grants;
+mod hidden;
 mod http;
 mod private;
 mod tokens;

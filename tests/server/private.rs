@@ -1,5 +1,9 @@
+use std::process::Command;
+
 use serde_json::json;
 
+use crate::support::mcp::each;
+use crate::support::{Run, Vault};
 use crate::team;
 
 const ID: &str = "wiki--~bo/open/doubts";
@@ -47,4 +51,36 @@ fn no_shared_file_comes_to_name_a_private_entity() {
     );
     bo.call("relate", json!({"from": ID, "type": "USES", "to": "wiki--open/kiln"}));
     assert_eq!(vault.user_files(), before);
+}
+
+#[test]
+fn nothing_private_reaches_git_or_the_checks_of_ci() {
+    let vault = Vault::new("//- wikic.toml\ngit.commit = true\n//- kiln.md\n");
+    let git = |args: &str| {
+        Run::of(Command::new("git").current_dir(&vault.root).args(args.split(' '))).stdout
+    };
+    for args in ["init", "config user.name a", "config user.email a@example.org"] {
+        git(args);
+    }
+    let mut agent = vault.mcp(&[]);
+    let note = json!({"title": "Doubts", "visibility": "private", "content": "[[kiln]]", "reason": "doubts"});
+    let created = agent.call("create", note);
+    assert_eq!(
+        json!([created["id"], created["commit_sha"]]),
+        json!(["vault--~local/doubts", null])
+    );
+    assert_eq!(created["warnings"], json!([]));
+    assert_eq!(vault.run(&["rename", "kiln.md", "oven.md"]).code, 0);
+    assert!(vault.read(".wikic/private/local/vault/doubts.md").contains("[[oven]]"));
+
+    git("add --all");
+    git("commit --message rest");
+    let history = git("log --patch");
+    assert!(history.contains("oven.md") && !history.to_lowercase().contains("doubts"), "{history}");
+    vault.write(".wikic/private/local/vault/broken.md", "[[nothing]]");
+    assert_eq!(vault.findings(&[]), Vec::<String>::new());
+    assert!(!vault.run(&["graph"]).stdout.contains("doubts"));
+    agent.eventually("check", json!({}), |it| {
+        each(&it["diagnostics"], "rule") == ["unresolved-link"]
+    });
 }

@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use wikic_compiler::graph;
-use wikic_compiler::text::excerpt;
+use wikic_compiler::text::{excerpt, fold};
+use wikic_compiler::{graph, paths};
 
 use super::{Entity, Node, View};
 use crate::refusal::{Code, Refusal};
@@ -14,16 +14,32 @@ const MOST_SUGGESTIONS: usize = 5;
 impl View<'_> {
     /// The entity or stub that an id or any link text means.
     pub(crate) fn find(&self, name: &str) -> Result<Node<'_>, Refusal> {
-        let node = self.snapshot.find_node(name).and_then(|node| self.node(node));
-        let node = node.or_else(|| self.entity(self.own_private(name)?).map(Node::Entity));
+        if let Some(entity) = self.readable_named(name) {
+            return Ok(Node::Entity(entity));
+        }
         // A stub exists only through the links to it, so it is as visible as one of those.
-        let is_seen = |node: &Node<'_>| node.entity().is_some() || !self.edges_to(node).is_empty();
-        node.filter(is_seen).ok_or_else(|| self.not_found(name))
+        let in_each_mem = self.mems().map(|mem| format!("{}--{}", mem.name, name.trim()));
+        let names = [name.to_owned()].into_iter().chain(in_each_mem);
+        let mut stubs = names.filter_map(|name| self.node(self.snapshot.find_node(&name)?));
+        let is_seen = |node: &Node<'_>| node.entity().is_none() && !self.edges_to(node).is_empty();
+        stubs.find(is_seen).ok_or_else(|| self.not_found(name))
     }
 
     pub(crate) fn find_entity(&self, name: &str) -> Result<Entity<'_>, Refusal> {
-        let entity = self.snapshot.find_entity(name).and_then(|file| self.entity(file));
-        entity.or_else(|| self.entity(self.own_private(name)?)).ok_or_else(|| self.not_found(name))
+        self.readable_named(name).ok_or_else(|| self.not_found(name))
+    }
+
+    /// A hidden entity does not stand in the way of a readable one with the same file name.
+    fn readable_named(&self, name: &str) -> Option<Entity<'_>> {
+        let Some(first) = self.snapshot.find_entity(name) else {
+            return self.entity(self.own_private(name)?);
+        };
+        let namesake = || {
+            let similar = self.snapshot.similar_entities(name).into_iter();
+            let stem = |entity: &Entity<'_>| fold(paths::without_md(paths::file_name(entity.path)));
+            similar.filter_map(|it| self.entity(it)).find(|it| stem(it) == fold(name.trim()))
+        };
+        self.entity(first).or_else(namesake).or_else(|| self.entity(self.own_private(name)?))
     }
 
     /// `ENTITY_NOT_FOUND`, with the ids that may have been meant.

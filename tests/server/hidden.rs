@@ -1,0 +1,197 @@
+//! A restricted principal gets the same answers whether or not the hidden entities exist.
+//!
+//! The calls are made up from what the server lists, so a new tool or prompt is covered at once.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Map, Value, json};
+
+use crate::support::Vault;
+use crate::support::mcp::McpClient;
+use crate::team;
+
+/// In every title, tag and text that is hidden, and in no question.
+const MARKER: &str = "quokka";
+const KILN: &str = "wiki--open/kiln";
+
+const VISIBLE: &str =
+    "//- wiki/open/typo.md\n[[payrol]] [[minuets]] [[dairy]] [[planned]]\n//- wiki/.keep\n";
+
+fn hidden_notes() -> String {
+    let places = [
+        "wiki/hr/payroll",
+        "wiki/root",
+        "wiki/open-days/kilns",
+        "board/minutes",
+        "wiki/hr/typo",
+        ".wikic/private/ana/wiki/open/diary",
+        ".wikic/private/bo/wiki/hr/appraisal",
+    ];
+    let note = |place: &str| {
+        format!(
+            "//- {place}.md\n---\ntype: concept\ntags: [{MARKER}]\naliases: [Fired]\nmaturity: {MARKER}\n---\n\
+             # Kiln {MARKER} salaries\n## Definition\nThe {MARKER} kiln is fired on Fridays. [[wiki:kiln#Nothing]] \
+             [[{MARKER}-stub]] [[planned]]\n## Relationships\n- **PART_OF**: [[wiki:glazing]]\n"
+        )
+    };
+    places.map(note).concat()
+}
+
+/// What someone who guesses at the hidden entities would try for any argument.
+const GUESSES: [&str; 15] = [
+    KILN,
+    "wiki--hr/payroll",
+    "payroll",
+    "payrol",
+    "[[payroll]]",
+    "board--minutes",
+    "wiki--~ana/open/diary",
+    "wiki--hr/bonus",
+    "kiln salaries fired",
+    "planned",
+    "typo",
+    "concept",
+    "wiki",
+    "wiki/hr",
+    "board",
+];
+
+#[test]
+fn no_answer_shows_or_counts_a_hidden_entity() {
+    let (with, without) = (team(&format!("{VISIBLE}{}", hidden_notes())), team(VISIBLE));
+    write_hidden_history(&with);
+    let [mut told, mut untold] = [&with, &without].map(|vault| {
+        McpClient::connect(
+            vault.command(&["mcp", "--as", "helper"]).env("WIKIC_NOW", "2030-01-01T00:00:00Z"),
+        )
+    });
+    let requests = requests(&mut untold);
+    let (mut answered, mut differences) = (BTreeSet::new(), Vec::new());
+    for (method, params) in &requests {
+        let [one, other] = [&mut told, &mut untold].map(|client| {
+            let mut response = client.request(method, params.clone());
+            response["id"].take();
+            response
+        });
+        assert!(!one.to_string().to_lowercase().contains(MARKER), "{params} gave {one}");
+        let [one_text, other_text] =
+            [&one, &other].map(|it| format!("{it:#}").replace("\\n", "\n"));
+        let difference = one_text.lines().zip(other_text.lines()).find(|(one, other)| one != other);
+        differences.extend((one != other).then(|| format!("{method} {params}: {difference:?}")));
+        if one["result"]["isError"] == false {
+            answered.insert(params["name"].to_string());
+        }
+    }
+    assert!(differences.is_empty(), "{}", differences.join("\n"));
+    // The walk would prove little if its calls were all refused, or if nobody saw the marker.
+    for tool in
+        ["overview", "search", "entity", "check", "changes", "create", "update", "relate", "rename"]
+    {
+        assert!(answered.contains(&json!(tool).to_string()), "no call of {tool} was answered");
+    }
+    let mut ana = with.mcp(&["--as", "ana"]);
+    for tool in ["overview", "search", "check", "changes"] {
+        assert!(ana.try_call(tool, json!({})).text.contains(MARKER), "{tool}");
+    }
+}
+
+fn write_hidden_history(vault: &Vault) {
+    let mut ana = vault.mcp(&["--as", "ana"]);
+    let note = json!({"title": "Bonus", "scope": "wiki/hr", "reason": MARKER});
+    let created = ana.call("create", note);
+    let (id, hash) = (&created["id"], &created["_hash"]);
+    ana.call(
+        "rename",
+        json!({"id": id, "expected_hash": hash, "new_title": MARKER, "reason": MARKER}),
+    );
+}
+
+/// Every listing, every guess as a resource, and each tool and prompt with each argument varied.
+fn requests(client: &mut McpClient) -> Vec<(&'static str, Value)> {
+    let listings = ["tools/list", "prompts/list", "resources/list", "resources/templates/list"];
+    let mut requests = Vec::from_iter(listings.map(|method| (method, json!({}))));
+    requests.extend(
+        GUESSES.map(|id| ("resources/read", json!({"uri": format!("wikic://entity/{id}")}))),
+    );
+
+    let hash = client.call("entity", json!({"id": KILN}))["_hash"].take();
+    for tool in client.tools() {
+        let calls = variations(&tool["inputSchema"], &hash).into_iter();
+        requests
+            .extend(calls.map(|it| ("tools/call", json!({"name": tool["name"], "arguments": it}))));
+    }
+    let prompts = client.request("prompts/list", json!({}))["result"]["prompts"].take();
+    for prompt in prompts.as_array().into_iter().flatten() {
+        for guess in GUESSES {
+            let names =
+                prompt["arguments"].as_array().into_iter().flatten().map(|it| it["name"].as_str());
+            let arguments = Map::from_iter(names.flatten().map(|name| (name.into(), guess.into())));
+            requests.push(("prompts/get", json!({"name": prompt["name"], "arguments": arguments})));
+        }
+    }
+    requests
+}
+
+/// A call that should be answered, and the same with one argument set to each guess or choice.
+fn variations(schema: &Value, hash: &Value) -> Vec<Value> {
+    let properties = schema["properties"].as_object().cloned().unwrap_or_default();
+    let is_required =
+        |name: &str| schema["required"].as_array().is_some_and(|it| it.contains(&name.into()));
+    let usual = |(name, property): (&String, &Value)| {
+        let value = match name.as_str() {
+            "dry_run" => json!(true),
+            "session" if properties.contains_key("dry_run") => json!("walk"),
+            "scope" if properties.contains_key("dry_run") => json!("wiki/open"),
+            "expected_hash" => hash.clone(),
+            "from" => json!(KILN),
+            "to" => json!("glazing"),
+            "type" if properties.contains_key("to") => json!("USES"),
+            _ if is_required(name) => values(property, KILN).into_iter().next()?,
+            _ => return None,
+        };
+        Some((name.clone(), value))
+    };
+    let base = Value::Object(properties.iter().filter_map(usual).collect());
+    let mut calls = vec![base.clone()];
+    for (name, property) in properties.iter().filter(|(name, _)| *name != "dry_run") {
+        for value in GUESSES.into_iter().flat_map(|guess| values(property, guess)) {
+            let mut call = base.clone();
+            call[name] = value;
+            if !calls.contains(&call) {
+                calls.push(call);
+            }
+        }
+    }
+    calls
+}
+
+/// Values of a schema's shape, with `guess` wherever any text will do.
+fn values(schema: &Value, guess: &str) -> Vec<Value> {
+    if let Some(choices) = schema["enum"].as_array() {
+        return choices.clone();
+    }
+    if let Some(shapes) = schema["anyOf"].as_array().or(schema["oneOf"].as_array()) {
+        return shapes.iter().flat_map(|shape| values(shape, guess)).collect();
+    }
+    let first = |(name, property): (&String, &Value)| {
+        Some((name.clone(), values(property, guess).into_iter().next()?))
+    };
+    match (schema["type"].as_str().or(schema["type"][0].as_str()), schema["properties"].as_object())
+    {
+        (Some("boolean"), _) => vec![json!(true)],
+        (Some("integer" | "number"), _) => vec![json!(1)],
+        (Some("array"), _) => {
+            values(&schema["items"], guess).into_iter().map(|it| json!([it])).collect()
+        }
+        (Some("object"), Some(properties)) => {
+            let alone =
+                properties.iter().filter_map(first).map(|(name, value)| json!({name: value}));
+            [Value::Object(properties.iter().filter_map(first).collect())]
+                .into_iter()
+                .chain(alone)
+                .collect()
+        }
+        (Some("object"), None) => vec![json!({"definition": guess})],
+        _ => vec![json!(guess)],
+    }
+}
