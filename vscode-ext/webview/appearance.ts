@@ -32,14 +32,16 @@ export function stylesheet(): cytoscape.StylesheetJson {
       style: {
         ...text,
         "background-color": "data(colour)",
-        "font-size": 13,
         "text-valign": "bottom",
         "text-margin-y": 5,
         "text-wrap": "ellipsis",
         "text-max-width": "170px",
       },
     },
-    { selector: "node[size]", style: { width: "data(size)", height: "data(size)" } },
+    {
+      selector: "node[size]",
+      style: { width: "data(size)", height: "data(size)", "font-size": "data(fontSize)" },
+    },
     {
       selector: ".centre",
       style: { "border-width": 2.5, "border-color": foreground, "font-weight": "bold" },
@@ -68,7 +70,10 @@ export function stylesheet(): cytoscape.StylesheetJson {
       },
     },
     { selector: ".reference", style: { width: 1, "line-opacity": 0.6, "text-opacity": 0.55 } },
-    { selector: ".crowded", style: { label: "", "line-opacity": 0.35, "arrow-scale": 0.7 } },
+    {
+      selector: ".crowded",
+      style: { label: "", width: 1.6, "line-opacity": 0.5, "arrow-scale": 0.7 },
+    },
     { selector: ".near", style: { label: "data(label)", "min-zoomed-font-size": 0 } },
     { selector: "edge.near", style: { "line-opacity": 1, "text-opacity": 1 } },
     { selector: ".faded", style: { opacity: 0.15 } },

@@ -78,7 +78,10 @@ function draw(graph: Graph, kinds: string[]): void {
   const weight = (node: GraphNode) => node.cluster?.size ?? view.$id(node.id).degree(false);
   const heaviest = Math.max(8, ...graph.nodes.map(weight));
   for (const node of graph.nodes) {
-    view.$id(node.id).data("size", 14 + 26 * Math.sqrt(weight(node) / heaviest));
+    const share = weight(node) / heaviest;
+    // A crowded graph is seen from afar, where at least its hubs must stay readable.
+    const fontSize = isCrowded ? 15 + 20 * share : 13;
+    view.$id(node.id).data({ size: 14 + 26 * Math.sqrt(share), fontSize });
   }
   const layout: fcose.FcoseLayoutOptions = {
     name: "fcose",
