@@ -52,6 +52,7 @@ relationships:
     when_to_use: The fix made the error or problem go away.
     from: [fix]
     to: [error, problem]
+    role: resolves
     default_weight: 2.0
   LEADS_TO:
     group: causal
@@ -190,6 +191,7 @@ relationships:
     when_to_use: The source ends the problem or error.
     from: [solution, fix]
     to: [problem, error]
+    role: resolves
     default_weight: 2.0
 
   AUTOMATES:

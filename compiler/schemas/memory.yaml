@@ -105,7 +105,7 @@ types:
     description: How something is to be done, backed by a quote from a source.
     write_rules:
       - One instruction to a rule. When it changes, write a new rule that SUPERSEDES it.
-    traits: { quoted: true, review: hold }
+    traits: { quoted: true, binding: true, review: hold }
     sections:
       statement:
         required: true

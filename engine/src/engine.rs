@@ -116,7 +116,7 @@ impl Engine {
     pub(crate) fn reload(&self) {
         let mut workspace = self.workspace().write();
         *workspace = Workspace::open(&self.root, OpenOptions::default());
-        self.indexes.search.reset();
+        self.indexes.reset();
     }
 
     fn load_once(&self, progress: &Progress) -> &RwLock<Workspace> {

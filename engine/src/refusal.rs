@@ -209,6 +209,29 @@ codes! {
         "A change cannot be undone or applied, because its lines have been edited since.",
         "Revert the later changes first, or edit the file by hand.";
 
+    // Structure and memory.
+    DuplicateCandidate = "DUPLICATE_CANDIDATE", 409,
+        "A named entity has this name already, or one a typo away.",
+        "Show the person the paths of `details.candidates`, and use one. If it is something else, pass `force` and a `reason`.";
+    ReasonMissing = "REASON_MISSING", 422,
+        "`force` was given without a `reason`.",
+        "Say in `reason` why this is no duplicate.";
+    DepthLimit = "DEPTH_LIMIT", 422,
+        "The hierarchy would be deeper than the type's `max_depth`.",
+        "Choose a parent nearer to the root.";
+    DuplicateBatch = "DUPLICATE_BATCH", 409,
+        "The `batch_id` has been written before. It marks the first answer, which is given again.",
+        "Nothing, if this was a retry. For new memories, use a new `batch_id`.";
+    IncompatibleOntology = "INCOMPATIBLE_ONTOLOGY", 409,
+        "The schema has changed since its fingerprint was read.",
+        "Read `schema` again, check the batch against it, and pass the new fingerprint.";
+    CheckpointExists = "CHECKPOINT_EXISTS", 409,
+        "The scope has an active checkpoint.",
+        "Read each of `details.checkpoints`, carry over what still holds, and name them all in `supersedes`.";
+    CheckpointOverdue = "CHECKPOINT_OVERDUE", 409,
+        "A checkpoint at or above the scope is past its `max_age`.",
+        "File a checkpoint that `supersedes` each of `details.checkpoints`, or archive them, and call again.";
+
     // Relationships.
     InvalidRelType = "INVALID_REL_TYPE", 422,
         "The schema declares no such relationship.",

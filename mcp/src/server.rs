@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, Implementation, ListResourceTemplatesResult,
-    ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
-    ReadResourceResponse, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse,
+    Implementation, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult,
+    ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse,
+    ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -61,9 +62,15 @@ impl Server {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_resources().build())
-            .with_server_info(Implementation::new("wikic", env!("CARGO_PKG_VERSION")))
-            .with_instructions(tools::instructions(&self.caller))
+        ServerConfig::new(
+            ServerCapabilities::builder()
+                .enable_prompts()
+                .enable_tools()
+                .enable_resources()
+                .build(),
+        )
+        .with_server_info(Implementation::new("wikic", env!("CARGO_PKG_VERSION")))
+        .with_instructions(tools::instructions(&self.caller))
     }
 
     async fn list_tools(
@@ -89,6 +96,26 @@ impl ServerHandler for Server {
         let outcome = self.run(&context, call).await?;
         let outcome = outcome.inspect_err(|refusal| _ = notes.code.set(refusal.code));
         Ok(to_proto::tool_result(outcome).into())
+    }
+
+    async fn list_prompts(
+        &self,
+        _request: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        let prompts = self.run(&context, Engine::prompts).await?;
+        Ok(ListPromptsResult::with_all_items(prompts.into_iter().map(to_proto::prompt).collect()))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        let (name, arguments) = (request.name, request.arguments.unwrap_or_default());
+        let text =
+            self.run(&context, move |engine, caller| engine.prompt(caller, &name, &arguments));
+        Ok(to_proto::prompt_result(text.await?.map_err(to_proto::error)?).into())
     }
 
     async fn list_resource_templates(

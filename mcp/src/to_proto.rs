@@ -2,8 +2,9 @@
 
 use rmcp::ErrorData;
 use rmcp::model::{
-    CallToolResult, ContentBlock, ListResourcesResult, ReadResourceResult, Resource,
-    ResourceContents, ResourceTemplate, Tool, ToolAnnotations,
+    CallToolResult, ContentBlock, GetPromptResult, ListResourcesResult, Prompt, PromptArgument,
+    PromptMessage, ReadResourceResult, Resource, ResourceContents, ResourceTemplate, Role, Tool,
+    ToolAnnotations,
 };
 use serde_json::{Value, json};
 use wikic_engine::refusal::{Code, Refusal};
@@ -49,6 +50,17 @@ pub(crate) fn error(refusal: Refusal) -> ErrorData {
         code if code.http_status() < 500 => ErrorData::invalid_params(refusal.message, data),
         _ => ErrorData::internal_error(refusal.message, data),
     }
+}
+
+pub(crate) fn prompt(prompt: &wikic_engine::prompts::Prompt) -> Prompt {
+    let arguments = prompt.arguments.iter().map(|(name, meaning)| {
+        PromptArgument::new(*name).with_description(*meaning).with_required(false)
+    });
+    Prompt::new(prompt.name, Some(prompt.description), Some(arguments.collect()))
+}
+
+pub(crate) fn prompt_result(text: String) -> GetPromptResult {
+    GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)])
 }
 
 pub(crate) fn entity_template() -> ResourceTemplate {

@@ -1,5 +1,6 @@
 //! The subcommands. Each parses its flags, calls the engine and prints.
 
+mod briefing;
 mod call;
 mod check;
 mod context;
@@ -10,6 +11,7 @@ mod init;
 mod lsp;
 mod mcp;
 mod new;
+mod playbook;
 mod rename;
 mod schema;
 mod search;
@@ -32,6 +34,8 @@ pub enum Command {
     Graph(graph::Args),
     Search(search::Args),
     Show(show::Args),
+    Context(briefing::Args),
+    Playbook(playbook::Args),
     Index(index::Args),
     Lsp(lsp::Args),
     Mcp(mcp::Args),
@@ -52,6 +56,8 @@ impl Command {
             Command::Graph(args) => graph::run(context, args),
             Command::Search(args) => search::run(context, args),
             Command::Show(args) => show::run(context, args),
+            Command::Context(args) => briefing::run(context, args),
+            Command::Playbook(args) => playbook::run(context, args),
             Command::Index(args) => index::run(context, args),
             Command::Lsp(args) => lsp::run(context, args),
             Command::Mcp(args) => mcp::run(context, args),

@@ -97,6 +97,7 @@ fn trait_names(traits: &Traits) -> Vec<String> {
     let flags = [
         ("named", traits.named),
         ("quoted", traits.quoted),
+        ("binding", traits.binding),
         ("raw", traits.raw),
         ("one_per_scope", traits.one_per_scope),
         ("people_only", traits.people_only),

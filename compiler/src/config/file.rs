@@ -5,6 +5,7 @@ use schemars::{JsonSchema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::checkpoints::CheckpointTable;
 use super::principals::PrincipalTable;
 use super::review::ReviewTable;
 use crate::rules::{RULES, Severity};
@@ -40,6 +41,8 @@ pub(super) struct ConfigFile {
     pub overrides: Vec<OverrideTable>,
     /// How writes reach git.
     pub git: GitConfig,
+    /// When checkpoints are overdue.
+    pub checkpoints: CheckpointTable,
     /// Which of the agents' writes wait for a person.
     pub review: ReviewTable,
     /// The people and agents who have access, by name.

@@ -58,6 +58,7 @@ impl Loader {
             },
             levels,
             git: file.git,
+            checkpoints: self.checkpoint_age(&file.checkpoints),
         }
     }
 

@@ -1,5 +1,6 @@
 //! `wikic.toml`, checked and ready to use.
 
+mod checkpoints;
 mod file;
 mod globs;
 mod load;
@@ -14,6 +15,7 @@ use crate::paths;
 use crate::rules::{Rule, Severity};
 use crate::text::{Span, fold};
 
+pub use checkpoints::CheckpointAge;
 pub use file::{GitConfig, Origin, config_json_schema};
 pub use globs::Globs;
 pub(crate) use globs::composed;
@@ -34,6 +36,7 @@ pub struct Config {
     /// Later entries win.
     levels: Vec<RuleLevel>,
     pub git: GitConfig,
+    pub checkpoints: CheckpointAge,
     pub review: ReviewConfig,
     /// With none, there are no grants to keep to.
     pub principals: Vec<Principal>,

@@ -21,7 +21,8 @@ use crate::{FileId, Snapshot, paths};
 
 pub use crate::schema::REFERENCES;
 pub(crate) use structure::Structure;
-pub(crate) use typed::{TypedLink, typed_link, typed_links};
+pub(crate) use typed::typed_link;
+pub use typed::{TypedLink, typed_links};
 pub use whole::{Graph, GraphEdge};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -55,6 +56,8 @@ pub enum EdgeSource {
     Explicit,
     Frontmatter,
     Body,
+    /// Written nowhere: the engine finds it by comparing entities.
+    Computed,
 }
 
 impl EdgeSource {
@@ -63,6 +66,7 @@ impl EdgeSource {
             EdgeSource::Explicit => "explicit",
             EdgeSource::Frontmatter => "frontmatter",
             EdgeSource::Body => "body",
+            EdgeSource::Computed => "computed",
         }
     }
 }

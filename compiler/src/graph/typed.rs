@@ -5,7 +5,7 @@ use crate::syntax::{Document, LinkPlace, Row};
 use crate::text::Span;
 
 #[derive(Clone, Copy)]
-pub(crate) struct TypedLink<'a> {
+pub struct TypedLink<'a> {
     /// The index in `Document::links`.
     pub link: usize,
     pub relationship: &'a str,
@@ -16,7 +16,7 @@ pub(crate) struct TypedLink<'a> {
 }
 
 /// In source order.
-pub(crate) fn typed_links<'a>(
+pub fn typed_links<'a>(
     document: &'a Document,
     entity_type: Option<&'a EntityType>,
 ) -> impl Iterator<Item = TypedLink<'a>> + Clone {

@@ -28,7 +28,7 @@ pub(crate) enum NameKey {
     Suffix(MemId, CompactString),
     /// A title, its slug, or an alias.
     Title(MemId, CompactString),
-    /// A value of a `unique` field, with its type and key.
+    /// A value of a `unique` field, with its type and key; or a `one_per_scope` type and a folder.
     Value(MemId, CompactString),
     /// An owner, and a suffix or title that counts only in that owner's private notes.
     Private(Box<(CompactString, NameKey)>),
@@ -62,6 +62,7 @@ pub struct Exports {
     pub aliases: Box<[CompactString]>,
     pub declared_type: Option<CompactString>,
     unique_values: Box<[CompactString]>,
+    sole_type: Option<CompactString>,
 }
 
 impl Exports {
@@ -69,6 +70,7 @@ impl Exports {
         let unique = entity_type.into_iter().flat_map(|it| unique_values(document, it));
         Exports {
             unique_values: unique.map(|(_, _, key)| key).collect(),
+            sole_type: sole_type(document, entity_type).map(Into::into),
             title: document.title().map(Into::into),
             aliases: document.aliases().map(Into::into).collect(),
             declared_type: document.declared_type().map(Into::into),
@@ -92,13 +94,29 @@ pub(crate) fn claimed_names(mem: &Mem, path: &str, exports: &Exports) -> SmallVe
     match private_owner(path) {
         Some(owner) => keys = keys.into_iter().map(|key| key.private_to(owner)).collect(),
         None => {
-            keys.extend(exports.unique_values.iter().map(|it| NameKey::Value(mem.id, it.clone())))
+            keys.extend(exports.unique_values.iter().map(|it| NameKey::Value(mem.id, it.clone())));
+            let slot = exports.sole_type.as_ref().map(|name| scope_slot(name, path));
+            keys.extend(slot.map(|slot| NameKey::Value(mem.id, slot)));
         }
     }
     keys.push(NameKey::Path(fold(path)));
     keys.sort();
     keys.dedup();
     keys
+}
+
+/// The name of a note's type, if a folder may hold one active note of it and this note is active.
+pub(crate) fn sole_type<'a>(
+    document: &Document,
+    entity_type: Option<&'a EntityType>,
+) -> Option<&'a str> {
+    let is_sole = |it: &&EntityType| it.traits.one_per_scope && !document.is_archived();
+    entity_type.filter(is_sole).map(|it| it.name.as_str())
+}
+
+/// The key for `NameKey::Value` that all such notes in one folder share.
+pub(crate) fn scope_slot(type_name: &str, path: &str) -> CompactString {
+    format_compact!("{type_name}@{}", fold(paths::folder_of(path)))
 }
 
 /// Each value of a `unique` field, with its key for `NameKey::Value`.

@@ -15,6 +15,7 @@ mod invalid_schema;
 mod malformed_relationship;
 mod merge_conflict;
 mod non_portable_link;
+mod one_per_scope;
 mod orphan;
 mod relationship_cycle;
 mod sections;
@@ -72,6 +73,7 @@ pub static RULES: &[&Rule] = &[
     &MISSING_SECTION,
     &MISSING_TYPE,
     &non_portable_link::NON_PORTABLE_LINK,
+    &one_per_scope::ONE_PER_SCOPE,
     &ORPHAN,
     &RELATIONSHIP_CYCLE,
     &split_link::SPLIT_LINK,

@@ -36,8 +36,7 @@ pub(super) fn check(snapshot: &Snapshot, file: FileId, found: &mut Vec<Diagnosti
         }
         return;
     };
-    let is_archived = document.field("wikic").and_then(|stamps| stamps.get("archived")).is_some();
-    if !is_archived && snapshot.now() >= limit {
+    if !document.is_archived() && snapshot.now() >= limit {
         let message = format!("this entity has been due for another look since {text}");
         let help = "check that it still holds, then set a later `stale_after`";
         found.push(Diagnostic::new(&STALE, node.span, message, help));

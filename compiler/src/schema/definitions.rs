@@ -118,6 +118,8 @@ pub struct Traits {
     /// Needs a verified quote from a source.
     pub quoted: bool,
     pub recheck_after: SignedDuration,
+    /// It says what has to be done, so every conversation begins with it.
+    pub binding: bool,
     /// Stored text that no tool changes, and that is not trusted.
     pub raw: bool,
     pub one_per_scope: bool,
@@ -136,6 +138,7 @@ impl Traits {
         max_depth: 16,
         quoted: false,
         recheck_after: SignedDuration::from_hours(180 * 24),
+        binding: false,
         raw: false,
         one_per_scope: false,
         max_age: None,

@@ -87,6 +87,8 @@ words! {
         Supports = "supports",
         /// The two ends are not duplicates, however alike they look.
         Distinct = "distinct",
+        /// The target is a problem, and the source puts an end to it.
+        Resolves = "resolves",
     }
 }
 

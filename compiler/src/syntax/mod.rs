@@ -183,6 +183,10 @@ impl Document {
         top.next().filter(|it| it.level == 1)
     }
 
+    pub fn is_archived(&self) -> bool {
+        self.field("wikic").is_some_and(|stamps| stamps.get("archived").is_some())
+    }
+
     pub fn aliases(&self) -> impl Iterator<Item = &str> {
         let items = self.field("aliases").map_or(&[][..], Node::items);
         items.iter().filter_map(Node::text).map(str::trim).filter(|alias| !alias.is_empty())

@@ -29,3 +29,7 @@ pub use record::{Field, Record, Section};
 pub use score::{Breakdown, rounded};
 pub use snippet::opening;
 pub use words::terms;
+
+pub(crate) fn is_stop_word(term: &str) -> bool {
+    words::is_stop_word(term)
+}

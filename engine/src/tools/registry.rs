@@ -15,13 +15,19 @@ pub(super) static TOOLS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         reader::<super::schema::Schema>(),
         reader::<super::search::Search>(),
         reader::<super::entity::Entity>(),
+        reader::<super::resolve::Resolve>(),
+        reader::<super::graph::Graph>(),
+        reader::<super::context::Context>(),
         reader::<super::check::Check>(),
         reader::<super::changes::Changes>(),
         writer::<super::writing::create::Create>(),
         writer::<super::writing::update::Update>(),
         writer::<super::writing::relate::Relate>(),
         writer::<super::writing::rename::Rename>(),
+        writer::<super::writing::r#move::Move>(),
         writer::<super::writing::archive::Archive>(),
+        writer::<super::writing::remember::Remember>(),
+        writer::<super::writing::checkpoint::Checkpoint>(),
     ]
 });
 
@@ -32,6 +38,12 @@ pub(super) struct Entry {
     pub(super) schema: Value,
     pub(super) is_served: fn(&View<'_>) -> bool,
     pub(super) run: Run,
+}
+
+impl Entry {
+    pub(super) fn is_offered(&self, caller: &Caller, view: Option<&View<'_>>) -> bool {
+        (self.effect == Effect::Reads || !caller.is_read_only) && view.is_none_or(self.is_served)
+    }
 }
 
 /// Takes the tool's schema and the caller's arguments.

@@ -282,6 +282,7 @@ impl Prose {
         let traits = [
             ("named", traits.named),
             ("quoted", traits.quoted),
+            ("binding", traits.binding),
             ("raw", traits.raw),
             ("one_per_scope", traits.one_per_scope),
             ("people_only", traits.people_only),

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use wikic_compiler::graph::{self, EdgeSource, REFERENCES};
 
-use super::{Entity, Node, View};
+use super::{Entity, Node, Proposal, View};
 use crate::communities::{WeightedEdge, find_communities};
 
 /// An edge as seen from one of its ends.
@@ -12,7 +12,8 @@ pub(crate) struct Edge<'a> {
     pub(crate) rel_type: String,
     pub(crate) source: EdgeSource,
     pub(crate) description: Option<&'a str>,
-    weight: f32,
+    pub(crate) proposal: Option<Proposal>,
+    pub(super) weight: f32,
 }
 
 impl View<'_> {
@@ -31,7 +32,7 @@ impl View<'_> {
 
     /// One edge for each other node that is joined to this one, the weightiest first.
     pub(crate) fn neighbours(&self, node: &Node<'_>) -> Vec<Edge<'_>> {
-        let mut edges = self.edges_from(node);
+        let mut edges = self.all_edges_from(node);
         edges.extend(self.edges_to(node));
         edges.sort_by(|one, other| other.weight.total_cmp(&one.weight));
         let mut seen = FxHashSet::from_iter([node.to_graph()]);
@@ -78,6 +79,7 @@ impl View<'_> {
             description: row
                 .map(|row| &from.text()[rows[row].description])
                 .filter(|it| !it.is_empty()),
+            proposal: row.and_then(|row| Proposal::of_row(from.text(), &rows[row])),
             weight: weight(&from, &edge.rel_type),
         })
     }

@@ -4,15 +4,24 @@
 //! out, counts, ranks or suggests has passed [`View::may_read`], so that is the one place where
 //! access is decided. It is in `grants.rs`.
 
+mod checkpoints;
+mod derived;
 mod edges;
 mod entity;
 mod grants;
+mod hierarchy;
 mod history;
 mod lookup;
+mod names;
+mod planned;
+mod proposal;
 mod record;
 mod review;
 mod scope;
 mod searcher;
+mod shelves;
+mod similar;
+mod standing;
 mod writing;
 
 use std::cell::OnceCell;
@@ -23,14 +32,20 @@ use wikic_compiler::rules::Severity;
 use wikic_compiler::schema::{Schema, SchemaSet};
 use wikic_compiler::{FileId, Snapshot};
 
+pub(crate) use checkpoints::CheckpointSummary;
 pub(crate) use edges::Edge;
 pub(crate) use entity::{Entity, Node};
 pub(crate) use history::ChangeSummary;
+pub(crate) use names::Namesake;
+pub(crate) use proposal::{Proposal, ProposalKeys};
 pub(crate) use record::{ARCHIVED_FIELD, SESSION_FIELD};
 pub(crate) use review::{Inbox, Review, ReviewStatus, is_persons_work};
 pub use review::{Waiting, is_generated};
 pub(crate) use scope::{Reach, ReadScope};
 pub(crate) use searcher::{LazyIndex, Searcher};
+pub(crate) use shelves::{Kind, is_free_text};
+pub(crate) use similar::{Similar, Suggestion};
+pub(crate) use standing::Confidence;
 pub(crate) use wikic_compiler::config::Origin;
 pub(crate) use writing::Folder;
 
@@ -62,9 +77,16 @@ pub(crate) struct View<'a> {
 pub(crate) struct Indexes {
     pub(crate) search: LazyIndex,
     pub(crate) changes: ChangeIndex,
+    derived: derived::DerivedIndexes,
 }
 
 impl Indexes {
+    /// For a workspace that has been opened anew, and counts its revisions from the start.
+    pub(crate) fn reset(&self) {
+        self.search.reset();
+        self.derived.reset();
+    }
+
     pub(crate) fn with_search(search: LazyIndex) -> Indexes {
         Indexes { search, ..Indexes::default() }
     }

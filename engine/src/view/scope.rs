@@ -2,9 +2,11 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use wikic_compiler::syntax::{Document, Node};
 use wikic_compiler::text::fold;
+use wikic_compiler::{config, paths};
 
-use super::{Entity, View};
+use super::{Entity, Mem, View};
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -18,37 +20,74 @@ pub(crate) enum Reach {
 
 /// The part of the workspace that a read covers.
 pub(crate) struct ReadScope {
-    /// The mem and then the folders, folded.
-    segments: Vec<String>,
+    /// The mem and then the folders, folded, with `/` between them.
+    place: String,
     reach: Reach,
+}
+
+/// How many levels lie between a read's scope and an entity's. The order is that of relevance.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Distance {
+    Here,
+    Above(usize),
+    Below(usize),
 }
 
 impl View<'_> {
     /// Nothing stands for the whole workspace. A scope that does not exist is no fault, so that it
     /// cannot be told from one that the caller may not read.
     pub(crate) fn scope(&self, scope: Option<&str>, reach: Option<Reach>) -> Option<ReadScope> {
-        let written = scope?.trim().split(['/', '\\']).filter(|it| !matches!(*it, "" | "."));
-        let mut segments: Vec<String> = written.map(|segment| fold(segment).into()).collect();
-        if let [only] = &Vec::from_iter(self.mems())[..]
-            && segments.first().is_none_or(|first| fold(only.name) != first)
-        {
-            segments.insert(0, fold(only.name).into());
+        let place = match self.split_scope(scope?) {
+            (Some(mem), folder) => paths::join(mem.name, &folder),
+            (None, whole) => whole,
+        };
+        Some(ReadScope { place: fold(&place).into(), reach: reach.unwrap_or_default() })
+    }
+
+    /// The mem that a scope names, or else the only one, and the rest of the scope.
+    pub(crate) fn split_scope(&self, scope: &str) -> (Option<Mem<'_>>, String) {
+        let written = scope.trim().split(['/', '\\']).filter(|it| !matches!(*it, "" | "."));
+        let (segments, mems) = (Vec::from_iter(written), Vec::from_iter(self.mems()));
+        let named =
+            mems.iter().find(|mem| segments.first().is_some_and(|it| fold(it) == fold(mem.name)));
+        match named {
+            Some(mem) => (Some(*mem), segments[1..].join("/")),
+            None => (mems.first().copied().filter(|_| mems.len() == 1), segments.join("/")),
         }
-        Some(ReadScope { segments, reach: reach.unwrap_or_default() })
     }
 }
 
 impl ReadScope {
     pub(crate) fn covers(&self, entity: &Entity<'_>) -> bool {
-        let (mem, folder) = (entity.mem().name, entity.folder());
-        let filed = [mem].into_iter().chain(folder.split('/').filter(|it| !it.is_empty()));
-        if filed.clone().zip(&self.segments).any(|(own, wanted)| fold(own) != wanted) {
-            return false;
-        }
-        match filed.count().cmp(&self.segments.len()) {
-            std::cmp::Ordering::Equal => true,
-            std::cmp::Ordering::Less => matches!(self.reach, Reach::Both | Reach::Up),
-            std::cmp::Ordering::Greater => matches!(self.reach, Reach::Both | Reach::Down),
-        }
+        let mut places = filed_under(entity.mem.config, entity.path, Some(entity.document));
+        places.any(|place| self.distance_of(&place).is_some())
     }
+
+    /// Nothing if the read does not cover that folded scope.
+    pub(super) fn distance_of(&self, place: &str) -> Option<Distance> {
+        let levels = |rest: &str| rest.split('/').count();
+        if place == self.place {
+            return Some(Distance::Here);
+        }
+        if let Some(rest) = paths::strip_folder(place, &self.place) {
+            return matches!(self.reach, Reach::Both | Reach::Down)
+                .then(|| Distance::Below(levels(rest)));
+        }
+        let rest = paths::strip_folder(&self.place, place)?;
+        matches!(self.reach, Reach::Both | Reach::Up).then(|| Distance::Above(levels(rest)))
+    }
+}
+
+/// The folded scopes of the note at a workspace path: its own, and then those under `wikic.also`,
+/// each a folder of its mem or `<mem>:<folder>`.
+pub(super) fn filed_under<'a>(
+    mem: &'a config::Mem,
+    path: &'a str,
+    document: Option<&'a Document>,
+) -> impl Iterator<Item = String> + use<'a> {
+    let also = document.and_then(|it| it.field("wikic")?.get("also")).map_or(&[][..], Node::items);
+    let also =
+        also.iter().filter_map(Node::text).map(|it| it.split_once(':').unwrap_or((&mem.name, it)));
+    let own = (mem.name.as_str(), paths::folder_of(mem.relative(path)));
+    [own].into_iter().chain(also).map(|(mem, folder)| fold(&paths::join(mem, folder.trim())).into())
 }

@@ -128,6 +128,18 @@ impl View<'_> {
         gives_way: impl Fn(&Entity<'_>) -> bool,
         own: Option<&str>,
     ) -> Result<String, Refusal> {
+        self.path_beside(folder, title, gives_way, own, &[])
+    }
+
+    /// Like `path_for_title`, where the plan has `taken` some paths already.
+    pub(crate) fn path_beside(
+        &self,
+        folder: &str,
+        title: &str,
+        gives_way: impl Fn(&Entity<'_>) -> bool,
+        own: Option<&str>,
+        taken: &[&str],
+    ) -> Result<String, Refusal> {
         let refuse_holder = |holder: Option<Entity<'_>>| match holder {
             Some(holder)
                 if fold(holder.title()) == fold(title)
@@ -158,6 +170,7 @@ impl View<'_> {
                 .find(|it| own != Some(self.snapshot.path(*it)));
             match holder {
                 Some(holder) => refuse_holder(self.entity(holder))?,
+                None if taken.iter().any(|it| fold(it) == fold(&path)) => {}
                 None if !self.is_reserved(&path) => return Ok(path),
                 None => {}
             }
@@ -274,7 +287,7 @@ impl<'a> Entity<'a> {
     }
 
     pub(crate) fn is_archived(&self) -> bool {
-        self.document.field("wikic").is_some_and(|stamps| stamps.get("archived").is_some())
+        self.document.is_archived()
     }
 
     pub(crate) fn renamed(&self, title: &str, path: &str) -> Rename {

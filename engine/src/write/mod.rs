@@ -124,7 +124,10 @@ impl Engine {
 
         for _ in 0..ATTEMPTS {
             let mut plan = Plan::new(clock::now());
-            let answer = self.read(caller, |view| planner(view, &mut plan))?;
+            let answer = self.read(caller, |view| {
+                let answer = planner(view, &mut plan)?;
+                view.require_none_overdue(request, &plan).map(|()| answer)
+            })?;
             if self.took_in_edits_of(&plan) {
                 continue;
             }

@@ -82,6 +82,8 @@ pub struct WrittenTraits {
     /// When a `quoted` entity is due for another look. The default is `180 days`.
     #[schemars(with = "Option<String>")]
     pub recheck_after: Option<Scalar<jiff::SignedDuration>>,
+    /// It is a rule, which `context` gives at the start of a conversation.
+    pub binding: Option<Scalar<bool>>,
     /// The text is foreign: no tool changes it, and it is not trusted.
     pub raw: Option<Scalar<bool>>,
     /// A scope holds one active entity of this type.

@@ -120,6 +120,7 @@ fn read_traits(reader: &mut Reader, written: &Keys<WrittenTraits>) -> Traits {
         max_depth: reader.scalar(&written.max_depth).unwrap_or(Traits::NONE.max_depth),
         quoted: reader.flag(&written.quoted),
         recheck_after: reader.scalar(&written.recheck_after).unwrap_or(Traits::NONE.recheck_after),
+        binding: reader.flag(&written.binding),
         raw: reader.flag(&written.raw),
         one_per_scope: reader.flag(&written.one_per_scope),
         max_age: reader.scalar(&written.max_age),

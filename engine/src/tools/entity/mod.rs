@@ -9,10 +9,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use wikic_compiler::text::{closest, excerpt, snake_case};
 
+use super::bearings::Bearings;
 use super::budget::{self, Chunk};
+use super::standing::StandingKeys;
 use super::{Answer, ReadTool, Tool};
 use crate::refusal::{Code, Refusal};
-use crate::view::{self, Node, Origin, Review, View};
+use crate::view::{self, Confidence, Node, Origin, Proposal, ProposalKeys, Review, View};
 
 pub(super) struct Entity;
 
@@ -64,7 +66,7 @@ impl ReadTool for Entity {
             Some(entity) => Body::of(entity, &arguments.sections)?,
             None => Body::default(),
         };
-        body.relationships = view.edges_from(&node).iter().map(Edge::outgoing).collect();
+        body.relationships = view.all_edges_from(&node).iter().map(Edge::outgoing).collect();
         // All that there is to know about a stub is who links to it.
         if includes(Extra::Backlinks) || entity.is_none() {
             body.backlinks = Some(view.edges_to(&node).iter().map(Edge::incoming).collect());
@@ -85,6 +87,12 @@ impl ReadTool for Entity {
             untrusted.extend(["content", "sections", "relationships"]);
             untrusted.extend(provenance.as_ref().map(|_| "provenance"));
         }
+        let bearings = entity.and_then(|entity| Bearings::of(view, entity));
+        untrusted.extend(bearings.as_ref().map(|_| "path"));
+        let is_memory = |it: &view::Entity<'_>| {
+            it.mem().keeps_memories()
+                && it.entity_type().is_some_and(|it| !it.traits.named && !it.traits.raw)
+        };
         let reading = Reading {
             id: node.id(),
             mem: node.mem().name.into(),
@@ -102,7 +110,10 @@ impl ReadTool for Entity {
             omitted: None,
             body,
             review: entity.map(|entity| view.review(&entity)),
+            standing: StandingKeys::of(view, entity),
+            confidence: entity.filter(is_memory).map(|entity| view.confidence(&entity)),
             provenance,
+            bearings,
             untrusted,
         };
         chunks::chunk(reading, arguments.chunk, arguments.token_budget)
@@ -134,8 +145,14 @@ pub(super) struct Reading {
     #[serde(flatten)]
     body: Body,
     review: Option<Review>,
+    #[serde(flatten)]
+    standing: StandingKeys,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    confidence: Option<Confidence>,
     #[serde(skip_serializing_if = "Option::is_none")]
     provenance: Option<Provenance>,
+    #[serde(flatten)]
+    bearings: Option<Bearings>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     untrusted: Vec<&'static str>,
 }
@@ -215,6 +232,8 @@ struct Edge {
     stub: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     description: Option<String>,
+    #[serde(flatten)]
+    proposal: Option<ProposalKeys>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     untrusted: Vec<&'static str>,
 }
@@ -229,6 +248,7 @@ impl Edge {
             source: edge.source.name(),
             stub: matches!(edge.other, Node::Stub(..)),
             description: edge.description.map(String::from),
+            proposal: edge.proposal.map(Proposal::keys),
             untrusted: Vec::from_iter(edge.other.has_foreign_name().then_some("title")),
         }
     }

@@ -8,9 +8,11 @@ use serde::Serialize;
 use wikic_compiler::text::excerpt;
 
 use super::Found;
-use crate::search::{Breakdown, Explanation, Record, TermMatch, opening};
+use crate::search::{Breakdown, Explanation, Record, TermMatch, opening, rounded};
 use crate::tools::Answer;
-use crate::view::{Node, Origin};
+use crate::tools::bearings::{Step, path_to};
+use crate::tools::standing::StandingKeys;
+use crate::view::{Node, Origin, View};
 
 #[derive(Serialize)]
 pub(in crate::tools) struct Results {
@@ -54,6 +56,11 @@ pub(super) struct Hit {
     summary_heading: Option<String>,
     summary_value: String,
     tokens: usize,
+    #[serde(flatten)]
+    standing: StandingKeys,
+    /// Of a `named` entity.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    path: Vec<Step>,
     #[serde(skip_serializing_if = "Option::is_none")]
     expansion: Option<Expansion>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -117,10 +124,11 @@ impl Results {
 }
 
 impl Hit {
-    /// `explain` has nothing to say about a hit that was not found by its words.
+    /// A superseded hit's `score` may be less than it `earned`. `explain` has nothing to say about a hit that was not found by its words.
     pub(super) fn new(
+        view: &View<'_>,
         node: &Node<'_>,
-        score: f64,
+        (earned, score): (f64, f64),
         explain: impl FnOnce(&Record<'_>) -> Option<Explanation>,
         expansion: Option<Expansion>,
     ) -> Hit {
@@ -128,7 +136,13 @@ impl Hit {
         let record = entity.map(|entity| entity.record()).unwrap_or_default();
         let mut explanation = explain(&record).unwrap_or_default();
         if expansion.is_some() {
-            explanation.breakdown.field_weights.insert("expansion".into(), score);
+            explanation.breakdown.field_weights.insert("expansion".into(), earned);
+        }
+        if score < earned {
+            explanation
+                .breakdown
+                .field_weights
+                .insert("superseded".into(), rounded(score - earned));
         }
         let (heading, summary) = entity.map(|entity| entity.summary()).unwrap_or_default();
         let summary_value = opening(&summary, SUMMARY_WORDS);
@@ -141,6 +155,8 @@ impl Hit {
             untrusted =
                 vec!["title", "matched_terms", "snippet", "summary_heading", "summary_value"];
         }
+        let path = path_to(view, entity.filter(|it| it.traits().named));
+        untrusted.extend((!path.is_empty()).then_some("path"));
         Hit {
             id: node.id(),
             title: node.short_title(),
@@ -156,6 +172,8 @@ impl Hit {
             summary_heading: heading.map(|heading| excerpt(heading).into()),
             summary_value,
             tokens: record.tokens,
+            standing: StandingKeys::of(view, entity),
+            path,
             expansion,
             untrusted,
         }

@@ -2,6 +2,7 @@
 
 mod answer;
 mod filters;
+mod succession;
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
@@ -10,6 +11,7 @@ use serde::Deserialize;
 
 use self::answer::{Expansion, Hit, Results};
 use self::filters::FilterValue;
+use self::succession::successors_first;
 use super::{ReadTool, Tool, budget};
 use crate::refusal::Refusal;
 use crate::search::{Facets, Key, Matches, Query, Record, rounded};
@@ -128,7 +130,7 @@ impl ReadTool for Search {
             let allows_stubs = allows_stubs && related.is_none();
             found.expand(view, &searcher, &query, &is_wanted, allows_stubs)?;
         }
-        let hits = found.page(&searcher, offset, limit);
+        let hits = found.page(view, &searcher, offset, limit);
         budget::fit(arguments.token_budget, hits.len(), |count| {
             Results::new(&found, offset, &hits, count, arguments.token_budget)
         })
@@ -193,24 +195,64 @@ impl<'a> Found<'a> {
         Ok(())
     }
 
-    fn page(&self, searcher: &Searcher<'a>, offset: usize, limit: usize) -> Vec<Hit> {
-        let direct = self.best.iter().filter_map(|hit| {
-            Some((Node::Entity(searcher.entity(hit.key)?), hit.score, Some(hit), None))
-        });
-        let others =
-            self.others.iter().map(|(node, score, why)| (node.clone(), *score, None, why.clone()));
-        let mut all: Vec<_> = direct.chain(others).collect();
-        if !self.others.is_empty() {
-            // Scores are never negative, so their bits are in their order.
-            all.sort_by_cached_key(|(node, score, ..)| {
-                (std::cmp::Reverse(score.to_bits()), node.id())
-            });
-        }
-        let page = all.into_iter().skip(offset).take(limit);
-        page.map(|(node, score, hit, expansion)| {
-            let explain = |record: &Record<'_>| hit.map(|hit| self.matches.explain(hit, record));
-            Hit::new(&node, score, explain, expansion)
+    fn page(
+        &self,
+        view: &View<'_>,
+        searcher: &Searcher<'a>,
+        offset: usize,
+        limit: usize,
+    ) -> Vec<Hit> {
+        let count = offset.saturating_add(limit);
+        let is_hit = |key| {
+            self.matches.contains(key) || self.others.iter().any(|it| it.0.key() == Some(key))
+        };
+        let mut best = self.best.clone();
+        // Superseded hits may sink out of the page, and then more are needed to fill it.
+        let ordered = loop {
+            let is_whole = best.len() == self.matches.total();
+            let ranked = self.ranked(searcher, &best, is_whole);
+            let ordered = successors_first(view, ranked, count, is_whole, is_hit);
+            if is_whole || ordered.len() == count {
+                break ordered;
+            }
+            best = self.matches.best(best.len().saturating_mul(4));
+        };
+        let page = ordered.into_iter().skip(offset);
+        page.map(|(node, score, (earned, hit, expansion))| {
+            let explain = |record: &Record<'_>| hit.map(|hit| self.matches.explain(&hit, record));
+            Hit::new(view, &node, (earned, score), explain, expansion)
         })
         .collect()
     }
+
+    /// The best hits by words, and the others that rank among them.
+    fn ranked(
+        &self,
+        searcher: &Searcher<'a>,
+        best: &[crate::search::Hit],
+        is_whole: bool,
+    ) -> Vec<(Node<'a>, f64, Cause)> {
+        let direct = best.iter().filter_map(|hit| {
+            Some((
+                Node::Entity(searcher.entity(hit.key)?),
+                hit.score,
+                (hit.score, Some(*hit), None),
+            ))
+        });
+        let lowest = best.last().filter(|_| !is_whole).map_or(0.0, |hit| hit.score);
+        let others = self.others.iter().filter(|(_, score, _)| *score >= lowest);
+        let others =
+            others.map(|(node, score, why)| (node.clone(), *score, (*score, None, why.clone())));
+        let mut all: Vec<_> = direct.chain(others).collect();
+        if !self.others.is_empty() {
+            // Scores are never negative, so their bits are in their order.
+            all.sort_by_cached_key(|(node, score, _)| {
+                (std::cmp::Reverse(score.to_bits()), node.id())
+            });
+        }
+        all
+    }
 }
+
+/// The score that a hit earned, and whether by its words or through the graph.
+type Cause = (f64, Option<crate::search::Hit>, Option<Expansion>);

@@ -8,13 +8,17 @@ use wikic_compiler::config::Visibility;
 use wikic_compiler::edit::yaml_entry;
 use wikic_compiler::paths;
 use wikic_compiler::schema::{EntityType, Field, Traits, skeleton};
+use wikic_compiler::text::{excerpt, fold};
 
 use super::draft::{Draft, SectionEdit, checked_title};
-use super::{Subject, Terms, Written};
-use crate::refusal::Refusal;
+use super::list::List;
+use super::placement::Placement;
+use super::succession::{predecessors, require_vacancy, supersede};
+use super::{Terms, Written};
+use crate::refusal::{Code, Refusal};
 use crate::tools::schema::unknown_types;
 use crate::tools::{Effect, Tool, WriteTool, invalid_arguments};
-use crate::view::{Folder, View};
+use crate::view::{Entity, Folder, View};
 use crate::write::{Plan, type_guidance};
 use crate::{Caller, Engine};
 
@@ -22,32 +26,47 @@ pub(crate) struct Create;
 
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct Arguments {
-    /// Leave it out for a plain note.
-    entity_type: Option<String>,
-    /// One line. The file is named after it.
-    title: String,
-    /// Markdown by section key. Link with `[[id]]`, and use `###` for subheadings.
+    #[serde(flatten)]
+    wanted: Wanted,
+    /// Create it although its name looks like another's. Needs a `reason`.
     #[serde(default)]
-    sections: IndexMap<String, String>,
-    /// Markdown that belongs to no section.
-    content: Option<String>,
-    /// Frontmatter fields. Defaults and dates are filled in.
-    #[serde(default)]
-    metadata: Map<String, Value>,
-    /// Edges from the new entity.
-    #[serde(default)]
-    #[schemars(length(max = 200))]
-    relations: Vec<Relation>,
-    /// `<mem>` or `<mem>/<folder>`. Needed when there are several mems.
-    scope: Option<String>,
-    /// Who may read it: you alone, the scope's readers (the default), the mem's, or everyone.
-    visibility: Option<Visibility>,
+    force: bool,
     #[serde(flatten)]
     terms: Terms,
 }
 
+#[derive(Default, Deserialize, JsonSchema)]
+pub(super) struct Wanted {
+    /// Leave it out for a plain note.
+    pub(super) entity_type: Option<String>,
+    /// One line. The file is named after it.
+    pub(super) title: String,
+    /// Markdown by section key. Link with `[[id]]`, and use `###` for subheadings.
+    #[serde(default)]
+    pub(super) sections: IndexMap<String, String>,
+    /// Markdown that belongs to no section.
+    pub(super) content: Option<String>,
+    /// Frontmatter fields. Defaults and dates are filled in.
+    #[serde(default)]
+    pub(super) metadata: Map<String, Value>,
+    /// Edges from the new entity.
+    #[serde(default)]
+    #[schemars(length(max = 200))]
+    pub(super) relations: Vec<Relation>,
+    /// `<mem>` or `<mem>/<folder>`. Needed when there are several mems.
+    pub(super) scope: Option<String>,
+    /// Who may read it: you alone, the scope's readers (the default), the mem's, or everyone.
+    pub(super) visibility: Option<Visibility>,
+    /// More scopes whose reads should find it.
+    pub(super) also: Option<List>,
+    /// The id of its parent in the hierarchy, or null for a root.
+    pub(super) parent: Option<String>,
+    /// The ids of what it replaces.
+    pub(super) supersedes: Option<List>,
+}
+
 #[derive(Deserialize, JsonSchema)]
-struct Relation {
+pub(super) struct Relation {
     /// The relationship.
     #[serde(rename = "type")]
     rel_type: String,
@@ -82,29 +101,99 @@ impl WriteTool for Create {
         caller: &Caller,
         arguments: Arguments,
     ) -> Result<Written<Created>, Refusal> {
-        let request = arguments
-            .terms
-            .request(Self::NAME, arguments.relations.iter().map(|it| it.to.as_str()));
+        let Arguments { wanted, force, terms } = &arguments;
+        let targets =
+            wanted.relations.iter().map(|it| it.to.as_str()).chain(wanted.parent.as_deref());
+        let request = terms
+            .request(Self::NAME, targets.chain(wanted.supersedes.iter().flat_map(List::items)));
+        if *force && request.reason.is_none_or(|reason| reason.trim().is_empty()) {
+            return Err(Refusal::new(Code::ReasonMissing, "`force` needs a `reason`"));
+        }
         let session = request.session.unwrap_or(&caller.session);
-        engine
-            .write(caller, &request, |view, plan| create(view, plan, &arguments, session))
-            .map(Written::from)
+        let written = engine.write(caller, &request, |view, plan| {
+            let batch = Batch { is_forced: *force, ..Batch::alone(session) };
+            let (draft, created) = begin(view, plan, wanted, &batch)?;
+            Ok((draft.finish(plan), created))
+        });
+        written.map(Written::from)
     }
 }
 
-fn create(
-    view: &View<'_>,
+/// What the call as a whole says about one of its new entities.
+#[derive(Default)]
+pub(super) struct Batch<'s, 'a> {
+    pub(super) session: &'s str,
+    /// Whether a name may look like another entity's.
+    pub(super) is_forced: bool,
+    /// Stands before the name of a faulty argument.
+    pub(super) prefix: String,
+    /// The paths and titles of the entities before it.
+    pub(super) taken: Vec<(String, String)>,
+    /// What it will supersede, and so may share a title with.
+    pub(super) giving_way: Vec<Entity<'a>>,
+}
+
+impl<'s> Batch<'s, '_> {
+    pub(super) fn alone(session: &'s str) -> Self {
+        Batch { session, ..Batch::default() }
+    }
+
+    pub(super) fn argument(&self, name: &str) -> String {
+        format!("{}{name}", self.prefix)
+    }
+
+    fn path_for(
+        &self,
+        view: &View<'_>,
+        folder: &str,
+        title: &str,
+        gives_way: impl Fn(&Entity<'_>) -> bool,
+    ) -> Result<String, Refusal> {
+        let gives_way = |holder: &Entity<'_>| {
+            gives_way(holder)
+                || holder.is_archived()
+                || self.giving_way.iter().any(|it| it.key() == holder.key())
+                || !view.standing(holder).superseded_by.is_empty()
+        };
+        let is_twin = |it: &(String, String)| {
+            fold(paths::folder_of(&it.0)) == fold(folder) && fold(&it.1) == fold(title)
+        };
+        if self.taken.iter().any(is_twin) {
+            let message = format!("the batch has the title `{}` twice", excerpt(title));
+            return Err(Refusal::new(Code::EntityAlreadyExists, message));
+        }
+        let taken = Vec::from_iter(self.taken.iter().map(|(path, _)| path.as_str()));
+        view.path_beside(folder, title, gives_way, None, &taken)
+    }
+}
+
+/// The whole draft of a new entity, for the tool to add to and finish.
+pub(super) fn begin<'a>(
+    view: &'a View<'a>,
     plan: &mut Plan,
-    arguments: &Arguments,
-    session: &str,
-) -> Result<(Subject, Created), Refusal> {
+    arguments: &Wanted,
+    batch: &Batch<'_, 'a>,
+) -> Result<(Draft<'a>, Created), Refusal> {
     let folder = view.folder_of_scope(arguments.scope.as_deref(), arguments.visibility)?;
     let type_name = arguments.entity_type.as_deref().map(str::trim).filter(|name| !name.is_empty());
     let entity_type = type_in(&folder, type_name)?;
     let traits = entity_type.map_or(&Traits::NONE, |it| &it.traits);
-    let title = checked_title("title", &arguments.title, traits)
+    let title = checked_title(&batch.argument("title"), &arguments.title, traits)
         .map_err(|fault| invalid_arguments([fault]))?;
-    let path = view.path_for_title(&folder.path, &title, |holder| holder.is_archived(), None)?;
+    let parent = arguments.parent.as_deref().map(|id| view.entity_with_id(id)).transpose()?;
+    let predecessors =
+        predecessors(view, arguments.supersedes.as_ref().unwrap_or(&List::default()))?;
+    if traits.named && !batch.is_forced {
+        Placement { view, mem: folder.mem, entity: None, title: &title, parent }
+            .require_new_name()?;
+    }
+    if let Some(sole) = entity_type.filter(|it| it.traits.one_per_scope) {
+        require_vacancy(view, plan, &folder, sole, &predecessors)?;
+    }
+    let path = batch.path_for(view, &folder.path, &title, |holder| {
+        (traits.named && holder.traits().named)
+            || predecessors.iter().any(|it| it.key() == holder.key())
+    })?;
 
     let type_name = entity_type.map(|it| it.name.as_str()).or(type_name);
     let mut draft = new_draft(view, plan, &folder, type_name, &path, &title);
@@ -128,23 +217,25 @@ fn create(
     let mut stamps = Map::new();
     if !view.caller().is_person() {
         draft.stamp("generated", &json!({"by": view.caller().credit(), "at": plan.stamp()}));
-        stamps.insert("session".into(), session.into());
+        stamps.insert("session".into(), batch.session.into());
     }
+    let also = draft.further_scopes(&batch.argument("also"), arguments.also.as_ref());
+    stamps.extend((!also.is_empty()).then(|| ("also".into(), also.into())));
     stamps.extend(folder.visibility_stamp().map(|it| ("visibility".into(), it.into())));
     if !stamps.is_empty() {
         draft.stamp("wikic", &stamps.into());
     }
 
-    match arguments.content.as_deref() {
-        Some(content) if entity_type.is_none_or(|it| it.sections.is_empty()) => {
-            draft.add_free_text(content)
-        }
-        Some(content) => draft.set_content(content),
-        None => false,
-    };
+    if let Some(content) = &arguments.content {
+        draft.begin_with(&batch.argument("content"), &title, content);
+    }
     for (key, text) in &arguments.sections {
         draft.edit_section(&format!("sections.{key}"), key, SectionEdit::Append(text));
     }
+    if parent.is_some() {
+        draft.set_parent("parent", parent);
+    }
+    supersede(view, plan, &mut draft, &predecessors)?;
     for (index, relation) in arguments.relations.iter().enumerate() {
         draft.relate(
             &format!("relations[{index}]"),
@@ -163,7 +254,7 @@ fn create(
         created_date: given_date.map_or_else(|| plan.stamp(), Into::into),
         type_guidance: type_guidance(entity_type),
     };
-    Ok((draft.finish(plan), created))
+    Ok((draft, created))
 }
 
 /// The type that a name means in a mem or, with no name, that the folder gives its files.

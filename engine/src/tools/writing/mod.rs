@@ -1,16 +1,23 @@
 //! The tools that write, and what they have in common.
 
 pub(crate) mod archive;
+pub(super) mod checkpoint;
 pub(super) mod create;
 pub(crate) mod draft;
+mod list;
+pub(super) mod r#move;
+mod placement;
 pub(super) mod relate;
+pub(super) mod remember;
 pub(super) mod rename;
+mod succession;
 pub(super) mod update;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Answer;
+use super::bearings::Bearings;
 use crate::write::{Receipt, Request};
 
 /// The arguments of every write.
@@ -52,6 +59,9 @@ pub(crate) struct Subject {
     pub(crate) hash: Option<String>,
     #[serde(rename = "_mem_schema")]
     pub(crate) mem_schema: Option<String>,
+    /// For a `named` entity.
+    #[serde(flatten)]
+    pub(crate) bearings: Option<Bearings>,
 }
 
 /// The answer of every write: its subject, what the tool adds, and the receipt.
@@ -77,7 +87,8 @@ impl<T> From<((Subject, T), Receipt)> for Written<T> {
         // A held write leaves the file as it was, so it gives no new lock token.
         subject.hash.take_if(|_| receipt.is_held());
         // A diff quotes whatever files the write touches.
-        let untrusted = Vec::from_iter(receipt.diff.as_ref().map(|_| "diff"));
+        let mut untrusted = Vec::from_iter(receipt.diff.as_ref().map(|_| "diff"));
+        untrusted.extend(subject.bearings.iter().flat_map(|_| ["title", "path"]));
         Written { subject, details, receipt, untrusted }
     }
 }

@@ -5,11 +5,12 @@ use serde::{Deserialize, Serialize};
 use wikic_compiler::graph::EdgeSource;
 use wikic_compiler::text::relationship_name;
 
-use super::draft::Draft;
+use super::draft::{Draft, RowExtras};
 use super::{Subject, Terms, Written};
+use crate::changes::ChangeKind;
 use crate::refusal::Refusal;
 use crate::tools::{Effect, Fault, Tool, WriteTool, invalid_arguments};
-use crate::view::View;
+use crate::view::{Proposal, ProposalKeys, View};
 use crate::write::{Plan, merged};
 use crate::{Caller, Engine};
 
@@ -38,6 +39,9 @@ struct Relation {
     to: Option<String>,
     /// One line, where the relationship allows it.
     description: Option<String>,
+    /// Makes it a proposal, for a person to confirm.
+    #[schemars(range(min = 0, max = 1))]
+    confidence: Option<f64>,
     /// Remove the edge instead.
     #[serde(default)]
     remove: bool,
@@ -70,6 +74,8 @@ struct Edge {
     source: &'static str,
     /// `added`, `removed` or `unchanged`. A new description counts as added.
     effect: &'static str,
+    #[serde(flatten)]
+    proposal: Option<ProposalKeys>,
 }
 
 #[derive(Serialize)]
@@ -159,19 +165,24 @@ fn relate(
                 continue;
             }
         };
+        let proposal = relation.confidence.map(|it| Proposal { confidence: Some(it) });
+        let extras = RowExtras { description: relation.description.as_deref(), proposal };
         let effect = match relation.remove {
             true if draft.unrelate(argument, rel_type, to) => "removed",
-            false if draft.relate(argument, rel_type, to, relation.description.as_deref()) => {
-                "added"
-            }
+            false if draft.relate_with(argument, rel_type, to, extras) => "added",
             _ => "unchanged",
         };
+        let proposal = draft.proposal_of(rel_type, to);
+        if proposal.is_some() && effect == "added" {
+            plan.review.kind = ChangeKind::Link;
+        }
         let edge = Edge {
             from: entity.id(),
             to: view.id_of_target(&entity, to),
             rel_type: relationship_name(rel_type).into(),
             source: EdgeSource::Explicit.name(),
             effect,
+            proposal: proposal.map(Proposal::keys),
         };
         done.push((entity, draft.finish(plan), edge));
     }

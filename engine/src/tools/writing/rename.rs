@@ -5,8 +5,10 @@ use serde::{Deserialize, Serialize};
 use wikic_compiler::paths;
 
 use super::draft::checked_title;
+use super::placement::Placement;
 use super::{Subject, Terms, Written};
 use crate::refusal::Refusal;
+use crate::tools::bearings::{Bearings, Step};
 use crate::tools::{Effect, Tool, WriteTool, invalid_arguments};
 use crate::view::View;
 use crate::write::{Plan, Request, plan_rename};
@@ -65,13 +67,17 @@ fn rename(
     let entity = view.entity_as_read(&arguments.id, &arguments.expected_hash)?;
     let title = checked_title("new_title", &arguments.new_title, entity.traits())
         .map_err(|it| invalid_arguments([it]))?;
-    let from = entity.path();
+    let (from, is_named, parent) = (entity.path(), entity.traits().named, view.parent(&entity));
+    if is_named && title != entity.title() {
+        Placement { view, mem: entity.mem(), entity: Some(entity), title: &title, parent }
+            .require_no_twin()?;
+    }
     let path = match title == entity.title() {
         true => from.to_owned(),
         false => view.path_for_title(
             paths::folder_of(from),
             &title,
-            |holder| holder.is_archived(),
+            |holder| holder.is_archived() || (is_named && holder.traits().named),
             Some(from),
         )?,
     };
@@ -81,8 +87,12 @@ fn rename(
     let sources = plan.files.iter().filter_map(|file| file.from.as_deref());
     let referrers_updated =
         sources.filter(|source| *source != from && view.entity_at(source).is_some()).count();
+    let id = entity.mem().entity_id(&path);
+    let own =
+        Step { id: id.clone(), name: title.clone(), type_name: entity.type_name().map(Into::into) };
     let subject = Subject {
-        id: entity.mem().entity_id(&path),
+        id,
+        bearings: is_named.then(|| Bearings::planned(view, parent, own)),
         hash: plan.hash_of(&entity),
         mem_schema: entity.mem().schema_reference(),
     };

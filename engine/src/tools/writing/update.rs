@@ -4,12 +4,13 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use wikic_compiler::schema::ReviewMode;
 use wikic_compiler::syntax;
 
 use super::draft::{Draft, SectionEdit};
 use super::{Subject, Terms, Written};
 use crate::refusal::Refusal;
-use crate::tools::{Effect, Tool, WriteTool};
+use crate::tools::{Effect, Fault, Tool, WriteTool, invalid_arguments};
 use crate::view::View;
 use crate::write::Plan;
 use crate::{Caller, Engine};
@@ -20,8 +21,8 @@ pub(crate) struct Update;
 pub(crate) struct Arguments {
     /// The exact id.
     id: String,
-    /// The `_hash` from your last read or write of it.
-    expected_hash: String,
+    /// The `_hash` from your last read or write of it. Required, except for `aliases_add` alone.
+    expected_hash: Option<String>,
     /// New text for whole sections, by key.
     #[serde(default)]
     sections: IndexMap<String, String>,
@@ -39,6 +40,10 @@ pub(crate) struct Arguments {
     /// Frontmatter fields to remove.
     #[serde(default)]
     metadata_unset: Vec<String>,
+    /// Other spellings of its name, for `resolve`.
+    #[serde(default)]
+    #[schemars(length(max = 20))]
+    aliases_add: Vec<String>,
     #[serde(flatten)]
     terms: Terms,
 }
@@ -60,6 +65,8 @@ pub(crate) struct Updated {
     modified_sections: IndexMap<&'static str, Vec<String>>,
     /// The keys that were `set` and `unset`.
     modified_metadata: IndexMap<&'static str, Vec<String>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    aliases_added: Vec<String>,
 }
 
 impl Tool for Update {
@@ -78,10 +85,21 @@ impl WriteTool for Update {
         caller: &Caller,
         arguments: Arguments,
     ) -> Result<Written<Updated>, Refusal> {
+        if arguments.expected_hash.is_none() && !arguments.only_adds_aliases() {
+            return Err(invalid_arguments([Fault::new("expected_hash", "is required")]));
+        }
         let request = arguments.terms.request(Self::NAME, [arguments.id.as_str()]);
         engine
             .write(caller, &request, |view, plan| update(view, plan, &arguments))
             .map(Written::from)
+    }
+}
+
+impl Arguments {
+    fn only_adds_aliases(&self) -> bool {
+        let edits = self.sections.len() + self.append_sections.len() + self.patch_sections.len();
+        let fields = self.metadata.len() + self.metadata_unset.len();
+        !self.aliases_add.is_empty() && edits + fields == 0 && self.content.is_none()
     }
 }
 
@@ -90,7 +108,10 @@ fn update(
     plan: &mut Plan,
     arguments: &Arguments,
 ) -> Result<(Subject, Updated), Refusal> {
-    let entity = view.entity_as_read(&arguments.id, &arguments.expected_hash)?;
+    let entity = match &arguments.expected_hash {
+        Some(hash) => view.entity_as_read(&arguments.id, hash)?,
+        None => view.entity_with_id(&arguments.id)?,
+    };
     let mut draft = Draft::of(view, plan, entity)?;
     let (mut sections, mut metadata) =
         (IndexMap::<_, Vec<String>>::new(), IndexMap::<_, Vec<String>>::new());
@@ -108,6 +129,13 @@ fn update(
             draft.fault(&argument, "is also in `metadata`");
         } else if draft.set_metadata(&argument, key, value) {
             metadata.entry(verb).or_default().push(key.clone());
+        }
+    }
+    let aliases_added = draft.add_aliases("aliases_add", &arguments.aliases_add);
+    if !aliases_added.is_empty() {
+        metadata.entry("set").or_default().push("aliases".into());
+        if !view.caller().is_person() {
+            plan.review.require(ReviewMode::Notify, "alias");
         }
     }
     if arguments.content.as_ref().is_some_and(|content| draft.set_content(content)) {
@@ -138,6 +166,7 @@ fn update(
         modified_date: (!plan.is_empty()).then(|| plan.stamp()),
         modified_sections: sections,
         modified_metadata: metadata,
+        aliases_added,
     };
     Ok((subject, updated))
 }

@@ -2,13 +2,15 @@
 //!
 //! A part that cannot be applied becomes a fault and is skipped, so that one refusal names them all.
 
+mod filing;
+mod rows;
+mod structure;
+
 use serde_json::Value;
-use wikic_compiler::edit::{self, EditError, Edited, NewRow};
-use wikic_compiler::schema::{EntityType, ManualAuthoring, REFERENCES, Traits};
+use wikic_compiler::edit::{self, EditError, Edited};
+use wikic_compiler::schema::{EntityType, ReviewMode, Traits};
 use wikic_compiler::syntax::{self, MarkKind, RELATIONSHIPS_HEADING};
-use wikic_compiler::text::{
-    ColumnUnit, Encoding, LineIndex, closest, excerpt, relationship_name, snake_case,
-};
+use wikic_compiler::text::{ColumnUnit, Encoding, LineIndex, closest, excerpt, fold, snake_case};
 
 use super::Subject;
 use crate::hash::file_hash;
@@ -16,6 +18,8 @@ use crate::refusal::{Code, Refusal};
 use crate::tools::{Fault, invalid_arguments};
 use crate::view::{Entity, Mem, View};
 use crate::write::Plan;
+
+pub(crate) use rows::RowExtras;
 
 /// Keys that say who wrote an entity and who vouches for it, and so are not a caller's to set.
 const PROTECTED_KEYS: [&str; 4] = ["type", "generated", "verified", "wikic"];
@@ -29,6 +33,8 @@ pub(crate) struct Draft<'a> {
     entity_type: Option<&'a EntityType>,
     path: String,
     text: String,
+    /// Whether it has gained a row that a person has to confirm.
+    proposes: bool,
     argument_faults: Vec<Fault>,
     faults: Vec<Refusal>,
 }
@@ -54,6 +60,7 @@ impl<'a> Draft<'a> {
             entity_type,
             path,
             text,
+            proposes: false,
             argument_faults: Vec::new(),
             faults: Vec::new(),
         }
@@ -75,6 +82,10 @@ impl<'a> Draft<'a> {
 
     /// Hands the text and the faults over to the plan.
     pub(crate) fn finish(mut self, plan: &mut Plan) -> Subject {
+        let bearings = self.settle();
+        if self.proposes {
+            plan.review.require(ReviewMode::Notify, "proposed-link");
+        }
         if !self.argument_faults.is_empty() {
             plan.faults.push(invalid_arguments(self.argument_faults));
         }
@@ -91,7 +102,27 @@ impl<'a> Draft<'a> {
                 Some(hash)
             }
         };
-        Subject { id, hash, mem_schema }
+        Subject { id, hash, mem_schema, bearings }
+    }
+
+    pub(crate) fn mem(&self) -> Mem<'a> {
+        self.mem
+    }
+
+    pub(crate) fn path(&self) -> &str {
+        &self.path
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub(crate) fn type_name(&self) -> Option<&'a str> {
+        self.entity_type.map(|it| it.name.as_str())
+    }
+
+    pub(crate) fn traits(&self) -> &'a Traits {
+        self.entity_type.map_or(&Traits::NONE, |it| &it.traits)
     }
 
     pub(crate) fn fault(&mut self, argument: &str, problem: impl Into<String>) {
@@ -131,10 +162,22 @@ impl<'a> Draft<'a> {
         self.apply_to_body("content", edit::set_content(&self.text, &content))
     }
 
-    /// The body of a new note whose type prescribes no sections, so that its headings are its own.
-    pub(crate) fn add_free_text(&mut self, content: &str) -> bool {
-        let content = self.view.with_ordinary_links(&self.path, content);
-        self.apply_to_body("content", edit::add_text(&self.text, &content))
+    /// The text of a new note. Where its type prescribes no sections, its headings are its own.
+    pub(crate) fn begin_with(&mut self, argument: &str, title: &str, content: &str) {
+        if !syntax::parse(content).entries().is_empty() {
+            return self.fault(argument, "starts with frontmatter: pass fields in `metadata`");
+        }
+        let (first, rest) =
+            content.trim_start().split_once('\n').unwrap_or((content.trim_start(), ""));
+        let repeats_title =
+            first.strip_prefix("# ").is_some_and(|it| fold(it.trim()) == fold(title));
+        let content =
+            self.view.with_ordinary_links(&self.path, if repeats_title { rest } else { content });
+        let edited = match self.entity_type.is_none_or(|it| it.sections.is_empty()) {
+            true => edit::add_text(&self.text, &content),
+            false => edit::set_content(&self.text, &content),
+        };
+        self.apply_to_body(argument, edited);
     }
 
     /// A section that the note lacks is added, in the order of its type.
@@ -142,7 +185,9 @@ impl<'a> Draft<'a> {
         let document = syntax::parse(&self.text);
         let sections = edit::keyed_sections(&document, &self.text, self.entity_type);
         let folded = self.entity_type.map_or_else(|| snake_case(key), |it| it.section_key(key));
-        let index = sections.get_index_of(key).or_else(|| sections.get_index_of(folded.as_str()));
+        let index = edit::find_section(&sections, key, self.entity_type);
+        let is_content =
+            key == "content" && self.entity_type.is_none_or(|it| it.section(key).is_none());
         let linked = |text: &str| self.view.with_ordinary_links(&self.path, text);
         let edited = match (index, change) {
             (Some(index), SectionEdit::Replace(new)) => {
@@ -153,6 +198,15 @@ impl<'a> Draft<'a> {
             }
             (Some(index), SectionEdit::Patch { old, new }) => {
                 edit::patch_section(&self.text, index, old, &linked(new))
+            }
+            (None, SectionEdit::Replace(new)) if is_content => {
+                edit::set_content(&self.text, &linked(new))
+            }
+            (None, SectionEdit::Append(new)) if is_content => {
+                edit::append_to_content(&self.text, &linked(new))
+            }
+            (None, SectionEdit::Patch { old, new }) if is_content => {
+                edit::patch_content(&self.text, old, &linked(new))
             }
             (None, SectionEdit::Replace(new) | SectionEdit::Append(new))
                 if let Some(heading) = self.heading_for(key) =>
@@ -191,84 +245,6 @@ impl<'a> Draft<'a> {
             }
         };
         self.apply_to_body(argument, edited)
-    }
-
-    /// Adds a row, or gives the one that is there this description.
-    pub(crate) fn relate(
-        &mut self,
-        argument: &str,
-        name: &str,
-        to: &str,
-        description: Option<&str>,
-    ) -> bool {
-        let (name, target) = (relationship_name(name), self.view.link_target(&self.path, to));
-        let declared =
-            self.mem.schemas.relationship(self.entity_type.map(|it| it.name.as_str()), &name);
-        let is_forbidden = name == REFERENCES
-            || declared.is_some_and(|it| it.manual_authoring == ManualAuthoring::Forbidden);
-        let refused = match declared {
-            Some(declared) if declared.computed.is_some() => {
-                Some((Code::ComputedKindRejected, "is computed, and never stored"))
-            }
-            _ if is_forbidden => {
-                Some((Code::RelationManualAuthoringForbidden, "is not written as a relationship"))
-            }
-            _ => None,
-        };
-        if let Some((code, cause)) = refused {
-            self.faults.push(
-                Refusal::new(code, format!("`{name}` {cause}")).with_detail("rel_type", &name),
-            );
-            return false;
-        }
-        if name.is_empty() {
-            self.fault(argument, "needs the name of a relationship as its `type`");
-            return false;
-        }
-        let description = description.map(|it| self.view.with_ordinary_links(&self.path, it));
-        let edited = match (
-            self.view.rows_of_edge(&self.path, &self.text, &name, &target).first(),
-            &description,
-        ) {
-            (Some(_), None) => return false,
-            (Some(row), Some(description)) => edit::describe_row(&self.text, *row, description),
-            (None, _) => {
-                let description = description.as_deref().unwrap_or_default();
-                edit::add_row(
-                    &self.text,
-                    &NewRow { name: &name, target: &target, description, facts: "" },
-                )
-            }
-        };
-        self.apply(argument, edited)
-    }
-
-    pub(crate) fn unrelate(&mut self, argument: &str, name: &str, to: &str) -> bool {
-        let (name, target) = (relationship_name(name), self.view.link_target(&self.path, to));
-        let rows = self.view.rows_of_edge(&self.path, &self.text, &name, &target);
-        let edges = self
-            .entity
-            .map(|it| self.view.edges_from(&crate::view::Node::Entity(it)))
-            .unwrap_or_default();
-        let is_this_edge = |edge: &crate::view::Edge| {
-            edge.rel_type == name && self.view.link_target(&self.path, &edge.other.id()) == target
-        };
-        if let Some(edge) = edges
-            .iter()
-            .find(|it| is_this_edge(it))
-            .filter(|it| rows.is_empty() && it.source.name() != "explicit")
-        {
-            self.fault(
-                argument,
-                format!(
-                    "comes from a link in the {}; take that out with `update`",
-                    edge.source.name()
-                ),
-            );
-        }
-        rows.into_iter().rev().fold(false, |changed, row| {
-            self.apply(argument, edit::remove_row(&self.text, row)) | changed
-        })
     }
 
     /// A type that lists its sections takes no others.

@@ -1,0 +1,8 @@
+//! Telling how alike two names or two texts are, and finding the alike among many.
+
+mod names;
+mod overlap;
+mod texts;
+
+pub(crate) use names::{Name, NameIndex, NameMatch};
+pub(crate) use texts::{TextIndex, TextMatch, Wording};

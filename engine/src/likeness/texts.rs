@@ -1,0 +1,94 @@
+//! Finding the texts that say nearly the same, by the words that they share.
+
+use wikic_compiler::FileId;
+use wikic_compiler::edit::content_pieces;
+use wikic_compiler::syntax::{Document, RELATIONSHIPS_HEADING};
+
+use super::overlap::{Overlap, dice, distinct, feature};
+use crate::search::{is_stop_word, terms};
+
+/// What is compared of a note.
+pub(crate) struct Wording {
+    /// The telling words of its title and text.
+    words: Vec<u64>,
+    /// Of all words of its text in their order, if it has any.
+    whole: Option<u64>,
+    is_negated: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct TextIndex(Overlap<Known>);
+
+struct Known {
+    file: FileId,
+    word_count: usize,
+    whole: Option<u64>,
+    is_negated: bool,
+}
+
+pub(crate) struct TextMatch {
+    pub(crate) file: FileId,
+    /// From 0 to 1, in hundredths.
+    pub(crate) score: f64,
+    pub(crate) is_equal: bool,
+    pub(crate) flips_negation: bool,
+}
+
+const WORD: u64 = 0;
+const WHOLE: u64 = 1;
+const LEAST_SIMILARITY: f64 = 0.6;
+
+impl Wording {
+    /// Rows are no part of it, nor are the headings of sections, which a schema may have set.
+    pub(crate) fn of(title: &str, text: &str, document: &Document) -> Wording {
+        let sections = document.sections(text);
+        let prose =
+            sections.filter(|it| !it.heading.text.eq_ignore_ascii_case(RELATIONSHIPS_HEADING));
+        let spans = content_pieces(document, text).into_iter().chain(prose.map(|it| it.body));
+        let (title, body) = (terms(title), Vec::from_iter(spans.flat_map(|it| terms(&text[it]))));
+        let all = || title.iter().chain(&body);
+        let telling = all().filter(|word| !is_stop_word(word) && !is_negation(word));
+        // `works` and `does not work` have to meet, and a real stemmer would take ten times as long.
+        let words = telling.map(|word| feature(WORD, word.strip_suffix('s').unwrap_or(word)));
+        let is_contracted = |pair: &[String]| pair[1] == "t" && pair[0].ends_with('n');
+        Wording {
+            words: distinct(words),
+            whole: (!body.is_empty()).then(|| feature(WHOLE, &body.join(" "))),
+            is_negated: all().any(|word| is_negation(word))
+                || title.windows(2).chain(body.windows(2)).any(is_contracted),
+        }
+    }
+}
+
+impl TextIndex {
+    pub(crate) fn insert(&mut self, file: FileId, wording: Wording) {
+        let Wording { words, whole, is_negated } = wording;
+        let known = Known { file, word_count: words.len(), whole, is_negated };
+        self.0.insert(file, known, words.into_iter().chain(whole));
+    }
+
+    pub(crate) fn remove(&mut self, file: FileId) {
+        self.0.remove(file);
+    }
+
+    /// In no order.
+    pub(crate) fn matches(&self, wording: &Wording) -> Vec<TextMatch> {
+        let size = wording.words.len();
+        let fewest = (size as f64 * LEAST_SIMILARITY / (2.0 - LEAST_SIMILARITY)) as usize;
+        let is_equal = |known: &Known| known.whole.is_some() && known.whole == wording.whole;
+        let equal = self.0.sharing(wording.whole.as_slice(), 1).map(|(known, _)| (known, 1.0));
+        let alike = self.0.sharing(&wording.words, fewest).filter(|(known, _)| !is_equal(known));
+        let alike = alike.map(|(known, shared)| (known, dice(shared, size, known.word_count)));
+        let found = equal.chain(alike.filter(|(_, score)| *score >= LEAST_SIMILARITY));
+        Vec::from_iter(found.map(|(known, score)| TextMatch {
+            file: known.file,
+            score: (score * 100.0).round() / 100.0,
+            is_equal: is_equal(known),
+            flips_negation: known.is_negated != wording.is_negated,
+        }))
+    }
+}
+
+fn is_negation(word: &str) -> bool {
+    matches!(word, "not" | "no" | "never" | "cannot" | "none" | "nor" | "neither" | "without")
+}

@@ -1,0 +1,107 @@
+//! What keeps a hierarchy of `named` entities free of duplicates, loops and endless depth.
+
+use wikic_compiler::schema::Traits;
+use wikic_compiler::text::excerpt;
+
+use crate::likeness::NameMatch;
+use crate::refusal::{Code, Refusal};
+use crate::tools::bearings::{Candidate, path_to};
+use crate::view::{Entity, Mem, Namesake, View};
+
+const MOST_CANDIDATES: usize = 8;
+
+/// The name and the parent that a write gives an entity.
+pub(super) struct Placement<'a> {
+    pub(super) view: &'a View<'a>,
+    pub(super) mem: Mem<'a>,
+    /// `None` for a new entity.
+    pub(super) entity: Option<Entity<'a>>,
+    pub(super) title: &'a str,
+    pub(super) parent: Option<Entity<'a>>,
+}
+
+impl<'a> Placement<'a> {
+    /// No other entity of the mem goes by this name, or by one a typo away.
+    pub(super) fn require_new_name(&self) -> Result<(), Refusal> {
+        let found = self.others(self.title, NameMatch::Typo, |_| true);
+        let Some(first) = found.first() else { return Ok(()) };
+        let message = format!("`{}` looks like `{}`", excerpt(self.title), first.entity.id());
+        Err(self.duplicate(message, &found).with_detail("can_force", self.siblings().is_empty()))
+    }
+
+    /// The part of the name check that `force` does not lift.
+    pub(super) fn require_no_twin(&self) -> Result<(), Refusal> {
+        let found = self.siblings();
+        let Some(twin) = found.first() else { return Ok(()) };
+        let message = format!("`{}` has the same name and the same parent", twin.entity.id());
+        Err(self
+            .duplicate(message, &found)
+            .with_detail("can_force", false)
+            .with_remedy("Use that entity, or choose a name that tells the two apart."))
+    }
+
+    /// An alias that is another entity's name would leave `resolve` unable to choose.
+    pub(super) fn require_free_alias(&self, alias: &str) -> Result<(), Refusal> {
+        let found = self.others(alias, NameMatch::Exact, |_| true);
+        let Some(holder) = found.first() else { return Ok(()) };
+        let message = format!("`{}` is the name of `{}`", excerpt(alias), holder.entity.id());
+        Err(self.duplicate(message, &found).with_remedy(
+            "If both are one thing, propose a link that says so, for a person to merge.",
+        ))
+    }
+
+    pub(super) fn require_no_cycle(&self) -> Result<(), Refusal> {
+        let lineage = self.view.lineage(self.parent);
+        let Some(entity) = self.entity.filter(|it| lineage.iter().any(|up| up.key() == it.key()))
+        else {
+            return Ok(());
+        };
+        let paths = [self.entity, self.parent].map(|it| path_to(self.view, it));
+        Err(Refusal::new(Code::Cycle, format!("`{}` would be below itself", entity.id()))
+            .with_detail("paths", paths)
+            .with_detail("untrusted", ["paths"])
+            .with_remedy("Choose a parent outside it, or move that parent out first."))
+    }
+
+    /// A root is at depth 1. Each entity of the subtree is held to the limit of its own type.
+    pub(super) fn require_depth(&self, traits: &Traits) -> Result<(), Refusal> {
+        let own = self.view.lineage(self.parent).len() + 1;
+        let subtree = self.entity.map(|it| self.view.subtree(it)).unwrap_or_default();
+        let depths = subtree.iter().map(|(entity, level)| (own + level, entity.traits()));
+        let too_deep =
+            depths.chain([(own, traits)]).filter(|(depth, it)| it.named && *depth > it.max_depth);
+        let Some((depth, traits)) = too_deep.max_by_key(|(depth, _)| *depth) else { return Ok(()) };
+        let message =
+            format!("that would reach level {depth}, and the limit is {}", traits.max_depth);
+        Err(Refusal::new(Code::DepthLimit, message)
+            .with_detail("depth", depth)
+            .with_detail("max_depth", traits.max_depth)
+            .with_detail("path", path_to(self.view, self.parent))
+            .with_detail("untrusted", ["path"]))
+    }
+
+    fn siblings(&self) -> Vec<Namesake<'a>> {
+        let parent = self.parent.map(|it| it.key());
+        let is_sibling = |other: &Entity<'_>| self.view.parent(other).map(|it| it.key()) == parent;
+        self.others(self.title, NameMatch::Exact, is_sibling)
+    }
+
+    fn others(
+        &self,
+        name: &str,
+        loosest: NameMatch,
+        is_wanted: impl Fn(&Entity<'_>) -> bool,
+    ) -> Vec<Namesake<'a>> {
+        let own = self.entity.map(|it| it.key());
+        self.view.namesakes(name, loosest, MOST_CANDIDATES, |other| {
+            other.mem().name == self.mem.name && Some(other.key()) != own && is_wanted(other)
+        })
+    }
+
+    fn duplicate(&self, message: String, found: &[Namesake<'_>]) -> Refusal {
+        let candidates = Vec::from_iter(found.iter().map(|it| Candidate::of(self.view, it)));
+        Refusal::new(Code::DuplicateCandidate, message)
+            .with_detail("candidates", candidates)
+            .with_detail("untrusted", ["candidates"])
+    }
+}

@@ -1,0 +1,71 @@
+//! A new entity that takes the place of others.
+
+use wikic_compiler::config::may_refer_to;
+use wikic_compiler::schema::{EntityType, Role};
+
+use super::archive::archive;
+use super::draft::Draft;
+use super::list::List;
+use crate::refusal::{Code, Refusal};
+use crate::view::{Entity, Folder, View};
+use crate::write::{Plan, merged};
+
+/// The entities that `supersedes` names.
+pub(super) fn predecessors<'a>(view: &'a View<'a>, ids: &List) -> Result<Vec<Entity<'a>>, Refusal> {
+    // An id may hold a comma itself.
+    if let List::Text(text) = ids
+        && text.contains(',')
+        && let Ok(entity) = view.entity_with_id(text)
+    {
+        return Ok(vec![entity]);
+    }
+    let found = Vec::from_iter(ids.items().into_iter().map(|id| view.entity_with_id(id)));
+    let faults = found.iter().filter_map(|it| it.as_ref().err().cloned());
+    merged(faults.collect()).map_or_else(|| Ok(found.into_iter().flatten().collect()), Err)
+}
+
+/// Refuses a second active entity of a `one_per_scope` type, and names all that have to give way.
+pub(super) fn require_vacancy(
+    view: &View<'_>,
+    plan: &Plan,
+    folder: &Folder<'_>,
+    entity_type: &EntityType,
+    predecessors: &[Entity<'_>],
+) -> Result<(), Refusal> {
+    let mut over = view.checkpoints_over(folder.mem, &folder.path);
+    over.retain(|(it, _)| predecessors.iter().all(|named| named.key() != it.key()));
+    let is_rival = |(it, level): &(Entity<'_>, usize)| {
+        *level == 0 && it.type_name() == Some(&entity_type.name)
+    };
+    let Some((rival, _)) = over.iter().find(|it| is_rival(it)) else { return Ok(()) };
+    let message =
+        format!("`{}` already has an active {}: `{}`", rival.scope(), entity_type.name, rival.id());
+    let named = over.iter().filter(|it| is_rival(it) || view.is_blocked_by(&it.0, plan.now));
+    let named = Vec::from_iter(named.map(|it| it.0));
+    Err(view.naming_checkpoints(Refusal::new(Code::CheckpointExists, message), &named, plan.now))
+}
+
+/// Links the draft to each predecessor, and archives those that a scope holds one of.
+pub(super) fn supersede<'a>(
+    view: &'a View<'a>,
+    plan: &mut Plan,
+    draft: &mut Draft<'a>,
+    predecessors: &[Entity<'a>],
+) -> Result<(), Refusal> {
+    let relationship = draft.relationship_for(Role::Supersedes);
+    for predecessor in predecessors {
+        let gives_way = predecessor.traits().one_per_scope && draft.traits().one_per_scope;
+        // What is private cannot be named in a shared file, so then only its stamp tells of the two.
+        let may_link = !gives_way || may_refer_to(draft.path(), predecessor.path());
+        match relationship.filter(|_| may_link) {
+            Some(it) => _ = draft.relate("supersedes", &it.name, &predecessor.id(), None),
+            None if gives_way => {}
+            None => draft.fault("supersedes", "needs a relationship with the role `supersedes`"),
+        }
+        if gives_way {
+            let successor = view.target_of_planned(predecessor.path(), draft.path());
+            archive(view, plan, *predecessor, Some("superseded"), successor.as_deref())?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,225 @@
+//! What is kept from one conversation to the next, by scope and kind.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use rustc_hash::FxHashMap;
+use wikic_compiler::config::private_owner;
+use wikic_compiler::schema::{EntityType, ReviewMode, Role, SchemaSet, parse_instant};
+use wikic_compiler::syntax::Document;
+use wikic_compiler::{FileId, Snapshot, paths};
+
+use super::derived::{Derived, is_active};
+use super::scope::{Distance, filed_under};
+use super::{Entity, Mem, ReadScope, View};
+
+/// Traits and roles decide it, never a type's name.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Kind {
+    /// `one_per_scope`.
+    Checkpoint,
+    /// `binding`, and no private claim.
+    Rule,
+    /// `quoted`, private, and confirmed by nobody.
+    Provisional,
+    /// What a relationship with the role `resolves` may end at, while none does.
+    Problem,
+    /// Any other free text.
+    Note,
+}
+
+impl View<'_> {
+    /// The first `count` current entities of a kind that a scope covers, and how many there are.
+    /// Rules go from the nearest scope outward, and all else from the newest.
+    pub(crate) fn shelved(
+        &self,
+        kind: Kind,
+        scope: Option<&ReadScope>,
+        count: usize,
+    ) -> (Vec<Entity<'_>>, usize) {
+        let (shelves, roles) = (
+            self.derived(&self.indexes.derived.shelves),
+            self.derived(&self.indexes.derived.roles),
+        );
+        let is_restricted = self.is_restricted();
+        let is_current = |file: FileId| {
+            let is_spoken_of = roles.has_edges_to(file);
+            (!(is_restricted || is_spoken_of) || self.is_current_in(&roles, file))
+                && !(is_spoken_of && kind == Kind::Problem && self.is_resolved_in(&roles, file))
+        };
+        let covered =
+            shelves.by_kind.get(&kind).into_iter().flatten().filter_map(|(place, items)| {
+                let from_top = || Some(Distance::Below(place.matches('/').count()));
+                Some((scope.map_or_else(from_top, |it| it.distance_of(place))?, items))
+            });
+        // The nearest come first, so that an entity filed twice counts where it is nearest.
+        let mut covered = Vec::from_iter(covered);
+        covered.sort_by_key(|(distance, _)| *distance);
+        let mut is_seen = vec![false; self.snapshot.file_id_limit()];
+        let mut found = Vec::new();
+        for (distance, items) in covered {
+            for (file, (time, path)) in items {
+                if !std::mem::replace(&mut is_seen[file.index()], true) && is_current(*file) {
+                    let distance = Some(distance).filter(|_| kind == Kind::Rule);
+                    found.push(((distance, Reverse(*time), &**path), *file));
+                }
+            }
+        }
+        let total = found.len();
+        if count < total {
+            found.select_nth_unstable_by_key(count, |(rank, _)| *rank);
+            found.truncate(count);
+        }
+        found.sort_unstable_by_key(|(rank, _)| *rank);
+        (found.into_iter().filter_map(|(_, file)| self.entity(file)).collect(), total)
+    }
+
+    /// The active checkpoints whose own scope is that of a workspace folder or one above it, the
+    /// nearest first, each with how many levels up it is.
+    pub(crate) fn checkpoints_over(&self, mem: Mem<'_>, folder: &str) -> Vec<(Entity<'_>, usize)> {
+        let (shelves, roles) = (
+            self.derived(&self.indexes.derived.shelves),
+            self.derived(&self.indexes.derived.roles),
+        );
+        let path = paths::join(folder, "-");
+        let own = filed_under(mem.config, &path, None).next().unwrap_or_default();
+        let mut found = Vec::new();
+        for (level, place) in paths::ancestors(&own).enumerate() {
+            let items = shelves.by_kind.get(&Kind::Checkpoint).and_then(|it| it.get(place));
+            let files = items.into_iter().flat_map(FxHashMap::keys).copied();
+            let own = files.filter(|file| shelves.entries[file].1[0] == place);
+            let current = own.filter(|file| self.is_current_in(&roles, *file));
+            found.extend(current.filter_map(|file| Some((self.entity(file)?, level))));
+        }
+        found.sort_by_key(|(entity, level)| (*level, entity.path()));
+        found
+    }
+
+    /// When a checkpoint became, or will become, overdue. One without a date never does.
+    pub(crate) fn due_date(&self, checkpoint: &Entity<'_>) -> Option<Timestamp> {
+        let limit = self.snapshot.config().checkpoints.limit(checkpoint.traits().max_age)?;
+        checkpoint.written_at()?.checked_add(limit).ok()
+    }
+
+    pub(crate) fn has_checkpoint_types(&self) -> bool {
+        self.mems().any(|mem| mem.checkpoint_type().is_some())
+    }
+
+    pub(crate) fn keeps_memories(&self) -> bool {
+        self.mems().any(|mem| mem.keeps_memories())
+    }
+}
+
+impl<'a> Mem<'a> {
+    pub(crate) fn keeps_memories(&self) -> bool {
+        keeps_memories(self.schemas)
+    }
+
+    /// The type of a memory that names none.
+    pub(crate) fn note_type(&self) -> Option<&'a EntityType> {
+        self.schemas.types().find(|it| is_memory_type(it))
+    }
+
+    pub(crate) fn checkpoint_type(&self) -> Option<&'a EntityType> {
+        self.schemas.types().find(|it| it.traits.one_per_scope)
+    }
+}
+
+impl Entity<'_> {
+    pub(crate) fn written_at(&self) -> Option<Timestamp> {
+        written_at(self.document)
+    }
+
+    /// Whether today, in UTC, lies within its `valid_from` and `valid_until`.
+    pub(crate) fn is_in_force(&self, now: Timestamp) -> bool {
+        let day = |at: Timestamp| at.to_zoned(jiff::tz::TimeZone::UTC).date();
+        let bound = |key| Some(day(parse_instant(self.document.field(key)?.text()?)?));
+        bound("valid_from").is_none_or(|first| first <= day(now))
+            && bound("valid_until").is_none_or(|last| day(now) <= last)
+    }
+
+    /// `<mem>/<folder>`.
+    pub(crate) fn scope(&self) -> String {
+        paths::join(self.mem.name, self.folder())
+    }
+}
+
+/// Whether a title and some text are all that an entity of this type needs.
+pub(crate) fn is_free_text(entity_type: &EntityType) -> bool {
+    let it = &entity_type.traits;
+    !(it.named || it.quoted || it.raw || it.one_per_scope || it.people_only)
+        && entity_type.sections.iter().all(|section| !section.required)
+}
+
+pub(super) fn keeps_memories(schemas: &SchemaSet) -> bool {
+    schemas.types().any(|it| is_memory_type(it) || it.traits.one_per_scope)
+}
+
+fn is_memory_type(entity_type: &EntityType) -> bool {
+    is_free_text(entity_type) && entity_type.traits.review == Some(ReviewMode::Auto)
+}
+
+fn written_at(document: &Document) -> Option<Timestamp> {
+    let generated = document.field("generated").and_then(|it| it.get("at"));
+    let stamps = [document.field("created_date"), generated, document.field("last_modified")];
+    stamps.into_iter().find_map(|it| parse_instant(it?.text()?))
+}
+
+#[derive(Default)]
+pub(super) struct Shelves {
+    /// Each entity's kind and its folded scopes, its own first.
+    entries: FxHashMap<FileId, (Kind, Vec<String>)>,
+    by_kind: BTreeMap<Kind, BTreeMap<String, FxHashMap<FileId, Dated>>>,
+}
+
+/// When it was written, and its path.
+type Dated = (Option<Timestamp>, Arc<str>);
+
+impl Derived for Shelves {
+    type Facts = (Kind, Vec<String>, Dated);
+
+    fn facts(snapshot: &Snapshot, file: FileId) -> Option<Self::Facts> {
+        let kind = kind_of(snapshot, file).filter(|_| is_active(snapshot, file))?;
+        let (path, document) = (snapshot.path(file), snapshot.document(file));
+        let places = filed_under(snapshot.mem(file), path, Some(document)).collect();
+        Some((kind, places, (written_at(document), path.clone())))
+    }
+
+    fn insert(&mut self, file: FileId, (kind, places, dated): Self::Facts) {
+        let shelves = self.by_kind.entry(kind).or_default();
+        for place in &places {
+            shelves.entry(place.clone()).or_default().insert(file, dated.clone());
+        }
+        self.entries.insert(file, (kind, places));
+    }
+
+    fn remove(&mut self, file: FileId) {
+        let Some((kind, places)) = self.entries.remove(&file) else { return };
+        for place in places {
+            self.by_kind.entry(kind).or_default().entry(place).or_default().remove(&file);
+        }
+    }
+}
+
+fn kind_of(snapshot: &Snapshot, file: FileId) -> Option<Kind> {
+    let entity_type = snapshot.type_definition(file)?;
+    let (traits, schemas) = (&entity_type.traits, snapshot.schemas(snapshot.mem(file).id));
+    let is_problem = || {
+        let declared = schemas.schemas().iter().flat_map(|it| &it.relationships);
+        declared
+            .filter(|it| it.role == Some(Role::Resolves))
+            .any(|it| it.to.contains(&entity_type.name))
+    };
+    let is_claim = traits.quoted
+        && private_owner(snapshot.path(file)).is_some()
+        && !super::review::is_persons_work(snapshot.document(file));
+    match () {
+        _ if traits.one_per_scope => Some(Kind::Checkpoint),
+        _ if is_claim => Some(Kind::Provisional),
+        _ if traits.binding => Some(Kind::Rule),
+        _ if is_problem() => Some(Kind::Problem),
+        _ => (is_free_text(entity_type) && keeps_memories(schemas)).then_some(Kind::Note),
+    }
+}

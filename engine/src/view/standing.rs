@@ -1,0 +1,201 @@
+//! What other entities say about one: that it is outdated, doubted, borne out or resolved.
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use wikic_compiler::schema::Role;
+use wikic_compiler::{FileId, Snapshot};
+
+use super::derived::{Derived, is_active, links_with_role};
+use super::{Entity, Proposal, View};
+
+#[derive(Default)]
+pub(crate) struct Standing<'a> {
+    pub(crate) superseded_by: Vec<Entity<'a>>,
+    /// Those at the other end of a contradiction, or of a supersession that is mutual or only proposed.
+    pub(crate) contested_by: Vec<Entity<'a>>,
+}
+
+/// A figure to weigh a memory by. Nothing in wikic depends on it.
+#[derive(Serialize)]
+pub(crate) struct Confidence {
+    value: f64,
+    base: f64,
+    step: f64,
+    supporting_edges: usize,
+    sources: usize,
+    confirmations: usize,
+    against: usize,
+    superseded: bool,
+}
+
+impl View<'_> {
+    pub(crate) fn standing(&self, entity: &Entity<'_>) -> Standing<'_> {
+        let roles = self.derived(&self.indexes.derived.roles);
+        let superseded_by = self.sorted(self.successors(&roles, entity.file));
+        let incoming = roles.to(entity.file).iter().filter(|it| roles.disputes(it));
+        let outgoing = roles.from(entity.file).iter().filter(|it| roles.disputes(it));
+        let rivals = incoming.map(|it| it.from).chain(outgoing.map(|it| it.to));
+        // Superseding or archiving one side settles a dispute.
+        let is_current = |file: &FileId| self.is_current_in(&roles, *file);
+        let contested_by =
+            self.sorted(rivals.filter(|it| is_current(it) && is_current(&entity.file)));
+        Standing { superseded_by, contested_by }
+    }
+
+    /// What supersedes an entity, what supersedes that, and so on.
+    pub(crate) fn all_successors(&self, entity: &Entity<'_>) -> Vec<Entity<'_>> {
+        const MOST: usize = 256;
+        let roles = self.derived(&self.indexes.derived.roles);
+        let mut found = indexmap::IndexSet::from([entity.file]);
+        let mut next = 0;
+        while let Some(file) = found.get_index(next).copied().filter(|_| next < MOST) {
+            found.extend(self.successors(&roles, file));
+            next += 1;
+        }
+        found.into_iter().skip(1).filter_map(|file| self.entity(file)).collect()
+    }
+
+    pub(crate) fn confidence(&self, entity: &Entity<'_>) -> Confidence {
+        const BASE: i64 = 80;
+        const STEP: i64 = 5;
+        const LOWEST: i64 = 10;
+        let roles = self.derived(&self.indexes.derived.roles);
+        let count_from = |is_counted: &dyn Fn(&RoleEdge) -> bool| {
+            let edges = roles.to(entity.file).iter().filter(|it| is_counted(it));
+            self.sorted(edges.map(|it| it.from).filter(|it| self.is_current_in(&roles, *it))).len()
+        };
+        let supporting_edges = count_from(&|it| it.role == Role::Supports && !it.is_proposed);
+        let against = count_from(&|it| roles.disputes(it));
+        let listed = |key| entity.document.field(key).map_or(0, |it| it.items().len());
+        let linked = self.snapshot.resolutions(entity.file).iter().filter_map(|it| it.file());
+        let stored = self.sorted(linked).iter().filter(|it| it.traits().raw).count();
+        let (sources, confirmations) = (listed("sources").max(stored), listed("verified"));
+        let superseded = self.successors(&roles, entity.file).next().is_some();
+        let steps = (supporting_edges + sources + confirmations) as i64 - against as i64;
+        let hundredths = if superseded { LOWEST } else { (BASE + STEP * steps).clamp(LOWEST, 100) };
+        let [value, base, step] = [hundredths, BASE, STEP].map(|it| it as f64 / 100.0);
+        Confidence {
+            value,
+            base,
+            step,
+            supporting_edges,
+            sources,
+            confirmations,
+            against,
+            superseded,
+        }
+    }
+
+    /// Whether the caller sees it, and it is neither archived nor superseded.
+    pub(super) fn is_current_in(&self, roles: &Roles, file: FileId) -> bool {
+        self.may_read(file)
+            && is_active(&self.snapshot, file)
+            && self.successors(roles, file).next().is_none()
+    }
+
+    pub(super) fn is_resolved_in(&self, roles: &Roles, file: FileId) -> bool {
+        let mut edges = roles.to(file).iter().filter(|it| it.role == Role::Resolves);
+        edges.any(|it| {
+            !it.is_proposed && self.may_read(it.from) && is_active(&self.snapshot, it.from)
+        })
+    }
+
+    pub(super) fn successors<'r>(
+        &'r self,
+        roles: &'r Roles,
+        file: FileId,
+    ) -> impl Iterator<Item = FileId> + 'r {
+        // Archiving a successor withdraws it, unless that only made way for the next in the line.
+        let stands = move |successor: FileId| {
+            is_active(&self.snapshot, successor)
+                || !is_active(&self.snapshot, file)
+                || roles.to(successor).iter().any(|it| roles.supersedes(it))
+        };
+        let edges = roles.to(file).iter().filter(|it| roles.supersedes(it));
+        edges.map(|it| it.from).filter(move |it| self.may_read(*it) && stands(*it))
+    }
+
+    /// The readable ones, each once, by path.
+    fn sorted(&self, files: impl Iterator<Item = FileId>) -> Vec<Entity<'_>> {
+        let entities = files.filter_map(|file| self.entity(file));
+        let mut by_path = IndexMap::<_, _>::from_iter(entities.map(|it| (it.path, it)));
+        by_path.sort_unstable_keys();
+        by_path.into_values().collect()
+    }
+}
+
+/// The edges that have a role other than `hierarchy`.
+#[derive(Default)]
+pub(super) struct Roles {
+    outgoing: FxHashMap<FileId, Vec<RoleEdge>>,
+    incoming: FxHashMap<FileId, Vec<RoleEdge>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct RoleEdge {
+    from: FileId,
+    to: FileId,
+    role: Role,
+    is_proposed: bool,
+}
+
+impl Roles {
+    /// Whether anything may speak of it, which is quicker to ask than what.
+    pub(super) fn has_edges_to(&self, file: FileId) -> bool {
+        self.incoming.contains_key(&file)
+    }
+
+    pub(super) fn are_distinct(&self, one: FileId, other: FileId) -> bool {
+        let says =
+            |from, to| self.from(from).iter().any(|it| it.to == to && it.role == Role::Distinct);
+        says(one, other) || says(other, one)
+    }
+
+    fn from(&self, file: FileId) -> &[RoleEdge] {
+        self.outgoing.get(&file).map_or(&[], Vec::as_slice)
+    }
+
+    fn to(&self, file: FileId) -> &[RoleEdge] {
+        self.incoming.get(&file).map_or(&[], Vec::as_slice)
+    }
+
+    fn supersedes(&self, edge: &RoleEdge) -> bool {
+        let claims = |it: &RoleEdge| it.role == Role::Supersedes && !it.is_proposed;
+        claims(edge) && !self.from(edge.to).iter().any(|back| back.to == edge.from && claims(back))
+    }
+
+    fn disputes(&self, edge: &RoleEdge) -> bool {
+        edge.role == Role::Contradicts || (edge.role == Role::Supersedes && !self.supersedes(edge))
+    }
+}
+
+impl Derived for Roles {
+    type Facts = Vec<RoleEdge>;
+    const FOLLOWS_LINKS: bool = true;
+
+    fn facts(snapshot: &Snapshot, from: FileId) -> Option<Vec<RoleEdge>> {
+        let links = links_with_role(snapshot, from, |role| role != Role::Hierarchy);
+        let edges = Vec::from_iter(links.map(|(role, to, row)| {
+            let is_proposed =
+                row.is_some_and(|it| Proposal::of_row(snapshot.text(from), it).is_some());
+            RoleEdge { from, to, role, is_proposed }
+        }));
+        Some(edges).filter(|edges| !edges.is_empty())
+    }
+
+    fn targets(edges: &Vec<RoleEdge>) -> Vec<FileId> {
+        edges.iter().map(|it| it.to).collect()
+    }
+
+    fn insert(&mut self, file: FileId, edges: Vec<RoleEdge>) {
+        edges.iter().for_each(|edge| self.incoming.entry(edge.to).or_default().push(*edge));
+        self.outgoing.insert(file, edges);
+    }
+
+    fn remove(&mut self, file: FileId) {
+        for edge in self.outgoing.remove(&file).unwrap_or_default() {
+            self.incoming.entry(edge.to).or_default().retain(|it| it.from != file);
+        }
+    }
+}

@@ -1,0 +1,23 @@
+use std::process::ExitCode;
+
+use wikic_engine::Caller;
+
+use super::Context;
+use crate::failure::Outcome;
+use crate::output;
+
+/// Print when and how agents should write to this workspace, for an AGENTS.md
+#[derive(clap::Args)]
+pub struct Args {
+    /// The prefix that the agents' server gives its tools
+    #[arg(long, value_name = "PREFIX", default_value = "")]
+    tool_prefix: String,
+}
+
+pub fn run(context: &Context, args: Args) -> Outcome {
+    let mut caller = Caller::local_person();
+    caller.tool_prefix = args.tool_prefix;
+    let text = context.engine()?.prompt(&caller, "playbook", &Default::default())?;
+    output::to_stdout(|out| output::write_lines(out, &text))?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,105 @@
+//! The worked dialogue of the manual is what the binary really answers.
+
+use std::fmt::Write;
+
+use serde_json::{Value, json};
+
+use crate::support::mcp::McpClient;
+use crate::{names, organisation};
+
+const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/structure.md");
+const MARK: &str =
+    "<!-- Generated. To update: UPDATE_EXPECT=1 cargo test --test structure dialogue -->\n";
+
+struct Dialogue {
+    agent: McpClient,
+    text: String,
+}
+
+impl Dialogue {
+    fn say(&mut self, speaker: &str, words: &str) {
+        let _ = writeln!(self.text, "\n{speaker}: {words}");
+    }
+
+    fn call(&mut self, tool: &str, arguments: Value) -> Value {
+        let answer = self.agent.try_call(tool, arguments.clone()).structured;
+        let candidate =
+            |it: &Value| format!("{} ({})", names(&it["path"]), it["match"].as_str().unwrap());
+        let outcome = match (tool, answer["code"].as_str()) {
+            (_, Some(code)) => {
+                format!("{code}: {}", candidate(&answer["details"]["candidates"][0]))
+            }
+            ("resolve", _) => answer["candidates"].get(0).map_or("no candidates".into(), candidate),
+            _ => {
+                let from = answer.get("previous_path").map(|it| format!("{}\n    => ", names(it)));
+                let size = answer.get("subtree_size").map(|it| format!(", subtree_size {it}"));
+                let status = if answer["dry_run"] == true {
+                    "nothing written"
+                } else {
+                    answer["status"].as_str().unwrap()
+                };
+                format!(
+                    "{}{} ({status}{})",
+                    from.unwrap_or_default(),
+                    names(&answer["path"]),
+                    size.unwrap_or_default()
+                )
+            }
+        };
+        let _ = writeln!(self.text, "  {tool} {arguments}\n    {outcome}");
+        answer
+    }
+
+    fn create(&mut self, entity_type: &str, title: &str, parent: Option<&str>) {
+        self.call("create", json!({"entity_type": entity_type, "title": title, "parent": parent}));
+    }
+}
+
+#[test]
+fn the_manual_shows_what_happens() {
+    let vault = organisation("");
+    let mut talk = Dialogue { agent: vault.mcp(&[]), text: String::new() };
+    talk.say("Person", "We are Nordlys Shipping, and I run its Ports division.");
+    talk.call("resolve", json!({"q": "Nordlys Shipping"}));
+    talk.create("organisation", "Nordlys Shipping", None);
+    talk.create("department", "Ports", Some("org--nordlys-shipping"));
+
+    talk.say(
+        "Person",
+        "It has Harbour West, Harbour North, Customs, Finance, Safety, Towage and Workshops.",
+    );
+    for name in
+        ["Harbour West", "Harbour North", "Customs", "Finance", "Safety", "Towage", "Workshops"]
+    {
+        talk.create("department", name, Some("org--ports"));
+    }
+    talk.say("Person", "Harbour West runs Quay 4. Crane 12 there has a worn brake.");
+    talk.create("object", "Quay 4", Some("org--harbour-west"));
+    talk.create("object", "Crane 12", Some("org--quay-4"));
+    talk.create("case", "Worn brake", Some("org--crane-12"));
+
+    talk.say("Person", "Add Harbour Wset too.");
+    talk.create("department", "Harbour Wset", Some("org--ports"));
+    talk.say("Agent", "Ports has Harbour West already. Is that the one?");
+    talk.say("Person", "Yes, my slip. But Quay 4 belongs to Harbour North now.");
+    let before = vault.user_files();
+    talk.call(
+        "move",
+        json!({"id": "org--quay-4", "parent": "org--harbour-north", "dry_run": true}),
+    );
+    talk.say("Agent", "The crane and its case would go with it. Shall I?");
+    talk.say("Person", "Do.");
+    let reason = "Handed over to Harbour North.";
+    talk.call(
+        "move",
+        json!({"id": "org--quay-4", "parent": "org--harbour-north", "reason": reason}),
+    );
+    assert_ne!(vault.user_files(), before);
+
+    let page = std::fs::read_to_string(PAGE).unwrap().replace("\r\n", "\n");
+    let expected = format!("{}{MARK}\n```text{}```\n", page.split(MARK).next().unwrap(), talk.text);
+    if std::env::var_os("UPDATE_EXPECT").is_some() {
+        return std::fs::write(PAGE, expected).unwrap();
+    }
+    assert_eq!(page, expected);
+}
