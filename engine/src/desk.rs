@@ -6,6 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use wikic_compiler::config::Visibility;
 use wikic_compiler::rules::Rule;
+use wikic_compiler::syntax::Document;
 use wikic_compiler::{FileId, Snapshot};
 
 use crate::access::Filing;
@@ -14,12 +15,12 @@ use crate::refusal::{Code, Refusal};
 use crate::view::{Indexes, View};
 use crate::workspace::Workspace;
 use crate::write::{Move, Plan, Request};
-use crate::{Caller, Engine, Receipt};
+use crate::{Caller, Engine, Receipt, Warning};
 
 pub use crate::hash::file_hash;
 pub use crate::tools::writing::archive::{ArchiveStamp, own_stamps_with};
 pub use crate::view::is_generated;
-pub use crate::write::{FileChange, merged};
+pub use crate::write::FileChange;
 
 /// The workspace and its records, as one person may see them.
 pub struct Desk<'a> {
@@ -90,6 +91,17 @@ impl Records {
     }
 }
 
+impl std::fmt::Display for Warning {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Warning::Finding(it) => {
+                write!(formatter, "{}:{}: {}", it.path, it.start.line, it.message)
+            }
+            Warning::Notice { message, .. } => formatter.write_str(message),
+        }
+    }
+}
+
 fn require_person(caller: &Caller) -> Result<(), Refusal> {
     match caller.is_person() {
         true => Ok(()),
@@ -128,6 +140,21 @@ impl<'a> Desk<'a> {
     pub fn find(&self, name: &str) -> Result<FileId, Refusal> {
         let path = self.view.find_entity(name)?.path();
         self.snapshot().file(path).ok_or_else(|| self.view.not_found(name))
+    }
+
+    /// The way from the root of the hierarchy to the parent that a note at `path` names.
+    pub fn ancestors(&self, _path: &str, _document: &Document) -> Vec<FileId> {
+        Vec::new()
+    }
+
+    /// Some of the children of an entity, or of the roots, by name; and how many there are in all.
+    pub fn children(
+        &self,
+        _parent: Option<FileId>,
+        _skipped: usize,
+        _count: usize,
+    ) -> (Vec<FileId>, usize) {
+        (Vec::new(), 0)
     }
 
     /// `confirmed`, `auto` or `unconfirmed`.

@@ -13,6 +13,7 @@ mod mcp;
 mod new;
 mod playbook;
 mod rename;
+mod review;
 mod schema;
 mod search;
 mod serve;
@@ -37,6 +38,7 @@ pub enum Command {
     Context(briefing::Args),
     Playbook(playbook::Args),
     Index(index::Args),
+    Review(review::Args),
     Lsp(lsp::Args),
     Mcp(mcp::Args),
     Call(call::Args),
@@ -59,6 +61,7 @@ impl Command {
             Command::Context(args) => briefing::run(context, args),
             Command::Playbook(args) => playbook::run(context, args),
             Command::Index(args) => index::run(context, args),
+            Command::Review(args) => review::run(context, args),
             Command::Lsp(args) => lsp::run(context, args),
             Command::Mcp(args) => mcp::run(context, args),
             Command::Call(args) => call::run(context, args),

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use wikic_compiler::paths;
-use wikic_engine::{Caller, Warning};
+use wikic_engine::Caller;
 
 use super::Context;
 use crate::failure::{Failure, Outcome};
@@ -42,11 +42,7 @@ pub fn run(context: &Context, args: Args) -> Outcome {
     output::to_stdout(|out| {
         output::write_lines(out, receipt.diff.as_deref().unwrap_or_default())?;
         for warning in &receipt.warnings {
-            let text = match warning {
-                Warning::Finding(it) => format!("{}:{}: {}", it.path, it.start.line, it.message),
-                Warning::Notice { message, .. } => message.clone(),
-            };
-            writeln!(out, "warning: {}", printable(&text))?;
+            writeln!(out, "warning: {}", printable(&warning.to_string()))?;
         }
         let [renamed, updated] =
             if args.dry_run { ["would rename", "update"] } else { ["renamed", "updated"] };

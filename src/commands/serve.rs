@@ -1,22 +1,27 @@
-use std::net::TcpListener;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
 use wikic_engine::access::list_tokens;
+use wikic_engine::approval::DEFAULT_PORT;
 use wikic_engine::{Engine, EngineOptions};
 use wikic_mcp::{HttpOptions, serve_http};
+use wikic_review::web::Pages;
 
 use super::Context;
 use crate::failure::{Failure, Outcome};
 use crate::output;
 use crate::progress_bar::with_progress_bar;
 
-/// Serve the workspace over HTTP to the holders of tokens: MCP at /mcp, and JSON at /api/TOOL
+pub(super) const CALLS_PER_MINUTE: u32 = 6000;
+pub(super) const READ_SECONDS: u64 = 30;
+
+/// Serve the workspace to the holders of tokens: MCP at /mcp, JSON at /api/TOOL, and /review
 #[derive(clap::Args)]
 pub struct Args {
     /// The port to listen on; 0 takes a free one
-    #[arg(long, value_name = "N", default_value_t = 7717)]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_PORT)]
     port: u16,
 
     /// The address to listen on. Beyond loopback, put a TLS proxy in front
@@ -28,11 +33,11 @@ pub struct Args {
     allow_host: Vec<String>,
 
     /// The calls that one principal may send in a minute; 0 is no limit
-    #[arg(long, value_name = "N", default_value_t = 6000)]
+    #[arg(long, value_name = "N", default_value_t = CALLS_PER_MINUTE)]
     rate_limit: u32,
 
     /// The seconds that a client may take to send a request
-    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..=3600))]
+    #[arg(long, value_name = "SECONDS", default_value_t = READ_SECONDS, value_parser = clap::value_parser!(u64).range(1..=3600))]
     read_timeout: u64,
 }
 
@@ -45,12 +50,8 @@ pub fn run(context: &Context, args: Args) -> Outcome {
         Failure::new(message, "choose another `--port` or `--host`")
     };
     let listener = TcpListener::bind((host, args.port)).map_err(cannot_listen)?;
-    let address = listener.local_addr().map_err(cannot_listen)?;
-
-    let engine = Arc::new(Engine::new(&root, EngineOptions { watches: true }));
-    // The end of the process frees it more quickly.
-    std::mem::forget(Arc::clone(&engine));
-    with_progress_bar(|progress| engine.load(progress));
+    let server = Server::new(context, listener)?;
+    let address = server.address;
 
     let mut host_names = args.allow_host;
     host_names.extend(host.parse::<std::net::IpAddr>().is_err().then(|| host.to_owned()));
@@ -72,8 +73,52 @@ pub fn run(context: &Context, args: Args) -> Outcome {
         // A server whose output is closed still serves.
         let _ = output::to_stdout(|out| writeln!(out, "listening on http://{address}"));
     };
-    serve_http(engine, listener, options, announce).map_err(cannot_listen)?;
-    Ok(ExitCode::SUCCESS)
+    server.run(options, announce)
+}
+
+/// The tools and the review pages of a workspace that has been read.
+pub(super) struct Server {
+    pub address: SocketAddr,
+    pub pages: Pages,
+    engine: Arc<Engine>,
+    listener: TcpListener,
+}
+
+impl Server {
+    pub fn new(context: &Context, listener: TcpListener) -> Result<Server, Failure> {
+        let address = listener.local_addr().map_err(cannot_serve)?;
+        let engine = Arc::new(Engine::new(&context.root()?, EngineOptions { watches: true }));
+        // The end of the process frees it more quickly.
+        std::mem::forget(Arc::clone(&engine));
+        with_progress_bar(|progress| engine.load(progress));
+        Ok(Server {
+            address,
+            pages: Pages::new(Arc::clone(&engine), address.port()),
+            engine,
+            listener,
+        })
+    }
+
+    pub fn run(self, options: HttpOptions, on_ready: impl FnOnce()) -> Outcome {
+        let Server { mut address, pages, engine, listener } = self;
+        if address.ip().is_unspecified() {
+            address.set_ip(if address.is_ipv4() {
+                Ipv4Addr::LOCALHOST.into()
+            } else {
+                Ipv6Addr::LOCALHOST.into()
+            });
+        }
+        let _announcement = engine.announce(address).inspect_err(|error| {
+            tracing::warn!(%error, "agents' links to the review pages will not name this server");
+        });
+        let options = HttpOptions { pages: pages.into_router(), ..options };
+        serve_http(engine, listener, options, on_ready).map_err(cannot_serve)?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn cannot_serve(error: std::io::Error) -> Failure {
+    Failure::new(format!("cannot serve: {error}"), "choose another `--port`")
 }
 
 fn host_name(name: &str) -> Result<String, &'static str> {

@@ -8,6 +8,7 @@ pub mod graph;
 pub mod human;
 pub mod json;
 pub mod junit;
+pub mod review;
 pub mod sarif;
 pub mod schema;
 

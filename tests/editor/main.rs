@@ -9,3 +9,4 @@ mod diagnostics;
 mod editing;
 mod extension;
 mod reading;
+mod review;

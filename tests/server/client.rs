@@ -23,6 +23,7 @@ pub struct Response {
     pub headers: BTreeMap<String, String>,
     /// Null if it is not JSON.
     pub body: Value,
+    pub text: String,
 }
 
 /// The holder of a token.
@@ -110,6 +111,7 @@ impl Response {
             status: head.split(' ').nth(1).unwrap().parse().unwrap(),
             headers: headers.map(|(name, value)| (name.into(), value.into())).collect(),
             body: serde_json::from_str(body).unwrap_or_default(),
+            text: body.into(),
         };
         assert_eq!(response.headers["x-trace-id"].len(), 32);
         response

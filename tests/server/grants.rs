@@ -71,7 +71,10 @@ fn writes_keep_to_scope_and_ceiling_and_are_credited() {
     let changes = bo.call("changes", json!({}));
     assert_eq!(each(&changes["changes"], "by"), ["process:mailbox", "human:bo", "helper/http"]);
     assert!(vault.read("wiki/open/a/new.md").contains("helper/http"));
-    assert_eq!(held["status"], "proposed");
+    let visitor = server.client(&vault.token("visitor"));
+    assert_eq!(visitor.ids(), [""; 0]);
+    vault.run(&["review", "confirm", held["change_id"].as_str().unwrap()]);
+    assert_eq!(visitor.ids(), ["wiki--open/b/new"]);
 }
 
 #[test]

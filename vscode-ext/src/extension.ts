@@ -11,6 +11,7 @@ import { wikiLinks } from "./preview/wiki-links";
 import { Server } from "./server/server";
 import { BacklinksView } from "./views/backlinks";
 import { EntitiesView } from "./views/entities";
+import { decideOnEntity, InboxView } from "./views/inbox";
 import { createStatusItem } from "./views/status";
 
 let running: Server | undefined;
@@ -19,12 +20,14 @@ export function activate(context: vscode.ExtensionContext) {
   const server = (running = new Server(context.extensionPath));
   const backlinks = new BacklinksView(server);
   const entities = new EntitiesView(server);
+  const inbox = new InboxView(server);
   const graph = new GraphPanel(server, context.extensionUri);
   const targets = new PreviewTargets(server);
 
   context.subscriptions.push(
     backlinks,
     entities,
+    inbox,
     graph,
     targets,
     createStatusItem(server),
@@ -37,6 +40,11 @@ export function activate(context: vscode.ExtensionContext) {
     command("showReferences", showReferences),
     command("linkMention", backlinks.linkMention),
     command("showMoreEntities", entities.showMore),
+    command("showChange", inbox.showChange),
+    command("confirmChange", inbox.decision("confirm")),
+    command("rejectChange", inbox.decision("reject")),
+    command("deferChange", inbox.decision("defer")),
+    command("decideOnEntity", decideOnEntity),
     command("restartServer", () => server.restart()),
     command("showLog", () => server.log.show()),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),

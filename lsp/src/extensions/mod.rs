@@ -4,6 +4,7 @@
 mod backlinks;
 mod entities;
 mod graph;
+mod review;
 
 use serde::{Deserialize, Serialize};
 use tower_lsp_server::jsonrpc::Result;
@@ -16,6 +17,7 @@ use crate::session::Session;
 pub(crate) use backlinks::{backlinks, mentions};
 pub(crate) use entities::{entities, new_entity, search, types};
 pub(crate) use graph::graph;
+pub(crate) use review::{DECIDE_COMMAND, change, execute, inbox, review_lenses};
 
 #[derive(Deserialize)]
 pub(crate) struct About {

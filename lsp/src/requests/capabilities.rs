@@ -52,6 +52,10 @@ fn capabilities(editor: &Editor) -> ServerCapabilities {
             work_done_progress_options: Default::default(),
         }),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
+        execute_command_provider: Some(ExecuteCommandOptions {
+            commands: vec![crate::extensions::DECIDE_COMMAND.into()],
+            ..Default::default()
+        }),
         semantic_tokens_provider: Some(tokens.into()),
         completion_provider: Some(CompletionOptions {
             trigger_characters: Some("[(#^* ".chars().map(String::from).collect()),

@@ -96,5 +96,5 @@ pub(crate) fn code_lenses(
             data: None,
         }
     });
-    Ok(Some(lenses.collect()))
+    Ok(Some(crate::extensions::review_lenses(session, &uri).into_iter().chain(lenses).collect()))
 }

@@ -44,6 +44,16 @@ impl Session {
         self.roots.iter_mut().for_each(|root| root.refresh(&change));
     }
 
+    /// What has changed on the disk in the workspace at `folder`.
+    pub fn take_in(&mut self, folder: &Path, change: &DiskChange) {
+        let roots = self.roots.iter_mut().filter(|root| root.workspace.root() == folder);
+        roots.for_each(|root| root.refresh(change));
+        // The lenses and the inbox can change while no note does.
+        if let DiskChange::Paths(paths) = change {
+            self.is_settled &= !paths.iter().any(|path| path.starts_with(folder.join(".wikic")));
+        }
+    }
+
     pub(super) fn load_root_of_file(&mut self, file: &Path) {
         let is_config = file.file_name().is_some_and(|name| name == CONFIG_FILE);
         if !is_config && !paths::is_note(&file.to_string_lossy()) {
@@ -122,10 +132,7 @@ impl Session {
         let (worker, watched) = (self.worker.clone(), folder.to_owned());
         let on_change = move |change| {
             let folder = watched.clone();
-            worker.tell(move |session| {
-                let roots = session.roots.iter_mut().filter(|root| root.workspace.root() == folder);
-                roots.for_each(|root| root.refresh(&change));
-            });
+            worker.tell(move |session| session.take_in(&folder, &change));
         };
         let warn = |error| {
             self.warn(&format!(

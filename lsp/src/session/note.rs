@@ -8,6 +8,7 @@ use wikic_compiler::ide::{Catalog, Definition, FileSpan, SettingsFormat};
 use wikic_compiler::text::{LineIndex, Span};
 use wikic_compiler::{FileId, Snapshot};
 use wikic_engine::TextSearch;
+use wikic_engine::desk::Desk;
 use wikic_engine::workspace::Workspace;
 
 use super::{Root, Session};
@@ -110,6 +111,10 @@ impl<'a> View<'a> {
 
     pub fn text_search(&self) -> &'a TextSearch {
         &self.root.text_search
+    }
+
+    pub fn at_desk<T>(&self, work: impl FnOnce(&Desk<'_>) -> T) -> T {
+        self.root.records.at_desk(self.workspace(), work)
     }
 
     pub fn path_of(&self, uri: &Uri) -> Option<String> {

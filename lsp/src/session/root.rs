@@ -11,6 +11,7 @@ use wikic_compiler::config::CONFIG_FILE;
 use wikic_compiler::ide::Catalog;
 use wikic_compiler::paths;
 use wikic_engine::TextSearch;
+use wikic_engine::desk::Records;
 use wikic_engine::progress::Progress;
 use wikic_engine::workspace::{DiskChange, OpenOptions, Update, Watcher, Workspace};
 
@@ -18,6 +19,7 @@ pub(super) struct Root {
     pub workspace: Workspace,
     catalog: OnceCell<Catalog>,
     pub text_search: TextSearch,
+    pub records: Records,
     /// The open documents, by workspace path.
     buffers: BTreeMap<Arc<str>, Arc<str>>,
     /// Files to check again. Those that someone is looking at are `urgent`.
@@ -38,6 +40,7 @@ impl Root {
             workspace: Workspace::open(folder, options),
             catalog: OnceCell::new(),
             text_search: TextSearch::default(),
+            records: Records::default(),
             buffers: BTreeMap::new(),
             stale: BTreeSet::new(),
             urgent: BTreeSet::new(),

@@ -43,6 +43,8 @@ pub(super) fn service(
     })
     .custom_method("wikic/graph", |it: &Methods, params| it.worker.ask(extensions::graph, params))
     .custom_method("wikic/search", |it: &Methods, params| it.worker.ask(extensions::search, params))
+    .custom_method("wikic/inbox", |it: &Methods, params| it.worker.ask(extensions::inbox, params))
+    .custom_method("wikic/change", |it: &Methods, params| it.worker.ask(extensions::change, params))
     .finish()
 }
 
@@ -164,6 +166,10 @@ impl LanguageServer for Methods {
 
     async fn will_rename_files(&self, params: RenameFilesParams) -> Result<Option<WorkspaceEdit>> {
         self.worker.ask(requests::will_rename_files, params).await
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<LSPAny>> {
+        extensions::execute(&self.worker, params).await
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {

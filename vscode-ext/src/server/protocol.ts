@@ -65,6 +65,47 @@ export interface Status {
   roots: string[];
 }
 
+export interface InboxItem {
+  /** The folder of the workspace. */
+  root: string;
+  /** Of its part of the inbox. */
+  heading: string;
+  change_id: string;
+  hash: string;
+  status: string;
+  scope: string;
+  summary: string;
+  at: string;
+  by: string;
+  session: string;
+  reason: string | null;
+}
+
+export interface AboutChange extends About {
+  id: string;
+}
+
+export interface FileDiff {
+  from: string | null;
+  to: string | null;
+  lines: { kind: "kept" | "removed" | "added" | "gap"; text: string }[];
+  unavailable?: string;
+}
+
+export interface Change extends Omit<InboxItem, "root" | "heading"> {
+  entities: { path: string[] }[];
+  files: FileDiff[];
+  edits_since: FileDiff[];
+}
+
+/** The argument of the server's command `wikic.decide`. */
+export interface Order extends About {
+  verdict: string;
+  /** Each as `ID@HASH`. With none, the entity at `uri`. */
+  targets?: string[];
+  argument?: string;
+}
+
 type TypeKey = Pick<EntityType, "root" | "mem"> & { type: string | null };
 
 export const backlinks = new RequestType<About, Backlinks | null, void>("wikic/backlinks");
@@ -85,5 +126,7 @@ export const graph = new RequestType<
   Graph | null,
   void
 >("wikic/graph");
+export const inbox = new RequestType<object, InboxItem[], void>("wikic/inbox");
+export const change = new RequestType<AboutChange, Change, void>("wikic/change");
 /** Sent once loading has finished, and after each burst of changes. */
 export const status = new NotificationType<Status>("wikic/status");

@@ -1,0 +1,151 @@
+//! The inbox in the editor: lenses, a listing, and the command that decides.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tower_lsp_server::jsonrpc::{Error, Result};
+use tower_lsp_server::ls_types::{CodeLens, Command, ExecuteCommandParams, Range, Uri};
+use wikic_compiler::text::excerpt;
+use wikic_engine::refusal::{Code, Refusal};
+use wikic_engine::workspace::DiskChange;
+use wikic_engine::{Caller, Engine, EngineOptions};
+use wikic_review::{Decision, Detail, Group, Item, Outcome, Shown, Terms};
+
+use crate::session::Session;
+use crate::worker::Worker;
+
+/// Any editor can run it, since it is the server's.
+pub(crate) const DECIDE_COMMAND: &str = "wikic.decide";
+const MOST_LENSES: usize = 3;
+const MOST_LISTED: usize = 1000;
+
+/// The one argument of `DECIDE_COMMAND`.
+#[derive(Deserialize)]
+struct Order {
+    /// The workspace, or a file in it.
+    uri: Uri,
+    verdict: String,
+    /// Each as `ID@HASH`. With none, the entity at `uri`.
+    #[serde(default)]
+    targets: Vec<String>,
+    /// The edited text, the visibility, or the entity to merge into.
+    #[serde(default)]
+    argument: String,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Listed {
+    root: Uri,
+    heading: &'static str,
+    #[serde(flatten)]
+    item: Item,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct AboutChange {
+    uri: Uri,
+    id: String,
+}
+
+pub(crate) fn inbox(session: &Session, _: serde_json::Value) -> Result<Vec<Listed>> {
+    let listed = session.views().filter_map(|view| {
+        let (root, items) = (view.uri("")?, view.at_desk(|desk| wikic_review::inbox(desk).0));
+        Some(items.into_iter().map(move |item| Listed {
+            root: root.clone(),
+            heading: item.group.heading(),
+            item,
+        }))
+    });
+    Ok(listed.flatten().take(MOST_LISTED).collect())
+}
+
+pub(crate) fn change(session: &Session, about: AboutChange) -> Result<Detail> {
+    let (view, _) = session.view(&about.uri).ok_or_else(outside)?;
+    view.at_desk(|desk| Detail::of(desk, &about.id)).map_err(|it| Error::invalid_params(it.message))
+}
+
+/// The newest first, which is the order in which they can be reverted.
+pub(crate) fn review_lenses(session: &Session, uri: &Uri) -> Vec<CodeLens> {
+    let Some((view, path)) = session.view(uri) else { return Vec::new() };
+    let items: Vec<Item> = view.at_desk(|desk| {
+        desk.inbox_of(&path).iter().take(MOST_LENSES).map(|it| Item::of(desk, it)).collect()
+    });
+    let lenses = items.into_iter().flat_map(|item| {
+        let (state, undo, verdict) = match item.status.name() {
+            "proposed" => ("Held", "Reject", "reject"),
+            _ => ("Unconfirmed", "Revert", "revert"),
+        };
+        let what = if item.group == Group::Links { "link" } else { "change" };
+        // VS Code reads `$(name)` as an icon.
+        let title = format!("{state} {what} by {}", excerpt(&item.by)).replace("$(", "$ (");
+        let show = if session.editor.has_extension { "wikic.showChange" } else { "" };
+        let order = |verdict| {
+            Some(vec![json!({"uri": uri, "verdict": verdict, "targets": [item.shown()]})])
+        };
+        [
+            Command::new(title, show.into(), Some(vec![json!({"uri": uri, "id": item.change_id})])),
+            Command::new("Confirm".into(), DECIDE_COMMAND.into(), order("confirm")),
+            Command::new(undo.into(), DECIDE_COMMAND.into(), order(verdict)),
+        ]
+    });
+    lenses
+        .map(|command| CodeLens { range: Range::default(), command: Some(command), data: None })
+        .collect()
+}
+
+/// Decides on the files as they are saved, on a thread of its own so that typing goes on. A refusal
+/// is shown as a message, and answered with `null`.
+pub(crate) async fn execute(
+    worker: &Worker,
+    params: ExecuteCommandParams,
+) -> Result<Option<serde_json::Value>> {
+    let (root, decision) = worker.ask(prepare, params).await?;
+    let folder = root.clone();
+    let take = move || {
+        let engine = Engine::new(&folder, EngineOptions::default());
+        wikic_review::decide(&engine, &Caller::local_person(), &decision, &Terms::default())
+    };
+    let taken = tokio::task::spawn_blocking(take).await.map_err(|_| Error::internal_error())?;
+    let answer = taken.as_ref().ok().map(|outcome| json!(outcome));
+    worker.tell(move |session| report(session, root, taken));
+    Ok(answer)
+}
+
+fn prepare(session: &Session, params: ExecuteCommandParams) -> Result<(PathBuf, Decision)> {
+    let argument = params.arguments.into_iter().next().filter(|_| params.command == DECIDE_COMMAND);
+    let order: Order = serde_json::from_value(argument.unwrap_or_default())
+        .map_err(|it| Error::invalid_params(it.to_string()))?;
+    let (view, path) = session.view(&order.uri).ok_or_else(outside)?;
+    let mut targets = Vec::from_iter(order.targets.iter().map(|it| Shown::from(&**it)));
+    if targets.is_empty() {
+        targets.extend(view.at_desk(|desk| Shown::of_entity(desk, &path)));
+    }
+    let decision = Decision::named(&order.verdict, targets, &order.argument);
+    Ok((
+        view.workspace().root().to_owned(),
+        decision.map_err(|it| Error::invalid_params(it.message))?,
+    ))
+}
+
+fn report(session: &mut Session, root: PathBuf, taken: std::result::Result<Outcome, Refusal>) {
+    match taken {
+        Ok(outcome) => {
+            outcome.receipt.warnings.iter().take(3).for_each(|it| session.warn(&it.to_string()));
+            let written =
+                outcome.paths.iter().map(|path| root.join(path)).chain([root.join(".wikic/inbox")]);
+            session.take_in(&root, &DiskChange::Paths(written.collect()));
+        }
+        Err(refusal) if refusal.code == Code::HashMismatch => {
+            session.warn(&format!("{refusal}; save the file, look at it again, and then decide"));
+        }
+        Err(refusal) if refusal.remedy != refusal.code.remedy() => {
+            session.warn(&format!("{refusal}; {}", refusal.remedy))
+        }
+        Err(refusal) => session.warn(&refusal.message),
+    }
+}
+
+fn outside() -> Error {
+    Error::invalid_params("that is in no workspace")
+}

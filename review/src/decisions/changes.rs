@@ -1,0 +1,296 @@
+//! Decisions on changes.
+
+use jiff::{SignedDuration, Timestamp};
+use serde_json::{Value, json};
+use wikic_compiler::config::{Visibility, private_owner};
+use wikic_compiler::edit::{self, Edited};
+use wikic_compiler::syntax::{self, Document, Row};
+use wikic_compiler::text::{Span, TextEdit, apply_edits, excerpt, line_ending};
+use wikic_engine::changes::{Change, ChangeKind, ChangeStatus, FileRecord, StoredChange};
+use wikic_engine::desk::{Desk, is_generated};
+use wikic_engine::refusal::{Code, Refusal};
+
+use super::files::{Direction, Files};
+use super::shown::{self, hash_of_file, subject_paths};
+use super::{Shown, Sitting, invalid, summary};
+use crate::three_way::with_line_ending;
+
+/// The text of a waiting change's first file, as confirming would leave it apart from stamps.
+pub fn editable_text(desk: &Desk<'_>, change_id: &str) -> Result<String, Refusal> {
+    let change = desk.stored(change_id)?.change;
+    require_pending(&change)?;
+    let mut files = Files::new(desk);
+    let subjects = bring_in(&mut files, &change)?;
+    Ok(files.text(subjects.first().map_or("", |(_, path)| path))?.to_string())
+}
+
+impl Sitting<'_, '_, '_> {
+    pub(super) fn confirm(
+        &mut self,
+        shown: &[Shown],
+        text: Option<&str>,
+    ) -> Result<String, Refusal> {
+        let records = self.pending(shown)?;
+        let line = summary_of("Confirm", &records);
+        for record in records {
+            let change = &record.change;
+            if !change.was_held && shown.iter().any(|it| it.name == change.id && it.hash.is_none())
+            {
+                self.require_recorded_content(change)?;
+            }
+            let subjects = bring_in(&mut self.files, change)?;
+            if let Some(text) = text {
+                self.replace_text(subjects.first().map_or("", |(_, path)| path), text)?;
+            }
+            for (file, path) in &subjects {
+                self.vouch_for(change, file, path)?;
+            }
+            self.share_source(change, &subjects)?;
+            self.settle(record, ChangeStatus::Confirmed);
+        }
+        Ok(line)
+    }
+
+    /// The newest first, so that each finds the files as it left them.
+    pub(super) fn undo(
+        &mut self,
+        shown: &[Shown],
+        status: ChangeStatus,
+    ) -> Result<String, Refusal> {
+        let is_rejection = status == ChangeStatus::Rejected;
+        let records = if is_rejection { self.pending(shown)? } else { self.in_force(shown)? };
+        let line = summary_of(if is_rejection { "Reject" } else { "Revert" }, &records);
+        for record in records.into_iter().rev() {
+            let change = &record.change;
+            for file in change.files.iter().rev().filter(|_| change.is_in_force()) {
+                self.files.carry(change, file, Direction::Undo)?;
+            }
+            if change.is_in_force() {
+                self.ruling.reverts(&change.id);
+            }
+            if change.is_pending() {
+                self.settle(record, status);
+            }
+        }
+        Ok(line)
+    }
+
+    pub(super) fn defer(&mut self, shown: &[Shown], days: u16) -> Result<String, Refusal> {
+        let records = self.pending(shown)?;
+        let until = self.ruling.now().checked_add(SignedDuration::from_hours(24 * i64::from(days)));
+        let line = summary_of(if days == 0 { "Bring back" } else { "Defer" }, &records);
+        for mut record in records {
+            record.change.deferred_until = until.clone().ok().filter(|_| days > 0);
+            self.ruling.amend(record);
+        }
+        Ok(line)
+    }
+
+    /// Keeps all since the oldest waiting change, whose files are found through later renames.
+    pub(super) fn prune(&mut self, before: Timestamp) -> Result<String, Refusal> {
+        let changes = self.desk.history().changes;
+        let settled = changes.iter().rev().take_while(|change| !change.is_pending());
+        let mut count = 0;
+        for change in settled.filter(|it| it.decision.as_ref().map_or(it.at, |it| it.at) < before) {
+            let mut paths = change.authored().flat_map(FileRecord::paths);
+            if paths.all(|path| self.desk.require_review(path).is_ok()) {
+                self.ruling.forget(self.desk.stored(&change.id)?);
+                count += 1;
+            }
+        }
+        Ok(format!("Prune {count} of {} records", changes.len()))
+    }
+
+    fn pending(&self, shown: &[Shown]) -> Result<Vec<StoredChange>, Refusal> {
+        let records = shown::changes(self.desk, shown)?;
+        for StoredChange { change, .. } in &records {
+            require_pending(change)?;
+            shown::require_unmoved(self.desk, shown, change)?;
+        }
+        Ok(records)
+    }
+
+    fn in_force(&self, shown: &[Shown]) -> Result<Vec<StoredChange>, Refusal> {
+        let records = shown::changes(self.desk, shown)?;
+        // Only the history knows that a settled change has been reverted.
+        let history = self.desk.history().changes;
+        for StoredChange { change, .. } in &records {
+            let known = history.iter().find(|it| it.id == change.id).map_or(change, |it| it);
+            if known.status == ChangeStatus::Proposed {
+                let message = format!("{} is held, so there is nothing to undo", change.id);
+                return Err(invalid(message, "reject it instead"));
+            }
+            if !known.is_in_force() {
+                return Err(already_decided(known));
+            }
+            shown::require_unmoved(self.desk, shown, change)?;
+        }
+        Ok(records)
+    }
+
+    /// An id alone names what the records show, so it cannot vouch for an edit that is in none.
+    fn require_recorded_content(&self, change: &Change) -> Result<(), Refusal> {
+        for (file, path) in change.authored().zip(subject_paths(self.desk, change)) {
+            let hash = Some(hash_of_file(self.desk, &path)).filter(|hash| !hash.is_empty());
+            let is_recorded = || {
+                let history = self.desk.history_of(&path);
+                history.iter().flat_map(|it| &it.files).any(|it| it.hash_after == hash)
+            };
+            if hash.is_some() && hash != file.hash_after && !is_recorded() {
+                let message =
+                    format!("the content of `{}` has moved since {}", excerpt(&path), change.id);
+                let remedy = format!(
+                    "see it with `wikic review show {}`, and confirm it as `ID@HASH`",
+                    change.id
+                );
+                return Err(Refusal::new(Code::HashMismatch, message).with_remedy(remedy));
+            }
+        }
+        Ok(())
+    }
+
+    fn replace_text(&mut self, path: &str, text: &str) -> Result<(), Refusal> {
+        if text.trim().is_empty() {
+            return Err(invalid("the edited text is empty", "to drop the change, reject it"));
+        }
+        let old = self.files.text(path)?;
+        self.files.set_text(path, &with_line_ending(text, line_ending(&old)));
+        Ok(())
+    }
+
+    /// Confirming a link says nothing about the rest of its note.
+    fn vouch_for(&mut self, change: &Change, file: &FileRecord, path: &str) -> Result<(), Refusal> {
+        let content = self.files.content(path);
+        let Some(mut text) = content.text().map(|it| it.to_string()) else { return Ok(()) };
+        if let Ok([before, after]) = file.versions(&content) {
+            text = without_proposals(before.shown_text(), after.shown_text(), text);
+            self.files.set_text(path, &text);
+        }
+        let is_about_all = file.from.is_none() || change.kind != ChangeKind::Link;
+        if !is_about_all || !is_generated(&syntax::parse(&text)) {
+            return Ok(());
+        }
+        let stamp = json!({"by": self.desk.person(), "at": self.ruling.stamp()});
+        self.files.edit(path, |text| verified(text, stamp))
+    }
+
+    /// What is shared cannot rest on a source that only its owner can read.
+    fn share_source(
+        &mut self,
+        change: &Change,
+        subjects: &[(&FileRecord, String)],
+    ) -> Result<(), Refusal> {
+        let source = change
+            .data
+            .get("source")
+            .and_then(Value::as_str)
+            .map(|it| self.files.locate(change, it));
+        let is_private = |path: &String| {
+            private_owner(path).is_some_and(|it| Some(it) == change.owner.as_deref())
+        };
+        let is_shared = subjects.iter().any(|(_, path)| private_owner(path).is_none());
+        match source.filter(|it| is_shared && is_private(it) && self.files.text(it).is_ok()) {
+            Some(source) => self.widen(&source, Visibility::Project),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Applies a change if it is held, and gives where each file that it is about is then.
+fn bring_in<'c>(
+    files: &mut Files<'_>,
+    change: &'c Change,
+) -> Result<Vec<(&'c FileRecord, String)>, Refusal> {
+    let mut subjects = Vec::new();
+    for file in &change.files {
+        let path = match change.was_held {
+            true => files.carry(change, file, Direction::Apply)?,
+            false => files.locate(change, file.paths().next().unwrap_or_default()),
+        };
+        subjects.extend((!file.is_referrer).then_some((file, path)));
+    }
+    Ok(subjects)
+}
+
+/// One confirmation a person: a later one replaces theirs.
+fn verified(text: &str, stamp: Value) -> Edited {
+    let mut stamps = match syntax::parse(text).field("verified").map(edit::field_value) {
+        Some(Value::Array(stamps)) => stamps,
+        None | Some(Value::Null) => Vec::new(),
+        Some(other) => vec![other],
+    };
+    stamps.retain(|known| known["by"] != stamp["by"]);
+    stamps.push(stamp);
+    edit::set_field(text, "verified", &stamps.into())
+}
+
+/// Takes the `proposed` comment off the rows of `present` that a change gave one.
+fn without_proposals(before: &str, after: &str, present: String) -> String {
+    let (added, document) = (syntax::parse(after), syntax::parse(&present));
+    let edge = |document: &Document, row: &Row| {
+        (row.name.clone(), document.links[row.link as usize].target.clone())
+    };
+    let mut edits = Vec::new();
+    for (index, row) in added.rows.iter().enumerate() {
+        if proposal_in(after, row).is_none() || before.contains(&after[row.span]) {
+            continue;
+        }
+        // A rename since has respelled the target, and left the row in its place.
+        let respelled = || {
+            let is_new = |it: &&Row| {
+                added.rows.iter().all(|known| edge(&added, known) != edge(&document, it))
+            };
+            document.rows.get(index).filter(|it| it.name == row.name).filter(is_new)
+        };
+        let own = document
+            .rows
+            .iter()
+            .find(|it| edge(&document, it) == edge(&added, row))
+            .or_else(respelled);
+        edits.extend(own.and_then(|it| proposal_in(&present, it)));
+    }
+    edits.sort();
+    edits.dedup();
+    apply_edits(&present, &Vec::from_iter(edits.into_iter().map(|it| TextEdit::replace(it, ""))))
+        .unwrap_or(present)
+}
+
+/// The comment, with the space before it.
+fn proposal_in(text: &str, row: &Row) -> Option<Span> {
+    let source = &text[row.span];
+    let start = source.find("<!-- wikic: proposed")?;
+    let end = start + source[start..].find("-->")? + "-->".len();
+    Some(Span::of(&source[source[..start].trim_end().len()..end], text))
+}
+
+fn summary_of(verb: &str, records: &[StoredChange]) -> String {
+    // The record of this decision may be read by more people than a private or a held one.
+    fn name(change: &Change) -> &str {
+        if change.owner.is_some() { &change.id } else { &change.summary }
+    }
+    summary(verb, "changes", records.iter().map(|it| name(&it.change)))
+}
+
+fn require_pending(change: &Change) -> Result<(), Refusal> {
+    if change.is_pending() { Ok(()) } else { Err(already_decided(change)) }
+}
+
+fn already_decided(change: &Change) -> Refusal {
+    let (id, status) = (&change.id, change.status.name());
+    let message = match &change.decision {
+        _ if change.status == ChangeStatus::Applied => {
+            format!("{id} was applied without review, and does not wait")
+        }
+        Some(it) if change.status != ChangeStatus::Reverted => {
+            format!(
+                "{id} was already {status} by {} on {}",
+                excerpt(&it.by),
+                it.at.strftime("%Y-%m-%d %H:%M UTC")
+            )
+        }
+        _ => format!("{id} was already {status}"),
+    };
+    let remedy =
+        if change.is_in_force() { "to undo it, revert it" } else { "nothing has been changed" };
+    Refusal::new(Code::AlreadyDecided, message).with_detail("status", status).with_remedy(remedy)
+}

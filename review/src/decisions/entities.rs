@@ -1,0 +1,105 @@
+//! Decisions on entities: archiving, restoring, and widening who may read them.
+
+use serde_json::Value;
+use wikic_compiler::config::{Visibility, private_owner};
+use wikic_compiler::text::excerpt;
+use wikic_compiler::{edit, paths, syntax};
+use wikic_engine::desk::{ArchiveStamp, own_stamps_with};
+use wikic_engine::refusal::Refusal;
+
+use super::{Shown, Sitting, invalid, shown, summary};
+
+impl Sitting<'_, '_, '_> {
+    pub(super) fn archive(&mut self, shown: &[Shown]) -> Result<String, Refusal> {
+        let paths = shown::entities(self.desk, shown)?;
+        paths.iter().try_for_each(|path| self.stamp_archived(path, None))?;
+        Ok(summary("Archive", "entities", paths.iter().map(String::as_str)))
+    }
+
+    pub(super) fn restore(&mut self, shown: &[Shown]) -> Result<String, Refusal> {
+        let paths = shown::entities(self.desk, shown)?;
+        for path in &paths {
+            if !self.is_archived(path)? {
+                return Err(invalid(
+                    format!("`{}` is not archived", excerpt(path)),
+                    "nothing has been changed",
+                ));
+            }
+            self.set_own_stamp(path, "archived", None)?;
+        }
+        Ok(summary("Restore", "entities", paths.iter().map(String::as_str)))
+    }
+
+    pub(super) fn promote(&mut self, shown: &[Shown], to: Visibility) -> Result<String, Refusal> {
+        let paths = shown::entities(self.desk, shown)?;
+        for path in &paths {
+            let visibility = self.desk.visibility(path);
+            if visibility >= to {
+                let message =
+                    format!("`{}` is visible to `{}` already", excerpt(path), visibility.name());
+                return Err(invalid(message, "promoting only widens"));
+            }
+            self.widen(path, to)?;
+        }
+        let verb = format!("Promote to {}", to.name());
+        Ok(summary(&verb, "entities", paths.iter().map(String::as_str)))
+    }
+
+    /// A private entity moves to the same place in its mem, where its owner's links still find it.
+    pub(super) fn widen(&mut self, path: &str, to: Visibility) -> Result<(), Refusal> {
+        let mem =
+            self.desk.snapshot().config().mem_of(path).filter(|_| private_owner(path).is_some());
+        let shared = mem.map_or(path.into(), |mem| paths::join(&mem.path, mem.relative(path)));
+        self.set_own_stamp(
+            path,
+            "visibility",
+            (to > Visibility::Project).then(|| to.name().into()),
+        )?;
+        if shared == path { Ok(()) } else { self.files.relocate(path, &shared) }
+    }
+
+    pub(super) fn stamp_archived(
+        &mut self,
+        path: &str,
+        successor: Option<&str>,
+    ) -> Result<(), Refusal> {
+        if self.is_archived(path)? {
+            return Err(invalid(
+                format!("`{}` is archived already", excerpt(path)),
+                "nothing has been changed",
+            ));
+        }
+        let stamp = ArchiveStamp {
+            by: &self.desk.person(),
+            at: &self.ruling.stamp(),
+            reason: self.reason,
+            successor,
+        };
+        let stamp = serde_json::to_value(stamp).ok();
+        self.set_own_stamp(path, "archived", stamp)
+    }
+
+    pub(super) fn is_archived(&self, path: &str) -> Result<bool, Refusal> {
+        Ok(is_archived(&syntax::parse(&self.files.text(path)?)))
+    }
+
+    fn set_own_stamp(
+        &mut self,
+        path: &str,
+        key: &str,
+        stamp: Option<Value>,
+    ) -> Result<(), Refusal> {
+        let Some(stamps) = own_stamps_with(&self.files.text(path)?, key, stamp) else {
+            let message = format!("the key `wikic` in `{}` holds other data", excerpt(path));
+            return Err(invalid(message, "give that key another name"));
+        };
+        self.files.edit(path, |text| match stamps.as_object().is_some_and(|it| it.is_empty()) {
+            true => edit::unset_field(text, "wikic"),
+            false => edit::set_field(text, "wikic", &stamps),
+        })
+    }
+}
+
+pub(crate) fn is_archived(document: &syntax::Document) -> bool {
+    document.field("wikic").is_some_and(|stamps| stamps.get("archived").is_some())
+}

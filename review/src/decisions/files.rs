@@ -1,0 +1,265 @@
+//! The files as a decision leaves them, while it is worked out step by step.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use wikic_compiler::edit::Edited;
+use wikic_compiler::text::{excerpt, lines};
+use wikic_compiler::{Content, paths};
+use wikic_engine::changes::{Change, FileRecord};
+use wikic_engine::desk::{Desk, FileChange, Ruling};
+use wikic_engine::refusal::{Code, Refusal};
+
+use crate::three_way;
+
+pub(crate) struct Files<'a> {
+    pub desk: &'a Desk<'a>,
+    /// `to` is set even for a file that is removed, so that a later step can put it back.
+    changes: Vec<FileChange>,
+    /// By where each is after the steps so far. `None` for a path that a file has left.
+    by_path: FxHashMap<String, Option<usize>>,
+    moves: Vec<(String, String)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Direction {
+    Apply,
+    Undo,
+}
+
+/// The `details` of `EDITS_COLLIDE`: three versions of the lines in which they differ.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Collision {
+    pub path: String,
+    /// Where the excerpts begin, from 1.
+    pub line: usize,
+    pub before: String,
+    pub after: String,
+    pub present: String,
+    /// The recorded changes of the file since, the newest first.
+    pub later_changes: Vec<String>,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(desk: &'a Desk<'a>) -> Files<'a> {
+        Files { desk, changes: Vec::new(), by_path: FxHashMap::default(), moves: Vec::new() }
+    }
+
+    pub fn content(&self, path: &str) -> Content {
+        match self.by_path.get(path) {
+            Some(Some(index)) => self.changes[*index].after.clone(),
+            Some(None) => Content::Missing,
+            None => present(self.desk, path),
+        }
+    }
+
+    pub fn text(&self, path: &str) -> Result<Arc<str>, Refusal> {
+        let message = || format!("`{}` is not there, or cannot be read as text", excerpt(path));
+        let text = self.content(path).text().cloned();
+        text.ok_or_else(|| Refusal::new(Code::UnreadableFile, message()))
+    }
+
+    /// The file keeps its encoding.
+    pub fn set_text(&mut self, path: &str, text: &str) {
+        self.put_text(path, text, false);
+    }
+
+    /// For a file whose links only follow a decision on another, and which needs no grant.
+    pub fn respell(&mut self, path: &str, text: &str) {
+        self.put_text(path, text, true);
+    }
+
+    fn put_text(&mut self, path: &str, text: &str, is_referrer: bool) {
+        if let Content::Text { encoding, .. } = self.content(path) {
+            self.change_at(path, is_referrer).after = Content::from_bytes(&encoding.encode(text));
+        }
+    }
+
+    pub fn edit(&mut self, path: &str, edit: impl FnOnce(&str) -> Edited) -> Result<(), Refusal> {
+        let edited = edit(&self.text(path)?).map_err(|error| {
+            Refusal::new(
+                Code::InvalidFrontmatter,
+                format!("cannot edit `{}`: {error}", excerpt(path)),
+            )
+            .with_remedy("mend the file by hand, and decide again")
+        })?;
+        self.set_text(path, &edited);
+        Ok(())
+    }
+
+    pub fn relocate(&mut self, from: &str, to: &str) -> Result<(), Refusal> {
+        if self.content(to) != Content::Missing {
+            return Err(taken(to));
+        }
+        self.change_at(from, false).to = Some(to.into());
+        let index = self.by_path.insert(from.into(), None).flatten();
+        self.by_path.insert(to.into(), index);
+        self.moves.push((from.into(), to.into()));
+        Ok(())
+    }
+
+    /// Where the file that was at `path` just after a change is now.
+    pub fn locate(&self, change: &Change, path: &str) -> String {
+        let on_disk = self.desk.trail().follow(path, &change.id);
+        let moves = self.moves.iter();
+        moves.fold(on_disk, |path, (from, to)| if path == from { to } else { path }).into()
+    }
+
+    /// Applies or undoes one file's part of a change, and gives where the file is then.
+    pub fn carry(
+        &mut self,
+        change: &Change,
+        record: &FileRecord,
+        direction: Direction,
+    ) -> Result<String, Refusal> {
+        let is_undo = direction == Direction::Undo;
+        let (start, end) =
+            if is_undo { (&record.to, &record.from) } else { (&record.from, &record.to) };
+        let path = match start {
+            Some(start) => self.locate(change, start),
+            None => end.clone().unwrap_or_default(),
+        };
+        let present = self.content(&path);
+        let verb = if is_undo { "undone" } else { "applied" };
+        let impossible = |code, cause: &str| {
+            let message =
+                format!("{} cannot be {verb} in `{}`: {cause}", change.id, excerpt(&path));
+            Refusal::new(code, message).with_remedy("edit the file by hand")
+        };
+        if start.is_some() && present == Content::Missing {
+            return match end.is_some() && !record.is_referrer {
+                true => Err(impossible(
+                    Code::EditsCollide,
+                    "the file has been removed, or renamed by hand",
+                )),
+                false => Ok(path),
+            };
+        }
+        let versions =
+            record.versions(&present).map_err(|cause| impossible(Code::DamagedRecord, cause))?;
+        let (base, wanted) = (&versions[usize::from(is_undo)], &versions[usize::from(!is_undo)]);
+        let content = match (base.text(), wanted.text(), &present) {
+            (None, Some(_), _) if !paths::is_note(&path) => {
+                return Err(impossible(Code::DamagedRecord, "it is not a Markdown file"));
+            }
+            _ if present == *base || present == *wanted => Some(wanted.clone()),
+            _ if start.is_none() => return Err(taken(&path)),
+            (Some(base), None, Content::Text { text, .. }) => {
+                three_way::is_same_work(base, text).then_some(Content::Missing)
+            }
+            (Some(base), Some(wanted), Content::Text { text, encoding }) => {
+                three_way::merge(base, wanted, text)
+                    .map(|it| Content::from_bytes(&encoding.encode(&it)))
+            }
+            _ => None,
+        };
+        let Some(content) = content else {
+            let refusal = impossible(Code::EditsCollide, "later edits collide with it");
+            return Err(self.with_versions(refusal, change, &path, &versions));
+        };
+        self.change_at(&path, record.is_referrer).after = content;
+        match (start, end) {
+            (Some(start), Some(end)) if start != end && path != *end => {
+                if path != *start {
+                    return Err(impossible(Code::EditsCollide, "it has been renamed again since"));
+                }
+                self.relocate(&path, end).map(|()| end.clone())
+            }
+            _ => Ok(path),
+        }
+    }
+
+    /// Gives every path that the steps have touched.
+    pub fn hand_over(self, ruling: &mut Ruling<'_>) -> Vec<String> {
+        for mut change in self.changes {
+            change.to.take_if(|_| change.after == Content::Missing);
+            if change.from.is_some() || change.to.is_some() {
+                ruling.change(change);
+            }
+        }
+        self.by_path.into_keys().collect()
+    }
+
+    fn change_at(&mut self, path: &str, is_referrer: bool) -> &mut FileChange {
+        let index = self.by_path.get(path).copied().flatten().unwrap_or(self.changes.len());
+        if index == self.changes.len() {
+            let before = self.content(path);
+            let from = (before != Content::Missing).then(|| path.into());
+            self.changes.push(FileChange {
+                from,
+                to: Some(path.into()),
+                after: before.clone(),
+                before,
+                is_referrer: true,
+            });
+            self.by_path.insert(path.into(), Some(index));
+        }
+        self.changes[index].is_referrer &= is_referrer;
+        &mut self.changes[index]
+    }
+
+    /// A file that the person may not read can be among those that follow a rename.
+    fn with_versions(
+        &self,
+        refusal: Refusal,
+        change: &Change,
+        path: &str,
+        versions: &[Content; 2],
+    ) -> Refusal {
+        if !self.desk.may_read(path) {
+            let message =
+                format!("{} collides with later edits of a file that you may not read", change.id);
+            return Refusal { message, ..refusal };
+        }
+        let present = self.content(path);
+        let texts =
+            [&versions[0], &versions[1], &present].map(|it| Vec::from_iter(lines(it.shown_text())));
+        let shortest = texts.iter().map(Vec::len).min().unwrap_or(0);
+        let agree =
+            |pick: &dyn Fn(&[&str]) -> String| texts.iter().all(|it| pick(it) == pick(&texts[0]));
+        let start = (0..shortest).take_while(|at| agree(&|it| it[*at].into())).count();
+        let end =
+            (1..=shortest - start).take_while(|at| agree(&|it| it[it.len() - at].into())).count();
+        let (start, end) = (start.saturating_sub(2), end.saturating_sub(2));
+        let [before, after, present] = texts.map(|it| it[start..it.len() - end].join("\n"));
+
+        let later = self.desk.history_of(path).into_iter();
+        let later = later.filter(|it| it.id > change.id && it.is_in_force() && !it.was_held);
+        let later_changes = Vec::from_iter(later.map(|it| it.id.clone()));
+        let remedy = match later_changes.is_empty() || change.was_held {
+            true => refusal.remedy.clone(),
+            false => format!(
+                "revert the later changes too ({}), or edit the file by hand",
+                later_changes.join(" ")
+            ),
+        };
+        let collision =
+            Collision { path: path.into(), line: start + 1, before, after, present, later_changes };
+        refusal.with_details(collision).with_remedy(remedy)
+    }
+}
+
+impl Collision {
+    pub fn of(refusal: &Refusal) -> Option<Collision> {
+        Collision::deserialize(&*refusal.details).ok()
+    }
+
+    pub fn versions(&self) -> [(&'static str, &str); 3] {
+        [
+            ("Before the change", &self.before),
+            ("After the change", &self.after),
+            ("Now", &self.present),
+        ]
+    }
+}
+
+pub(crate) fn present(desk: &Desk<'_>, path: &str) -> Content {
+    let snapshot = desk.snapshot();
+    snapshot.file(path).map_or(Content::Missing, |file| snapshot.content(file).clone())
+}
+
+fn taken(path: &str) -> Refusal {
+    Refusal::new(Code::EntityAlreadyExists, format!("another file is at `{}` now", excerpt(path)))
+        .with_remedy("rename that file first")
+}

@@ -1,0 +1,181 @@
+//! Merging a duplicate into the entity that it repeats.
+//!
+//! The survivor gets the duplicate's names, rows and incoming links. The duplicate is archived with
+//! its text, so nothing is lost.
+
+use serde_json::Value;
+use wikic_compiler::config::private_owner;
+use wikic_compiler::edit::{self, NewRow};
+use wikic_compiler::schema::Role;
+use wikic_compiler::syntax::{self, Link};
+use wikic_compiler::text::{apply_edits, excerpt, fold};
+use wikic_compiler::{FileId, Snapshot};
+use wikic_engine::changes::ChangeStatus;
+use wikic_engine::refusal::Refusal;
+
+use super::{Shown, Sitting, invalid, shown};
+
+impl Sitting<'_, '_, '_> {
+    pub(super) fn merge(&mut self, duplicates: &[Shown], into: &Shown) -> Result<String, Refusal> {
+        let snapshot = self.desk.snapshot();
+        let paths = shown::entities(self.desk, duplicates)?;
+        let path = shown::entities(self.desk, std::slice::from_ref(into))?.concat();
+        let survivor = self.desk.find(&into.name)?;
+        if paths.contains(&path) || self.is_archived(&path)? {
+            let message = "an entity cannot be merged into itself, or into an archived one";
+            return Err(invalid(message, "name the entity that is to stay"));
+        }
+        let duplicates = Vec::from_iter(paths.iter().filter_map(|it| snapshot.file(it)));
+        if paths.iter().any(|it| private_owner(it) != private_owner(&path)) {
+            return Err(invalid(
+                "a private entity cannot be merged with a shared one",
+                "promote it first",
+            ));
+        }
+        for (duplicate, from) in duplicates.iter().zip(&paths) {
+            self.stamp_archived(from, snapshot.link_target(from, survivor).as_deref())?;
+            self.take_over_names(*duplicate, survivor)?;
+            self.take_over_rows(*duplicate, survivor, &duplicates)?;
+            for change in
+                self.desk.inbox_of(from).iter().filter(|it| !it.was_held && it.files.len() == 1)
+            {
+                self.settle(self.desk.stored(&change.id)?, ChangeStatus::Confirmed);
+            }
+        }
+        let mut referrers =
+            Vec::from_iter(duplicates.iter().flat_map(|it| snapshot.possible_referrers(*it)));
+        referrers.sort_by_key(|file| snapshot.path(*file));
+        referrers.dedup();
+        referrers.retain(|it| {
+            !duplicates.contains(it) && private_owner(snapshot.path(*it)) == private_owner(&path)
+        });
+        referrers.into_iter().try_for_each(|file| self.redirect(file, &duplicates, survivor))?;
+        self.files.set_text(&path, &self.ruling.stamped(self.files.text(&path)?.to_string()));
+        Ok(format!("Merge {} into {path}", paths.join(", ")))
+    }
+
+    fn take_over_names(&mut self, duplicate: FileId, survivor: FileId) -> Result<(), Refusal> {
+        let snapshot = self.desk.snapshot();
+        self.files.edit(snapshot.path(survivor), |text| {
+            let document = syntax::parse(text);
+            let mut aliases = Vec::from_iter(document.aliases());
+            let known = aliases.len();
+            for name in [snapshot.title(duplicate)]
+                .into_iter()
+                .chain(snapshot.document(duplicate).aliases())
+            {
+                if !aliases
+                    .iter()
+                    .chain([&snapshot.title(survivor)])
+                    .any(|it| fold(it) == fold(name))
+                {
+                    aliases.push(name);
+                }
+            }
+            if aliases.len() == known {
+                Ok(text.into())
+            } else {
+                edit::set_field(text, "aliases", &Value::from(aliases))
+            }
+        })
+    }
+
+    /// The survivor keeps its own parent.
+    fn take_over_rows(
+        &mut self,
+        duplicate: FileId,
+        survivor: FileId,
+        all: &[FileId],
+    ) -> Result<(), Refusal> {
+        let snapshot = self.desk.snapshot();
+        let (path, source) = (snapshot.path(survivor), snapshot.text(duplicate));
+        for row in &snapshot.document(duplicate).rows {
+            let is_parent = snapshot
+                .relationship(survivor, &row.name)
+                .is_some_and(|it| it.role == Some(Role::Hierarchy));
+            let to = snapshot.resolutions(duplicate)[row.link as usize].file();
+            let Some(to) = to.filter(|it| !is_parent && *it != survivor && !all.contains(it))
+            else {
+                continue;
+            };
+            let Some(target) = snapshot.link_target(path, to) else { continue };
+            let facts =
+                source[row.span].split_once("<!-- wikic:").and_then(|it| it.1.split_once("-->"));
+            let facts = facts.map_or("", |it| it.0.trim());
+            self.files.edit(path, |text| {
+                match has_row(snapshot, survivor, text, &row.name, to) {
+                    true => Ok(text.into()),
+                    false => edit::add_row(
+                        text,
+                        &NewRow {
+                            name: &row.name,
+                            target: &target,
+                            description: &source[row.description],
+                            facts,
+                        },
+                    ),
+                }
+            })?;
+        }
+        Ok(())
+    }
+
+    /// A link to a heading stays, since only the duplicate has that heading.
+    fn redirect(
+        &mut self,
+        file: FileId,
+        duplicates: &[FileId],
+        survivor: FileId,
+    ) -> Result<(), Refusal> {
+        let snapshot = self.desk.snapshot();
+        let path = snapshot.path(file);
+        let is_redirected = |link: &Link| {
+            link.fragment.is_none()
+                && target_of(snapshot, file, link).is_some_and(|it| duplicates.contains(&it))
+        };
+        let Ok(text) = self.files.text(path) else { return Ok(()) };
+        let document = syntax::parse(&text);
+        let mut kept = text.to_string();
+        for (index, row) in document.rows.iter().enumerate().rev() {
+            let is_repeat = file == survivor || has_row(snapshot, file, &text, &row.name, survivor);
+            if is_repeat && is_redirected(&document.links[row.link as usize]) {
+                kept = edit::remove_row(&kept, index).unwrap_or(kept);
+            }
+        }
+        let (original, text) = (text, kept);
+        let document = syntax::parse(&text);
+        let edits = document.links.iter().filter(|link| is_redirected(link)).map(|link| {
+            let target = match link.is_wiki() {
+                true => snapshot.link_target(path, survivor)?,
+                false => wikic_compiler::paths::relative(
+                    wikic_compiler::paths::folder_of(path),
+                    snapshot.path(survivor),
+                ),
+            };
+            link.retarget(&text, &target)
+        });
+        let Some(edited) =
+            edits.collect::<Option<Vec<_>>>().and_then(|edits| apply_edits(&text, &edits))
+        else {
+            let message = format!(
+                "a link cannot be spelled to lead to `{}`",
+                excerpt(snapshot.path(survivor))
+            );
+            return Err(invalid(message, "rename that entity first"));
+        };
+        if edited != *original {
+            self.files.respell(path, &edited);
+        }
+        Ok(())
+    }
+}
+
+fn has_row(snapshot: &Snapshot, file: FileId, text: &str, name: &str, to: FileId) -> bool {
+    let document = syntax::parse(text);
+    let mut rows = document.rows.iter().filter(|row| row.name == name);
+    rows.any(|row| target_of(snapshot, file, &document.links[row.link as usize]) == Some(to))
+}
+
+fn target_of(snapshot: &Snapshot, from: FileId, link: &Link) -> Option<FileId> {
+    snapshot.resolve(from, &link.target, link.syntax).file()
+}

@@ -1,0 +1,118 @@
+//! What a decision is about, and whether that is still what the person saw.
+
+use wikic_compiler::text::excerpt;
+use wikic_engine::changes::{Change, StoredChange};
+use wikic_engine::desk::{Desk, file_hash};
+use wikic_engine::refusal::{Code, Refusal};
+
+use super::files::present;
+use super::invalid;
+
+/// The id of a change or an entity, with the hash that was shown with it.
+#[derive(Clone, Debug)]
+pub struct Shown {
+    pub name: String,
+    pub hash: Option<String>,
+}
+
+impl From<&str> for Shown {
+    /// From `ID` or `ID@HASH`.
+    fn from(text: &str) -> Shown {
+        let is_hash = |it: &(&str, &str)| {
+            it.1.len() == 16 && it.1.bytes().all(|byte| byte.is_ascii_hexdigit())
+        };
+        match text.trim().rsplit_once('@').filter(is_hash) {
+            Some((name, hash)) => {
+                Shown { name: name.into(), hash: Some(hash.to_ascii_lowercase()) }
+            }
+            None => Shown { name: text.trim().into(), hash: None },
+        }
+    }
+}
+
+impl Shown {
+    /// The entity at a workspace path, as it is now.
+    pub fn of_entity(desk: &Desk<'_>, path: &str) -> Option<Shown> {
+        let name = desk.snapshot().id(desk.snapshot().file(path)?);
+        Some(Shown { name, hash: Some(hash_of_file(desk, path)) })
+    }
+
+    fn require(&self, current: &str) -> Result<(), Refusal> {
+        if self.hash.as_deref().is_none_or(|hash| hash == current) {
+            return Ok(());
+        }
+        let message =
+            format!("the content of `{}` has moved since it was shown", excerpt(&self.name));
+        Err(Refusal::new(Code::HashMismatch, message)
+            .with_detail("current", current)
+            .with_remedy("look at it again, and then decide"))
+    }
+}
+
+/// Covers what the change does, and what its files hold now.
+pub(crate) fn hash_of_change(desk: &Desk<'_>, change: &Change) -> String {
+    let recorded = change.authored().map(|it| (&it.from, &it.to, &it.hash_before, &it.hash_after));
+    let present = subject_paths(desk, change).into_iter().map(|path| hash_of_file(desk, &path));
+    let parts = (&change.id, Vec::from_iter(recorded), Vec::from_iter(present));
+    file_hash(&serde_json::to_vec(&parts).unwrap_or_default())
+}
+
+/// Empty where there is no text.
+pub(crate) fn hash_of_file(desk: &Desk<'_>, path: &str) -> String {
+    present(desk, path).to_bytes().map(|bytes| file_hash(&bytes)).unwrap_or_default()
+}
+
+/// Where each file that a change is about is now, or would be.
+pub(crate) fn subject_paths(desk: &Desk<'_>, change: &Change) -> Vec<String> {
+    let paths = change.authored().map(|file| match change.path_after(file) {
+        Some(path) => desk.trail().follow(path, &change.id),
+        None => file.paths().next().unwrap_or_default(),
+    });
+    paths.map(String::from).collect()
+}
+
+/// The records, the oldest first and each once.
+pub(super) fn changes(desk: &Desk<'_>, shown: &[Shown]) -> Result<Vec<StoredChange>, Refusal> {
+    let mut records = Vec::new();
+    for shown in some(shown)? {
+        let record = desk.stored(&shown.name).map_err(|refusal| match refusal.code {
+            Code::ChangeNotFound => refusal.with_remedy("`wikic review list --all` gives the ids"),
+            _ => refusal,
+        })?;
+        let paths = subject_paths(desk, &record.change);
+        paths.iter().try_for_each(|path| desk.require_review(path))?;
+        records.push((shown, record));
+    }
+    records.sort_by(|a, b| a.1.change.id.cmp(&b.1.change.id));
+    records.dedup_by(|a, b| a.1.change.id == b.1.change.id);
+    Ok(records.into_iter().map(|(_, record)| record).collect())
+}
+
+pub(super) fn require_unmoved(
+    desk: &Desk<'_>,
+    shown: &[Shown],
+    change: &Change,
+) -> Result<(), Refusal> {
+    let mut mentions = shown.iter().filter(|it| it.name == change.id);
+    mentions.try_for_each(|it| it.require(&hash_of_change(desk, change)))
+}
+
+/// The workspace paths, each once.
+pub(super) fn entities(desk: &Desk<'_>, shown: &[Shown]) -> Result<Vec<String>, Refusal> {
+    let mut paths = Vec::new();
+    for shown in some(shown)? {
+        let path = desk.snapshot().path(desk.find(&shown.name)?).to_string();
+        desk.require_review(&path)?;
+        shown.require(&hash_of_file(desk, &path))?;
+        if !paths.contains(&path) {
+            paths.push(path);
+        }
+    }
+    Ok(paths)
+}
+
+fn some(shown: &[Shown]) -> Result<&[Shown], Refusal> {
+    Some(shown)
+        .filter(|it| !it.is_empty())
+        .ok_or_else(|| invalid("nothing is selected", "select at least one"))
+}

@@ -1,0 +1,223 @@
+//! A change as a person is shown it, on every surface.
+
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::{Map, Value};
+use wikic_compiler::{paths, syntax};
+use wikic_engine::changes::{Change, ChangeKind, ChangeStatus, Damage, Decision, FileRecord, Note};
+use wikic_engine::clock;
+use wikic_engine::desk::Desk;
+use wikic_engine::refusal::Refusal;
+
+use crate::decisions::files::present;
+use crate::decisions::shown::{hash_of_change, subject_paths};
+use crate::diff::{FileDiff, diff_lines};
+
+#[derive(Serialize)]
+pub struct Item {
+    pub change_id: String,
+    /// What a decision names, so that it fails if the content has moved since.
+    pub hash: String,
+    pub status: ChangeStatus,
+    pub group: Group,
+    /// That of its first file.
+    pub scope: String,
+    pub summary: String,
+    pub at: Timestamp,
+    pub by: String,
+    pub session: String,
+    /// Its writer's.
+    pub reason: Option<String>,
+    /// Why it waits.
+    pub reasons: Vec<String>,
+    pub notes: Vec<Note>,
+    pub deferred_until: Option<Timestamp>,
+    pub decision: Option<Decision>,
+}
+
+/// The parts of the inbox, in their order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Group {
+    Held,
+    Structure,
+    Links,
+    Edits,
+    Deferred,
+}
+
+#[derive(Serialize)]
+pub struct Detail {
+    #[serde(flatten)]
+    pub item: Item,
+    pub entities: Vec<ItemEntity>,
+    pub files: Vec<FileDiff>,
+    /// What has become of its files since, which a confirmation vouches for too.
+    pub edits_since: Vec<FileDiff>,
+    /// What its tool keeps with it, such as a quote.
+    pub data: Map<String, Value>,
+}
+
+#[derive(Serialize)]
+pub struct ItemEntity {
+    pub id: String,
+    pub title: String,
+    /// Whether it has a file now.
+    pub exists: bool,
+    /// The titles from the root of its hierarchy down to it.
+    pub path: Vec<String>,
+    /// Where it stood before, if the change moves it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub previous_path: Option<Vec<String>>,
+}
+
+/// What waits, by group, scope and session, the oldest first; and the files that cannot be read.
+pub fn inbox(desk: &Desk<'_>) -> (Vec<Item>, Vec<Damage>) {
+    let listing = desk.inbox();
+    let mut items = Vec::from_iter(listing.changes.iter().rev().map(|it| Item::of(desk, it)));
+    let mut starts = rustc_hash::FxHashMap::default();
+    items.iter().for_each(|it| {
+        _ = starts.entry(it.session.clone()).or_insert_with(|| it.change_id.clone())
+    });
+    items.sort_by_cached_key(|it| (it.group, it.scope.clone(), starts[&it.session].clone()));
+    (items, listing.damaged)
+}
+
+impl Item {
+    pub fn of(desk: &Desk<'_>, change: &Change) -> Item {
+        let path = subject_paths(desk, change).into_iter().next().unwrap_or_default();
+        let mem = desk.snapshot().config().mem_of(&path);
+        let deferred_until = change.deferred_until.filter(|until| *until > clock::now());
+        Item {
+            change_id: change.id.clone(),
+            hash: hash_of_change(desk, change),
+            status: change.status,
+            group: match change.kind {
+                _ if deferred_until.is_some() => Group::Deferred,
+                _ if change.was_held => Group::Held,
+                ChangeKind::Structure => Group::Structure,
+                ChangeKind::Link => Group::Links,
+                ChangeKind::Content => Group::Edits,
+            },
+            scope: mem
+                .map(|it| paths::join(&it.name, paths::folder_of(it.relative(&path))))
+                .unwrap_or_default(),
+            summary: change.summary.clone(),
+            at: change.at,
+            by: change.by.clone(),
+            session: change.session.clone(),
+            reason: change.reason.clone(),
+            reasons: change.reasons.clone(),
+            notes: change.notes.clone(),
+            deferred_until,
+            decision: change.decision.clone(),
+        }
+    }
+
+    /// `ID@HASH`, as a decision names it.
+    pub fn shown(&self) -> String {
+        format!("{}@{}", self.change_id, self.hash)
+    }
+
+    pub fn is_pending(&self) -> bool {
+        matches!(self.status, ChangeStatus::Unconfirmed | ChangeStatus::Proposed)
+    }
+
+    /// Why it waits, in words.
+    pub fn causes(&self) -> Vec<String> {
+        let words = |reason: &String| match reason.as_str() {
+            "policy" => "the policy asks for review".into(),
+            "type" => "its type asks for review".into(),
+            "persons-work" => "it changes a person's work".into(),
+            "org-visibility" => "everyone could read it".into(),
+            other => other.replace(['-', '_'], " "),
+        };
+        self.reasons.iter().map(words).collect()
+    }
+}
+
+impl Group {
+    pub fn heading(self) -> &'static str {
+        match self {
+            Group::Held => "Held",
+            Group::Structure => "Structure",
+            Group::Links => "Proposed links",
+            Group::Edits => "Edits",
+            Group::Deferred => "Deferred",
+        }
+    }
+}
+
+impl Detail {
+    pub fn of(desk: &Desk<'_>, change_id: &str) -> Result<Detail, Refusal> {
+        let mut change = desk.stored(change_id)?.change;
+        if !change.is_pending() {
+            let known = desk.history().changes.into_iter().find(|it| it.id == change.id);
+            change.status = known.map_or(change.status, |it| it.status);
+        }
+        let (mut entities, mut edits_since) = (Vec::new(), Vec::new());
+        for (file, path) in change.authored().zip(subject_paths(desk, &change)) {
+            let now = present(desk, &path);
+            let Some(versions) = file.versions(&now).ok().filter(|_| desk.may_read(&path)) else {
+                continue;
+            };
+            let texts = versions.each_ref().map(|it| it.shown_text());
+            entities.extend(entity(desk, file, &path, texts));
+            let known = texts[usize::from(!change.was_held)];
+            if change.is_pending() && now.shown_text() != known {
+                let (from, to) = (Some(path.clone()), now.is_note().then_some(path));
+                edits_since.push(FileDiff {
+                    from,
+                    to,
+                    lines: diff_lines(known, now.shown_text()),
+                    unavailable: None,
+                });
+            }
+        }
+        let mut files = Vec::from_iter(
+            change.files.iter().filter(|it| it.paths().all(|path| desk.may_read(path))),
+        );
+        files.sort_by_key(|file| file.is_referrer);
+        let files = files.into_iter().map(|file| file_diff(desk, &change, file)).collect();
+        Ok(Detail {
+            item: Item::of(desk, &change),
+            entities,
+            files,
+            edits_since,
+            data: change.data,
+        })
+    }
+}
+
+fn file_diff(desk: &Desk<'_>, change: &Change, file: &FileRecord) -> FileDiff {
+    let versions = file.versions(&present(desk, change.path_after(file).unwrap_or_default()));
+    let lines = versions
+        .as_ref()
+        .map(|[before, after]| diff_lines(before.shown_text(), after.shown_text()));
+    FileDiff {
+        from: file.from.clone(),
+        to: file.to.clone(),
+        lines: lines.unwrap_or_default(),
+        unavailable: versions.err(),
+    }
+}
+
+fn entity(desk: &Desk<'_>, file: &FileRecord, path: &str, texts: [&str; 2]) -> Option<ItemEntity> {
+    let snapshot = desk.snapshot();
+    let mem = snapshot.config().mem_of(path).filter(|_| paths::is_note(path))?;
+    let [(_, previous), last] = [texts[0], texts[usize::from(file.to.is_some())]].map(|text| {
+        let document = syntax::parse(text);
+        let title =
+            document.title().unwrap_or(paths::without_md(paths::file_name(path))).to_owned();
+        let ancestors =
+            desk.ancestors(path, &document).into_iter().map(|it| snapshot.title(it).to_owned());
+        (title.clone(), Vec::from_iter(ancestors.chain([title])))
+    });
+    Some(ItemEntity {
+        id: mem.entity_id(path),
+        exists: snapshot.file(path).is_some(),
+        previous_path: Some(previous).filter(|it| file.from.is_some() && *it != last.1),
+        title: last.0,
+        path: last.1,
+    })
+}

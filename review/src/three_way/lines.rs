@@ -1,0 +1,56 @@
+//! Merging by line.
+//!
+//! Unlike in git, edits that only touch do not collide: each new paragraph of a note touches the
+//! one before it.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use similar::{DiffTag, DiffableStr, TextDiff};
+
+#[derive(PartialEq)]
+struct Replacement<'a> {
+    /// Lines of the base.
+    old: Range<usize>,
+    new: &'a [&'a str],
+}
+
+pub(super) fn merge(base: &str, one: &str, other: &str) -> Option<String> {
+    let [base, one, other] = [base, one, other].map(str::tokenize_lines);
+    let mut edits = replacements(&base, &one);
+    edits.extend(replacements(&base, &other));
+    edits.sort_by_key(|edit| (edit.old.start, edit.old.end));
+    edits.dedup();
+    let collide =
+        |pair: &[Replacement]| pair[0].old.end > pair[1].old.start || pair[0].old == pair[1].old;
+    if edits.windows(2).any(collide) {
+        return None;
+    }
+    let (mut merged, mut next) = (String::new(), 0);
+    for edit in &edits {
+        merged.extend(base[next..edit.old.start].iter().chain(edit.new).copied());
+        next = edit.old.end;
+    }
+    merged.extend(base[next..].iter().copied());
+    Some(merged)
+}
+
+fn replacements<'a>(base: &[&'a str], edited: &'a [&'a str]) -> Vec<Replacement<'a>> {
+    // Past the time the diff is coarser, which can only make more collisions.
+    let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_slices(base, edited);
+    let (mut found, mut old_end, mut new_end) = (Vec::new(), 0, 0);
+    for (tag, old, new) in diff.ops().iter().map(|operation| operation.as_tag_tuple()) {
+        let (old, new) = (old_end..old_end + old.len(), new_end..new_end + new.len());
+        (old_end, new_end) = (old.end, new.end);
+        match tag {
+            DiffTag::Equal => {}
+            // Lines that are replaced one for one need not fall together.
+            _ if old.len() == new.len() => found.extend(
+                old.zip(new)
+                    .map(|(old, new)| Replacement { old: old..old + 1, new: &edited[new..=new] }),
+            ),
+            _ => found.push(Replacement { old, new: &edited[new] }),
+        }
+    }
+    found
+}

@@ -1,0 +1,72 @@
+use super::{is_same_work, merge};
+
+/// `|` stands for a line ending. Each case also holds where git has made the present note's CRLF.
+#[track_caller]
+fn check(base: &str, wanted: &str, present: &str, expected: Option<&str>) {
+    for ending in ["\n", "\r\n"] {
+        let merged = merge(
+            &base.replace('|', "\n"),
+            &wanted.replace('|', "\n"),
+            &present.replace('|', ending),
+        );
+        assert_eq!(merged, expected.map(|it| it.replace('|', ending)));
+    }
+}
+
+#[test]
+fn edits_that_only_touch_are_both_kept() {
+    check("x||A|", "x|", "x||A||B|", Some("x||B|"));
+    check("x||A", "x", "x||A||B", Some("x||B"));
+    check("a|b|c|", "a|B|c|", "A|b|C|", Some("A|B|C|"));
+}
+
+#[test]
+fn edits_of_one_line_or_within_removed_lines_collide() {
+    check("a|b|", "a|c|", "a|d|", None);
+    check("a|b|c|d|", "a|d|", "a|b|new|c|d|", None);
+    check("a|", "a|b|", "a|c|", None);
+    check("a|b|", "a|c|", "a|c|", Some("a|c|"));
+}
+
+#[test]
+fn stamps_never_collide() {
+    check(
+        "---|last_modified: 2026-02-02|size: 2|---|x|",
+        "---|last_modified: 2026-01-01|size: 1 # mine|---|x|",
+        "---|last_modified: 2026-03-03|size: 2|verified: [{ by: human:a }]|---|x|",
+        Some("---|last_modified: 2026-03-03|size: 1 # mine|verified: [{ by: human:a }]|---|x|"),
+    );
+    assert!(is_same_work("---\na: 1\n---\nx", "---\r\na: 1\r\nverified: []\r\n---\r\nx\r\n"));
+    assert!(!is_same_work("---\na: 1\n---\nx", "---\na: 2\n---\nx"));
+}
+
+#[test]
+fn fields_merge_by_key_and_lists_by_item() {
+    check(
+        "---|aliases: [a]|---|x|",
+        "x|",
+        "---|aliases: [a, b]|---|x|",
+        Some("---|aliases: [b]|---|x|"),
+    );
+    check("---|a: 1|---|x|", "x|", "---|a: 1|b: 2|---|x|", Some("---|b: 2|---|x|"));
+    check("---|a: 1|---|", "---|a: 2|---|", "---|a: 3|---|", None);
+    check(
+        "---|wikic: { s: x, archived: y1 }|---|",
+        "---|wikic: { s: x }|---|",
+        "---|wikic: { s: x, archived: y1, v: z }|---|",
+        Some("---|wikic: { s: x, v: z }|---|"),
+    );
+}
+
+#[test]
+fn rows_merge_one_by_one() {
+    let one = "# A||## Relationships|- **USES**: [[b]]|";
+    let other = "# A||## Relationships|- **USES**: [[c]]|";
+    let both = "# A||## Relationships|- **USES**: [[b]]|- **USES**: [[c]]|";
+    check(one, "# A|", both, Some(other));
+    check("# A|", one, other, Some("# A||## Relationships|- **USES**: [[c]]|- **USES**: [[b]]|"));
+    check(&one.replace("]]", "]] <!-- wikic: proposed -->"), "# A|", both, Some(other));
+    check(one, "# A|", &one.replace("]]", "]] — mine"), None);
+    // The parent was changed once more.
+    check(one, other, &one.replace("[b]", "[d]"), None);
+}

@@ -1,0 +1,178 @@
+//! What the pages' forms do.
+
+use std::sync::Arc;
+
+use axum::extract::{Form, FromRequest, Request, State};
+use axum::http::{HeaderMap, header};
+use axum::response::{IntoResponse, Redirect, Response};
+use wikic_engine::refusal::{Code, Refusal};
+
+use super::logins::{Credential, Visitor};
+use super::{INBOX, Pages, Parameters, login_page, refused};
+use crate::decisions::invalid;
+use crate::{Decision, Shown, Terms};
+
+/// A name can come more than once.
+pub(super) struct Fields(Vec<(String, String)>);
+
+pub(super) async fn follow_link(
+    State(pages): State<Arc<Pages>>,
+    headers: HeaderMap,
+    query: Parameters,
+) -> Response {
+    let begin = move |pages: &Pages| match query.get("code") {
+        Some(code) if pages.logins.visitor(&pages.engine, &headers, INBOX).is_err() => {
+            begin(pages, &headers, pages.logins.accept(code), INBOX)
+        }
+        code => {
+            // It must not stay usable because it was not needed.
+            code.inspect(|code| _ = pages.logins.accept(code));
+            Redirect::to(INBOX).into_response()
+        }
+    };
+    pages.run(begin).await
+}
+
+pub(super) async fn log_in(
+    State(pages): State<Arc<Pages>>,
+    headers: HeaderMap,
+    fields: Fields,
+) -> Response {
+    let credential =
+        require_own_page(&headers).map(|()| Credential::Token(fields.get("token").trim().into()));
+    pages.run(move |pages| begin(pages, &headers, credential, fields.route("back"))).await
+}
+
+pub(super) async fn log_out(
+    State(pages): State<Arc<Pages>>,
+    headers: HeaderMap,
+    fields: Fields,
+) -> Response {
+    let end = move |pages: &Pages| {
+        if pages
+            .logins
+            .visitor(&pages.engine, &headers, INBOX)
+            .and_then(|it| fields.check_sender(&headers, &it))
+            .is_ok()
+        {
+            pages.logins.end(&headers);
+        }
+        Redirect::to(INBOX).into_response()
+    };
+    pages.run(end).await
+}
+
+/// The form can be large, so it is read only once the login is known to hold.
+pub(super) async fn decide(
+    State(pages): State<Arc<Pages>>,
+    headers: HeaderMap,
+    request: Request,
+) -> Response {
+    let (shared, sent) = (pages.clone(), headers.clone());
+    let visitor =
+        tokio::task::spawn_blocking(move || shared.logins.visitor(&shared.engine, &sent, INBOX))
+            .await;
+    let mut visitor = match visitor
+        .unwrap_or_else(|_| Err(Refusal::new(Code::InternalError, "the login failed unexpectedly")))
+    {
+        Ok(visitor) => visitor,
+        Err(refusal) => return login_page(INBOX, &refusal),
+    };
+    let fields = match Fields::from_request(request, &()).await {
+        Ok(fields) => fields,
+        Err(response) => return response,
+    };
+    let work = move |pages: &Pages| {
+        visitor.route = fields.route("back").into();
+        let terms = Terms { reason: Some(fields.get("reason")), is_dry_run: false };
+        let decision = fields.check_sender(&headers, &visitor).and_then(|()| fields.decision());
+        match decision.and_then(|it| crate::decide(&pages.engine, &visitor.person, &it, &terms)) {
+            Ok(outcome) => {
+                let warnings = outcome.receipt.warnings.iter().map(|it| format!("Warning: {it}"));
+                pages.logins.tell(
+                    &headers,
+                    [format!("Done. {}", outcome.summary)].into_iter().chain(warnings).collect(),
+                );
+                Redirect::to(&visitor.route).into_response()
+            }
+            Err(refusal) => refused(
+                Some(&visitor),
+                &refusal,
+                Some(fields.get("text")).filter(|it| !it.is_empty()),
+            ),
+        }
+    };
+    pages.run(work).await
+}
+
+fn begin(
+    pages: &Pages,
+    headers: &HeaderMap,
+    credential: Result<Credential, Refusal>,
+    next: &str,
+) -> Response {
+    match credential.and_then(|it| pages.logins.begin(&pages.engine, it, headers)) {
+        Ok(cookie) => ([(header::SET_COOKIE, cookie)], Redirect::to(next)).into_response(),
+        Err(refusal) => login_page(next, &refusal),
+    }
+}
+
+/// A browser says where a form was, even if that was only another port of this host.
+fn require_own_page(headers: &HeaderMap) -> Result<(), Refusal> {
+    match headers.get("sec-fetch-site").is_none_or(|site| site == "same-origin") {
+        true => Ok(()),
+        false => Err(foreign_form()),
+    }
+}
+
+fn foreign_form() -> Refusal {
+    Refusal::new(Code::HostNotAllowed, "this form does not come from a page of your present login")
+        .with_remedy("load the page again, and decide there")
+}
+
+impl<S: Send + Sync> FromRequest<S> for Fields {
+    type Rejection = Response;
+
+    async fn from_request(request: Request, state: &S) -> Result<Fields, Response> {
+        let form = Form::from_request(request, state).await.map_err(|rejection| {
+            let refusal = invalid(
+                format!("cannot read the form: {}", rejection.body_text()),
+                "send it from its page",
+            );
+            refused(None, &refusal, None)
+        })?;
+        Ok(Fields(form.0))
+    }
+}
+
+impl Fields {
+    fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        self.0.iter().filter(move |(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    fn get<'a>(&'a self, name: &'a str) -> &'a str {
+        self.all(name).next().unwrap_or_default()
+    }
+
+    /// One of our own pages, whatever was sent.
+    fn route<'a>(&'a self, name: &'a str) -> &'a str {
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-_%".contains(&byte);
+        Some(self.get(name))
+            .filter(|it| it.starts_with("/review/") && it.bytes().all(is_plain))
+            .unwrap_or(INBOX)
+    }
+
+    fn check_sender(&self, headers: &HeaderMap, visitor: &Visitor) -> Result<(), Refusal> {
+        require_own_page(headers)?;
+        if self.get("form_token") == visitor.form_token { Ok(()) } else { Err(foreign_form()) }
+    }
+
+    fn decision(&self) -> Result<Decision, Refusal> {
+        let targets = Vec::from_iter(self.all("target").map(Shown::from));
+        if targets.iter().any(|target| target.hash.is_none()) {
+            return Err(invalid("the form names no hash", "send it from its page"));
+        }
+        let argument = ["text", "into", "visibility"].map(|name| self.get(name)).concat();
+        Decision::named(self.get("verdict"), targets, &argument)
+    }
+}

@@ -1,0 +1,166 @@
+//! Who is logged in. Logins live in memory, and end with the server.
+
+use std::time::{Duration, Instant};
+
+use axum::http::{HeaderMap, header};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use wikic_engine::refusal::{Code, Refusal};
+use wikic_engine::{Caller, Engine};
+
+const LOGIN_LIFETIME: Duration = Duration::from_secs(14 * 24 * 3600);
+const LINK_LIFETIME: Duration = Duration::from_secs(15 * 60);
+const MOST_LOGINS: usize = 10_000;
+
+pub(super) struct Logins {
+    cookie_name: String,
+    /// By the cookie's value.
+    logins: Mutex<FxHashMap<String, Login>>,
+    /// By the code of a one-time link.
+    invitations: Mutex<FxHashMap<String, (Caller, Instant)>>,
+}
+
+#[derive(Clone)]
+pub(super) enum Credential {
+    /// Checked on every request, so that revoking the token ends the login.
+    Token(String),
+    Invited(Caller),
+}
+
+#[derive(Clone)]
+struct Login {
+    credential: Credential,
+    form_token: String,
+    began: Instant,
+    /// What the next page says of the last decision.
+    notices: Vec<String>,
+}
+
+/// A person, for the time of one request.
+pub(super) struct Visitor {
+    pub person: Caller,
+    /// Empty for a bearer token, which no browser sends by itself.
+    pub form_token: String,
+    pub notices: Vec<String>,
+    /// The page that they are on.
+    pub route: String,
+}
+
+impl Logins {
+    pub fn new(port: u16) -> Logins {
+        Logins {
+            cookie_name: format!("wikic-{port}"),
+            logins: Mutex::default(),
+            invitations: Mutex::default(),
+        }
+    }
+
+    pub fn visitor(
+        &self,
+        engine: &Engine,
+        headers: &HeaderMap,
+        route: &str,
+    ) -> Result<Visitor, Refusal> {
+        let visitor = |person, form_token, notices| Visitor {
+            person,
+            form_token,
+            notices,
+            route: route.into(),
+        };
+        if let Some(value) = headers.get(header::AUTHORIZATION)
+            && let Some((scheme, token)) = value.to_str().unwrap_or_default().split_once(' ')
+            && scheme.eq_ignore_ascii_case("bearer")
+        {
+            let person = Credential::Token(token.trim().into()).person(engine)?;
+            return Ok(visitor(person, String::new(), Vec::new()));
+        }
+        let login = self
+            .logins
+            .lock()
+            .get_mut(self.cookie(headers))
+            .map(|login| Login { notices: std::mem::take(&mut login.notices), ..login.clone() });
+        let login = login.filter(|login| login.began.elapsed() < LOGIN_LIFETIME);
+        let login = login.ok_or_else(|| Refusal::new(Code::Unauthenticated, ""))?;
+        Ok(visitor(login.credential.person(engine)?, login.form_token, login.notices))
+    }
+
+    /// Gives the `Set-Cookie` header. `Lax`, so that a link from a chat finds the person logged in.
+    pub fn begin(
+        &self,
+        engine: &Engine,
+        credential: Credential,
+        headers: &HeaderMap,
+    ) -> Result<String, Refusal> {
+        credential.person(engine)?;
+        let (key, form_token) = (secret()?, secret()?);
+        let mut logins = self.logins.lock();
+        if logins.len() >= MOST_LOGINS {
+            let oldest = logins.values().map(|login| login.began).min();
+            logins.retain(|_, login| Some(login.began) != oldest);
+        }
+        logins.insert(
+            key.clone(),
+            Login { credential, form_token, began: Instant::now(), notices: Vec::new() },
+        );
+        let is_https =
+            headers.get(header::ORIGIN).is_some_and(|it| it.as_bytes().starts_with(b"https:"));
+        let (name, secure) = (&self.cookie_name, if is_https { "; Secure" } else { "" });
+        Ok(format!(
+            "{name}={key}; Path=/review; Max-Age={}; HttpOnly; SameSite=Lax{secure}",
+            LOGIN_LIFETIME.as_secs()
+        ))
+    }
+
+    pub fn end(&self, headers: &HeaderMap) {
+        self.logins.lock().remove(self.cookie(headers));
+    }
+
+    pub fn tell(&self, headers: &HeaderMap, notices: Vec<String>) {
+        if let Some(login) = self.logins.lock().get_mut(self.cookie(headers)) {
+            login.notices = notices;
+        }
+    }
+
+    pub fn invite(&self, person: Caller) -> Result<String, Refusal> {
+        let code = secret()?;
+        self.invitations.lock().insert(code.clone(), (person, Instant::now()));
+        Ok(code)
+    }
+
+    pub fn accept(&self, code: &str) -> Result<Credential, Refusal> {
+        let invitation =
+            self.invitations.lock().remove(code).filter(|it| it.1.elapsed() < LINK_LIFETIME);
+        let used =
+            || Refusal::new(Code::Unauthenticated, "this link has been used, or has expired");
+        invitation.map(|(person, _)| Credential::Invited(person)).ok_or_else(used)
+    }
+
+    fn cookie<'a>(&self, headers: &'a HeaderMap) -> &'a str {
+        let lines = headers.get_all(header::COOKIE).into_iter();
+        let pairs = lines.flat_map(|line| line.as_bytes().split(|byte| *byte == b';'));
+        let mut pairs = pairs.filter_map(|pair| str::from_utf8(pair).ok()?.trim().split_once('='));
+        pairs.find(|(name, _)| *name == self.cookie_name).map_or("", |(_, value)| value)
+    }
+}
+
+impl Credential {
+    fn person(&self, engine: &Engine) -> Result<Caller, Refusal> {
+        let caller = match self {
+            Credential::Token(token) => engine.authenticate(token)?,
+            Credential::Invited(person) => person.clone(),
+        };
+        let message = "this token is a program's, and only a person can review";
+        Some(caller)
+            .filter(Caller::is_person)
+            .ok_or_else(|| Refusal::new(Code::PersonRequired, message))
+    }
+}
+
+fn secret() -> Result<String, Refusal> {
+    let half = || {
+        getrandom::u64().map_err(|error| {
+            Refusal::new(Code::InternalError, format!("the system gives no random bytes: {error}"))
+        })
+    };
+    Ok(format!("{:016x}{:016x}", half()?, half()?))
+}

@@ -1,0 +1,175 @@
+//! One change on a page: who, when, why, where, and what.
+
+use jiff::Timestamp;
+use maud::{Markup, html};
+use wikic_compiler::text::excerpt;
+use wikic_engine::approval::{change_route, entity_route};
+use wikic_engine::changes::ChangeStatus;
+use wikic_engine::desk::Desk;
+
+use super::decision_form;
+use crate::decisions::files::present;
+use crate::web::logins::Visitor;
+use crate::{Detail, DiffLine, FileDiff, Item, LineKind};
+
+/// How much of a change is shown.
+#[derive(Clone, Copy)]
+pub(super) struct Room {
+    pub files: usize,
+    pub lines: usize,
+    /// Of one line, in bytes.
+    pub width: usize,
+}
+
+/// All of a card below its title.
+pub(super) fn body(desk: &Desk<'_>, detail: &Detail, room: Room) -> Markup {
+    let (item, route) = (&detail.item, change_route(Some(&detail.item.change_id)));
+    html! {
+        (byline(item))
+        @if let Some(reason) = &item.reason { blockquote { (reason) } }
+        @for note in &item.notes { blockquote { (note.text) " " span.quiet { "— " (note.by) ", " (time(note.at)) } } }
+        @for entity in detail.entities.iter().take(room.files) {
+            @if let Some(previous) = &entity.previous_path { p.path { span.label { "From" } (previous.join(" › ")) } }
+            p.path {
+                @if entity.previous_path.is_some() { span.label { "To" } }
+                @for title in &entity.path[..entity.path.len() - 1] { (title) " › " }
+                @if entity.exists { a href=(entity_route(&entity.id)) { (entity.title) } } @else { strong { (entity.title) } }
+            }
+        }
+        (evidence(desk, detail))
+        @for file in detail.files.iter().take(room.files) { (diff(file, room, &route)) }
+        @if detail.files.len() > room.files {
+            p { a href=(route) { (detail.files.len() - room.files) " more files" } }
+        }
+        @if !detail.edits_since.is_empty() {
+            details.since open[room.files > 3] {
+                summary { "Edited again since" }
+                @for file in detail.edits_since.iter().take(room.files) { (diff(file, room, &route)) }
+            }
+        }
+    }
+}
+
+pub(super) fn byline(item: &Item) -> Markup {
+    html! {
+        p.byline {
+            (badge(item.status.name())) " " (item.by) " · " (time(item.at))
+            @if item.is_pending() { @for cause in item.causes() { " · " (cause) } }
+            @if let Some(until) = item.deferred_until { " · deferred until " (time(until)) }
+            @if let Some(decision) = &item.decision {
+                " · decided by " (decision.by) @if let Some(reason) = &decision.reason { ": " (reason) }
+            }
+        }
+    }
+}
+
+pub(super) fn buttons(visitor: &Visitor, item: &Item, more: Markup) -> Markup {
+    let controls = html! {
+        @if item.is_pending() { button.primary name="verdict" value="confirm" { "Confirm" } }
+        @match item.status {
+            ChangeStatus::Proposed => { button.danger name="verdict" value="reject" { "Reject" } }
+            ChangeStatus::Rejected | ChangeStatus::Reverted => {}
+            _ => { button.danger name="verdict" value="revert" { "Revert" } }
+        }
+        @if item.deferred_until.is_some() {
+            button name="verdict" value="resume" { "Bring back" }
+        } @else if item.is_pending() {
+            button name="verdict" value="defer" { "Defer" }
+        }
+        (more)
+    };
+    decision_form(visitor, "actions", &item.shown(), controls)
+}
+
+pub(super) fn badge(word: &str) -> Markup {
+    html! { span class={ "badge " (word) } { (word) } }
+}
+
+fn time(at: Timestamp) -> Markup {
+    html! { time datetime=(at) { (at.strftime("%Y-%m-%d %H:%M UTC")) } }
+}
+
+fn diff(file: &FileDiff, room: Room, route: &str) -> Markup {
+    html! {
+        figure.diff {
+            figcaption { (file.heading()) }
+            @if let Some(cause) = file.unavailable { p.quiet { "No text can be shown: " (cause) "." } }
+            @for line in file.lines.iter().take(room.lines) { (diff_line(line, room.width)) }
+            @if file.lines.len() > room.lines { p { a href=(route) { (file.lines.len() - room.lines) " more lines" } } }
+        }
+    }
+}
+
+fn diff_line(line: &DiffLine, width: usize) -> Markup {
+    let text = &line.text[..line.text.floor_char_boundary(width)];
+    let (start, end) = (line.emphasis.start.min(text.len()), line.emphasis.end.min(text.len()));
+    let class = match line.kind {
+        LineKind::Kept | LineKind::Gap => "line",
+        LineKind::Removed => "line removed",
+        LineKind::Added => "line added",
+    };
+    html! {
+        div class=(class) {
+            span.number aria-hidden="true" { @if line.number > 0 { (line.number) } }
+            span.sign { (line.kind.sign()) }
+            code {
+                (visible(&text[..start]))
+                @if start < end { mark { (visible(&text[start..end])) } }
+                (visible(&text[end..]))
+                @if text.len() < line.text.len() { span.quiet { " … " (line.text.len() - text.len()) " more bytes" } }
+            }
+        }
+    }
+}
+
+/// A character that reorders text or has no glyph could make a line look other than it is.
+fn visible(text: &str) -> String {
+    let is_hidden = |c: char| {
+        (c.is_control() && c != '\t')
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')
+    };
+    text.chars().fold(String::new(), |mut shown, c| {
+        if is_hidden(c) {
+            shown.extend(c.escape_unicode())
+        } else {
+            shown.push(c)
+        }
+        shown
+    })
+}
+
+/// A quote, marked in its source where that can be read and has it.
+fn evidence(desk: &Desk<'_>, detail: &Detail) -> Markup {
+    const CONTEXT: usize = 400;
+    let text_of = |key: &str| detail.data.get(key).and_then(|it| it.as_str());
+    let path = text_of("source").map(|path| desk.trail().follow(path, &detail.item.change_id));
+    let path = path.filter(|path| desk.may_read(path));
+    let source = path.map(|path| present(desk, path));
+    let source = source.as_ref().map_or("", |it| {
+        &it.shown_text()[wikic_compiler::syntax::parse(it.shown_text()).body_start()..]
+    });
+    let [source, quote] = [source, text_of("quote").unwrap_or_default()]
+        .map(|it| Vec::from_iter(it.split_whitespace()).join(" "));
+    let file = path.and_then(|path| desk.snapshot().file(path));
+    let signals = detail.data.get("signals").and_then(|it| it.as_array()).into_iter().flatten();
+    html! {
+        @if !quote.is_empty() {
+            figure.evidence {
+                figcaption {
+                    "Quoted" @if let Some(file) = file {
+                        " from " a href=(entity_route(&desk.snapshot().id(file))) { (excerpt(desk.snapshot().title(file))) }
+                    }
+                }
+                blockquote {
+                    @if let Some((before, after)) = source.split_once(&quote) {
+                        @let start = before.floor_char_boundary(before.len().saturating_sub(CONTEXT));
+                        @if start > 0 { "…" }
+                        (visible(&before[start..])) mark { (visible(&quote)) } (visible(&after[..after.floor_char_boundary(CONTEXT)]))
+                        @if after.len() > CONTEXT { "…" }
+                    } @else { mark { (visible(&quote)) } }
+                }
+            }
+        }
+        @for signal in signals.filter_map(|it| it.as_str()) { p.notice.bad { "Signal: " (signal.replace(['-', '_'], " ")) } }
+    }
+}

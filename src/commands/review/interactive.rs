@@ -1,0 +1,113 @@
+//! Going through the inbox on a terminal.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, ExitCode};
+
+use wikic_engine::changes::Damage;
+use wikic_review::{Decision, Detail, Group, Shown, editable_text, inbox};
+
+use super::{Reviewer, read_text};
+use crate::failure::{Failure, Outcome};
+use crate::output;
+
+const CHOICES: &str = "[c]onfirm, [e]dit and confirm, [r]eject, [d]efer, [s]kip, [q]uit";
+
+pub(super) fn run(reviewer: &Reviewer) -> Outcome {
+    let Reviewer { engine, person, .. } = reviewer;
+    let (mut items, damaged) = engine.at_desk(person, |desk| Ok(inbox(desk)))?;
+    for Damage { path, cause } in damaged {
+        output::note(&format!("cannot read `{path}`: {cause}"));
+    }
+    items.retain(|item| item.group != Group::Deferred);
+    let mut index = 0;
+    while let Some(item) = items.get(index) {
+        // An earlier decision, or another program, may have changed its files.
+        let detail = engine.at_desk(person, |desk| Detail::of(desk, &item.change_id));
+        let Some(detail) = detail.ok().filter(|it| it.item.is_pending()) else {
+            index += 1;
+            continue;
+        };
+        output::to_stdout(|out| {
+            writeln!(out, "\n{} of {} · {}", index + 1, items.len(), item.group.heading())?;
+            output::review::write_detail(out, &detail)
+        })?;
+        let shown = Shown::from(&*detail.item.shown());
+        let outcome = match ask()? {
+            'c' => reviewer.take(&Decision::Confirm(vec![shown])),
+            'e' => edit_and_confirm(reviewer, shown),
+            'r' => reviewer.take(&Decision::Reject(vec![shown])),
+            'd' => reviewer.take(&Decision::Defer {
+                changes: vec![shown],
+                days: Decision::USUAL_DEFERRAL_DAYS,
+            }),
+            's' => Ok(ExitCode::SUCCESS),
+            _ => break,
+        };
+        index += usize::from(outcome.unwrap_or_else(Failure::report) == ExitCode::SUCCESS);
+    }
+    let left = engine.at_desk(person, |desk| Ok(desk.inbox().changes.len()))?;
+    output::to_stdout(|out| {
+        writeln!(out, "\n{} left in the inbox", output::counted(left, "change"))
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The edited text is kept if the decision is refused.
+pub(super) fn edit_and_confirm(reviewer: &Reviewer, change: Shown) -> Outcome {
+    let (hash, text) = reviewer.engine.at_desk(&reviewer.person, |desk| {
+        Ok((Detail::of(desk, &change.name)?.item.hash, editable_text(desk, &change.name)?))
+    })?;
+    let change = Shown { hash: change.hash.or(Some(hash)), ..change };
+    let mut file = tempfile::Builder::new().prefix("wikic-").suffix(".md").tempfile()?;
+    file.write_all(text.as_bytes())?;
+    // Closed, since some editors cannot replace an open file.
+    let mut path = file.into_temp_path();
+    open_editor(&path)?;
+    path.disable_cleanup(true);
+    let code = reviewer.take(&Decision::ConfirmEdited { change, text: read_text(&path)? })?;
+    match code == ExitCode::SUCCESS && !reviewer.terms.is_dry_run {
+        true => path.disable_cleanup(false),
+        false => output::note(&format!("your text is kept in `{}`", path.display())),
+    }
+    Ok(code)
+}
+
+/// The end of the input quits.
+fn ask() -> Result<char, Failure> {
+    loop {
+        output::to_stdout(|out| write!(out, "{CHOICES}? "))?;
+        let mut line = String::new();
+        if std::io::stdin().read_line(&mut line)? == 0 {
+            return Ok('q');
+        }
+        let answer = line.trim().to_lowercase();
+        let words = ["confirm", "edit", "reject", "revert", "defer", "skip", "quit"];
+        if let Some(choice) =
+            answer.chars().next().filter(|_| words.iter().any(|it| it.starts_with(&answer)))
+        {
+            return Ok(choice);
+        }
+    }
+}
+
+/// As in git, the variable is a shell command, to which the path is added as an argument.
+fn open_editor(file: &Path) -> Result<(), Failure> {
+    let named = ["VISUAL", "EDITOR"]
+        .iter()
+        .find_map(|name| std::env::var(name).ok().filter(|it| !it.trim().is_empty()));
+    let editor = named.unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.into());
+    let status = match cfg!(windows) {
+        true => Command::new("cmd").arg("/C").args(editor.split_whitespace()).arg(file).status(),
+        false => {
+            Command::new("sh").args(["-c", &format!("{editor} \"$@\""), "sh"]).arg(file).status()
+        }
+    };
+    match status {
+        Ok(status) if status.success() => Ok(()),
+        _ => Err(Failure::new(
+            format!("the editor `{editor}` failed, so nothing was decided"),
+            "set $VISUAL or $EDITOR",
+        )),
+    }
+}

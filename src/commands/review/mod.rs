@@ -1,0 +1,268 @@
+mod interactive;
+mod web;
+
+use std::io::{IsTerminal, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use jiff::SignedDuration;
+use serde::Serialize;
+use wikic_compiler::paths;
+use wikic_compiler::text::{decode, fold};
+use wikic_engine::changes::Damage;
+use wikic_engine::refusal::Refusal;
+use wikic_engine::{Caller, Engine, clock};
+use wikic_review::{Decision, Detail, Item, Shown, Terms, decide, inbox};
+
+use super::Context;
+use crate::failure::{Failure, Outcome};
+use crate::output;
+
+/// Confirm or undo what agents wrote. With no command, go through the inbox one by one
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    /// Serve the review pages on this machine, and open them logged in
+    #[arg(long, conflicts_with = "interactive")]
+    web: bool,
+
+    /// The port for --web; 0 takes a free one
+    #[arg(long, value_name = "N", requires = "web")]
+    port: Option<u16>,
+
+    /// Ask about each change even if the input is not a terminal
+    #[arg(short, long)]
+    interactive: bool,
+
+    /// Decide as this person of wikic.toml, within their grants
+    #[arg(long = "as", value_name = "NAME", global = true)]
+    principal: Option<String>,
+
+    /// Why, for the history
+    #[arg(long, value_name = "TEXT", global = true)]
+    reason: Option<String>,
+
+    /// Make every check and print the diff, but write nothing
+    #[arg(long, global = true, conflicts_with = "web")]
+    dry_run: bool,
+
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// List what waits
+    List {
+        /// List settled changes too, the newest first
+        #[arg(long)]
+        all: bool,
+        /// Only those in this `<mem>` or `<mem>/<folder>`, or below
+        #[arg(long)]
+        scope: Option<String>,
+        /// Only those of this session
+        #[arg(long)]
+        session: Option<String>,
+    },
+    /// Show one change with its diff
+    Show { change_id: String },
+    /// Vouch for unconfirmed changes, and apply held ones
+    Confirm {
+        #[command(flatten)]
+        changes: Changes,
+        /// Edit the text in $VISUAL or $EDITOR first
+        #[arg(long)]
+        edit: bool,
+        /// Confirm with the text of this file instead
+        #[arg(long, value_name = "FILE", conflicts_with = "edit")]
+        text: Option<PathBuf>,
+    },
+    /// Drop held changes, and undo unconfirmed ones
+    Reject(Changes),
+    /// Undo changes, and keep later edits
+    Revert(Changes),
+    /// Set changes aside for a while
+    Defer {
+        #[command(flatten)]
+        changes: Changes,
+        /// For how long; 0 brings them back
+        #[arg(long, value_name = "N", default_value_t = Decision::USUAL_DEFERRAL_DAYS)]
+        days: u16,
+    },
+    /// Hide entities from search, and keep their files
+    Archive(Entities),
+    /// Bring archived entities back
+    Restore(Entities),
+    /// Give the names and links of duplicates to another entity, and archive them
+    Merge {
+        #[command(flatten)]
+        duplicates: Entities,
+        /// The entity that stays
+        #[arg(long, value_name = "ID")]
+        into: Shown,
+    },
+    /// Widen who may read entities
+    Promote {
+        #[command(flatten)]
+        entities: Entities,
+        #[arg(long, value_name = "VISIBILITY", value_parser = ["project", "team", "org"], default_value = "project")]
+        to: String,
+    },
+    /// Delete old records of settled changes, which can then no longer be reverted
+    Prune {
+        #[arg(long, value_name = "DAYS", default_value_t = 180)]
+        older_than: u16,
+    },
+}
+
+#[derive(clap::Args)]
+struct Changes {
+    /// Each as ID, or as ID@HASH to fail if its content has moved since it was shown
+    #[arg(value_name = "CHANGE_ID", required = true)]
+    shown: Vec<Shown>,
+}
+
+#[derive(clap::Args)]
+struct Entities {
+    /// Each as ID, or as ID@HASH to fail if its file has another `_hash`
+    #[arg(value_name = "ID", required = true)]
+    shown: Vec<Shown>,
+}
+
+/// One run of the command.
+struct Reviewer<'a> {
+    engine: &'a Engine,
+    person: Caller,
+    terms: Terms<'a>,
+    prints_json: bool,
+}
+
+#[derive(Serialize)]
+struct Listing {
+    changes: Vec<Item>,
+    unreadable: Vec<Damage>,
+}
+
+pub fn run(context: &Context, args: Args) -> Outcome {
+    let config = context.config()?;
+    let person = match args.principal.as_deref() {
+        None => Caller::local_person(),
+        name => Caller::local_person().acting_as(&config, name)?,
+    };
+    if args.command.is_some() && (args.web || args.interactive) {
+        return Err(Failure::new(
+            "`--web` and `--interactive` take no command",
+            "leave one of them out",
+        ));
+    }
+    if args.web {
+        return web::run(context, person, args.port);
+    }
+    let terms = Terms { reason: args.reason.as_deref(), is_dry_run: args.dry_run };
+    let reviewer = Reviewer { engine: &context.engine()?, person, terms, prints_json: args.json };
+    let is_terminal = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
+    let decision = match args.command {
+        None if args.interactive || (is_terminal && !args.json) => {
+            return interactive::run(&reviewer);
+        }
+        None => return reviewer.list(false, None, None),
+        Some(Command::List { all, scope, session }) => return reviewer.list(all, scope, session),
+        Some(Command::Show { change_id }) => return reviewer.show(&Shown::from(&*change_id).name),
+        Some(Command::Confirm { changes, edit: false, text: None }) => {
+            Decision::Confirm(changes.shown)
+        }
+        Some(Command::Confirm { changes, text, .. }) => {
+            let several = |_| Failure::new("only one change can be edited at a time", "name one");
+            let [change] = changes.shown.try_into().map_err(several)?;
+            match text {
+                Some(file) => Decision::ConfirmEdited {
+                    change,
+                    text: read_text(&context.directory.join(file))?,
+                },
+                None => return interactive::edit_and_confirm(&reviewer, change),
+            }
+        }
+        Some(Command::Reject(changes)) => Decision::Reject(changes.shown),
+        Some(Command::Revert(changes)) => Decision::Revert(changes.shown),
+        Some(Command::Defer { changes, days }) => Decision::Defer { changes: changes.shown, days },
+        Some(Command::Archive(entities)) => Decision::Archive(entities.shown),
+        Some(Command::Restore(entities)) => Decision::Restore(entities.shown),
+        Some(Command::Merge { duplicates, into }) => {
+            Decision::Merge { duplicates: duplicates.shown, into }
+        }
+        Some(Command::Promote { entities, to }) => Decision::named("promote", entities.shown, &to)?,
+        Some(Command::Prune { older_than }) => {
+            let age = SignedDuration::from_hours(24 * i64::from(older_than));
+            Decision::Prune { before: clock::now().checked_sub(age).unwrap_or_default() }
+        }
+    };
+    reviewer.take(&decision)
+}
+
+impl Reviewer<'_> {
+    fn list(&self, has_settled: bool, scope: Option<String>, session: Option<String>) -> Outcome {
+        let (mut changes, unreadable) = self.engine.at_desk(&self.person, |desk| {
+            let Some(history) = has_settled.then(|| desk.history()) else { return Ok(inbox(desk)) };
+            Ok((history.changes.iter().map(|it| Item::of(desk, it)).collect(), history.damaged))
+        })?;
+        let scope = fold(scope.as_deref().unwrap_or_default().trim_matches('/'));
+        changes.retain(|item| {
+            paths::strip_folder(&fold(&item.scope), &scope).is_some()
+                && session.as_ref().is_none_or(|it| *it == item.session)
+        });
+        for Damage { path, cause } in &unreadable {
+            output::note(&format!("cannot read `{path}`: {cause}"));
+        }
+        let listing = Listing { changes, unreadable };
+        self.print(&listing, |out| output::review::write_list(out, &listing.changes, !has_settled))
+    }
+
+    fn show(&self, change_id: &str) -> Outcome {
+        match self.engine.at_desk(&self.person, |desk| Detail::of(desk, change_id)) {
+            Ok(detail) => self.print(&detail, |out| output::review::write_detail(out, &detail)),
+            Err(refusal) => self.refuse(refusal),
+        }
+    }
+
+    fn take(&self, decision: &Decision) -> Outcome {
+        match decide(self.engine, &self.person, decision, &self.terms) {
+            Ok(outcome) => self.print(&outcome, |out| output::review::write_outcome(out, &outcome)),
+            Err(refusal) => self.refuse(refusal),
+        }
+    }
+
+    /// The command ran, and the answer is no.
+    fn refuse(&self, refusal: Refusal) -> Outcome {
+        self.print(&refusal, |out| output::review::write_refusal_details(out, &refusal))?;
+        if !self.prints_json {
+            Failure::from(refusal).report();
+        }
+        Ok(ExitCode::FAILURE)
+    }
+
+    fn print(
+        &self,
+        data: &impl Serialize,
+        for_people: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
+    ) -> Outcome {
+        output::to_stdout(|out| match self.prints_json {
+            true => output::json::write_value(out, data),
+            false => for_people(out),
+        })?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn read_text(file: &std::path::Path) -> Result<String, Failure> {
+    let unreadable = |cause: String| {
+        Failure::new(
+            format!("cannot read `{}`: {cause}", file.display()),
+            "nothing has been changed",
+        )
+    };
+    let bytes = std::fs::read(file).map_err(|error| unreadable(error.to_string()))?;
+    Ok(decode(&bytes).map_err(|error| unreadable(error.message.clone()))?.0.to_string())
+}

@@ -1,0 +1,125 @@
+//! Changes and decisions, for people.
+
+use std::io::{self, Write};
+
+use annotate_snippets::renderer::{AnsiColor, Style};
+use wikic_engine::refusal::Refusal;
+use wikic_review::{Collision, Detail, FileDiff, Item, LineKind, Outcome};
+
+use super::{counted, printable, write_lines};
+
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+
+pub fn write_list(out: &mut dyn Write, items: &[Item], is_inbox: bool) -> io::Result<()> {
+    let mut previous: Option<&Item> = None;
+    for item in items {
+        let is_new_group = previous.is_none_or(|it| it.group != item.group);
+        if is_inbox && is_new_group {
+            writeln!(out, "{BOLD}{}{BOLD:#}", item.group.heading())?;
+        }
+        if is_inbox
+            && (is_new_group
+                || previous
+                    .is_some_and(|it| (&it.scope, &it.session) != (&item.scope, &item.session)))
+        {
+            let [scope, by, session] =
+                [&item.scope, &item.by, &item.session].map(|it| printable(it));
+            writeln!(out, "  {scope} {DIM}· {by} · session {session}{DIM:#}")?;
+        }
+        let lead = if is_inbox { "    ".into() } else { format!("{:12}", item.status.name()) };
+        writeln!(out, "{lead}{}  {}", item.change_id, printable(&item.summary))?;
+        previous = Some(item);
+    }
+    let waiting = items.iter().filter(|item| item.is_pending()).count();
+    writeln!(out, "{} waiting", counted(waiting, "change"))
+}
+
+pub fn write_detail(out: &mut dyn Write, detail: &Detail) -> io::Result<()> {
+    let item = &detail.item;
+    writeln!(out, "{BOLD}{}{BOLD:#}", printable(&item.summary))?;
+    let causes = Some(item.causes().join("; ")).filter(|it| item.is_pending() && !it.is_empty());
+    let mut facts = vec![
+        ("change", item.shown()),
+        (
+            "status",
+            item.status.name().to_owned() + &causes.map(|it| format!(": {it}")).unwrap_or_default(),
+        ),
+        (
+            "by",
+            format!(
+                "{}, {}, session {}",
+                item.by,
+                item.at.strftime("%Y-%m-%d %H:%M UTC"),
+                item.session
+            ),
+        ),
+    ];
+    facts.extend(item.reason.clone().map(|reason| ("why", reason)));
+    facts.extend(
+        item.decision.iter().map(|it| {
+            ("decided", format!("{} {}", it.by, it.reason.as_deref().unwrap_or_default()))
+        }),
+    );
+    facts.extend(item.notes.iter().map(|note| ("note", format!("{}: {}", note.by, note.text))));
+    for key in ["quote", "source"] {
+        facts
+            .extend(detail.data.get(key).and_then(|it| it.as_str()).map(|text| (key, text.into())));
+    }
+    for entity in &detail.entities {
+        facts.extend(entity.previous_path.iter().map(|path| ("was", path.join(" › "))));
+        facts.push(("path", entity.path.join(" › ")));
+    }
+    for (name, text) in facts {
+        writeln!(out, "{DIM}{name:>8}{DIM:#} {}", printable(text.trim_end()))?;
+    }
+    detail.files.iter().try_for_each(|file| write_diff(out, "", file))?;
+    detail.edits_since.iter().try_for_each(|file| write_diff(out, "edited again since: ", file))
+}
+
+pub fn write_outcome(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+    let receipt = &outcome.receipt;
+    write_lines(out, receipt.diff.as_deref().unwrap_or_default())?;
+    for warning in &receipt.warnings {
+        writeln!(out, "warning: {}", printable(&warning.to_string()))?;
+    }
+    let record = receipt.change_id.as_ref().map(|id| format!(" {DIM}(recorded as {id}){DIM:#}"));
+    let lead = if receipt.dry_run { "would do" } else { "done" };
+    writeln!(out, "{lead} · {}{}", printable(&outcome.summary), record.unwrap_or_default())
+}
+
+/// What a refusal holds beyond its message: further faults, and the three versions of a collision.
+pub fn write_refusal_details(out: &mut dyn Write, refusal: &Refusal) -> io::Result<()> {
+    let others = refusal.details["refusals"].as_array().into_iter().flatten().skip(1);
+    for message in others.filter_map(|other| other["message"].as_str()) {
+        writeln!(out, "also: {}", printable(message))?;
+    }
+    let Some(collision) = Collision::of(refusal) else { return Ok(()) };
+    for (name, text) in collision.versions() {
+        writeln!(
+            out,
+            "{BOLD}{name}{BOLD:#} {DIM}({}, from line {}){DIM:#}",
+            printable(&collision.path),
+            collision.line
+        )?;
+        text.lines().try_for_each(|line| write_lines(out, &format!("  | {line}")))?;
+    }
+    Ok(())
+}
+
+fn write_diff(out: &mut dyn Write, lead: &str, file: &FileDiff) -> io::Result<()> {
+    writeln!(out, "\n{BOLD}{lead}{}{BOLD:#}", printable(&file.heading()))?;
+    if let Some(cause) = file.unavailable {
+        writeln!(out, "no text can be shown: {cause}")?;
+    }
+    for line in &file.lines {
+        let style = match line.kind {
+            LineKind::Removed => AnsiColor::Red.on_default(),
+            LineKind::Added => AnsiColor::Green.on_default(),
+            LineKind::Kept | LineKind::Gap => Style::new(),
+        };
+        let text = Vec::from_iter(line.text.split('\t').map(printable)).join("\t");
+        writeln!(out, "{style}{}{text}{style:#}", line.kind.sign())?;
+    }
+    Ok(())
+}
