@@ -12,7 +12,7 @@ use wikic_compiler::{FileId, Snapshot};
 use crate::access::Filing;
 use crate::changes::{Change, Listing, StoredChange, Trail};
 use crate::refusal::{Code, Refusal};
-use crate::view::{Indexes, View};
+use crate::view::{Entity, Indexes, View};
 use crate::workspace::Workspace;
 use crate::write::{Move, Plan, Request};
 use crate::{Caller, Engine, Receipt, Warning};
@@ -143,18 +143,30 @@ impl<'a> Desk<'a> {
     }
 
     /// The way from the root of the hierarchy to the parent that a note at `path` names.
-    pub fn ancestors(&self, _path: &str, _document: &Document) -> Vec<FileId> {
-        Vec::new()
+    pub fn ancestors(&self, path: &str, document: &Document) -> Vec<FileId> {
+        let entity_type = self.snapshot().settings().type_of(path, document.declared_type());
+        let links = self.view.mem_at(path).map(|mem| mem.parent_links(document, entity_type));
+        let link = links.and_then(|links| Some(&document.links[links.first()?.link]));
+        self.files_of(self.view.lineage(link.and_then(|it| self.view.parent_by_link(path, it))))
     }
 
     /// Some of the children of an entity, or of the roots, by name; and how many there are in all.
     pub fn children(
         &self,
-        _parent: Option<FileId>,
-        _skipped: usize,
-        _count: usize,
+        parent: Option<FileId>,
+        skipped: usize,
+        count: usize,
     ) -> (Vec<FileId>, usize) {
-        (Vec::new(), 0)
+        let entity = parent.and_then(|file| self.view.entity_at(self.snapshot().path(file)));
+        if entity.is_none() && parent.is_some() {
+            return (Vec::new(), 0);
+        }
+        let (children, total) = self.view.children(entity.as_ref(), skipped, count);
+        (self.files_of(children), total)
+    }
+
+    fn files_of(&self, entities: Vec<Entity<'_>>) -> Vec<FileId> {
+        entities.iter().filter_map(|it| self.snapshot().file(it.path())).collect()
     }
 
     /// `confirmed`, `auto` or `unconfirmed`.

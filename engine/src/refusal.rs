@@ -232,6 +232,14 @@ codes! {
         "A checkpoint at or above the scope is past its `max_age`.",
         "File a checkpoint that `supersedes` each of `details.checkpoints`, or archive them, and call again.";
 
+    // Evidence.
+    QuoteNotFound = "QUOTE_NOT_FOUND", 422,
+        "The quote is too short, not in its source, or not spoken near the time given.",
+        "Read the source again, and copy at least 20 characters of it exactly.";
+    QuestionNotFound = "QUESTION_NOT_FOUND", 404,
+        "The caller has no open question with that id.",
+        "Take the `question_id` from a `pending_validation` that you were given.";
+
     // Relationships.
     InvalidRelType = "INVALID_REL_TYPE", 422,
         "The schema declares no such relationship.",

@@ -1,11 +1,13 @@
 //! The subcommands. Each parses its flags, calls the engine and prints.
 
+mod ask;
 mod briefing;
 mod call;
 mod check;
 mod context;
 mod explain;
 mod graph;
+mod import;
 mod index;
 mod init;
 mod lsp;
@@ -34,9 +36,11 @@ pub enum Command {
     Rename(rename::Args),
     Graph(graph::Args),
     Search(search::Args),
+    Ask(ask::Args),
     Show(show::Args),
     Context(briefing::Args),
     Playbook(playbook::Args),
+    Import(import::Args),
     Index(index::Args),
     Review(review::Args),
     Lsp(lsp::Args),
@@ -57,9 +61,11 @@ impl Command {
             Command::Rename(args) => rename::run(context, args),
             Command::Graph(args) => graph::run(context, args),
             Command::Search(args) => search::run(context, args),
+            Command::Ask(args) => ask::run(context, args),
             Command::Show(args) => show::run(context, args),
             Command::Context(args) => briefing::run(context, args),
             Command::Playbook(args) => playbook::run(context, args),
+            Command::Import(args) => import::run(context, args),
             Command::Index(args) => index::run(context, args),
             Command::Review(args) => review::run(context, args),
             Command::Lsp(args) => lsp::run(context, args),

@@ -94,6 +94,6 @@ fn answers_give_the_origin_and_list_the_foreign_fields() {
     );
     assert_eq!(
         client.call("entity", json!({"id": "customer"}))["untrusted"],
-        json!(["title", "metadata"])
+        json!(["title", "metadata", "path"])
     );
 }

@@ -27,7 +27,8 @@ fn unconfirmed_work_has_a_lens_that_confirms_or_reverts_what_is_saved() {
     assert_eq!(each(&inbox, "/heading"), ["Edits"; 2]);
     let change = editor
         .request("wikic/change", json!({"uri": inbox[0]["root"], "id": inbox[1]["change_id"]}));
-    assert_eq!(change["files"][0]["lines"][2]["text"], "- **HOLDS**: [[hook]]");
+    let last_line = change["files"][0]["lines"].as_array().unwrap().last().unwrap();
+    assert_eq!(last_line["text"], "- **HOLDS**: [[hook]]");
 
     editor.open("crane.md");
     editor.replace("crane.md", (0, 0), (0, 0), "Unsaved\n");
@@ -46,7 +47,7 @@ fn unconfirmed_work_has_a_lens_that_confirms_or_reverts_what_is_saved() {
     }
     assert_eq!(
         editor.vault.read("crane.md"),
-        "# Crane\n\n## Relationships\n- **USES**: [[hook]]\n"
+        "# Crane\n\n## Relationships\n- **USES**: [[hook]]"
     );
     assert_eq!(lenses(&mut editor), json!([]));
 

@@ -228,10 +228,8 @@ fn the_config_sets_the_age() {
             "{age}"
         );
     }
-    assert!(
-        workspace("checkpoints.max_age = 'soon'").findings(&[])[0]
-            .ends_with(":2:23 invalid-config")
-    );
+    let run = workspace("checkpoints.max_age = 'soon'").run(&["check"]);
+    assert!(run.code == 2 && run.stderr.contains("wikic.toml:2:23"), "{run:?}");
 }
 
 #[test]

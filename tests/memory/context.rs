@@ -34,7 +34,7 @@ fn gives_whole_items_in_a_fixed_order() {
     let mut agent = agent_on(&vault, 10);
     remember(&mut agent, filed("note", "Newest"), &[edge("note", "SUPERSEDES", &outdated)]);
     agent.call("checkpoint", checkpoint("Latest", "app/import"));
-    agent.call("checkpoint", checkpoint("Sibling", "web"));
+    agent.call("checkpoint", checkpoint("Elsewhere", "web"));
 
     let result = agent_on(&vault, 20).try_call("context", json!({"scope": "app/import"}));
     let answer = &result.structured;

@@ -23,6 +23,7 @@ pub struct Response {
     pub headers: BTreeMap<String, String>,
     /// Null if it is not JSON.
     pub body: Value,
+    #[allow(dead_code, reason = "only the tests of the review pages read it")]
     pub text: String,
 }
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::support::mcp::McpClient;
 use crate::{names, organisation};
 
-const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/structure.md");
+const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/review.md");
 const MARK: &str =
     "<!-- Generated. To update: UPDATE_EXPECT=1 cargo test --test structure dialogue -->\n";
 
@@ -90,11 +90,22 @@ fn the_manual_shows_what_happens() {
     talk.say("Agent", "The crane and its case would go with it. Shall I?");
     talk.say("Person", "Do.");
     let reason = "Handed over to Harbour North.";
-    talk.call(
+    let moved = talk.call(
         "move",
         json!({"id": "org--quay-4", "parent": "org--harbour-north", "reason": reason}),
     );
     assert_ne!(vault.user_files(), before);
+
+    talk.say("Person", "The handover is off. I will undo that myself.");
+    let change_id = moved["change_id"].as_str().unwrap();
+    let reverted = vault.run(&["review", "revert", change_id]).stdout;
+    let _ = writeln!(
+        talk.text,
+        "  $ wikic review revert CHANGE_ID\n    {}",
+        reverted.lines().next().unwrap()
+    );
+    assert_eq!(vault.user_files(), before);
+    talk.call("resolve", json!({"q": "worn brake"}));
 
     let page = std::fs::read_to_string(PAGE).unwrap().replace("\r\n", "\n");
     let expected = format!("{}{MARK}\n```text{}```\n", page.split(MARK).next().unwrap(), talk.text);

@@ -116,6 +116,8 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
         cases,
         rng_seed,
         failure_persistence: None,
+        // Each step of shrinking starts the binary again.
+        max_shrink_iters: 50,
         ..Default::default()
     }
 }

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::checkpoints::CheckpointTable;
+use super::evidence::EvidenceConfig;
 use super::principals::PrincipalTable;
 use super::review::ReviewTable;
 use crate::rules::{RULES, Severity};
@@ -43,6 +44,8 @@ pub(super) struct ConfigFile {
     pub git: GitConfig,
     /// When checkpoints are overdue.
     pub checkpoints: CheckpointTable,
+    /// Whose mail is our own, and which proposed links count.
+    pub evidence: EvidenceConfig,
     /// Which of the agents' writes wait for a person.
     pub review: ReviewTable,
     /// The people and agents who have access, by name.

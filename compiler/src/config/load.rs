@@ -57,7 +57,9 @@ impl Loader {
                 None => templates.map(Globs::folder).unwrap_or_default(),
             },
             levels,
+            folder_in_repository: String::new(),
             git: file.git,
+            evidence: file.evidence,
             checkpoints: self.checkpoint_age(&file.checkpoints),
         }
     }

@@ -1,6 +1,7 @@
 //! `wikic.toml`, checked and ready to use.
 
 mod checkpoints;
+mod evidence;
 mod file;
 mod globs;
 mod load;
@@ -16,6 +17,7 @@ use crate::rules::{Rule, Severity};
 use crate::text::{Span, fold};
 
 pub use checkpoints::CheckpointAge;
+pub use evidence::EvidenceConfig;
 pub use file::{GitConfig, Origin, config_json_schema};
 pub use globs::Globs;
 pub(crate) use globs::composed;
@@ -37,9 +39,12 @@ pub struct Config {
     levels: Vec<RuleLevel>,
     pub git: GitConfig,
     pub checkpoints: CheckpointAge,
+    pub evidence: EvidenceConfig,
     pub review: ReviewConfig,
     /// With none, there are no grants to keep to.
     pub principals: Vec<Principal>,
+    /// The workspace's folder within its git repository. Empty if that is the root, or there is none.
+    pub folder_in_repository: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -134,6 +139,13 @@ impl Config {
         separators.into_iter().find_map(|(at, separator)| {
             Some((self.mem_named(&text[..at])?, text[at + separator.len()..].trim_start()))
         })
+    }
+
+    /// The workspace path of a link's target that starts at the root of the git repository, if that
+    /// root lies above the workspace's.
+    pub(crate) fn path_from_repository(&self, target: &str) -> Option<String> {
+        let folder = Some(&self.folder_in_repository).filter(|folder| !folder.is_empty())?;
+        Some(paths::relative(folder, &paths::join("", target)))
     }
 
     /// How a rule is reported in a file. `None` is off.

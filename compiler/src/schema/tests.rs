@@ -141,57 +141,57 @@ relationships:
         &["t.yaml"],
         &[("t.yaml", text)],
         expect![[r#"
-        t.yaml:2 «strcit»: `strcit` is not valid here
-          did you mean `strict`?
-        t.yaml:5 «named»: unknown key `named` in a type
-          this is a trait: put it under `traits:`
-        t.yaml:6 «"a/["»: `a/[` is not a valid glob: unclosed character class; missing ']'
-          write a pattern such as `decisions/**`
-        t.yaml:6 «decisions»: `decisions` cannot match a Markdown file
-          write `decisions/**` for the files in that folder
-        t.yaml:8 «requierd»: unknown key `requierd` in a section
-          did you mean `required`?
-        t.yaml:8 «-1»: `-1` is not valid here
-          write a number from 0 to 1000000, such as `1.5`
-        t.yaml:9 «context»: two sections have the heading `context`
-          give each section its own heading
-        t.yaml:10 «relationships»: the heading `Relationships` is reserved
-          that section holds the typed links of every entity: choose another heading
-        t.yaml:12 «type»: the key `type` is reserved
-          choose another name, such as `kind`
-        t.yaml:13 «Open»: invalid default: `Open` is not a value of `status`: the letter case differs
-          write `open`
-        t.yaml:13 «yes»: `yes` is not valid here
-          write `true` or `false`
-        t.yaml:14 «soon»: `soon` is no bound for a date field
-          write a date: `2026-03-14`
-        t.yaml:14 «closed»: invalid condition: `closed` is not a value of `status`
-          use `open` or `done`
-        t.yaml:15 «1»: `max` is less than `min`
-          no value can satisfy both
-        t.yaml:15 «state»: no field named `state` is declared here
-          use `status`, `due`, `size`, `ticket`, `tags`, `owner` or `boss`
-        t.yaml:16 «"(a"»: invalid pattern: unclosed group
-          the syntax is that of Rust's regex crate: no look-around or backreferences
-        t.yaml:17 «list»: `list` is not a type
-          give the type of one item, and add `list: true`
-        t.yaml:18 «OWNS»: no relationship is named `OWNS`
-          declare it under `relationships:`
-        t.yaml:19 «LED_BY»: `LED_BY` starts at `person`, not at `decision`
-          add `decision` to its `from`
-        t.yaml:20 «3 months»: `3 months` is not valid here
-          write hours, days or weeks, such as `14 days`
-        t.yaml:20 «2»: `max_depth` has no effect here
-          add `named: true`
-        t.yaml:21 «Decision»: the type `decision` is declared twice
-          names that differ only in case or separators are one name
-        t.yaml:24 «persn»: no type is named `persn`
-          did you mean `person`?
-        t.yaml:24 «parent»: `parent` is not valid here
-          use `hierarchy`, `supersedes`, `contradicts`, `supports` or `distinct`
-        t.yaml:25 «email»: `person` has no field `email`
-          use `title`
-    "#]],
+            t.yaml:2 «strcit»: `strcit` is not valid here
+              did you mean `strict`?
+            t.yaml:5 «named»: unknown key `named` in a type
+              this is a trait: put it under `traits:`
+            t.yaml:6 «"a/["»: `a/[` is not a valid glob: unclosed character class; missing ']'
+              write a pattern such as `decisions/**`
+            t.yaml:6 «decisions»: `decisions` cannot match a Markdown file
+              write `decisions/**` for the files in that folder
+            t.yaml:8 «requierd»: unknown key `requierd` in a section
+              did you mean `required`?
+            t.yaml:8 «-1»: `-1` is not valid here
+              write a number from 0 to 1000000, such as `1.5`
+            t.yaml:9 «context»: two sections have the heading `context`
+              give each section its own heading
+            t.yaml:10 «relationships»: the heading `Relationships` is reserved
+              that section holds the typed links of every entity: choose another heading
+            t.yaml:12 «type»: the key `type` is reserved
+              choose another name, such as `kind`
+            t.yaml:13 «Open»: invalid default: `Open` is not a value of `status`: the letter case differs
+              write `open`
+            t.yaml:13 «yes»: `yes` is not valid here
+              write `true` or `false`
+            t.yaml:14 «soon»: `soon` is no bound for a date field
+              write a date: `2026-03-14`
+            t.yaml:14 «closed»: invalid condition: `closed` is not a value of `status`
+              use `open` or `done`
+            t.yaml:15 «1»: `max` is less than `min`
+              no value can satisfy both
+            t.yaml:15 «state»: no field named `state` is declared here
+              use `status`, `due`, `size`, `ticket`, `tags`, `owner` or `boss`
+            t.yaml:16 «"(a"»: invalid pattern: unclosed group
+              the syntax is that of Rust's regex crate: no look-around or backreferences
+            t.yaml:17 «list»: `list` is not a type
+              give the type of one item, and add `list: true`
+            t.yaml:18 «OWNS»: no relationship is named `OWNS`
+              declare it under `relationships:`
+            t.yaml:19 «LED_BY»: `LED_BY` starts at `person`, not at `decision`
+              add `decision` to its `from`
+            t.yaml:20 «3 months»: `3 months` is not valid here
+              write hours, days or weeks, such as `14 days`
+            t.yaml:20 «2»: `max_depth` has no effect here
+              add `named: true`
+            t.yaml:21 «Decision»: the type `decision` is declared twice
+              names that differ only in case or separators are one name
+            t.yaml:24 «persn»: no type is named `persn`
+              did you mean `person`?
+            t.yaml:24 «parent»: `parent` is not valid here
+              use `hierarchy`, `supersedes`, `contradicts`, `supports`, `distinct` or `resolves`
+            t.yaml:25 «email»: `person` has no field `email`
+              use `title`
+        "#]],
     );
 }
 

@@ -89,10 +89,6 @@ impl Name {
         }
     }
 
-    pub(crate) fn is_same_as(&self, other: &Name) -> bool {
-        self.key == other.key
-    }
-
     fn digits(&self) -> u64 {
         feature(WORD, &self.key.replace(|it: char| !it.is_numeric(), ""))
     }

@@ -8,6 +8,7 @@
 //! entities that the caller may see, and because each schema weighs its own sections.
 
 mod cache;
+mod coverage;
 mod filter;
 mod index;
 mod matches;
@@ -16,20 +17,20 @@ mod query;
 mod record;
 mod score;
 mod segment;
+mod shortlist;
 mod snippet;
 #[cfg(test)]
 mod tests;
 mod words;
 
+pub use coverage::{TermSet, Terms, telling_stems};
 pub use filter::{Condition, Filter};
 pub use index::{IndexError, IndexSummary, Key, SearchIndex, Stamp};
 pub use matches::{Explanation, Facets, Hit, Matches, Selection, TermMatch};
 pub use query::Query;
 pub use record::{Field, Record, Section};
 pub use score::{Breakdown, rounded};
+pub use shortlist::Shortlist;
 pub use snippet::opening;
 pub use words::terms;
-
-pub(crate) fn is_stop_word(term: &str) -> bool {
-    words::is_stop_word(term)
-}
+pub(crate) use words::{is_stop_word, is_unspaced};

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use tantivy::postings::Postings;
+use tantivy::postings::{Postings, TermInfo};
 use tantivy::schema::IndexRecordOption;
 use tantivy::{DocSet, TERMINATED};
 
@@ -34,6 +34,34 @@ pub(super) fn find(
         }
         Ok(found)
     })
+}
+
+/// How often each document has the clause. For one plain word, no position is read.
+pub(super) fn count(
+    segment: &Segment,
+    clause: &Clause,
+    is_visible: &[bool],
+) -> io::Result<Vec<u8>> {
+    let mut counts = vec![0u8; is_visible.len()];
+    let mut add = |document: u32, more: u32| {
+        let count = &mut counts[document as usize];
+        *count =
+            count.saturating_add(more.min(255) as u8 * u8::from(is_visible[document as usize]));
+    };
+    match &clause.words[..] {
+        [Word { pieces, joined: None }] if pieces.len() == 1 => {
+            for (info, _) in forms(segment, &pieces[0])? {
+                let option = IndexRecordOption::WithFreqs;
+                let mut postings = segment.postings.read_postings_from_terminfo(&info, option)?;
+                while postings.doc() != TERMINATED {
+                    add(postings.doc(), postings.term_freq());
+                    postings.advance();
+                }
+            }
+        }
+        _ => find(segment, clause, is_visible)?.iter().for_each(|it| add(it.document, 1)),
+    }
+    Ok(counts)
 }
 
 /// The part of a list that lies in one document.
@@ -70,27 +98,9 @@ fn in_a_row<T>(
     Ok(found)
 }
 
-/// Stems are not indexed. The few words that can have a stem are found in the sorted dictionary,
-/// which keeps the index small and stemming out of the cold build.
 fn find_term(segment: &Segment, term: &Term, is_visible: &[bool]) -> io::Result<Vec<Occurrence>> {
-    let (lowest, above) = match term {
-        Term::Exact(word) => (word.as_str(), [word.as_bytes(), &[WIDTH_MARK as u8 + 1]].concat()),
-        Term::Stem(stem) => {
-            (shared_prefix(stem), [shared_prefix(stem).as_bytes(), &[0xff]].concat())
-        }
-    };
-    let mut candidates = segment.postings.terms().range().ge(lowest).lt(above).into_stream()?;
-    let (mut found, mut positions, mut form_count) = (Vec::new(), Vec::new(), 0);
-    while let Some((key, info)) = candidates.next() {
-        let key = String::from_utf8_lossy(key);
-        let (word, width) = key.split_once(WIDTH_MARK).unwrap_or((&key, "1"));
-        if let Term::Stem(wanted) = term
-            && stem(word).as_deref().unwrap_or(word) != wanted
-        {
-            continue;
-        }
-        form_count += 1;
-        let width: u32 = width.parse().unwrap_or(1);
+    let (mut found, mut positions, forms) = (Vec::new(), Vec::new(), forms(segment, term)?);
+    for (info, width) in &forms {
         let option = IndexRecordOption::WithFreqsAndPositions;
         let mut postings = segment.postings.read_postings_from_terminfo(info, option)?;
         while postings.doc() != TERMINATED {
@@ -103,15 +113,41 @@ fn find_term(segment: &Segment, term: &Term, is_visible: &[bool]) -> io::Result<
             postings.advance();
         }
     }
-    if form_count > 1 {
+    if forms.len() > 1 {
         found.sort();
     }
     Ok(found)
 }
 
+/// The words that a term stands for, each with the number of positions that it takes.
+///
+/// Stems are not indexed. The few words that can have a stem are found in the sorted dictionary,
+/// which keeps the index small and stemming out of the cold build.
+fn forms(segment: &Segment, term: &Term) -> io::Result<Vec<(TermInfo, u32)>> {
+    let (lowest, above) = match term {
+        Term::Exact(word) => (word.as_str(), [word.as_bytes(), &[WIDTH_MARK as u8 + 1]].concat()),
+        Term::Stem(stem) => {
+            (shared_prefix(stem), [shared_prefix(stem).as_bytes(), &[0xff]].concat())
+        }
+    };
+    let mut candidates = segment.postings.terms().range().ge(lowest).lt(above).into_stream()?;
+    let mut forms = Vec::new();
+    while let Some((key, info)) = candidates.next() {
+        let key = String::from_utf8_lossy(key);
+        let (word, width) = key.split_once(WIDTH_MARK).unwrap_or((&key, "1"));
+        if let Term::Stem(wanted) = term
+            && stem(word).as_deref().unwrap_or(word) != wanted
+        {
+            continue;
+        }
+        forms.push((info.clone(), width.parse().unwrap_or(1)));
+    }
+    Ok(forms)
+}
+
 /// What all words with this stem begin with. The stemmer may replace the last letter it keeps
 /// (`happy` gives `happi`), and two in `dying`, `lying` and `tying`.
-fn shared_prefix(stem: &str) -> &str {
+pub(super) fn shared_prefix(stem: &str) -> &str {
     match stem {
         "die" | "lie" | "tie" | "vie" => &stem[..1],
         _ if stem.len() > 2 && stem.ends_with(['e', 'i', 'l', 'y']) => &stem[..stem.len() - 1],

@@ -110,6 +110,10 @@ impl Scorer {
         }
     }
 
+    pub(super) fn into_rarities(self) -> Vec<f32> {
+        self.rarities
+    }
+
     /// Reports each share of the document's score, apart from nearness.
     pub(super) fn score(
         &self,

@@ -10,7 +10,9 @@ use wikic_compiler::text::excerpt;
 use super::{Answer, ReadTool, Tool, budget};
 use crate::clock;
 use crate::refusal::Refusal;
-use crate::view::{CheckpointSummary, Entity, Kind, Node, Origin, Reach, ReviewStatus, View};
+use crate::view::{
+    Adopted, CheckpointSummary, Entity, Kind, Node, Origin, Reach, ReviewStatus, View,
+};
 
 pub(super) struct Context;
 
@@ -89,6 +91,8 @@ struct Head {
     status: ReviewStatus,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     contested: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    adopted: Option<Adopted>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     untrusted: Vec<&'static str>,
 }
@@ -246,6 +250,7 @@ impl Head {
             origin: entity.origin(),
             status,
             contested: !view.standing(entity).contested_by.is_empty(),
+            adopted: view.adopted(entity),
             untrusted: if is_foreign { vec!["title", "content"] } else { Vec::new() },
         }
     }

@@ -4,6 +4,7 @@
 //! `registry.rs`. A read tool is handed a [`View`] and nothing else.
 
 mod arguments;
+mod ask;
 mod bearings;
 pub(crate) mod budget;
 mod changes;
@@ -13,6 +14,7 @@ mod entity;
 mod graph;
 mod outline;
 mod overview;
+mod readiness;
 #[cfg(test)]
 mod reference;
 mod registry;

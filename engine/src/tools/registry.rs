@@ -18,6 +18,8 @@ pub(super) static TOOLS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         reader::<super::resolve::Resolve>(),
         reader::<super::graph::Graph>(),
         reader::<super::context::Context>(),
+        reader::<super::ask::Ask>(),
+        reader::<super::readiness::CheckReadiness>(),
         reader::<super::check::Check>(),
         reader::<super::changes::Changes>(),
         writer::<super::writing::create::Create>(),
@@ -28,6 +30,8 @@ pub(super) static TOOLS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         writer::<super::writing::archive::Archive>(),
         writer::<super::writing::remember::Remember>(),
         writer::<super::writing::checkpoint::Checkpoint>(),
+        writer::<super::writing::ingest::Ingest>(),
+        writer::<super::writing::respond::Respond>(),
     ]
 });
 

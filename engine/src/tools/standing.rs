@@ -1,10 +1,10 @@
-//! How answers say that an entity is outdated or disputed.
+//! How answers say that an entity is outdated, disputed, or a rule that no person has seen.
 
 use serde::Serialize;
 
-use crate::view::{Entity, View};
+use crate::view::{Adopted, Entity, View};
 
-/// Adds no key for an entity that is neither.
+/// Adds no key for an entity that is none of these.
 #[derive(Clone, Default, Serialize)]
 pub(crate) struct StandingKeys {
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -13,6 +13,8 @@ pub(crate) struct StandingKeys {
     contested: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     contested_by: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    adopted: Option<Adopted>,
 }
 
 impl StandingKeys {
@@ -25,6 +27,7 @@ impl StandingKeys {
             superseded_by: ids(&standing.superseded_by),
             contested: !standing.contested_by.is_empty(),
             contested_by: ids(&standing.contested_by),
+            adopted: entity.and_then(|it| view.adopted(&it)),
         }
     }
 }

@@ -11,6 +11,7 @@ use wikic_compiler::{FileId, paths};
 use super::View;
 use crate::access::{Access, Filing};
 use crate::check::FileReport;
+use crate::evidence::claim::SOURCE;
 use crate::refusal::{Code, Refusal};
 use crate::write::{FileChange, Plan};
 
@@ -128,10 +129,13 @@ impl View<'_> {
                 let Some(mem) = self.snapshot.config().mem_of(path) else { continue };
                 self.access.check_change(verb, &Filing::of(mem, path, Some(document)))?;
             }
+            // A held claim's private source is shared by the decision that applies the claim.
             let stays = |it: &FileId| {
-                plan.moves.iter().all(|moved| *moved.from != **self.snapshot.path(*it))
+                let path = &**self.snapshot.path(*it);
+                plan.moves.iter().all(|moved| moved.from != path)
+                    && plan.review.data.get(SOURCE).is_none_or(|source| source != path)
             };
-            if let Some(private) = self.newly_named_private(file, &after).filter(stays) {
+            if let Some(private) = self.newly_named_private(file, &after, stays) {
                 let id = self.snapshot.id(private);
                 let message = format!("a shared file cannot name the private `{}`", excerpt(&id));
                 return Err(Refusal::new(Code::VisibilityWidening, message)
@@ -173,14 +177,20 @@ impl View<'_> {
         })
     }
 
-    fn newly_named_private(&self, file: &FileChange, after: &Document) -> Option<FileId> {
+    fn newly_named_private(
+        &self,
+        file: &FileChange,
+        after: &Document,
+        stays_private: impl Fn(&FileId) -> bool,
+    ) -> Option<FileId> {
         let path = file.to.as_deref().filter(|path| private_owner(path).is_none())?;
         self.snapshot.files_under(PRIVATE_FOLDER).next()?;
         let known = known_targets(file)?;
         let mut targets = after.links.iter().map(|link| link.target.as_str());
         targets.find_map(|target| {
             let is_loose = self.snapshot.resolve_from_path(path, target) == Resolution::Unresolved;
-            self.own_private(target).filter(|_| is_loose && !known.contains(target))
+            self.own_private(target)
+                .filter(|it| is_loose && !known.contains(target) && stays_private(it))
         })
     }
 

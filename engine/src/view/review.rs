@@ -126,7 +126,6 @@ impl View<'_> {
     }
 
     /// The page of a change, or with no id the inbox.
-    #[allow(dead_code, reason = "for tools that count what waits")]
     pub(crate) fn approval_url(&self, change_id: Option<&str>) -> String {
         self.approval(&change_route(change_id)).approval_url
     }

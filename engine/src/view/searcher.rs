@@ -8,7 +8,9 @@ use wikic_compiler::FileId;
 use super::{Entity, View};
 use crate::progress::Progress;
 use crate::refusal::{Code, Refusal};
-use crate::search::{IndexError, IndexSummary, Key, Matches, Query, SearchIndex, Selection, Stamp};
+use crate::search::{
+    IndexError, IndexSummary, Key, Matches, Query, SearchIndex, Selection, Shortlist, Stamp,
+};
 use crate::state::{create_state_folder, has_state_folder};
 
 /// Raise the number with every change to the stored form, to how text becomes terms, or to what a
@@ -135,6 +137,16 @@ impl<'a> Searcher<'a> {
         let visible = self.visible.as_ref();
         let is_visible = &|key: Key| visible.is_none_or(|visible| visible[key as usize]);
         Ok(self.indexed.index.search(query, Selection { is_visible, is_wanted })?)
+    }
+
+    pub(crate) fn shortlist(
+        &self,
+        query: &Query,
+        is_wanted: &(dyn Fn(Key) -> bool + Sync),
+    ) -> Result<Shortlist, Refusal> {
+        let visible = self.visible.as_ref();
+        let is_visible = &|key: Key| visible.is_none_or(|visible| visible[key as usize]);
+        Ok(self.indexed.index.shortlist(query, Selection { is_visible, is_wanted })?)
     }
 
     pub(crate) fn entity(&self, key: Key) -> Option<Entity<'a>> {

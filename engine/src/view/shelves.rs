@@ -14,6 +14,7 @@ use wikic_compiler::{FileId, Snapshot, paths};
 use super::derived::{Derived, is_active};
 use super::scope::{Distance, filed_under};
 use super::{Entity, Mem, ReadScope, View};
+use crate::evidence::claim::{VALID_FROM, VALID_UNTIL};
 
 /// Traits and roles decide it, never a type's name.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -132,18 +133,22 @@ impl Entity<'_> {
         written_at(self.document)
     }
 
-    /// Whether today, in UTC, lies within its `valid_from` and `valid_until`.
     pub(crate) fn is_in_force(&self, now: Timestamp) -> bool {
-        let day = |at: Timestamp| at.to_zoned(jiff::tz::TimeZone::UTC).date();
-        let bound = |key| Some(day(parse_instant(self.document.field(key)?.text()?)?));
-        bound("valid_from").is_none_or(|first| first <= day(now))
-            && bound("valid_until").is_none_or(|last| day(now) <= last)
+        is_in_force(self.document, now)
     }
 
     /// `<mem>/<folder>`.
     pub(crate) fn scope(&self) -> String {
         paths::join(self.mem.name, self.folder())
     }
+}
+
+/// Whether today, in UTC, lies within a note's `valid_from` and `valid_until`.
+pub(crate) fn is_in_force(document: &Document, now: Timestamp) -> bool {
+    let day = |at: Timestamp| jiff::tz::TimeZone::UTC.to_datetime(at).date();
+    let bound = |key| Some(day(parse_instant(document.field(key)?.text()?)?));
+    bound(VALID_FROM).is_none_or(|first| first <= day(now))
+        && bound(VALID_UNTIL).is_none_or(|last| day(now) <= last)
 }
 
 /// Whether a title and some text are all that an entity of this type needs.

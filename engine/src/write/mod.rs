@@ -51,6 +51,8 @@ pub(crate) struct Request<'a> {
     pub is_dry_run: bool,
     /// Whether it is a person's own command or decision, which no policy holds up.
     pub is_direct: bool,
+    /// Whether it is an import, which alone may add to what a source says of its thread.
+    pub is_import: bool,
     /// Whether it needs the grant to review, instead of the one to write.
     pub is_decision: bool,
     pub reason: Option<&'a str>,
@@ -126,16 +128,20 @@ impl Engine {
             let mut plan = Plan::new(clock::now());
             let answer = self.read(caller, |view| {
                 let answer = planner(view, &mut plan)?;
+                if !request.is_direct && !request.is_import {
+                    crate::evidence::guard(view, &mut plan)?;
+                }
                 view.require_none_overdue(request, &plan).map(|()| answer)
             })?;
             if self.took_in_edits_of(&plan) {
                 continue;
             }
             let mut receipt = self.validate(caller, request, &mut plan)?;
-            let id = lock.as_mut().map(|lock| lock.next_id(plan.now)).unwrap_or_default();
+            let is_void = plan.is_empty() && plan.amendments.is_empty();
+            let id = lock.as_mut().filter(|_| !is_void).map(|lock| lock.next_id(plan.now));
             let change = self.read(caller, |view| {
                 let status = routing::route(view, request, &mut plan);
-                let change = Change::new(id, caller, request, &plan, status);
+                let change = Change::new(id.unwrap_or_default(), caller, request, &plan, status);
                 receipt.waiting = view.waiting(&change).filter(|_| !plan.is_empty());
                 Ok(change)
             })?;
@@ -146,7 +152,7 @@ impl Engine {
                 let diff = Some(self.read(caller, |view| Ok(plan.diff(view)))?);
                 return Ok((answer, Receipt { dry_run: true, diff, ..receipt }));
             }
-            if plan.is_empty() && plan.amendments.is_empty() {
+            if is_void {
                 return Ok((answer, Receipt { durable: true, ..receipt }));
             }
             match self.carry_out(&plan, &change, &mut receipt) {

@@ -1,5 +1,6 @@
 //! Where a write may put a file.
 
+use wikic_compiler::config::private_owner;
 use wikic_compiler::text::{excerpt, fold, is_portable_name};
 use wikic_compiler::{Content, paths};
 
@@ -28,6 +29,10 @@ pub(super) fn check(workspace: &Workspace, plan: &Plan) -> Result<(), Refusal> {
     }
     plan.moves.iter().try_for_each(|Move { from, to }| {
         check_new(workspace, Some(from), to)?;
+        // Entering or leaving git is the very point of a move out of private storage, or back.
+        if private_owner(from) != private_owner(to) {
+            return Ok(());
+        }
         let Some(path) = workspace.file_admitted_otherwise(from, to) else { return Ok(()) };
         let refusal =
             invalid(&path, "is ignored or excluded in only one of the old and the new place");

@@ -62,14 +62,12 @@ pub(super) fn route(view: &View<'_>, request: &Request, plan: &mut Plan) -> Chan
 
 impl View<'_> {
     /// The mode for a new entity at a workspace path.
-    #[allow(dead_code, reason = "for tools whose text depends on the mode")]
     pub(crate) fn mode_for(&self, path: &str, entity_type: Option<&EntityType>) -> ReviewMode {
         let name = entity_type.map(|it| it.name.as_str());
         self.policy_at(path, name).unwrap_or_else(|| mode_of_type(entity_type))
     }
 
     /// The mode that the plan would get as it stands.
-    #[allow(dead_code, reason = "for tools whose text depends on the mode")]
     pub(crate) fn mode_of(&self, plan: &Plan) -> ReviewMode {
         self.mode_and_reason(plan).0.max(plan.review.least.unwrap_or(ReviewMode::Auto))
     }

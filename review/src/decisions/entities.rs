@@ -80,7 +80,7 @@ impl Sitting<'_, '_, '_> {
     }
 
     pub(super) fn is_archived(&self, path: &str) -> Result<bool, Refusal> {
-        Ok(is_archived(&syntax::parse(&self.files.text(path)?)))
+        Ok(syntax::parse(&self.files.text(path)?).is_archived())
     }
 
     fn set_own_stamp(
@@ -98,8 +98,4 @@ impl Sitting<'_, '_, '_> {
             false => edit::set_field(text, "wikic", &stamps),
         })
     }
-}
-
-pub(crate) fn is_archived(document: &syntax::Document) -> bool {
-    document.field("wikic").is_some_and(|stamps| stamps.get("archived").is_some())
 }

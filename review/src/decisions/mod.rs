@@ -1,7 +1,7 @@
 //! Every decision that a person can take. Each is one write: whole, validated and recorded.
 
 mod changes;
-pub(crate) mod entities;
+mod entities;
 pub(crate) mod files;
 mod merging;
 pub(crate) mod shown;

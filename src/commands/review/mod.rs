@@ -25,7 +25,7 @@ pub struct Args {
     command: Option<Command>,
 
     /// Serve the review pages on this machine, and open them logged in
-    #[arg(long, conflicts_with = "interactive")]
+    #[arg(long, conflicts_with_all = ["interactive", "dry_run"])]
     web: bool,
 
     /// The port for --web; 0 takes a free one
@@ -45,7 +45,7 @@ pub struct Args {
     reason: Option<String>,
 
     /// Make every check and print the diff, but write nothing
-    #[arg(long, global = true, conflicts_with = "web")]
+    #[arg(long, global = true)]
     dry_run: bool,
 
     /// Print JSON
@@ -162,7 +162,8 @@ pub fn run(context: &Context, args: Args) -> Outcome {
         return web::run(context, person, args.port);
     }
     let terms = Terms { reason: args.reason.as_deref(), is_dry_run: args.dry_run };
-    let reviewer = Reviewer { engine: &context.engine()?, person, terms, prints_json: args.json };
+    let engine = context.engine()?;
+    let reviewer = Reviewer { engine: &engine, person, terms, prints_json: args.json };
     let is_terminal = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
     let decision = match args.command {
         None if args.interactive || (is_terminal && !args.json) => {

@@ -1,18 +1,20 @@
 //! `search`: finding and listing entities.
 
 mod answer;
+mod bundles;
 mod filters;
 mod succession;
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use self::answer::{Expansion, Hit, Results};
+use self::bundles::{Bundles, Detail};
 use self::filters::FilterValue;
 use self::succession::successors_first;
-use super::{ReadTool, Tool, budget};
+use super::{Answer, ReadTool, Tool, budget};
 use crate::refusal::Refusal;
 use crate::search::{Facets, Key, Matches, Query, Record, rounded};
 use crate::view::{Entity, Node, Reach, Searcher, View};
@@ -42,6 +44,11 @@ pub(super) struct Arguments {
     related_to: Option<String>,
     /// `thorough` adds the graph neighbours of the best hits.
     profile: Option<Profile>,
+    /// Group by fact or rule, each with its quote, history and links.
+    #[serde(default)]
+    bundles: bool,
+    /// How much of each bundle. By default `brief`.
+    detail: Option<Detail>,
     /// The most hits to return.
     #[serde(default = "budget::of::<10>")]
     #[schemars(range(max = 1000))]
@@ -86,11 +93,20 @@ impl Tool for Search {
         by type and field. Give `text` for a question or `query` for exact words. With neither, it \
         lists by id. Search before you create, so that you do not write a duplicate.";
     type Arguments = Arguments;
-    type Answer = Results;
+    type Answer = Outcome;
 }
 
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(super) enum Outcome {
+    Hits(Results),
+    Bundles(Bundles),
+}
+
+impl Answer for Outcome {}
+
 impl ReadTool for Search {
-    fn run(view: &View<'_>, arguments: Arguments) -> Result<Results, Refusal> {
+    fn run(view: &View<'_>, arguments: Arguments) -> Result<Outcome, Refusal> {
         let Arguments { query: Words { any, mut all, not, phrase }, text, offset, limit, .. } =
             arguments;
         all.extend(phrase);
@@ -113,6 +129,13 @@ impl ReadTool for Search {
             None => is_narrowed.then(|| view.entities().filter(passes).map(key).collect()),
         };
         let is_wanted = |key: Key| wanted.as_ref().is_none_or(|keys| keys.contains(&key));
+        if arguments.bundles {
+            let (detail, token_budget) =
+                (arguments.detail.unwrap_or_default(), arguments.token_budget);
+            let request =
+                bundles::Request { is_wanted: &is_wanted, detail, offset, limit, token_budget };
+            return bundles::search(view, query, request).map(Outcome::Bundles);
+        }
 
         let searcher = view.searcher()?;
         let matches = searcher.search(&query, &is_wanted)?;
@@ -134,6 +157,7 @@ impl ReadTool for Search {
         budget::fit(arguments.token_budget, hits.len(), |count| {
             Results::new(&found, offset, &hits, count, arguments.token_budget)
         })
+        .map(Outcome::Hits)
     }
 }
 

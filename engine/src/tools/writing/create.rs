@@ -13,13 +13,14 @@ use wikic_compiler::text::{excerpt, fold};
 use super::draft::{Draft, SectionEdit, checked_title};
 use super::list::List;
 use super::placement::Placement;
+use super::quoting::{self, Adoption, Evidence, New};
 use super::succession::{predecessors, require_vacancy, supersede};
 use super::{Terms, Written};
 use crate::refusal::{Code, Refusal};
 use crate::tools::schema::unknown_types;
 use crate::tools::{Effect, Tool, WriteTool, invalid_arguments};
 use crate::view::{Entity, Folder, View};
-use crate::write::{Plan, type_guidance};
+use crate::write::{Plan, Request, type_guidance};
 use crate::{Caller, Engine};
 
 pub(crate) struct Create;
@@ -63,6 +64,8 @@ pub(super) struct Wanted {
     pub(super) parent: Option<String>,
     /// The ids of what it replaces.
     pub(super) supersedes: Option<List>,
+    /// What backs a fact or rule.
+    pub(super) evidence: Option<Evidence>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -83,6 +86,9 @@ pub(crate) struct Created {
     file_path: String,
     created_date: String,
     type_guidance: IndexMap<String, Vec<String>>,
+    /// For a `quoted` type.
+    #[serde(flatten)]
+    adoption: Option<Adoption>,
 }
 
 impl Tool for Create {
@@ -102,20 +108,23 @@ impl WriteTool for Create {
         arguments: Arguments,
     ) -> Result<Written<Created>, Refusal> {
         let Arguments { wanted, force, terms } = &arguments;
-        let targets =
-            wanted.relations.iter().map(|it| it.to.as_str()).chain(wanted.parent.as_deref());
-        let request = terms
-            .request(Self::NAME, targets.chain(wanted.supersedes.iter().flat_map(List::items)));
+        let related = wanted.relations.iter().map(|it| it.to.as_str());
+        let replaced = wanted.supersedes.iter().flat_map(List::items);
+        let source = wanted.evidence.as_ref().map(|it| it.source.as_str());
+        let rereads = related.chain(wanted.parent.as_deref()).chain(replaced).chain(source);
+        let tolerated = wanted.evidence.as_ref().map_or(&[][..], Evidence::tolerated);
+        let request = Request { tolerated, ..terms.request(Self::NAME, rereads) };
         if *force && request.reason.is_none_or(|reason| reason.trim().is_empty()) {
             return Err(Refusal::new(Code::ReasonMissing, "`force` needs a `reason`"));
         }
         let session = request.session.unwrap_or(&caller.session);
-        let written = engine.write(caller, &request, |view, plan| {
+        let (created, mut receipt) = engine.write(caller, &request, |view, plan| {
             let batch = Batch { is_forced: *force, ..Batch::alone(session) };
             let (draft, created) = begin(view, plan, wanted, &batch)?;
             Ok((draft.finish(plan), created))
-        });
-        written.map(Written::from)
+        })?;
+        wanted.evidence.iter().for_each(|it| it.drop_tolerated(&mut receipt));
+        Ok(Written::from((created, receipt)))
     }
 }
 
@@ -152,6 +161,8 @@ impl<'s> Batch<'s, '_> {
         let gives_way = |holder: &Entity<'_>| {
             gives_way(holder)
                 || holder.is_archived()
+                // A mail's subject is no name that anyone here has chosen.
+                || holder.traits().raw
                 || self.giving_way.iter().any(|it| it.key() == holder.key())
                 || !view.standing(holder).superseded_by.is_empty()
         };
@@ -244,6 +255,8 @@ pub(super) fn begin<'a>(
             relation.description.as_deref(),
         );
     }
+    let new = New { folder: &folder, entity_type, path: &path, title: &title };
+    let adoption = quoting::cite(view, plan, &mut draft, new, arguments.evidence.as_ref())?;
 
     plan.summary = format!("Create {path}");
     let given_date = arguments.metadata.get("created_date").and_then(Value::as_str);
@@ -253,6 +266,7 @@ pub(super) fn begin<'a>(
         file_path: path,
         created_date: given_date.map_or_else(|| plan.stamp(), Into::into),
         type_guidance: type_guidance(entity_type),
+        adoption,
     };
     Ok((draft, created))
 }

@@ -4,12 +4,15 @@ pub(crate) mod archive;
 pub(super) mod checkpoint;
 pub(super) mod create;
 pub(crate) mod draft;
+pub(super) mod ingest;
 mod list;
 pub(super) mod r#move;
 mod placement;
+mod quoting;
 pub(super) mod relate;
 pub(super) mod remember;
 pub(super) mod rename;
+pub(super) mod respond;
 mod succession;
 pub(super) mod update;
 

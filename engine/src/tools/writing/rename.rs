@@ -77,7 +77,9 @@ fn rename(
         false => view.path_for_title(
             paths::folder_of(from),
             &title,
-            |holder| holder.is_archived() || (is_named && holder.traits().named),
+            |holder| {
+                holder.is_archived() || holder.traits().raw || (is_named && holder.traits().named)
+            },
             Some(from),
         )?,
     };

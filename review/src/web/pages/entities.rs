@@ -12,7 +12,6 @@ use super::cards::badge;
 use super::changes::row;
 use super::{decision_form, layout, pager};
 use crate::Item;
-use crate::decisions::entities::is_archived;
 use crate::decisions::shown::hash_of_file;
 use crate::web::logins::Visitor;
 
@@ -28,7 +27,7 @@ pub(in crate::web) fn entity(
 ) -> Result<Markup, Refusal> {
     let (snapshot, file) = (desk.snapshot(), desk.find(name)?);
     let (path, id) = (snapshot.path(file), snapshot.id(file));
-    let (is_archived, visibility) = (is_archived(snapshot.document(file)), desk.visibility(path));
+    let (is_archived, visibility) = (snapshot.document(file).is_archived(), desk.visibility(path));
     let target = format!("{id}@{}", hash_of_file(desk, path));
     let is_readable = |file: &FileId| desk.may_read(snapshot.path(*file));
     let outgoing = snapshot.edges(file).into_iter().filter_map(|edge| match edge.to {

@@ -1,0 +1,12 @@
+//! Sources, and what is quoted from them. Nothing here interprets a text: it compares characters,
+//! counts words and matches patterns.
+
+pub(crate) mod claim;
+mod guard;
+pub(crate) mod passages;
+pub(crate) mod questions;
+pub(crate) mod quote;
+pub(crate) mod signals;
+pub(crate) mod source;
+
+pub(crate) use guard::guard;

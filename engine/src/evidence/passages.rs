@@ -1,0 +1,131 @@
+//! Cutting a text into pieces that can be cited. Each piece is a slice of the text.
+
+use wikic_compiler::text::Span;
+
+const LONGEST_PASSAGE_BYTES: usize = 700;
+const LONGEST_MESSAGE: usize = 1000;
+const MOST_STATEMENTS: usize = 6;
+
+/// Each paragraph with the subheading that it stands under. A long one comes in several pieces.
+pub(crate) fn passages(text: &str) -> Vec<(&str, &str)> {
+    let (mut found, mut heading) = (Vec::new(), "");
+    for mut paragraph in paragraphs(text) {
+        if paragraph.starts_with('#') && paragraph.trim_start_matches('#').starts_with(' ') {
+            (heading, paragraph) = paragraph.split_once('\n').unwrap_or((paragraph, ""));
+        }
+        let is_comment =
+            |(open, close): (&str, &str)| paragraph.starts_with(open) && paragraph.ends_with(close);
+        if [("<!--", "-->"), ("%%", "%%")].into_iter().any(is_comment) {
+            continue;
+        }
+        while !paragraph.is_empty() {
+            let (piece, rest) = paragraph.split_at(end_of_piece(paragraph));
+            found.push((heading, piece.trim_end()));
+            paragraph = rest.trim_start();
+        }
+    }
+    found
+}
+
+/// The sentences of a short message that state something, as far as their form shows it.
+pub(crate) fn statements(message: &str) -> Vec<&str> {
+    if message.chars().count() > LONGEST_MESSAGE || message.contains("```") {
+        return Vec::new();
+    }
+    let mut found = indexmap::IndexSet::new();
+    for mut rest in paragraphs(message) {
+        while !rest.is_empty() {
+            let (sentence, later) = rest.split_at(sentence_ends(rest).next().unwrap_or(rest.len()));
+            found.insert(sentence.trim_start_matches(['-', '*', ' ']).trim_end());
+            rest = later.trim_start();
+        }
+    }
+    found.into_iter().filter(|it| is_declarative(it)).take(MOST_STATEMENTS).collect()
+}
+
+fn is_declarative(sentence: &str) -> bool {
+    const NO_STATEMENT: &str = "please kindly can could would do does did is are what when where \
+        which who why how let let's tell give show make send write find help hi hello hey dear \
+        thanks thank regards best bye ok okay";
+    let first = sentence.split([' ', ',', '!', '.']).next().unwrap_or_default();
+    let is_long_enough = sentence.split_whitespace().count() >= 3
+        || sentence.chars().filter(|it| crate::search::is_unspaced(*it)).count() >= 6;
+    // "When it rains, we close." begins like a question.
+    let is_condition = matches!(first, "When" | "Where") && sentence.ends_with('.');
+    is_long_enough
+        && !sentence.trim_end_matches(['"', '”', ')', '!']).ends_with(['?', '？', ':', ','])
+        && !sentence.starts_with(['>', '#'])
+        && (is_condition || !NO_STATEMENT.split(' ').any(|it| it.eq_ignore_ascii_case(first)))
+}
+
+fn paragraphs(text: &str) -> Vec<&str> {
+    let lines = Vec::from_iter(text.lines());
+    let runs = lines.split(|line| line.trim().is_empty());
+    let whole = |run: &[&str]| {
+        let [first, last] = [run.first()?, run.last()?].map(|line| Span::of(line, text));
+        Some(text[first.start()..last.end()].trim())
+    };
+    runs.filter_map(whole).collect()
+}
+
+fn end_of_piece(paragraph: &str) -> usize {
+    if paragraph.len() <= LONGEST_PASSAGE_BYTES {
+        return paragraph.len();
+    }
+    let room = &paragraph[..paragraph.floor_char_boundary(LONGEST_PASSAGE_BYTES)];
+    let end = sentence_ends(room).last().or_else(|| room.rfind('\n')).or_else(|| room.rfind(' '));
+    end.filter(|end| *end > 0).unwrap_or(room.len())
+}
+
+/// The offsets at which a sentence or list item ends and another follows.
+fn sentence_ends(text: &str) -> impl Iterator<Item = usize> {
+    const ABBREVIATIONS: [&str; 10] =
+        ["mr", "mrs", "ms", "dr", "prof", "no", "st", "vs", "e.g", "i.e"];
+    text.char_indices().filter_map(move |(at, character)| {
+        let end = at + character.len_utf8();
+        let after = &text[end..];
+        let starts_anew = || {
+            after.starts_with(char::is_whitespace)
+                && !after.trim_start().starts_with(char::is_lowercase)
+        };
+        let is_end = match character {
+            '。' | '！' | '？' => true,
+            '!' | '?' => after.starts_with(char::is_whitespace),
+            '\n' => after.starts_with("- ") || after.starts_with("* "),
+            '.' if starts_anew() => {
+                let word = text[..at].rsplit(char::is_whitespace).next().unwrap_or_default();
+                let is_initial = word.len() == 1 && word.starts_with(char::is_uppercase);
+                !is_initial && !ABBREVIATIONS.iter().any(|it| it.eq_ignore_ascii_case(word))
+            }
+            _ => false,
+        };
+        is_end.then_some(end)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_statements_are_taken_from_a_message() {
+        let message = "Hi there Ana! Dr. Roth pays 1.5 percent. Can you check? Please call me back.\n\n\
+            - We close\n  on Mondays\n- Two things follow:\n\nThanks a lot";
+        assert_eq!(statements(message), ["Dr. Roth pays 1.5 percent.", "We close\n  on Mondays"]);
+        let many: String = (0..9).map(|it| format!("The count is {it}. ")).collect();
+        assert_eq!((statements(&many).len(), statements(&many.repeat(9)).len()), (6, 0));
+    }
+
+    #[test]
+    fn a_long_paragraph_is_cut_between_sentences_and_loses_no_word() {
+        let text = format!(
+            "### Part\n{}\n\n<!-- hidden -->\n\n{}",
+            "Ünë wörd hérë. ".repeat(99),
+            "é".repeat(400)
+        );
+        let found = passages(&text);
+        assert!(found.iter().all(|it| it.0 == "### Part" && it.1.len() <= LONGEST_PASSAGE_BYTES));
+        assert!(found[..3].iter().all(|it| it.1.starts_with("Ünë") && it.1.ends_with('.')));
+        assert_eq!(found.iter().map(|it| it.1.matches('é').count()).sum::<usize>(), 499);
+    }
+}

@@ -1,0 +1,206 @@
+//! Finding a quote in a source, apart from whitespace and Unicode form.
+
+use std::ops::Range;
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+use crate::search::is_unspaced;
+
+pub(crate) const SHORTEST_QUOTE: usize = 20;
+/// How far from `at` a meeting's quote may be spoken.
+pub(crate) const LEEWAY_SECONDS: u32 = 120;
+const MOST_PLACES: usize = 10_000;
+
+/// One place where a source has the quote.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Place {
+    pub bytes: Range<usize>,
+    /// In a transcript, the times at which its first and last line begin.
+    pub seconds: Option<(u32, u32)>,
+}
+
+impl Place {
+    pub fn is_near(&self, at: u32) -> bool {
+        self.seconds.is_none_or(|(first, last)| {
+            (first.saturating_sub(LEEWAY_SECONDS)..=last.saturating_add(LEEWAY_SECONDS))
+                .contains(&at)
+        })
+    }
+}
+
+/// The characters that count towards `SHORTEST_QUOTE`.
+pub(crate) fn length(quote: &str) -> usize {
+    Vec::from_iter(quote.split_whitespace()).join(" ").nfc().count()
+}
+
+/// In a transcript a quote may run over several lines, without their times and speakers.
+pub(crate) fn find(source: &str, quote: &str) -> Vec<Place> {
+    let wanted = Comparable::of(quote, std::iter::once(0..quote.len())).text;
+    let lines = Vec::from_iter(lines_of(source));
+    let is_timed = lines.iter().any(|line| line.seconds.is_some());
+    let starts: [fn(&Line) -> usize; 3] =
+        [|it| it.whole.start, |it| it.after_time, |it| it.after_speaker];
+    let mut places = Vec::new();
+    for start in starts.iter().take(if is_timed { 3 } else { 1 }).filter(|_| !wanted.is_empty()) {
+        let comparable = Comparable::of(source, lines.iter().map(|it| start(it)..it.whole.end));
+        for (at, _) in comparable.text.match_indices(&wanted).take(MOST_PLACES) {
+            let bytes = comparable.origin_of(at..at + wanted.len(), source);
+            let time = |offset| lines[lines.partition_point(|it| it.whole.end <= offset)].seconds;
+            places.push(Place { seconds: time(bytes.start).zip(time(bytes.end - 1)), bytes });
+        }
+    }
+    places.sort_by_key(|place| place.bytes.start);
+    places.dedup();
+    places
+}
+
+/// `01:02:03.456`, `02:03` or `123`.
+pub(crate) fn parse_seconds(time: &str) -> Option<u32> {
+    let time = time.trim();
+    let (whole, fraction) = time.split_once(['.', ',']).unwrap_or((time, "0"));
+    let parts = Vec::from_iter(whole.split(':'));
+    let is_number = |part: &&str| !part.is_empty() && part.bytes().all(|it| it.is_ascii_digit());
+    if parts.len() > 3 || !parts.iter().chain([&fraction]).all(is_number) {
+        return None;
+    }
+    parts.iter().try_fold(0u32, |sum, part| sum.checked_mul(60)?.checked_add(part.parse().ok()?))
+}
+
+pub(crate) fn clock_time(seconds: u32) -> String {
+    format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
+}
+
+struct Line {
+    /// With its ending.
+    whole: Range<usize>,
+    after_time: usize,
+    after_speaker: usize,
+    /// Its own time, or that of the latest line before it that has one.
+    seconds: Option<u32>,
+}
+
+fn lines_of(source: &str) -> impl Iterator<Item = Line> {
+    let (mut end, mut seconds) = (0, None);
+    source.split_inclusive('\n').map(move |line| {
+        end += line.len();
+        let mark = line.strip_prefix('[').and_then(|it| it.split_once("] "));
+        let timed = mark
+            .filter(|it| it.0.contains(':'))
+            .and_then(|(time, rest)| Some((parse_seconds(time)?, rest)));
+        seconds = timed.map(|it| it.0).or(seconds);
+        let spoken = timed.map_or(line, |it| it.1);
+        let named = spoken.split_once(": ").filter(|(name, _)| timed.is_some() && is_name(name));
+        let words = named.map_or(spoken, |it| it.1);
+        Line {
+            whole: end - line.len()..end,
+            after_time: end - spoken.len(),
+            after_speaker: end - words.len(),
+            seconds,
+        }
+    })
+}
+
+/// Words before a colon that are not a name belong to what was said, and cannot be left out.
+fn is_name(text: &str) -> bool {
+    let mut words = text.split(' ');
+    let is_capital = |word: &str| !word.starts_with(char::is_lowercase);
+    words.clone().count() <= 5
+        && words.next().is_some_and(is_capital)
+        && words.next_back().is_none_or(is_capital)
+}
+
+/// A text decomposed, with one space for each run of whitespace.
+struct Comparable {
+    text: String,
+    /// For each byte of `text`, where its letter starts in the original.
+    origins: Vec<u32>,
+}
+
+impl Comparable {
+    fn of(original: &str, pieces: impl Iterator<Item = Range<usize>>) -> Comparable {
+        let (mut text, mut origins, mut is_after_space) = (String::new(), Vec::new(), false);
+        for piece in pieces {
+            let mut start = piece.start;
+            while start < piece.end {
+                let letter = letter_at(&original[..piece.end], start);
+                if letter.starts_with(char::is_whitespace) {
+                    is_after_space = true;
+                } else {
+                    // Where words have no spaces, a line may break anywhere.
+                    let is_spaced =
+                        !(text.ends_with(is_han_or_kana) || letter.starts_with(is_han_or_kana));
+                    if std::mem::take(&mut is_after_space) && is_spaced && !text.is_empty() {
+                        text.push(' ');
+                    }
+                    if letter.is_ascii() {
+                        text.push_str(letter)
+                    } else {
+                        text.extend(letter.nfd())
+                    }
+                    origins.resize(text.len(), start as u32);
+                }
+                start += letter.len();
+            }
+        }
+        Comparable { text, origins }
+    }
+
+    fn origin_of(&self, range: Range<usize>, original: &str) -> Range<usize> {
+        let [first, last] = [range.start, range.end - 1].map(|it| self.origins[it] as usize);
+        first..last + letter_at(original, last).len()
+    }
+}
+
+fn is_han_or_kana(character: char) -> bool {
+    is_unspaced(character)
+        && !('\u{1100}'..='\u{11FF}').contains(&character)
+        && !('\u{AC00}'..='\u{D7AF}').contains(&character)
+}
+
+/// A character with the marks that follow it.
+fn letter_at(text: &str, start: usize) -> &str {
+    let rest = &text[start..];
+    let mut later = rest.char_indices().skip(1);
+    &rest[..later
+        .find(|(_, it)| it.is_ascii() || !is_combining_mark(*it))
+        .map_or(rest.len(), |it| it.0)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn found<'a>(source: &'a str, quote: &str) -> Vec<&'a str> {
+        find(source, quote).into_iter().map(|place| &source[place.bytes]).collect()
+    }
+
+    #[test]
+    fn only_whitespace_and_unicode_form_may_differ() {
+        let source = "So: the cafe\u{301}\r\n  opens\u{a0}at 9. 東京で\n会う。 한국어 문장";
+        assert_eq!(
+            found(source, " the café opens\tat 9."),
+            ["the cafe\u{301}\r\n  opens\u{a0}at 9."]
+        );
+        assert_eq!(found(source, "東京で会う"), ["東京で\n会う"]);
+        assert_eq!(found(source, &"한국어 문장".nfd().collect::<String>()), ["한국어 문장"]);
+        for quote in ["The café", "the cafe opens", "caféopens", "opens at 8", "", " \n"] {
+            assert_eq!(found(source, quote), [""; 0], "{quote}");
+        }
+    }
+
+    #[test]
+    fn a_transcript_is_quoted_across_its_lines() {
+        let source =
+            "[00:05:00] Ana: We ship\n[00:05:04] Ana: on Friday.\n[01:00:00] but never: at night";
+        for quote in ["We ship on Friday.", "Ana: We ship Ana: on Friday."] {
+            let places = find(source, quote);
+            assert_eq!(Vec::from_iter(places.iter().map(|it| it.seconds)), [Some((300, 304))]);
+            assert_eq!(
+                [179, 180, 424, 425].map(|at| places[0].is_near(at)),
+                [false, true, true, false]
+            );
+        }
+        assert_eq!(found(source, "on Friday. at night"), [""; 0]);
+    }
+}

@@ -1,0 +1,143 @@
+//! Bringing mail, transcripts and documents in as sources.
+
+mod charset;
+mod mail;
+mod meeting;
+mod store;
+
+use std::io::Read;
+use std::path::Path;
+
+use jiff::Timestamp;
+use wikic_compiler::config::PrincipalKind;
+use wikic_compiler::text::lines;
+use wikic_compiler::{MAX_FILE_BYTES, syntax};
+
+use self::store::Store;
+use crate::access::Identity;
+use crate::evidence::source::{Kind, NewSource};
+use crate::progress::Progress;
+use crate::refusal::{Code, Refusal};
+use crate::{Caller, Engine};
+
+const MOST_MAIL_BYTES: usize = 64 << 20;
+/// Leaves room for the frontmatter.
+const MOST_TEXT_BYTES: usize = MAX_FILE_BYTES - (1 << 20);
+
+/// What holds for all files of one import. What a mail says of itself comes first.
+#[derive(Default)]
+pub struct ImportOptions {
+    pub scope: Option<String>,
+    pub external_id: Option<String>,
+    pub timestamp: Option<Timestamp>,
+    pub link: Option<String>,
+    pub sender: Option<String>,
+    pub is_dry_run: bool,
+}
+
+/// One source that a file gave.
+#[derive(Debug, serde::Serialize)]
+pub struct Imported {
+    pub id: String,
+    pub title: String,
+    pub status: ImportStatus,
+    /// The type, size and hash of an attachment that has no text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub not_stored: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ImportStatus {
+    Imported,
+    Unchanged,
+    /// It waits in the inbox, as the review policy asks.
+    Held,
+}
+
+impl Caller {
+    /// The feeder of a workspace that lists no principals.
+    pub fn local_feeder() -> Caller {
+        Caller { identity: Identity::Local(PrincipalKind::Feeder), ..Caller::local("") }
+    }
+}
+
+impl Engine {
+    /// Makes each file one change, and gives for each its sources or why it was skipped. Fails
+    /// only for what no file could get past.
+    pub fn import(
+        &self,
+        caller: &Caller,
+        files: &[impl AsRef<Path>],
+        options: &ImportOptions,
+        progress: &Progress,
+    ) -> Result<Vec<Result<Vec<Imported>, String>>, Refusal> {
+        let mut store = self.read(caller, |view| Store::open(view, options))?;
+        progress.begin("importing", files.len());
+        let import = |file: &Path| {
+            let stored = read(file, options).map(|sources| store.add(self, caller, &sources));
+            progress.advance(1);
+            stored.and_then(|it| {
+                it.map_err(|refusal| match refusal.details["found"][0]["kind"].as_str() {
+                    Some(kind) if refusal.code == Code::SecretDetected => {
+                        format!("it holds a credential: {kind}")
+                    }
+                    _ => refusal.message,
+                })
+            })
+        };
+        Ok(files.iter().map(AsRef::as_ref).map(import).collect())
+    }
+}
+
+/// The file's own source, and then its attachments.
+fn read(file: &Path, options: &ImportOptions) -> Result<Vec<NewSource>, String> {
+    let extension = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let name = file.file_stem().unwrap_or_default().to_string_lossy();
+    let text = || {
+        let text = charset::decode(&read_bytes(file, 2 * MOST_TEXT_BYTES)?)?;
+        Ok::<_, String>(Vec::from_iter(lines(&text)).join("\n"))
+    };
+    let mut sources = match extension.as_str() {
+        "eml" => mail::read(&read_bytes(file, MOST_MAIL_BYTES)?)?,
+        "vtt" => {
+            let vtt = text()?;
+            let (title, text) = meeting::read(&vtt)?;
+            vec![NewSource::new(Kind::Meeting, if title.is_empty() { &name } else { title }, &text)]
+        }
+        "md" | "markdown" | "txt" => {
+            let text = Some(text()?).filter(|it| !it.trim().is_empty()).ok_or("it is empty")?;
+            let document = (extension != "txt").then(|| syntax::parse(&text)).unwrap_or_default();
+            vec![NewSource::new(Kind::Document, document.title().unwrap_or(&name), &text)]
+        }
+        _ => return Err("its name ends in none of `.eml`, `.vtt`, `.md` and `.txt`".into()),
+    };
+    if sources.iter().any(|source| source.text.len() > MOST_TEXT_BYTES) {
+        return Err(format!("its text is larger than the limit of {} MiB", MOST_TEXT_BYTES >> 20));
+    }
+    let own = &mut sources[0];
+    own.external_id = own.external_id.take().or_else(|| options.external_id.clone());
+    own.timestamp = own.timestamp.or(options.timestamp);
+    own.link = own.link.take().or_else(|| options.link.clone());
+    own.sender = own.sender.take().or_else(|| options.sender.clone());
+    let id = own.id();
+    for (number, attachment) in sources.iter_mut().enumerate().skip(1) {
+        attachment.external_id = Some(format!("{id}#{number}"));
+    }
+    Ok(sources)
+}
+
+fn read_bytes(file: &Path, most: usize) -> Result<Vec<u8>, String> {
+    let cause = |error| crate::workspace::cause(&error).to_string();
+    if !file.metadata().map_err(cause)?.is_file() {
+        return Err("it is not a regular file".into());
+    }
+    let mut bytes = Vec::new();
+    std::fs::File::open(file)
+        .and_then(|it| it.take(most as u64 + 1).read_to_end(&mut bytes))
+        .map_err(cause)?;
+    if bytes.len() > most {
+        return Err(format!("it is larger than the limit of {} MiB", most >> 20));
+    }
+    Ok(bytes)
+}

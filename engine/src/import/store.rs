@@ -1,0 +1,154 @@
+//! Writing the sources of one file, with the edges to its thread and attachments.
+
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+use wikic_compiler::schema::check_scalar;
+use wikic_compiler::{edit, paths};
+
+use super::{ImportOptions, ImportStatus, Imported};
+use crate::evidence::source::{
+    ANSWERED_ID, ATTACHED_TO, EXTERNAL_ID, IN_REPLY_TO, LINK, NewSource, folder_for_sources,
+    header, link_to, provenance,
+};
+use crate::refusal::{Code, Refusal};
+use crate::view::{Entity, Folder, View};
+use crate::write::{Plan, Request};
+use crate::{Caller, Engine};
+
+/// The shared sources of one mem, looked up once for a whole import. Paths are checked again on use.
+pub(super) struct Store<'a> {
+    options: &'a ImportOptions,
+    by_external_id: FxHashMap<String, Vec<String>>,
+    /// Replies, by the external id of what they answer.
+    replies: FxHashMap<String, Vec<String>>,
+}
+
+impl<'a> Store<'a> {
+    pub fn open(view: &View<'_>, options: &'a ImportOptions) -> Result<Store<'a>, Refusal> {
+        let (folder, source_type) = folder_for_sources(view, options.scope.as_deref(), None)?;
+        if let Some((field, link)) = source_type.field(LINK).zip(options.link.as_deref()) {
+            check_scalar(field, link)
+                .map_err(|fault| Refusal::new(Code::InvalidArguments, fault.message))?;
+        }
+        let mut store =
+            Store { options, by_external_id: FxHashMap::default(), replies: FxHashMap::default() };
+        let sources =
+            view.entities().filter(|it| it.traits().raw && it.mem().name == folder.mem.name);
+        sources.filter(|it| !it.is_private()).for_each(|source| store.enter(&source));
+        Ok(store)
+    }
+
+    pub fn add(
+        &mut self,
+        engine: &Engine,
+        caller: &Caller,
+        sources: &[NewSource],
+    ) -> Result<Vec<Imported>, Refusal> {
+        let request = Request {
+            action: "import",
+            is_import: true,
+            is_dry_run: self.options.is_dry_run,
+            ..Request::default()
+        };
+        let (planned, receipt) =
+            engine.write(caller, &request, |view, plan| self.plan(view, plan, sources))?;
+        engine.read(caller, |view| {
+            let new = planned.iter().filter(|it| it.1.status == ImportStatus::Imported);
+            new.filter_map(|it| view.entity_at(&it.0)).for_each(|source| self.enter(&source));
+            Ok(())
+        })?;
+        let settled = |(_, imported): (String, Imported)| match imported.status {
+            ImportStatus::Imported if receipt.is_held() => {
+                Imported { status: ImportStatus::Held, ..imported }
+            }
+            _ => imported,
+        };
+        Ok(planned.into_iter().map(settled).collect())
+    }
+
+    fn enter(&mut self, source: &Entity<'_>) {
+        for (key, paths) in
+            [(EXTERNAL_ID, &mut self.by_external_id), (ANSWERED_ID, &mut self.replies)]
+        {
+            if let Some(id) = source.field_text(key) {
+                paths.entry(id.into()).or_default().push(source.path().into());
+            }
+        }
+    }
+
+    /// Gives each source's path too.
+    fn plan(
+        &self,
+        view: &View<'_>,
+        plan: &mut Plan,
+        sources: &[NewSource],
+    ) -> Result<Vec<(String, Imported)>, Refusal> {
+        let (folder, source_type) = folder_for_sources(view, self.options.scope.as_deref(), None)?;
+        let mut planned: Vec<(String, Imported)> = Vec::new();
+        for source in sources {
+            let path = self.path_of(view, &folder, source);
+            let status = if view.is_taken(&path) {
+                ImportStatus::Unchanged
+            } else {
+                let answered = source
+                    .answered_id
+                    .as_deref()
+                    .and_then(|id| listed(view, &self.by_external_id, &header(id)).next());
+                let link =
+                    |path: Option<&str>| Value::from(path.map(|path| link_to(&folder, path)));
+                let mut fields = vec![
+                    (IN_REPLY_TO, link(answered.map(|it| it.path()))),
+                    (ATTACHED_TO, link(planned.first().map(|it| it.0.as_str()))),
+                ];
+                fields.extend(provenance(view, plan, &folder, None));
+                plan.create(&path, source.file_text(source_type, fields));
+                self.join_earlier_replies(view, plan, &folder, source, &link(Some(&path)));
+                ImportStatus::Imported
+            };
+            let (id, title, not_stored) =
+                (folder.mem.entity_id(&path), source.title.clone(), source.not_stored.clone());
+            planned.push((path, Imported { id, title, status, not_stored }));
+        }
+        plan.summary = format!("Import {}", planned[0].0);
+        Ok(planned)
+    }
+
+    /// Where it is already, also after a rename or a move further down, or else where it goes.
+    fn path_of(&self, view: &View<'_>, folder: &Folder<'_>, source: &NewSource) -> String {
+        let is_same = |known: &Entity<'_>| {
+            paths::strip_folder(known.path(), &folder.path).is_some()
+                && source.has_text(known.stored_text())
+        };
+        let known = listed(view, &self.by_external_id, &source.id()).find(is_same);
+        known.map_or_else(|| source.path_in(&folder.path), |it| it.path().into())
+    }
+
+    /// Mail does not always arrive in order. A reply that cannot be edited stays without the edge.
+    fn join_earlier_replies(
+        &self,
+        view: &View<'_>,
+        plan: &mut Plan,
+        folder: &Folder<'_>,
+        source: &NewSource,
+        link: &Value,
+    ) {
+        for reply in listed(view, &self.replies, &source.id()) {
+            let is_beside = paths::strip_folder(reply.path(), &folder.path).is_some();
+            if is_beside
+                && reply.field_text(IN_REPLY_TO).is_none()
+                && let Ok(text) = edit::set_field(reply.text(), IN_REPLY_TO, link)
+            {
+                plan.edit(&reply, text);
+            }
+        }
+    }
+}
+
+fn listed<'v>(
+    view: &'v View<'_>,
+    paths: &FxHashMap<String, Vec<String>>,
+    id: &str,
+) -> std::vec::IntoIter<Entity<'v>> {
+    Vec::from_iter(paths.get(id).into_iter().flatten().filter_map(|path| view.entity_at(path)))
+        .into_iter()
+}

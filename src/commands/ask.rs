@@ -1,0 +1,93 @@
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use serde::Deserialize;
+use serde_json::json;
+use wikic_engine::Caller;
+
+use super::Context;
+use crate::failure::Outcome;
+use crate::output::json::write_value;
+use crate::output::{self, answers, counted, printable};
+
+/// Cite the passages that have a question's words; exit 1 if they are not enough
+#[derive(clap::Args)]
+pub struct Args {
+    /// The question; it needs no quotes
+    #[arg(required = true)]
+    question: Vec<String>,
+
+    /// Only what is filed in this mem or folder, below it or above it
+    #[arg(long, value_name = "MEM/FOLDER")]
+    scope: Option<String>,
+
+    #[arg(long, value_enum, default_value_t)]
+    format: answers::Format,
+}
+
+#[derive(Deserialize)]
+struct Finding {
+    reason: String,
+    coverage: f64,
+    missing_terms: Vec<String>,
+    passages: Vec<Passage>,
+    awaiting_review: usize,
+}
+
+#[derive(Deserialize)]
+struct Passage {
+    id: String,
+    section: String,
+    text: String,
+    date: Option<String>,
+    review: String,
+    source: Option<String>,
+}
+
+pub fn run(context: &Context, args: Args) -> Outcome {
+    let mut caller = Caller::local_person();
+    // Nobody could answer a question that came along here.
+    caller.is_read_only = true;
+    let arguments = json!({"question": args.question.join(" "), "scope": args.scope});
+    let answer = context.engine()?.call(&caller, "ask", arguments)?.structured;
+    output::to_stdout(|out| match args.format {
+        answers::Format::Json => write_value(out, &answer),
+        answers::Format::Human => write_finding(out, &Finding::deserialize(&answer)?),
+    })?;
+    Ok(if answer["abstained"] == true { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+fn write_finding(out: &mut dyn Write, finding: &Finding) -> io::Result<()> {
+    for passage in &finding.passages {
+        passage.text.lines().try_for_each(|line| writeln!(out, "> {}", printable(line)))?;
+        let day = passage.date.as_ref().and_then(|it| it.split('T').next());
+        let source = passage.source.as_ref().map(|source| format!("from {source}"));
+        let facts = [
+            Some(&*passage.id),
+            Some(&passage.section),
+            day,
+            Some(&passage.review),
+            source.as_deref(),
+        ];
+        writeln!(
+            out,
+            "  {}\n",
+            printable(&Vec::from_iter(facts.into_iter().flatten()).join(", "))
+        )?;
+    }
+    let verdict = match finding.reason.as_str() {
+        "answered" => "",
+        "conflict" => "no answer: the passages conflict; ",
+        "recheck" => "no answer: the passage is due for a recheck; ",
+        "low_coverage" => "no answer: the passages have too little of the question; ",
+        _ => "no answer: nothing here is about this; ",
+    };
+    write!(out, "{verdict}coverage {:.2}", finding.coverage)?;
+    if !finding.missing_terms.is_empty() {
+        write!(out, "; not found: {}", printable(&finding.missing_terms.join(", ")))?;
+    }
+    if finding.awaiting_review > 0 {
+        write!(out, "; {} awaiting review", counted(finding.awaiting_review, "change"))?;
+    }
+    writeln!(out)
+}

@@ -1,0 +1,167 @@
+//! `ask`: it cites, or says why not.
+
+use serde_json::{Value, json};
+
+use crate::support::Vault;
+use crate::support::mcp::each;
+use crate::{CONFIG, HANDBOOK, agent, agent_at, written_rule};
+
+const NOTES: &str = "//- ops/backups.md
+---
+last_modified: 2026-05-01
+---
+# Backups
+They run each night.
+
+## Retention
+### Database
+Dumps are *kept* for 35 days,
+then deleted.
+
+Logs are kept for a week.
+//- sales/discounts.md
+# Discounts
+A manager approves each discount.
+//- the-office-closes-at-six.md
+# The office closes at six
+";
+
+fn ask(vault: &Vault, question: &str) -> Value {
+    agent(vault).call("ask", json!({"question": question}))
+}
+
+#[test]
+fn it_cites_a_passage_word_for_word() {
+    let vault = Vault::new(&[CONFIG, NOTES].concat());
+    let answer = ask(&vault, "How long are database backup dumps kept?");
+    assert_eq!(
+        [&answer["abstained"], &answer["coverage"], &answer["missing_terms"]],
+        [&json!(false), &json!(1.0), &json!([])]
+    );
+    let facts = ["id", "section", "text", "date", "review"]
+        .map(|key| each(&answer["passages"], key).concat());
+    assert_eq!(
+        facts,
+        [
+            "m--ops/backups",
+            "retention",
+            "Dumps are *kept* for 35 days,\nthen deleted.",
+            "2026-05-01T00:00:00Z",
+            "confirmed"
+        ]
+    );
+    assert_eq!(
+        ask(&vault, "When does the office close?")["passages"][0]["text"],
+        "The office closes at six"
+    );
+
+    let run = vault.run(&["ask", "who", "approves", "discounts?"]);
+    assert_eq!(
+        (run.code, &*run.stdout),
+        (
+            0,
+            "> A manager approves each discount.\n  m--sales/discounts, content, confirmed\n\ncoverage 1.00\n"
+        )
+    );
+    assert_eq!(vault.run(&["ask", "--scope", "ops", "who approves discounts?"]).code, 1);
+    agent(&vault).refused("ask", json!({"question": " "}), "INVALID_ARGUMENTS");
+}
+
+#[test]
+fn coverage_decides_between_answering_citing_and_neither() {
+    let vault = Vault::new(&[CONFIG, NOTES].concat());
+    let outcome = |question| {
+        let answer = ask(&vault, question);
+        json!([
+            answer["reason"],
+            answer["abstained"],
+            answer["coverage"],
+            each(&answer["passages"], "id").len()
+        ])
+    };
+    assert_eq!(outcome("manager discount zebra yak emu"), json!(["answered", false, 0.4, 1]));
+    assert_eq!(outcome("discount zebra yak emu gnu"), json!(["low_coverage", true, 0.2, 1]));
+    assert_eq!(outcome("discount zebra yak emu gnu elk"), json!(["no_coverage", true, 0.1667, 0]));
+    assert_eq!(outcome("?!"), json!(["no_coverage", true, 0.0, 0]));
+    assert_eq!(ask(&vault, "Is there a discount for zebras?")["missing_terms"], json!(["zebras"]));
+    assert_eq!(ask(&Vault::new(""), "anything at all")["abstained"], true);
+}
+
+#[test]
+fn it_cites_nothing_that_is_raw_archived_superseded_or_out_of_force() {
+    let rules = [
+        written_rule(
+            "archived",
+            "wikic: { archived: { by: 'human:a', at: 2026-01-01 } }",
+            "The giraffe is fed at one.",
+        ),
+        written_rule("expired", "valid_until: 2026-07-01", "The giraffe is fed at 2."),
+        written_rule("coming", "valid_from: 2026-07-03", "The giraffe is fed at 3."),
+        written_rule("old", "", "The giraffe is fed at 4."),
+        written_rule(
+            "new",
+            "valid_from: 2026-07-02\nvalid_until: 2026-07-02",
+            "The giraffe is fed at 5.\n## Relationships\n- **SUPERSEDES**: [[old]]",
+        ),
+    ];
+    let answer =
+        ask(&Vault::new(&[CONFIG, HANDBOOK, &rules.concat()].concat()), "What of the giraffe?");
+    assert_eq!(
+        (each(&answer["passages"], "id"), &answer["abstained"]),
+        (vec!["m--new"], &json!(false))
+    );
+}
+
+#[test]
+fn it_abstains_with_its_citations_on_a_conflict() {
+    let cases = [
+        ("Refunds take 14 days.", "conflict", 2),
+        ("Money comes back at once.\n## Relationships\n- **CONTRADICTS**: [[a]]", "conflict", 2),
+        ("Refunds take 30 days.", "answered", 2),
+    ];
+    for (other, reason, count) in cases {
+        let rules = [written_rule("a", "", "Refunds take 30 days."), written_rule("b", "", other)];
+        let answer = ask(
+            &Vault::new(&[CONFIG, HANDBOOK, &rules.concat()].concat()),
+            "How long do refunds take?",
+        );
+        assert_eq!(
+            (&answer["reason"], each(&answer["passages"], "id").len()),
+            (&json!(reason), count),
+            "{other}"
+        );
+    }
+}
+
+#[test]
+fn it_abstains_on_a_rule_that_is_due_for_a_recheck() {
+    let stamps =
+        "created_date: 2020-01-01\nverified: { by: 'human:ana', at: 2026-01-01T00:00:00Z }";
+    let vault = Vault::new(
+        &[CONFIG, HANDBOOK, &written_rule("a", stamps, "Refunds take 30 days.")].concat(),
+    );
+    let on = |day| agent_at(&vault, day, &[]).call("ask", json!({"question": "refunds"}));
+    assert_eq!(on("2026-06-29")["reason"], "answered");
+    let due = on("2026-07-01");
+    assert!(
+        due["reason"] == "recheck"
+            && due["abstained"] == true
+            && due["passages"][0]["recheck"] == true,
+        "{due}"
+    );
+}
+
+#[test]
+fn a_title_or_a_scope_is_found_among_more_matches_than_are_ranked() {
+    let vault = Vault::new(
+        "//- z/kiln.md\n# Kiln\nAn oven.\n//- y/other.md\nThere is a kiln here too, far down.",
+    );
+    (0..1100).for_each(|it| vault.write(&format!("a/{it}.md"), "kiln kiln kiln"));
+    let mut agent = agent(&vault);
+    assert_eq!(
+        agent.call("ask", json!({"question": "What is a kiln?"}))["passages"][0]["text"],
+        "An oven."
+    );
+    let within = agent.call("ask", json!({"question": "What is a kiln?", "scope": "y"}));
+    assert_eq!(each(&within["passages"], "id"), ["vault--y/other"]);
+}
