@@ -5,6 +5,7 @@ mod support;
 
 mod create;
 mod history;
+mod odd_notes;
 mod properties;
 mod relate;
 mod rename;

@@ -2,6 +2,7 @@
 
 use super::referrers::{Astray, Respelled};
 use super::{World, moves};
+use crate::config::Config;
 use crate::config::private_owner;
 use crate::resolve::{Names, Resolution, Resolved, Route, is_folder_page};
 use crate::syntax::Link;
@@ -173,14 +174,22 @@ impl Speller<'_> {
         }
     }
 
-    /// From the root of the mem and from that of the workspace, whichever the link used first.
+    /// From the roots of the mem, the workspace and the repository, whichever the link used first.
     fn absolute(&self, form: &str) -> Vec<String> {
-        let mem = self.world.config().mem_of(self.world.path(self.source));
+        let config = self.world.config();
+        let mem = config.mem_of(self.world.path(self.source));
         let in_mem = mem.and_then(|mem| paths::strip_folder(form, &mem.path));
         let mut ways: Vec<&str> = in_mem.into_iter().chain([form]).collect();
-        let old_mem = &self.world.before.mem(self.source).path;
-        if paths::strip_folder(self.link.target.trim_start_matches('/'), old_mem).is_some() {
+        let starts_in = |folder| {
+            paths::strip_folder(self.link.target.trim_start_matches('/'), folder).is_some()
+        };
+        if starts_in(&self.world.before.mem(self.source).path) {
             ways.reverse();
+        }
+        let above = &config.folder_in_repository;
+        let from_above = paths::join(above, form) + if form.ends_with('/') { "/" } else { "" };
+        if !above.is_empty() && starts_in(above) {
+            ways.insert(0, &from_above);
         }
         ways.into_iter().map(|way| format!("/{}", way.trim_start_matches('/'))).collect()
     }
@@ -192,18 +201,16 @@ impl Speller<'_> {
     /// A Markdown link to a folder, or to a file that is not part of the workspace.
     fn on_disk(&self) -> Result<Option<Respelled>, Astray> {
         let (before, world) = (self.world.before, self.world);
-        let own_mem = &before.mem(self.source).path;
-        let old_place = place_on_disk(before.path(self.source), own_mem, &self.link.target, |it| {
-            moves::exists(before, it)
-        });
+        let (config, old_source) = (before.config(), before.path(self.source));
+        let old_place =
+            place_on_disk(config, old_source, &self.link.target, |it| moves::exists(before, it));
         let Some(place) = old_place.map(|it| world.moves.follow(&it)) else { return Ok(None) };
 
         let source = world.path(self.source);
-        let mem = world.config().mem_of(source).map_or("", |mem| &mem.path);
         let is_right = |target: &str| {
             let is_a_file = matches!(world.resolve(self.source, target, self.link.syntax),
                 Resolution::File(it) if !it.names_folder && **world.path(it.file) != *place);
-            let reached = place_on_disk(source, mem, target, |it| world.exists_on_disk(it));
+            let reached = place_on_disk(config, source, target, |it| world.exists_on_disk(it));
             !is_a_file && reached.as_ref() == Some(&place)
         };
         let mut candidates = vec![self.link.target.to_string()];
@@ -219,12 +226,15 @@ impl Speller<'_> {
 }
 
 fn place_on_disk(
+    config: &Config,
     source: &str,
-    mem: &str,
     target: &str,
     exists: impl Fn(&str) -> bool,
 ) -> Option<String> {
-    let starts =
-        if target.starts_with('/') { vec![mem, ""] } else { vec![paths::folder_of(source)] };
-    starts.into_iter().map(|start| paths::join(start, target)).find(|place| exists(place))
+    if !target.starts_with('/') {
+        return Some(paths::join(paths::folder_of(source), target)).filter(|place| exists(place));
+    }
+    let mem = config.mem_of(source).map_or("", |mem| &mem.path);
+    let places = [mem, ""].map(|start| paths::join(start, target));
+    places.into_iter().chain(config.path_from_repository(target)).find(|place| exists(place))
 }

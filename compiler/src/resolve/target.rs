@@ -160,12 +160,12 @@ const FOLDER_PAGES: [&str; 2] = ["index.md", "README.md"];
 impl<N: Names + ?Sized> Search<'_, N> {
     fn anywhere(&self, target: &str) -> Option<Resolution> {
         if target.starts_with('/') {
-            // GitHub starts at the root of the repository, which is usually the workspace's.
-            let from_workspace =
-                || self.starting_at("", target, Route::Absolute).filter(|_| self.is_markdown);
-            return self
-                .starting_at(&self.mem.path, target, Route::Absolute)
-                .or_else(from_workspace);
+            let from_root = |path: &str| self.starting_at("", path, Route::Absolute);
+            // GitHub starts at the root of the repository, which may lie above the workspace's.
+            let from_above = || from_root(&self.names.config().path_from_repository(target)?);
+            let in_mem = self.starting_at(&self.mem.path, target, Route::Absolute);
+            let as_markdown = || from_root(target).or_else(from_above);
+            return in_mem.or_else(|| self.is_markdown.then(as_markdown)?);
         }
         let is_relative = matches!(target.split('/').next(), Some("." | ".."));
         if is_relative || self.is_markdown {

@@ -171,6 +171,11 @@ pub(crate) fn absolute(root: &Path, path: &str) -> PathBuf {
     absolute
 }
 
+/// The root of the git repository that a folder lies in.
+fn repository_of(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|it| it.join(".git").exists())
+}
+
 fn relative(root: &Path, path: &Path) -> Option<String> {
     let mut relative = String::new();
     for component in path.strip_prefix(root).ok()?.components() {

@@ -52,6 +52,9 @@ impl Setup {
             });
             Config::implicit(&folder_name, templates.as_deref())
         });
+        let repository = super::repository_of(root);
+        config.folder_in_repository =
+            repository.and_then(|above| super::relative(above, root)).unwrap_or_default();
         denied.iter().for_each(|rule| config.deny(rule));
         let settings = Settings::new(config, content.shown_text(), &mut |path| text_of(read(path)));
         reports.extend(schema_reports(&settings));

@@ -114,7 +114,7 @@ impl super::Workspace {
 
 /// Only `.gitignore` files count, and none above the repository, so that every clone agrees.
 fn builder(root: &Path) -> WalkBuilder {
-    let in_repository = root.ancestors().any(|folder| folder.join(".git").exists());
+    let in_repository = super::repository_of(root).is_some();
     let mut builder = WalkBuilder::new(root);
     builder
         .standard_filters(false)
