@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use parking_lot::Mutex;
 use rayon::prelude::*;
@@ -122,7 +122,9 @@ impl Folder {
 /// A change within the same tick of a coarse clock would leave a young stamp as it is.
 fn settled_stamp(path: &Path) -> Option<SystemTime> {
     let stamp = path.metadata().and_then(|it| it.modified()).ok()?;
-    stamp.elapsed().is_ok_and(|age| age.as_secs() > 2).then_some(stamp)
+    let has_fraction = stamp.duration_since(UNIX_EPOCH).is_ok_and(|it| it.subsec_nanos() > 0);
+    let tick = Duration::from_millis(if has_fraction { 20 } else { 2000 });
+    stamp.elapsed().is_ok_and(|age| age > tick).then_some(stamp)
 }
 
 fn is_inbox(folder: &str) -> bool {
