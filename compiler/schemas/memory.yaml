@@ -161,6 +161,9 @@ relationships:
   SAME_AS:
     when_to_use: Both stand for one thing, and a person should merge them.
     default_weight: 2.0
+  DIFFERENT_FROM:
+    when_to_use: The two look like duplicates but are not.
+    role: distinct
   RELATED_TO:
     when_to_use: They belong together, and nothing more specific fits.
     default_weight: 0.3

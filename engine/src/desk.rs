@@ -10,7 +10,7 @@ use wikic_compiler::syntax::Document;
 use wikic_compiler::{FileId, Snapshot};
 
 use crate::access::Filing;
-use crate::changes::{Change, Listing, StoredChange, Trail};
+use crate::changes::{Change, Listing, StoredChange};
 use crate::refusal::{Code, Refusal};
 use crate::view::{Entity, Indexes, View};
 use crate::workspace::Workspace;
@@ -19,7 +19,7 @@ use crate::{Caller, Engine, Receipt, Warning};
 
 pub use crate::hash::file_hash;
 pub use crate::tools::writing::archive::{ArchiveStamp, own_stamps_with};
-pub use crate::view::is_generated;
+pub use crate::view::{is_generated, is_persons_work};
 pub use crate::write::FileChange;
 
 /// The workspace and its records, as one person may see them.
@@ -74,7 +74,15 @@ impl Engine {
             is_decision: true,
             ..Request::default()
         };
-        self.write(person, &request, |view, plan| planner(&Desk { view }, &mut Ruling { plan }))
+        let planner =
+            |view: &View<'_>, plan: &mut Plan| planner(&Desk { view }, &mut Ruling { plan });
+        self.write(person, &request, planner).map_err(|refusal| {
+            // An agent knows which text it sent. A person needs to be told the place.
+            let first = &refusal.details["diagnostics"][0];
+            let Some(path) = first["path"].as_str() else { return refusal };
+            let message = format!("{path}:{}: {}", first["start"]["line"], refusal.message);
+            Refusal { message, ..refusal }.with_remedy("mend that first, or decide otherwise")
+        })
     }
 
     /// Takes in the present state of these workspace paths, without waiting for the watcher.
@@ -198,8 +206,14 @@ impl<'a> Desk<'a> {
         changes
     }
 
-    pub fn trail(&self) -> &'a Trail {
-        self.view.trail()
+    /// Where the file that was at `path` just after a change is now, or was last.
+    pub fn locate(&self, change_id: &str, path: &str) -> String {
+        self.view.trail().find(self.snapshot(), path, change_id).into()
+    }
+
+    /// The paths that a file has left since a change.
+    pub fn paths_left_since(&self, change_id: &str) -> Vec<String> {
+        self.view.trail().left_after(change_id).map(Into::into).collect()
     }
 
     pub fn stored(&self, change_id: &str) -> Result<StoredChange, Refusal> {
@@ -234,6 +248,11 @@ impl Ruling<'_> {
             self.plan.moves.push(Move { from: from.to_string(), to: to.to_string() });
         }
         self.plan.files.push(file);
+    }
+
+    /// Keeps something on the decision's own record.
+    pub fn keep(&mut self, key: &str, value: serde_json::Value) {
+        self.plan.review.data.insert(key.into(), value);
     }
 
     pub fn reverts(&mut self, change_id: &str) {

@@ -12,6 +12,7 @@ use wikic_engine::refusal::Refusal;
 use crate::decisions::files::present;
 use crate::decisions::shown::{hash_of_change, subject_paths};
 use crate::diff::{FileDiff, diff_lines};
+use crate::three_way::has_same_lines;
 
 #[derive(Serialize)]
 pub struct Item {
@@ -164,7 +165,7 @@ impl Detail {
             let texts = versions.each_ref().map(|it| it.shown_text());
             entities.extend(entity(desk, file, &path, texts));
             let known = texts[usize::from(!change.was_held)];
-            if change.is_pending() && now.shown_text() != known {
+            if change.is_pending() && !has_same_lines(now.shown_text(), known) {
                 let (from, to) = (Some(path.clone()), now.is_note().then_some(path));
                 edits_since.push(FileDiff {
                     from,

@@ -27,6 +27,14 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Outcome {
     let caller = context.agent(args.principal.as_deref())?;
+    // To a tool an unknown scope is an empty one. A hook with a mistyped one must not pass for that.
+    let (config, first) =
+        (context.config()?, args.scope.as_deref().and_then(|it| it.split('/').next()));
+    if let Some(name) = first.filter(|it| config.mems().len() > 1 && config.mem_named(it).is_none())
+    {
+        let help = "begin the scope with the name of a mem of wikic.toml";
+        return Err(Failure::new(format!("there is no mem named `{name}`"), help));
+    }
     let arguments = json!({"scope": args.scope, "token_budget": args.token_budget});
     let reply = match context.engine()?.call(&caller, "context", arguments) {
         Err(refusal) if refusal.code == Code::UnknownTool => {

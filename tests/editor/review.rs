@@ -45,10 +45,7 @@ fn unconfirmed_work_has_a_lens_that_confirms_or_reverts_what_is_saved() {
         let command = lenses(&mut editor)[lens]["command"].take();
         assert!(run(&mut editor, &command)["summary"].is_string());
     }
-    assert_eq!(
-        editor.vault.read("crane.md"),
-        "# Crane\n\n## Relationships\n- **USES**: [[hook]]"
-    );
+    assert_eq!(editor.vault.read("crane.md"), "# Crane\n\n## Relationships\n- **USES**: [[hook]]");
     assert_eq!(lenses(&mut editor), json!([]));
 
     let archive = json!({"command": "wikic.decide", "arguments": [{"uri": editor.uri("hook.md"), "verdict": "archive"}]});

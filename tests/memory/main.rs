@@ -6,6 +6,7 @@ mod support;
 mod checkpoints;
 mod context;
 mod conversations;
+mod crossings;
 mod playbook;
 mod remembering;
 mod similar;

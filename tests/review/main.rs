@@ -10,6 +10,8 @@ mod client;
 mod boundary;
 mod decisions;
 mod entities;
+mod hierarchy;
+mod later_changes;
 mod modes;
 mod pages;
 mod records;
@@ -26,7 +28,7 @@ name: yard
 version: 1.0.0
 types:
   log: {}
-  site: { traits: { named: true } }
+  site: { traits: { named: true, max_depth: 3 } }
   order: { traits: { review: hold } }
 relationships:
   PART_OF: { acyclic: true, role: hierarchy }
@@ -51,6 +53,14 @@ fn create(agent: &mut McpClient, entity_type: &str, title: &str) -> Value {
         "create",
         json!({"entity_type": entity_type, "title": title, "content": "As agreed."}),
     )
+}
+
+/// Gives the change that makes it.
+#[track_caller]
+fn site(agent: &mut McpClient, title: &str, parent: Option<&str>) -> String {
+    let made =
+        agent.call("create", json!({"entity_type": "site", "title": title, "parent": parent}));
+    change_id(&made).into()
 }
 
 #[track_caller]

@@ -103,9 +103,12 @@ fn write(agent: &mut McpClient, (kind, one, other, words): &Step) -> Option<Stri
         3 => ("update", json!({"content": words, "metadata_unset": ["mine"]})),
         4 | 5 => ("relate", json!({"from": id, "type": "USES", "to": to, "remove": *kind == 5})),
         6 => ("rename", json!({"new_title": words})),
+        7 => ("update", json!({"aliases_add": [words]})),
+        8 => ("relate", json!({"from": id, "type": "USES", "to": to, "confidence": 0.5})),
+        9 => ("move", json!({"id": id, "parent": to})),
         _ => ("archive", json!({})),
     };
-    if !matches!(tool, "create" | "relate") {
+    if !matches!(tool, "create" | "relate" | "move") {
         arguments["id"] = id.into();
         arguments["expected_hash"] = agent.call("entity", json!({"id": id}))["_hash"].take();
     }
@@ -117,7 +120,7 @@ proptest! {
 
     #[test]
     fn writes_reverted_in_reverse_order_restore_every_byte(
-        steps in prop::collection::vec((0..8u8, 0..9usize, 0..9usize, "[a-cé日][a-c :#]{0,6}"), 4..14),
+        steps in prop::collection::vec((0..11u8, 0..9usize, 0..9usize, "[a-cé日][a-c :#]{0,6}"), 4..14),
         is_bulk: bool,
     ) {
         let vault = yard("", "");
@@ -130,7 +133,8 @@ proptest! {
             let before = vault.user_files();
             done.extend(write(&mut agent, step).map(|id| (id, before)));
         }
-        if is_bulk && !done.is_empty() {
+        prop_assume!(done.len() >= 2);
+        if is_bulk {
             decide(&vault, &Vec::from_iter(["revert"].into_iter().chain(done.iter().map(|it| &*it.0))));
             done.clear();
         }

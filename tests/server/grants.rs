@@ -115,3 +115,14 @@ fn a_rename_mends_links_that_the_caller_cannot_see() {
     });
     assert!(!String::from_utf8(shared.flat_map(|it| it.1).collect()).unwrap().contains("diary"));
 }
+
+#[test]
+fn superseding_what_one_may_only_read_is_a_proposal() {
+    let vault = team("//- wiki/guides/old.md\n---\ngenerated: { by: bot/1 }\n---\n# Old");
+    let relations = json!([{"type": "SUPERSEDES", "to": "wiki--guides/old"}]);
+    let mut helper = vault.mcp(&["--as", "helper"]);
+    let made = helper
+        .call("create", json!({"title": "New", "scope": "wiki/open", "relations": relations}));
+    assert_eq!(made["reasons"], json!(["proposed-link"]));
+    assert_eq!(helper.call("entity", json!({"id": "old"})).get("superseded_by"), None);
+}

@@ -14,8 +14,7 @@ use crate::team;
 const MARKER: &str = "quokka";
 const KILN: &str = "wiki--open/kiln";
 
-const VISIBLE: &str =
-    "//- wiki/open/typo.md\n[[payrol]] [[minuets]] [[dairy]] [[planned]]\n//- wiki/.keep\n";
+const VISIBLE: &str = "//- wiki/open/typo.md\n[[payrol]] [[minuets]] [[dairy]] [[planned]]\n//- wiki/.keep\n//- wiki/open/works.md\n---\ntype: organisation\n---\n# Works\n";
 
 fn hidden_notes() -> String {
     let places = [
@@ -34,11 +33,37 @@ fn hidden_notes() -> String {
              [[{MARKER}-stub]] [[planned]]\n## Relationships\n- **PART_OF**: [[wiki:glazing]]\n"
         )
     };
-    places.map(note).concat()
+    let typed = |place: &str| {
+        let entity = |(name, fields, rows): (&str, &str, &str)| {
+            format!(
+                "//- {place}/{name}.md\n---\ntype: {name}\ncreated_date: 2029-01-01\n{fields}---\n# Kilns {MARKER}\n\
+                 ## Statement\nThe {MARKER} kiln is fired on Fridays.\n## Relationships\n{rows}\n"
+            )
+        };
+        let quoted = "key: kiln\nquote: The kiln is fired\nsource: '[[source]]'\n";
+        let entities = [
+            ("department", "aliases: [Payroll]\n", "- **PART_OF**: [[works]]"),
+            ("checkpoint", "wikic: { also: [open] }\n", ""),
+            ("source", "", "- **CONCERNS**: [[kiln]]"),
+            ("rule", quoted, "- **SUPERSEDES**: [[kiln]]"),
+            ("note", "", "- **CONTRADICTS**: [[glazing]]"),
+            ("skill", "aliases: [planned]\nrequirements: [{ key: quokka }]\n", ""),
+        ];
+        entities.map(entity).concat()
+    };
+    places.map(note).concat() + &["wiki/hr", ".wikic/private/ana/wiki/open"].map(typed).concat()
+}
+
+/// With the schemas that every tool and prompt needs.
+fn workspace(more: &str) -> Vault {
+    let vault = team(&format!("{VISIBLE}{more}"));
+    let schemas = r#""default@1.0.0", "memory@1.0.0", "org@1.0.0""#;
+    vault.write("wikic.toml", vault.read("wikic.toml").replace(r#""default@1.0.0""#, schemas));
+    vault
 }
 
 /// What someone who guesses at the hidden entities would try for any argument.
-const GUESSES: [&str; 15] = [
+const GUESSES: [&str; 18] = [
     KILN,
     "wiki--hr/payroll",
     "payroll",
@@ -49,6 +74,9 @@ const GUESSES: [&str; 15] = [
     "wiki--hr/bonus",
     "kiln salaries fired",
     "planned",
+    "works",
+    "[folder](../hr)",
+    "[around](../../../vault/wiki/hr/payroll.md)",
     "typo",
     "concept",
     "wiki",
@@ -58,13 +86,16 @@ const GUESSES: [&str; 15] = [
 
 #[test]
 fn no_answer_shows_or_counts_a_hidden_entity() {
-    let (with, without) = (team(&format!("{VISIBLE}{}", hidden_notes())), team(VISIBLE));
+    let (with, without) = (workspace(&hidden_notes()), workspace(""));
     write_hidden_history(&with);
     let [mut told, mut untold] = [&with, &without].map(|vault| {
         McpClient::connect(
             vault.command(&["mcp", "--as", "helper"]).env("WIKIC_NOW", "2030-01-01T00:00:00Z"),
         )
     });
+    let listed = untold.tools().len();
+    let reference = include_str!("../../docs/tools.md");
+    assert_eq!(listed, reference.lines().filter(|line| line.starts_with("## `")).count());
     let requests = requests(&mut untold);
     let (mut answered, mut differences) = (BTreeSet::new(), Vec::new());
     for (method, params) in &requests {
@@ -85,7 +116,7 @@ fn no_answer_shows_or_counts_a_hidden_entity() {
     assert!(differences.is_empty(), "{}", differences.join("\n"));
     // The walk would prove little if its calls were all refused, or if nobody saw the marker.
     for tool in
-        ["overview", "search", "entity", "check", "changes", "create", "update", "relate", "rename"]
+        "overview search entity resolve graph context ask check_readiness check changes create update relate rename checkpoint ingest".split(' ')
     {
         assert!(answered.contains(&json!(tool).to_string()), "no call of {tool} was answered");
     }

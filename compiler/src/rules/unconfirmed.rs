@@ -9,8 +9,8 @@ pub static UNCONFIRMED: Rule = Rule {
     explanation: "
 `wikic check --deny unconfirmed` makes a pull request the gate: it fails until each change that has
 been applied is confirmed or reverted with `wikic review`. A held change is not reported, since it has
-changed no entity. An inbox file that cannot be read is, since it may hide one. Comments cannot
-suppress this rule.",
+changed no entity. An inbox file that cannot be read is, and so is one whose entity was moved by
+hand. Comments cannot suppress this rule.",
     example: "
 //- harbour-west.md
 # Harbour West

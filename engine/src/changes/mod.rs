@@ -12,6 +12,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use wikic_compiler::Content;
+use wikic_compiler::config::private_owner;
 
 use crate::Caller;
 use crate::hash::file_hash;
@@ -26,6 +27,8 @@ pub use trail::Trail;
 use undo::Undo;
 
 const FORMAT: u32 = 1;
+/// The key of `Change::data` by which a repeated batch is known.
+pub(crate) const BATCH_ID: &str = "batch_id";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Change {
@@ -172,6 +175,21 @@ impl Change {
     pub fn path_after<'a>(&self, file: &'a FileRecord) -> Option<&'a str> {
         let is_unapplied = self.was_held && !self.is_in_force();
         if is_unapplied { file.from.as_deref() } else { file.to.as_deref() }
+    }
+
+    /// Of an applied write to both shared and private files, keeps what all may know, and gives the
+    /// rest as a record of its own. The reason and the data may speak of either, and so are private.
+    pub(crate) fn split_off_private(&mut self) -> Option<Change> {
+        let is_shared = |file: &FileRecord| file.paths().all(|path| private_owner(path).is_none());
+        let is_mixed = self.owner.is_some() && !self.was_held;
+        let first = self.authored().find(|file| is_mixed && is_shared(file))?.paths().next()?;
+        let summary = format!("Write {first}");
+        let (shared, files) = std::mem::take(&mut self.files).into_iter().partition(is_shared);
+        let (id, status, reasons) = (new_id(self.at), ChangeStatus::Applied, Vec::new());
+        let private = Change { id, status, reasons, files, ..self.clone() };
+        (self.summary, self.files, self.owner, self.reason) = (summary, shared, None, None);
+        self.data.retain(|key, _| key == BATCH_ID);
+        Some(private)
     }
 
     pub(crate) fn new(

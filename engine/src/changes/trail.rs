@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use wikic_compiler::Snapshot;
 
 use super::Change;
 
@@ -24,8 +25,25 @@ impl Trail {
         Trail(departures)
     }
 
-    /// Where the file that was at `path` after a change is now, or was last.
-    pub fn follow<'a>(&'a self, mut path: &'a str, mut after: &'a str) -> &'a str {
+    /// Where the file that was at `path` after a change is now, or was last. A git merge can bring
+    /// in a rename that is older than the change, which is tried if no file is found otherwise.
+    pub fn find<'a>(&'a self, snapshot: &Snapshot, path: &'a str, after: &'a str) -> &'a str {
+        let exists = |path: &&str| snapshot.file(path).is_some();
+        let found = self.follow(path, after);
+        let by_earlier = || {
+            let (id, to) = self.0.get(found)?.last().filter(|(id, _)| **id < *after)?;
+            Some(self.follow(to.as_ref()?, id)).filter(exists)
+        };
+        Some(found).filter(exists).or_else(by_earlier).unwrap_or(found)
+    }
+
+    /// The paths that a file has left since a change.
+    pub fn left_after<'a>(&'a self, after: &'a str) -> impl Iterator<Item = &'a str> {
+        let left = self.0.iter().filter(move |(_, ways)| ways.iter().any(|it| *it.0 > *after));
+        left.map(|(path, _)| path.as_str())
+    }
+
+    fn follow<'a>(&'a self, mut path: &'a str, mut after: &'a str) -> &'a str {
         while let Some((id, to)) =
             self.0.get(path).and_then(|it| it.iter().find(|it| *it.0 > *after))
         {

@@ -1,7 +1,7 @@
 //! The rule `unconfirmed`, which needs the inbox and so cannot be the compiler's.
 
 use wikic_compiler::rules::{self, Diagnostic, UNCONFIRMED};
-use wikic_compiler::text::Span;
+use wikic_compiler::text::{Span, excerpt};
 use wikic_compiler::{Content, paths};
 
 use super::{FileReport, Report};
@@ -23,9 +23,22 @@ pub(super) fn add_to(report: &mut Report, workspace: &Workspace, selection: &[St
     };
     let known: rustc_hash::FxHashMap<_, _> =
         report.files.iter().enumerate().map(|(index, it)| (it.path.clone(), index)).collect();
+    let mut in_inbox = Vec::new();
     for (path, changes) in &inbox.by_path {
-        let Some((file, severity)) = snapshot.file(path).zip(severity_at(path)) else { continue };
         let applied = changes.iter().rev().filter(|it| !it.was_held && it.owner.is_none());
+        let Some(file) = snapshot.file(path) else {
+            // The agent's text may be under another name now.
+            let message = format!(
+                "this change waits, and `{}` has been moved or removed by hand",
+                excerpt(path)
+            );
+            let help = "find its text, and confirm or reject the change with `wikic review`";
+            in_inbox.extend(
+                applied.map(|it| (format!(".wikic/inbox/{}.json", it.id), message.clone(), help)),
+            );
+            continue;
+        };
+        let Some(severity) = severity_at(path) else { continue };
         let found = applied.map(|it| rules::unconfirmed(&snapshot, file, &it.id, &it.by));
         let mut diagnostics = Vec::from_iter(found.map(|it| Diagnostic { severity, ..it }));
         match known.get(path.as_str()) {
@@ -41,15 +54,17 @@ pub(super) fn add_to(report: &mut Report, workspace: &Workspace, selection: &[St
             }
         }
     }
-    for Damage { path, cause } in inbox.damaged {
-        let Some(severity) = severity_at(&path) else { continue };
-        let message = format!("this change cannot be read: {cause}");
-        let found = Diagnostic::new(
-            &UNCONFIRMED,
-            Span::empty(0),
-            message,
+    in_inbox.extend(inbox.damaged.into_iter().map(|Damage { path, cause }| {
+        (
+            path,
+            format!("this change cannot be read: {cause}"),
             "mend the file, or restore it from git",
-        );
+        )
+    }));
+    in_inbox.sort();
+    for (path, message, help) in in_inbox {
+        let Some(severity) = severity_at(&path) else { continue };
+        let found = Diagnostic::new(&UNCONFIRMED, Span::empty(0), message, help);
         let diagnostics = vec![Diagnostic { severity, ..found }];
         report.files.push(FileReport { path: path.into(), content: Content::Missing, diagnostics });
     }

@@ -32,6 +32,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use wikic_compiler::config::Verb;
+use wikic_compiler::schema::EntityType;
 use wikic_compiler::text::{closest, excerpt};
 
 pub(crate) use arguments::{Fault, invalid_arguments};
@@ -196,22 +197,32 @@ pub(crate) fn is_offered(view: &View<'_>, name: &str) -> bool {
 }
 
 fn listings(caller: &Caller, view: Option<&View<'_>>) -> Vec<Listing> {
-    let type_names = view.map(View::type_names).unwrap_or_default();
     let offered = registry::TOOLS.iter().filter(|tool| tool.is_offered(caller, view));
     let listing = |tool: &registry::Entry| Listing {
         name: caller.tool_name(tool.name),
         description: tool.description,
         effect: tool.effect,
-        input_schema: offering_types(tool.schema.clone(), &type_names),
+        input_schema: view
+            .into_iter()
+            .fold(tool.schema.clone(), |it, view| offering_types(tool.name, it, view)),
     };
     offered.map(listing).collect()
 }
 
-/// Names the workspace's types in the description of `entity_type`. They are no `enum`, since a
-/// mem without a schema takes any type, and a schema may gain one while a client keeps this list.
-fn offering_types(mut schema: Value, type_names: &[&str]) -> Value {
+/// Names the workspace's types in the description of the argument that takes one. They are no
+/// `enum`, since a mem without a schema takes any type, and a schema may gain one while a client
+/// keeps this list.
+fn offering_types(tool: &str, mut schema: Value, view: &View<'_>) -> Value {
     const MOST_OFFERED: usize = 80;
-    let description = schema.pointer_mut("/properties/entity_type/description");
+    let (argument, fits): (_, fn(&EntityType) -> bool) = match tool {
+        "resolve" => ("/properties/type", |it| it.traits.named),
+        "remember" => ("/properties/memories/items/properties/type", crate::view::is_free_text),
+        _ => ("/properties/entity_type", |_| true),
+    };
+    let types = view.mems().flat_map(|mem| mem.schemas.types()).filter(|it| fits(it));
+    let type_names =
+        Vec::from_iter(indexmap::IndexSet::<&str>::from_iter(types.map(|it| it.name.as_str())));
+    let description = schema.pointer_mut(&format!("{argument}/description"));
     if let Some(Value::String(description)) = description.filter(|_| !type_names.is_empty()) {
         let offered = type_names[..type_names.len().min(MOST_OFFERED)].join(", ");
         let more = if type_names.len() > MOST_OFFERED { ", and more: see `schema`" } else { "" };

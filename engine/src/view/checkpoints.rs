@@ -3,10 +3,10 @@
 use jiff::Timestamp;
 use serde::Serialize;
 use wikic_compiler::config::PrincipalKind;
+use wikic_compiler::schema::ReviewMode;
 use wikic_compiler::{paths, syntax};
 
 use super::{Entity, Node, View};
-use crate::access::Filing;
 use crate::refusal::{Code, Refusal};
 use crate::write::{Plan, Request};
 
@@ -43,10 +43,11 @@ impl View<'_> {
 
     /// Whether a checkpoint holds up this caller's writes. It never does where they could not end that.
     pub(crate) fn is_blocked_by(&self, checkpoint: &Entity<'_>, now: Timestamp) -> bool {
-        let filing = Filing::of(checkpoint.mem.config, checkpoint.path, Some(checkpoint.document));
         self.caller().kind() == PrincipalKind::Agent
             && self.due_date(checkpoint).is_some_and(|due| now > due)
-            && self.access.check_write(&filing).is_ok()
+            && self.may_write(checkpoint)
+            && checkpoint.can_be_stamped()
+            && self.mode_for(checkpoint.path, checkpoint.entity_type) != ReviewMode::Hold
     }
 
     /// Refuses a plan that writes at or below an overdue checkpoint, and leaves that active.
@@ -89,5 +90,13 @@ impl View<'_> {
         let listed = Vec::from_iter(checkpoints.iter().map(|it| self.checkpoint_summary(it, now)));
         let is_overdue = listed.iter().any(|it| it.overdue);
         refusal.with_detail("checkpoints", listed).with_detail("overdue", is_overdue)
+    }
+}
+
+impl Entity<'_> {
+    fn can_be_stamped(&self) -> bool {
+        let is_ours = |it: &syntax::Node| it.is_null() || matches!(it.value, syntax::Value::Map(_));
+        self.document.frontmatter.as_ref().is_none_or(|it| !it.is_partial)
+            && self.document.field("wikic").is_none_or(is_ours)
     }
 }

@@ -8,7 +8,7 @@ use wikic_compiler::syntax::{self, Document, Link, LinkPlace};
 use wikic_compiler::text::excerpt;
 use wikic_compiler::{FileId, paths};
 
-use super::View;
+use super::{Entity, View};
 use crate::access::{Access, Filing};
 use crate::check::FileReport;
 use crate::evidence::claim::SOURCE;
@@ -53,6 +53,11 @@ impl View<'_> {
         };
         self.access.has_grant_in(mem.id)
             || *self.open_mems[mem.id.index()].get_or_init(has_readable)
+    }
+
+    pub(crate) fn may_write(&self, entity: &Entity<'_>) -> bool {
+        let filing = Filing::of(entity.mem.config, entity.path, Some(entity.document));
+        self.access.check_write(&filing).is_ok()
     }
 
     pub(crate) fn require(&self, verb: Verb) -> Result<(), Refusal> {
@@ -107,7 +112,11 @@ impl View<'_> {
             return Vec::new();
         };
         let links = self.snapshot.links(file).filter(|(link, _)| link.place != LinkPlace::Comment);
-        let hidden = links.filter(|(_, it)| it.file().is_some_and(|it| !self.may_know_of(it)));
+        let hidden = links.filter(|(link, resolution)| match resolution {
+            Resolution::File(found) => !self.may_know_of(found.file),
+            Resolution::OnDisk => !link.is_wiki() && !self.may_know_on_disk(path, &link.target),
+            Resolution::Unresolved => false,
+        });
         let mut hidden = Vec::from_iter(hidden.map(|(link, _)| link));
         if !hidden.is_empty() {
             let change = plan.authored().find(|it| it.path() == path);
@@ -192,6 +201,13 @@ impl View<'_> {
             self.own_private(target)
                 .filter(|it| is_loose && !known.contains(target) && stays_private(it))
         })
+    }
+
+    /// For a Markdown link to a folder, or to a file that is no part of the workspace.
+    fn may_know_on_disk(&self, source: &str, target: &str) -> bool {
+        let place = paths::join(paths::folder_of(source), target);
+        let is_in_reach = !target.starts_with('/') && !paths::leaves_workspace(&place);
+        matches!(self.access, Access::Local) || (is_in_reach && self.may_know_of_path(&place))
     }
 
     fn as_unresolved(&self, file: FileId, link: &Link) -> Option<Diagnostic> {

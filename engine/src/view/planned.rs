@@ -5,7 +5,7 @@ use std::sync::Arc;
 use wikic_compiler::config::may_refer_to;
 use wikic_compiler::paths;
 
-use super::{Entity, Mem, View};
+use super::{Entity, Mem, Node, View};
 use crate::changes::Change;
 
 impl View<'_> {
@@ -13,12 +13,20 @@ impl View<'_> {
         Some(self.mem(self.snapshot.config().mem_of(path)?.id))
     }
 
-    /// The caller's earliest such change, whichever version of their program made it.
-    pub(crate) fn own_change(&self, is_wanted: impl Fn(&Change) -> bool) -> Option<Arc<Change>> {
+    /// The caller's own, whichever version of their program made them.
+    pub(crate) fn own_changes(&self, is_wanted: impl Fn(&Change) -> bool) -> Vec<Arc<Change>> {
         let credit = self.caller().credit();
         let is_own = |change: &Change| change.by.split('/').next() == credit.split('/').next();
-        let changes = self.indexes.changes.all(self.workspace.root()).changes;
-        changes.into_iter().rfind(|change| is_wanted(change) && is_own(change))
+        let mut changes = self.indexes.changes.all(self.workspace.root()).changes;
+        changes.retain(|change| is_wanted(change) && is_own(change));
+        changes
+    }
+
+    /// Whether a new file at this path could take over the links to a person's note of that name.
+    pub(crate) fn would_take_links(&self, path: &str) -> bool {
+        let namesake = self.entity_linked(path, paths::without_md(paths::file_name(path)));
+        namesake
+            .is_some_and(|it| it.is_persons_work() && !self.edges_to(&Node::Entity(it)).is_empty())
     }
 
     /// The entity that `[[target]]` would open in a note at `path`.

@@ -77,7 +77,10 @@ impl Inbox {
         };
         let mut by_path = FxHashMap::<_, Vec<_>>::default();
         for (change, path) in present() {
-            by_path.entry(trail.follow(path, &change.id).into()).or_default().push(change.clone());
+            by_path
+                .entry(trail.find(&snapshot, path, &change.id).into())
+                .or_default()
+                .push(change.clone());
         }
         let arrivals = subjects().filter(|(change, file)| change.was_held && file.from != file.to);
         let reserved =
@@ -188,7 +191,7 @@ impl Entity<'_> {
 }
 
 /// Whether its stamps say that a person wrote or confirmed it.
-pub(crate) fn is_persons_work(document: &Document) -> bool {
+pub fn is_persons_work(document: &Document) -> bool {
     let mut confirmations = document.field("verified").into_iter().flat_map(Node::items);
     !is_generated(document) || confirmations.any(|it| is_by_person(it) == Some(true))
 }

@@ -79,7 +79,7 @@ impl ReadScope {
 }
 
 /// The folded scopes of the note at a workspace path: its own, and then those under `wikic.also`,
-/// each a folder of its mem or `<mem>:<folder>`.
+/// each a folder of its mem or `<mem>:<folder>`. A third party cannot file itself in another mem.
 pub(super) fn filed_under<'a>(
     mem: &'a config::Mem,
     path: &'a str,
@@ -88,6 +88,7 @@ pub(super) fn filed_under<'a>(
     let also = document.and_then(|it| it.field("wikic")?.get("also")).map_or(&[][..], Node::items);
     let also =
         also.iter().filter_map(Node::text).map(|it| it.split_once(':').unwrap_or((&mem.name, it)));
+    let also = also.filter(|it| it.0 == mem.name || mem.origin == config::Origin::FirstParty);
     let own = (mem.name.as_str(), paths::folder_of(mem.relative(path)));
     [own].into_iter().chain(also).map(|(mem, folder)| fold(&paths::join(mem, folder.trim())).into())
 }

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use rustc_hash::FxHashMap;
 use wikic_compiler::config::private_owner;
 use wikic_compiler::schema::{EntityType, ReviewMode, Role, SchemaSet, parse_instant};
-use wikic_compiler::syntax::Document;
+use wikic_compiler::syntax::{Document, Node};
 use wikic_compiler::{FileId, Snapshot, paths};
 
 use super::derived::{Derived, is_active};
@@ -33,7 +33,8 @@ pub(crate) enum Kind {
 
 impl View<'_> {
     /// The first `count` current entities of a kind that a scope covers, and how many there are.
-    /// Rules go from the nearest scope outward, and all else from the newest.
+    /// Rules go from the nearest scope outward, and all else from the newest, after the scope's own
+    /// checkpoint.
     pub(crate) fn shelved(
         &self,
         kind: Kind,
@@ -46,6 +47,10 @@ impl View<'_> {
         );
         let is_restricted = self.is_restricted();
         let is_current = |file: FileId| {
+            // Only archiving ends a checkpoint, as `check` has it too.
+            if kind == Kind::Checkpoint {
+                return self.may_read(file);
+            }
             let is_spoken_of = roles.has_edges_to(file);
             (!(is_restricted || is_spoken_of) || self.is_current_in(&roles, file))
                 && !(is_spoken_of && kind == Kind::Problem && self.is_resolved_in(&roles, file))
@@ -63,7 +68,11 @@ impl View<'_> {
         for (distance, items) in covered {
             for (file, (time, path)) in items {
                 if !std::mem::replace(&mut is_seen[file.index()], true) && is_current(*file) {
-                    let distance = Some(distance).filter(|_| kind == Kind::Rule);
+                    let distance = match kind {
+                        Kind::Rule => distance,
+                        Kind::Checkpoint if scope.is_some() => distance.min(Distance::Above(0)),
+                        _ => Distance::Here,
+                    };
                     found.push(((distance, Reverse(*time), &**path), *file));
                 }
             }
@@ -80,10 +89,7 @@ impl View<'_> {
     /// The active checkpoints whose own scope is that of a workspace folder or one above it, the
     /// nearest first, each with how many levels up it is.
     pub(crate) fn checkpoints_over(&self, mem: Mem<'_>, folder: &str) -> Vec<(Entity<'_>, usize)> {
-        let (shelves, roles) = (
-            self.derived(&self.indexes.derived.shelves),
-            self.derived(&self.indexes.derived.roles),
-        );
+        let shelves = self.derived(&self.indexes.derived.shelves);
         let path = paths::join(folder, "-");
         let own = filed_under(mem.config, &path, None).next().unwrap_or_default();
         let mut found = Vec::new();
@@ -91,8 +97,7 @@ impl View<'_> {
             let items = shelves.by_kind.get(&Kind::Checkpoint).and_then(|it| it.get(place));
             let files = items.into_iter().flat_map(FxHashMap::keys).copied();
             let own = files.filter(|file| shelves.entries[file].1[0] == place);
-            let current = own.filter(|file| self.is_current_in(&roles, *file));
-            found.extend(current.filter_map(|file| Some((self.entity(file)?, level))));
+            found.extend(own.filter_map(|file| Some((self.entity(file)?, level))));
         }
         found.sort_by_key(|(entity, level)| (*level, entity.path()));
         found
@@ -168,8 +173,10 @@ fn is_memory_type(entity_type: &EntityType) -> bool {
 
 fn written_at(document: &Document) -> Option<Timestamp> {
     let generated = document.field("generated").and_then(|it| it.get("at"));
-    let stamps = [document.field("created_date"), generated, document.field("last_modified")];
-    stamps.into_iter().find_map(|it| parse_instant(it?.text()?))
+    let instant = |node: Option<&Node>| parse_instant(node?.text()?);
+    // An agent can set `created_date`, and must not keep a checkpoint young by it.
+    let made = [document.field("created_date"), generated].into_iter().filter_map(instant).min();
+    made.or_else(|| instant(document.field("last_modified")))
 }
 
 #[derive(Default)]

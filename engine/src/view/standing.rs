@@ -96,9 +96,7 @@ impl View<'_> {
 
     pub(super) fn is_resolved_in(&self, roles: &Roles, file: FileId) -> bool {
         let mut edges = roles.to(file).iter().filter(|it| it.role == Role::Resolves);
-        edges.any(|it| {
-            !it.is_proposed && self.may_read(it.from) && is_active(&self.snapshot, it.from)
-        })
+        edges.any(|it| !it.is_proposed && self.is_current_in(roles, it.from))
     }
 
     pub(super) fn successors<'r>(

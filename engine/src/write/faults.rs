@@ -70,7 +70,10 @@ fn specific(view: &View<'_>, entity: &Entity<'_>, diagnostic: &Diagnostic) -> Op
     let link = || links.iter().position(|link| link.span == diagnostic.span);
     let refusal = |code| Refusal::new(code, "");
     match diagnostic.rule {
-        rule if *rule == rules::UNRESOLVED_LINK => Some(view.not_found(&links[link()?].target)),
+        rule if *rule == rules::UNRESOLVED_LINK => {
+            let remedy = "Link to an id from `details` or from `search`. Put text that is no link in backticks.";
+            Some(view.not_found(&links[link()?].target).with_remedy(remedy))
+        }
         rule if *rule == rules::RELATIONSHIP_CYCLE => {
             Some(refusal(Code::Cycle).with_detail("path", view.cycle(entity, link()?)))
         }

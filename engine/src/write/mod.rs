@@ -127,11 +127,18 @@ impl Engine {
         for _ in 0..ATTEMPTS {
             let mut plan = Plan::new(clock::now());
             let answer = self.read(caller, |view| {
-                let answer = planner(view, &mut plan)?;
+                let answer = planner(view, &mut plan).map_err(|last| {
+                    let earlier = std::mem::take(&mut plan.faults).into_iter();
+                    merged(earlier.chain([last.clone()]).collect()).unwrap_or(last)
+                })?;
                 if !request.is_direct && !request.is_import {
                     crate::evidence::guard(view, &mut plan)?;
                 }
-                view.require_none_overdue(request, &plan).map(|()| answer)
+                // A plan that failed to settle a checkpoint has to say why, not that it is overdue.
+                if plan.faults.is_empty() {
+                    view.require_none_overdue(request, &plan)?;
+                }
+                Ok(answer)
             })?;
             if self.took_in_edits_of(&plan) {
                 continue;
@@ -139,11 +146,14 @@ impl Engine {
             let mut receipt = self.validate(caller, request, &mut plan)?;
             let is_void = plan.is_empty() && plan.amendments.is_empty();
             let id = lock.as_mut().filter(|_| !is_void).map(|lock| lock.next_id(plan.now));
-            let change = self.read(caller, |view| {
+            let (change, private_part) = self.read(caller, |view| {
                 let status = routing::route(view, request, &mut plan);
-                let change = Change::new(id.unwrap_or_default(), caller, request, &plan, status);
+                let mut change =
+                    Change::new(id.unwrap_or_default(), caller, request, &plan, status);
+                let private_part =
+                    (!request.is_direct).then(|| change.split_off_private()).flatten();
                 receipt.waiting = view.waiting(&change).filter(|_| !plan.is_empty());
-                Ok(change)
+                Ok((change, private_part))
             })?;
             if change.was_held {
                 receipt.orphan_stubs_removed.clear();
@@ -155,7 +165,7 @@ impl Engine {
             if is_void {
                 return Ok((answer, Receipt { durable: true, ..receipt }));
             }
-            match self.carry_out(&plan, &change, &mut receipt) {
+            match self.carry_out(&plan, &change, private_part.as_ref(), &mut receipt) {
                 Ok(()) => return Ok((answer, receipt)),
                 Err(Failure::Edited(path)) => {
                     _ = self.workspace().write().refresh_paths([path.as_str()])
@@ -227,7 +237,7 @@ impl Engine {
         View::new(&workspace, &self.indexes, caller).check_grants(plan, verb)?;
         places::check(&workspace, plan)?;
         secrets::check_plan(plan)?;
-        let outcome = trial::run(&mut workspace, plan, request.tolerated, &self.indexes, caller);
+        let outcome = trial::run(&mut workspace, plan, request, &self.indexes, caller);
         let mut faults = std::mem::take(&mut plan.faults);
         faults.extend(outcome.faults);
         match merged(faults) {
@@ -241,6 +251,7 @@ impl Engine {
         &self,
         plan: &Plan,
         change: &Change,
+        private_part: Option<&Change>,
         receipt: &mut Receipt,
     ) -> Result<(), Failure> {
         let mut transaction = Transaction::default();
@@ -254,7 +265,7 @@ impl Engine {
                 file.after.to_bytes(),
             );
         }
-        let records = record_files(plan, change);
+        let records = record_files(plan, [change].into_iter().chain(private_part));
         for (path, [before, after]) in &records {
             transaction.write(path, before.as_deref(), after.clone());
         }
@@ -283,13 +294,16 @@ impl Engine {
 }
 
 /// The bytes before and after of each record that a write adds, rewrites or removes.
-fn record_files(plan: &Plan, change: &Change) -> BTreeMap<String, [Option<Vec<u8>>; 2]> {
+fn record_files<'a>(
+    plan: &'a Plan,
+    added: impl Iterator<Item = &'a Change>,
+) -> BTreeMap<String, [Option<Vec<u8>>; 2]> {
     let mut files = BTreeMap::<_, [_; 2]>::new();
     for (path, bytes) in plan.amendments.iter().flat_map(|(record, _)| &record.files) {
         files.entry(path.clone()).or_default()[0] = Some(bytes.clone());
     }
     let amended = plan.amendments.iter().filter(|(_, is_kept)| *is_kept).map(|it| &it.0.change);
-    let kept = amended.chain(Some(change).filter(|_| !plan.is_empty()));
+    let kept = amended.chain(added.filter(|_| !plan.is_empty()));
     for (path, bytes) in kept.flat_map(changes::files_of) {
         files.entry(path).or_default()[1] = Some(bytes);
     }

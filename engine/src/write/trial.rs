@@ -5,13 +5,14 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use wikic_compiler::config::private_owner;
 use wikic_compiler::graph::Node;
-use wikic_compiler::rules::{Diagnostic, Rule, Severity, UNRESOLVED_LINK};
+use wikic_compiler::rules::{Diagnostic, Severity, UNRESOLVED_LINK};
 use wikic_compiler::{FileId, Snapshot, paths};
 
-use super::{Plan, Receipt, Warning, contents, faults};
+use super::{Plan, Receipt, Request, Warning, contents, faults};
 use crate::Caller;
 use crate::check::FileReport;
 use crate::refusal::{Code, Refusal};
+use crate::tools::writing::placement::Places;
 use crate::view::{Indexes, View};
 use crate::workspace::Workspace;
 
@@ -33,7 +34,7 @@ struct State {
 pub(super) fn run(
     workspace: &mut Workspace,
     plan: &Plan,
-    tolerated: &[&Rule],
+    request: &Request,
     indexes: &Indexes,
     caller: &Caller,
 ) -> Outcome {
@@ -46,6 +47,9 @@ pub(super) fn run(
     let mut earlier = states(&workspace.snapshot(), &affected);
     let moved = plan.files.iter().filter_map(|file| Some((file.to.clone()?, file.from.clone()?)));
     let moved: FxHashMap<Arc<str>, Arc<str>> = moved.collect();
+    // A tool has checked the hierarchy while it planned. A decision only carries texts over.
+    let places =
+        request.is_decision.then(|| Places::before(&View::new(workspace, indexes, caller), plan));
     workspace.try_out(after);
 
     let view = View::new(workspace, indexes, caller).with_authored(plan);
@@ -68,8 +72,9 @@ pub(super) fn run(
                 .extend(captured_link(&view, old, &state).filter(|_| plan.moves.is_empty()));
         }
         state.report.diagnostics.retain(|it| !awaits_move(snapshot, plan, &path, it));
-        let refuses =
-            |it: &Diagnostic| it.severity == Severity::Error && !tolerated.contains(&it.rule);
+        let refuses = |it: &Diagnostic| {
+            it.severity == Severity::Error && !request.tolerated.contains(&it.rule)
+        };
         // Nobody is held up by another's private notes, which no CI sees.
         has_errors |= state.report.diagnostics.iter().any(refuses)
             && (private_owner(&path).is_none() || view.may_know_of_path(&path));
@@ -84,12 +89,7 @@ pub(super) fn run(
                 .filter(|it| !it.diagnostics.is_empty()),
         );
     }
-    let is_gone = |stub: &&Node| {
-        snapshot.backlinks(stub).is_empty()
-            && snapshot.find_entity(&snapshot.node_id(stub)).is_none()
-    };
-    receipt.orphan_stubs_removed =
-        stubs.iter().filter(is_gone).map(|stub| snapshot.node_id(stub)).collect();
+    receipt.orphan_stubs_removed = gone_stubs(snapshot, stubs);
     cap(&mut receipt.warnings);
     receipt.warnings.extend((!plan.moves.is_empty()).then(|| unread_notes(&view)).flatten());
 
@@ -99,6 +99,10 @@ pub(super) fn run(
             "the write would add an error that involves a file which the caller may not read";
         let remedy = "Ask a person with wider access to make this change.";
         faults.push(Refusal::new(Code::ValidationFailed, message).with_remedy(remedy));
+    }
+    if let Some(places) = places.filter(|_| faults.is_empty()) {
+        // The shared indexes stand for the workspace as it is, not as it is tried out.
+        faults = places.faults(&View::new(workspace, &Indexes::default(), caller), plan);
     }
     drop(view);
     workspace.try_out(before);
@@ -180,6 +184,19 @@ fn linked_stubs(snapshot: &Snapshot, plan: &Plan) -> Vec<Node> {
     let targets = files.flat_map(|file| snapshot.edges(file)).map(|edge| edge.to);
     let mut seen = FxHashSet::default();
     targets.filter(|node| matches!(node, Node::Stub(_)) && seen.insert(node.clone())).collect()
+}
+
+/// The ids of those that nothing links to any more. Each possible referrer is read once.
+fn gone_stubs(snapshot: &Snapshot, mut stubs: Vec<Node>) -> Vec<String> {
+    let names = stubs.iter().filter_map(|node| match node {
+        Node::Stub(stub) => Some(stub.name.as_str()),
+        Node::Entity(_) => None,
+    });
+    let edges = snapshot.map_files(&snapshot.files_mentioning(names), |it, file| it.edges(file));
+    let linked = FxHashSet::from_iter(edges.into_iter().flatten().map(|edge| edge.to));
+    stubs.retain(|stub| !linked.contains(stub));
+    let ids = stubs.iter().map(|stub| snapshot.node_id(stub));
+    ids.filter(|id| snapshot.find_entity(id).is_none()).collect()
 }
 
 fn cap(warnings: &mut Vec<Warning>) {

@@ -96,6 +96,11 @@ async fn mcp(State(service): State<Arc<Service>>, request: Admitted) -> Response
             (response.status(), refuse(Refusal::new(Code::MalformedRequest, message)))
                 .into_response()
         }
+        400 if response.headers().get("content-type").is_none_or(|it| it != "application/json") => {
+            let message =
+                "the body is no JSON-RPC message, or an MCP header has a value that is not known";
+            refuse(Refusal::new(Code::MalformedRequest, message))
+        }
         _ => response.into_response(),
     }
 }

@@ -1,19 +1,20 @@
 //! Decisions on changes.
 
 use jiff::{SignedDuration, Timestamp};
+use serde::Deserialize;
 use serde_json::{Value, json};
 use wikic_compiler::config::{Visibility, private_owner};
 use wikic_compiler::edit::{self, Edited};
-use wikic_compiler::syntax::{self, Document, Row};
-use wikic_compiler::text::{Span, TextEdit, apply_edits, excerpt, line_ending};
+use wikic_compiler::text::excerpt;
+use wikic_compiler::{Content, syntax};
 use wikic_engine::changes::{Change, ChangeKind, ChangeStatus, FileRecord, StoredChange};
-use wikic_engine::desk::{Desk, is_generated};
+use wikic_engine::desk::{Desk, is_generated, is_persons_work};
 use wikic_engine::refusal::{Code, Refusal};
 
-use super::files::{Direction, Files};
-use super::shown::{self, hash_of_file, subject_paths};
-use super::{Shown, Sitting, invalid, summary};
-use crate::three_way::with_line_ending;
+use super::files::{Direction, Files, present};
+use super::shown::{self, subject_paths};
+use super::{SETTLED, Settled, Shown, Sitting, invalid, proposals, summary};
+use crate::three_way::{has_same_lines, with_endings_of};
 
 /// The text of a waiting change's first file, as confirming would leave it apart from stamps.
 pub fn editable_text(desk: &Desk<'_>, change_id: &str) -> Result<String, Refusal> {
@@ -42,8 +43,8 @@ impl Sitting<'_, '_, '_> {
             if let Some(text) = text {
                 self.replace_text(subjects.first().map_or("", |(_, path)| path), text)?;
             }
-            for (file, path) in &subjects {
-                self.vouch_for(change, file, path)?;
+            for (index, (file, path)) in subjects.iter().enumerate() {
+                self.vouch_for(change, file, path, text.is_some() && index == 0)?;
             }
             self.share_source(change, &subjects)?;
             self.settle(record, ChangeStatus::Confirmed);
@@ -60,8 +61,18 @@ impl Sitting<'_, '_, '_> {
         let is_rejection = status == ChangeStatus::Rejected;
         let records = if is_rejection { self.pending(shown)? } else { self.in_force(shown)? };
         let line = summary_of(if is_rejection { "Reject" } else { "Revert" }, &records);
+        let undone = Vec::from_iter(records.iter().map(|it| it.change.id.clone()));
         for record in records.into_iter().rev() {
             let change = &record.change;
+            if is_rejection
+                && change.kind != ChangeKind::Link
+                && proposals::waits_for_links_alone(&change.reasons)
+            {
+                self.withdraw_links(change)?;
+                self.settle(record, ChangeStatus::Applied);
+                continue;
+            }
+            self.unsettle_those_of(change, &undone)?;
             for file in change.files.iter().rev().filter(|_| change.is_in_force()) {
                 self.files.carry(change, file, Direction::Undo)?;
             }
@@ -73,6 +84,35 @@ impl Sitting<'_, '_, '_> {
             }
         }
         Ok(line)
+    }
+
+    /// The rest of such a change needed nobody's consent, and stays.
+    fn withdraw_links(&mut self, change: &Change) -> Result<(), Refusal> {
+        for (file, path) in change.authored().zip(subject_paths(self.desk, change)) {
+            let content = self.files.content(&path);
+            if let Some(versions) = file.versions(&content).ok().filter(|_| content.is_note()) {
+                let texts = versions.each_ref().map(Content::shown_text);
+                self.files.edit(&path, |text| proposals::withdrawn(texts, text))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts what a decision settled back as it was, unless that has been decided on again since.
+    fn unsettle_those_of(&mut self, decision: &Change, undone: &[String]) -> Result<(), Refusal> {
+        let settled = decision.data.get(SETTLED).and_then(|it| Settled::deserialize(it).ok());
+        for (id, [before, after]) in
+            settled.into_iter().flatten().filter(|it| !undone.contains(&it.0))
+        {
+            match self.desk.stored(&id) {
+                Ok(record) if record.change.status == after && !self.settled.contains_key(&id) => {
+                    self.settle(record, before)
+                }
+                Err(refusal) if refusal.code != Code::ChangeNotFound => return Err(refusal),
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn defer(&mut self, shown: &[Shown], days: u16) -> Result<String, Refusal> {
@@ -112,6 +152,13 @@ impl Sitting<'_, '_, '_> {
 
     fn in_force(&self, shown: &[Shown]) -> Result<Vec<StoredChange>, Refusal> {
         let records = shown::changes(self.desk, shown)?;
+        // The record of a private revert is private, and other clones would never learn of it.
+        if records.windows(2).any(|pair| pair[0].change.owner != pair[1].change.owner) {
+            return Err(invalid(
+                "some of these changes are private, and some are not",
+                "revert the two kinds apart",
+            ));
+        }
         // Only the history knows that a settled change has been reverted.
         let history = self.desk.history().changes;
         for StoredChange { change, .. } in &records {
@@ -131,12 +178,18 @@ impl Sitting<'_, '_, '_> {
     /// An id alone names what the records show, so it cannot vouch for an edit that is in none.
     fn require_recorded_content(&self, change: &Change) -> Result<(), Refusal> {
         for (file, path) in change.authored().zip(subject_paths(self.desk, change)) {
-            let hash = Some(hash_of_file(self.desk, &path)).filter(|hash| !hash.is_empty());
+            let now = present(self.desk, &path);
+            // Git may have given a file other line endings.
+            let is_left_by = |file: &FileRecord| {
+                file.versions(&now)
+                    .is_ok_and(|[_, it]| has_same_lines(it.shown_text(), now.shown_text()))
+            };
             let is_recorded = || {
                 let history = self.desk.history_of(&path);
-                history.iter().flat_map(|it| &it.files).any(|it| it.hash_after == hash)
+                let stored = history.iter().filter_map(|it| self.desk.stored(&it.id).ok());
+                stored.flat_map(|it| it.change.files).any(|it| is_left_by(&it))
             };
-            if hash.is_some() && hash != file.hash_after && !is_recorded() {
+            if now.text().is_some() && !is_left_by(file) && !is_recorded() {
                 let message =
                     format!("the content of `{}` has moved since {}", excerpt(&path), change.id);
                 let remedy = format!(
@@ -154,20 +207,28 @@ impl Sitting<'_, '_, '_> {
             return Err(invalid("the edited text is empty", "to drop the change, reject it"));
         }
         let old = self.files.text(path)?;
-        self.files.set_text(path, &with_line_ending(text, line_ending(&old)));
+        self.files.set_text(path, &with_endings_of(&old, text));
         Ok(())
     }
 
-    /// Confirming a link says nothing about the rest of its note.
-    fn vouch_for(&mut self, change: &Change, file: &FileRecord, path: &str) -> Result<(), Refusal> {
+    /// A confirmation covers the whole of a note only if the person has been shown the whole, or if
+    /// a person stood behind the rest already.
+    fn vouch_for(
+        &mut self,
+        change: &Change,
+        file: &FileRecord,
+        path: &str,
+        is_shown_whole: bool,
+    ) -> Result<(), Refusal> {
         let content = self.files.content(path);
         let Some(mut text) = content.text().map(|it| it.to_string()) else { return Ok(()) };
-        if let Ok([before, after]) = file.versions(&content) {
-            text = without_proposals(before.shown_text(), after.shown_text(), text);
+        if let Ok(versions) = file.versions(&content) {
+            text = proposals::accepted(versions.each_ref().map(Content::shown_text), &text);
             self.files.set_text(path, &text);
         }
-        let is_about_all = file.from.is_none() || change.kind != ChangeKind::Link;
-        if !is_about_all || !is_generated(&syntax::parse(&text)) {
+        let document = syntax::parse(&text);
+        let renews = change.kind != ChangeKind::Link && is_persons_work(&document);
+        if !(file.from.is_none() || is_shown_whole || renews) || !is_generated(&document) {
             return Ok(());
         }
         let stamp = json!({"by": self.desk.person(), "at": self.ruling.stamp()});
@@ -222,45 +283,6 @@ fn verified(text: &str, stamp: Value) -> Edited {
     stamps.retain(|known| known["by"] != stamp["by"]);
     stamps.push(stamp);
     edit::set_field(text, "verified", &stamps.into())
-}
-
-/// Takes the `proposed` comment off the rows of `present` that a change gave one.
-fn without_proposals(before: &str, after: &str, present: String) -> String {
-    let (added, document) = (syntax::parse(after), syntax::parse(&present));
-    let edge = |document: &Document, row: &Row| {
-        (row.name.clone(), document.links[row.link as usize].target.clone())
-    };
-    let mut edits = Vec::new();
-    for (index, row) in added.rows.iter().enumerate() {
-        if proposal_in(after, row).is_none() || before.contains(&after[row.span]) {
-            continue;
-        }
-        // A rename since has respelled the target, and left the row in its place.
-        let respelled = || {
-            let is_new = |it: &&Row| {
-                added.rows.iter().all(|known| edge(&added, known) != edge(&document, it))
-            };
-            document.rows.get(index).filter(|it| it.name == row.name).filter(is_new)
-        };
-        let own = document
-            .rows
-            .iter()
-            .find(|it| edge(&document, it) == edge(&added, row))
-            .or_else(respelled);
-        edits.extend(own.and_then(|it| proposal_in(&present, it)));
-    }
-    edits.sort();
-    edits.dedup();
-    apply_edits(&present, &Vec::from_iter(edits.into_iter().map(|it| TextEdit::replace(it, ""))))
-        .unwrap_or(present)
-}
-
-/// The comment, with the space before it.
-fn proposal_in(text: &str, row: &Row) -> Option<Span> {
-    let source = &text[row.span];
-    let start = source.find("<!-- wikic: proposed")?;
-    let end = start + source[start..].find("-->")? + "-->".len();
-    Some(Span::of(&source[source[..start].trim_end().len()..end], text))
 }
 
 fn summary_of(verb: &str, records: &[StoredChange]) -> String {

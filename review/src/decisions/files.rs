@@ -5,8 +5,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use wikic_compiler::edit::Edited;
-use wikic_compiler::text::{excerpt, lines};
-use wikic_compiler::{Content, paths};
+use wikic_compiler::syntax::{self, Link};
+use wikic_compiler::text::{TextEdit, apply_edits, excerpt, fold, lines};
+use wikic_compiler::{Content, FileId, Snapshot, paths};
 use wikic_engine::changes::{Change, FileRecord};
 use wikic_engine::desk::{Desk, FileChange, Ruling};
 use wikic_engine::refusal::{Code, Refusal};
@@ -20,6 +21,8 @@ pub(crate) struct Files<'a> {
     /// By where each is after the steps so far. `None` for a path that a file has left.
     by_path: FxHashMap<String, Option<usize>>,
     moves: Vec<(String, String)>,
+    /// Where a file that was to be removed has not been found.
+    pub vanished: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,7 +46,13 @@ pub struct Collision {
 
 impl<'a> Files<'a> {
     pub fn new(desk: &'a Desk<'a>) -> Files<'a> {
-        Files { desk, changes: Vec::new(), by_path: FxHashMap::default(), moves: Vec::new() }
+        Files {
+            desk,
+            changes: Vec::new(),
+            by_path: FxHashMap::default(),
+            moves: Vec::new(),
+            vanished: Vec::new(),
+        }
     }
 
     pub fn content(&self, path: &str) -> Content {
@@ -101,9 +110,10 @@ impl<'a> Files<'a> {
 
     /// Where the file that was at `path` just after a change is now.
     pub fn locate(&self, change: &Change, path: &str) -> String {
-        let on_disk = self.desk.trail().follow(path, &change.id);
-        let moves = self.moves.iter();
-        moves.fold(on_disk, |path, (from, to)| if path == from { to } else { path }).into()
+        let on_disk = self.desk.locate(&change.id, path);
+        self.moves
+            .iter()
+            .fold(on_disk, |path, (from, to)| if path == *from { to.clone() } else { path })
     }
 
     /// Applies or undoes one file's part of a change, and gives where the file is then.
@@ -133,11 +143,18 @@ impl<'a> Files<'a> {
                     Code::EditsCollide,
                     "the file has been removed, or renamed by hand",
                 )),
-                false => Ok(path),
+                false => {
+                    self.vanished.extend(end.is_none().then(|| path.clone()));
+                    Ok(path)
+                }
             };
         }
-        let versions =
+        let mut versions =
             record.versions(&present).map_err(|cause| impossible(Code::DamagedRecord, cause))?;
+        // An undo of a file that is unchanged since gives its exact earlier bytes.
+        if !is_undo || present != versions[1] {
+            versions = versions.map(|it| self.with_present_names(change, &path, it));
+        }
         let (base, wanted) = (&versions[usize::from(is_undo)], &versions[usize::from(!is_undo)]);
         let content = match (base.text(), wanted.text(), &present) {
             (None, Some(_), _) if !paths::is_note(&path) => {
@@ -149,7 +166,7 @@ impl<'a> Files<'a> {
                 three_way::is_same_work(base, text).then_some(Content::Missing)
             }
             (Some(base), Some(wanted), Content::Text { text, encoding }) => {
-                three_way::merge(base, wanted, text)
+                three_way::merge(base, wanted, text, direction)
                     .map(|it| Content::from_bytes(&encoding.encode(&it)))
             }
             _ => None,
@@ -168,6 +185,26 @@ impl<'a> Files<'a> {
             }
             _ => Ok(path),
         }
+    }
+
+    /// A recorded text with its links respelled for the renames since, as those did to the file.
+    fn with_present_names(&self, change: &Change, path: &str, content: Content) -> Content {
+        let Content::Text { text, encoding } = &content else { return content };
+        let (snapshot, left) = (self.desk.snapshot(), self.desk.paths_left_since(&change.id));
+        let respelled = |link: &Link| {
+            let name =
+                format!("/{}", paths::without_md(&link.target).trim_start_matches(['.', '/']));
+            let fits = |old: &&String| {
+                fold(&format!("/{}", paths::without_md(old))).ends_with(&*fold(&name))
+            };
+            let old = left.iter().find(fits)?;
+            let new = Some(self.locate(change, old)).filter(|new| new != old)?;
+            snapshot.resolve_from_path(path, &link.target).file().is_none().then_some(())?;
+            retargeted(snapshot, path, text, link, snapshot.file(&new)?)
+        };
+        let edits = Vec::from_iter(syntax::parse(text).links.iter().filter_map(respelled));
+        apply_edits(text, &edits)
+            .map_or(content.clone(), |it| Content::from_bytes(&encoding.encode(&it)))
     }
 
     /// Gives every path that the steps have touched.
@@ -257,6 +294,21 @@ impl Collision {
 pub(crate) fn present(desk: &Desk<'_>, path: &str) -> Content {
     let snapshot = desk.snapshot();
     snapshot.file(path).map_or(Content::Missing, |file| snapshot.content(file).clone())
+}
+
+/// The edit that leads a link of the note at `path` to another file.
+pub(super) fn retargeted(
+    snapshot: &Snapshot,
+    path: &str,
+    text: &str,
+    link: &Link,
+    to: FileId,
+) -> Option<TextEdit> {
+    let target = match link.is_wiki() {
+        true => snapshot.link_target(path, to)?,
+        false => paths::relative(paths::folder_of(path), snapshot.path(to)),
+    };
+    link.retarget(text, &target)
 }
 
 fn taken(path: &str) -> Refusal {

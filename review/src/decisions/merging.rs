@@ -4,15 +4,17 @@
 //! its text, so nothing is lost.
 
 use serde_json::Value;
-use wikic_compiler::config::private_owner;
+use wikic_compiler::config::{may_refer_to, private_owner};
 use wikic_compiler::edit::{self, NewRow};
 use wikic_compiler::schema::Role;
-use wikic_compiler::syntax::{self, Link};
+use wikic_compiler::syntax::{self, Link, LinkPlace};
 use wikic_compiler::text::{apply_edits, excerpt, fold};
 use wikic_compiler::{FileId, Snapshot};
 use wikic_engine::changes::ChangeStatus;
 use wikic_engine::refusal::Refusal;
 
+use super::files::retargeted;
+use super::proposals::mark_of;
 use super::{Shown, Sitting, invalid, shown};
 
 impl Sitting<'_, '_, '_> {
@@ -36,9 +38,13 @@ impl Sitting<'_, '_, '_> {
             self.stamp_archived(from, snapshot.link_target(from, survivor).as_deref())?;
             self.take_over_names(*duplicate, survivor)?;
             self.take_over_rows(*duplicate, survivor, &duplicates)?;
-            for change in
-                self.desk.inbox_of(from).iter().filter(|it| !it.was_held && it.files.len() == 1)
-            {
+            // Its making is settled by the merge. Later work on it would get past the person unseen.
+            for change in self.desk.inbox_of(from) {
+                if change.was_held || change.files.len() > 1 || change.files[0].from.is_some() {
+                    let message =
+                        format!("the change {} of `{}` still waits", change.id, excerpt(from));
+                    return Err(invalid(message, "confirm or reject it first"));
+                }
                 self.settle(self.desk.stored(&change.id)?, ChangeStatus::Confirmed);
             }
         }
@@ -46,9 +52,7 @@ impl Sitting<'_, '_, '_> {
             Vec::from_iter(duplicates.iter().flat_map(|it| snapshot.possible_referrers(*it)));
         referrers.sort_by_key(|file| snapshot.path(*file));
         referrers.dedup();
-        referrers.retain(|it| {
-            !duplicates.contains(it) && private_owner(snapshot.path(*it)) == private_owner(&path)
-        });
+        referrers.retain(|it| !duplicates.contains(it) && may_refer_to(snapshot.path(*it), &path));
         referrers.into_iter().try_for_each(|file| self.redirect(file, &duplicates, survivor))?;
         self.files.set_text(&path, &self.ruling.stamped(self.files.text(&path)?.to_string()));
         Ok(format!("Merge {} into {path}", paths.join(", ")))
@@ -80,7 +84,7 @@ impl Sitting<'_, '_, '_> {
         })
     }
 
-    /// The survivor keeps its own parent.
+    /// The survivor keeps its own parent, unless that is the duplicate. Proposals are left behind.
     fn take_over_rows(
         &mut self,
         duplicate: FileId,
@@ -89,19 +93,21 @@ impl Sitting<'_, '_, '_> {
     ) -> Result<(), Refusal> {
         let snapshot = self.desk.snapshot();
         let (path, source) = (snapshot.path(survivor), snapshot.text(duplicate));
-        for row in &snapshot.document(duplicate).rows {
-            let is_parent = snapshot
-                .relationship(survivor, &row.name)
-                .is_some_and(|it| it.role == Some(Role::Hierarchy));
+        let is_its_child =
+            self.desk.ancestors(path, snapshot.document(survivor)).last() == Some(&duplicate);
+        for row in
+            snapshot.document(duplicate).rows.iter().filter(|it| mark_of(source, it).is_none())
+        {
+            let is_parent = !is_its_child
+                && snapshot
+                    .relationship(survivor, &row.name)
+                    .is_some_and(|it| it.role == Some(Role::Hierarchy));
             let to = snapshot.resolutions(duplicate)[row.link as usize].file();
             let Some(to) = to.filter(|it| !is_parent && *it != survivor && !all.contains(it))
             else {
                 continue;
             };
             let Some(target) = snapshot.link_target(path, to) else { continue };
-            let facts =
-                source[row.span].split_once("<!-- wikic:").and_then(|it| it.1.split_once("-->"));
-            let facts = facts.map_or("", |it| it.0.trim());
             self.files.edit(path, |text| {
                 match has_row(snapshot, survivor, text, &row.name, to) {
                     true => Ok(text.into()),
@@ -111,7 +117,7 @@ impl Sitting<'_, '_, '_> {
                             name: &row.name,
                             target: &target,
                             description: &source[row.description],
-                            facts,
+                            facts: "",
                         },
                     ),
                 }
@@ -138,22 +144,19 @@ impl Sitting<'_, '_, '_> {
         let mut kept = text.to_string();
         for (index, row) in document.rows.iter().enumerate().rev() {
             let is_repeat = file == survivor || has_row(snapshot, file, &text, &row.name, survivor);
-            if is_repeat && is_redirected(&document.links[row.link as usize]) {
+            // A description is somebody's text, so its row stays.
+            if is_repeat
+                && row.description.is_empty()
+                && is_redirected(&document.links[row.link as usize])
+            {
                 kept = edit::remove_row(&kept, index).unwrap_or(kept);
             }
         }
         let (original, text) = (text, kept);
         let document = syntax::parse(&text);
-        let edits = document.links.iter().filter(|link| is_redirected(link)).map(|link| {
-            let target = match link.is_wiki() {
-                true => snapshot.link_target(path, survivor)?,
-                false => wikic_compiler::paths::relative(
-                    wikic_compiler::paths::folder_of(path),
-                    snapshot.path(survivor),
-                ),
-            };
-            link.retarget(&text, &target)
-        });
+        let is_own_row = |link: &Link| file == survivor && link.place == LinkPlace::Row;
+        let links = document.links.iter().filter(|link| is_redirected(link) && !is_own_row(link));
+        let edits = links.map(|link| retargeted(snapshot, path, &text, link, survivor));
         let Some(edited) =
             edits.collect::<Option<Vec<_>>>().and_then(|edits| apply_edits(&text, &edits))
         else {

@@ -4,7 +4,10 @@ mod changes;
 mod entities;
 pub(crate) mod files;
 mod merging;
+pub(crate) mod proposals;
 pub(crate) mod shown;
+
+use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -13,7 +16,7 @@ use wikic_compiler::rules::{Rule, UNRESOLVED_LINK, rule_named};
 use wikic_engine::changes::{self as records, ChangeStatus, StoredChange};
 use wikic_engine::desk::{DecisionTerms, Desk, Ruling};
 use wikic_engine::refusal::{Code, Refusal};
-use wikic_engine::{Caller, Engine, Receipt};
+use wikic_engine::{Caller, Engine, Receipt, Warning};
 
 pub use changes::editable_text;
 pub use files::Collision;
@@ -76,7 +79,13 @@ struct Sitting<'a, 'r, 'p> {
     files: Files<'a>,
     ruling: &'r mut Ruling<'p>,
     reason: Option<&'a str>,
+    settled: Settled,
 }
+
+/// The status of some changes before and after a decision, by id. Its record keeps them under
+/// `SETTLED`, so that reverting it can reopen them.
+type Settled = BTreeMap<String, [ChangeStatus; 2]>;
+const SETTLED: &str = "settled";
 
 /// Takes all of a decision or none of it.
 pub fn decide(
@@ -106,13 +115,24 @@ pub fn decide(
         is_dry_run: terms.is_dry_run,
         tolerated: if is_undoing { &dangling } else { &[] },
     };
-    let ((summary, paths), receipt) = engine.decide(person, &terms, |desk, ruling| {
-        let mut sitting = Sitting { desk, files: Files::new(desk), ruling, reason };
-        let summary = sitting.take(decision)?;
-        let paths = sitting.files.hand_over(ruling);
-        ruling.set_summary(summary.clone());
-        Ok((summary, paths))
-    })?;
+    let ((summary, paths, vanished), mut receipt) =
+        engine.decide(person, &terms, |desk, ruling| {
+            let mut sitting =
+                Sitting { desk, files: Files::new(desk), ruling, reason, settled: Settled::new() };
+            let summary = sitting.take(decision)?;
+            let Sitting { mut files, settled, .. } = sitting;
+            if !settled.is_empty() {
+                ruling.keep(SETTLED, serde_json::json!(settled));
+            }
+            ruling.set_summary(summary.clone());
+            let vanished = std::mem::take(&mut files.vanished);
+            Ok((summary, files.hand_over(ruling), vanished))
+        })?;
+    receipt.warnings.extend(vanished.into_iter().map(|path| Warning::Notice {
+        rule: "not-removed",
+        message: format!("`{path}` is not there any more, so nothing was removed"),
+        help: "if it was moved by hand, delete it by hand",
+    }));
     Ok(Outcome { summary, receipt, paths })
 }
 
@@ -207,13 +227,13 @@ impl Sitting<'_, '_, '_> {
         }
     }
 
-    /// Moves a record from the inbox to the history.
+    /// Moves a record from the inbox to the history, or back.
     fn settle(&mut self, mut record: StoredChange, status: ChangeStatus) {
-        let (by, at) = (self.desk.person(), self.ruling.now());
-        record.change.status = status;
-        record.change.deferred_until = None;
-        record.change.decision =
-            Some(records::Decision { by, at, reason: self.reason.map(Into::into) });
+        let (by, at, change) = (self.desk.person(), self.ruling.now(), &mut record.change);
+        self.settled.insert(change.id.clone(), [change.status, status]);
+        (change.status, change.deferred_until) = (status, None);
+        let decision = records::Decision { by, at, reason: self.reason.map(Into::into) };
+        change.decision = (!change.is_pending()).then_some(decision);
         self.ruling.amend(record);
     }
 }

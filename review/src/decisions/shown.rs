@@ -65,10 +65,10 @@ pub(crate) fn hash_of_file(desk: &Desk<'_>, path: &str) -> String {
 /// Where each file that a change is about is now, or would be.
 pub(crate) fn subject_paths(desk: &Desk<'_>, change: &Change) -> Vec<String> {
     let paths = change.authored().map(|file| match change.path_after(file) {
-        Some(path) => desk.trail().follow(path, &change.id),
-        None => file.paths().next().unwrap_or_default(),
+        Some(path) => desk.locate(&change.id, path),
+        None => file.paths().next().unwrap_or_default().into(),
     });
-    paths.map(String::from).collect()
+    paths.collect()
 }
 
 /// The records, the oldest first and each once.

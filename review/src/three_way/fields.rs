@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 use wikic_compiler::edit::{field_value, set_field, unset_field};
 use wikic_compiler::syntax::{Document, parse};
 
-use super::{STAMPS, lines};
+use super::{Direction, STAMPS, lines};
 
 /// Gives `base` and `present`, each with the frontmatter edit of `wanted`.
 pub(super) fn carry_over(base: String, wanted: &str, present: String) -> Option<(String, String)> {
@@ -24,7 +24,8 @@ pub(super) fn carry_over(base: String, wanted: &str, present: String) -> Option<
     let [old, new, own] = documents.each_ref().map(values);
     let expected = merge_maps(&old, &new, &own, 1)?;
     // By line is tried first, since it brings back comments and quoting too.
-    let by_line = lines::merge(base_head, wanted_head, head).map(|head| head + body);
+    let by_line =
+        lines::merge(base_head, wanted_head, head, Direction::Undo).map(|head| head + body);
     let is_right = |text: &String| {
         let document = parse(text);
         document.problems.len() <= documents[2].problems.len()

@@ -8,6 +8,8 @@ use std::time::Duration;
 
 use similar::{DiffTag, DiffableStr, TextDiff};
 
+use super::Direction;
+
 #[derive(PartialEq)]
 struct Replacement<'a> {
     /// Lines of the base.
@@ -15,14 +17,22 @@ struct Replacement<'a> {
     new: &'a [&'a str],
 }
 
-pub(super) fn merge(base: &str, one: &str, other: &str) -> Option<String> {
-    let [base, one, other] = [base, one, other].map(str::tokenize_lines);
-    let mut edits = replacements(&base, &one);
-    edits.extend(replacements(&base, &other));
+/// When a change is applied, lines that it adds follow any that `present` has gained in that place.
+pub(super) fn merge(
+    base: &str,
+    wanted: &str,
+    present: &str,
+    direction: Direction,
+) -> Option<String> {
+    let [base, wanted, present] = [base, wanted, present].map(str::tokenize_lines);
+    let mut edits = replacements(&base, &present);
+    edits.extend(replacements(&base, &wanted));
     edits.sort_by_key(|edit| (edit.old.start, edit.old.end));
     edits.dedup();
-    let collide =
-        |pair: &[Replacement]| pair[0].old.end > pair[1].old.start || pair[0].old == pair[1].old;
+    let collide = |pair: &[Replacement]| {
+        let are_additions = pair[0].old.is_empty() && direction == Direction::Apply;
+        pair[0].old.end > pair[1].old.start || (pair[0].old == pair[1].old && !are_additions)
+    };
     if edits.windows(2).any(collide) {
         return None;
     }

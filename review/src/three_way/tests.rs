@@ -1,4 +1,4 @@
-use super::{is_same_work, merge};
+use super::{Direction, is_same_work, merge};
 
 /// `|` stands for a line ending. Each case also holds where git has made the present note's CRLF.
 #[track_caller]
@@ -8,6 +8,7 @@ fn check(base: &str, wanted: &str, present: &str, expected: Option<&str>) {
             &base.replace('|', "\n"),
             &wanted.replace('|', "\n"),
             &present.replace('|', ending),
+            Direction::Undo,
         );
         assert_eq!(merged, expected.map(|it| it.replace('|', ending)));
     }

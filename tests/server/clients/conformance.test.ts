@@ -15,6 +15,7 @@ const scenarios = [
   "tools-list",
   "tools-call-error",
   "resources-list",
+  "prompts-list",
   "dns-rebinding-protection",
 ];
 

@@ -119,7 +119,8 @@ fn checkpoint(
         supersedes: arguments.supersedes.clone(),
         ..create::Wanted::default()
     };
-    let (mut draft, created) = create::begin(view, plan, &wanted, &create::Batch::alone(session))?;
+    let batch = create::Batch { is_memory: true, ..create::Batch::alone(session) };
+    let (mut draft, created) = create::begin(view, plan, &wanted, &batch)?;
     draft.set_tags("tags", arguments.tags.as_ref());
     Ok((draft.finish(plan), created))
 }

@@ -134,6 +134,8 @@ pub(super) struct Batch<'s, 'a> {
     pub(super) session: &'s str,
     /// Whether a name may look like another entity's.
     pub(super) is_forced: bool,
+    /// Whether its file's name matters to nobody, and so may yield to a person's links.
+    pub(super) is_memory: bool,
     /// Stands before the name of a faulty argument.
     pub(super) prefix: String,
     /// The paths and titles of the entities before it.
@@ -174,7 +176,13 @@ impl<'s> Batch<'s, '_> {
             return Err(Refusal::new(Code::EntityAlreadyExists, message));
         }
         let taken = Vec::from_iter(self.taken.iter().map(|(path, _)| path.as_str()));
-        view.path_beside(folder, title, gives_way, None, &taken)
+        let path = view.path_beside(folder, title, gives_way, None, &taken)?;
+        match self.is_memory && view.would_take_links(&path) {
+            true => {
+                view.path_beside(folder, title, gives_way, None, &[&taken[..], &[&path]].concat())
+            }
+            false => Ok(path),
+        }
     }
 }
 
@@ -189,17 +197,21 @@ pub(super) fn begin<'a>(
     let type_name = arguments.entity_type.as_deref().map(str::trim).filter(|name| !name.is_empty());
     let entity_type = type_in(&folder, type_name)?;
     let traits = entity_type.map_or(&Traits::NONE, |it| &it.traits);
-    let title = checked_title(&batch.argument("title"), &arguments.title, traits)
-        .map_err(|fault| invalid_arguments([fault]))?;
+    let title = checked_title(&batch.argument("title"), &arguments.title, traits);
+    let title = title.unwrap_or_else(|fault| {
+        plan.faults.push(invalid_arguments([fault]));
+        // A stand-in lets the other arguments be checked too.
+        batch.argument("title")
+    });
     let parent = arguments.parent.as_deref().map(|id| view.entity_with_id(id)).transpose()?;
-    let predecessors =
-        predecessors(view, arguments.supersedes.as_ref().unwrap_or(&List::default()))?;
+    let predecessors = predecessors(view, plan, arguments.supersedes.as_ref());
     if traits.named && !batch.is_forced {
         Placement { view, mem: folder.mem, entity: None, title: &title, parent }
             .require_new_name()?;
     }
     if let Some(sole) = entity_type.filter(|it| it.traits.one_per_scope) {
-        require_vacancy(view, plan, &folder, sole, &predecessors)?;
+        let vacancy = require_vacancy(view, plan, &folder, sole, &predecessors);
+        plan.faults.extend(vacancy.err());
     }
     let path = batch.path_for(view, &folder.path, &title, |holder| {
         (traits.named && holder.traits().named)

@@ -7,7 +7,7 @@ pub(crate) mod draft;
 pub(super) mod ingest;
 mod list;
 pub(super) mod r#move;
-mod placement;
+pub(crate) mod placement;
 mod quoting;
 pub(super) mod relate;
 pub(super) mod remember;

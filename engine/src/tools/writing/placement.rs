@@ -1,5 +1,6 @@
 //! What keeps a hierarchy of `named` entities free of duplicates, loops and endless depth.
 
+use rustc_hash::FxHashMap;
 use wikic_compiler::schema::Traits;
 use wikic_compiler::text::excerpt;
 
@@ -7,6 +8,7 @@ use crate::likeness::NameMatch;
 use crate::refusal::{Code, Refusal};
 use crate::tools::bearings::{Candidate, path_to};
 use crate::view::{Entity, Mem, Namesake, View};
+use crate::write::Plan;
 
 const MOST_CANDIDATES: usize = 8;
 
@@ -104,4 +106,45 @@ impl<'a> Placement<'a> {
             .with_detail("candidates", candidates)
             .with_detail("untrusted", ["candidates"])
     }
+}
+
+/// The title and the parent's path of each active `named` entity that a plan touches, by its path.
+/// Paths are those that the plan leaves.
+pub(crate) struct Places(FxHashMap<String, (String, Option<String>)>);
+
+impl Places {
+    pub(crate) fn before(view: &View<'_>, plan: &Plan) -> Places {
+        let moves = plan.files.iter().filter_map(|it| it.from.as_deref().zip(it.to.as_deref()));
+        let moves: FxHashMap<&str, &str> = moves.collect();
+        let later = |it: Entity<'_>| moves.get(it.path()).copied().unwrap_or(it.path()).to_owned();
+        let entities = moves.keys().filter_map(|path| active_named(view, path));
+        let place = |it: &Entity<'_>| (it.title().to_owned(), view.parent(it).map(later));
+        Places(entities.map(|it| (later(it), place(&it))).collect())
+    }
+
+    /// The twins and the excess of depth that the plan makes. `view` shows what it leaves.
+    pub(crate) fn faults(&self, view: &View<'_>, plan: &Plan) -> Vec<Refusal> {
+        let entities = plan.files.iter().filter_map(|file| active_named(view, file.to.as_ref()?));
+        let fault = |entity: Entity<'_>| {
+            let (title, parent) = (entity.title(), view.parent(&entity));
+            let place = (title.to_owned(), parent.map(|it| it.path().to_owned()));
+            if self.0.get(entity.path()) == Some(&place) {
+                return None;
+            }
+            let placement =
+                Placement { view, mem: entity.mem(), entity: Some(entity), title, parent };
+            let depth = || placement.require_depth(entity.traits());
+            let refusal = placement.require_no_twin().and_then(|()| depth()).err()?;
+            let message = format!("`{}` cannot go there: {}", entity.id(), refusal.message);
+            Some(
+                Refusal { message, ..refusal }
+                    .with_remedy("rename, move or merge one of them first"),
+            )
+        };
+        entities.filter_map(fault).collect()
+    }
+}
+
+fn active_named<'v>(view: &'v View<'_>, path: &str) -> Option<Entity<'v>> {
+    view.entity_at(path).filter(|it| it.traits().named && !it.is_archived())
 }

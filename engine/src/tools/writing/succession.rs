@@ -1,6 +1,7 @@
 //! A new entity that takes the place of others.
 
-use wikic_compiler::config::may_refer_to;
+use wikic_compiler::config::{may_refer_to, private_owner};
+use wikic_compiler::paths;
 use wikic_compiler::schema::{EntityType, Role};
 
 use super::archive::archive;
@@ -8,23 +9,27 @@ use super::draft::Draft;
 use super::list::List;
 use crate::refusal::{Code, Refusal};
 use crate::view::{Entity, Folder, View};
-use crate::write::{Plan, merged};
+use crate::write::Plan;
 
-/// The entities that `supersedes` names.
-pub(super) fn predecessors<'a>(view: &'a View<'a>, ids: &List) -> Result<Vec<Entity<'a>>, Refusal> {
+/// The entities that `supersedes` names. An unknown one is a fault of the plan.
+pub(super) fn predecessors<'a>(
+    view: &'a View<'a>,
+    plan: &mut Plan,
+    ids: Option<&List>,
+) -> Vec<Entity<'a>> {
     // An id may hold a comma itself.
-    if let List::Text(text) = ids
+    if let Some(List::Text(text)) = ids
         && text.contains(',')
         && let Ok(entity) = view.entity_with_id(text)
     {
-        return Ok(vec![entity]);
+        return vec![entity];
     }
-    let found = Vec::from_iter(ids.items().into_iter().map(|id| view.entity_with_id(id)));
-    let faults = found.iter().filter_map(|it| it.as_ref().err().cloned());
-    merged(faults.collect()).map_or_else(|| Ok(found.into_iter().flatten().collect()), Err)
+    let found = ids.into_iter().flat_map(List::items).map(|id| view.entity_with_id(id));
+    found.filter_map(|it| it.map_err(|fault| plan.faults.push(fault)).ok()).collect()
 }
 
 /// Refuses a second active entity of a `one_per_scope` type, and names all that have to give way.
+/// Each person may have a private one beside the shared one.
 pub(super) fn require_vacancy(
     view: &View<'_>,
     plan: &Plan,
@@ -35,7 +40,9 @@ pub(super) fn require_vacancy(
     let mut over = view.checkpoints_over(folder.mem, &folder.path);
     over.retain(|(it, _)| predecessors.iter().all(|named| named.key() != it.key()));
     let is_rival = |(it, level): &(Entity<'_>, usize)| {
-        *level == 0 && it.type_name() == Some(&entity_type.name)
+        *level == 0
+            && it.type_name() == Some(&entity_type.name)
+            && private_owner(it.path()) == private_owner(&paths::join(&folder.path, "-"))
     };
     let Some((rival, _)) = over.iter().find(|it| is_rival(it)) else { return Ok(()) };
     let message =
@@ -55,6 +62,13 @@ pub(super) fn supersede<'a>(
     let relationship = draft.relationship_for(Role::Supersedes);
     for predecessor in predecessors {
         let gives_way = predecessor.traits().one_per_scope && draft.traits().one_per_scope;
+        if gives_way && !may_refer_to(predecessor.path(), draft.path()) {
+            draft.fault(
+                "supersedes",
+                "names a shared checkpoint, which a private one cannot replace",
+            );
+            continue;
+        }
         // What is private cannot be named in a shared file, so then only its stamp tells of the two.
         let may_link = !gives_way || may_refer_to(draft.path(), predecessor.path());
         match relationship.filter(|_| may_link) {

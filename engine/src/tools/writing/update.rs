@@ -4,7 +4,6 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use wikic_compiler::schema::ReviewMode;
 use wikic_compiler::syntax;
 
 use super::draft::{Draft, SectionEdit};
@@ -134,9 +133,6 @@ fn update(
     let aliases_added = draft.add_aliases("aliases_add", &arguments.aliases_add);
     if !aliases_added.is_empty() {
         metadata.entry("set").or_default().push("aliases".into());
-        if !view.caller().is_person() {
-            plan.review.require(ReviewMode::Notify, "alias");
-        }
     }
     if arguments.content.as_ref().is_some_and(|content| draft.set_content(content)) {
         sections.entry("replaced").or_default().push("content".into());

@@ -9,8 +9,9 @@ use wikic_engine::desk::Desk;
 
 use super::decision_form;
 use crate::decisions::files::present;
+use crate::decisions::proposals::waits_for_links_alone;
 use crate::web::logins::Visitor;
-use crate::{Detail, DiffLine, FileDiff, Item, LineKind};
+use crate::{Detail, DiffLine, FileDiff, Group, Item, LineKind};
 
 /// How much of a change is shown.
 #[derive(Clone, Copy)]
@@ -66,6 +67,9 @@ pub(super) fn byline(item: &Item) -> Markup {
 pub(super) fn buttons(visitor: &Visitor, item: &Item, more: Markup) -> Markup {
     let controls = html! {
         @if item.is_pending() { button.primary name="verdict" value="confirm" { "Confirm" } }
+        @if item.status == ChangeStatus::Unconfirmed && item.group != Group::Links && waits_for_links_alone(&item.reasons) {
+            button.danger name="verdict" value="reject" { "Reject the link" }
+        }
         @match item.status {
             ChangeStatus::Proposed => { button.danger name="verdict" value="reject" { "Reject" } }
             ChangeStatus::Rejected | ChangeStatus::Reverted => {}
@@ -142,8 +146,8 @@ fn visible(text: &str) -> String {
 fn evidence(desk: &Desk<'_>, detail: &Detail) -> Markup {
     const CONTEXT: usize = 400;
     let text_of = |key: &str| detail.data.get(key).and_then(|it| it.as_str());
-    let path = text_of("source").map(|path| desk.trail().follow(path, &detail.item.change_id));
-    let path = path.filter(|path| desk.may_read(path));
+    let path = text_of("source").map(|path| desk.locate(&detail.item.change_id, path));
+    let path = path.as_deref().filter(|path| desk.may_read(path));
     let source = path.map(|path| present(desk, path));
     let source = source.as_ref().map_or("", |it| {
         &it.shown_text()[wikic_compiler::syntax::parse(it.shown_text()).body_start()..]

@@ -35,6 +35,8 @@ pub(crate) struct Draft<'a> {
     text: String,
     /// Whether it has gained a row that a person has to confirm.
     proposes: bool,
+    /// Whether it has gained a name, which a person has to confirm too.
+    teaches_alias: bool,
     argument_faults: Vec<Fault>,
     faults: Vec<Refusal>,
 }
@@ -61,6 +63,7 @@ impl<'a> Draft<'a> {
             path,
             text,
             proposes: false,
+            teaches_alias: false,
             argument_faults: Vec::new(),
             faults: Vec::new(),
         }
@@ -85,6 +88,9 @@ impl<'a> Draft<'a> {
         let bearings = self.settle();
         if self.proposes {
             plan.review.require(ReviewMode::Notify, "proposed-link");
+        }
+        if self.teaches_alias && !self.view.caller().is_person() {
+            plan.review.require(ReviewMode::Notify, "alias");
         }
         if !self.argument_faults.is_empty() {
             plan.faults.push(invalid_arguments(self.argument_faults));

@@ -1,5 +1,6 @@
 //! A draft's Relationships rows.
 
+use wikic_compiler::config::private_owner;
 use wikic_compiler::edit::{self, NewRow};
 use wikic_compiler::schema::{ManualAuthoring, REFERENCES, Relationship, Role};
 use wikic_compiler::syntax;
@@ -143,15 +144,17 @@ impl<'a> Draft<'a> {
         self.apply(argument, edited)
     }
 
-    /// Whether superseding the target would set an agent's word over a person's. Checkpoints are
-    /// meant to give way, and a new quoted entity is held as a whole instead.
+    /// Whether superseding the target would set an agent's word over a person's, or retire for all
+    /// what the caller may only read. Checkpoints are meant to give way, and a new shared quoted
+    /// entity is held as a whole instead.
     fn would_overrule(&self, target: &str) -> bool {
-        let is_held_anyway = self.entity.is_none() && self.traits().quoted;
-        let target = self.view.entity_linked(&self.path, target);
-        !self.view.caller().is_person()
-            && !is_held_anyway
-            && target.is_some_and(|it| {
-                it.is_persons_work() && !(it.traits().one_per_scope && self.traits().one_per_scope)
-            })
+        let Some(target) = self.view.entity_linked(&self.path, target) else { return false };
+        let is_private = private_owner(&self.path).is_some();
+        let is_own_claim =
+            self.entity.is_none() && self.traits().quoted && is_private == target.is_private();
+        let gives_way =
+            is_own_claim || (target.traits().one_per_scope && self.traits().one_per_scope);
+        (!is_private && !self.view.may_write(&target))
+            || (!self.view.caller().is_person() && target.is_persons_work() && !gives_way)
     }
 }

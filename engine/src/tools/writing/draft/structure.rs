@@ -84,18 +84,16 @@ impl<'a> Draft<'a> {
             if aliases.iter().chain([&title]).any(|known| fold(known) == fold(&alias)) {
                 continue;
             }
-            if self.traits().named {
-                self.faults.extend(self.placement(&title, None).require_free_alias(&alias).err());
-            }
             aliases.push(alias);
         }
         if aliases.len() > old_count {
+            self.teaches_alias = true;
             self.stamp("aliases", &Value::from(aliases.clone()));
         }
         aliases.split_off(old_count)
     }
 
-    /// Checks a `named` entity's new name and parent, whichever tool gave them, and says where it is.
+    /// Checks a `named` entity's new names and parent, whichever tool gave them, and says where it is.
     pub(super) fn settle(&mut self) -> Option<Bearings> {
         let entity_type = self.entity_type.filter(|it| it.traits.named)?;
         let document = syntax::parse(&self.text);
@@ -104,6 +102,11 @@ impl<'a> Draft<'a> {
             .first()
             .and_then(|it| self.view.parent_by_link(&self.path, &document.links[it.link]));
         let title = self.title_in(&document);
+        let known = Vec::from_iter(self.entity.iter().flat_map(|it| it.document().aliases()));
+        for alias in document.aliases().filter(|alias| !known.contains(alias)) {
+            self.faults.extend(self.placement(&title, None).require_free_alias(alias).err());
+            self.teaches_alias = true;
+        }
         let old_links =
             self.entity.map(|it| self.mem.parent_links(it.document(), self.entity_type));
         if links.len() > old_links.map_or(0, |it| it.len()).max(1) {

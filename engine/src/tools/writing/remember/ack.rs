@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wikic_compiler::config::private_owner;
 
+use crate::changes::{BATCH_ID, ChangeStatus};
 use crate::refusal::{Code, Refusal};
 use crate::tools::writing::Subject;
 use crate::view::{Node, Similar, Suggestion, View, Waiting};
@@ -16,6 +17,9 @@ pub(crate) struct Ack {
     similar_to: Vec<SimilarTo>,
     /// What a dry run could not settle.
     unverified: Vec<&'static str>,
+    /// For a repeat of a batch that a person has rejected or reverted since.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    status: Option<ChangeStatus>,
     /// For a repeat: the id of the first call's change, and whether that still waits.
     #[serde(skip)]
     first: Option<(String, Option<Waiting>)>,
@@ -89,22 +93,27 @@ impl Record {
         if self.created.iter().all(|it| private_owner(&it.path).is_none()) {
             kept.similar.retain(|it| private_owner(&it.path).is_none());
         }
-        plan.review.data.insert("batch_id".into(), batch_id.into());
+        plan.review.data.insert(BATCH_ID.into(), batch_id.into());
         plan.review.data.insert("ack".into(), serde_json::to_value(kept).unwrap_or_default());
     }
 
     /// The answer that this caller got for a batch before.
     pub(super) fn replay(view: &View<'_>, batch_id: &str) -> Option<(Subject, Ack)> {
-        let change =
-            view.own_change(|it| it.data.get("batch_id").is_some_and(|id| id == batch_id))?;
-        let record = Record::deserialize(change.data.get("ack")?).ok()?;
+        // A batch of shared and private memories has two records.
+        let changes = view.own_changes(|it| it.data.get(BATCH_ID).is_some_and(|id| id == batch_id));
+        let change = changes.iter().rev().min_by_key(|it| it.owner.is_some())?;
+        let mut record =
+            Record::deserialize(changes.iter().rev().find_map(|it| it.data.get("ack"))?).ok()?;
+        let is_undone = !change.is_in_force() && !change.is_pending();
+        record.created.iter_mut().filter(|_| is_undone).for_each(|it| it.hash = None);
         let (subject, mut ack) = record.ack(view, false);
         ack.rejections.push(Rejection {
             code: Code::DuplicateBatch.name().into(),
             detail: "this batch has been written before, and nothing was written now".into(),
             hint: Code::DuplicateBatch.remedy().into(),
         });
-        ack.first = Some((change.id.clone(), view.waiting(&change)));
+        ack.status = is_undone.then_some(change.status);
+        ack.first = Some((change.id.clone(), view.waiting(change)));
         Some((subject, ack))
     }
 
@@ -142,7 +151,17 @@ impl Record {
         ];
         let unverified = if is_dry_run { unverified.into() } else { Vec::new() };
         let similar_to = similar_to.collect();
-        (subject, Ack { created, rejections: Vec::new(), similar_to, unverified, first: None })
+        (
+            subject,
+            Ack {
+                created,
+                rejections: Vec::new(),
+                similar_to,
+                unverified,
+                status: None,
+                first: None,
+            },
+        )
     }
 }
 

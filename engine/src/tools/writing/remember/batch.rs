@@ -39,6 +39,7 @@ pub(super) fn plan<'a>(
         let batch = Batch {
             session,
             is_forced: false,
+            is_memory: true,
             prefix: format!("memories[{index}]."),
             taken: drafts.iter().flatten().map(|it| (it.0.path().into(), it.1.clone())).collect(),
             giving_way: joined_with(&edges, index, &[Role::Supersedes]),
