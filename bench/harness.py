@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
@@ -20,9 +21,20 @@ from workspaces import Landmarks, use_default_schema, write_concepts
 P = ParamSpec("P")
 T = TypeVar("T")
 
+ADDED = "Added"
+ENOUGH_SECONDS = 10
+PEAK = "Peak memory"
+
 
 class BenchError(Exception):
     """A measured program did the wrong thing, so its time means nothing."""
+
+
+class Megabytes(float):
+    """A figure that is not in seconds."""
+
+
+Figures = dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -34,23 +46,27 @@ class Workspace:
 @dataclass(frozen=True)
 class Measurement:
     seconds: float
-    peak_megabytes: float
+    peak_megabytes: Megabytes
     last_line: str
 
 
 @dataclass(frozen=True)
 class Bench:
     wikic: Path
-    sizes: list[int]
+    sizes: tuple[int, ...]
     runs: int
     store: Path
     scratch: Path
 
     def workspace(self, size: int, *, schema: bool = True) -> Workspace:
-        """A workspace that scenarios share. To write to it or index it, use `copy_of`."""
+        """A workspace that scenarios share, as it was generated and with no cache.
+
+        A scenario may add entities whose titles start with `ADDED`. For more, use `copy_of`.
+        """
         root, record = self.store / f"concepts-{size}", self.store / f"concepts-{size}.json"
         if not record.exists():
-            record.write_text(json.dumps(asdict(in_own_process(write_concepts, root, size))))
+            record.write_text(json.dumps(asdict(generate(write_concepts, root, size))))
+        remove_additions(root)
         use_default_schema(root, schema)
         return Workspace(root, Landmarks(**json.loads(record.read_text())))
 
@@ -65,12 +81,23 @@ class Bench:
             shutil.copytree(workspace.root, folder, dirs_exist_ok=True)
             yield Workspace(folder, workspace.landmarks)
 
+    def repeat(self, work: Callable[[], T], *, per_run: int = 1) -> list[T]:
+        """The results of `runs` runs, or of as many as begin within `ENOUGH_SECONDS`."""
+        deadline = time.perf_counter() + ENOUGH_SECONDS
+        results = [work()]
+        while len(results) < self.runs * per_run and time.perf_counter() < deadline:
+            results.append(work())
+        return results
+
+    def median(self, work: Callable[[], float], *, per_run: int = 1) -> float:
+        return statistics.median(self.repeat(work, per_run=per_run))
+
     def measure(self, command: Sequence[str | Path], *, exit_code: int = 0) -> Measurement:
-        """The median time and the highest memory of `runs` new processes, after one to warm up."""
-        timed = [self.run_once(command, exit_code=exit_code) for _ in range(self.runs + 1)][1:]
+        """The median time and the highest memory of new processes."""
+        timed = self.repeat(lambda: self.run_once(command, exit_code=exit_code))
         return Measurement(
             statistics.median(run.seconds for run in timed),
-            max(run.peak_megabytes for run in timed),
+            Megabytes(max(run.peak_megabytes for run in timed)),
             timed[-1].last_line,
         )
 
@@ -87,17 +114,28 @@ class Bench:
             raise BenchError(f"`{shown}` exited with {process.returncode}:\n{tail}")
         return Measurement(seconds, peak_megabytes, tail.rpartition("\n")[2])
 
-    def reading_floor(self, workspace: Workspace) -> Measurement:
-        """ripgrep looking for a word that is not there: the cost of reading the files."""
-        command: list[str | Path] = ["rg", "-j2", "-c", "--no-ignore", "zzzzqq", workspace.root]
-        return self.measure(command, exit_code=1)
+
+@cache
+def reading_floor(bench: Bench, size: int) -> float:
+    """The seconds that ripgrep takes to look for a word that is not there: to read the files."""
+    root = bench.workspace(size).root
+    command: list[str | Path] = ["rg", "-j2", "-c", "--no-ignore", "zzzzqq", root]
+    bench.run_once(command, exit_code=1)  # Brings them into the system's cache.
+    return bench.measure(command, exit_code=1).seconds
 
 
-def wait_for_peak_megabytes(process: "subprocess.Popen[bytes]") -> float:
+def remove_additions(root: Path) -> None:
+    shutil.rmtree(root / ".wikic", ignore_errors=True)
+    with os.scandir(root) as entries:
+        for added in [it.path for it in entries if it.name.startswith(f"{ADDED.lower()}-")]:
+            Path(added).unlink()
+
+
+def wait_for_peak_megabytes(process: "subprocess.Popen[bytes]") -> Megabytes:
     """Waits for a process to end, and gives the most memory that it ever had resident."""
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return Megabytes(usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
 
 
 def in_own_process(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -106,9 +144,31 @@ def in_own_process(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T
         return pool.submit(work, *args, **kwargs).result()
 
 
+def generate(write: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Flushes the files that `write` makes, so that no measured program waits for that."""
+    result = in_own_process(write, *args, **kwargs)
+    os.sync()
+    return result
+
+
+def summarise(runs: Sequence[Figures]) -> Figures:
+    """The median of each time, and the highest of each peak."""
+    return {
+        work: (max if isinstance(first, Megabytes) else statistics.median)(
+            [it[work] for it in runs]
+        )
+        for work, first in runs[0].items()
+    }
+
+
+def expect(holds: bool, complaint: str) -> None:
+    if not holds:
+        raise BenchError(complaint)
+
+
 def expect_summary(measurement: Measurement, ending: str) -> None:
-    if not measurement.last_line.endswith(ending):
-        raise BenchError(f"expected {ending!r}, and got {measurement.last_line!r}")
+    line = measurement.last_line
+    expect(line.endswith(ending), f"expected {ending!r}, and got {line!r}")
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -118,15 +178,16 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         print(f"| {' | '.join(row)} |", flush=True)
 
 
-def print_by_size(bench: Bench, measure: Callable[[Bench, Workspace], dict[str, str]]) -> None:
-    """Runs `measure` on a copy of each workspace, and prints its figures as one column each."""
-    columns = []
-    for size in bench.sizes:
-        with bench.copy_of(bench.workspace(size)) as workspace:
-            columns.append(measure(bench, workspace))
-    header = ["Entities", *(f"{size:,}" for size in bench.sizes)]
-    print_table(header, ([work, *(column[work] for column in columns)] for work in columns[0]))
+def print_by_size(bench: Bench, what: str, measure: Callable[[Bench, int], Figures]) -> None:
+    """Prints the figures of each size as one column."""
+    columns = [measure(bench, size) for size in bench.sizes]
+    header = [what, *(f"{size:,}" for size in bench.sizes)]
+    print_table(header, ([work, *(shown(it[work]) for it in columns)] for work in columns[0]))
+
+
+def shown(figure: float) -> str:
+    return f"{figure:,.0f} MB" if isinstance(figure, Megabytes) else duration(figure)
 
 
 def duration(seconds: float) -> str:
-    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+    return f"{seconds:.2f} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"

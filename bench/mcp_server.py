@@ -1,62 +1,46 @@
-"""A running `wikic mcp`, and a client of it that times each call."""
+"""A running MCP server, and a client of it that times each call."""
 
-import json
-import statistics
-import subprocess
 import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-from harness import BenchError, wait_for_peak_megabytes
+from harness import BenchError
+from stdio_server import StdioServer
 
 
-class McpServer:
-    def __init__(self, wikic: Path, root: Path) -> None:
-        self.started = time.perf_counter()
-        self.process = subprocess.Popen(
-            [wikic, "mcp", "-C", root], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-        )
-        self.last_id = 0
+class McpServer(StdioServer):
+    def __init__(self, program: Path, root: Path, arguments: Sequence[str] = ("mcp",)) -> None:
+        super().__init__([program, *arguments], root)
         client = {"name": "bench", "version": "1"}
         hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
         self.request("initialize", hello)
-        self.send({"method": "notifications/initialized"})
-
-    def age(self) -> float:
-        return time.perf_counter() - self.started
+        self.send(method="notifications/initialized")
 
     def call(self, tool: str, **arguments: object) -> Any:
         result = self.request("tools/call", {"name": tool, "arguments": arguments})
         if result.get("isError"):
-            raise BenchError(f"`{tool}` refused: {result['content'][0]['text']}")
-        return result["structuredContent"]
+            raise BenchError(f"`{tool}` refused: {result['content'][0]['text']:.1000}")
+        return result.get("structuredContent") or result["content"][0]["text"]
 
-    def median_seconds(self, runs: int, tool: str, **arguments: object) -> float:
-        times = []
-        for _ in range(runs):
-            start = time.perf_counter()
-            answer = self.call(tool, **arguments)
-            times.append(time.perf_counter() - start)
-            if answer.get("_total") == 0:
-                raise BenchError(f"`{tool}` found nothing for {arguments}")
-        return statistics.median(times)
+    def timed(self, tool: str, is_right: Callable[[Any], object], **arguments: object) -> float:
+        start = time.perf_counter()
+        answer = self.call(tool, **arguments)
+        seconds = time.perf_counter() - start
+        try:
+            if is_right(answer):
+                return seconds
+        except LookupError:
+            pass
+        raise BenchError(f"`{tool}` with {arguments!s:.200} gave a wrong answer: {answer!s:.1000}")
 
-    def close(self) -> float:
-        """Ends the server, and gives its peak memory in megabytes."""
-        assert self.process.stdin
-        self.process.stdin.close()
-        return wait_for_peak_megabytes(self.process)
+    def framed(self, body: bytes) -> bytes:
+        return body + b"\n"
 
-    def request(self, method: str, params: object) -> Any:
-        assert self.process.stdout
-        self.last_id += 1
-        self.send({"id": self.last_id, "method": method, "params": params})
-        response = json.loads(self.process.stdout.readline() or "{}")
-        if "result" not in response:
-            raise BenchError(f"`{method}` failed: {response}")
-        return response["result"]
+    def read_body(self, output: IO[bytes]) -> bytes:
+        return output.readline()
 
-    def send(self, message: dict[str, object]) -> None:
-        assert self.process.stdin
-        self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
-        self.process.stdin.flush()
+
+def is_durable(answer: Any) -> bool:
+    """Whether wikic says that a write changed something, and that it is on the disk."""
+    return bool(answer["durable"] and answer["change_id"])

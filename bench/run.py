@@ -2,6 +2,7 @@
 """Measure the real wikic binary, and print the figures as Markdown tables.
 
 A scenario is a file in scenarios/ with a function `run(bench: Bench) -> None`.
+`targets` also measures the peers that it finds on PATH.
 """
 
 import argparse
@@ -12,9 +13,10 @@ import platform
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
-from harness import Bench, BenchError
+from harness import ENOUGH_SECONDS, Bench, BenchError
 
 BENCH = Path(__file__).resolve().parent
 SCENARIOS = sorted(path.stem for path in (BENCH / "scenarios").glob("[a-z]*.py"))
@@ -24,17 +26,20 @@ def main() -> int:
     args = parse_arguments()
     wikic = args.wikic.resolve() if args.wikic else build_release()
     print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores")
+    failures = 0
     with tempfile.TemporaryDirectory(prefix="wikic-bench-") as scratch:
         store = (args.workspaces or Path(scratch)).resolve()
-        bench = Bench(wikic, sorted(args.sizes), args.runs, store, Path(scratch))
+        bench = Bench(wikic, tuple(sorted(set(args.sizes))), args.runs, store, Path(scratch))
         for name in args.scenarios or SCENARIOS:
             print(f"\n## {name}", flush=True)
+            start = time.perf_counter()
             try:
                 importlib.import_module(f"scenarios.{name}").run(bench)
             except (BenchError, OSError) as error:
                 print(f"error: {name}: {error}", file=sys.stderr)
-                return 2
-    return 0
+                failures += 1
+            print(f"\n{name} took {time.perf_counter() - start:.0f} s", file=sys.stderr)
+    return 2 if failures else 0
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -47,7 +52,12 @@ def parse_arguments() -> argparse.Namespace:
         default=[1_000, 10_000, 100_000],
         help="entity counts, with commas between; default: 1000,10000,100000",
     )
-    parser.add_argument("--runs", type=int, default=5, help="timed runs for a figure; default: 5")
+    parser.add_argument(
+        "--runs",
+        type=int,
+        default=5,
+        help=f"timed runs for a figure, fewer once they have taken {ENOUGH_SECONDS} s; default: 5",
+    )
     parser.add_argument(
         "--workspaces",
         type=Path,

@@ -1,6 +1,7 @@
 """Synthetic workspaces on `default@1.0.0`. The same arguments give the same bytes."""
 
 import random
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate
@@ -43,6 +44,10 @@ def concept(title: str, sections: dict[str, str], rows: Iterable[tuple[str, str]
     return f"---\n{fields}---\n\n# {title}\n{body}"
 
 
+def links_in(text: str) -> list[str]:
+    return re.findall(r"\[\[(.+?)]]", text)
+
+
 def write_concepts(root: Path, count: int) -> Landmarks:
     """Entities of about 1.3 KB in one folder, each with four body links and two rows.
 
@@ -53,6 +58,7 @@ def write_concepts(root: Path, count: int) -> Landmarks:
     prose = Prose(chance)
     names = prose.distinct_names(count)
     with_broken_link = {index * count // BROKEN_LINKS for index in range(BROKEN_LINKS)}
+    rare_word = prose.words[2_000]
 
     def linking(own: int) -> str:
         target = int(chance.random() ** 3 * (count - 1))
@@ -63,6 +69,9 @@ def write_concepts(root: Path, count: int) -> Landmarks:
         paragraphs = [f"{linking(index)} {prose.sentence(12)}" for _ in range(3)]
         if index in with_broken_link:
             paragraphs.append(prose.sentence(6, link=f"never-written-{index}"))
+        # A small workspace might otherwise lack it.
+        if index == count // 2:
+            paragraphs.append(f"Also {rare_word}.")
         sections = {
             "Definition": prose.sentence(18),
             "Explanation": "\n\n".join(paragraphs),
@@ -76,7 +85,7 @@ def write_concepts(root: Path, count: int) -> Landmarks:
             rows.append(("DEPENDS_ON", names[chance.randrange(index)]))
         title = name.replace("-", " ").capitalize()
         (root / f"{name}.md").write_bytes(concept(title, sections, rows).encode())
-    return Landmarks("bench", names[0], names[-1], prose.words[0], prose.words[2_000])
+    return Landmarks("bench", names[0], names[-1], prose.words[0], rare_word)
 
 
 class Prose:

@@ -1,29 +1,36 @@
 """What an agent waits for when it asks a question of a running server."""
 
-from harness import Bench, BenchError, Workspace, duration, print_by_size
+from functools import partial
+from typing import Any
+
+from harness import Bench, Figures, print_by_size
 from mcp_server import McpServer
 
 
 def run(bench: Bench) -> None:
-    print_by_size(bench, measure)
+    print_by_size(bench, "Entities", measure)
 
 
-def measure(bench: Bench, workspace: Workspace) -> dict[str, str]:
+def measure(bench: Bench, size: int) -> Figures:
+    workspace = bench.workspace(size)
     names = workspace.landmarks
-    server = McpServer(bench.wikic, workspace.root)
-    entity = server.call("entity", id=names.least_linked)
-    words = entity["sections"]["definition"].split()
-    if server.call("ask", question=" ".join(words))["passages"][0]["id"] != entity["id"]:
-        raise BenchError("`ask` did not cite the entity that has the question word for word")
-    questions = {
-        "a rare word": names.rare_word,
-        "the commonest word": names.commonest_word,
-        "six words": " ".join(words[:6]),
-        f"a sentence of {len(words)} words": " ".join(words),
-    }
-    seconds = {
-        f"`ask`, {kind}": server.median_seconds(bench.runs, "ask", question=question)
-        for kind, question in questions.items()
-    }
-    server.close()
-    return {work: duration(it) for work, it in seconds.items()}
+    with McpServer(bench.wikic, workspace.root) as server:
+        entity = server.call("entity", id=names.least_linked)
+        sentence = entity["sections"]["definition"]
+        # This one waits for the index.
+        server.timed("ask", lambda it: it["passages"][0]["id"] == entity["id"], question=sentence)
+        questions = {
+            "a rare word": names.rare_word,
+            "the commonest word": names.commonest_word,
+            "six words": " ".join(sentence.split()[:6]),
+            "a sentence of 18 words": sentence,
+        }
+        return {
+            f"`ask`, {kind}": bench.median(partial(server.timed, "ask", cites, question=question))
+            for kind, question in questions.items()
+        }
+
+
+def cites(answer: Any) -> bool:
+    """Each question stands word for word in some passage."""
+    return bool(answer["passages"] and answer["coverage"] == 1)

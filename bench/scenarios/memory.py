@@ -1,10 +1,11 @@
 """What an agent waits for when it picks work up, and when it records what it has learned."""
 
+import itertools
 import random
-import statistics
 from pathlib import Path
+from typing import Any
 
-from harness import Bench, BenchError, duration, in_own_process, print_table
+from harness import PEAK, Bench, Figures, generate, print_by_size
 from mcp_server import McpServer
 from workspaces import Prose
 
@@ -13,40 +14,54 @@ TYPES = ("note", "fix", "problem", "command", "solution")
 
 
 def run(bench: Bench) -> None:
-    columns = [measure(bench, size) for size in bench.sizes]
-    header = ["Memories", *(f"{size:,}" for size in bench.sizes)]
-    print_table(header, ([work, *(column[work] for column in columns)] for work in columns[0]))
+    print_by_size(bench, "Memories", measure)
 
 
-def measure(bench: Bench, size: int) -> dict[str, str]:
+def measure(bench: Bench, size: int) -> Figures:
     with bench.empty_folder() as root:
-        texts = in_own_process(write_memories, root, size)
-        server = McpServer(bench.wikic, root)
-        if not server.call("context")["recent_notes"]:
-            raise BenchError("`context` gave no notes")
-        seconds = {"Start to first `context`": server.age()}
-        seconds["`context`, everything"] = server.median_seconds(bench.runs, "context")
-        seconds["`context`, one scope"] = server.median_seconds(bench.runs, "context", scope="s7")
-        first, *later = (remember(server, texts, run) for run in range(bench.runs + 1))
-        seconds["The first `remember`"] = first
-        seconds["`remember`, five drafts with near-duplicates"] = statistics.median(later)
-        seconds["`context` right after it"] = server.median_seconds(1, "context")
-        peak = server.close()
-    return {work: duration(it) for work, it in seconds.items()} | {"Peak memory": f"{peak:.0f} MB"}
+        texts = generate(write_memories, root, size)
+        with McpServer(bench.wikic, root) as server:
+            context(server)
+            batches = itertools.count()
+            return {
+                "Start to first `context`": server.age(),
+                "`context`, everything": bench.median(lambda: context(server)),
+                "`context`, one scope": bench.median(lambda: context(server, "bench/s0")),
+                "The first `remember`": remember(server, texts, next(batches)),
+                "`remember`, five drafts with near-duplicates": bench.median(
+                    lambda: remember(server, texts, next(batches))
+                ),
+                "`context` right after it": context(server),
+                PEAK: server.close(),
+            }
+
+
+def context(server: McpServer, scope: str = "bench") -> float:
+    def has_notes_of_scope(answer: Any) -> bool:
+        scopes = [f"{note['scope']}/" for note in answer["recent_notes"]]
+        return bool(scopes) and all(it.startswith(f"{scope}/") for it in scopes)
+
+    return server.timed("context", has_notes_of_scope, **({"scope": scope} if "/" in scope else {}))
 
 
 def remember(server: McpServer, texts: list[str], run: int) -> float:
     drafts = [
-        {"draft_key": str(key), "type": "fix", "title": f"Try {run} {key}", "content": f"{text} So."}
+        {
+            "draft_key": str(key),
+            "type": "fix",
+            "title": f"Try {run} {key}",
+            "content": f"{text} So.",
+        }
         for key, text in enumerate(texts)
     ]
     edges = [{"from": "0", "type": "BUILDS_ON", "to": "1"}]
-    start = server.age()
-    ack = server.call("remember", memories=drafts, edges=edges, batch_id=f"run-{run}")
-    seconds = server.age() - start
-    if len({it["draft_key"] for it in ack["similar_to"]}) < len(drafts):
-        raise BenchError("`remember` missed a near-duplicate")
-    return seconds
+    return server.timed(
+        "remember",
+        lambda ack: len({it["draft_key"] for it in ack["similar_to"]}) == len(drafts),
+        memories=drafts,
+        edges=edges,
+        batch_id=f"run-{run}",
+    )
 
 
 def write_memories(root: Path, count: int) -> list[str]:
@@ -64,5 +79,6 @@ def write_memories(root: Path, count: int) -> list[str]:
         row = f"**{'SOLVES' if index % 2 else 'REPLACES'}**: [[{names[index - 2]}]]"
         rows = f"\n## Relationships\n- {row}\n" if kind == "solution" and index < count - 5 else ""
         head = f"---\ntype: {kind}\ncreated_date: {date}\n---\n\n# {name.replace('-', ' ')}\n\n"
-        (root / f"s{index * SCOPES // count}" / f"{name}.md").write_text(f"{head}{texts[-1]}\n{rows}")
+        folder = root / f"s{index * SCOPES // count}"
+        (folder / f"{name}.md").write_text(f"{head}{texts[-1]}\n{rows}")
     return texts

@@ -1,46 +1,58 @@
 """What an agent waits for while it works on a hierarchy of named entities."""
 
 import random
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from harness import Bench, BenchError, duration, in_own_process, print_table
-from mcp_server import McpServer
+from harness import Bench, Figures, generate, print_by_size
+from mcp_server import McpServer, is_durable
 from workspaces import Prose
 
 CHILDREN_PER_PARENT = 200
 
 
 def run(bench: Bench) -> None:
-    columns = [measure(bench, size) for size in bench.sizes]
-    header = ["Named entities", *(f"{size:,}" for size in bench.sizes)]
-    print_table(header, ([work, *(column[work] for column in columns)] for work in columns[0]))
+    print_by_size(bench, "Named entities", measure)
 
 
-def measure(bench: Bench, size: int) -> dict[str, str]:
+def measure(bench: Bench, size: int) -> Figures:
     with bench.empty_folder() as root:
-        top, name = in_own_process(write_organisation, root, size)
-        typo = name[:2] + name[3:]
-        server = McpServer(bench.wikic, root)
-        if server.call("resolve", q=typo)["candidates"][0]["name"] != name:
-            raise BenchError(f"{typo!r} did not resolve to {name!r}")
-        seconds = {"Start to first `resolve`": server.age()}
-        server.call("graph")
-        calls: list[tuple[str, str, dict[str, object]]] = [
-            ("`resolve`, an exact name", "resolve", {"q": name}),
-            ("`resolve`, a typo", "resolve", {"q": typo}),
-            ("`resolve`, a name like half of all", "resolve", {"q": "Depot 77"}),
-            ("`graph`, a page of 50 children", "graph", {"id": top, "page": 2}),
-            ("`graph`, a path", "graph", {"id": name, "view": "path"}),
-        ]
-        for work, tool, arguments in calls:
-            seconds[work] = server.median_seconds(bench.runs, tool, **arguments)
-        start = server.age()
-        server.call("create", entity_type="department", title="Newly founded", parent=top)
-        seconds["The first `create`"] = server.age() - start
-        seconds["`resolve` right after it"] = server.median_seconds(1, "resolve", q="Newly founded")
-        seconds["`graph` right after it"] = server.median_seconds(1, "graph", id=top)
-        server.close()
-    return {work: duration(it) for work, it in seconds.items()}
+        top, name = generate(write_organisation, root, size)
+        with McpServer(bench.wikic, root) as server:
+            return work(bench, server, top, name, min(size - 1, CHILDREN_PER_PARENT))
+
+
+def work(bench: Bench, server: McpServer, top: str, name: str, children: int) -> Figures:
+    def resolve(query: str, meant: str) -> float:
+        return server.timed("resolve", lambda it: it["candidates"][0]["name"] == meant, q=query)
+
+    def second_page(total: int) -> float:
+        return server.timed(
+            "graph", lambda it: it["total"] == total and it["children"], id=top, page=2
+        )
+
+    def leads_from_top(answer: Any) -> bool:
+        return (answer["path"][0]["id"], answer["path"][-1]["name"]) == (top, name)
+
+    typo, new = name[:2] + name[3:], "Newly founded"
+    resolve(typo, name)
+    return {
+        "Start to first `resolve`": server.age(),
+        "The first `graph`": second_page(children),
+        "`resolve`, an exact name": bench.median(lambda: resolve(name, name)),
+        "`resolve`, a typo": bench.median(lambda: resolve(typo, name)),
+        "`resolve`, a name like half of all": bench.median(lambda: resolve("Depot 27", "Depot 27")),
+        "`graph`, a page of 50 children": bench.median(lambda: second_page(children)),
+        "`graph`, a path": bench.median(
+            partial(server.timed, "graph", leads_from_top, id=name, view="path")
+        ),
+        "The first `create`": server.timed(
+            "create", is_durable, entity_type="department", title=new, parent=top
+        ),
+        "`resolve` right after it": resolve(new, new),
+        "`graph` right after it": second_page(children + 1),
+    }
 
 
 def write_organisation(root: Path, count: int) -> tuple[str, str]:

@@ -1,0 +1,67 @@
+"""What an agent waits for in `wikic mcp`: the start, reads, and writes that are synced to disk."""
+
+from functools import cache
+
+from agent import Agent, truth_of
+from harness import ADDED, Bench, Figures, print_by_size, summarise
+from mcp_server import McpServer, is_durable
+
+CACHED_SEARCH = "Start to the first `search`, with the cache"
+PEAK_INDEXING = "Peak memory, a start with no cache"
+PEAK_WORKING = "Peak memory, all the rest"
+
+
+def run(bench: Bench) -> None:
+    print_by_size(bench, "Entities", measure)
+
+
+@cache
+def measure(bench: Bench, size: int) -> Figures:
+    truth, root = truth_of(bench, size), bench.workspace(size).root
+
+    def cold_start() -> Figures:
+        with McpServer(bench.wikic, bench.workspace(size).root) as server:
+            return Agent(server, truth).first_answers() | {PEAK_INDEXING: server.close()}
+
+    def cached_start() -> float:
+        with McpServer(bench.wikic, root) as server:
+            Agent(server, truth).search(truth.names.rare_word)
+            return server.age()
+
+    figures = summarise(bench.repeat(cold_start))
+    peak_indexing = figures.pop(PEAK_INDEXING)
+    figures[CACHED_SEARCH] = bench.median(cached_start)
+    with McpServer(bench.wikic, root) as server:
+        agent = Agent(server, truth)
+        agent.first_answers()
+        figures |= dict(agent.later_answers(bench))
+        figures["`overview`, again"] = bench.median(agent.overview)
+        figures["`search`, a sentence of 18 words"] = bench.median(lambda: search_sentence(agent))
+        figures |= summarise(bench.repeat(lambda: writes(agent)))
+        return figures | {PEAK_INDEXING: peak_indexing, PEAK_WORKING: server.close()}
+
+
+def search_sentence(agent: Agent) -> float:
+    entity = agent.server.call("entity", id=agent.truth.names.least_linked)
+    sentence = entity["sections"]["definition"]
+    return agent.server.timed(
+        "search", lambda it: it["hits"][0]["id"] == entity["id"], text=sentence
+    )
+
+
+def writes(agent: Agent) -> Figures:
+    figures = {"`create`": agent.create()}
+    server, own = agent.server, agent.newest_id()
+    leaf = agent.id_of(agent.truth.names.least_linked)
+
+    def as_read() -> dict[str, object]:
+        return {"id": own, "expected_hash": server.call("entity", id=own)["_hash"]}
+
+    edge = {"from": own, "type": "PART_OF", "to": leaf}
+    more = {"append_sections": {"definition": "More."}}
+    title = {"new_title": f"{ADDED} {agent.added} renamed"}
+    return figures | {
+        "`relate`, with its cycle check": server.timed("relate", is_durable, **edge),
+        "`update`": server.timed("update", is_durable, **as_read(), **more),
+        "`rename`": server.timed("rename", is_durable, **as_read(), **title),
+    }

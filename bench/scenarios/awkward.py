@@ -1,0 +1,216 @@
+"""`wikic check`, `lsp` and `mcp` on shapes that expose work which grows faster than its input.
+
+Each shape is measured at its full size and at a quarter of it, so linear growth is at most 4.
+"""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from harness import (
+    PEAK,
+    Bench,
+    BenchError,
+    Figures,
+    Megabytes,
+    expect,
+    expect_summary,
+    generate,
+    in_own_process,
+    print_table,
+    shown,
+)
+from lsp_server import LspServer
+from mcp_server import McpServer, is_durable
+from workspaces import concept, use_default_schema
+
+Files = Iterator[tuple[str, str]]
+
+# A word that only the focus has.
+MARK = "quartz"
+
+WORKS = [
+    "`check`",
+    "LSP start",
+    "LSP edit",
+    "MCP start",
+    "`entity`",
+    "`search`",
+    "`graph`",
+    "`changes`",
+    "`update`",
+    PEAK,
+]
+
+
+@dataclass(frozen=True)
+class Shape:
+    label: str
+    files: Callable[[int], Files]
+    # The note where the shape hurts most, which is the one that is read and edited.
+    focus: str
+    # Its size, as a share of the largest of `--sizes`.
+    share: float = 1
+    errors_per_item: int = 0
+    records_per_item: int = 0
+
+
+def run(bench: Bench) -> None:
+    failures: list[str] = []
+
+    def rows() -> Iterator[list[str]]:
+        for shape in SHAPES:
+            size = int(bench.sizes[-1] * shape.share)
+            label = shape.label.format(f"{size:,}")
+            try:
+                # Some answers are large, and would count towards the peaks of later programs.
+                part, full = (in_own_process(measure, bench, shape, n) for n in (size // 4, size))
+                yield [label, *(f"{shown(full[it])} ({full[it] / part[it]:.1f})" for it in WORKS)]
+            except BenchError as error:
+                failures.append(f"{label}: {error}")
+
+    print_table(["Shape", *WORKS], rows())
+    print("\nIn brackets: how many times the figure for a quarter of the size.")
+    expect(not failures, "\n".join(failures))
+
+
+def measure(bench: Bench, shape: Shape, size: int) -> Figures:
+    errors = size * shape.errors_per_item
+    with bench.empty_folder() as root:
+        generate(write, bench.wikic, root, shape, size)
+        check = bench.run_once([bench.wikic, "check", root], exit_code=min(errors, 1))
+        expect_summary(check, f": {errors} errors" if errors else ": no findings")
+        with McpServer(bench.wikic, root) as agent:
+            figures = agent_work(agent, shape.focus, size * shape.records_per_item)
+            peak = max(check.peak_megabytes, agent.close())
+        with LspServer([bench.wikic, "lsp"], root, root / f"{shape.focus}.md") as editor:
+            editor.wait_for_errors(errors)
+            return figures | {
+                "`check`": check.seconds,
+                "LSP start": editor.age(),
+                "LSP edit": bench.median(lambda: editor.toggle_link("plain"), per_run=2),
+                PEAK: Megabytes(max(peak, editor.close())),
+            }
+
+
+def agent_work(server: McpServer, focus: str, records: int) -> Figures:
+    """Each is the first call of its kind, so it pays for whatever the server builds lazily."""
+    own = f"bench--{focus}"
+    server.timed("entity", lambda it: it["title"] == "On plain", id="bench--plain")
+    figures = {
+        "MCP start": server.age(),
+        "`entity`": server.timed(
+            "entity", lambda it: it["title"] == f"On {focus}", id=own, include=["backlinks"]
+        ),
+        "`search`": server.timed(
+            "search", lambda it: it["hits"][0]["id"] == own, query={"any": [MARK]}
+        ),
+        "`graph`": sum(
+            server.timed("graph", lambda it: it["path"][-1]["id"] == own, id=own, view=view)
+            for view in ("tree", "related")
+        ),
+        "`changes`": server.timed("changes", lambda it: it["_total"] == records, id=own),
+    }
+    return figures | {"`update`": append(server, own)}
+
+
+def append(server: McpServer, own: str) -> float:
+    seen = server.call("entity", id=own, sections=["definition"])["_hash"]
+    more = {"explanation": "More."}
+    return server.timed("update", is_durable, id=own, expected_hash=seen, append_sections=more)
+
+
+def write(wikic: Path, root: Path, shape: Shape, size: int) -> None:
+    use_default_schema(root)
+    for path, text in [note("plain"), *shape.files(size)]:
+        if path == f"{shape.focus}.md":
+            text = text.replace("A note.", f"A note with {MARK}.", 1)
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_bytes(text.encode())
+    if shape.records_per_item:
+        write_history(wikic, root, shape.focus, size * shape.records_per_item)
+
+
+def write_history(wikic: Path, root: Path, focus: str, count: int) -> None:
+    """Has wikic record one edit, and copies that record to `count` moments of one year."""
+    with McpServer(wikic, root) as server:
+        append(server, f"bench--{focus}")
+    (original,) = (it for it in (root / ".wikic").rglob("*.json") if it.stem[0].isdigit())
+    record = json.loads(original.read_text())
+    original.unlink()
+    for index in range(count):
+        at = datetime(2025, 1, 1, tzinfo=UTC) + timedelta(days=365) * index / count
+        name = f"{at:%Y%m%d-%H%M%S-%f}-{index:06x}"
+        path = root / f".wikic/history/{at:%Y-%m}/{name}.json"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        settled = {"id": name, "at": at.isoformat(), "status": "applied", "reasons": []}
+        path.write_text(json.dumps(record | settled, indent=2))
+
+
+def note(name: str, text: str = "Nothing more.", parent: str = "") -> tuple[str, str]:
+    sections = {"Definition": "A note.", "Explanation": text}
+    return f"{name}.md", concept(f"On {name}", sections, [("PART_OF", parent)] if parent else [])
+
+
+def hub(size: int) -> Files:
+    yield note("hub")
+    yield from (note(f"spoke-{index}", "See [[hub#Definition]].", "hub") for index in range(size))
+
+
+def chain(size: int) -> Files:
+    yield note("level-0")
+    yield from (note(f"level-{index}", parent=f"level-{index - 1}") for index in range(1, size))
+    yield note("deepest", parent=f"level-{size - 1}")
+
+
+def ring(size: int) -> Files:
+    for index in range(size):
+        yield note(f"step-{index}", parent=f"step-{(index + 1) % size}")
+
+
+def index_pages(size: int) -> Files:
+    for index in range(size):
+        links = f"[[index]], [[topic-{index // 2}/index]] and [up](../topic-{index // 3}/index.md)."
+        yield note(f"topics/topic-{index}/index", links)
+
+
+def typos(size: int) -> Files:
+    for index in range(size):
+        yield note(f"harbour-chart-{index}", f"See [[harbuor-chart-{index // 2}]].")
+
+
+def broken_line(size: int) -> Files:
+    yield note("list", " ".join(f"café [[gone-{index}]]" for index in range(size)))
+
+
+def suppressed_lines(size: int) -> Files:
+    lines = (f"- [[gone-{index}]] <!-- wikic-ignore unresolved-link -->" for index in range(size))
+    yield note("list", "\n".join(lines))
+
+
+def long_file(size: int) -> Files:
+    words = "A hundred bytes of a very long page, with"
+    parts = (
+        f"### Part {index}\n{words} a link to [[#Part {index // 2}]] and [[plain]].\n"
+        for index in range(size)
+    )
+    yield note("long", "\n".join(parts))
+
+
+def one_note(_: int) -> Files:
+    yield note("only")
+
+
+SHAPES = [
+    Shape("One entity with {} backlinks", hub, "hub"),
+    Shape("A hierarchy {} deep", chain, "deepest"),
+    Shape("One cycle of {} entities", ring, "step-0", errors_per_item=1),
+    Shape("{} files named `index.md`", index_pages, "topics/topic-0/index", share=0.1),
+    Shape("{} broken links, each a typo", typos, "harbour-chart-0", share=0.5, errors_per_item=1),
+    Shape("{} broken links on one line", broken_line, "list", share=0.5, errors_per_item=1),
+    Shape("{} suppression comments in one file", suppressed_lines, "list", share=0.5),
+    Shape("One file of {} sections, 100 bytes each", long_file, "long"),
+    Shape("{} history records of one entity", one_note, "only", records_per_item=1),
+]
