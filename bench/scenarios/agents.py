@@ -3,12 +3,11 @@
 from functools import cache
 
 from agent import Agent, truth_of
-from harness import ADDED, Bench, Figures, print_by_size, summarise
+from harness import ADDED, PEAK, Bench, Figures, expect, print_by_size, summarise
 from mcp_server import McpServer, is_durable
 
 CACHED_SEARCH = "Start to the first `search`, with the cache"
-PEAK_INDEXING = "Peak memory, a start with no cache"
-PEAK_WORKING = "Peak memory, all the rest"
+PEAK_INDEXING = "Peak memory, up to the first `search`"
 
 
 def run(bench: Bench) -> None:
@@ -30,15 +29,17 @@ def measure(bench: Bench, size: int) -> Figures:
 
     figures = summarise(bench.repeat(cold_start))
     peak_indexing = figures.pop(PEAK_INDEXING)
+    expect(any((root / ".wikic/cache").rglob("*.segment")), "the search left no cache")
     figures[CACHED_SEARCH] = bench.median(cached_start)
-    with McpServer(bench.wikic, root) as server:
+    # It has no cache, so that its peak is that of indexing and of all the rest in one process.
+    with McpServer(bench.wikic, bench.workspace(size).root) as server:
         agent = Agent(server, truth)
         agent.first_answers()
         figures |= dict(agent.later_answers(bench))
         figures["`overview`, again"] = bench.median(agent.overview)
         figures["`search`, a sentence of 18 words"] = bench.median(lambda: search_sentence(agent))
         figures |= summarise(bench.repeat(lambda: writes(agent)))
-        return figures | {PEAK_INDEXING: peak_indexing, PEAK_WORKING: server.close()}
+        return figures | {PEAK_INDEXING: peak_indexing, PEAK: server.close()}
 
 
 def search_sentence(agent: Agent) -> float:

@@ -32,5 +32,4 @@ def measure(bench: Bench, size: int) -> Figures:
 
 
 def cites(answer: Any) -> bool:
-    """Each question stands word for word in some passage."""
-    return bool(answer["passages"] and answer["coverage"] == 1)
+    return bool(answer["passages"] and not answer["abstained"])

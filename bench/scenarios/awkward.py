@@ -24,6 +24,7 @@ from harness import (
 )
 from lsp_server import LspServer
 from mcp_server import McpServer, is_durable
+from stdio_server import Json
 from workspaces import concept, use_default_schema
 
 Files = Iterator[tuple[str, str]]
@@ -55,6 +56,8 @@ class Shape:
     share: float = 1
     errors_per_item: int = 0
     records_per_item: int = 0
+    children_per_item: int = 0
+    ancestors_per_item: int = 0
 
 
 def run(bench: Bench) -> None:
@@ -83,7 +86,7 @@ def measure(bench: Bench, shape: Shape, size: int) -> Figures:
         check = bench.run_once([bench.wikic, "check", root], exit_code=min(errors, 1))
         expect_summary(check, f": {errors} errors" if errors else ": no findings")
         with McpServer(bench.wikic, root) as agent:
-            figures = agent_work(agent, shape.focus, size * shape.records_per_item)
+            figures = agent_work(agent, shape, size)
             peak = max(check.peak_megabytes, agent.close())
         with LspServer([bench.wikic, "lsp"], root, root / f"{shape.focus}.md") as editor:
             editor.wait_for_errors(errors)
@@ -95,9 +98,15 @@ def measure(bench: Bench, shape: Shape, size: int) -> Figures:
             }
 
 
-def agent_work(server: McpServer, focus: str, records: int) -> Figures:
+def agent_work(server: McpServer, shape: Shape, size: int) -> Figures:
     """Each is the first call of its kind, so it pays for whatever the server builds lazily."""
-    own = f"bench--{focus}"
+    focus, own, records = shape.focus, f"bench--{shape.focus}", size * shape.records_per_item
+
+    def has_whole_tree(tree: Json) -> bool:
+        ancestors = len(tree["path"]) + tree.get("path_omitted", 0) - 1
+        has_children = tree["total"] >= size * shape.children_per_item
+        return bool(has_children and ancestors >= size * shape.ancestors_per_item)
+
     server.timed("entity", lambda it: it["title"] == "On plain", id="bench--plain")
     figures = {
         "MCP start": server.age(),
@@ -107,10 +116,8 @@ def agent_work(server: McpServer, focus: str, records: int) -> Figures:
         "`search`": server.timed(
             "search", lambda it: it["hits"][0]["id"] == own, query={"any": [MARK]}
         ),
-        "`graph`": sum(
-            server.timed("graph", lambda it: it["path"][-1]["id"] == own, id=own, view=view)
-            for view in ("tree", "related")
-        ),
+        "`graph`": server.timed("graph", has_whole_tree, id=own)
+        + server.timed("graph", lambda it: it["path"][-1]["id"] == own, id=own, view="related"),
         "`changes`": server.timed("changes", lambda it: it["_total"] == records, id=own),
     }
     return figures | {"`update`": append(server, own)}
@@ -204,8 +211,8 @@ def one_note(_: int) -> Files:
 
 
 SHAPES = [
-    Shape("One entity with {} backlinks", hub, "hub"),
-    Shape("A hierarchy {} deep", chain, "deepest"),
+    Shape("One entity with {} backlinks", hub, "hub", children_per_item=1),
+    Shape("A hierarchy {} deep", chain, "deepest", ancestors_per_item=1),
     Shape("One cycle of {} entities", ring, "step-0", errors_per_item=1),
     Shape("{} files named `index.md`", index_pages, "topics/topic-0/index", share=0.1),
     Shape("{} broken links, each a typo", typos, "harbour-chart-0", share=0.5, errors_per_item=1),

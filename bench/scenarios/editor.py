@@ -14,6 +14,8 @@ FIRST_LINK = "LSP start to the first go-to-link"
 EDIT = "Edit to findings"
 
 SAMPLES_PER_RUN = 20
+# Long enough for the server to start on the findings of the other files.
+PAUSE_SECONDS = 0.3
 
 
 def run(bench: Bench) -> None:
@@ -37,11 +39,13 @@ def measure(bench: Bench, size: int) -> Figures:
     with open_leaf(command, workspace) as server:
         server.wait_for_errors(BROKEN_LINKS)
         edits = bench.repeat(lambda: server.toggle_link(hub), per_run=SAMPLES_PER_RUN)
+        after_pause = bench.median(partial(edit_after_pause, server, hub))
         completions = [bench.median(partial(complete, server, hub[:n])) for n in range(7)]
         about_hub = partial(ask_about, server, workspace, hub)
         return figures | {
             EDIT: statistics.median(edits),
             "Edit to findings, the slowest": max(edits),
+            "Edit to findings, after a pause": after_pause,
             "Edit and completion, the slowest prefix": max(completions),
             "Backlinks of the most linked entity": about_hub("backlinks", counts_children),
             # Prose names it only by chance, so there may be none.
@@ -53,6 +57,11 @@ def measure(bench: Bench, size: int) -> Figures:
 def open_leaf(command: list[str], workspace: Workspace, **options: float) -> LspServer:
     note = workspace.root / f"{workspace.landmarks.least_linked}.md"
     return LspServer(command, workspace.root, note, **options)
+
+
+def edit_after_pause(server: LspServer, name: str) -> float:
+    time.sleep(PAUSE_SECONDS)
+    return server.toggle_link(name)
 
 
 def complete(server: LspServer, prefix: str) -> float:

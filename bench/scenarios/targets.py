@@ -47,7 +47,7 @@ def rows(bench: Bench, size: int) -> Iterator[Row]:
     yield at_most_times("Cold `wikic check`", check.seconds, "`rg`", rg, 4)
     yield at_most("Peak memory of `check`", check.peak_megabytes, {}, MOST_MEMORY)
     yield at_most("Peak memory of `lsp`", lsp[PEAK], of_peers(PEAK), MOST_MEMORY)
-    mcp_peak = max(mcp[agents.PEAK_INDEXING], mcp[agents.PEAK_WORKING])
+    mcp_peak = max(mcp[agents.PEAK_INDEXING], mcp[PEAK])
     yield at_most("Peak memory of `mcp`", mcp_peak, of_peers(PEAK, speak_mcp=True), MOST_MEMORY)
     first_link, edit = lsp[editor.FIRST_LINK], lsp[editor.EDIT]
     yield at_most_times(editor.FIRST_LINK, first_link, "`rg`", rg, 5)
