@@ -1,13 +1,12 @@
 """The work that is asked of every MCP server in the same words, with a check of each answer."""
 
 import subprocess
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from harness import ADDED, Bench, Figures
+from harness import ADDED, Answers, Bench, Figures
 from mcp_server import McpServer
 from workspaces import Landmarks, links_in
 
@@ -59,7 +58,7 @@ class Agent:
         self.search(self.truth.names.rare_word)
         return {FIRST_ENTITY: first_entity, FIRST_SEARCH: self.server.age()}
 
-    def later_answers(self, bench: Bench) -> Iterator[tuple[str, float]]:
+    def later_answers(self, bench: Bench) -> Answers:
         names = self.truth.names
         yield "`entity`", bench.median(self.read)
         yield RARE_SEARCH, bench.median(lambda: self.search(names.rare_word))

@@ -35,6 +35,8 @@ class Megabytes(float):
 
 
 Figures = dict[str, float]
+# Figures as they are measured, so that a failure does not lose the earlier ones.
+Answers = Iterator[tuple[str, float]]
 
 
 @dataclass(frozen=True)

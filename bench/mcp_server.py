@@ -6,19 +6,28 @@ from pathlib import Path
 from typing import IO, Any
 
 from harness import BenchError
-from stdio_server import StdioServer
+from stdio_server import PATIENCE_SECONDS, StdioServer
 
 
 class McpServer(StdioServer):
-    def __init__(self, program: Path, root: Path, arguments: Sequence[str] = ("mcp",)) -> None:
-        super().__init__([program, *arguments], root)
+    def __init__(
+        self,
+        program: Path,
+        root: Path,
+        arguments: Sequence[str] = ("mcp",),
+        patience: float = PATIENCE_SECONDS,
+    ) -> None:
+        super().__init__([program, *arguments], root, patience)
         client = {"name": "bench", "version": "1"}
         hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
         self.request("initialize", hello)
         self.send(method="notifications/initialized")
 
     def call(self, tool: str, **arguments: object) -> Any:
-        result = self.request("tools/call", {"name": tool, "arguments": arguments})
+        try:
+            result = self.request("tools/call", {"name": tool, "arguments": arguments})
+        except BenchError as error:
+            raise BenchError(f"`{tool}`: {error}") from error
         if result.get("isError"):
             raise BenchError(f"`{tool}` refused: {result['content'][0]['text']:.1000}")
         return result.get("structuredContent") or result["content"][0]["text"]

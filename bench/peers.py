@@ -3,18 +3,16 @@
 import json
 import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from agent import Agent, truth_of
-from harness import PEAK, Bench, BenchError, Figures, generate, remove_additions
+from harness import PEAK, Answers, Bench, BenchError, Figures, generate, remove_additions
 from mcp_server import McpServer
 from scenarios.editor import EDIT, FIRST_LINK, open_leaf
 from workspaces import links_in
-
-Answers = Iterator[tuple[str, float]]
 
 MEMSTEAD = "memstead-mcp"
 # No target rests on a language server's figures, so none is worth a long wait.

@@ -85,15 +85,21 @@ class StdioServer(ABC):
         assert self.process.stdout
         self.waiting_since = time.perf_counter()
         while body := self.read_body(self.process.stdout):
-            message: Json = json.loads(body)
+            try:
+                message: Json = json.loads(body)
+            except ValueError:
+                # A server that is killed while it writes leaves half a message.
+                continue
             if "method" in message:
                 self.notice(message)
             if is_wanted(message):
                 return message
-        if self.is_overdue():
-            raise BenchError(f"no answer within {self.patience} s")
         self.log.seek(0)
-        raise BenchError(f"it ended: {self.log.read()[-500:].decode(errors='replace').strip()}")
+        cause = f"it ended: {self.log.read()[-500:].decode(errors='replace').strip()}"
+        if self.is_overdue():
+            cause = f"no answer within {self.patience} s"
+        self.close()
+        raise BenchError(cause)
 
     def notice(self, message: Json) -> None:
         """Takes a request or notification from the server."""

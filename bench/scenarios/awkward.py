@@ -11,10 +11,10 @@ from pathlib import Path
 
 from harness import (
     PEAK,
+    Answers,
     Bench,
     BenchError,
     Figures,
-    Megabytes,
     expect,
     expect_summary,
     generate,
@@ -31,6 +31,7 @@ Files = Iterator[tuple[str, str]]
 
 # A word that only the focus has.
 MARK = "quartz"
+PATIENCE_SECONDS = 30
 
 WORKS = [
     "`check`",
@@ -63,64 +64,74 @@ class Shape:
 def run(bench: Bench) -> None:
     failures: list[str] = []
 
-    def rows() -> Iterator[list[str]]:
-        for shape in SHAPES:
-            size = int(bench.sizes[-1] * shape.share)
-            label = shape.label.format(f"{size:,}")
-            try:
-                # Some answers are large, and would count towards the peaks of later programs.
-                part, full = (in_own_process(measure, bench, shape, n) for n in (size // 4, size))
-                yield [label, *(f"{shown(full[it])} ({full[it] / part[it]:.1f})" for it in WORKS)]
-            except BenchError as error:
-                failures.append(f"{label}: {error}")
+    def row(shape: Shape) -> list[str]:
+        size = int(bench.sizes[-1] * shape.share)
+        # Some answers are large, and would count towards the peaks of later programs.
+        part, part_failures = in_own_process(measure, bench, shape, size // 4)
+        full, full_failures = in_own_process(measure, bench, shape, size)
+        failures.extend(part_failures + full_failures)
+        cells = {it: f"{shown(full[it])} ({full[it] / part[it]:.1f})" for it in full if it in part}
+        return [shape.label.format(f"{size:,}"), *(cells.get(it, "**failed**") for it in WORKS)]
 
-    print_table(["Shape", *WORKS], rows())
+    print_table(["Shape", *WORKS], map(row, SHAPES))
     print("\nIn brackets: how many times the figure for a quarter of the size.")
     expect(not failures, "\n".join(failures))
 
 
-def measure(bench: Bench, shape: Shape, size: int) -> Figures:
-    errors = size * shape.errors_per_item
+def measure(bench: Bench, shape: Shape, size: int) -> tuple[Figures, list[str]]:
+    """The figures of each program up to its first failure, and those failures."""
+    figures: Figures = {}
+    failures = []
     with bench.empty_folder() as root:
         generate(write, bench.wikic, root, shape, size)
-        check = bench.run_once([bench.wikic, "check", root], exit_code=min(errors, 1))
-        expect_summary(check, f": {errors} errors" if errors else ": no findings")
-        with McpServer(bench.wikic, root) as agent:
-            figures = agent_work(agent, shape, size)
-            peak = max(check.peak_megabytes, agent.close())
-        with LspServer([bench.wikic, "lsp"], root, root / f"{shape.focus}.md") as editor:
-            editor.wait_for_errors(errors)
-            return figures | {
-                "`check`": check.seconds,
-                "LSP start": editor.age(),
-                "LSP edit": bench.median(lambda: editor.toggle_link("plain"), per_run=2),
-                PEAK: Megabytes(max(peak, editor.close())),
-            }
+        for program in (check, mcp, lsp):
+            try:
+                for work, figure in program(bench, root, shape, size):
+                    figures[work] = max(figure, figures.get(work, 0))
+            except BenchError as error:
+                failures.append(f"{shape.label.format(size)}, `{program.__name__}`: {error}")
+    return figures, failures
 
 
-def agent_work(server: McpServer, shape: Shape, size: int) -> Figures:
-    """Each is the first call of its kind, so it pays for whatever the server builds lazily."""
-    focus, own, records = shape.focus, f"bench--{shape.focus}", size * shape.records_per_item
+def check(bench: Bench, root: Path, shape: Shape, size: int) -> Answers:
+    errors = size * shape.errors_per_item
+    measured = bench.run_once([bench.wikic, "check", root], exit_code=min(errors, 1))
+    expect_summary(measured, f": {errors} errors" if errors else ": no findings")
+    yield "`check`", measured.seconds
+    yield PEAK, measured.peak_megabytes
+
+
+def mcp(bench: Bench, root: Path, shape: Shape, size: int) -> Answers:
+    """Each call is the first of its kind, so it pays for whatever the server builds lazily."""
+    own, title = f"bench--{shape.focus}", f"On {shape.focus}"
+    records = size * shape.records_per_item
 
     def has_whole_tree(tree: Json) -> bool:
         ancestors = len(tree["path"]) + tree.get("path_omitted", 0) - 1
         has_children = tree["total"] >= size * shape.children_per_item
         return bool(has_children and ancestors >= size * shape.ancestors_per_item)
 
-    server.timed("entity", lambda it: it["title"] == "On plain", id="bench--plain")
-    figures = {
-        "MCP start": server.age(),
-        "`entity`": server.timed(
-            "entity", lambda it: it["title"] == f"On {focus}", id=own, include=["backlinks"]
-        ),
-        "`search`": server.timed(
-            "search", lambda it: it["hits"][0]["id"] == own, query={"any": [MARK]}
-        ),
-        "`graph`": server.timed("graph", has_whole_tree, id=own)
-        + server.timed("graph", lambda it: it["path"][-1]["id"] == own, id=own, view="related"),
-        "`changes`": server.timed("changes", lambda it: it["_total"] == records, id=own),
-    }
-    return figures | {"`update`": append(server, own)}
+    with McpServer(bench.wikic, root, patience=PATIENCE_SECONDS) as server:
+        timed = server.timed
+        timed("entity", lambda it: it["title"] == "On plain", id="bench--plain")
+        yield "MCP start", server.age()
+        extra = ["backlinks"]
+        yield "`entity`", timed("entity", lambda it: it["title"] == title, id=own, include=extra)
+        yield "`search`", timed("search", lambda it: it["hits"][0]["id"] == own, text=MARK)
+        tree = timed("graph", has_whole_tree, id=own)
+        yield "`graph`", tree + timed("graph", lambda it: it["id"] == own, id=own, view="related")
+        yield "`changes`", timed("changes", lambda it: it["_total"] == records, id=own)
+        yield "`update`", append(server, own)
+        yield PEAK, server.close()
+
+
+def lsp(bench: Bench, root: Path, shape: Shape, size: int) -> Answers:
+    focus = root / f"{shape.focus}.md"
+    with LspServer([bench.wikic, "lsp"], root, focus, PATIENCE_SECONDS) as server:
+        server.wait_for_errors(size * shape.errors_per_item)
+        yield "LSP start", server.age()
+        yield "LSP edit", bench.median(lambda: server.toggle_link("plain"))
+        yield PEAK, server.close()
 
 
 def append(server: McpServer, own: str) -> float:
