@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
-use crate::client::{Editor, each};
+use crate::client::{Editor, each, uri_of};
+use crate::support::Vault;
 
 fn rename(editor: &mut Editor, path: &str, character: u32, name: &str) -> Value {
     let mut params = editor.at(path, 0, character);
@@ -11,6 +12,13 @@ fn rename(editor: &mut Editor, path: &str, character: u32, name: &str) -> Value 
 fn will_rename(editor: &mut Editor, from: &str, to: &str) -> Value {
     let files = json!([{"oldUri": editor.uri(from), "newUri": editor.uri(to)}]);
     editor.request("workspace/willRenameFiles", json!({"files": files}))
+}
+
+/// A warning is sent before the response that it is about.
+#[track_caller]
+fn expect_warning(editor: &mut Editor, words: &str) {
+    let heard = json!(std::mem::take(&mut editor.notifications)).to_string();
+    assert!(heard.contains(words), "{heard}");
 }
 
 #[test]
@@ -71,9 +79,7 @@ fn moving_a_folder_or_an_attachment_in_the_explorer_updates_links() {
     );
     assert_eq!(will_rename(&mut editor, "unknown", "other"), Value::Null);
     assert_eq!(will_rename(&mut editor, "p.png", "p|q.png"), Value::Null);
-    editor.wait_until(|editor| {
-        json!(editor.notifications).to_string().contains("no link was updated")
-    });
+    expect_warning(&mut editor, "no link was updated");
     let edit = will_rename(&mut editor, "shed", "barn");
     editor.apply(&edit);
     assert_eq!(editor.vault.read("a.md"), "[[barn/saw]] [s](barn/saw.md) ![[p.png]]");
@@ -90,4 +96,58 @@ fn each_quick_fix_for_a_broken_link_clears_the_finding() {
         assert!(editor.vault.findings(&[]).is_empty(), "{}", actions[index]);
         editor.wait_until(|editor| editor.findings().is_empty());
     }
+}
+
+#[test]
+fn no_action_creates_a_file_that_exists_or_would_be_left_out() {
+    let mut editor = Editor::new(
+        "//- a.md\n## Plan\n[[drafts/x]]\n[[drafts/new]]\n[[plan]]\n[[old/X]]\n[[free]]\
+        \n//- .gitignore\nplan.md\nPLAN-2.md\nOld/\n//- wikic.toml\nexclude = ['drafts/**']\
+        \n//- plan.md\nmine\n//- PLAN-2.md\nmine\n//- drafts/x.md\nmine\n//- Old/x.md\nmine",
+    );
+    let created = Vec::from_iter((0..6).flat_map(|line| {
+        let actions = editor.ask("codeAction", "a.md", line, 4);
+        let steps = actions.as_array().unwrap().iter().map(|it| &it["edit"]["documentChanges"][0]);
+        Vec::from_iter(steps.filter(|it| it["kind"] == "create").map(|it| editor.path(&it["uri"])))
+    }));
+    assert_eq!(created, ["plan-3.md", "free.md"]);
+
+    let mem = editor.request("wikic/types", json!({}))[0].take();
+    for title in ["Plan", "Plan 2"] {
+        let params = json!({"root": mem["root"], "mem": mem["mem"], "title": title});
+        let response = editor.try_request("wikic/newEntity", params);
+        assert!(response["error"]["message"].to_string().contains("exists"), "{response}");
+    }
+}
+
+#[test]
+fn a_move_that_breaks_links_gets_a_warning() {
+    let mut editor =
+        Editor::new("//- a.md\n[[saw]] [[awl]]\n//- saw.md\n//- shed/awl.md\n//- .gitignore\ntmp/");
+    for (from, to, words) in [
+        ("saw.md", "tmp/saw.md", "`tmp/saw.md` would be ignored"),
+        ("shed", "tmp/shed", "`tmp/shed/awl.md` would be ignored"),
+        ("saw.md", "saw.txt", "no link was updated"),
+    ] {
+        will_rename(&mut editor, from, to);
+        expect_warning(&mut editor, words);
+    }
+    let outside = uri_of(&editor.vault.root.with_file_name("saw.md"));
+    let files = json!([{"oldUri": editor.uri("saw.md"), "newUri": outside}]);
+    editor.request("workspace/willRenameFiles", json!({"files": files}));
+    expect_warning(&mut editor, "`saw.md` leaves the workspace");
+
+    will_rename(&mut editor, "a.md", "tmp/a.md");
+    assert!(!json!(editor.notifications).to_string().contains("showMessage"));
+}
+
+#[test]
+fn a_rename_tells_of_the_notes_that_it_could_not_read() {
+    let vault = Vault::new("//- a.md\n[[saw]]\n//- saw.md");
+    vault.write("old.md", b"caf\xe9 [[saw]]");
+    let mut editor = Editor::with(vault, json!({}));
+    assert!(rename(&mut editor, "a.md", 3, "awl")["result"].is_object());
+    expect_warning(&mut editor, "`old.md` could not be read");
+    will_rename(&mut editor, "saw.md", "awl.md");
+    expect_warning(&mut editor, "`old.md` could not be read");
 }

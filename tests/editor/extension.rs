@@ -58,3 +58,15 @@ fn the_graph_has_stubs_and_is_clustered_when_large() {
     let cluster = editor.request("wikic/graph", json!({"uri": editor.uri(""), "cluster": 3}));
     assert_eq!(each(&cluster["nodes"], "/id").len(), 3);
 }
+
+#[test]
+fn the_status_names_each_agent_that_can_start_the_mcp_server() {
+    let principals = |config: &str| {
+        let status = Editor::new(&format!("//- wikic.toml\n{config}")).next_status();
+        json!(each(&status["agents"], "/principal"))
+    };
+    let person = "principals.owner.kind = 'person'";
+    assert_eq!(principals(""), json!([null]));
+    assert_eq!(principals(person), json!([]));
+    assert_eq!(principals(&format!("{person}\nprincipals.bot.kind = 'agent'")), json!(["bot"]));
+}

@@ -22,7 +22,7 @@ interface McpApi {
   };
 }
 
-/** Offers `wikic mcp` for each workspace to the editor's own agent. */
+/** Offers `wikic mcp` to the editor's own agent: for each workspace, or each agent that it lists. */
 export function offerMcpServers(server: Server): vscode.Disposable {
   const { lm, McpStdioServerDefinition: Definition } = vscode as McpApi;
   if (!lm?.registerMcpServerDefinitionProvider || !Definition) return vscode.Disposable.from();
@@ -33,13 +33,16 @@ export function offerMcpServers(server: Server): vscode.Disposable {
   const listener = server.onDidChange((state) => {
     if (state.kind !== "ready" || !vscode.workspace.isTrusted) return;
     const { executable, version, status } = state;
-    const offer = JSON.stringify([executable, version, status.roots]);
+    const offer = JSON.stringify([executable, version, status.agents]);
     if (offer === offered) return;
     offered = offer;
-    definitions = status.roots.map((root) => {
+    definitions = status.agents.map(({ root, principal }) => {
       const folder = vscode.Uri.parse(root).fsPath;
       const label = `wikic (${path.basename(folder)})`;
-      return new Definition(label, executable, ["-C", folder, "mcp"], {}, version);
+      const args = ["-C", folder, "mcp"];
+      if (principal === null) return new Definition(label, executable, args, {}, version);
+      args.push("--as", principal);
+      return new Definition(`${label} as ${principal}`, executable, args, {}, version);
     });
     changed.fire();
   });

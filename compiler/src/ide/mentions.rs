@@ -1,11 +1,12 @@
 //! Prose that names an entity without linking to it.
 
+use pulldown_cmark::{Event, Parser, Tag};
 use regex::{Regex, RegexBuilder};
 
 use super::{Change, FileSpan};
 use crate::resolve::{Resolution, Route};
-use crate::syntax::{LinkSyntax, non_prose_spans, parse};
-use crate::text::{Span, TextEdit, line_end, line_start};
+use crate::syntax::{LinkSyntax, MARKDOWN_OPTIONS, non_prose_spans, parse};
+use crate::text::{Span, TextEdit, apply_edits, line_start};
 use crate::{FileId, Snapshot, paths};
 
 /// The first mentions of an entity's name, title or aliases in other notes, by path.
@@ -46,16 +47,44 @@ pub fn link_mention(snapshot: &Snapshot, mention: FileSpan, target: FileId) -> O
         Resolution::File(found) if found.file == target && found.rival.is_none() && found.route != Route::Title);
     let link = match snapshot.link_target(snapshot.path(mention.file), target)? {
         _ if is_own_target => format!("[[{words}]]"),
-        name => format!("[[{name}{}{words}]]", label_pipe(text, mention.span.start())),
+        name => {
+            format!("[[{name}{}{words}]]", label_pipe(snapshot, mention.file, mention.span.start()))
+        }
     };
-    let is_one_link = matches!(&*parse(&link).links, [only] if only.span.len() == link.len());
-    is_one_link.then(|| Change::in_file(mention.file, vec![TextEdit::replace(mention.span, link)]))
+    // What stands around the words can undo the link, or make an embed of it.
+    let before = snapshot.document(mention.file);
+    let makes_the_link = |edit: &TextEdit| {
+        let end = edit.span.start() + edit.text.len();
+        let span = Span::new(end - link.len(), end);
+        apply_edits(text, [edit]).map(|text| parse(&text)).is_some_and(|after| {
+            after.links.iter().any(|it| it.span == span && it.is_wiki())
+                && after.links.len() == before.links.len() + 1
+                && after.problems.len() <= before.problems.len()
+        })
+    };
+    let with_escaped_sign = text[..mention.span.start()].strip_suffix('!').map(|lead| {
+        TextEdit::replace(Span::new(lead.len(), mention.span.end()), format!("\\!{link}"))
+    });
+    let mut edits =
+        [TextEdit::replace(mention.span, link.clone())].into_iter().chain(with_escaped_sign);
+    Some(Change::in_file(mention.file, vec![edits.find(makes_the_link)?]))
 }
 
 /// What starts a label at this place. In a table, a bare pipe would end the cell.
-pub(super) fn label_pipe(text: &str, offset: usize) -> &'static str {
-    let line = &text[line_start(text, offset)..line_end(text, offset)];
-    if line.trim_start().starts_with('|') || line.contains(" | ") { "\\|" } else { "|" }
+pub(super) fn label_pipe(snapshot: &Snapshot, file: FileId, offset: usize) -> &'static str {
+    let (text, body) = (snapshot.text(file), snapshot.document(file).body_start());
+    let line = line_start(text, offset);
+    let is_in_table = || {
+        let mut events = Parser::new_ext(&text[body..], MARKDOWN_OPTIONS).into_offset_iter();
+        events.any(|(event, range)| {
+            matches!(event, Event::Start(Tag::Table(_)))
+                && body + range.start <= offset
+                && line < body + range.end
+        })
+    };
+    // A table that is being typed may lack its second line.
+    let starts_row = text[line..offset].trim_start().starts_with('|');
+    if starts_row || (text.contains('|') && is_in_table()) { "\\|" } else { "|" }
 }
 
 /// Drops the spans that lie in code, links, headings, tags and addresses.

@@ -4,7 +4,8 @@ use super::navigation::{is_title, place_of_link};
 use super::{Change, Subject, subject_at};
 use crate::rename::{Move, Plan, Rename};
 use crate::resolve::FragmentTarget;
-use crate::text::{Span, excerpt, slug};
+use crate::syntax::fits_wiki_link;
+use crate::text::{Span, excerpt, file_names_for, is_portable_name, slug};
 use crate::{FileId, Snapshot, paths};
 
 /// What a rename at some cursor is about.
@@ -103,16 +104,27 @@ impl Renameable<'_> {
             paths::join(folder, &format!("{name}{extension}"))
         };
         Ok(match self.thing {
-            Thing::File(file) => Rename::Paths(vec![Move {
-                from: snapshot.path(file).to_string(),
-                to: path_named(file, name),
-            }]),
+            Thing::File(file) => {
+                let to = path_named(file, name);
+                if !is_portable_name(paths::file_name(&to)) {
+                    let shown = excerpt(paths::file_name(&to));
+                    return Err(format!(
+                        "not every system can hold a file named `{shown}`; choose another name"
+                    ));
+                }
+                Rename::Paths(vec![Move { from: snapshot.path(file).to_string(), to }])
+            }
             Thing::Title(file) => {
                 let is_verbatim =
                     paths::without_md(paths::file_name(snapshot.path(file))) != slug(self.name);
+                let can_name_a_file = is_portable_name(&format!("{name}.md"))
+                    && fits_wiki_link(name)
+                    && !name.contains('/')
+                    && !name.starts_with('.');
+                let slugged = file_names_for(name).next().unwrap_or_default();
                 let stem =
-                    if is_verbatim && !name.contains('/') { name.into() } else { slug(name) };
-                Rename::Entity { file, title: name.into(), path: path_named(file, &stem) }
+                    if is_verbatim && can_name_a_file { name } else { paths::without_md(&slugged) };
+                Rename::Entity { file, title: name.into(), path: path_named(file, stem) }
             }
             Thing::Heading(file, index) => Rename::Heading { file, index, text: name.into() },
             Thing::Block(file, index) => {

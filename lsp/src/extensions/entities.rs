@@ -114,6 +114,9 @@ pub(crate) fn new_entity(session: &Session, params: NewEntityParams) -> Result<O
         params.key.name.and_then(|name| view.snapshot.schemas(mem.id).entity_type(&name));
     let path = note_path(&view.snapshot, mem, entity_type, &mem.path, &params.title)
         .map_err(|error| refusal(format!("{}; {}", error.message, error.help)))?;
+    if let Some(obstacle) = view.obstacle_at(&path) {
+        return Err(refusal(obstacle));
+    }
     let uri = view.uri(&path);
     let change =
         Change { created: Some((path, skeleton(entity_type, &params.title))), ..Change::default() };

@@ -10,9 +10,10 @@ use serde::{Deserialize, Serialize};
 use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::notification::Notification;
 use tower_lsp_server::ls_types::{DiagnosticSeverity, Uri};
+use wikic_compiler::config::PrincipalKind;
 use wikic_compiler::resolve::{FragmentTarget, github_slug};
 
-use crate::session::Session;
+use crate::session::{Session, View};
 
 pub(crate) use backlinks::{backlinks, mentions};
 pub(crate) use entities::{entities, new_entity, search, types};
@@ -29,7 +30,23 @@ pub(crate) struct Status {
     entities: usize,
     errors: usize,
     warnings: usize,
-    roots: Vec<Uri>,
+    agents: Vec<Agent>,
+}
+
+/// One way in which an agent can start `wikic mcp`.
+#[derive(Serialize, Deserialize)]
+struct Agent {
+    root: Uri,
+    /// For `--as`. A workspace that lists no principals needs none.
+    principal: Option<String>,
+}
+
+fn agents_of(view: &View) -> Vec<Agent> {
+    let listed = &view.snapshot.config().principals;
+    let agents = listed.iter().filter(|it| it.kind == PrincipalKind::Agent);
+    let principals =
+        agents.map(|it| Some(it.name.clone())).chain(listed.is_empty().then_some(None));
+    principals.filter_map(|principal| Some(Agent { root: view.uri("")?, principal })).collect()
 }
 
 pub(crate) enum StatusNotification {}
@@ -45,7 +62,7 @@ impl Status {
             entities: session.views().map(|view| view.entity_count()).sum(),
             errors: session.count_findings(DiagnosticSeverity::ERROR),
             warnings: session.count_findings(DiagnosticSeverity::WARNING),
-            roots: session.views().filter_map(|view| view.uri("")).collect(),
+            agents: session.views().flat_map(|view| agents_of(&view)).collect(),
         }
     }
 }

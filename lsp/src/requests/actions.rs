@@ -26,7 +26,8 @@ pub(crate) fn code_actions(
                 ..Default::default()
             })
         };
-        ide::actions(&view.snapshot, view.catalog(), note.file, selection)
+        let may_create = |path: &str| view.obstacle_at(path).is_none();
+        ide::actions(&view.snapshot, view.catalog(), note.file, selection, &may_create)
             .into_iter()
             .filter_map(convert)
             .collect()

@@ -1,5 +1,6 @@
-use tower_lsp_server::jsonrpc::{Error, Result};
+use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
+use wikic_compiler::FileId;
 use wikic_compiler::ide::{self, Change};
 use wikic_compiler::rename::{self, Move, Rename, RenameError};
 use wikic_compiler::text::fold;
@@ -26,10 +27,11 @@ pub(crate) fn rename(session: &Session, params: RenameParams) -> Result<Option<W
         ide::renameable_at(snapshot, note.file, note.offset(at.position)).map_err(refusal)?;
     let wanted = found.to(snapshot, &params.new_name).map_err(refusal)?;
     let plan = rename::plan(snapshot, &wanted).map_err(|error| refusal(explained(&error)))?;
-    match plan.moves.iter().find_map(|it| obstacle_on_disk(view, it)) {
-        Some(error) => Err(error),
-        None => Ok(view.workspace_edit(&plan.into())),
+    if let Some(obstacle) = plan.moves.iter().find_map(|it| obstacle_on_disk(view, it)) {
+        return Err(refusal(obstacle));
     }
+    warn_of_unread_notes(session, view);
+    Ok(view.workspace_edit(&plan.into()))
 }
 
 /// The editor moves the files whatever the answer is, so an obstacle can only be told of.
@@ -40,18 +42,30 @@ pub(crate) fn will_rename_files(
     let mut edited = Vec::new();
     for view in session.views() {
         let path = |uri: &str| view.path_of(&uri.parse().ok()?);
-        let moves = params
-            .files
-            .iter()
-            .filter_map(|it| Some(Move { from: path(&it.old_uri)?, to: path(&it.new_uri)? }));
-        let moves = Vec::from_iter(
-            moves.filter(|it| view.snapshot.files_under(&it.from).any(|file| view.owns(file))),
-        );
+        let is_linked = |file: FileId| !ide::links_to(&view.snapshot, file).is_empty();
+        let mut moves = Vec::new();
+        for FileRename { old_uri, new_uri } in &params.files {
+            let Some(from) = path(old_uri) else { continue };
+            let files = || view.snapshot.files_under(&from).filter(|file| view.owns(*file));
+            match path(new_uri) {
+                Some(to) if files().next().is_some() => moves.push(Move { from: from.clone(), to }),
+                None if files().any(is_linked) => {
+                    session
+                        .warn(&format!("`{from}` leaves the workspace, so links to it will break"));
+                }
+                _ => {}
+            }
+        }
         if moves.is_empty() {
             continue;
         }
         match rename::plan(&view.snapshot, &Rename::Paths(moves)) {
             Ok(plan) => {
+                let linked = plan.moved_files.iter().filter(|(file, _)| is_linked(*file));
+                if let Some(cause) = linked.map(|(_, to)| to).find_map(|to| view.why_left_out(to)) {
+                    session.warn(&cause);
+                }
+                warn_of_unread_notes(session, &view);
                 edited.extend(view.document_edits(&Change::from(plan)).into_iter().flatten())
             }
             Err(error) => session.warn(&format!("no link was updated: {}", explained(&error))),
@@ -60,14 +74,22 @@ pub(crate) fn will_rename_files(
     Ok((!edited.is_empty()).then(|| session.text_only_edit(edited)))
 }
 
-/// The compiler knows nothing of ignored files.
-fn obstacle_on_disk(view: &View, Move { from, to }: &Move) -> Option<Error> {
-    let workspace = view.workspace();
-    if fold(from) != fold(to) && workspace.absolute(to).symlink_metadata().is_ok() {
-        return Some(refusal(format!("`{to}` exists already; choose another name")));
-    }
-    (!workspace.admits(to))
-        .then(|| refusal(format!("`{to}` would be ignored, and its links would break")))
+fn obstacle_on_disk(view: &View, Move { from, to }: &Move) -> Option<String> {
+    // In another letter case, the file would be in its own way.
+    if fold(from) == fold(to) { view.why_left_out(to) } else { view.obstacle_at(to) }
+}
+
+fn warn_of_unread_notes(session: &Session, view: &View) {
+    let snapshot = &view.snapshot;
+    let mut unread = snapshot
+        .entities()
+        .filter(|file| snapshot.content(*file).text().is_none() && view.owns(*file));
+    let Some(first) = unread.next().map(|file| snapshot.path(file)) else { return };
+    let others = match unread.count() {
+        0 => String::new(),
+        count => format!(" and {count} more"),
+    };
+    session.warn(&format!("`{first}`{others} could not be read, so no link there was updated"));
 }
 
 fn explained(error: &RenameError) -> String {

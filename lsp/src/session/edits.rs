@@ -8,6 +8,7 @@ use wikic_compiler::text;
 use super::{Session, View};
 
 impl View<'_> {
+    /// `None` also if the change would create a file where none may go.
     pub fn workspace_edit(&self, change: &Change) -> Option<WorkspaceEdit> {
         let edited = self.document_edits(change)?;
         if change.created.is_none() && change.moves.is_empty() {
@@ -15,6 +16,9 @@ impl View<'_> {
         }
         let mut operations = Vec::new();
         if let Some((path, text)) = &change.created {
+            if self.obstacle_at(path).is_some() {
+                return None;
+            }
             let create = CreateFile { uri: self.uri(path)?, options: None, annotation_id: None };
             let fill = [text::TextEdit::insert(0, text)];
             operations.push(DocumentChangeOperation::Op(ResourceOp::Create(create)));

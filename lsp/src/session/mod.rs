@@ -5,6 +5,7 @@ mod edits;
 mod findings;
 mod folders;
 mod note;
+mod places;
 mod root;
 
 use std::cell::RefCell;

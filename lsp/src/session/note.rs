@@ -11,6 +11,7 @@ use wikic_engine::TextSearch;
 use wikic_engine::desk::Desk;
 use wikic_engine::workspace::Workspace;
 
+use super::places::Listings;
 use super::{Root, Session};
 use crate::{from_proto, to_proto};
 
@@ -18,6 +19,7 @@ use crate::{from_proto, to_proto};
 pub(crate) struct View<'a> {
     pub(super) session: &'a Session,
     root: &'a Root,
+    pub(super) listings: Listings,
     pub snapshot: Snapshot<'a>,
 }
 
@@ -40,6 +42,7 @@ impl Session {
         self.roots.iter().map(|root| View {
             session: self,
             root,
+            listings: Listings::default(),
             snapshot: root.workspace.snapshot(),
         })
     }
@@ -49,7 +52,12 @@ impl Session {
         let named = self.path_of(uri)?;
         let path = if named.is_dir() { from_proto::real_folder(&named) } else { named };
         let root = self.root_of(&path)?;
-        let view = View { session: self, root, snapshot: root.workspace.snapshot() };
+        let view = View {
+            session: self,
+            root,
+            listings: Listings::default(),
+            snapshot: root.workspace.snapshot(),
+        };
         Some((view, root.workspace.relative(&path)?))
     }
 

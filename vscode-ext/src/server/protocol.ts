@@ -62,7 +62,8 @@ export interface Status {
   entities: number;
   errors: number;
   warnings: number;
-  roots: string[];
+  /** The ways to start `wikic mcp`: a workspace, and the name for `--as` if it needs one. */
+  agents: { root: string; principal: string | null }[];
 }
 
 export interface InboxItem {

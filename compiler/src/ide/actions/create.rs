@@ -1,11 +1,11 @@
 //! Creating the entity that a link asks for.
 
-use super::LONGEST_FILE_NAME;
+use super::MayCreate;
 use crate::graph::Node;
 use crate::ide::Change;
 use crate::rules::{Diagnostic, UNRESOLVED_LINK};
 use crate::schema::{EntityType, skeleton};
-use crate::text::excerpt;
+use crate::text::{excerpt, is_portable_name};
 use crate::{FileId, Snapshot, paths};
 
 /// The ways to create what an unresolved link asks for: one for each type that it may have.
@@ -13,6 +13,7 @@ pub(super) fn missing_entity(
     snapshot: &Snapshot,
     file: FileId,
     diagnostic: &Diagnostic,
+    may_create: MayCreate,
 ) -> Vec<(String, Change)> {
     let links = &snapshot.document(file).links;
     let index = links
@@ -23,9 +24,8 @@ pub(super) fn missing_entity(
     };
     let Node::Stub(stub) = &edge.to else { return Vec::new() };
     // Such a file would not be read, or could not be made on some system.
-    if stub.name.split('/').any(|part| part.starts_with('.') || part.len() > LONGEST_FILE_NAME)
-        || stub.name.contains(|it: char| it.is_control() || "\\:*?\"<>|".contains(it))
-    {
+    let name = format!("{}.md", stub.name);
+    if name.split('/').any(|part| part.starts_with('.') || !is_portable_name(part)) {
         return Vec::new();
     }
     let (link, mem) = (&links[edge.link], snapshot.config().mem(stub.mem));
@@ -45,12 +45,11 @@ pub(super) fn missing_entity(
             entity_type.and_then(EntityType::usual_folder).map(|it| paths::join(&mem.path, it));
         let home = home.filter(|it| !paths::leaves_workspace(it));
         let folders = [home.as_deref(), beside].into_iter().flatten().filter(|_| is_free_to_place);
-        let mut candidates = folders
-            .chain([mem.path.as_str()])
-            .map(|it| format!("{}.md", paths::join(it, &stub.name)));
+        let mut candidates = folders.chain([mem.path.as_str()]).map(|it| paths::join(it, &name));
         // A folder may give its files a type, which must then be the chosen one.
         let path = candidates.find(|path| {
             snapshot.settings().type_of(path, None).is_none_or(|it| Some(&it.name) == type_name)
+                && may_create(path)
         })?;
         let kind = type_name.map(|name| format!(" as {name}")).unwrap_or_default();
         let title = format!("Create `{}`{kind}", excerpt(&path));

@@ -4,19 +4,28 @@
 //! file stands in the same folder, so every link to another file means what it did.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use crate::ide::navigation::place_of_link;
+use serde_json::json;
+
+use super::MayCreate;
+use super::definitions::Definitions;
+use crate::edit::{field_value, set_field};
 use crate::ide::{Change, links_to, outline};
-use crate::syntax::{Heading, Link, RELATIONSHIPS_HEADING};
-use crate::text::{
-    Span, TextEdit, apply_edits, file_names_for, fold, line_ending, line_start, lines,
-};
+use crate::resolve::{Anchors, FragmentTarget, github_slugs};
+use crate::schema::skeleton;
+use crate::syntax::{Document, Heading, Link, RELATIONSHIPS_HEADING, parse};
+use crate::text::{Span, TextEdit, apply_edits, file_names_for, line_ending, line_start};
 use crate::{FileId, Snapshot, paths};
+
+/// The names never end, and a folder may admit none of them.
+const MOST_NAMES_TRIED: usize = 50;
 
 pub(super) fn extract_section<'a>(
     snapshot: &'a Snapshot,
     file: FileId,
     offset: usize,
+    may_create: MayCreate,
 ) -> Option<(&'a Heading, Change)> {
     let (document, text, path) =
         (snapshot.document(file), snapshot.text(file), snapshot.path(file));
@@ -28,7 +37,7 @@ pub(super) fn extract_section<'a>(
     if heading.level == 1 || heading.text.eq_ignore_ascii_case(RELATIONSHIPS_HEADING) {
         return None;
     }
-    let new_path = free_path(snapshot, paths::folder_of(path), &heading.text)?;
+    let new_path = free_path(snapshot, paths::folder_of(path), &heading.text, may_create)?;
     let new_name = paths::without_md(paths::file_name(&new_path));
     let target = |link: &Link, from: FileId, to: &str| match link.is_wiki() {
         false => Some(paths::relative(paths::folder_of(snapshot.path(from)), to)),
@@ -37,49 +46,155 @@ pub(super) fn extract_section<'a>(
         _ => Some(format!("{}:{new_name}", snapshot.mem(file).name)),
     };
 
+    let definitions = Definitions::of(text, document.body_start());
+    let taken_along = definitions.lacked_by(text, |span| moved.covers(span))?;
+    let left_behind = definitions.lacked_by(text, |span| !moved.covers(span))?;
+    let ending = line_ending(text);
+    let paragraphs = |first: &str, spans: &[Span], edits: &[TextEdit]| {
+        let rest = spans.iter().map(|span| edited_part(text, *span, edits));
+        let all: Option<Vec<String>> = [Some(first.to_owned())].into_iter().chain(rest).collect();
+        Some(all?.join(&ending.repeat(2)))
+    };
+    let title = skeleton(None, &heading.text);
+    let new_parts = [&[moved], &taken_along[..]].concat();
+    let new_text =
+        |edits: &[TextEdit]| Some(paragraphs(title.trim_end(), &new_parts, edits)? + ending);
+    let stand_in = |edits: &[TextEdit]| {
+        Some(TextEdit::replace(moved, paragraphs(&format!("[[{new_name}]]"), &left_behind, edits)?))
+    };
+
     let mut within: Vec<TextEdit> =
         promoted_headings(&document.headings, text, moved, heading.level - 1).collect();
+    let halves =
+        Halves::new(document, moved, &apply_edits(text, [&stand_in(&[])?])?, &new_text(&within)?);
     let mut elsewhere = BTreeMap::from([(path, (file, Vec::new()))]);
     for incoming in links_to(snapshot, file) {
         let from = incoming.from.file;
-        let link = &snapshot.document(from).links[incoming.link];
-        let is_moved = from == file && moved.covers(link.span);
-        let leads_to_moved = place_of_link(snapshot, from, incoming.link)
-            .is_some_and(|it| moved.covers(it.span(document)));
+        let (link, source) = (&snapshot.document(from).links[incoming.link], snapshot.text(from));
+        let leads_to_moved = incoming.place.is_some_and(|it| moved.covers(it.span(document)));
         let destination = if leads_to_moved { &new_path } else { &**path };
-        let stays_right =
-            if link.target.is_empty() { is_moved == leads_to_moved } else { !leads_to_moved };
-        if stays_right {
-            continue;
-        }
-        let edit = link.retarget(snapshot.text(from), &target(link, from, destination)?)?;
-        match is_moved {
-            true => within.push(edit),
-            false => {
-                elsewhere.entry(snapshot.path(from)).or_insert((from, Vec::new())).1.push(edit)
+        let mended = |is_in_new_file: bool| {
+            let stays_right = if link.target.is_empty() {
+                is_in_new_file == leads_to_moved
+            } else {
+                !leads_to_moved
+            };
+            let mut edits = halves.respelled_fragment(link, source, incoming.place)?;
+            if !stays_right {
+                edits.insert(0, link.retarget(source, &target(link, from, destination)?)?);
             }
+            Some(edits)
+        };
+        // A link in a definition that both files need stands in both.
+        let is_in = |parts: &[Span]| from == file && parts.iter().any(|it| it.covers(link.span));
+        if is_in(&new_parts) {
+            within.extend(mended(true)?);
+        }
+        if !is_in(&[moved]) || is_in(&left_behind) {
+            let edits = &mut elsewhere.entry(snapshot.path(from)).or_insert((from, Vec::new())).1;
+            edits.extend(mended(false)?);
         }
     }
-    for edit in &mut within {
-        edit.span = Span::new(edit.span.start() - moved.start(), edit.span.end() - moved.start());
-    }
+    let own_edits = &mut elsewhere.get_mut(path)?.1;
+    let replacement = stand_in(own_edits)?;
+    own_edits.retain(|edit| !moved.covers(edit.span));
+    own_edits.push(replacement);
 
-    let (inside, ending) = (&text[moved], line_ending(text));
-    let outside = [&text[..moved.start()], &text[moved.end()..]].concat();
-    let content = apply_edits(inside, &within)? + &definitions_for(inside, &outside, ending);
-    let link = format!("[[{new_name}]]{}", definitions_for(&outside, inside, ending));
-    elsewhere.get_mut(path)?.1.push(TextEdit::replace(moved, link));
-    let title = lines(&heading.text).collect::<Vec<_>>().join(" ");
-    let created = Some((new_path.clone(), format!("# {title}{ending}{ending}{content}{ending}")));
-    Some((heading, Change { created, edits: elsewhere.into_values().collect(), moves: Vec::new() }))
+    let content = with_inherited_keys(snapshot, file, &new_path, new_text(&within)?)?;
+    let edits = elsewhere.into_values().filter(|(_, edits)| !edits.is_empty()).collect();
+    Some((heading, Change { created: Some((new_path.clone(), content)), edits, moves: Vec::new() }))
 }
 
-/// The slug of a title in a folder, numbered if a link could already mean something else by it.
-fn free_path(snapshot: &Snapshot, folder: &str, title: &str) -> Option<String> {
-    let mut places = file_names_for(title).map(|name| paths::join(folder, &name));
-    places.find(|path| {
-        snapshot.resolve_from_path(path, paths::without_md(paths::file_name(path))).file().is_none()
+/// The slug of a title in a folder, numbered if it is taken or a link could mean something else by it.
+fn free_path(
+    snapshot: &Snapshot,
+    folder: &str,
+    title: &str,
+    may_create: MayCreate,
+) -> Option<String> {
+    let names = file_names_for(title).take(MOST_NAMES_TRIED);
+    names.map(|name| paths::join(folder, &name)).find(|path| {
+        let name = paths::without_md(paths::file_name(path));
+        snapshot.resolve_from_path(path, name).file().is_none() && may_create(path)
     })
+}
+
+/// The text keeps its audience and, where the new file has to declare a type, its type.
+fn with_inherited_keys(
+    snapshot: &Snapshot,
+    source: FileId,
+    path: &str,
+    mut text: String,
+) -> Option<String> {
+    if snapshot.mem(source).require_type && snapshot.settings().type_of(path, None).is_none() {
+        text = set_field(&text, "type", &json!(snapshot.entity_type(source)?)).ok()?;
+    }
+    if let Some(node) = snapshot.document(source).field("wikic").and_then(|it| it.get("visibility"))
+    {
+        text = set_field(&text, "wikic", &json!({"visibility": field_value(node)})).ok()?;
+    }
+    Some(text)
+}
+
+/// A part of a text, after those of the edits that lie in it.
+fn edited_part(text: &str, part: Span, edits: &[TextEdit]) -> Option<String> {
+    let inside = edits.iter().filter(|edit| part.covers(edit.span)).map(|edit| {
+        let span = Span::new(edit.span.start() - part.start(), edit.span.end() - part.start());
+        TextEdit::replace(span, edit.text.clone())
+    });
+    apply_edits(&text[part], &Vec::from_iter(inside))
+}
+
+/// The headings of the two files. Repeated ones are numbered anew in each.
+struct Halves {
+    old: (Document, Anchors),
+    new: (Document, Anchors),
+    /// The indexes that the moved headings had.
+    moved: Range<usize>,
+}
+
+impl Halves {
+    fn new(before: &Document, moved: Span, old_text: &str, new_text: &str) -> Halves {
+        let read = |text: &str| {
+            let document = parse(text);
+            let anchors = Anchors::of(&document, text);
+            (document, anchors)
+        };
+        let index_at = |offset| before.headings.partition_point(|it| it.span.start() < offset);
+        Halves {
+            old: read(old_text),
+            new: read(new_text),
+            moved: index_at(moved.start())..index_at(moved.end()),
+        }
+    }
+
+    /// What keeps a link on its heading. `None` if nothing can.
+    fn respelled_fragment(
+        &self,
+        link: &Link,
+        source: &str,
+        place: Option<FragmentTarget>,
+    ) -> Option<Vec<TextEdit>> {
+        let (Some(fragment), Some(FragmentTarget::Heading(index))) = (&link.fragment, place) else {
+            return Some(Vec::new());
+        };
+        let ((document, anchors), index) = match index {
+            _ if index < self.moved.start => (&self.old, index),
+            // The new file's title comes first.
+            _ if index < self.moved.end => (&self.new, index - self.moved.start + 1),
+            _ => (&self.old, index - self.moved.len()),
+        };
+        let leads_there = |words: &str| anchors.find(words) == Some(FragmentTarget::Heading(index));
+        if leads_there(&fragment.text) {
+            return Some(Vec::new());
+        }
+        let words =
+            document.headings.get(index).filter(|_| link.is_wiki()).map(|it| it.text.clone());
+        let spellings = words.into_iter().chain(github_slugs(&document.headings).nth(index));
+        let spelled =
+            spellings.filter(|it| leads_there(it)).find_map(|it| link.spell(source, &it))?;
+        Some(vec![TextEdit::replace(fragment.span, spelled)])
+    }
 }
 
 fn promoted_headings(
@@ -93,19 +208,4 @@ fn promoted_headings(
         let start = heading.span.start() + text[heading.span].find('#')?;
         Some(TextEdit::delete(Span::new(start, start + usize::from(levels))))
     })
-}
-
-/// The reference and footnote definitions in `source` that `user` needs, as a closing paragraph.
-fn definitions_for(user: &str, source: &str, ending: &str) -> String {
-    let user = fold(user);
-    let is_needed = |line: &&str| {
-        let label = line.split_once("]:").map(|(label, _)| label).filter(|it| it.starts_with('['));
-        label.is_some_and(|label| user.contains(&format!("{}]", fold(label))))
-    };
-    let needed: Vec<&str> = lines(source).filter(is_needed).collect();
-    if needed.is_empty() {
-        String::new()
-    } else {
-        format!("{ending}{ending}{}", needed.join(ending))
-    }
 }

@@ -1,6 +1,7 @@
 //! The edits that an editor offers at a place.
 
 mod create;
+mod definitions;
 mod extract;
 
 use super::mentions::keep_prose;
@@ -10,12 +11,13 @@ use crate::suppress::{Reach, suppression_fix};
 use crate::text::{Span, excerpt, line_end, line_start};
 use crate::{FileId, Snapshot};
 
-/// In bytes. File systems allow 255, and a suffix may follow.
-const LONGEST_FILE_NAME: usize = 200;
 /// The most words in a name that is recognised at the cursor.
 const LONGEST_NAME: usize = 6;
 /// A large selection may hold thousands of findings.
 const MOST_FINDINGS: usize = 20;
+
+/// Whether a new file may go to a workspace path. A snapshot does not know the ignored files.
+type MayCreate<'a> = &'a dyn Fn(&str) -> bool;
 
 #[derive(Debug)]
 pub struct Action {
@@ -41,26 +43,36 @@ pub fn actions(
     catalog: &Catalog,
     file: FileId,
     selection: Span,
+    may_create: MayCreate,
 ) -> Vec<Action> {
     let diagnostics = snapshot.diagnostics(file);
     let selected = diagnostics
         .iter()
         .filter(|it| it.span.touches(selection.start()) || selection.touches(it.span.start()));
-    let mut actions: Vec<Action> =
-        selected.take(MOST_FINDINGS).flat_map(|it| answers_to(snapshot, file, it)).collect();
+    let mut actions: Vec<Action> = selected
+        .take(MOST_FINDINGS)
+        .flat_map(|it| answers_to(snapshot, file, it, may_create))
+        .collect();
     let action = |kind, title, change| Action { title, kind, diagnostic: None, change };
     for (target, change) in mentions_at(snapshot, catalog, file, selection.start()) {
         let title = format!("Link to `{}`", excerpt(snapshot.path(target)));
         actions.push(action(ActionKind::Rewrite, title, change));
     }
-    if let Some((heading, change)) = extract::extract_section(snapshot, file, selection.start()) {
+    if let Some((heading, change)) =
+        extract::extract_section(snapshot, file, selection.start(), may_create)
+    {
         let title = format!("Extract `{}` into an entity", excerpt(&heading.text));
         actions.push(action(ActionKind::Extract, title, change));
     }
     actions
 }
 
-fn answers_to(snapshot: &Snapshot, file: FileId, diagnostic: &Diagnostic) -> Vec<Action> {
+fn answers_to(
+    snapshot: &Snapshot,
+    file: FileId,
+    diagnostic: &Diagnostic,
+    may_create: MayCreate,
+) -> Vec<Action> {
     let answer = |fix: Fix| {
         let kind = if fix.is_safe { ActionKind::SafeFix } else { ActionKind::Fix };
         (kind, capitalised(&fix.title), Change::in_file(file, fix.edits))
@@ -70,7 +82,7 @@ fn answers_to(snapshot: &Snapshot, file: FileId, diagnostic: &Diagnostic) -> Vec
         .into_iter()
         .filter_map(|reach| suppression_fix(snapshot, file, diagnostic, reach));
     let suppressions = suppressions.map(|fix| answer(Fix { is_safe: false, ..fix }));
-    let creations = create::missing_entity(snapshot, file, diagnostic).into_iter();
+    let creations = create::missing_entity(snapshot, file, diagnostic, may_create).into_iter();
     let others = creations.map(|(title, change)| (ActionKind::Fix, title, change));
     let action = |(kind, title, change)| Action {
         title,

@@ -46,7 +46,7 @@ pub(super) fn complete(cursor: &Cursor, link: OpenLink) -> Option<Completions> {
         Some((target, _)) => places(cursor, link.syntax, target)?,
         None if is_wiki => {
             let may_label = rest.is_none_or(|rest| rest == replaced);
-            let pipe = may_label.then(|| label_pipe(cursor.text, cursor.offset));
+            let pipe = may_label.then(|| label_pipe(cursor.snapshot, cursor.file, cursor.offset));
             let relationship = typed_relationship(cursor, link.lead);
             entities(cursor, typed, relationship, link.lead.ends_with('!'), pipe)
         }

@@ -2,7 +2,7 @@ use super::*;
 
 fn titles(fixture: &str) -> Vec<String> {
     at_cursor(fixture, |at| {
-        actions(at.snapshot, at.catalog, at.file, Span::empty(at.offset))
+        actions(at.snapshot, at.catalog, at.file, Span::empty(at.offset), &|_| true)
             .into_iter()
             .map(|it| it.title)
             .collect()
@@ -12,7 +12,7 @@ fn titles(fixture: &str) -> Vec<String> {
 #[track_caller]
 fn check(fixture: &str, title: &str, expected: &str) {
     let after = at_cursor(fixture, |at| {
-        let actions = actions(at.snapshot, at.catalog, at.file, Span::empty(at.offset));
+        let actions = actions(at.snapshot, at.catalog, at.file, Span::empty(at.offset), &|_| true);
         Some(at.after(&actions.iter().find(|it| it.title.starts_with(title))?.change))
     });
     assert_eq!(after.as_deref(), Some(expected), "{:?}", titles(fixture));
@@ -39,9 +39,14 @@ fn a_broken_link_can_be_corrected_created_or_suppressed() {
 
 #[test]
 fn nothing_is_created_that_exists_or_could_not_be_read() {
-    for link in
-        ["[[kiln.v2$0]]", "[[../../out$0]]", "[[.git/x$0]]", "[[what?$0]]", "![[gone.png$0]]"]
-    {
+    for link in [
+        "[[kiln.v2$0]]",
+        "[[../../out$0]]",
+        "[[.git/x$0]]",
+        "[[what?$0]]",
+        "[[nul$0]]",
+        "![[gone.png$0]]",
+    ] {
         let titles = titles(&format!("//- a.md\n{link}\n//- kiln.v2.md\ntext"));
         assert!(!titles.iter().any(|it| it.starts_with("Create")), "{titles:?}");
     }
@@ -119,4 +124,80 @@ fn a_rename_is_about_what_the_cursor_is_on() {
     );
     check_rename("//- 0001.md\n# Old $0Bay", "New Bay", "//- 0001.md\n# New Bay");
     check_rename("//- a.md\n[[$0b]]", "c", "`b` does not exist, so it cannot be renamed");
+}
+
+#[test]
+fn a_mention_becomes_a_plain_link_whatever_stands_around_it() {
+    let kiln = "\n//- kiln.md\n# Big oven";
+    for (before, after) in [
+        ("a|b\n-|-\nbig o$0ven|x", "a|b\n-|-\n[[kiln\\|big oven]]|x"),
+        ("big o$0ven|b\n-|-", "[[kiln\\|big oven]]|b\n-|-"),
+        ("a|b\n-|-\n\nbig o$0ven | x", "a|b\n-|-\n\n[[kiln|big oven]] | x"),
+        ("Wow!ki$0ln", "Wow\\![[kiln]]"),
+        ("Wow\\!ki$0ln", "Wow\\![[kiln]]"),
+    ] {
+        check(&format!("//- a.md\n{before}{kiln}"), "Link to", &format!("//- a.md\n{after}"));
+    }
+    for text in ["C:\\ki$0ln", "ki$0ln(v1.2)"] {
+        assert_eq!(titles(&format!("//- a.md\n{text}{kiln}")), [""; 0]);
+    }
+}
+
+#[test]
+fn each_half_of_an_extraction_has_its_whole_definitions() {
+    check(
+        "//- a.md\n## $0One\nx[^1]\n## Two\n\n[^1]: line one\n    line [two][k]\n\n[k]:\n  #two\n\n[^2]: other",
+        "Extract",
+        "//- one.md\n# One\n\nx[^1]\n\n[^1]: line one\n    line [two][k]\n\n[k]:\n  a.md#two\n\
+        \n//- a.md\n## One\n[[one]]\n## Two\n\n[^1]: line one\n    line [two][k]\n\n[k]:\n  #two\n\n[^2]: other",
+    );
+    check(
+        "//- a.md\n[k]\n## $0One\n### Sub\n[k]: #sub",
+        "Extract",
+        "//- one.md\n# One\n\n## Sub\n[k]: #sub\n\n//- a.md\n[k]\n## One\n[[one]]\n\n[k]: one.md#sub",
+    );
+}
+
+#[test]
+fn links_to_repeated_headings_follow_an_extraction() {
+    let links = "\n//- b.md\n[x](a.md#notes) [y](a.md#notes-1) [[a#notes-1]]";
+    check(
+        &format!("//- a.md\n## $0One\n### Notes\n## Two\n### Notes{links}"),
+        "Extract",
+        "//- one.md\n# One\n\n## Notes\n\n//- a.md\n## One\n[[one]]\n## Two\n### Notes\
+        \n//- b.md\n[x](one.md#notes) [y](a.md#notes) [[a#Notes]]",
+    );
+    check(
+        &format!("//- a.md\n## One\n### Notes\n## $0Two\n### Notes{links}"),
+        "Extract",
+        "//- two.md\n# Two\n\n## Notes\n\n//- a.md\n## One\n### Notes\n## Two\n[[two]]\
+        \n//- b.md\n[x](a.md#notes) [y](two.md#notes) [[two#Notes]]",
+    );
+}
+
+#[test]
+fn an_extracted_section_keeps_its_audience_and_a_required_type() {
+    let fixture = "//- a.md\n---\ntype: memo\nwikic: {visibility: team, session: s}\n---\n## $0B\nx\
+        \n//- wikic.toml\nmems.m.require_type = true";
+    let (_, text) = at_cursor(fixture, |at| {
+        let mut found =
+            actions(at.snapshot, at.catalog, at.file, Span::empty(at.offset), &|_| true);
+        found.pop().unwrap().change.created.unwrap()
+    });
+    let document = crate::syntax::parse(&text);
+    assert_eq!(document.declared_type(), Some("memo"));
+    let stamps = crate::edit::field_value(document.field("wikic").unwrap());
+    assert_eq!(stamps, serde_json::json!({"visibility": "team"}));
+}
+
+#[test]
+fn a_rename_gives_only_file_names_that_every_system_can_hold() {
+    for (title, file) in
+        [("New Bay", "New Bay"), ("New: Bay?", "new-bay"), ("Con", "con-2"), (".Net", "net")]
+    {
+        let expected = format!("//- Bay.md\n# {title}\nBay.md -> {file}.md");
+        check_rename("//- Bay.md\n# B$0ay", title, &expected);
+    }
+    let refusal = "not every system can hold a file named `b?.md`; choose another name";
+    check_rename("//- a.md\nwor$0ds", "b?", refusal);
 }

@@ -145,3 +145,29 @@ fn schema_files_and_the_config() {
     check_settings(Config, "[rules]\nunres$0", &["unresolved-link = "]);
     check_settings(Config, "[ru$0]", &["[rules]"]);
 }
+
+#[test]
+fn every_offered_name_resolves() {
+    let others =
+        "\n//- c[1].md\n//- c[.md\n//- c].md\n//- [c].md\n//- c#.md\n//- c|d.md\n//- c(.md";
+    for (typed, expected) in
+        [("[[c$0", "[[c[1]]]"), ("[[c$0]]", "[[c[1]]]"), ("[x](c$0", "[x](c%23.md)")]
+    {
+        let lines = at_cursor(&format!("//- a.md\n{typed}{others}"), |at| {
+            let found = completions(at.snapshot, at.catalog, at.file, at.offset);
+            lines_after(at.snapshot.text(at.file), at.offset, found)
+        });
+        assert!(lines.iter().any(|it| it == expected), "{lines:?}");
+        for line in lines {
+            at_cursor(&format!("//- a.md\n$0{line}{others}"), |at| {
+                let resolutions = at.snapshot.resolutions(at.file);
+                assert!(matches!(resolutions, [only] if only.file().is_some()), "{line}");
+            });
+        }
+    }
+}
+
+#[test]
+fn a_label_is_escaped_in_a_table_without_outer_pipes() {
+    check(&format!("//- a.md\na|b\n-|-\nx|[[quer$0{TREES}"), &["x|[[oak\\|Quercus]]"]);
+}

@@ -102,7 +102,7 @@ fn every_feature_takes_every_cursor_in_every_half_typed_text() {
                             found.span.touches(offset) && !typed[found.span].contains(['\r', '\n'])
                         );
                     }
-                    for action in actions(snapshot, catalog, file, Span::empty(offset)) {
+                    for action in actions(snapshot, catalog, file, Span::empty(offset), &|_| true) {
                         let fits = |(file, edits): &(FileId, Vec<TextEdit>)| {
                             apply_edits(snapshot.text(*file), edits).is_some()
                         };
