@@ -165,3 +165,15 @@ fn a_title_or_a_scope_is_found_among_more_matches_than_are_ranked() {
     let within = agent.call("ask", json!({"question": "What is a kiln?", "scope": "y"}));
     assert_eq!(each(&within["passages"], "id"), ["vault--y/other"]);
 }
+
+#[test]
+fn it_skips_link_definitions_and_prefers_a_title_on_a_tie() {
+    let vault = Vault::new(
+        "//- index.md\n# Index\n[//begin]: # \"References\"\n[kiln-glaze]: z.md \"Kiln glaze\"\n\n\
+         [^1]: A footnote on ferns.\n\
+         //- a.md\n# Diary\n## Kiln glaze\nKiln glaze, kiln glaze and more kiln glaze.\n\
+         //- z.md\n# Glaze, and how it melts in the kiln\nIt turns to glass.\n",
+    );
+    assert_eq!(each(&ask(&vault, "kiln glaze")["passages"], "id"), ["vault--z", "vault--a"]);
+    assert_eq!(each(&ask(&vault, "ferns")["passages"], "text"), ["[^1]: A footnote on ferns."]);
+}

@@ -42,7 +42,7 @@ Forwarded words.
 const MEETING: &str = "WEBVTT - Weekly\n\nNOTE by the\nrecorder\n\n1\n00:01.000 --> 00:04.000 align:start\n\
     <v Zoë>The café <b>opens</b>\nat nine &amp; closes à cinq heures</v>\n\n01:00:00.000 --> 01:00:02.000\nBye\n";
 
-fn stored(vault: &Vault, id: &str) -> String {
+pub fn stored(vault: &Vault, id: &str) -> String {
     let file = vault.read(&file_of(id));
     file.split_once("`text\n").unwrap().1.trim_end().trim_end_matches('`').into()
 }
@@ -153,12 +153,19 @@ fn a_bad_file_is_named_and_the_others_are_imported() {
     );
     let nested = format!("From: a@b.test\n{}", "Content-Type: message/rfc822\n\n".repeat(50_000));
     let huge = vec![b'a'; 16 << 20];
-    let bad: [(&str, &[u8], &str); 9] = [
+    let bad: [(&str, &[u8], &str); 12] = [
         ("prose.eml", b"Just some words.", "it is not a mail"),
         ("cut.eml", &WITH_ATTACHMENTS.as_bytes()[..500], "it is cut off"),
         ("nested.eml", nested.as_bytes(), "it has more than 500 parts"),
         ("plain.vtt", b"Hello", "it is not a transcript"),
         ("times.vtt", b"WEBVTT\n\n00:x --> 00:02.000\nHi", "line 3 is not a time range"),
+        ("arrow.vtt", b"WEBVTT\n\n1\n00:01.000 -> 00:02.000\nHi", "line 4 is not a time range"),
+        ("gap.vtt", b"WEBVTT\n\n00:01.000 --> 00:02.000\nHi\n\nMore", "line 6 is not a time range"),
+        (
+            "run.vtt",
+            b"WEBVTT\n\n00:01.000 --> 00:02.000\nHi\n00:03.000 -> 00:04.000",
+            "line 5 is not",
+        ),
         ("huge.txt", &huge, "its text is larger than the limit"),
         ("binary.txt", b"\x89PNG\0\0\0", "it is binary"),
         ("key.md", key.as_bytes(), "it holds a credential"),
@@ -170,7 +177,7 @@ fn a_bad_file_is_named_and_the_others_are_imported() {
     for (name, _, cause) in bad {
         assert!(run.stderr.contains(&format!("{name}`: {cause}")), "{name}: {}", run.stderr);
     }
-    assert!(run.code == 1 && run.stdout.ends_with("imported 1 source, 9 skipped\n"), "{run:?}");
+    assert!(run.code == 1 && run.stdout.ends_with("imported 1 source, 12 skipped\n"), "{run:?}");
     assert_eq!(vault.user_files().len(), 2);
 
     let run = run_import(&Vault::new(""), &[("good.txt", b"Fine.")], &[]);

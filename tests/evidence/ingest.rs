@@ -115,4 +115,7 @@ fn a_rule_from_a_private_source_waits_in_private_and_is_shared_with_it() {
         (0, 3, 0),
         "{run:?}"
     );
+    let replay = agent.call("ingest", json!({"content": format!("Our {TERMS}.")}));
+    assert_eq!([&replay["replay"], &replay["change_id"]], [&json!(true), &json!(null)]);
+    assert_eq!(replay["id"], source.replace("~local/", ""));
 }

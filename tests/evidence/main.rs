@@ -3,8 +3,13 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+#[path = "../server/client.rs"]
+#[allow(dead_code, reason = "the server's tests use the rest")]
+mod client;
+
 mod ask;
 mod bundles;
+mod formats;
 mod import;
 mod ingest;
 mod privacy;

@@ -150,6 +150,7 @@ fn questions_keep_to_their_limits() {
         limits["limits"],
         json!({"per_session": 1, "per_day": 10, "repeat_after_hours": 48})
     );
+    assert_eq!(limits.get("untrusted"), None);
     assert_eq!(asked_in_session("2026-08-01", 0..3), 1);
     vault.write(".wikic/private/local/questions.json", "{");
     assert_eq!(asked_in_session("2026-09-01", 0..1), 0);
@@ -187,4 +188,27 @@ fn an_answer_about_a_shared_item_is_only_a_note() {
     assert_eq!(agent.call("entity", json!({"id": asked["id"]}))["review"]["status"], "unconfirmed");
     let mut inbox = vault.files().into_iter().filter(|(path, _)| path.starts_with(".wikic/inbox/"));
     assert!(inbox.any(|(_, bytes)| String::from_utf8_lossy(&bytes).contains("local agreed")));
+}
+
+#[test]
+fn the_manuals_loop_runs_on_the_example_workspace() {
+    let example = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("example-workspace");
+    let vault = Vault::copy_of(&example);
+    let mut agent = agent(&vault);
+    let skill = json!({"skill": "Send a loan file", "scope": "memory"});
+    let before = agent.call("check_readiness", skill.clone());
+    assert_eq!(each(&before["blockers"], "key"), ["lender_contact"]);
+    agent.call(
+        "ingest",
+        json!({"content": "The broker desk", "answers": "lender_contact", "scope": "memory"}),
+    );
+    let after = agent.call("check_readiness", skill);
+    assert_eq!(after["ready"], true);
+    assert_eq!(
+        after["pending_validation"]["question"],
+        "Is this right? lender contact: The broker desk"
+    );
+    assert!(
+        agent.call("context", json!({"scope": "memory"})).to_string().contains("The broker desk")
+    );
 }

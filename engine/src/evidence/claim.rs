@@ -3,13 +3,15 @@
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 use wikic_compiler::config::private_owner;
-use wikic_compiler::paths;
 use wikic_compiler::schema::{ReviewMode, parse_instant};
 use wikic_compiler::syntax::{Document, Node};
 use wikic_compiler::text::excerpt;
 
+use super::passages::rest_of_sentence;
 use super::quote::{self, LEEWAY_SECONDS, SHORTEST_QUOTE, clock_time, parse_seconds};
-use super::signals::{Wording, goes_beyond, has_injection, has_payment_data, is_external};
+use super::signals::{
+    Assertion, goes_beyond, has_injection, has_payment_data, is_external, is_negated,
+};
 use super::source::{KIND, RECIPIENTS, SENDER, TIMESTAMP, stored_text};
 use crate::refusal::{Code, Refusal};
 use crate::search::Query;
@@ -24,6 +26,9 @@ pub(crate) const SIGNALS: &str = "signals";
 pub(crate) const VALID_FROM: &str = "valid_from";
 pub(crate) const VALID_UNTIL: &str = "valid_until";
 
+/// Joins texts so that the digits of two do not run together into a card number.
+pub(super) const APART: &str = "\n|\n";
+
 /// A source, which may be only planned as yet.
 #[derive(Clone, Copy)]
 pub(crate) struct Source<'a> {
@@ -37,6 +42,8 @@ pub(crate) struct Claim<'a> {
     pub title: &'a str,
     pub statement: &'a str,
     pub quote: &'a str,
+    /// All else that its file is to say, such as metadata and the descriptions of rows.
+    pub details: &'a str,
     pub replaces: &'a [Entity<'a>],
     /// Whether its writer says that it contradicts something.
     pub is_opposed: bool,
@@ -89,7 +96,10 @@ impl<'a> Source<'a> {
         }
         let places = quote::find(self.text(), quote);
         if places.is_empty() {
-            return Err(not_found("absent", "does not occur in the source".into()));
+            return Err(not_found(
+                "absent",
+                "does not occur in the source as whole words and numbers".into(),
+            ));
         }
         let times = places.iter().filter_map(|place| Some(clock_time(place.seconds?.0)));
         let Some(at) = at.filter(|_| times.clone().next().is_some()) else {
@@ -114,6 +124,12 @@ impl<'a> Source<'a> {
 
     fn text(&self) -> &'a str {
         stored_text(self.document, self.file_text)
+    }
+
+    /// Whether the quote leaves out a negation of its sentence, in any place where it stands.
+    fn negates(&self, quote: &str) -> bool {
+        let places = quote::find(self.text(), quote).into_iter();
+        places.flat_map(|place| rest_of_sentence(self.text(), place.bytes)).any(is_negated)
     }
 
     fn field(&self, key: &str) -> Option<&'a str> {
@@ -150,7 +166,7 @@ impl Claim<'_> {
         now: Timestamp,
     ) -> Result<Assessment, Refusal> {
         let rivals = self.rivals(view, folder, now)?;
-        let own_words = [self.title, self.statement, self.quote].join("\n\n");
+        let own_words = [self.title, self.statement, self.quote, self.details].join(APART);
         let subject = self.source.document.title().unwrap_or_default();
         let signs = [
             (Signal::PaymentData, has_payment_data(&own_words)),
@@ -166,7 +182,9 @@ impl Claim<'_> {
             (Signal::ReplacesConfirmedRule, self.replaces.iter().any(|it| it.is_persons_work())),
             (
                 Signal::UncheckedQuote,
-                self.source.is_from_agent() || goes_beyond(self.statement, self.quote),
+                self.source.is_from_agent()
+                    || [self.statement, self.title].iter().any(|it| goes_beyond(it, self.quote))
+                    || self.source.negates(self.quote),
             ),
         ];
         let signals = signs.into_iter().filter_map(|(signal, is_seen)| is_seen.then_some(signal));
@@ -206,19 +224,17 @@ impl Claim<'_> {
             filters: vec![view.type_filter(|it| it.traits.quoted)],
             ..Query::default()
         };
-        let scope = view
-            .scope(Some(&paths::join(folder.mem.name, folder.mem.relative(&folder.path))), None);
         let searcher = view.searcher()?;
         let hits = searcher.search(&query, &|_| true)?.best(MOST_COMPARED);
-        let wording = Wording::of(self.statement);
+        let assertion = Assertion::of(self.statement);
         let rival = |entity: Entity<'_>| {
-            let theirs = Wording::of(&entity.summary().1);
-            let is_rival = wording.likeness(&theirs) >= LEAST_LIKENESS
-                && scope.as_ref().is_none_or(|scope| scope.covers(&entity))
+            let theirs = Assertion::of(&entity.summary().1);
+            let is_rival = assertion.likeness(&theirs) >= LEAST_LIKENESS
+                && entity.mem().name == folder.mem.name
                 && (!entity.is_private() || private_owner(&folder.path).is_some())
                 && !self.replaces.iter().any(|it| it.key() == entity.key())
                 && view.is_current_knowledge(&entity, now);
-            let contradicts = wording.contradicts(&theirs);
+            let contradicts = assertion.contradicts(&theirs);
             is_rival.then(|| Rival {
                 id: entity.id(),
                 title: excerpt(entity.title()).into(),

@@ -1,12 +1,16 @@
 //! What no tool may do to a source, a quoted entity or a skill. It judges the plan, so it holds for
 //! every tool.
 
+use rustc_hash::FxHashSet;
+use serde_json::Value;
+use wikic_compiler::config::private_owner;
 use wikic_compiler::edit::field_value;
-use wikic_compiler::raw_text_span;
 use wikic_compiler::schema::{QUOTE_FIELD, ReviewMode};
 use wikic_compiler::syntax::{self, Document};
+use wikic_compiler::{paths, raw_text_span};
 
-use super::claim::{AT, KEY, SIGNALS, SOURCE, Signal, VALID_FROM, VALID_UNTIL};
+use super::claim::{APART, AT, KEY, SIGNALS, SOURCE, Signal, VALID_FROM, VALID_UNTIL};
+use super::signals::{has_injection, has_payment_data};
 use super::source::stored_text;
 use crate::refusal::{Code, Refusal};
 use crate::view::View;
@@ -14,6 +18,9 @@ use crate::write::{FileChange, Plan};
 
 /// These say where a source is filed, and nothing of where it came from.
 const FILING_KEYS: [&str; 4] = ["tags", "aliases", "last_modified", "wikic"];
+/// No caller chooses their words, and their hashes and times could meet a checksum by chance.
+const STAMPED_KEYS: [&str; 6] =
+    [SOURCE, "generated", "verified", "created_date", "last_modified", "wikic"];
 
 pub(crate) fn guard(view: &View<'_>, plan: &mut Plan) -> Result<(), Refusal> {
     if !view.has_type(|it| it.traits.raw || it.traits.quoted || it.traits.people_only) {
@@ -26,12 +33,43 @@ pub(crate) fn guard(view: &View<'_>, plan: &mut Plan) -> Result<(), Refusal> {
     Ok(())
 }
 
-fn check(view: &View<'_>, file: &FileChange) -> Result<Option<Signal>, Refusal> {
+/// The values, keys and lines that the second file has and the first lacks.
+pub(crate) fn added_text(old: &str, new: &str) -> String {
+    let [(old_values, old_body), (mut values, body)] = [old, new].map(values_and_body);
+    let known = FxHashSet::from_iter(old_values.iter().map(String::as_str).chain(old_body.lines()));
+    values.retain(|it| !known.contains(it.as_str()));
+    values.push(Vec::from_iter(body.lines().filter(|it| !known.contains(it))).join("\n"));
+    values.join(APART)
+}
+
+/// The frontmatter as a reader gets it, since YAML's escapes would hide it from a pattern.
+fn values_and_body(text: &str) -> (Vec<String>, &str) {
+    let document = syntax::parse(text);
+    let entries = document.entries().iter().filter(|it| !STAMPED_KEYS.contains(&it.key.as_str()));
+    let mut open =
+        Vec::from_iter(entries.flat_map(|it| [it.key.as_str().into(), field_value(&it.value)]));
+    let mut values = Vec::new();
+    while let Some(value) = open.pop() {
+        match value {
+            Value::Array(items) => open.extend(items),
+            Value::Object(map) => {
+                open.extend(map.into_iter().flat_map(|(key, it)| [key.into(), it]))
+            }
+            Value::String(text) => values.push(text),
+            other => values.push(other.to_string()),
+        }
+    }
+    (values, &text[document.body_start()..])
+}
+
+fn check(view: &View<'_>, file: &FileChange) -> Result<Vec<Signal>, Refusal> {
     let [old_text, new_text] = file.texts();
     let [old, new] = [old_text, new_text].map(syntax::parse);
     let Some(entity) = file.from.as_deref().and_then(|path| view.entity_at(path)) else {
-        return check_new(view, file, &new).map(|()| None);
+        return check_new(view, file, &new).map(|()| Vec::new());
     };
+    let title = new.title().unwrap_or_else(|| paths::without_md(paths::file_name(file.path())));
+    let is_retitled = title != entity.title();
     let differs = |key: &str| old.field(key).map(field_value) != new.field(key).map(field_value);
     let refusal = |what: &str, remedy: &str| {
         Err(view.person_required(&entity, format!("`{}` {what}", entity.id())).with_remedy(remedy))
@@ -44,7 +82,8 @@ fn check(view: &View<'_>, file: &FileChange) -> Result<Option<Signal>, Refusal> 
     let stays = file.from == file.to;
     let mut keys = old.entries().iter().chain(new.entries()).map(|entry| entry.key.as_str());
     if traits.raw
-        && (stored_text(&old, old_text) != stored_text(&new, new_text)
+        && (is_retitled
+            || stored_text(&old, old_text) != stored_text(&new, new_text)
             || (stays && keys.any(|key| !FILING_KEYS.contains(&key) && differs(key))))
     {
         return refusal(
@@ -53,7 +92,7 @@ fn check(view: &View<'_>, file: &FileChange) -> Result<Option<Signal>, Refusal> 
         );
     }
     if !traits.quoted {
-        return Ok(None);
+        return Ok(Vec::new());
     }
     if [QUOTE_FIELD, AT, SIGNALS].into_iter().any(differs) || (stays && differs(SOURCE)) {
         return refusal(
@@ -64,11 +103,22 @@ fn check(view: &View<'_>, file: &FileChange) -> Result<Option<Signal>, Refusal> 
     let [said, says] =
         [(&old, old_text), (&new, new_text)].map(|(it, text)| text[raw_text_span(it, text)].trim());
     let is_limited_anew = [VALID_FROM, VALID_UNTIL, KEY].into_iter().any(differs);
-    Ok(match entity.is_persons_work() {
-        _ if stays && said != says => Some(Signal::UncheckedQuote),
-        true if is_limited_anew => Some(Signal::ReplacesConfirmedRule),
-        _ => None,
-    })
+    let is_shared = private_owner(file.path()).is_none();
+    let added = match is_shared {
+        true if is_retitled => [title, &added_text(old_text, new_text)].join(APART),
+        true => added_text(old_text, new_text),
+        false => String::new(),
+    };
+    let signs = [
+        (Signal::PaymentData, has_payment_data(&added)),
+        (Signal::PromptInjection, has_injection(&added)),
+        (Signal::ReplacesConfirmedRule, entity.is_persons_work() && is_limited_anew),
+        (
+            Signal::UncheckedQuote,
+            (stays && said != says) || (is_shared && (is_retitled || differs(KEY))),
+        ),
+    ];
+    Ok(signs.into_iter().filter_map(|(signal, is_seen)| is_seen.then_some(signal)).collect())
 }
 
 fn check_new(view: &View<'_>, file: &FileChange, document: &Document) -> Result<(), Refusal> {

@@ -9,4 +9,4 @@ pub(crate) mod quote;
 pub(crate) mod signals;
 pub(crate) mod source;
 
-pub(crate) use guard::guard;
+pub(crate) use guard::{added_text, guard};

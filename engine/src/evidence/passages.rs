@@ -1,5 +1,9 @@
 //! Cutting a text into pieces that can be cited. Each piece is a slice of the text.
 
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
 use wikic_compiler::text::Span;
 
 const LONGEST_PASSAGE_BYTES: usize = 700;
@@ -13,6 +17,7 @@ pub(crate) fn passages(text: &str) -> Vec<(&str, &str)> {
         if paragraph.starts_with('#') && paragraph.trim_start_matches('#').starts_with(' ') {
             (heading, paragraph) = paragraph.split_once('\n').unwrap_or((paragraph, ""));
         }
+        paragraph = without_definitions(paragraph);
         let is_comment =
             |(open, close): (&str, &str)| paragraph.starts_with(open) && paragraph.ends_with(close);
         if [("<!--", "-->"), ("%%", "%%")].into_iter().any(is_comment) {
@@ -25,6 +30,33 @@ pub(crate) fn passages(text: &str) -> Vec<(&str, &str)> {
         }
     }
     found
+}
+
+/// What stands before and after a part of a text in the sentences that the part touches.
+pub(crate) fn rest_of_sentence(text: &str, part: Range<usize>) -> [&str; 2] {
+    /// A transcript may have no full stop at all.
+    const REACH_BYTES: usize = 300;
+    let first = text.floor_char_boundary(part.start.saturating_sub(REACH_BYTES));
+    let last = text.floor_char_boundary(part.end + REACH_BYTES);
+    let near = &text[first..last];
+    let blank_lines = near
+        .match_indices('\n')
+        .map(|it| it.0)
+        .filter(|at| near[at + 1..].trim_start_matches([' ', '\t', '\r']).starts_with('\n'));
+    let ends = Vec::from_iter(sentence_ends(near).chain(blank_lines).map(|at| first + at));
+    let start = ends.iter().copied().filter(|at| *at <= part.start).max().unwrap_or(first);
+    let end = ends.iter().copied().filter(|at| *at >= part.end).min().unwrap_or(last);
+    [&text[start..part.start], &text[part.end..end]]
+}
+
+/// Link reference definitions open a paragraph, and no reader sees them. A footnote is text.
+fn without_definitions(paragraph: &str) -> &str {
+    static DEFINITIONS: LazyLock<Regex> = LazyLock::new(|| {
+        let lines = r#"(?x) \A (?: \s* \[ [^\]^] (?:[^\]\\\n]|\\.)* \]: \s* (?:<[^>\n]*>|\S+)
+            (?: \s+ (?:".*"|'.*'|\(.*\)) )? [\ \t\r]* (?:\n|\z) )+"#;
+        Regex::new(lines).expect("the pattern is valid")
+    });
+    DEFINITIONS.find(paragraph).map_or(paragraph, |it| paragraph[it.end()..].trim_start())
 }
 
 /// The sentences of a short message that state something, as far as their form shows it.

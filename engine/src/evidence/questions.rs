@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use super::claim::KEY;
 use super::source::one_line;
 use crate::state::{create_state_folder, open_state_file, random_hex};
 use crate::view::{Backing, Entity, View};
@@ -137,9 +138,13 @@ pub(crate) fn choose(
 
 fn wording(entity: &Entity<'_>) -> String {
     let (title, summary) = (one_line(entity.title(), 200), one_line(&entity.summary().1, 400));
-    match summary {
+    match entity.field_text(KEY).filter(|_| entity.traits().quoted) {
         _ if summary.is_empty() => format!("Is this right? {title}"),
-        _ if entity.traits().quoted => format!("Is this right? {summary}"),
+        // A reply says nothing without what it answers.
+        Some(key) => {
+            format!("Is this right? {}: {summary}", one_line(&key.replace(['_', '-'], " "), 200))
+        }
+        None if entity.traits().quoted => format!("Is this right? {summary}"),
         _ => format!("Is this right? {title}: {summary}"),
     }
 }

@@ -34,7 +34,8 @@ pub(crate) fn length(quote: &str) -> usize {
     Vec::from_iter(quote.split_whitespace()).join(" ").nfc().count()
 }
 
-/// In a transcript a quote may run over several lines, without their times and speakers.
+/// A quote starts and ends between words. In a transcript it may run over several lines, without
+/// their times and speakers.
 pub(crate) fn find(source: &str, quote: &str) -> Vec<Place> {
     let wanted = Comparable::of(quote, std::iter::once(0..quote.len())).text;
     let lines = Vec::from_iter(lines_of(source));
@@ -44,8 +45,14 @@ pub(crate) fn find(source: &str, quote: &str) -> Vec<Place> {
     let mut places = Vec::new();
     for start in starts.iter().take(if is_timed { 3 } else { 1 }).filter(|_| !wanted.is_empty()) {
         let comparable = Comparable::of(source, lines.iter().map(|it| start(it)..it.whole.end));
-        for (at, _) in comparable.text.match_indices(&wanted).take(MOST_PLACES) {
+        let whole = comparable.text.match_indices(&wanted).filter_map(|(at, _)| {
             let bytes = comparable.origin_of(at..at + wanted.len(), source);
+            let is_cut = comparable.text[at + wanted.len()..].starts_with(is_combining_mark)
+                || is_within_word(source, bytes.start)
+                || is_within_word(source, bytes.end);
+            (!is_cut).then_some(bytes)
+        });
+        for bytes in whole.take(MOST_PLACES) {
             let time = |offset| lines[lines.partition_point(|it| it.whole.end <= offset)].seconds;
             places.push(Place { seconds: time(bytes.start).zip(time(bytes.end - 1)), bytes });
         }
@@ -53,6 +60,34 @@ pub(crate) fn find(source: &str, quote: &str) -> Vec<Place> {
     places.sort_by_key(|place| place.bytes.start);
     places.dedup();
     places
+}
+
+/// Also within `5,000`, `5 000`, `non-refundable` and `can't`.
+fn is_within_word(text: &str, at: usize) -> bool {
+    let is_letter = |it: char| (it.is_alphanumeric() || is_combining_mark(it)) && !is_unspaced(it);
+    let is_joint = |at: usize| {
+        let mut rest = text[at..].chars();
+        let (Some(sign), before, after) = (rest.next(), &text[..at], rest.as_str()) else {
+            return false;
+        };
+        let digits = after.chars().take(4).take_while(|it| it.is_numeric()).count();
+        let is_in_number = before.ends_with(char::is_numeric) && digits > 0;
+        match sign {
+            '-' | '\u{2011}' | '\u{AD}' => {
+                before.ends_with(is_letter) && after.starts_with(is_letter)
+            }
+            '\'' | '’' => {
+                is_in_number || (before.ends_with(['n', 'N']) && after.starts_with(['t', 'T']))
+            }
+            '.' | ',' | ':' | '/' | '–' => is_in_number,
+            ' ' | '\u{A0}' | '\u{2009}' | '\u{202F}' => is_in_number && digits == 3,
+            _ => false,
+        }
+    };
+    let Some((previous, character)) = text[..at].char_indices().next_back() else { return false };
+    (is_letter(character) && text[at..].starts_with(is_letter))
+        || is_joint(at)
+        || is_joint(previous)
 }
 
 /// `01:02:03.456`, `02:03` or `123`.
@@ -186,6 +221,29 @@ mod tests {
         assert_eq!(found(source, &"한국어 문장".nfd().collect::<String>()), ["한국어 문장"]);
         for quote in ["The café", "the cafe opens", "caféopens", "opens at 8", "", " \n"] {
             assert_eq!(found(source, quote), [""; 0], "{quote}");
+        }
+    }
+
+    #[test]
+    fn a_quote_starts_and_ends_between_words() {
+        let source = "Pay 5000, or 7,500.25 or 20 000. We can't: it's non-refundable, café. 上限は5000円です";
+        let cut = [
+            "Pay 50",
+            "ay 5000",
+            "or 7",
+            "or 7,",
+            "or 7,500",
+            "500.25",
+            "or 20",
+            "We can",
+            "refundable",
+            "it's non",
+            "cafe",
+            "上限は50",
+        ];
+        cut.iter().for_each(|quote| assert_eq!(found(source, quote), [""; 0], "{quote}"));
+        for quote in ["Pay 5000", "7,500.25", "or 20 000", "We can't", "限は5000", "円で"] {
+            assert_eq!(found(source, quote), [quote]);
         }
     }
 

@@ -7,6 +7,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::likeness::{has_negation, starts_with_negation};
+
 /// An IBAN or a card number whose checksum holds.
 pub(crate) fn has_payment_data(text: &str) -> bool {
     static IBAN_START: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u)\b[a-z]{2} ?[0-9]{2}"));
@@ -59,58 +61,60 @@ pub(crate) fn is_external(sender: &str, recipients: &[&str], own_domains: &[Stri
 /// Whether the statement has a number or negation that the quote lacks, or is the quote with its
 /// negation dropped.
 pub(crate) fn goes_beyond(statement: &str, quote: &str) -> bool {
-    let [statement, quote] = [statement, quote].map(Wording::of);
+    let [statement, quote] = [statement, quote].map(Assertion::of);
     !statement.numbers.is_subset(&quote.numbers)
         || (statement.is_negated && !quote.is_negated)
         || statement.contradicts(&quote)
 }
 
+pub(crate) fn is_negated(text: &str) -> bool {
+    has_negation(&lowercase_words(&plain(text)))
+}
+
 /// A short text, split into what it is about and what can turn its meaning.
-pub(crate) struct Wording {
+pub(crate) struct Assertion {
     topic: BTreeSet<String>,
     numbers: BTreeSet<String>,
     is_negated: bool,
 }
 
-impl Wording {
-    pub fn of(text: &str) -> Wording {
+impl Assertion {
+    pub fn of(text: &str) -> Assertion {
         static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\d+(?:[.,]\d+)*"));
-        static NEGATION: LazyLock<Regex> = LazyLock::new(|| {
-            pattern(
-                r"(?i)\b(not|no|never|none|nobody|nothing|neither|nor|cannot|\w+n['’]t|nicht|kein\w*|nie|niemals|jamais|nunca)\b",
-            )
-        });
         let text = plain(text);
         let mut numbers =
             BTreeSet::from_iter(NUMBER.find_iter(&text).map(|it| number(it.as_str())));
-        let affirmed = NEGATION.replace_all(&text, " ");
-        let without_digits = NUMBER.replace_all(&affirmed, " ");
-        let mut words = Vec::new();
-        for word in without_digits.split(|c: char| !c.is_alphanumeric()) {
+        let (all, mut words) = (lowercase_words(&NUMBER.replace_all(&text, " ")), Vec::new());
+        for (_, word) in all.iter().enumerate().filter(|it| !starts_with_negation(&all[it.0..])) {
             match spelled_number(word) {
                 Some(value) => _ = numbers.insert(value.to_string()),
-                None => words.push(word),
+                None => words.push(word.as_str()),
             }
         }
         let mut topic = crate::search::telling_stems(&words.join(" "));
         topic.retain(|stem| !matches!(stem.as_str(), "alway" | "must" | "may"));
-        Wording { topic, numbers, is_negated: NEGATION.is_match(&text) }
+        Assertion { topic, numbers, is_negated: has_negation(&all) }
     }
 
     /// The share of their topic words that both have.
-    pub fn likeness(&self, other: &Wording) -> f64 {
+    pub fn likeness(&self, other: &Assertion) -> f64 {
         let shared = self.topic.intersection(&other.topic).count();
         shared as f64 / (self.topic.len() + other.topic.len() - shared).max(1) as f64
     }
 
     /// Nearly the same words, with a negation flipped or a number exchanged.
-    pub fn contradicts(&self, other: &Wording) -> bool {
+    pub fn contradicts(&self, other: &Assertion) -> bool {
         const SAME_TOPIC: f64 = 0.7;
         let numbers_differ =
             !self.numbers.is_subset(&other.numbers) && !other.numbers.is_subset(&self.numbers);
         (numbers_differ || self.is_negated != other.is_negated)
             && self.likeness(other) >= SAME_TOPIC
     }
+}
+
+fn lowercase_words(text: &str) -> Vec<String> {
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
+    words.map(str::to_lowercase).collect()
 }
 
 fn pattern(source: &str) -> Regex {
@@ -152,7 +156,7 @@ fn spelled_number(word: &str) -> Option<usize> {
     place(SMALL).map(|it| it + 2).or_else(|| Some((place(TENS)? + 2) * 10))
 }
 
-fn domain_of(mailbox: &str) -> Option<String> {
+pub(crate) fn domain_of(mailbox: &str) -> Option<String> {
     let address = mailbox.rsplit_once('<').map_or(mailbox, |it| it.1).trim().trim_end_matches('>');
     Some(address.rsplit_once('@')?.1.to_lowercase())
 }
@@ -272,16 +276,18 @@ mod tests {
             &beyond,
             &["Pay invoices over 1000 in 30 days", "Pay on time"],
         );
+        assert!(goes_beyond("Pay without approval", "we won’t pay without approval"));
+        assert!(!goes_beyond("Settle on T+2", "trades settle two days after"));
         assert!(goes_beyond("Deploy on Fridays", "we never deploy on Fridays"));
         assert!(!goes_beyond("Do not deploy on Fridays", "we never deploy on Fridays"));
     }
 
     #[test]
     fn a_contradiction_is_the_same_topic_with_a_turn() {
-        let known = Wording::of("Invoices are paid within 30 days.");
+        let known = Assertion::of("Invoices are paid within 30 days.");
         let against = ["Invoices are paid within 14 days", "Invoices are not paid within 30 days"];
         let ordinary =
             ["An invoice is paid within thirty days", "Holidays are requested within 14 days"];
-        check(|it| Wording::of(it).contradicts(&known), &against, &ordinary);
+        check(|it| Assertion::of(it).contradicts(&known), &against, &ordinary);
     }
 }

@@ -3,16 +3,18 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use encoding_rs::UTF_8;
 use jiff::Timestamp;
 use mail_parser::decoders::base64::base64_decode;
-use mail_parser::decoders::html::html_to_text;
-use mail_parser::decoders::quoted_printable::quoted_printable_decode;
+use mail_parser::decoders::charsets::map::charset_decoder;
 use mail_parser::{
     Addr, Encoding, HeaderValue, Message, MessageParser, MessagePart, MimeHeaders, PartType,
 };
-use regex::Regex;
+use regex::bytes::{Captures, Regex};
+use rustc_hash::FxHashSet;
 
-use super::charset;
+use super::{charset, html};
+use crate::evidence::signals::domain_of;
 use crate::evidence::source::{Kind, NewSource};
 use crate::hash::file_hash;
 
@@ -28,9 +30,9 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<NewSource>, String> {
     if bytes.split(|byte| *byte == b'\n').filter(is_part).count() > MOST_PARTS {
         return Err(format!("it has more than {MOST_PARTS} parts"));
     }
-    let message = MessageParser::default().parse(&*bytes).filter(has_mail_headers);
-    let message =
-        message.ok_or("it is not a mail: it starts with no `From`, `Subject` or `Message-ID`")?;
+    let message = parse(&bytes)?;
+    let mended = with_utf8_headers(&message);
+    let message = mended.as_deref().map_or(Ok(message), parse)?;
     if is_unclosed(&message) || message.parts.iter().any(|part| part.is_encoding_problem) {
         return Err("it is cut off, or a part of it is not in the encoding that it declares".into());
     }
@@ -57,27 +59,54 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<NewSource>, String> {
     Ok(sources)
 }
 
-/// Undoes what an editor does to a mail: UTF-16, a byte order mark, lone carriage returns, and
-/// another encoding than the one in which its headers could be read.
+fn parse(bytes: &[u8]) -> Result<Message<'_>, &'static str> {
+    let message = MessageParser::default().parse(bytes).filter(has_mail_headers);
+    message.ok_or("it is not a mail: it starts with no `From`, `Subject` or `Message-ID`")
+}
+
+/// Undoes what an editor does to a mail: UTF-16, a byte order mark, and lone carriage returns.
 fn as_sent(bytes: &[u8]) -> Result<Cow<'_, [u8]>, String> {
-    static CHARSET: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?im)^(content-type:(?:.*\r?\n[ \t])*?.*?charset\s*=\s*"?)[\w.:-]+"#)
-            .expect("the pattern is valid")
-    });
-    let mut bytes = Cow::Borrowed(bytes);
-    let mut lines = bytes.split(|byte| matches!(byte, b'\n' | b'\r'));
-    let subject = lines.find(|line| line.starts_with(b"Subject:")).unwrap_or_default();
-    if charset::marked_encoding(&bytes).is_some() || std::str::from_utf8(subject).is_err() {
-        let text = charset::decode(&bytes)?;
-        // Parts in plain bytes are UTF-8 now, whatever they declare. Encoded parts are ASCII.
-        let text =
-            if text.is_ascii() { text } else { CHARSET.replace_all(&text, "${1}utf-8").into() };
-        bytes = Cow::Owned(text.into_bytes());
-    }
+    let mut bytes = match charset::marked_encoding(bytes) {
+        Some((encoding, mark)) if encoding == UTF_8 => Cow::Borrowed(&bytes[mark..]),
+        Some(_) => Cow::Owned(charset::decode(bytes)?.into_bytes()),
+        None => Cow::Borrowed(bytes),
+    };
     if !bytes.contains(&b'\n') {
         bytes.to_mut().iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
     }
     Ok(bytes)
+}
+
+/// The mail anew, if a header has raw bytes of an older encoding. The bodies stay as they are.
+fn with_utf8_headers(message: &Message) -> Option<Vec<u8>> {
+    let raw = &*message.raw_message;
+    let (mut parts, mut next) = (Vec::from_iter(&message.parts), 0);
+    while let Some(part) = parts.get(next).copied() {
+        if let (PartType::Message(forwarded), Encoding::None) = (&part.body, part.encoding) {
+            parts.extend(&forwarded.parts);
+        }
+        next += 1;
+    }
+    let mut headers =
+        Vec::from_iter(parts.iter().map(|it| it.offset_header as usize..it.offset_body as usize));
+    headers.retain(|it| raw.get(it.clone()).is_some_and(|it| std::str::from_utf8(it).is_err()));
+    headers.sort_by_key(|it| it.start);
+    headers.first()?;
+    let labels = parts.iter().filter_map(|part| attribute(part, "charset"));
+    let declared = labels
+        .filter_map(|label| encoding_rs::Encoding::for_label(label.as_bytes()))
+        .find(|it| it.is_ascii_compatible() && *it != UTF_8);
+    let encoding = declared.unwrap_or_else(|| charset::guess(raw));
+    let (mut mended, mut done) = (Vec::new(), 0);
+    for header in headers {
+        mended.extend(raw.get(done..header.start)?);
+        done = header.end;
+        for line in raw[header].split_inclusive(|byte| *byte == b'\n') {
+            mended.extend(charset::decode_as(line, encoding).bytes());
+        }
+    }
+    mended.extend(&raw[done..]);
+    Some(mended)
 }
 
 /// Whether a mail of several parts ends before the line that closes the last one.
@@ -100,31 +129,56 @@ fn has_mail_headers(message: &Message) -> bool {
 }
 
 fn mail(message: &Message) -> NewSource {
-    let bodies = Vec::from_iter(message.text_bodies().filter_map(|part| text_of(message, part)));
     let title = message.subject().unwrap_or("(no subject)");
     let ids = |header: &HeaderValue| {
         Vec::from_iter(header.as_text_list().unwrap_or_default().iter().map(|it| it.to_string()))
     };
-    let delivered_to =
-        message.header_raw("Delivered-To").map(|it| it.trim().trim_matches(['<', '>']).to_owned());
-    let to = message.to().into_iter().flat_map(|it| it.iter()).filter_map(Addr::address);
     let date = message.date().filter(|date| date.is_valid());
     NewSource {
         external_id: message.message_id().map(Into::into),
         timestamp: date.and_then(|date| Timestamp::from_second(date.to_timestamp()).ok()),
         link: message.header_raw("Archived-At").map(|it| it.trim().trim_matches(['<', '>']).into()),
         sender: message.from().and_then(|it| it.first()).and_then(mailbox),
-        recipients: delivered_to
-            .into_iter()
-            .chain(to.map(Into::into))
-            .take(MOST_RECIPIENTS)
-            .collect(),
+        recipients: recipients(message),
         answered_id: ids(message.in_reply_to())
             .into_iter()
             .next()
             .or_else(|| ids(message.references()).pop()),
-        ..NewSource::new(Kind::Mail, title, &bodies.join("\n\n"))
+        ..NewSource::new(Kind::Mail, title, &body(message))
     }
+}
+
+/// Whether a sender is external may rest on these, so a long list keeps one of another domain.
+fn recipients(message: &Message) -> Vec<String> {
+    let delivered_to =
+        message.header_raw("Delivered-To").map(|it| it.trim().trim_matches(['<', '>']));
+    let lists = [message.to(), message.cc(), message.bcc()].into_iter().flatten();
+    let mut all =
+        delivered_to.into_iter().chain(lists.flat_map(|it| it.iter()).filter_map(Addr::address));
+    let mut kept = Vec::from_iter(all.by_ref().take(MOST_RECIPIENTS).map(String::from));
+    let first_domain = kept.first().and_then(|it| domain_of(it));
+    kept.extend(all.find(|it| domain_of(it) != first_domain).map(String::from));
+    kept
+}
+
+/// The plain text, and the HTML's too if the plain part lacks most of its words, as a stub does.
+fn body(message: &Message) -> String {
+    let joined = |ids: &[u32]| {
+        let parts = ids.iter().filter_map(|id| message.parts.get(*id as usize));
+        Vec::from_iter(parts.filter_map(|part| text_of(message, part))).join("\n\n")
+    };
+    let words = |text: &str| {
+        let prose = text.split_whitespace().filter(|it| !it.contains("://"));
+        let words = prose.flat_map(|it| it.split(|c: char| !c.is_alphanumeric()));
+        FxHashSet::from_iter(words.filter(|it| !it.is_empty()).map(str::to_lowercase))
+    };
+    let mut alternatives = message.html_body.clone();
+    alternatives.retain(|id| !message.text_body.contains(id));
+    let (plain, rich) = (joined(&message.text_body), joined(&alternatives));
+    let wanted = words(&rich);
+    let is_stub =
+        !wanted.is_empty() && wanted.intersection(&words(&plain)).count() * 2 < wanted.len();
+    if is_stub { format!("{}\n\n{rich}", plain.trim_end()) } else { plain }
 }
 
 fn forwarded_mail(message: &Message) -> NewSource {
@@ -153,65 +207,69 @@ fn attachment(message: &Message, part: &MessagePart) -> NewSource {
     }
 }
 
+fn attribute<'a>(part: &'a MessagePart, name: &str) -> Option<&'a str> {
+    part.content_type()?.attribute(name)
+}
+
 fn text_of(message: &Message, part: &MessagePart) -> Option<String> {
-    let (PartType::Text(decoded) | PartType::Html(decoded)) = &part.body else { return None };
-    let text = redecoded(message, part, decoded).unwrap_or_else(|| decoded.to_string());
-    let is = |name: &str, value: &str| {
-        part.content_type()
-            .and_then(|it| it.attribute(name))
-            .is_some_and(|it| it.eq_ignore_ascii_case(value))
-    };
+    let (PartType::Text(parsed) | PartType::Html(parsed)) = &part.body else { return None };
+    let text = decoded(message, part).unwrap_or_else(|| parsed.to_string());
+    let is = |name, value| attribute(part, name).is_some_and(|it| it.eq_ignore_ascii_case(value));
     Some(match part.body {
-        PartType::Html(_) => without_markup(&text),
+        PartType::Html(_) => html::to_text(&text),
         _ if is("format", "flowed") => unflowed(&text, is("delsp", "yes")),
         _ => text,
     })
 }
 
-/// The text of a part whose declared character set is missing or wrong.
-fn redecoded(message: &Message, part: &MessagePart, decoded: &str) -> Option<String> {
+/// The text of a part, whose declared character set may be missing or wrong.
+fn decoded(message: &Message, part: &MessagePart) -> Option<String> {
     let raw = message.raw_message.get(part.offset_body as usize..part.offset_end as usize)?;
     let bytes = match part.encoding {
-        Encoding::None => raw.to_vec(),
-        Encoding::QuotedPrintable => quoted_printable_decode(raw)?,
-        Encoding::Base64 => base64_decode(raw)?,
+        Encoding::None => Cow::Borrowed(raw),
+        Encoding::QuotedPrintable => unquoted(raw),
+        Encoding::Base64 => Cow::Owned(base64_decode(raw)?),
     };
     // Text in an older encoding is next to never valid UTF-8 by chance.
-    let is_utf8 = !bytes.is_ascii() && std::str::from_utf8(&bytes).is_ok();
-    let is_wrong = is_utf8 || decoded.contains(char::REPLACEMENT_CHARACTER);
-    is_wrong.then(|| charset::decode(&bytes).ok()).flatten()
+    if let Ok(text) = std::str::from_utf8(&bytes)
+        && !text.is_ascii()
+    {
+        return Some(text.into());
+    }
+    let decoder = attribute(part, "charset").and_then(|it| charset_decoder(it.as_bytes()));
+    let text = decoder.map_or_else(|| String::from_utf8_lossy(&bytes).into(), |it| it(&bytes));
+    let is_wrong = text.contains(char::REPLACEMENT_CHARACTER);
+    Some(is_wrong.then(|| charset::decode(&bytes).ok()).flatten().unwrap_or(text))
 }
 
-/// The parser's conversion ends lines only at `<br>` and `</p>`, and would run blocks together.
-fn without_markup(html: &str) -> String {
-    static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
-        [
-            r"(?i)<(style|script|head|template)\s[^>]*>",
-            r"(?i)</?(?:p|h[1-6]|table|ul|ol|blockquote|pre|hr)(?:\s[^>]*)?/?>",
-            r"(?i)(?:</?(?:div|li|tr|dt|dd)(?:\s[^>]*)?>\s*)+|<br\s[^>]*>",
-            r"(?i)</t[dh]>",
-        ]
-        .map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
+/// Decodes quoted-printable. The parser drops what follows a `=` that the sender did not encode.
+fn unquoted(raw: &[u8]) -> Cow<'_, [u8]> {
+    static CODE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)=([0-9A-Fa-f]{2})|=[ \t]*(?:\r?\n|\z)|[ \t]+(\r?\n)")
+            .expect("the pattern is valid")
     });
-    let mut html = html.to_owned();
-    for (pattern, new) in PATTERNS.iter().zip(["<$1>", "<br><br>", "<br>", " "]) {
-        html = pattern.replace_all(&html, new).into_owned();
-    }
-    let text = html_to_text(&html);
-    let mut lines = Vec::from_iter(text.lines().map(str::trim));
-    lines.dedup_by(|next, previous| next.is_empty() && previous.is_empty());
-    lines.join("\n")
+    CODE.replace_all(raw, |code: &Captures| {
+        let digits = code.get(1).and_then(|it| std::str::from_utf8(it.as_bytes()).ok());
+        let byte = digits.and_then(|it| u8::from_str_radix(it, 16).ok());
+        let line_end = code.get(2).map_or(&[][..], |it| it.as_bytes());
+        [byte.as_slice(), line_end].concat()
+    })
 }
 
 /// Joins the lines that the sender's program broke, which end in a space (RFC 3676).
 fn unflowed(text: &str, deletes_space: bool) -> String {
-    let mut joined = String::new();
-    let mut continues = false;
-    for line in text.lines() {
-        let line = if continues { line.trim_start_matches('>') } else { line };
-        let line = line.strip_prefix(' ').unwrap_or(line);
-        continues = line.ends_with(' ') && line != "-- ";
-        joined += if continues && deletes_space { &line[..line.len() - 1] } else { line };
+    let depth = |line: &str| line.len() - line.trim_start_matches('>').len();
+    let (mut joined, mut continues) = (String::new(), false);
+    let mut lines = text.lines().peekable();
+    while let Some(whole) = lines.next() {
+        let (marks, words) = whole.split_at(depth(whole));
+        let words = words.strip_prefix(' ').unwrap_or(words);
+        if !continues && !marks.is_empty() {
+            joined += &whole[..whole.len() - words.len()];
+        }
+        let goes_on = |next: &&str| depth(next) == marks.len() && *next != "-- ";
+        continues = words.ends_with(' ') && words != "-- " && lines.peek().is_some_and(goes_on);
+        joined += if continues && deletes_space { &words[..words.len() - 1] } else { words };
         joined += if continues { "" } else { "\n" };
     }
     joined

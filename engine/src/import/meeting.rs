@@ -3,36 +3,39 @@
 use std::fmt::Write;
 use std::sync::LazyLock;
 
-use mail_parser::decoders::html::html_to_text;
 use regex::Regex;
 
+use super::html;
 use crate::evidence::quote::{clock_time, parse_seconds};
 
 /// The title after `WEBVTT`, which may be empty, and the text. `vtt` has `\n` line endings.
 pub(super) fn read(vtt: &str) -> Result<(&str, String), String> {
-    let mut lines = vtt.lines().zip(1..).peekable();
-    let header = lines.next().and_then(|(line, _)| line.strip_prefix("WEBVTT"));
+    let lines = Vec::from_iter(vtt.lines());
+    let header = lines.first().and_then(|line| line.strip_prefix("WEBVTT"));
     let title = header.ok_or("it is not a transcript: it does not start with `WEBVTT`")?;
-    let mut text = String::new();
-    while let Some((line, number)) = lines.next() {
-        let mut block = std::iter::from_fn(|| {
-            lines.next_if(|(line, _)| !line.trim().is_empty() && !is_timing(line)).map(|it| it.0)
-        });
-        if ["NOTE", "STYLE", "REGION"].contains(&line.split(' ').next().unwrap_or_default()) {
-            block.by_ref().for_each(drop);
+    let (mut text, mut next) = (String::new(), end_of_block(&lines, 0));
+    while let Some(line) = lines.get(next) {
+        let number = next + 1;
+        let is_range = |line: &&str| line.contains("-->") || is_timing(line);
+        let first_word = line.split_whitespace().next();
+        if matches!(first_word, Some("NOTE" | "STYLE" | "REGION")) {
+            next = end_of_block(&lines, next);
             continue;
         }
-        let Some((start, rest)) = line.split_once("-->") else { continue };
-        let end = rest.split_whitespace().next().and_then(parse_seconds);
-        let (Some(start), Some(_)) = (parse_seconds(start), end) else {
-            return Err(format!(
-                "line {number} is not a time range such as `00:01:02.000 --> 00:01:05.000`"
-            ));
-        };
-        let words = spoken(&Vec::from_iter(block).join(" "));
+        let is_identifier = !is_range(line) && lines.get(next + 1).is_some_and(is_range);
+        if first_word.is_none() || is_identifier {
+            next += 1;
+            continue;
+        }
+        let start = start_of(line).ok_or_else(|| {
+            format!("line {number} is not a time range such as `00:01:02.000 --> 00:01:05.000`")
+        })?;
+        let end = end_of_block(&lines, next);
+        let words = spoken(&lines[next + 1..end].join(" "));
         if !words.is_empty() {
             let _ = writeln!(text, "[{}] {words}", clock_time(start));
         }
+        next = end;
     }
     if text.is_empty() {
         return Err("it has no cue with words".into());
@@ -40,17 +43,41 @@ pub(super) fn read(vtt: &str) -> Result<(&str, String), String> {
     Ok((title.trim_start_matches([' ', '\t', '-']), text))
 }
 
-fn is_timing(line: &str) -> bool {
-    line.split_once("-->").is_some_and(|(start, _)| parse_seconds(start).is_some())
+/// At an empty line or, where that is missing or has spaces in it, at the next cue.
+fn end_of_block(lines: &[&str], first: usize) -> usize {
+    let is_end = |at: &usize| match lines[*at..] {
+        [line, ..] if line.is_empty() || is_timing(line) => true,
+        [gap, identifier, timing, ..] if *at > first + 1 && gap.trim().is_empty() => {
+            !identifier.trim().contains(' ') && is_timing(timing)
+        }
+        _ => false,
+    };
+    (first + 1..lines.len()).find(is_end).unwrap_or(lines.len())
 }
 
-/// A cue's text with its voices named, and without other markup.
+/// Also with a broken arrow, which must not pass for words.
+fn is_timing(line: &str) -> bool {
+    let start = line.split_once("->").map(|it| it.0.trim_end_matches('-'));
+    start.is_some_and(|it| it.matches([':', '.', ',']).count() >= 2 && parse_seconds(it).is_some())
+        || start_of(line).is_some()
+}
+
+fn start_of(range: &str) -> Option<u32> {
+    let (start, rest) = range.split_once("-->")?;
+    parse_seconds(rest.split_whitespace().next()?).and(parse_seconds(start))
+}
+
+/// A cue's text with its voices named, and without the other tags of WebVTT and SubRip.
 fn spoken(cue: &str) -> String {
     static TAG: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"<v(?:\.[^\s>]*)?\s+([^>]+)>|</?[a-z0-9][^<>]*>").expect("the pattern is valid")
+        let tags = r"(?x) <v(?:\.[^\s<>]*)?\s+([^<>]+)>
+            | </?(?:[cibuv]|ruby|rt|lang|font)(?:\.[^\s<>]*)?>
+            | <lang(?:\.[^\s<>]*)?\s+[\w-]+> | <font\s+\w+=[^<>]*>
+            | <(?:\d+:)?\d\d:\d\d\.\d{3}>";
+        Regex::new(tags).expect("the pattern is valid")
     });
     let plain = TAG.replace_all(cue, |tag: &regex::Captures| {
         tag.get(1).map(|voice| format!(" {}: ", voice.as_str().trim())).unwrap_or_default()
     });
-    html_to_text(&plain.replace('<', "&lt;")).trim().into()
+    html::to_text(&plain.replace('<', "&lt;"))
 }

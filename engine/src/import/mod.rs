@@ -1,6 +1,7 @@
 //! Bringing mail, transcripts and documents in as sources.
 
 mod charset;
+mod html;
 mod mail;
 mod meeting;
 mod store;

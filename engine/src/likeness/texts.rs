@@ -4,6 +4,7 @@ use wikic_compiler::FileId;
 use wikic_compiler::edit::content_pieces;
 use wikic_compiler::syntax::{Document, RELATIONSHIPS_HEADING};
 
+use super::negation::{has_negation, is_negation};
 use super::overlap::{Overlap, dice, distinct, feature};
 use crate::search::{is_stop_word, terms};
 
@@ -36,6 +37,8 @@ pub(crate) struct TextMatch {
 
 const WORD: u64 = 0;
 const WHOLE: u64 = 1;
+/// Tells two notes apart, but is no negation of a rule: `never pay without` is the opposite of `pay without`.
+const WITHOUT: &str = "without";
 const LEAST_SIMILARITY: f64 = 0.6;
 
 impl Wording {
@@ -47,15 +50,15 @@ impl Wording {
         let spans = content_pieces(document, text).into_iter().chain(prose.map(|it| it.body));
         let (title, body) = (terms(title), Vec::from_iter(spans.flat_map(|it| terms(&text[it]))));
         let all = || title.iter().chain(&body);
-        let telling = all().filter(|word| !is_stop_word(word) && !is_negation(word));
+        let telling = all().filter(|it| !is_stop_word(it) && !is_negation(it) && *it != WITHOUT);
         // `works` and `does not work` have to meet, and a real stemmer would take ten times as long.
         let words = telling.map(|word| feature(WORD, word.strip_suffix('s').unwrap_or(word)));
-        let is_contracted = |pair: &[String]| pair[1] == "t" && pair[0].ends_with('n');
         Wording {
             words: distinct(words),
             whole: (!body.is_empty()).then(|| feature(WHOLE, &body.join(" "))),
-            is_negated: all().any(|word| is_negation(word))
-                || title.windows(2).chain(body.windows(2)).any(is_contracted),
+            is_negated: has_negation(&title)
+                || has_negation(&body)
+                || all().any(|it| it == WITHOUT),
         }
     }
 }
@@ -87,8 +90,4 @@ impl TextIndex {
             flips_negation: known.is_negated != wording.is_negated,
         }))
     }
-}
-
-fn is_negation(word: &str) -> bool {
-    matches!(word, "not" | "no" | "never" | "cannot" | "none" | "nor" | "neither" | "without")
 }

@@ -10,7 +10,7 @@ use super::{Answer, Fault, ReadTool, Tool, invalid_arguments};
 use crate::clock;
 use crate::evidence::passages::passages;
 use crate::evidence::questions::{self, PendingValidation};
-use crate::evidence::signals::Wording;
+use crate::evidence::signals::Assertion;
 use crate::evidence::source::one_line;
 use crate::refusal::Refusal;
 use crate::search::{Key, Query, Shortlist, TermSet, Terms, rounded};
@@ -82,6 +82,8 @@ struct Passage<'a> {
     /// With those of the title and headings above it.
     terms: TermSet,
     coverage: f64,
+    /// That of the title alone, which settles a tie.
+    title_coverage: f64,
 }
 
 const ANSWERS_FROM: f64 = 0.4;
@@ -126,7 +128,12 @@ impl ReadTool for Ask {
 
         let mut cited =
             Vec::from_iter(entities.iter().flat_map(|entity| best_passages(entity, &terms)));
-        cited.sort_by(|one, other| other.coverage.total_cmp(&one.coverage));
+        cited.sort_by(|one, other| {
+            other
+                .coverage
+                .total_cmp(&one.coverage)
+                .then(other.title_coverage.total_cmp(&one.title_coverage))
+        });
         let (coverage, found) = cited.first().map(|it| (it.coverage, it.terms)).unwrap_or_default();
         cited.retain(|it| it.coverage >= CITES_FROM.max(coverage * SHARE_OF_BEST));
         let rival = cited
@@ -194,6 +201,7 @@ fn best_passages<'a>(entity: &Entity<'a>, terms: &Terms) -> Vec<Passage<'a>> {
         text: text.into(),
         terms: found,
         coverage: rounded(terms.coverage(found)),
+        title_coverage: terms.coverage(terms.found_in(entity.title())),
     };
     all.into_iter().take(MOST_PASSAGES).map(passage).collect()
 }
@@ -204,10 +212,10 @@ fn rival_of<'a>(
     best: &Passage<'a>,
     rest: &[Passage<'a>],
 ) -> Option<Entity<'a>> {
-    let wording = Wording::of(&best.text);
+    let assertion = Assertion::of(&best.text);
     let equals =
         rest.iter().filter(|it| it.terms == best.terms && it.entity.key() != best.entity.key());
-    let contrary = equals.into_iter().find(|it| wording.contradicts(&Wording::of(&it.text)));
+    let contrary = equals.into_iter().find(|it| assertion.contradicts(&Assertion::of(&it.text)));
     contrary
         .map(|it| it.entity)
         .or_else(|| view.standing(&best.entity).contested_by.first().copied())

@@ -5,10 +5,10 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde::Serialize;
 use wikic_compiler::config::{EvidenceConfig, private_owner};
-use wikic_compiler::paths;
 use wikic_compiler::schema::{EntityType, parse_instant};
 use wikic_compiler::syntax::Node;
 use wikic_compiler::text::excerpt;
+use wikic_compiler::{FileId, paths};
 
 use super::{ARCHIVED_FIELD, Entity, Mem, ReviewStatus, View};
 use crate::evidence::claim::SOURCE;
@@ -71,10 +71,21 @@ impl View<'_> {
     }
 
     pub(crate) fn source_of(&self, entity: &Entity<'_>) -> Option<Entity<'_>> {
+        self.entity(self.source_link(entity)??)
+    }
+
+    /// Where the link in its `source` leads, if it has one, whoever may read that file.
+    fn source_link(&self, entity: &Entity<'_>) -> Option<Option<FileId>> {
         let field = entity.document.field(SOURCE).filter(|_| entity.traits().quoted)?;
         let (_, found) =
             self.snapshot.links(entity.file).find(|it| field.span.overlaps(it.0.span))?;
-        self.entity(found.file()?)
+        Some(found.file())
+    }
+
+    /// Whether it is quoted, and out of its dates or has lost its source.
+    pub(crate) fn has_lapsed(&self, entity: &Entity<'_>, now: Timestamp) -> bool {
+        entity.traits().quoted
+            && (!entity.is_in_force(now) || self.source_link(entity) == Some(None))
     }
 
     /// What it supersedes, what that superseded, and so on.
@@ -95,11 +106,11 @@ impl View<'_> {
         line.split_off(1)
     }
 
-    /// Whether it can be relied on today: not a source, archived, superseded or out of its dates.
+    /// Whether it can be relied on today: not a source, archived, superseded or lapsed.
     pub(crate) fn is_current_knowledge(&self, entity: &Entity<'_>, now: Timestamp) -> bool {
         !entity.traits().raw
             && !entity.is_archived()
-            && (!entity.traits().quoted || entity.is_in_force(now))
+            && !self.has_lapsed(entity, now)
             && self.standing(entity).superseded_by.is_empty()
     }
 

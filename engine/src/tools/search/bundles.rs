@@ -322,7 +322,7 @@ fn status(view: &View<'_>, entity: &Entity<'_>, now: Timestamp) -> Status {
     match () {
         () if entity.is_archived() => Status::Archived,
         () if !standing.superseded_by.is_empty() => Status::Superseded,
-        () if entity.traits().quoted && !entity.is_in_force(now) => Status::NotInForce,
+        () if view.has_lapsed(entity, now) => Status::NotInForce,
         () if !standing.contested_by.is_empty() => Status::Contested,
         () => Status::Current(view.backing(entity)),
     }

@@ -5,8 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wikic_compiler::config::Visibility;
 use wikic_compiler::schema::{EntityType, ReviewMode, Role};
-use wikic_compiler::syntax;
 use wikic_compiler::text::snake_case;
+use wikic_compiler::{paths, syntax};
 
 use super::create::new_draft;
 use super::draft::SectionEdit;
@@ -17,7 +17,7 @@ use crate::evidence::claim::{Claim, KEY, Rival, Signal, Source};
 use crate::evidence::passages::statements;
 use crate::evidence::signals::has_injection;
 use crate::evidence::source::{
-    Kind, NewSource, folder_for_sources, link_to, one_line, path_for, provenance,
+    EXTERNAL_ID, Kind, NewSource, folder_for_sources, link_to, one_line, path_for, provenance,
 };
 use crate::hash::file_hash;
 use crate::refusal::Refusal;
@@ -85,6 +85,16 @@ struct Wanted<'a> {
     key: Option<&'a str>,
 }
 
+/// The source, as it is stored or planned.
+#[derive(Clone)]
+struct Filed {
+    path: String,
+    /// Where `ingest` puts it. Its claims are named after this, wherever it has gone since.
+    first_path: String,
+    text: String,
+    is_replay: bool,
+}
+
 const HELD: &str = "held";
 
 impl Tool for Ingest {
@@ -113,10 +123,10 @@ impl WriteTool for Ingest {
         let ((subject, mut ingested, later), receipt) =
             engine.write(caller, &request, |view, plan| {
                 let (folder, source_type) = arguments.folder(view)?;
-                let (path, text, replay) =
-                    plan_source(view, plan, &folder, source_type, &arguments, session);
-                let document = syntax::parse(&text);
-                let source = Source { path: &path, document: &document, file_text: &text };
+                let filed = plan_source(view, plan, &folder, source_type, &arguments, session);
+                let Filed { path, first_path, text, is_replay } = &filed;
+                let document = syntax::parse(text);
+                let source = Source { path, document: &document, file_text: text };
                 let given = arguments.claims.iter().flatten().enumerate();
                 let faults = given.filter_map(|(index, it)| {
                     source.verify(&format!("claims[{index}].quote"), &it.quote, None).err()
@@ -126,19 +136,19 @@ impl WriteTool for Ingest {
                 let is_apart = !arguments.is_private()
                     && !request.is_dry_run
                     && view.mode_of(plan) != ReviewMode::Hold
-                    && !view.is_reserved(&path);
+                    && !view.is_reserved(path);
                 let now = wanted.iter().filter(|_| !is_apart);
                 let claims = now
-                    .map(|it| plan_claim(view, plan, &folder, source, it, session))
+                    .map(|it| plan_claim(view, plan, &folder, source, first_path, it, session))
                     .collect::<Result<_, _>>()?;
                 plan.summary = format!("Ingest {path}");
-                let (id, hash) = (folder.mem.entity_id(&path), Some(file_hash(text.as_bytes())));
+                let (id, hash) = (folder.mem.entity_id(path), Some(file_hash(text.as_bytes())));
                 let subject =
                     Subject { id, hash, mem_schema: folder.mem.schema_reference(), bearings: None };
                 Ok((
                     subject,
-                    Ingested { replay, claims },
-                    is_apart.then(|| (path.clone(), text.clone())),
+                    Ingested { replay: *is_replay, claims },
+                    is_apart.then(|| filed.clone()),
                 ))
             })?;
         let url = |change: &Option<String>| {
@@ -147,12 +157,20 @@ impl WriteTool for Ingest {
         for claim in ingested.claims.iter_mut().filter(|it| it.status == HELD) {
             claim.approval_url = Some(url(&receipt.change_id)?);
         }
-        if let Some((path, text)) = later {
+        if let Some(Filed { path, first_path, text, .. }) = later {
             let document = syntax::parse(&text);
             let source = Source { path: &path, document: &document, file_text: &text };
             for claim in &wanted {
                 let (mut outcome, receipt) = engine.write(caller, &request, |view, plan| {
-                    plan_claim(view, plan, &arguments.folder(view)?.0, source, claim, session)
+                    plan_claim(
+                        view,
+                        plan,
+                        &arguments.folder(view)?.0,
+                        source,
+                        &first_path,
+                        claim,
+                        session,
+                    )
                 })?;
                 outcome.approval_url =
                     receipt.is_held().then(|| url(&receipt.change_id)).transpose()?;
@@ -225,7 +243,6 @@ fn wanted_claims(arguments: &Arguments) -> Result<Vec<Wanted<'_>>, Refusal> {
     Ok(wanted)
 }
 
-/// Gives its path, its file's text, and whether it was there already.
 fn plan_source(
     view: &View<'_>,
     plan: &mut Plan,
@@ -233,7 +250,7 @@ fn plan_source(
     source_type: &EntityType,
     arguments: &Arguments,
     session: &str,
-) -> (String, String, bool) {
+) -> Filed {
     const REPLAY_WINDOW: SignedDuration = SignedDuration::from_hours(1);
     let mut source = NewSource::new(
         arguments.kind.unwrap_or_default(),
@@ -255,11 +272,35 @@ fn plan_source(
     source.external_id = Some(source.id());
     source.timestamp = plan.stamp().parse().ok();
     let text = source.file_text(source_type, provenance(view, plan, folder, Some(session)));
-    if view.is_taken(&path) {
-        return (path.clone(), view.entity_at(&path).map_or(text, |it| it.text().into()), true);
+    let known = view.entity_at(&path).or_else(|| stored_elsewhere(view, folder, &source));
+    let is_replay = known.is_some() || view.is_taken(&path);
+    if !is_replay {
+        plan.create(&path, text.clone());
     }
-    plan.create(&path, text.clone());
-    (path, text, false)
+    Filed {
+        path: known.map_or(path.as_str(), |it| it.path()).into(),
+        text: known.map_or(text, |it| it.text().into()),
+        first_path: path,
+        is_replay,
+    }
+}
+
+/// The same source, after a person has shared it, renamed it or moved it further down.
+fn stored_elsewhere<'v>(
+    view: &'v View<'_>,
+    folder: &Folder<'_>,
+    source: &NewSource,
+) -> Option<Entity<'v>> {
+    let (id, mem) = (source.id(), &folder.mem);
+    let is_private = wikic_compiler::config::private_owner(&folder.path).is_some();
+    view.entities().find(|it| {
+        it.traits().raw
+            && it.field_text(EXTERNAL_ID) == Some(id.as_str())
+            && it.mem().name == mem.name
+            && (is_private || !it.is_private())
+            && paths::strip_folder(mem.relative(it.path()), mem.relative(&folder.path)).is_some()
+            && source.has_text(it.stored_text())
+    })
 }
 
 fn plan_claim(
@@ -267,6 +308,7 @@ fn plan_claim(
     plan: &mut Plan,
     folder: &Folder<'_>,
     source: Source<'_>,
+    first_path: &str,
     wanted: &Wanted<'_>,
     session: &str,
 ) -> Result<ClaimOutcome, Refusal> {
@@ -280,7 +322,7 @@ fn plan_claim(
     let path = path_for(
         &folder.path,
         &title,
-        &[folder.mem.relative(source.path), statement, key.unwrap_or_default()],
+        &[folder.mem.relative(first_path), statement, key.unwrap_or_default()],
     );
     let is_private = wikic_compiler::config::private_owner(&path).is_some();
     let mut outcome = ClaimOutcome {
@@ -303,8 +345,15 @@ fn plan_claim(
 
     let mut replaces = key.map(|key| facts_with_key(view, folder, key)).unwrap_or_default();
     replaces.retain(|fact| view.is_current_knowledge(fact, plan.now));
-    let claim =
-        Claim { source, title: &title, statement, quote, replaces: &replaces, is_opposed: false };
+    let claim = Claim {
+        source,
+        title: &title,
+        statement,
+        quote,
+        details: "",
+        replaces: &replaces,
+        is_opposed: false,
+    };
     let assessment = claim.assess(view, folder, plan.now)?;
     let mut draft = new_draft(view, plan, folder, Some(&fact_type.name), &path, &title);
     if let Some(key) = key {

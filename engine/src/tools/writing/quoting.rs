@@ -10,6 +10,7 @@ use wikic_compiler::syntax::{self, Document, RELATIONSHIPS_HEADING};
 use wikic_compiler::text::{TextEdit, apply_edits};
 
 use super::draft::Draft;
+use crate::evidence::added_text;
 use crate::evidence::claim::{
     AT, Claim, Rival, SIGNALS, SOURCE, Signal, Source, VALID_FROM, VALID_UNTIL,
 };
@@ -138,6 +139,7 @@ pub(crate) fn cite(
         title: new.title,
         statement: &statement,
         quote: &evidence.quote,
+        details: &added_text("", &text),
         replaces: &replaces,
         is_opposed,
     };

@@ -50,7 +50,8 @@ pub(crate) struct Response {
     limits: Limits,
     #[serde(flatten)]
     receipt: Receipt,
-    untrusted: [&'static str; 1],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    untrusted: Vec<&'static str>,
 }
 
 impl Answer for Response {}
@@ -142,7 +143,8 @@ impl WriteTool for Respond {
         if !request.is_dry_run {
             book.save().map_err(unusable)?;
         }
-        Ok(Response { outcome, limits: book.state.limits, receipt, untrusted: ["diff"] })
+        let untrusted = Vec::from_iter(receipt.diff.as_ref().map(|_| "diff"));
+        Ok(Response { outcome, limits: book.state.limits, receipt, untrusted })
     }
 }
 

@@ -1,0 +1,122 @@
+//! The text of an HTML mail, with nothing put between its words that would get in a quote's way.
+//!
+//! It reads tokens and builds no tree: building one takes quadratic time in the depth of nesting.
+
+use html5gum::{DefaultEmitter, StartTag, State, Token, Tokenizer};
+use indexmap::IndexSet;
+
+use crate::evidence::source::one_line;
+
+const LONGEST_LABEL: usize = 80;
+
+/// The targets of its links follow the text. What a style hides is kept, so that it is assessed.
+pub(super) fn to_text(html: &str) -> String {
+    let mut emitter = DefaultEmitter::default();
+    emitter.naively_switch_states(true);
+    let (mut tokens, mut page) = (Tokenizer::new_with_emitter(html, emitter), Page::default());
+    while let Some(Ok(token)) = tokens.next() {
+        match token {
+            // Mail is read without scripts, so there is markup in it.
+            Token::StartTag(tag) if &tag.name[..] == b"noscript" => tokens.set_state(State::Data),
+            Token::StartTag(tag) => page.open(&tag),
+            Token::EndTag(tag) => page.close(&tag.name),
+            Token::String(text) if !page.is_in_code => page.write(&String::from_utf8_lossy(&text)),
+            _ => {}
+        }
+    }
+    page.end_link();
+    let links = Vec::from_iter(page.links).join("\n");
+    [page.text.trim_end(), &links].join("\n\n").trim_matches('\n').into()
+}
+
+#[derive(Default)]
+struct Page {
+    text: String,
+    links: IndexSet<String>,
+    /// Its target, and where its label starts.
+    open_link: Option<(String, usize)>,
+    /// These three wait for the next word.
+    line_breaks: usize,
+    has_space: bool,
+    mark_before_number: Option<char>,
+    is_in_code: bool,
+    is_preformatted: bool,
+}
+
+impl Page {
+    fn open(&mut self, tag: &StartTag<()>) {
+        let attribute = |name: &str| {
+            let (_, value) = tag.attributes.iter().find(|it| &it.0[..] == name.as_bytes())?;
+            Some(String::from_utf8_lossy(value).into_owned())
+        };
+        self.separate(&tag.name);
+        match &tag.name[..] {
+            b"script" | b"style" | b"title" | b"iframe" | b"noembed" => self.is_in_code = true,
+            b"pre" => self.is_preformatted = true,
+            b"sup" => self.mark_before_number = Some('^'),
+            b"sub" if self.text.ends_with(char::is_numeric) => self.mark_before_number = Some('_'),
+            b"img" => attribute("alt").iter().for_each(|alt| self.write(&format!(" {alt} "))),
+            b"a" => {
+                self.end_link();
+                self.open_link = attribute("href").map(|target| (target, self.text.len()));
+            }
+            _ => {}
+        }
+    }
+
+    fn close(&mut self, name: &[u8]) {
+        self.is_in_code = false;
+        self.separate(name);
+        match name {
+            b"pre" => self.is_preformatted = false,
+            b"sup" | b"sub" => self.mark_before_number = None,
+            b"a" => self.end_link(),
+            _ => {}
+        }
+    }
+
+    /// What both the start and the end of an element do.
+    fn separate(&mut self, name: &[u8]) {
+        match name {
+            b"br" => self.line_breaks = 2.min(self.line_breaks + 1),
+            b"td" | b"th" | b"button" | b"option" => self.has_space = true,
+            // What is struck out must not read as if it held.
+            b"s" | b"del" | b"strike" => self.write("~~"),
+            b"div" | b"li" | b"tr" | b"dt" | b"dd" | b"caption" | b"figcaption" | b"summary"
+            | b"legend" | b"center" | b"address" => self.line_breaks = self.line_breaks.max(1),
+            b"p" | b"h1" | b"h2" | b"h3" | b"h4" | b"h5" | b"h6" | b"table" | b"ul" | b"ol"
+            | b"dl" | b"blockquote" | b"pre" | b"hr" | b"header" | b"footer" | b"section"
+            | b"article" | b"aside" | b"nav" | b"main" | b"figure" | b"details" | b"form"
+            | b"fieldset" | b"textarea" => self.line_breaks = 2,
+            _ => {}
+        }
+    }
+
+    fn write(&mut self, text: &str) {
+        for character in text.chars() {
+            if character.is_whitespace() && !self.is_preformatted {
+                self.has_space = true;
+                continue;
+            }
+            let gap = match std::mem::take(&mut self.line_breaks) {
+                0 if self.has_space => " ",
+                count => &"\n\n"[..count],
+            };
+            self.text += if self.text.is_empty() { "" } else { gap };
+            self.has_space = false;
+            let is_number = character.is_numeric() || matches!(character, '-' | '−' | '+');
+            self.text.extend(self.mark_before_number.take().filter(|_| is_number));
+            self.text.push(character);
+        }
+    }
+
+    fn end_link(&mut self) {
+        let Some((target, start)) = self.open_link.take() else { return };
+        let (label, target) = (self.text[start..].trim(), one_line(&target, usize::MAX));
+        let is_shown = target.trim_start_matches("mailto:") == label;
+        if !target.is_empty() && !target.starts_with('#') && !is_shown {
+            let line = format!("{} <{target}>", one_line(label, LONGEST_LABEL));
+            self.links.insert(line.trim_start().into());
+        }
+    }
+}
