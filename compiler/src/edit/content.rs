@@ -11,6 +11,8 @@ use crate::text::{Span, TextEdit, apply_edits, line_end, line_ending, lines};
 
 const WOULD_MOVE: &str =
     "would move text past a section: keep the H1 that a later part starts with, or patch it";
+const UNCLEAR_PLACE: &str =
+    "may move text past a heading: the first line of a part occurs more or less often, so patch it";
 
 /// Adds Markdown at the end of the note. It may bring sections of its own.
 pub fn add_text(text: &str, new: &str) -> Edited {
@@ -25,11 +27,12 @@ pub fn set_content(text: &str, new: &str) -> Edited {
     let new = with_line_ending("", new);
     let mut rest = without_blank_lines(&new);
     let mut edits = Vec::new();
-    for piece in places.later.iter().rev() {
-        let (before, part) = rest
-            .split_at(last_line_equal_to(rest, first_line(&text[*piece])).unwrap_or(rest.len()));
+    for (index, piece) in places.later.iter().enumerate().rev() {
+        let earlier = places.banner.iter().chain([&places.main]).chain(&places.later[..index]);
+        let start = start_in(rest, &text[*piece], earlier.map(|it| &text[*it]))?;
+        let (before, part) = rest.split_at(start.unwrap_or(rest.len()));
         let survives =
-            |line: &str| !line.trim().is_empty() && last_line_equal_to(rest, line).is_some();
+            |line: &str| !line.trim().is_empty() && lines_equal_to(rest, line).next().is_some();
         if part.is_empty() && lines(&text[*piece]).take(20).any(survives) {
             return Err(EditError::Escapes(WOULD_MOVE));
         }
@@ -44,7 +47,7 @@ pub fn set_content(text: &str, new: &str) -> Edited {
         let end = match main {
             _ if is_kept => old.len(),
             "" => rest.len(),
-            _ => last_line_equal_to(rest, first_line(main)).unwrap_or(0),
+            _ => start_in(rest, main, [old.as_str()].into_iter())?.unwrap_or(0),
         };
         edits.extend(replacement(text, banner, without_blank_lines(&rest[..end])));
         rest = without_blank_lines(&rest[end..]);
@@ -137,13 +140,27 @@ fn keeps_the_rest(text: &str, edited: &str, content: &str) -> bool {
         && after.is_closed >= before.is_closed
 }
 
-fn first_line(text: &str) -> &str {
-    &text[..line_end(text, 0)]
+/// Where an old piece starts in the new content, going by its first line. That line may also stand
+/// in the `earlier` pieces and further down in this one.
+fn start_in<'a>(
+    new: &str,
+    piece: &str,
+    earlier: impl Iterator<Item = &'a str>,
+) -> Result<Option<usize>, EditError> {
+    let first_line = &piece[..line_end(piece, 0)];
+    let count_in = |text: &str| lines_equal_to(text, first_line).count();
+    let skipped: usize = earlier.map(count_in).sum();
+    match count_in(new) {
+        0 => Ok(None),
+        count if count == skipped + count_in(piece) => {
+            Ok(lines_equal_to(new, first_line).nth(skipped))
+        }
+        _ => Err(EditError::Escapes(UNCLEAR_PLACE)),
+    }
 }
 
-fn last_line_equal_to(text: &str, wanted: &str) -> Option<usize> {
-    lines(text)
-        .filter(|line| line.trim_end() == wanted.trim_end())
-        .last()
-        .map(|it| Span::of(it, text).start())
+/// Their offsets.
+fn lines_equal_to<'a>(text: &'a str, wanted: &'a str) -> impl Iterator<Item = usize> {
+    let equal = lines(text).filter(move |line| line.trim_end() == wanted.trim_end());
+    equal.map(move |line| Span::of(line, text).start())
 }

@@ -267,3 +267,12 @@ fn what_a_person_wrote_around_a_target_stays() {
     );
     check_set("k: 5", json!("5"), "k: \"5\"");
 }
+
+#[test]
+fn a_repeated_first_line_moves_no_content() {
+    let text = "# T\nm\n## A\n# Day\none\n# Day\ntwo";
+    let content = "m\n\n# Day\none\n# Day\ntwo";
+    assert_eq!(set_content(text, &content.replace("one", "1")).unwrap(), text.replace("one", "1"));
+    assert!(set_content(text, &format!("{content}\n# Day\nthree")).is_err());
+    assert_eq!(set_content("old\n# T\nx\ny\nx", "new\n\nx\ny\nx").unwrap(), "new\n# T\nx\ny\nx");
+}
