@@ -1,0 +1,181 @@
+//! Every stored format, as version 0.1.0 wrote it. All later versions have to open it.
+//!
+//! The real binary made `0.1.0.txt`, and was stopped in the middle of its last rename. Never edit
+//! that file or make it again: when a format changes, add another workspace beside it.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+#[path = "../server/client.rs"]
+#[allow(dead_code, reason = "the server's tests use the rest")]
+mod client;
+
+use serde_json::{Value, json};
+use support::mcp::each;
+use support::{Run, Vault};
+
+/// The token whose hash the workspace holds. It opens nothing else.
+const TOKEN: &str = "wikic_ec086eba86b6098209110c3498159702cd14a7f4ddd541fa507fe96d658fb1c9";
+const THE_DAY_AFTER: &str = "2026-03-03T09:00:00Z";
+
+const EDIT_OF_MOORING: &str = "20260302-090000-000006-c4c795";
+/// Its note holds a credential, so its text is recorded in private storage.
+const EDIT_OF_BERTHS: &str = "20260302-090000-000007-1f4899";
+const HELD_FACT: &str = "20260302-090000-000020-78c0b7";
+const OPEN_QUESTION: &str = "q-03b7c1ea0225d950";
+
+fn interrupted() -> Vault {
+    Vault::new(include_str!("0.1.0.txt"))
+}
+
+fn recovered() -> Vault {
+    let vault = interrupted();
+    call(&vault, "changes", json!({}));
+    vault
+}
+
+fn run(vault: &Vault, args: &[&str]) -> Run {
+    Run::of(vault.command(args).env("WIKIC_NOW", THE_DAY_AFTER))
+}
+
+#[track_caller]
+fn succeed(vault: &Vault, args: &[&str]) -> Value {
+    let run = run(vault, args);
+    assert_eq!(run.code, 0, "{run:?}");
+    run.json()
+}
+
+#[track_caller]
+fn call(vault: &Vault, tool: &str, arguments: Value) -> Value {
+    succeed(vault, &["call", tool, &arguments.to_string(), "--as", "helper"])
+}
+
+#[track_caller]
+fn review(vault: &Vault, args: &[&str]) -> Value {
+    succeed(vault, &[&["review", "--json", "--as", "ana"], args].concat())
+}
+
+fn distinct<'a>(items: &'a Value, key: &str) -> Vec<&'a str> {
+    let mut values = each(items, key);
+    values.sort();
+    values.dedup();
+    values
+}
+
+#[test]
+fn the_interrupted_rename_is_finished() {
+    let vault = interrupted();
+    assert!(vault.read("notes/mooring.md").contains("[[tide-tables]]"));
+    assert_eq!(call(&vault, "changes", json!({}))["changes"][0]["action"], "rename");
+    assert_eq!(
+        vault.read("notes/mooring.md"),
+        "# Mooring\r\n\r\nCheck the [[water-levels]] first.\r\n\r\nThen the wind.\r\n"
+    );
+}
+
+#[test]
+fn the_config_the_schemas_and_the_baseline_apply() {
+    let vault = recovered();
+    let findings = |args: &[&str]| {
+        let report = run(&vault, &[&["check", "--format", "json"], args].concat()).json();
+        each(&report["diagnostics"], "path").join(" ")
+    };
+    assert_eq!(findings(&[]), "notes/known.md notes/old/log.md");
+    assert_eq!(findings(&["--baseline", "baseline.json"]), "");
+    vault.write("notes/procedures/no-steps.md", "");
+    assert_eq!(findings(&["--baseline", "baseline.json"]), "notes/procedures/no-steps.md");
+}
+
+#[test]
+fn every_record_is_read() {
+    let vault = recovered();
+    let all = review(&vault, &["list", "--all"]);
+    assert_eq!(all["unreadable"], json!([]));
+    assert_eq!(all["changes"].as_array().unwrap().len(), 23);
+    assert_eq!(
+        distinct(&all["changes"], "status"),
+        ["applied", "confirmed", "proposed", "rejected", "reverted", "unconfirmed"]
+    );
+    for id in each(&all["changes"], "change_id") {
+        review(&vault, &["show", id]);
+    }
+    let inbox = review(&vault, &["list"]);
+    assert_eq!(distinct(&inbox["changes"], "group").len(), 5, "{inbox}");
+    assert!(inbox.to_string().contains("unsure"), "a note is lost: {inbox}");
+}
+
+#[test]
+fn old_changes_can_be_decided_and_repeated() {
+    let vault = recovered();
+    review(&vault, &["confirm", HELD_FACT]);
+    assert!(vault.read("memory/spring-inspection.md").contains("inspected every spring"));
+    review(&vault, &["revert", EDIT_OF_BERTHS]);
+    assert!(vault.read("notes/berths.md").ends_with("@gauge.example.\n"));
+
+    let again = json!({"batch_id": "pool", "memories": [{"title": "A", "content": "B", "scope": "memory"}]});
+    assert!(call(&vault, "remember", again).to_string().contains("DUPLICATE_BATCH"));
+}
+
+#[test]
+fn stamps_and_sources_keep_their_meaning() {
+    let vault = recovered();
+    let entity = |id: &str| call(&vault, "entity", json!({"id": id}));
+    assert_eq!(entity("notes--procedures/docking")["review"]["status"], "confirmed");
+    assert_eq!(entity("org--cranes")["review"]["status"], "unconfirmed");
+    let mail = entity("memory--valuations-935b68c419");
+    assert!(mail["relationships"].as_array().unwrap().iter().any(|it| it["proposed"] == true));
+
+    let checkpoints = json!({"entity_type": "checkpoint", "scope": "memory/web", "reach": "here"});
+    assert_eq!(each(&call(&vault, "search", checkpoints)["hits"], "id"), ["memory--app/second"]);
+    assert_eq!(call(&vault, "search", json!({"entity_type": "checkpoint"}))["_total"], 1);
+    assert_eq!(call(&vault, "search", json!({"entity_type": "source"}))["_total"], 4);
+    let answer = call(&vault, "ask", json!({"question": "How long is a valuation valid?"}));
+    assert_eq!(answer["passages"][0]["source"], mail["id"]);
+}
+
+#[test]
+fn the_token_opens_the_private_entities_of_its_person() {
+    let vault = recovered();
+    let server = vault.serve(&[]);
+    let plan = server.client(TOKEN).call("entity", json!({"id": "notes--~ana/my-plan"}));
+    assert_eq!(plan["content"], "Ask about [[mooring]].");
+}
+
+#[test]
+fn an_open_question_and_the_limits_are_remembered() {
+    let verdict = json!({"question_id": OPEN_QUESTION, "verdict": "confirm"});
+    let answer = call(&recovered(), "respond", verdict);
+    assert_eq!((&answer["effect"], &answer["limits"]["per_day"]), (&json!("confirmed"), &json!(4)));
+}
+
+#[test]
+fn a_newer_format_is_refused_and_left_alone() {
+    let record = format!(".wikic/inbox/{EDIT_OF_MOORING}.json");
+    let tighten = r#"{"limits": {"per_day": 1}}"#;
+    let create = r#"{"title": "New", "scope": "notes"}"#;
+    let cases: [(&str, &[&str]); 7] = [
+        ("wikic.toml", &["check"]),
+        ("schemas/team.yaml", &["check"]),
+        ("baseline.json", &["check", "--baseline", "baseline.json", "--update-baseline"]),
+        (".wikic/tokens", &["token", "create", "helper"]),
+        (&record, &["review", "confirm", EDIT_OF_MOORING, "--as", "ana"]),
+        (".wikic/private/ana/questions.json", &["call", "respond", tighten, "--as", "helper"]),
+        (".wikic/journal/plan.json", &["call", "create", create, "--as", "helper"]),
+    ];
+    for (path, command) in cases {
+        let vault = if path.contains("journal") { interrupted() } else { recovered() };
+        let text = vault.read(path);
+        let (before, after) = text.split_at(text.find("format").unwrap());
+        vault.write(path, format!("{before}{}", after.replacen('1', "999", 1)));
+        let stored = || {
+            let mut files = vault.files();
+            files.retain(|path, _| !path.starts_with(".wikic/cache/") && path != ".wikic/lock");
+            files
+        };
+        let (files, run) = (stored(), run(&vault, command));
+        let said = format!("{}{}", run.stdout, run.stderr);
+        let names_cause = said.contains("format 999") || said.contains("newer wikic");
+        assert!(run.code != 0 && names_cause, "{path}: {run:?}");
+        assert!(stored() == files, "a file has changed beside a newer {path}");
+    }
+}
