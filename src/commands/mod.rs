@@ -6,6 +6,7 @@ mod call;
 mod check;
 mod context;
 mod explain;
+mod generate;
 mod graph;
 mod import;
 mod index;
@@ -48,6 +49,7 @@ pub enum Command {
     Call(call::Args),
     Serve(serve::Args),
     Token(token::Args),
+    Generate(generate::Args),
 }
 
 impl Command {
@@ -73,6 +75,7 @@ impl Command {
             Command::Call(args) => call::run(context, args),
             Command::Serve(args) => serve::run(context, args),
             Command::Token(args) => token::run(context, args),
+            Command::Generate(args) => generate::run(args),
         }
     }
 }

@@ -7,6 +7,7 @@ mod baseline;
 mod check;
 mod fix;
 mod formats;
+mod generate;
 mod graph;
 mod init;
 mod reading;
