@@ -1,0 +1,96 @@
+"""`kill -9` at random moments of writes, and of the recovery that follows."""
+
+import subprocess
+import threading
+import time
+from collections import Counter
+from pathlib import Path
+
+from harness import BenchError
+from setting import Soak, expect
+from twins import Rehearsed, Twins, twins
+from workload import KINDS
+from writer import Writer
+
+
+def run(soak: Soak) -> str:
+    outcomes: Counter[str] = Counter()
+    with twins(soak, soak.folder) as pair:
+        # Kills that all missed the commit would prove little, so a short run may go on.
+        while outcomes.total() < soak.rounds or not outcomes["during the commit"]:
+            expect(outcomes.total() < soak.rounds + 200, "no kill has hit a commit")
+            if pair.chance.random() < 0.5:
+                pair.follow(pair.rehearse())
+            step = pair.rehearse(KINDS[outcomes.total() % len(KINDS)])
+            outcomes[kill_and_recover(soak, pair, step)] += 1
+        writes = len(pair.victim.state().changes)
+    moments = ", ".join(f"{count} {moment}" for moment, count in sorted(outcomes.items()))
+    return f"{outcomes.total()} kills among {writes} writes: {moments}"
+
+
+def kill_and_recover(soak: Soak, pair: Twins, step: Rehearsed) -> str:
+    """Gives the moment at which the kill turned out to come."""
+    victim, kind = pair.victim, step.write.kind
+    # The commit is a small part of a write, so every other kill waits for it to begin.
+    is_aimed = pair.chance.random() < 0.5
+    delay = pair.chance.uniform(0, 0.001 if is_aimed else 1.2 * step.seconds)
+    is_acknowledged = send_and_kill(victim, step, delay, is_aimed)
+    was_committing = has_plan(victim.root)
+    expect_no_torn_file(victim, step)
+
+    if was_committing and pair.chance.random() < 0.5:
+        command = soak.command_line(victim.root, "call", "changes")
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as recovering:
+            time.sleep(pair.chance.uniform(0, step.seconds))
+            recovering.kill()
+        expect_no_torn_file(victim, step)
+
+    victim.restart()
+    expect("_unreadable" not in victim.call("changes"), "a change record cannot be read")
+    is_absent = not is_acknowledged and victim.state() == step.before
+    pair.expect_state(step.before if is_absent else step.after, f"after a kill during {kind}")
+    pair.expect_clean()
+    if is_absent:
+        pair.follow(step)
+    if was_committing:
+        return "during the commit"
+    if is_absent:
+        return "before the commit"
+    return "after the answer" if is_acknowledged else "between commit and answer"
+
+
+def send_and_kill(victim: Writer, step: Rehearsed, delay: float, is_aimed: bool) -> bool:
+    """Whether the write was acknowledged."""
+    is_over = threading.Event()
+
+    def strike() -> None:
+        while is_aimed and not has_plan(victim.root) and not is_over.is_set():
+            time.sleep(0.00005)
+        time.sleep(delay)
+        victim.kill()
+
+    killer = threading.Thread(target=strike)
+    killer.start()
+    try:
+        answer = victim.send(step.write)
+    except (BenchError, BrokenPipeError, ValueError):
+        return False
+    finally:
+        is_over.set()
+        killer.join()
+        victim.end()
+    expect("code" not in answer, f"{step.write.kind} was refused: {answer}")
+    return True
+
+
+def has_plan(root: Path) -> bool:
+    return (root / ".wikic/journal/plan.json").exists()
+
+
+def expect_no_torn_file(victim: Writer, step: Rehearsed) -> None:
+    """Before any recovery, each file is whole. One that was being renamed may have either name."""
+    old, new, found = step.before.files, step.after.files, victim.state().files
+    gone = [text for path, text in old.items() if path not in new]
+    for path in old.keys() | found.keys():
+        whole = [old.get(path), new.get(path), *([] if path in old else gone)]
+        expect(found.get(path) in whole, f"a kill during {step.write.kind} tore {path}")
