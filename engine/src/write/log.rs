@@ -1,7 +1,7 @@
 //! How processes tell each other what they wrote, sooner and more surely than a watcher does.
 //!
 //! `.wikic/cache/writes` has a random first line, then one line of paths for each write. A reader
-//! that finds another first line has lost its place, and reads the whole workspace again.
+//! that finds another first line, or any damage, has lost its place, and reads the whole workspace again.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
@@ -18,7 +18,7 @@ const LONGEST: u64 = 4 << 20;
 pub(crate) struct WriteLog {
     root: PathBuf,
     /// The first line, and the offset up to which the log has been taken in.
-    place: Mutex<Option<(String, u64)>>,
+    place: Mutex<Option<(Vec<u8>, u64)>>,
 }
 
 impl WriteLog {
@@ -38,16 +38,20 @@ impl WriteLog {
         let Some((first, mut file)) = self.open() else { return };
         let mut paths = Vec::new();
         let mut offset = first.len() as u64;
+        let length = file.get_ref().metadata().map_or(0, |it| it.len());
         match &*place {
-            Some((known, known_offset)) if *known == first => offset = *known_offset,
-            Some(_) => paths.push(String::new()),
-            None => {}
+            Some((known, known_offset)) if *known == first && *known_offset <= length => {
+                offset = *known_offset
+            }
+            None if first.trim_ascii_end().iter().all(u8::is_ascii_hexdigit) => {}
+            _ => paths.push(String::new()),
         }
-        let mut line = String::new();
+        let mut line = Vec::new();
         let _ = file.seek(SeekFrom::Start(offset));
-        while file.read_line(&mut line).is_ok() && line.ends_with('\n') {
+        while file.read_until(b'\n', &mut line).is_ok() && line.ends_with(b"\n") {
             paths.extend(
-                serde_json::from_str::<Vec<String>>(&line).unwrap_or_else(|_| vec![String::new()]),
+                serde_json::from_slice::<Vec<String>>(&line)
+                    .unwrap_or_else(|_| vec![String::new()]),
             );
             offset += line.len() as u64;
             line.clear();
@@ -78,11 +82,38 @@ impl WriteLog {
         file.write_all(lines.as_bytes())
     }
 
-    fn open(&self) -> Option<(String, BufReader<File>)> {
+    fn open(&self) -> Option<(Vec<u8>, BufReader<File>)> {
         let path = absolute(&self.root, &format!(".wikic/{FILE}"));
         let mut file = BufReader::new(File::open(Some(path).filter(|it| it.is_file())?).ok()?);
-        let mut first = String::new();
-        file.read_line(&mut first).ok()?;
-        first.ends_with('\n').then_some((first, file))
+        let mut first = Vec::new();
+        file.read_until(b'\n', &mut first).ok()?;
+        first.ends_with(b"\n").then_some((first, file))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_damage_hides_the_next_write() {
+        let damages: [fn(Vec<u8>) -> Vec<u8>; 4] = [
+            |_| Vec::new(),
+            |log| log[..log.len() - 20].into(),
+            |_| b"\xff\n\xfe".into(),
+            |log| [&log[..], b"\xff\n"].concat(),
+        ];
+        for damage in damages {
+            let root = tempfile::tempdir().unwrap();
+            let writer = WriteLog::new(root.path());
+            writer.append(&["a note with a long name.md".into()]);
+            let (reader, file) =
+                (WriteLog::new(root.path()), root.path().join(".wikic").join(FILE));
+            std::fs::write(&file, damage(std::fs::read(&file).unwrap())).unwrap();
+            writer.append(&["b.md".into()]);
+            let mut refreshed = Vec::new();
+            reader.take_in(|paths| refreshed = paths.to_vec());
+            assert!(refreshed.contains(&String::new()), "{refreshed:?}");
+        }
     }
 }
