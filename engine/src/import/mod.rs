@@ -108,14 +108,14 @@ fn read(file: &Path, options: &ImportOptions) -> Result<Vec<NewSource>, String> 
         }
         "md" | "markdown" | "txt" => {
             let text = Some(text()?).filter(|it| !it.trim().is_empty()).ok_or("it is empty")?;
+            // Before parsing, which takes many times the memory of the text.
+            require_storable(&text)?;
             let document = (extension != "txt").then(|| syntax::parse(&text)).unwrap_or_default();
             vec![NewSource::new(Kind::Document, document.title().unwrap_or(&name), &text)]
         }
         _ => return Err("its name ends in none of `.eml`, `.vtt`, `.md` and `.txt`".into()),
     };
-    if sources.iter().any(|source| source.text.len() > MOST_TEXT_BYTES) {
-        return Err(format!("its text is larger than the limit of {} MiB", MOST_TEXT_BYTES >> 20));
-    }
+    sources.iter().try_for_each(|source| require_storable(&source.text))?;
     let own = &mut sources[0];
     own.external_id = own.external_id.take().or_else(|| options.external_id.clone());
     own.timestamp = own.timestamp.or(options.timestamp);
@@ -126,6 +126,13 @@ fn read(file: &Path, options: &ImportOptions) -> Result<Vec<NewSource>, String> 
         attachment.external_id = Some(format!("{id}#{number}"));
     }
     Ok(sources)
+}
+
+fn require_storable(text: &str) -> Result<(), String> {
+    if text.len() > MOST_TEXT_BYTES {
+        return Err(format!("its text is larger than the limit of {} MiB", MOST_TEXT_BYTES >> 20));
+    }
+    Ok(())
 }
 
 fn read_bytes(file: &Path, most: usize) -> Result<Vec<u8>, String> {
