@@ -199,8 +199,11 @@ impl<'a> Files<'a> {
             };
             let old = left.iter().find(fits)?;
             let new = Some(self.locate(change, old)).filter(|new| new != old)?;
-            snapshot.resolve_from_path(path, &link.target).file().is_none().then_some(())?;
-            retargeted(snapshot, path, text, link, snapshot.file(&new)?)
+            let (new, meant) =
+                (snapshot.file(&new)?, snapshot.resolve_from_path(path, &link.target));
+            // The old name may still be the renamed file's title.
+            meant.file().is_none_or(|it| it == new).then_some(())?;
+            retargeted(snapshot, path, text, link, new)
         };
         let edits = Vec::from_iter(syntax::parse(text).links.iter().filter_map(respelled));
         apply_edits(text, &edits)
