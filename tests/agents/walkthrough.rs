@@ -57,10 +57,13 @@ fn refusal_text(mut refusal: Value) -> String {
 
 /// The first lines, without what differs from run to run.
 fn shown(text: &str) -> String {
-    let stable = |line| if str::starts_with(line, "change_id:") { "change_id: …" } else { line };
+    let stable = |line: &str| match line.split_once("20260314-093000-") {
+        Some((before_change_id, _)) => format!("{before_change_id}…"),
+        None => line.into(),
+    };
     let mut lines = Vec::from_iter(text.lines().map(stable));
     if lines.len() > MOST_LINES + 4 {
-        lines.splice(MOST_LINES.., ["…"]);
+        lines.splice(MOST_LINES.., ["…".into()]);
     }
     lines.join("\n") + "\n"
 }

@@ -17,6 +17,7 @@ fn will_rename(editor: &mut Editor, from: &str, to: &str) -> Value {
 /// A warning is sent before the response that it is about.
 #[track_caller]
 fn expect_warning(editor: &mut Editor, words: &str) {
+    editor.wait_until(|it| json!(it.notifications).to_string().contains("showMessage"));
     let heard = json!(std::mem::take(&mut editor.notifications)).to_string();
     assert!(heard.contains(words), "{heard}");
 }

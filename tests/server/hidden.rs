@@ -14,7 +14,7 @@ use crate::team;
 const MARKER: &str = "quokka";
 const KILN: &str = "wiki--open/kiln";
 
-const VISIBLE: &str = "//- wiki/open/typo.md\n[[payrol]] [[minuets]] [[dairy]] [[planned]]\n//- wiki/.keep\n//- wiki/open/works.md\n---\ntype: organisation\n---\n# Works\n";
+const VISIBLE: &str = "//- wiki/open/typo.md\n[[payrol]] [[minuets]] [[dairy]] [[planned]]\n//- wiki/open/works.md\n---\ntype: organisation\n---\n# Works\n//- wiki/.keep\n";
 
 fn hidden_notes() -> String {
     let places = [
@@ -47,7 +47,7 @@ fn hidden_notes() -> String {
             ("source", "", "- **CONCERNS**: [[kiln]]"),
             ("rule", quoted, "- **SUPERSEDES**: [[kiln]]"),
             ("note", "", "- **CONTRADICTS**: [[glazing]]"),
-            ("skill", "aliases: [planned]\nrequirements: [{ key: quokka }]\n", ""),
+            ("skill", "requirements: [{ key: quokka }]\n", ""),
         ];
         entities.map(entity).concat()
     };

@@ -102,7 +102,7 @@ fn the_manual_shows_what_happens() {
     let _ = writeln!(
         talk.text,
         "  $ wikic review revert CHANGE_ID\n    {}",
-        reverted.lines().next().unwrap()
+        reverted.split_once(" (recorded as").unwrap().0
     );
     assert_eq!(vault.user_files(), before);
     talk.call("resolve", json!({"q": "worn brake"}));

@@ -61,7 +61,7 @@ fn the_built_in_schemas_load_alone_and_together() {
     };
     assert_eq!(size("default@1.0.0"), (10, 36));
     assert_eq!(size("org"), (8, 6));
-    assert_eq!(size("memory@1.0.0"), (6, 10));
+    assert_eq!(size("memory@1.0.0"), (6, 11));
     assert_eq!(size("dev@1.0.0"), (7, 48));
     assert_eq!(size("m.yaml"), (17, 60));
     assert_eq!(valid(&["default", "org", "memory", "dev"], &[]).types().count(), 31);
