@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use maud::{Markup, html};
-use wikic_compiler::text::excerpt;
+use wikic_compiler::text::{excerpt, is_invisible};
 use wikic_engine::approval::{change_route, entity_route};
 use wikic_engine::changes::ChangeStatus;
 use wikic_engine::desk::Desk;
@@ -128,10 +128,9 @@ fn diff_line(line: &DiffLine, width: usize) -> Markup {
 
 /// A character that reorders text or has no glyph could make a line look other than it is.
 fn visible(text: &str) -> String {
-    let is_hidden = |c: char| {
-        (c.is_control() && c != '\t')
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')
-    };
+    // Emoji and Persian are spelled with joiners and variation selectors.
+    let is_spelling = |c: char| matches!(c, '\u{200c}' | '\u{200d}' | '\u{fe00}'..='\u{fe0f}');
+    let is_hidden = |c: char| (c.is_control() && c != '\t') || (is_invisible(c) && !is_spelling(c));
     text.chars().fold(String::new(), |mut shown, c| {
         if is_hidden(c) {
             shown.extend(c.escape_unicode())
@@ -175,5 +174,17 @@ fn evidence(desk: &Desk<'_>, detail: &Detail) -> Markup {
             }
         }
         @for signal in signals.filter_map(|it| it.as_str()) { p.notice.bad { "Signal: " (signal.replace(['-', '_'], " ")) } }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::visible;
+
+    #[test]
+    fn invisible_characters_are_shown_unless_they_spell_something() {
+        assert_eq!(visible("a\u{200b}\u{2063}\u{feff}b"), r"a\u{200b}\u{2063}\u{feff}b");
+        let spelled = "می\u{200c}روم ❤\u{fe0f}\u{200d}🔥";
+        assert_eq!(visible(spelled), spelled);
     }
 }
