@@ -57,7 +57,7 @@ pub(crate) struct NewSource {
     pub sender: Option<String>,
     pub recipients: Vec<String>,
     pub answered_id: Option<String>,
-    /// Describes content that is not text.
+    /// Describes content that is not text, and ends with its SHA-256.
     pub not_stored: Option<String>,
 }
 
@@ -78,8 +78,11 @@ impl NewSource {
     pub fn id(&self) -> String {
         let made = || {
             let time = self.timestamp.map(|it| it.to_string());
+            // Stored ids and names rest on the first 16 of the digest's 64 digits.
+            let not_stored =
+                self.not_stored.as_deref().and_then(|it| it.get(..it.len().checked_sub(48)?));
             let facts =
-                [&self.sender, &time, &self.not_stored].map(|it| it.as_deref().unwrap_or(""));
+                [self.sender.as_deref(), time.as_deref(), not_stored].map(|it| it.unwrap_or(""));
             let whole: String = [&facts.join("\n"), "\n", &self.text].concat().nfc().collect();
             format!("sha256:{}", file_hash(whole.as_bytes()))
         };

@@ -12,11 +12,12 @@ use mail_parser::{
 };
 use regex::bytes::{Captures, Regex};
 use rustc_hash::FxHashSet;
+use sha2::{Digest, Sha256};
 
 use super::{charset, html};
 use crate::evidence::signals::domain_of;
 use crate::evidence::source::{Kind, NewSource};
-use crate::hash::file_hash;
+use crate::hash::hex;
 
 /// Also bounds how deeply mails can be nested in each other.
 const MOST_PARTS: usize = 500;
@@ -200,7 +201,7 @@ fn attachment(message: &Message, part: &MessagePart) -> NewSource {
     let media_type = part.content_type().map_or("unknown type".into(), |it| {
         format!("{}/{}", it.ctype(), it.subtype().unwrap_or("*"))
     });
-    let (size, hash) = (part.contents().len(), file_hash(part.contents()));
+    let (size, hash) = (part.contents().len(), hex(&Sha256::digest(part.contents())));
     NewSource {
         not_stored: text.is_none().then(|| format!("{media_type}, {size} bytes, SHA-256 {hash}")),
         ..NewSource::new(Kind::Attachment, name, &text.unwrap_or_default())
@@ -281,5 +282,23 @@ fn mailbox(address: &Addr) -> Option<String> {
         // A name must not pass for the address that is missing.
         (Some(name), None) => Some(format!("{name} <>")),
         (None, address) => address.map(Into::into),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::hash::file_hash;
+
+    #[test]
+    fn an_attachment_has_its_whole_digest_and_an_id_from_the_start_of_it() {
+        let raw = "Content-Type: application/pdf\nContent-Transfer-Encoding: base64\n\nYWJj";
+        let message = MessageParser::default().parse(raw).unwrap();
+        let source = attachment(&message, message.root_part());
+        let start = "application/pdf, 3 bytes, SHA-256 ba7816bf8f01cfea";
+        let rest = "414140de5dae2223b00361a396177a9cb410ff61f20015ad";
+        assert_eq!(source.not_stored, Some(format!("{start}{rest}")));
+        let hash = file_hash(format!("\n\n{start}\n").as_bytes());
+        assert_eq!(source.id(), format!("sha256:{hash}"));
     }
 }
