@@ -17,6 +17,7 @@ mod likeness;
 pub mod progress;
 pub mod prompts;
 pub mod refusal;
+mod replace;
 mod search;
 mod state;
 mod text_search;

@@ -1,6 +1,6 @@
 //! Bearer tokens. Only their hashes are kept, in `.wikic/tokens`.
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use jiff::Timestamp;
@@ -13,6 +13,7 @@ use super::{Access, Identity};
 use crate::engine::require_configured;
 use crate::hash::hex;
 use crate::refusal::{Code, Refusal};
+use crate::replace::{Owner, replace_file};
 use crate::state::create_state_folder;
 use crate::workspace::{absolute, cause, read_bytes};
 use crate::write::{WriteLock, write_failed};
@@ -148,14 +149,13 @@ impl Engine {
     }
 }
 
-/// The temporary file has mode 0600 and lies where git does not look.
+/// The temporary file lies where git does not look.
 fn store(root: &Path, tokens: &[TokenRecord]) -> io::Result<()> {
-    let mut file = tempfile::NamedTempFile::new_in(create_state_folder(root, "cache")?)?;
-    serde_json::to_writer_pretty(&mut file, &TokensFile { format: FORMAT, tokens })?;
-    file.write_all(b"\n")?;
-    file.as_file().sync_all()?;
-    file.persist(absolute(root, TOKENS_FILE))?;
-    // A revocation should outlast a power cut. Windows cannot sync a folder.
-    let _ = std::fs::File::open(absolute(root, ".wikic")).and_then(|folder| folder.sync_all());
-    Ok(())
+    let text = serde_json::to_string_pretty(&TokensFile { format: FORMAT, tokens })? + "\n";
+    let cache = create_state_folder(root, "cache")?;
+    replace_file(
+        &absolute(root, TOKENS_FILE),
+        text.as_bytes(),
+        Owner::Wikic { staging_folder: &cache },
+    )
 }

@@ -1,7 +1,7 @@
 //! The findings that a workspace already had, so that a check fails only on new ones.
 
 use std::collections::BTreeMap;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -12,6 +12,7 @@ use wikic_compiler::text::{decode, line_end, line_start};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{FileReport, Report};
+use crate::replace::{Owner, replace_file};
 use crate::workspace::{Located, Workspace, cause};
 
 const FORMAT: u64 = 1;
@@ -71,7 +72,7 @@ impl Baseline {
             let lines = lines.collect::<Result<Vec<_>, _>>()?.join(",\n");
             let newline = if lines.is_empty() { "" } else { "\n" };
             let text = format!("{{\"format\": {FORMAT}, \"findings\": [\n{lines}{newline}]}}\n");
-            replace_file(path, text.as_bytes())
+            replace_file(path, text.as_bytes(), Owner::User)
         };
         write().map_err(|error| BaselineError {
             path: path.to_owned(),
@@ -208,13 +209,4 @@ fn read_regular_file(path: &Path) -> io::Result<Vec<u8>> {
         return Err(io::Error::other("it is not a regular file"));
     }
     std::fs::read(path)
-}
-
-fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    let mut file = tempfile::Builder::new().make_in(folder, |it| std::fs::File::create_new(it))?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
 }

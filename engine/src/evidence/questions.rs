@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::claim::KEY;
 use super::source::one_line;
+use crate::replace::{Owner, replace_file};
 use crate::state::{create_state_folder, open_state_file, random_hex};
 use crate::view::{Backing, Entity, View};
 
@@ -180,9 +181,8 @@ impl QuestionBook {
     }
 
     pub fn save(&self) -> io::Result<()> {
-        let mut staged = tempfile::NamedTempFile::new_in(self.file.parent().unwrap_or(&self.file))?;
-        io::Write::write_all(&mut staged, &serde_json::to_vec_pretty(&self.state)?)?;
-        staged.persist(&self.file).map(drop).map_err(|failure| failure.error)
+        let owner = Owner::Wikic { staging_folder: self.file.parent().unwrap_or(&self.file) };
+        replace_file(&self.file, &serde_json::to_vec_pretty(&self.state)?, owner)
     }
 }
 

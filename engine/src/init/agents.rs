@@ -1,6 +1,5 @@
 //! Adding `wikic mcp` to an agent client's project config, leaving every other byte as it is.
 
-use std::io::{self, Write};
 use std::path::Path;
 
 use jsonc_parser::cst::{CstInputValue, CstRootNode};
@@ -9,6 +8,7 @@ use wikic_compiler::Content;
 use wikic_compiler::text::Encoding;
 
 use super::{FileOutcome, InitError, create_file};
+use crate::replace::{Owner, replace_file};
 use crate::workspace::{absolute, read_content, text_of};
 
 const SERVER: &str = "wikic";
@@ -74,20 +74,12 @@ impl ConfigEdit {
     pub(super) fn apply(self, folder: &Path) -> Result<(&'static str, FileOutcome), InitError> {
         match self.outcome {
             FileOutcome::Created => create_file(folder, self.path, &self.bytes)?,
-            FileOutcome::Extended => replace(&absolute(folder, self.path), &self.bytes)
-                .map_err(|error| InitError::writing(self.path, &error))?,
+            FileOutcome::Extended => {
+                replace_file(&absolute(folder, self.path), &self.bytes, Owner::User)
+                    .map_err(|error| InitError::writing(self.path, &error))?
+            }
             FileOutcome::Kept => {}
         }
         Ok((self.path, self.outcome))
     }
-}
-
-/// Follows a symlink, since people link these files to their dotfiles.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let path = dunce::canonicalize(path)?;
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    file.write_all(bytes)?;
-    file.as_file().set_permissions(path.metadata()?.permissions())?;
-    file.as_file().sync_all()?;
-    file.persist(&path).map(drop).map_err(|error| error.error)
 }

@@ -1,0 +1,64 @@
+//! Replacing one file outside the write pipeline, whole or not at all.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Owner<'a> {
+    /// The file keeps its permissions. A symlink is followed, since people link their dotfiles.
+    User,
+    /// Only this account may read the file. A symlink, which a clone could bring, is replaced.
+    Wikic { staging_folder: &'a Path },
+}
+
+pub(crate) fn replace_file(path: &Path, bytes: &[u8], owner: Owner<'_>) -> io::Result<()> {
+    let target = match owner {
+        Owner::User => dunce::canonicalize(path).ok(),
+        Owner::Wikic { .. } => None,
+    };
+    let path = target.as_deref().unwrap_or(path);
+    let folder = path.parent().unwrap_or(Path::new("."));
+    let staged = match owner {
+        Owner::User => tempfile::Builder::new().make_in(folder, |it| File::create_new(it))?,
+        Owner::Wikic { staging_folder } => tempfile::NamedTempFile::new_in(staging_folder)?,
+    };
+    let mut file = staged.as_file();
+    if target.is_some() {
+        file.set_permissions(path.metadata()?.permissions())?;
+    }
+    file.write_all(bytes)?;
+    file.sync_all()?;
+    staged.persist(path)?;
+    // The new name should outlast a power cut too. Windows cannot sync a folder.
+    let _ = File::open(folder).and_then(|folder| folder.sync_all());
+    Ok(())
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    use super::*;
+
+    #[test]
+    fn links_and_permissions_are_kept_for_a_user_and_not_for_wikic() {
+        let folder = tempfile::tempdir().unwrap();
+        let [link, real, plain] = ["link", "real", "plain"].map(|it| folder.path().join(it));
+        let mode = |path: &Path| path.metadata().unwrap().permissions().mode() & 0o777;
+        fs::write(&plain, "").unwrap();
+        replace_file(&real, b"new", Owner::User).unwrap();
+        assert_eq!(mode(&real), mode(&plain));
+
+        fs::set_permissions(&real, Permissions::from_mode(0o640)).unwrap();
+        symlink(&real, &link).unwrap();
+        replace_file(&link, b"theirs", Owner::User).unwrap();
+        assert!(link.is_symlink());
+        assert_eq!(mode(&real), 0o640);
+
+        replace_file(&link, b"ours", Owner::Wikic { staging_folder: folder.path() }).unwrap();
+        assert_eq!(mode(&link), 0o600);
+        assert_eq!(fs::read_to_string(&real).unwrap(), "theirs");
+    }
+}
