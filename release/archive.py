@@ -52,6 +52,11 @@ def build_release() -> Path:
 
 def gather(wikic: Path, platform: str, folder: Path) -> None:
     shutil.copytree(REPOSITORY / "docs", folder / "docs")
+    # The manual links to these. Only tracked files go in, since using the example leaves a cache.
+    linked = ["json-schemas", "compiler/schemas", "example-workspace"]
+    for name in filter(None, output_of("git", "ls-files", "-z", *linked).split("\0")):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(REPOSITORY / name, folder / name)
     shutil.copy(wikic, folder / ("wikic.exe" if sys.platform == "win32" else "wikic"))
     for name in ("LICENSE", "README.md"):
         shutil.copy(REPOSITORY / name, folder)
