@@ -1,7 +1,7 @@
 //! The edits of the renamed thing itself: a title, a heading, a block id or a tag.
 
 use super::{EditsByFile, Obstacle, Rename};
-use crate::syntax::{self, Document, MarkKind, double_quoted};
+use crate::syntax::{self, Document, MarkKind, double_quoted, heading_source};
 use crate::text::{Span, TextEdit, apply_edits, fold, line_ending};
 use crate::{FileId, Snapshot, edit, paths};
 
@@ -178,19 +178,4 @@ fn one_line(name: &str) -> Result<(), Obstacle> {
 
 fn invalid(name: &str, cause: &'static str) -> Obstacle {
     Obstacle::InvalidName { name: name.into(), cause }
-}
-
-/// Markdown that reads as exactly `title`, with no link, tag or comment in it.
-fn heading_source(title: &str) -> String {
-    let plain = syntax::parse(&format!("# {title}"));
-    let is_inert = plain.links.is_empty() && plain.marks.is_empty() && !title.contains("%%");
-    if is_inert && plain.title() == Some(title) {
-        return title.into();
-    }
-    let mut escaped = String::new();
-    for character in title.chars() {
-        escaped.extend("\\`*_[]<>#&$~^{}%!".contains(character).then_some('\\'));
-        escaped.push(character);
-    }
-    escaped
 }

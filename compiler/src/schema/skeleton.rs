@@ -2,7 +2,7 @@
 
 use super::{EntityType, Field, Section};
 use crate::edit::yaml_scalar;
-use crate::syntax;
+use crate::syntax::heading_source;
 
 /// The type, each required field with its default, the title, and each required section with its
 /// write rules in a comment. With no type it is the title alone. Lines end in `\n`.
@@ -46,18 +46,6 @@ fn default_of(field: &Field) -> String {
         [value, ..] => format!(" {value}"),
         [] => String::new(),
     }
-}
-
-/// Escapes the text only if Markdown would read markup, a link or a tag in it.
-fn heading_source(text: &str) -> String {
-    let document = syntax::parse(&format!("# {text}"));
-    let reads_back =
-        document.title() == Some(text) && document.links.is_empty() && document.marks.is_empty();
-    if reads_back && !text.contains("%%") {
-        return text.to_owned();
-    }
-    let escape = |c: char| "\\`*_[]<>#&$%^{~".contains(c).then_some('\\').into_iter().chain([c]);
-    text.chars().flat_map(escape).collect()
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Writing a target into an existing link, escaped as that link needs.
+//! Writing words into a link, a heading or a line, escaped as that place needs.
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
@@ -80,4 +80,30 @@ impl Link {
 /// Whether `[[words]]` is a link to exactly `words`.
 pub fn fits_wiki_link(words: &str) -> bool {
     matches!(&*super::parse(&format!("[[{words}]]")).links, [only] if only.target == words)
+}
+
+/// Markdown that reads as exactly `title`. It is escaped only if it has markup, a link or a tag.
+pub(crate) fn heading_source(title: &str) -> String {
+    let plain = super::parse(&format!("# {title}"));
+    let is_inert = plain.links.is_empty() && plain.marks.is_empty() && !title.contains("%%");
+    if is_inert && plain.title() == Some(title) {
+        return title.into();
+    }
+    escaped(title, "\\`*_[]<>#&$%^{}~!")
+}
+
+/// Escapes a line only if Markdown could read a link, tag, heading or comment in it.
+pub fn as_plain_text(line: &str) -> String {
+    let document = super::parse(line);
+    let has_markup =
+        !document.links.is_empty() || !document.marks.is_empty() || !document.headings.is_empty();
+    if !has_markup && !["<", "%%", "```", "~~~", "$$"].iter().any(|it| line.contains(it)) {
+        return line.into();
+    }
+    escaped(line, "\\`[]<#%^~$")
+}
+
+fn escaped(text: &str, markup: &str) -> String {
+    let escape = |c: char| markup.contains(c).then_some('\\').into_iter().chain([c]);
+    text.chars().flat_map(escape).collect()
 }

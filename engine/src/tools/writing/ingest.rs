@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wikic_compiler::config::Visibility;
 use wikic_compiler::schema::{EntityType, ReviewMode, Role};
+use wikic_compiler::syntax::as_plain_text;
 use wikic_compiler::text::snake_case;
 use wikic_compiler::{paths, syntax};
 
@@ -398,16 +399,4 @@ fn facts_with_key<'v>(view: &'v View<'_>, folder: &Folder<'_>, key: &str) -> Vec
     let key = Some(snake_case(key));
     let facts = view.entities_in(&folder.path).into_iter().filter(|it| it.traits().quoted);
     facts.filter(|it| it.field_text(KEY).map(snake_case) == key).collect()
-}
-
-/// Escapes a line only if Markdown could read a link, tag, heading or comment in it.
-fn as_plain_text(line: &str) -> String {
-    let document = syntax::parse(line);
-    let has_markup =
-        !document.links.is_empty() || !document.marks.is_empty() || !document.headings.is_empty();
-    if !has_markup && !["<", "%%", "```", "~~~", "$$"].iter().any(|it| line.contains(it)) {
-        return line.into();
-    }
-    let escape = |c: char| "\\`[]<#%^~$".contains(c).then_some('\\').into_iter().chain([c]);
-    line.chars().flat_map(escape).collect()
 }
