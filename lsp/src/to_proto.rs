@@ -6,7 +6,7 @@ use tower_lsp_server::ls_types::{
 };
 use wikic_compiler::ide::Hover;
 use wikic_compiler::rules::{self, Severity};
-use wikic_compiler::text::{ColumnUnit, LineIndex, Span};
+use wikic_compiler::text::{ColumnUnit, LineIndex, Span, single_spaced};
 
 pub(crate) fn range(lines: &LineIndex, span: Span, columns: ColumnUnit) -> Range {
     let position = |offset| {
@@ -62,7 +62,7 @@ pub(crate) fn markup(hover: &Hover, as_markdown: bool) -> MarkupContent {
 }
 
 fn escaped(text: &str) -> String {
-    let line = Vec::from_iter(text.split_whitespace()).join(" ");
+    let line = single_spaced(text);
     let mut escaped = String::new();
     for (index, character) in line.char_indices() {
         let (before, after) = (&line[..index], &line[index + character.len_utf8()..]);

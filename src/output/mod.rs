@@ -17,6 +17,8 @@ use std::io::{self, BufWriter, Write};
 
 use annotate_snippets::renderer::{AnsiColor, Style};
 
+pub use wikic_compiler::text::counted;
+
 pub const ERROR: Style = AnsiColor::BrightRed.on_default().bold();
 
 /// Writes through a buffer. Colours are dropped unless stdout is a terminal that wants them.
@@ -62,9 +64,4 @@ pub fn xml_escaped(text: &str) -> String {
         }
     }
     escaped
-}
-
-/// `1 file`, `2 files`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

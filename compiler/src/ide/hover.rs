@@ -6,7 +6,7 @@ use super::navigation::{is_title, place_of_link, section_at};
 use super::{Catalog, Subject, outline, subject_at};
 use crate::resolve::FragmentTarget;
 use crate::schema::{EntityType, Field, Relationship};
-use crate::text::{Span, fold, line_end, line_start, lines};
+use crate::text::{Span, counted, fold, line_end, line_start, lines};
 use crate::{FileId, Snapshot};
 
 const PREVIEW_LINES: usize = 16;
@@ -50,7 +50,7 @@ pub fn hover(
         }
         Subject::Tag(name) => {
             let count = catalog.files_tagged(&fold(name)).len();
-            let uses = format!("in {count} {}", if count == 1 { "entity" } else { "entities" });
+            let uses = format!("in {}", counted(count, "entity"));
             Hover { title: format!("#{name}"), facts: vec![uses], ..Hover::default() }
         }
         Subject::Type(entity_type) => Hover::of_type(entity_type),

@@ -6,7 +6,7 @@ use super::world::Rewritten;
 use crate::FileId;
 use crate::resolve::{Anchors, FragmentTarget, Resolution, Route, github_slugs};
 use crate::syntax::{Document, Link, fits_wiki_link};
-use crate::text::{TextEdit, fold};
+use crate::text::{TextEdit, fold, single_spaced};
 
 /// `None` if there is no fragment, or it can stay as it is.
 pub(super) fn respell(
@@ -119,7 +119,7 @@ impl Note<'_> {
         if !self.link.is_wiki() || (fits_wiki_link(heading) && !heading.starts_with('^')) {
             return heading.into();
         }
-        heading.replace(is_markup, " ").split_whitespace().collect::<Vec<_>>().join(" ")
+        single_spaced(&heading.replace(is_markup, " "))
     }
 
     fn block_candidate(&self, written: &str, index: usize) -> Option<Parts> {

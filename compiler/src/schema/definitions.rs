@@ -11,7 +11,7 @@ use super::{
     EdgeDescription, FieldType, ManualAuthoring, Origin, REFERENCES, RelationshipMode, ReviewMode,
     Role,
 };
-use crate::text::{Span, relationship_name, snake_case};
+use crate::text::{Span, one_line, relationship_name, snake_case};
 
 /// One schema that a mem lists, together with all that it extends.
 #[derive(Debug)]
@@ -319,7 +319,5 @@ fn allows(types: &[CompactString], type_name: Option<&str>) -> bool {
 fn guidance(rules: &[String], description: &str) -> Option<String> {
     let rules = rules.join(" ");
     let text = if rules.is_empty() { description } else { &rules };
-    let words: Vec<&str> = text.split(|c: char| c.is_whitespace() || c.is_control()).collect();
-    let line = words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-    Some(line).filter(|line| !line.is_empty())
+    Some(one_line(text)).filter(|line| !line.is_empty())
 }

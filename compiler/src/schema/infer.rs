@@ -10,7 +10,7 @@ use super::{COMMON_KEYS, FieldType, REFERENCES, is_blank};
 use crate::config::Mem;
 use crate::edit::yaml_scalar;
 use crate::syntax::{Node, Value};
-use crate::text::snake_case;
+use crate::text::{counted, snake_case};
 use crate::{FileId, Snapshot};
 
 /// Fewer notes than this say nothing about what all of a type must have.
@@ -52,11 +52,7 @@ pub fn infer_schema(snapshot: &Snapshot, mem: &Mem, name: &str) -> String {
     text += "\ntypes:\n";
     for (name, group) in &groups {
         let count = group.files.len();
-        text += &format!(
-            "  {}: # {count} {}\n",
-            yaml_scalar(name),
-            if count == 1 { "note" } else { "notes" }
-        );
+        text += &format!("  {}: # {}\n", yaml_scalar(name), counted(count, "note"));
         if !group.folders.is_empty() {
             let globs = group
                 .folders

@@ -3,12 +3,12 @@
 use super::{EntityType, Field, Section};
 use crate::edit::yaml_scalar;
 use crate::syntax::heading_source;
+use crate::text::one_line;
 
 /// The type, each required field with its default, the title, and each required section with its
 /// write rules in a comment. With no type it is the title alone. Lines end in `\n`.
 pub fn skeleton(entity_type: Option<&EntityType>, title: &str) -> String {
-    let title =
-        title.split(char::is_control).flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
+    let title = one_line(title);
     let mut keys = String::new();
     let mut body = format!("# {}\n", heading_source(&title));
     if let Some(entity_type) = entity_type {

@@ -12,6 +12,6 @@ pub use encoding::{Encoding, EncodingError, decode};
 pub use file_names::{file_names_for, is_portable_name};
 pub use lines::{ColumnUnit, LineIndex, Position, line_end, line_ending, line_start, lines};
 pub use names::{fold, relationship_name, slug, snake_case};
-pub use prose::is_invisible;
+pub use prose::{counted, is_invisible, one_line, single_spaced};
 pub use span::{Span, TextEdit, apply_edits};
 pub use spelling::{closest, excerpt, typo_distance};

@@ -9,7 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::claim::KEY;
-use super::source::one_line;
+use super::source::shortened_line;
 use crate::replace::{Owner, replace_file};
 use crate::state::{create_state_folder, open_state_file, random_hex};
 use crate::view::{Backing, Entity, View};
@@ -138,12 +138,16 @@ pub(crate) fn choose(
 }
 
 fn wording(entity: &Entity<'_>) -> String {
-    let (title, summary) = (one_line(entity.title(), 200), one_line(&entity.summary().1, 400));
+    let (title, summary) =
+        (shortened_line(entity.title(), 200), shortened_line(&entity.summary().1, 400));
     match entity.field_text(KEY).filter(|_| entity.traits().quoted) {
         _ if summary.is_empty() => format!("Is this right? {title}"),
         // A reply says nothing without what it answers.
         Some(key) => {
-            format!("Is this right? {}: {summary}", one_line(&key.replace(['_', '-'], " "), 200))
+            format!(
+                "Is this right? {}: {summary}",
+                shortened_line(&key.replace(['_', '-'], " "), 200)
+            )
         }
         None if entity.traits().quoted => format!("Is this right? {summary}"),
         _ => format!("Is this right? {title}: {summary}"),

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
+use wikic_compiler::text::single_spaced;
 
 use crate::search::is_unspaced;
 
@@ -31,7 +32,7 @@ impl Place {
 
 /// The characters that count towards `SHORTEST_QUOTE`.
 pub(crate) fn length(quote: &str) -> usize {
-    Vec::from_iter(quote.split_whitespace()).join(" ").nfc().count()
+    single_spaced(quote).nfc().count()
 }
 
 /// A quote starts and ends between words. In a transcript it may run over several lines, without

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
-use wikic_compiler::text::is_invisible;
+use wikic_compiler::text::{is_invisible, single_spaced};
 
 use crate::likeness::{has_negation, starts_with_negation};
 
@@ -129,7 +129,7 @@ fn plain(text: &str) -> String {
     } else {
         text.nfkc().filter(|c| !is_invisible(*c)).collect()
     };
-    Vec::from_iter(visible.split_whitespace()).join(" ")
+    single_spaced(&visible)
 }
 
 /// `1,000.00`, `1.000` and `1000` are one number.

@@ -10,7 +10,7 @@ use wikic_compiler::config::Visibility;
 use wikic_compiler::edit::{without_blank_lines, yaml_entry};
 use wikic_compiler::schema::{EntityType, check_scalar, skeleton};
 use wikic_compiler::syntax::Document;
-use wikic_compiler::text::{lines, slug};
+use wikic_compiler::text::{lines, one_line, slug};
 use wikic_compiler::{paths, raw_text_span};
 
 use crate::hash::file_hash;
@@ -65,7 +65,7 @@ impl NewSource {
     pub fn new(kind: Kind, title: &str, text: &str) -> NewSource {
         let text = text.trim_start_matches('\u{feff}').replace('\0', "\u{fffd}");
         let text = Vec::from_iter(lines(without_blank_lines(&text))).join("\n");
-        let title = Some(one_line(title, LONGEST_TITLE)).filter(|title| !title.is_empty());
+        let title = Some(shortened_line(title, LONGEST_TITLE)).filter(|title| !title.is_empty());
         NewSource {
             kind,
             title: title.unwrap_or_else(|| "Untitled".into()),
@@ -193,7 +193,7 @@ pub(crate) fn stored_text<'a>(document: &Document, text: &'a str) -> &'a str {
 }
 
 /// At most `longest` characters, cut at a word where there is one.
-pub(crate) fn one_line(text: &str, longest: usize) -> String {
+pub(crate) fn shortened_line(text: &str, longest: usize) -> String {
     let words =
         text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|it| !it.is_empty());
     let line = Vec::from_iter(words.take(longest)).join(" ");
@@ -207,6 +207,6 @@ pub(crate) fn one_line(text: &str, longest: usize) -> String {
 
 /// A header's value as it is stored, with nothing that could be a link. A long one keeps its end, which is where an address stands.
 pub(crate) fn header(value: &str) -> String {
-    let line = one_line(value, usize::MAX).replace('[', "(").replace(']', ")");
+    let line = one_line(value).replace('[', "(").replace(']', ")");
     line[line.floor_char_boundary(line.len().saturating_sub(LONGEST_HEADER))..].into()
 }

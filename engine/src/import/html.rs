@@ -4,8 +4,9 @@
 
 use html5gum::{DefaultEmitter, StartTag, State, Token, Tokenizer};
 use indexmap::IndexSet;
+use wikic_compiler::text::one_line;
 
-use crate::evidence::source::one_line;
+use crate::evidence::source::shortened_line;
 
 const LONGEST_LABEL: usize = 80;
 
@@ -112,10 +113,10 @@ impl Page {
 
     fn end_link(&mut self) {
         let Some((target, start)) = self.open_link.take() else { return };
-        let (label, target) = (self.text[start..].trim(), one_line(&target, usize::MAX));
+        let (label, target) = (self.text[start..].trim(), one_line(&target));
         let is_shown = target.trim_start_matches("mailto:") == label;
         if !target.is_empty() && !target.starts_with('#') && !is_shown {
-            let line = format!("{} <{target}>", one_line(label, LONGEST_LABEL));
+            let line = format!("{} <{target}>", shortened_line(label, LONGEST_LABEL));
             self.links.insert(line.trim_start().into());
         }
     }

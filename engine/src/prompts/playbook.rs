@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use wikic_compiler::schema::{Relationship, Role, Schema};
+use wikic_compiler::text::one_line;
 
 use super::{Prompt, with_tools};
 use crate::refusal::Code;
@@ -104,11 +105,11 @@ fn push_schema(view: &View<'_>, schema: &Schema, page: &mut String) {
         page,
         "\n## The schema `{}`\n\nIn `{mems}`. {}\n\n",
         schema.reference,
-        one_line(about)
+        joined(about)
     );
     for entity_type in &schema.types {
         let about = [&entity_type.description, &entity_type.when_to_use];
-        let about = one_line(about.into_iter().chain(&entity_type.write_rules));
+        let about = joined(about.into_iter().chain(&entity_type.write_rules));
         let _ = writeln!(page, "- `{}`: {about}", entity_type.name);
         for section in entity_type.sections.iter().filter(|it| it.required) {
             let _ =
@@ -140,7 +141,6 @@ fn terms_of(relationship: &Relationship) -> String {
 }
 
 /// A schema's text cannot start a heading or a list item of its own.
-fn one_line<'a>(texts: impl Iterator<Item = &'a String>) -> String {
-    let words = texts.flat_map(|it| it.split(|c: char| c.is_whitespace() || c.is_control()));
-    Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ")
+fn joined<'a>(texts: impl Iterator<Item = &'a String>) -> String {
+    one_line(&Vec::from_iter(texts.map(String::as_str)).join(" "))
 }

@@ -5,7 +5,7 @@ use schemars::generate::SchemaSettings;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
-use wikic_compiler::text::{closest, excerpt};
+use wikic_compiler::text::{closest, excerpt, one_line};
 
 use crate::refusal::{Code, Refusal};
 
@@ -88,7 +88,7 @@ pub(super) fn schema_of<T: JsonSchema>() -> Value {
 fn shorten(schema: &mut Value) {
     let Some(keywords) = schema.as_object_mut() else { return };
     if let Some(Value::String(description)) = keywords.get_mut("description") {
-        *description = description.split_whitespace().collect::<Vec<_>>().join(" ");
+        *description = one_line(description);
     }
     // Null means "left out", unless the description gives it a meaning of its own.
     let description = keywords.get("description").and_then(Value::as_str);

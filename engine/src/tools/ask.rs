@@ -11,7 +11,7 @@ use crate::clock;
 use crate::evidence::passages::passages;
 use crate::evidence::questions::{self, PendingValidation};
 use crate::evidence::signals::Assertion;
-use crate::evidence::source::one_line;
+use crate::evidence::source::shortened_line;
 use crate::refusal::Refusal;
 use crate::search::{Key, Query, Shortlist, TermSet, Terms, rounded};
 use crate::view::{Adopted, Backing, Entity, Node, Origin, View};
@@ -242,7 +242,10 @@ impl Citation {
             coverage,
             origin: entity.origin(),
             file_path: entity.path().into(),
-            quote: entity.field_text(QUOTE_FIELD).filter(|_| is_quoted).map(|it| one_line(it, 700)),
+            quote: entity
+                .field_text(QUOTE_FIELD)
+                .filter(|_| is_quoted)
+                .map(|it| shortened_line(it, 700)),
             source: view.source_of(&entity).map(|source| source.id()),
             adopted: view.adopted(&entity),
             recheck: entity.is_due_for_recheck(now),

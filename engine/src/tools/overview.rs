@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikic_compiler::text::excerpt;
+use wikic_compiler::text::{counted, excerpt};
 
 use super::budget::{self, CHARACTERS_PER_TOKEN, Chunk};
 use super::outline::untrusted_block;
@@ -301,7 +301,6 @@ impl Community {
         if self.size > self.members.len() {
             let _ = writeln!(list, "- and {} more", self.size - self.members.len());
         }
-        let noun = if self.size == 1 { "entity" } else { "entities" };
-        format!("\n### Cluster {} ({} {noun})\n{list}", self.number, self.size)
+        format!("\n### Cluster {} ({})\n{list}", self.number, counted(self.size, "entity"))
     }
 }

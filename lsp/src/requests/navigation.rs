@@ -2,6 +2,7 @@ use serde_json::json;
 use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
 use wikic_compiler::ide::{self, Definition};
+use wikic_compiler::text::counted;
 
 use crate::session::Session;
 use crate::to_proto;
@@ -89,7 +90,7 @@ pub(crate) fn code_lenses(
             0 => ("wikic.showBacklinks", None),
             _ => ("wikic.showReferences", Some(vec![json!(uri), json!(range(span).start)])),
         };
-        let title = format!("{count} backlink{}", if count == 1 { "" } else { "s" });
+        let title = counted(count, "backlink");
         CodeLens {
             range: range(span),
             command: Some(Command::new(title, command.into(), arguments)),

@@ -9,7 +9,7 @@ use wikic_compiler::schema::QUOTE_FIELD;
 use crate::clock;
 use crate::evidence::claim::{VALID_FROM, VALID_UNTIL};
 use crate::evidence::questions::{self, PendingValidation};
-use crate::evidence::source::{KIND, one_line};
+use crate::evidence::source::{KIND, shortened_line};
 use crate::refusal::Refusal;
 use crate::search::{Key, Query, Terms, rounded};
 use crate::tools::{Answer, budget};
@@ -233,7 +233,7 @@ impl Bundle {
         let (longest, most_refs) = if detail == Detail::Full { (4000, 50) } else { (300, 5) };
         let (node, source, statement) =
             (Node::Entity(*rule), view.source_of(rule), rule.summary().1);
-        let field = |key| rule.field_text(key).map(|it| one_line(it, longest));
+        let field = |key| rule.field_text(key).map(|it| shortened_line(it, longest));
         let text =
             [rule.title(), &statement, rule.field_text(QUOTE_FIELD).unwrap_or_default()].join("\n");
         let head = Head {
@@ -243,7 +243,7 @@ impl Bundle {
             status: status(view, rule, now),
             scope: rule.scope(),
             origin: rule.origin(),
-            statement: one_line(&statement, longest),
+            statement: shortened_line(&statement, longest),
             quote: field(QUOTE_FIELD),
             source: source.map(|it| it.source_summary()),
             date: rule.date(),
@@ -307,7 +307,7 @@ impl Related {
             title: node.short_title(),
             type_name: entity.type_name().map(Into::into),
             status: status(view, entity, now),
-            summary: (detail == Detail::Full).then(|| one_line(&summary(), 200)),
+            summary: (detail == Detail::Full).then(|| shortened_line(&summary(), 200)),
             untrusted: if node.has_foreign_name() || entity.traits().quoted {
                 vec!["title", "summary"]
             } else {

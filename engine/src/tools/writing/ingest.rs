@@ -18,7 +18,7 @@ use crate::evidence::claim::{Claim, KEY, Rival, Signal, Source};
 use crate::evidence::passages::statements;
 use crate::evidence::signals::has_injection;
 use crate::evidence::source::{
-    EXTERNAL_ID, Kind, NewSource, folder_for_sources, link_to, one_line, path_for, provenance,
+    EXTERNAL_ID, Kind, NewSource, folder_for_sources, link_to, path_for, provenance, shortened_line,
 };
 use crate::hash::file_hash;
 use crate::refusal::Refusal;
@@ -226,7 +226,7 @@ fn wanted_claims(arguments: &Arguments) -> Result<Vec<Wanted<'_>>, Refusal> {
         return Err(invalid_arguments(faults));
     }
     let claim = |statement: &str, quote, key| Wanted {
-        statement: one_line(statement, LONGEST_REPLY),
+        statement: shortened_line(statement, LONGEST_REPLY),
         quote,
         key,
     };
@@ -255,7 +255,7 @@ fn plan_source(
     const REPLAY_WINDOW: SignedDuration = SignedDuration::from_hours(1);
     let mut source = NewSource::new(
         arguments.kind.unwrap_or_default(),
-        &one_line(&arguments.content, 60),
+        &shortened_line(&arguments.content, 60),
         &arguments.content,
     );
     if let Some(key) = &arguments.answers {
@@ -319,7 +319,7 @@ fn plan_claim(
         || statement.clone(),
         |key| format!("{}: {statement}", key.replace(['_', '-'], " ")),
     );
-    let title = one_line(&title, fact_type.map_or(100, |it| it.traits.max_title.min(100)));
+    let title = shortened_line(&title, fact_type.map_or(100, |it| it.traits.max_title.min(100)));
     let path = path_for(
         &folder.path,
         &title,
@@ -328,7 +328,7 @@ fn plan_claim(
     let is_private = wikic_compiler::config::private_owner(&path).is_some();
     let mut outcome = ClaimOutcome {
         id: folder.mem.entity_id(&path),
-        statement: one_line(statement, 300),
+        statement: shortened_line(statement, 300),
         status: "unchanged",
         signals: Vec::new(),
         possible_duplicates: Vec::new(),

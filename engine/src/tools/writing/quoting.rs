@@ -7,7 +7,7 @@ use wikic_compiler::edit::content_pieces;
 use wikic_compiler::rules::{Rule, UNRESOLVED_LINK};
 use wikic_compiler::schema::{EntityType, QUOTE_FIELD, ReviewMode, Role};
 use wikic_compiler::syntax::{self, Document, RELATIONSHIPS_HEADING};
-use wikic_compiler::text::{TextEdit, apply_edits};
+use wikic_compiler::text::{TextEdit, apply_edits, single_spaced};
 
 use super::draft::Draft;
 use crate::evidence::added_text;
@@ -180,7 +180,7 @@ pub(super) fn stamp_evidence(
 ) {
     let signals =
         (!signals.is_empty()).then(|| Value::from_iter(signals.iter().map(|it| it.name())));
-    let quote = Vec::from_iter(quote.split_whitespace()).join(" ");
+    let quote = single_spaced(quote);
     let fields = [
         (QUOTE_FIELD, quote.into()),
         (SOURCE, link.into()),

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use maud::{Markup, html};
-use wikic_compiler::text::{excerpt, is_invisible};
+use wikic_compiler::text::{excerpt, is_invisible, single_spaced};
 use wikic_engine::approval::{change_route, entity_route};
 use wikic_engine::changes::ChangeStatus;
 use wikic_engine::desk::Desk;
@@ -151,8 +151,7 @@ fn evidence(desk: &Desk<'_>, detail: &Detail) -> Markup {
     let source = source.as_ref().map_or("", |it| {
         &it.shown_text()[wikic_compiler::syntax::parse(it.shown_text()).body_start()..]
     });
-    let [source, quote] = [source, text_of("quote").unwrap_or_default()]
-        .map(|it| Vec::from_iter(it.split_whitespace()).join(" "));
+    let [source, quote] = [source, text_of("quote").unwrap_or_default()].map(single_spaced);
     let file = path.and_then(|path| desk.snapshot().file(path));
     let signals = detail.data.get("signals").and_then(|it| it.as_array()).into_iter().flatten();
     html! {

@@ -10,7 +10,9 @@ use serde_json::Value;
 use wikic_compiler::edit::{self, EditError, Edited};
 use wikic_compiler::schema::{EntityType, ReviewMode, Traits};
 use wikic_compiler::syntax::{self, MarkKind, RELATIONSHIPS_HEADING};
-use wikic_compiler::text::{ColumnUnit, Encoding, LineIndex, closest, excerpt, fold, snake_case};
+use wikic_compiler::text::{
+    ColumnUnit, Encoding, LineIndex, closest, excerpt, fold, single_spaced, snake_case,
+};
 
 use super::Subject;
 use crate::hash::file_hash;
@@ -354,7 +356,7 @@ pub(crate) fn checked_title(argument: &str, title: &str, traits: &Traits) -> Res
         length if length > traits.max_title => {
             format!("has {length} characters, and the limit is {}", traits.max_title)
         }
-        _ => return Ok(Vec::from_iter(title.split_whitespace()).join(" ")),
+        _ => return Ok(single_spaced(title)),
     };
     Err(Fault::new(argument, problem))
 }
