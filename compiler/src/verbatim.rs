@@ -1,7 +1,7 @@
 //! Text that is kept word for word, and so is not read as Markdown: a source's, and a quote.
 
 use crate::schema::{EntityType, FieldType, QUOTE_FIELD};
-use crate::syntax::{Document, ProblemKind, RELATIONSHIPS_HEADING};
+use crate::syntax::{Document, ProblemKind, is_relationships};
 use crate::text::Span;
 
 /// The document without the links, headings, tags and faults that stand in such text.
@@ -32,7 +32,7 @@ pub fn raw_text_span(document: &Document, text: &str) -> Span {
     let title = document.h1().map(|it| it.span).filter(is_first);
     let start = title.map_or(document.body_start(), Span::end);
     let headings = document.sections(text).map(|it| it.heading);
-    let mut rows = headings.filter(|it| it.text.eq_ignore_ascii_case(RELATIONSHIPS_HEADING));
+    let mut rows = headings.filter(|it| is_relationships(&it.text));
     Span::new(start, rows.next().map_or(text.len(), |it| it.span.start()).max(start))
 }
 

@@ -5,7 +5,7 @@ use super::{
     EditError, Edited, add_section, after_line_ending, append_to_section, before_line_ending,
     spliced, without_blank_lines,
 };
-use crate::syntax::{Document, RELATIONSHIPS_HEADING, Section, fits_wiki_link, parse};
+use crate::syntax::{Document, RELATIONSHIPS_HEADING, fits_wiki_link, is_relationships, parse};
 use crate::text::{Span, line_end, line_ending, line_start};
 
 pub struct NewRow<'a> {
@@ -36,7 +36,7 @@ pub fn add_row(text: &str, row: &NewRow) -> Edited {
     let document = parse(text);
     let edited = match (
         document.rows.last(),
-        document.sections(text).position(|it| is_relationships(&it)),
+        document.sections(text).position(|it| is_relationships(&it.heading.text)),
     ) {
         (Some(last), _) => {
             let start = line_start(text, last.span.start());
@@ -105,10 +105,6 @@ fn check_one_line(words: &str) -> Result<(), EditError> {
     }
 }
 
-fn is_relationships(section: &Section) -> bool {
-    section.heading.text.eq_ignore_ascii_case(RELATIONSHIPS_HEADING)
-}
-
 fn rows(document: &Document) -> Vec<(String, String)> {
     let rows = document.rows.iter();
     rows.map(|row| (row.name.to_string(), document.links[row.link as usize].target.to_string()))
@@ -118,9 +114,7 @@ fn rows(document: &Document) -> Vec<(String, String)> {
 fn verified(text: &str, edited: String, expected: Vec<(String, String)>) -> Edited {
     let rest = |text: &str| {
         let mut outline = Outline::of(text);
-        outline
-            .sections
-            .retain(|(heading, _)| !heading.eq_ignore_ascii_case(RELATIONSHIPS_HEADING));
+        outline.sections.retain(|(heading, _)| !is_relationships(heading));
         outline
     };
     let is_intended = rows(&parse(&edited)) == expected && rest(&edited) == rest(text);

@@ -2,7 +2,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Diagnostic, FileContext, Rule, Severity};
 use crate::schema::{EntityType, Section, one_of, section_skeleton};
-use crate::syntax::{Heading, RELATIONSHIPS_HEADING};
+use crate::syntax::{Heading, RELATIONSHIPS_HEADING, is_relationships};
 use crate::text::{TextEdit, closest, excerpt, fold, line_ending, snake_case};
 
 pub static MISSING_SECTION: Rule = Rule {
@@ -123,7 +123,7 @@ fn absent(file: &FileContext, entity_type: &EntityType, section: &Section) -> Di
 fn insertion(file: &FileContext, entity_type: &EntityType, section: &Section) -> TextEdit {
     let rank = |wanted: &Section| entity_type.sections.iter().position(|it| it.key == wanted.key);
     let comes_later = |heading: &Heading| {
-        is_relationships(heading)
+        is_relationships(&heading.text)
             || entity_type.section(&heading.text).is_some_and(|it| rank(it) > rank(section))
     };
     let skeleton = section_skeleton(section);
@@ -139,7 +139,7 @@ fn insertion(file: &FileContext, entity_type: &EntityType, section: &Section) ->
 fn check_unknown(file: &FileContext, found: &mut Vec<Diagnostic>) {
     let Some(entity_type) = file.entity_type else { return };
     let mut seen = FxHashSet::default();
-    for heading in file.sections().map(|it| it.heading).filter(|it| !is_relationships(it)) {
+    for heading in file.sections().map(|it| it.heading).filter(|it| !is_relationships(&it.text)) {
         match entity_type.section(&heading.text) {
             // Required sections and repeats have their own rules.
             Some(section) if section.heading == heading.text || section.required => {}
@@ -182,7 +182,7 @@ fn check_duplicates(file: &FileContext, found: &mut Vec<Diagnostic>) {
     for heading in file.sections().map(|it| it.heading) {
         let (key, proper) = match entity_type.section(&heading.text) {
             Some(section) => (section.key.as_str(), section.heading.as_str()),
-            None if is_relationships(heading) => ("relationships", RELATIONSHIPS_HEADING),
+            None if is_relationships(&heading.text) => ("relationships", RELATIONSHIPS_HEADING),
             None => continue,
         };
         if !seen.contains(&key) {
@@ -229,8 +229,4 @@ fn misspelt(
         true => finding.fixed_by(title, edit),
         false => finding.perhaps_fixed_by(title, edit),
     }
-}
-
-fn is_relationships(heading: &Heading) -> bool {
-    heading.text.eq_ignore_ascii_case(RELATIONSHIPS_HEADING)
 }

@@ -24,7 +24,7 @@ pub(crate) use fences::toml_frontmatter;
 pub use frontmatter::Frontmatter;
 pub use link::{Fragment, Link, LinkPlace, LinkSyntax};
 pub use marks::is_tag_character;
-pub use relationships::{RELATIONSHIPS_HEADING, Row};
+pub use relationships::{RELATIONSHIPS_HEADING, Row, is_relationships};
 pub(crate) use spelling::heading_source;
 pub use spelling::{as_plain_text, fits_wiki_link};
 pub use yaml::{Entry, Node, Quoting, Scalar, Value, double_quoted};

@@ -21,10 +21,14 @@ pub struct Row {
     pub description: Span,
 }
 
+pub fn is_relationships(heading: &str) -> bool {
+    heading.eq_ignore_ascii_case(RELATIONSHIPS_HEADING)
+}
+
 pub(super) fn scan(text: &str, layout: &Layout, found: &mut Found) -> Vec<Row> {
     let mut rows = Vec::new();
     for section in sections(&found.headings, text.len()) {
-        if !section.heading.text.eq_ignore_ascii_case(RELATIONSHIPS_HEADING) {
+        if !is_relationships(&section.heading.text) {
             continue;
         }
         let first = layout.items.partition_point(|item| item.start() < section.body.start());

@@ -2,7 +2,7 @@
 
 use wikic_compiler::FileId;
 use wikic_compiler::edit::content_pieces;
-use wikic_compiler::syntax::{Document, RELATIONSHIPS_HEADING};
+use wikic_compiler::syntax::{Document, is_relationships};
 
 use super::negation::{has_negation, is_negation};
 use super::overlap::{Overlap, dice, distinct, feature};
@@ -45,8 +45,7 @@ impl Wording {
     /// Rows are no part of it, nor are the headings of sections, which a schema may have set.
     pub(crate) fn of(title: &str, text: &str, document: &Document) -> Wording {
         let sections = document.sections(text);
-        let prose =
-            sections.filter(|it| !it.heading.text.eq_ignore_ascii_case(RELATIONSHIPS_HEADING));
+        let prose = sections.filter(|it| !is_relationships(&it.heading.text));
         let spans = content_pieces(document, text).into_iter().chain(prose.map(|it| it.body));
         let (title, body) = (terms(title), Vec::from_iter(spans.flat_map(|it| terms(&text[it]))));
         let all = || title.iter().chain(&body);

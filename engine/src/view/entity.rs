@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use indexmap::IndexMap;
 use wikic_compiler::edit::{content_pieces, keyed_sections, without_blank_lines};
 use wikic_compiler::schema::{EntityType, Traits};
-use wikic_compiler::syntax::{Document, RELATIONSHIPS_HEADING};
+use wikic_compiler::syntax::{Document, is_relationships};
 use wikic_compiler::text::{Span, excerpt, line_end};
 use wikic_compiler::{Content, FileId, graph, paths};
 
@@ -125,7 +125,7 @@ impl<'a> Entity<'a> {
         let mut sections = IndexMap::new();
         for (key, section) in keyed_sections(self.document, text, self.entity_type) {
             let heading = section.heading.text.as_str();
-            if !heading.eq_ignore_ascii_case(RELATIONSHIPS_HEADING) {
+            if !is_relationships(heading) {
                 sections.insert(key, Part { heading, text: joined(text, [section.body]) });
                 continue;
             }

@@ -14,7 +14,7 @@ use crate::edit::{field_value, set_field};
 use crate::ide::{Change, links_to, outline};
 use crate::resolve::{Anchors, FragmentTarget, github_slugs};
 use crate::schema::skeleton;
-use crate::syntax::{Document, Heading, Link, RELATIONSHIPS_HEADING, parse};
+use crate::syntax::{Document, Heading, Link, is_relationships, parse};
 use crate::text::{Span, TextEdit, apply_edits, file_names_for, line_ending, line_start};
 use crate::{FileId, Snapshot, paths};
 
@@ -34,7 +34,7 @@ pub(super) fn extract_section<'a>(
     let body = &text[heading.span.end()..section.span.end()];
     let first_word = heading.span.end() + body.find(|it: char| !it.is_whitespace())?;
     let moved = Span::new(line_start(text, first_word), section.span.end());
-    if heading.level == 1 || heading.text.eq_ignore_ascii_case(RELATIONSHIPS_HEADING) {
+    if heading.level == 1 || is_relationships(&heading.text) {
         return None;
     }
     let new_path = free_path(snapshot, paths::folder_of(path), &heading.text, may_create)?;

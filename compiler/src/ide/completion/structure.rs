@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{Completion, CompletionKind, Completions, Cursor, MOST_OFFERED};
-use crate::syntax::{RELATIONSHIPS_HEADING, is_tag_character};
+use crate::syntax::{RELATIONSHIPS_HEADING, is_relationships, is_tag_character};
 use crate::text::{Span, fold};
 
 /// After `## `, the sections that the entity lacks.
@@ -68,7 +68,7 @@ fn row_text<'a>(cursor: &Cursor, line: &'a str) -> Option<&'a str> {
     let item = line.trim_start().strip_prefix(['-', '*', '+'])?.strip_prefix(' ')?;
     let mut sections = cursor.snapshot.document(cursor.file).sections(cursor.text);
     let section = sections.find(|section| section.body.touches(cursor.offset))?;
-    section.heading.text.eq_ignore_ascii_case(RELATIONSHIPS_HEADING).then_some(item.trim_start())
+    is_relationships(&section.heading.text).then_some(item.trim_start())
 }
 
 pub(super) fn tag(cursor: &Cursor) -> Option<Completions> {

@@ -6,7 +6,7 @@ use serde_json::Value;
 use wikic_compiler::edit::content_pieces;
 use wikic_compiler::rules::{Rule, UNRESOLVED_LINK};
 use wikic_compiler::schema::{EntityType, QUOTE_FIELD, ReviewMode, Role};
-use wikic_compiler::syntax::{self, Document, RELATIONSHIPS_HEADING};
+use wikic_compiler::syntax::{self, Document, is_relationships};
 use wikic_compiler::text::{TextEdit, apply_edits, single_spaced};
 
 use super::draft::Draft;
@@ -211,9 +211,7 @@ fn targets_with_role<'v>(
 
 /// The prose, without headings and rows, and without links, whose digits are no claim.
 fn statement_of(document: &Document, text: &str) -> String {
-    let sections = document
-        .sections(text)
-        .filter(|it| !it.heading.text.eq_ignore_ascii_case(RELATIONSHIPS_HEADING));
+    let sections = document.sections(text).filter(|it| !is_relationships(&it.heading.text));
     let pieces = content_pieces(document, text).into_iter().chain(sections.map(|it| it.body));
     let prose = Vec::from_iter(pieces.map(|span| text[span].trim())).join("\n");
     let links = syntax::parse(&prose).links;

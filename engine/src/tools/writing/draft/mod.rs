@@ -9,7 +9,7 @@ mod structure;
 use serde_json::Value;
 use wikic_compiler::edit::{self, EditError, Edited};
 use wikic_compiler::schema::{EntityType, ReviewMode, Traits};
-use wikic_compiler::syntax::{self, MarkKind, RELATIONSHIPS_HEADING};
+use wikic_compiler::syntax::{self, MarkKind, is_relationships};
 use wikic_compiler::text::{
     ColumnUnit, Encoding, LineIndex, closest, excerpt, fold, single_spaced, snake_case,
 };
@@ -263,7 +263,7 @@ impl<'a> Draft<'a> {
         let is_open = self.entity_type.is_none_or(|it| it.open_sections || it.sections.is_empty());
         let mut words = key.trim().chars().map(|c| if c == '_' { ' ' } else { c });
         let heading: String = words.next()?.to_uppercase().chain(words).collect();
-        (is_open && !heading.eq_ignore_ascii_case(RELATIONSHIPS_HEADING)).then_some(heading)
+        (is_open && !is_relationships(&heading)).then_some(heading)
     }
 
     fn with_ordinary_links(&self, value: &Value) -> Value {
