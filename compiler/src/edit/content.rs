@@ -5,9 +5,9 @@
 
 use super::outline::{Outline, content_pieces, is_closed, title_span};
 use super::sections::{LEFT_OPEN, appended, cause, fillings, patched};
-use super::{EditError, Edited, spliced, with_line_ending, without_blank_lines};
+use super::{EditError, Edited, spliced, without_blank_lines};
 use crate::syntax::{Document, parse};
-use crate::text::{Span, TextEdit, apply_edits, line_end, line_ending, lines};
+use crate::text::{Span, TextEdit, apply_edits, line_end, line_ending, lines, with_line_ending};
 
 const WOULD_MOVE: &str =
     "would move text past a section: keep the H1 that a later part starts with, or patch it";
@@ -16,7 +16,8 @@ const UNCLEAR_PLACE: &str =
 
 /// Adds Markdown at the end of the note. It may bring sections of its own.
 pub fn add_text(text: &str, new: &str) -> Edited {
-    let (ending, new) = (line_ending(text), with_line_ending(text, without_blank_lines(new)));
+    let (ending, new) =
+        (line_ending(text), with_line_ending(without_blank_lines(new), line_ending(text)));
     let edited =
         if new.is_empty() { text.to_owned() } else { [text, ending, &new, ending].concat() };
     if is_closed(&edited) { Ok(edited) } else { Err(EditError::Escapes(LEFT_OPEN)) }
@@ -24,7 +25,7 @@ pub fn add_text(text: &str, new: &str) -> Edited {
 
 pub fn set_content(text: &str, new: &str) -> Edited {
     let places = Places::of(text);
-    let new = with_line_ending("", new);
+    let new = with_line_ending(new, "\n");
     let mut rest = without_blank_lines(&new);
     let mut edits = Vec::new();
     for (index, piece) in places.later.iter().enumerate().rev() {
@@ -41,7 +42,7 @@ pub fn set_content(text: &str, new: &str) -> Edited {
     }
     if let Some(banner) = places.banner {
         let (old, main) =
-            (with_line_ending("", &text[banner]), without_blank_lines(&text[places.main]));
+            (with_line_ending(&text[banner], "\n"), without_blank_lines(&text[places.main]));
         let is_kept =
             rest.strip_prefix(&old).is_some_and(|it| it.is_empty() || it.starts_with('\n'));
         let end = match main {
@@ -53,10 +54,10 @@ pub fn set_content(text: &str, new: &str) -> Edited {
         rest = without_blank_lines(&rest[end..]);
     }
     let old_main = without_blank_lines(&text[places.main]);
-    let body = if with_line_ending("", old_main) == rest {
+    let body = if with_line_ending(old_main, "\n") == rest {
         old_main.to_owned()
     } else {
-        with_line_ending(text, rest)
+        with_line_ending(rest, line_ending(text))
     };
     let attempts = fillings(text, places.main, &body, places.lead);
     let mut attempts = attempts.filter_map(|edit| apply_edits(text, edits.iter().chain([&edit])));
@@ -125,8 +126,8 @@ impl Places {
 
 /// `None` if the piece already says that, whatever its line endings.
 fn replacement(text: &str, piece: Span, new: &str) -> Option<TextEdit> {
-    (with_line_ending("", &text[piece]) != new)
-        .then(|| TextEdit::replace(piece, with_line_ending(text, new)))
+    (with_line_ending(&text[piece], "\n") != new)
+        .then(|| TextEdit::replace(piece, with_line_ending(new, line_ending(text))))
 }
 
 fn keeps_the_rest(text: &str, edited: &str, content: &str) -> bool {

@@ -13,7 +13,7 @@ mod yaml_text;
 #[cfg(test)]
 mod tests;
 
-use crate::text::{Span, line_end, line_ending, lines};
+use crate::text::{Span, line_end};
 
 pub use content::{add_text, append_to_content, patch_content, set_content};
 pub use fields::{set_field, unset_field};
@@ -42,13 +42,6 @@ pub enum EditError {
 
 fn spliced(text: &str, span: Span, new: &str) -> String {
     [&text[..span.start()], new, &text[span.end()..]].concat()
-}
-
-/// `new` with the line ending of `note`.
-fn with_line_ending(note: &str, new: &str) -> String {
-    let ending = line_ending(note);
-    let last = if new.ends_with(['\n', '\r']) { ending } else { "" };
-    lines(new).collect::<Vec<_>>().join(ending) + last
 }
 
 /// A text without the blank lines around it. Its other lines stay whole, since spaces at either end

@@ -3,9 +3,9 @@
 //! A section is named by its index in `Document::sections`.
 
 use super::outline::{Outline, is_closed};
-use super::{EditError, Edited, spliced, with_line_ending, without_blank_lines};
+use super::{EditError, Edited, spliced, without_blank_lines};
 use crate::syntax::{Section, parse};
-use crate::text::{Span, TextEdit, line_ending, line_start, lines};
+use crate::text::{Span, TextEdit, line_ending, line_start, lines, with_line_ending};
 
 const ESCAPES: &str = "would change the note outside its own place: a heading of level 1 or 2 starts another section, so use `###`";
 pub(super) const LEFT_OPEN: &str =
@@ -14,7 +14,7 @@ const NOTE_OPEN: &str =
     "cannot go at the end of the note, which ends inside a code fence or comment";
 
 pub fn set_section(text: &str, index: usize, new: &str) -> Edited {
-    edit_section(text, index, |_| Ok(with_line_ending(text, without_blank_lines(new))))
+    edit_section(text, index, |_| Ok(with_line_ending(without_blank_lines(new), line_ending(text))))
 }
 
 pub fn append_to_section(text: &str, index: usize, new: &str) -> Edited {
@@ -28,7 +28,7 @@ pub fn patch_section(text: &str, index: usize, old: &str, new: &str) -> Edited {
 /// `old`, a part of `note`, with more after it. A list or table goes on without a gap, and anything
 /// else starts a paragraph.
 pub(super) fn appended(note: &str, old: &str, new: &str) -> String {
-    let new = with_line_ending(note, without_blank_lines(new));
+    let new = with_line_ending(without_blank_lines(new), line_ending(note));
     let marker = |line: &str| {
         let line = line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
         ["- ", "* ", "+ ", ". ", "|"].into_iter().find(|marker| line.starts_with(marker))
@@ -43,7 +43,7 @@ pub(super) fn appended(note: &str, old: &str, new: &str) -> String {
 
 /// `body`, a part of `note`, with its one occurrence of `old` replaced. Any line ending matches any other.
 pub(super) fn patched(note: &str, body: &str, old: &str, new: &str) -> Edited {
-    let (plain, old) = (with_line_ending("", body), with_line_ending("", old));
+    let (plain, old) = (with_line_ending(body, "\n"), with_line_ending(old, "\n"));
     let Some(at) = plain.find(&old).filter(|_| !old.is_empty()) else {
         return Err(EditError::Occurrences(0));
     };
@@ -51,13 +51,14 @@ pub(super) fn patched(note: &str, body: &str, old: &str, new: &str) -> Edited {
         return Err(EditError::Occurrences(plain.matches(&old).count().max(2)));
     }
     let span = Span::new(source_offset(body, at), source_offset(body, at + old.len()));
-    Ok(without_blank_lines(&spliced(body, span, &with_line_ending(note, new))).to_owned())
+    Ok(without_blank_lines(&spliced(body, span, &with_line_ending(new, line_ending(note))))
+        .to_owned())
 }
 
 /// Adds a section before the one at index `before`, or at the end.
 pub fn add_section(text: &str, heading: &str, body: &str, before: Option<usize>) -> Edited {
     let (ending, document) = (line_ending(text), parse(text));
-    let body = with_line_ending(text, without_blank_lines(body));
+    let body = with_line_ending(without_blank_lines(body), line_ending(text));
     let section = [format!("## {heading}"), body.clone()]
         .join(ending)
         .trim_end_matches(['\n', '\r'])
@@ -89,7 +90,7 @@ fn edit_section(text: &str, index: usize, new_body: impl FnOnce(&str) -> Edited)
     let Section { body, .. } = document.sections(text).nth(index).ok_or(EditError::NoSuchPart)?;
     let old = without_blank_lines(&text[body]);
     let new = new_body(old)?;
-    if with_line_ending("", &new) == with_line_ending("", old) {
+    if with_line_ending(&new, "\n") == with_line_ending(old, "\n") {
         return Ok(text.to_owned());
     }
     let mut expected = Outline::of(text);

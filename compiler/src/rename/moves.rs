@@ -7,11 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Move, Obstacle};
 use crate::config::{CONFIG_FILE, Mem, private_owner};
-use crate::text::fold;
+use crate::text::{LONGEST_NAME_BYTES, fold};
 use crate::{FileId, Snapshot, paths};
-
-/// The longest name that the common file systems take.
-const MAX_NAME_BYTES: usize = 255;
 
 #[derive(Default)]
 pub(super) struct Moves {
@@ -119,7 +116,7 @@ fn name_fault(snapshot: &Snapshot, Move { from, to }: &Move) -> Option<Obstacle>
     let was_note = snapshot.file(from).is_some_and(|file| snapshot.is_entity(file));
     let cause = if to.contains(|c: char| c.is_control() || c == '\\') {
         "it holds a backslash or a control character"
-    } else if to.split('/').any(|name| name.len() > MAX_NAME_BYTES) {
+    } else if to.split('/').any(|name| name.len() > LONGEST_NAME_BYTES) {
         "it is longer than 255 bytes"
     } else if was_note && !paths::is_note(to) {
         "the name of a note ends with `.md`"

@@ -2,16 +2,22 @@ use super::slug;
 
 /// Leaves room for a suffix and `.md` on every file system, in any Unicode form.
 const LONGEST_SLUG_BYTES: usize = 120;
-const LONGEST_NAME_BYTES: usize = 255;
+/// The longest name that the common file systems take.
+pub(crate) const LONGEST_NAME_BYTES: usize = 255;
 
 /// The names that a new note with this title may take, in order and without end: its slug, then
 /// the slug with `-2`, `-3` and so on.
 pub fn file_names_for(title: &str) -> impl Iterator<Item = String> + use<> {
-    let slug = slug(title);
-    let stem = slug[..slug.floor_char_boundary(LONGEST_SLUG_BYTES)].trim_end_matches('-');
-    let stem = if stem.is_empty() { "untitled" } else { stem }.to_owned();
+    let stem = file_stem_for(title, LONGEST_SLUG_BYTES);
     let plain = Some(format!("{stem}.md")).filter(|name| is_portable_name(name));
     plain.into_iter().chain((2..).map(move |number| format!("{stem}-{number}.md")))
+}
+
+/// The slug of a title, cut to fit and never empty.
+pub fn file_stem_for(title: &str, longest_bytes: usize) -> String {
+    let slug = slug(title);
+    let stem = slug[..slug.floor_char_boundary(longest_bytes)].trim_end_matches('-');
+    String::from(if stem.is_empty() { "untitled" } else { stem })
 }
 
 /// Whether Windows, macOS and Linux can all hold a file of this name.

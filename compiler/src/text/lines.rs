@@ -112,6 +112,12 @@ pub fn line_ending(text: &str) -> &'static str {
     }
 }
 
+/// `text` with `ending` for each of its line endings.
+pub fn with_line_ending(text: &str, ending: &str) -> String {
+    let last = if text.ends_with(['\n', '\r']) { ending } else { "" };
+    Vec::from_iter(lines(text)).join(ending) + last
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -9,8 +9,11 @@ mod span;
 mod spelling;
 
 pub use encoding::{Encoding, EncodingError, decode};
-pub use file_names::{file_names_for, is_portable_name};
-pub use lines::{ColumnUnit, LineIndex, Position, line_end, line_ending, line_start, lines};
+pub(crate) use file_names::LONGEST_NAME_BYTES;
+pub use file_names::{file_names_for, file_stem_for, is_portable_name};
+pub use lines::{
+    ColumnUnit, LineIndex, Position, line_end, line_ending, line_start, lines, with_line_ending,
+};
 pub use names::{fold, relationship_name, slug, snake_case};
 pub use prose::{counted, is_invisible, one_line, single_spaced};
 pub use span::{Span, TextEdit, apply_edits};

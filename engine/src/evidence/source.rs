@@ -10,7 +10,7 @@ use wikic_compiler::config::Visibility;
 use wikic_compiler::edit::{without_blank_lines, yaml_entry};
 use wikic_compiler::schema::{EntityType, check_scalar, skeleton};
 use wikic_compiler::syntax::Document;
-use wikic_compiler::text::{lines, one_line, slug};
+use wikic_compiler::text::{file_stem_for, lines, one_line};
 use wikic_compiler::{paths, raw_text_span};
 
 use crate::hash::file_hash;
@@ -149,10 +149,8 @@ pub(crate) fn folder_for_sources<'v>(
 /// A name that is safe whatever the title is, and the same wherever `identity` is.
 pub(crate) fn path_for(folder: &str, title: &str, identity: &[&str]) -> String {
     const LONGEST_SLUG_BYTES: usize = 60;
-    let slug = slug(title);
-    let stem = slug[..slug.floor_char_boundary(LONGEST_SLUG_BYTES)].trim_end_matches('-');
+    let stem = file_stem_for(title, LONGEST_SLUG_BYTES);
     let hash = file_hash(String::from_iter(identity.join("\n").nfc()).as_bytes());
-    let stem = if stem.is_empty() { "untitled" } else { stem };
     paths::join(folder, &format!("{stem}-{}.md", &hash[..10]))
 }
 

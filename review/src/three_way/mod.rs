@@ -13,7 +13,7 @@ mod tests;
 use std::time::Duration;
 
 use similar::{DiffTag, DiffableStr, TextDiff};
-use wikic_compiler::text::{line_ending, lines as lines_of};
+use wikic_compiler::text::{line_ending, lines as lines_of, with_line_ending};
 use wikic_compiler::{edit, syntax};
 
 use crate::decisions::files::Direction;
@@ -37,7 +37,7 @@ pub(crate) fn merge(
     let closed = |text: String| if is_open(&text) { text + ending } else { text };
     let present = closed(present.into());
     let [base, wanted] = [base, wanted].map(|text| {
-        fields::with_value_of(closed(with_line_ending(text, ending)), "last_modified", &present)
+        fields::with_value_of(closed(converted(text, ending)), "last_modified", &present)
     });
 
     let (base, present) = fields::carry_over(base, &wanted, present)?;
@@ -53,7 +53,7 @@ pub(crate) fn merge(
 pub(crate) fn is_same_work(one: &str, other: &str) -> bool {
     let bare = |text: &str| {
         let unset = |text: String, key: &&str| edit::unset_field(&text, key).unwrap_or(text);
-        STAMPS.iter().fold(with_line_ending(text, "\n"), unset)
+        STAMPS.iter().fold(converted(text, "\n"), unset)
     };
     bare(one).trim_end() == bare(other).trim_end()
 }
@@ -64,7 +64,7 @@ pub(crate) fn has_same_lines(one: &str, other: &str) -> bool {
 
 /// A text that a browser or editor has given back, with the endings that its lines had before.
 pub(crate) fn with_endings_of(original: &str, edited: &str) -> String {
-    let edited = with_line_ending(edited, line_ending(original));
+    let edited = converted(edited, line_ending(original));
     let [old, mut new] = [original, &edited].map(str::tokenize_lines);
     let [old_bare, new_bare] = [&old, &new]
         .map(|it| Vec::from_iter(it.iter().map(|it| it.trim_end_matches(['\r', '\n']))));
@@ -84,10 +84,6 @@ pub(crate) fn with_endings_of(original: &str, edited: &str) -> String {
 }
 
 /// Git and browsers convert whole texts, so one whose first ending fits is left as it is.
-fn with_line_ending(text: &str, ending: &str) -> String {
-    if line_ending(text) == ending {
-        return text.into();
-    }
-    let last = if text.ends_with(['\n', '\r']) { ending } else { "" };
-    Vec::from_iter(lines_of(text)).join(ending) + last
+fn converted(text: &str, ending: &str) -> String {
+    if line_ending(text) == ending { text.into() } else { with_line_ending(text, ending) }
 }
