@@ -7,6 +7,8 @@ use crate::access::Identity;
 use crate::refusal::Refusal;
 use crate::state::random_hex;
 
+const PERSON_PREFIX: &str = "human:";
+
 /// One client of the engine. Every read is filtered for it, and every write is credited to it.
 #[derive(Debug, Clone)]
 pub struct Caller {
@@ -71,7 +73,7 @@ impl Caller {
     pub(crate) fn credit(&self) -> String {
         let client = excerpt(&self.client).replace(':', "-");
         match (self.kind(), &self.identity) {
-            (PrincipalKind::Person, _) => format!("human:{}", self.principal()),
+            (PrincipalKind::Person, _) => credit_for_person(self.principal()),
             (PrincipalKind::Feeder, _) => format!("process:{}", self.principal()),
             (_, Identity::Listed { name, .. }) => {
                 format!("{name}/{}", client.rsplit('/').next().unwrap_or_default())
@@ -84,4 +86,12 @@ impl Caller {
     pub fn tool_name(&self, name: &str) -> String {
         format!("{}{name}", self.tool_prefix)
     }
+}
+
+pub(crate) fn credit_for_person(name: &str) -> String {
+    format!("{PERSON_PREFIX}{name}")
+}
+
+pub(crate) fn credits_person(credit: &str) -> bool {
+    credit.starts_with(PERSON_PREFIX)
 }

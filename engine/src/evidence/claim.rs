@@ -13,6 +13,7 @@ use super::signals::{
     Assertion, goes_beyond, has_injection, has_payment_data, is_external, is_negated,
 };
 use super::source::{KIND, RECIPIENTS, SENDER, TIMESTAMP, stored_text};
+use crate::caller::credits_person;
 use crate::refusal::{Code, Refusal};
 use crate::search::Query;
 use crate::tools::{Fault, invalid_arguments};
@@ -145,7 +146,7 @@ impl<'a> Source<'a> {
 
     fn is_from_agent(&self) -> bool {
         let by = self.document.field("generated").and_then(|it| it.get("by")?.text());
-        by.is_some_and(|by| !by.starts_with("human:") && !by.starts_with("process:"))
+        by.is_some_and(|by| !credits_person(by) && !by.starts_with("process:"))
     }
 
     /// A meeting or a document has no address to judge by. A mail without one is from anybody.

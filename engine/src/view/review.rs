@@ -9,6 +9,7 @@ use wikic_compiler::text::{excerpt, fold};
 
 use super::{Entity, View};
 use crate::approval::{DEFAULT_PORT, change_route, entity_route, running_server};
+use crate::caller::credits_person;
 use crate::changes::{self, Change, ChangeIndex, ChangeStatus, Damage, StoredChange, Trail};
 use crate::refusal::{Code, Refusal};
 use crate::workspace::Workspace;
@@ -202,7 +203,7 @@ pub fn is_generated(document: &Document) -> bool {
 }
 
 fn is_by_person(stamp: &Node) -> Option<bool> {
-    Some(stamp.get("by")?.text()?.starts_with("human:"))
+    Some(credits_person(stamp.get("by")?.text()?))
 }
 
 impl ReviewStatus {

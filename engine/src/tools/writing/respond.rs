@@ -11,6 +11,7 @@ use wikic_compiler::text::excerpt;
 use super::Terms;
 use super::archive::archive;
 use super::draft::Draft;
+use crate::caller::credit_for_person;
 use crate::changes::{ChangeStatus, Note};
 use crate::evidence::questions::{Limits, Question, QuestionBook, Verdict};
 use crate::refusal::{Code, Refusal};
@@ -201,7 +202,7 @@ fn settle(
                 .into_iter()
                 .flat_map(|it| it.items())
                 .map(field_value);
-            let stamp = json!({"by": format!("human:{person}"), "at": plan.stamp(), "via": credit});
+            let stamp = json!({"by": credit_for_person(person), "at": plan.stamp(), "via": credit});
             let mut draft = Draft::of(view, plan, entity)?;
             draft.stamp("verified", &Value::from_iter(earlier.chain([stamp])));
             draft.finish(plan);
