@@ -14,7 +14,7 @@ pub mod rename;
 pub mod resolve;
 pub mod rules;
 pub mod schema;
-pub mod suppress;
+mod suppress;
 pub mod syntax;
 pub mod text;
 mod verbatim;

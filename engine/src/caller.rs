@@ -83,7 +83,7 @@ impl Caller {
     }
 
     /// The name by which this caller knows a tool.
-    pub fn tool_name(&self, name: &str) -> String {
+    pub(crate) fn tool_name(&self, name: &str) -> String {
         format!("{}{name}", self.tool_prefix)
     }
 }

@@ -31,7 +31,8 @@ pub use navigation::{Definition, Incoming, backlink_counts, definition, links_to
 pub use outline::{OutlineEntry, outline};
 pub use renaming::{Renameable, renameable_at};
 pub use settings::{SettingsFormat, settings_completions, settings_hover};
-pub use subject::{Subject, subject_at};
+pub use subject::Subject;
+pub(crate) use subject::subject_at;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FileSpan {

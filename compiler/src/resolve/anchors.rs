@@ -59,7 +59,7 @@ impl FragmentTarget {
 }
 
 impl Anchors {
-    pub fn of(document: &Document, text: &str) -> Anchors {
+    pub(crate) fn of(document: &Document, text: &str) -> Anchors {
         let mut by_spelling = FxHashMap::<_, SmallVec<_>>::default();
         let mut add = |spelling: Spelling, key: CompactString, index: usize| {
             by_spelling.entry((spelling, key)).or_default().push(index as u32);
@@ -106,7 +106,7 @@ impl Anchors {
     }
 
     /// For `a#b`, the index of heading a and that of heading b under it.
-    pub fn heading_path(&self, fragment: &str) -> Option<Vec<usize>> {
+    pub(crate) fn heading_path(&self, fragment: &str) -> Option<Vec<usize>> {
         let mut within = 0..self.headings.len();
         let step = |words: &str| {
             let index = self.heading_in(words.trim(), within.clone())?;
@@ -116,11 +116,11 @@ impl Anchors {
         fragment.split('#').filter(|words| !words.is_empty()).map(step).collect()
     }
 
-    pub fn headings(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn headings(&self) -> impl Iterator<Item = &str> {
         self.headings.iter().map(|heading| heading.text.as_str())
     }
 
-    pub fn block_ids(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn block_ids(&self) -> impl Iterator<Item = &str> {
         self.block_ids.iter().map(CompactString::as_str)
     }
 
@@ -144,7 +144,7 @@ impl Anchors {
     }
 
     /// Whether the fragment names a block rather than a heading.
-    pub fn is_block_fragment(fragment: &str) -> bool {
+    pub(crate) fn is_block_fragment(fragment: &str) -> bool {
         block_id_of(fragment).is_some()
     }
 }

@@ -35,7 +35,7 @@ pub(crate) enum NameKey {
 }
 
 impl NameKey {
-    pub fn private_to(self, owner: &str) -> NameKey {
+    pub(crate) fn private_to(self, owner: &str) -> NameKey {
         NameKey::Private(Box::new((owner.into(), self)))
     }
 }

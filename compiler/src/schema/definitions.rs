@@ -270,7 +270,7 @@ impl Relationship {
         self.manual_authoring == ManualAuthoring::Allow && self.computed.is_none()
     }
 
-    pub fn is_references(&self) -> bool {
+    pub(crate) fn is_references(&self) -> bool {
         self.name == REFERENCES
     }
 

@@ -1,7 +1,7 @@
 //! The schema language: what a team's entities look like.
 //!
 //! [`load_schemas`] turns a mem's list of references into one immutable [`SchemaSet`].
-//! [`check_value`] tests a value against a [`Field`]. Neither knows about Markdown;
+//! `check_value` tests a value against a [`Field`]. Neither knows about Markdown;
 //! [`skeleton`] and [`infer_schema`] lead from a schema to notes and back.
 
 mod builtin;
@@ -26,10 +26,8 @@ pub use load::{FaultPlace, SchemaFault, load_schemas, schema_file_json_schema};
 pub use set::SchemaSet;
 pub(crate) use skeleton::section_skeleton;
 pub use skeleton::skeleton;
-pub use values::{
-    FieldValue, Shape, ValueFault, check_scalar, check_value, is_blank, missing_fields,
-    parse_duration, parse_instant,
-};
+pub use values::{FieldValue, Shape, ValueFault, check_scalar, parse_duration, parse_instant};
+pub(crate) use values::{check_value, is_blank, missing_fields};
 pub use words::{
     EdgeDescription, FieldType, ManualAuthoring, Origin, RelationshipMode, ReviewMode, Role,
 };
@@ -41,7 +39,7 @@ pub const REFERENCES: &str = "REFERENCES";
 pub const QUOTE_FIELD: &str = "quote";
 
 /// Frontmatter keys that are valid on every type.
-pub const COMMON_KEYS: [&str; 11] = [
+pub(crate) const COMMON_KEYS: [&str; 11] = [
     "type",
     "title",
     "aliases",

@@ -83,7 +83,7 @@ impl SchemaSet {
     }
 
     /// The first type whose `paths` match a file, given by its path in the mem.
-    pub fn type_for_path(&self, path: &str) -> Option<&EntityType> {
+    pub(crate) fn type_for_path(&self, path: &str) -> Option<&EntityType> {
         if self.paths.is_empty() {
             return None;
         }
@@ -129,7 +129,10 @@ impl SchemaSet {
     }
 
     /// The relationships with a `min` that applies to this type.
-    pub fn required_relationships(&self, source_type: &str) -> impl Iterator<Item = &Relationship> {
+    pub(crate) fn required_relationships(
+        &self,
+        source_type: &str,
+    ) -> impl Iterator<Item = &Relationship> {
         self.vocabulary(Some(source_type)).required.iter().map(Arc::as_ref)
     }
 

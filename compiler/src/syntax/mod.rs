@@ -27,7 +27,8 @@ pub use marks::is_tag_character;
 pub use relationships::{RELATIONSHIPS_HEADING, Row, is_relationships};
 pub(crate) use spelling::heading_source;
 pub use spelling::{as_plain_text, fits_wiki_link};
-pub use yaml::{Entry, Node, Quoting, Scalar, Value, double_quoted};
+pub(crate) use yaml::double_quoted;
+pub use yaml::{Entry, Node, Quoting, Scalar, Value};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Document {
@@ -217,7 +218,7 @@ impl Document {
     }
 
     /// The index of the link at a cursor. On `[text][label]`, that of the label's definition.
-    pub fn link_at(&self, offset: usize) -> Option<usize> {
+    pub(crate) fn link_at(&self, offset: usize) -> Option<usize> {
         let by_reference = || {
             self.marks.iter().find_map(|mark| match mark.kind {
                 MarkKind::Reference { definition } if mark.span.touches(offset) => {

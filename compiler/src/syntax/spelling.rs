@@ -35,7 +35,7 @@ impl Link {
     }
 
     /// The source for a target or a part of a fragment, in this link's style.
-    pub fn spell(&self, text: &str, words: &str) -> Option<String> {
+    pub(crate) fn spell(&self, text: &str, words: &str) -> Option<String> {
         let spelled = match self.is_wiki() {
             true => fits_wiki_link(words).then(|| words.to_owned())?,
             false => self.percent_encoded(text, words),

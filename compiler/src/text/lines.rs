@@ -42,7 +42,7 @@ impl<'a> LineIndex<'a> {
         LineIndex { text, lines: spans }
     }
 
-    pub fn line_of(&self, offset: usize) -> usize {
+    pub(crate) fn line_of(&self, offset: usize) -> usize {
         self.lines.partition_point(|(line, _)| line.start() <= offset) - 1
     }
 

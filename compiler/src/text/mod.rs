@@ -17,4 +17,5 @@ pub use lines::{
 pub use names::{fold, relationship_name, slug, snake_case};
 pub use prose::{counted, is_invisible, one_line, single_spaced};
 pub use span::{Span, TextEdit, apply_edits};
-pub use spelling::{closest, excerpt, typo_distance};
+pub(crate) use spelling::typo_distance;
+pub use spelling::{closest, excerpt};

@@ -60,7 +60,7 @@ impl Span {
         self.start < other.end && other.start < self.end
     }
 
-    pub fn shifted(self, by: usize) -> Span {
+    pub(crate) fn shifted(self, by: usize) -> Span {
         Span::new(self.start() + by, self.end() + by)
     }
 }

@@ -38,7 +38,7 @@ impl Trail {
     }
 
     /// The paths that a file has left since a change.
-    pub fn left_after<'a>(&'a self, after: &'a str) -> impl Iterator<Item = &'a str> {
+    pub(crate) fn left_after<'a>(&'a self, after: &'a str) -> impl Iterator<Item = &'a str> {
         let left = self.0.iter().filter(move |(_, ways)| ways.iter().any(|it| *it.0 > *after));
         left.map(|(path, _)| path.as_str())
     }

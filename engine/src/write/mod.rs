@@ -86,7 +86,7 @@ pub struct Receipt {
 
 impl Receipt {
     /// Whether the files are as they were until a person confirms the change.
-    pub fn is_held(&self) -> bool {
+    pub(crate) fn is_held(&self) -> bool {
         self.waiting.as_ref().is_some_and(|it| it.status == ChangeStatus::Proposed)
     }
 }

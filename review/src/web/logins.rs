@@ -121,7 +121,7 @@ impl Logins {
         }
     }
 
-    pub fn invite(&self, person: Caller) -> Result<String, Refusal> {
+    pub(crate) fn invite(&self, person: Caller) -> Result<String, Refusal> {
         let code = secret()?;
         self.invitations.lock().insert(code.clone(), (person, Instant::now()));
         Ok(code)
