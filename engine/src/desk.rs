@@ -15,7 +15,7 @@ use crate::refusal::{Code, Refusal};
 use crate::view::{Entity, Indexes, View};
 use crate::workspace::Workspace;
 use crate::write::{Move, Plan, Request};
-use crate::{Caller, Engine, Receipt, Warning};
+use crate::{Caller, Engine, Receipt};
 
 pub use crate::hash::file_hash;
 pub use crate::tools::writing::archive::{ArchiveStamp, own_stamps_with};
@@ -96,17 +96,6 @@ impl Records {
     /// The desk of the person at this machine.
     pub fn at_desk<T>(&self, workspace: &Workspace, work: impl FnOnce(&Desk<'_>) -> T) -> T {
         work(&Desk { view: &View::new(workspace, &self.0, &Caller::local_person()) })
-    }
-}
-
-impl std::fmt::Display for Warning {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Warning::Finding(it) => {
-                write!(formatter, "{}:{}: {}", it.path, it.start.line, it.message)
-            }
-            Warning::Notice { message, .. } => formatter.write_str(message),
-        }
     }
 }
 

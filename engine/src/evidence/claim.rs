@@ -7,12 +7,12 @@ use wikic_compiler::schema::{ReviewMode, parse_instant};
 use wikic_compiler::syntax::{Document, Node};
 use wikic_compiler::text::excerpt;
 
+use super::assertion::{Assertion, goes_beyond, is_negated};
 use super::passages::rest_of_sentence;
-use super::quote::{self, LEEWAY_SECONDS, SHORTEST_QUOTE, clock_time, parse_seconds};
-use super::signals::{
-    Assertion, goes_beyond, has_injection, has_payment_data, is_external, is_negated,
-};
+use super::quote::{self, LEEWAY_SECONDS, SHORTEST_QUOTE};
+use super::signals::{has_injection, has_payment_data, is_external};
 use super::source::{KIND, RECIPIENTS, SENDER, TIMESTAMP, stored_text};
+use super::times::{clock_time, parse_seconds};
 use crate::caller::credits_person;
 use crate::refusal::{Code, Refusal};
 use crate::search::Query;

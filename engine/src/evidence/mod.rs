@@ -1,6 +1,7 @@
 //! Sources, and what is quoted from them. Nothing here interprets a text: it compares characters,
 //! counts words and matches patterns.
 
+pub(crate) mod assertion;
 pub(crate) mod claim;
 mod guard;
 pub(crate) mod passages;
@@ -8,5 +9,6 @@ pub(crate) mod questions;
 pub(crate) mod quote;
 pub(crate) mod signals;
 pub(crate) mod source;
+pub(crate) mod times;
 
 pub(crate) use guard::{added_text, guard};

@@ -8,9 +8,9 @@ use wikic_compiler::schema::QUOTE_FIELD;
 
 use super::{Answer, Fault, ReadTool, Tool, invalid_arguments};
 use crate::clock;
+use crate::evidence::assertion::Assertion;
 use crate::evidence::passages::passages;
 use crate::evidence::questions::{self, PendingValidation};
-use crate::evidence::signals::Assertion;
 use crate::evidence::source::shortened_line;
 use crate::refusal::Refusal;
 use crate::search::{Key, Query, Shortlist, TermSet, Terms, rounded};

@@ -103,6 +103,17 @@ pub enum Warning {
     },
 }
 
+impl std::fmt::Display for Warning {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Warning::Finding(it) => {
+                write!(formatter, "{}:{}: {}", it.path, it.start.line, it.message)
+            }
+            Warning::Notice { message, .. } => formatter.write_str(message),
+        }
+    }
+}
+
 impl Engine {
     /// Plans a write and carries it out whole, or refuses it and leaves every byte as it was.
     /// `planner` runs again if one of its files turns out to have been edited.
