@@ -60,7 +60,7 @@ impl<'a> Note<'a> {
     }
 
     fn title(&self, title: &str, new_path: &str) -> Edited {
-        one_line(title)?;
+        require_one_line(title)?;
         if !self.is_readable {
             return Err(self.no_such_place());
         }
@@ -106,7 +106,7 @@ impl<'a> Note<'a> {
     }
 
     fn heading(&self, index: usize, source: &str) -> Edited {
-        one_line(source)?;
+        require_one_line(source)?;
         let old = self.document.headings.get(index).ok_or_else(|| self.no_such_place())?;
         let edits = vec![TextEdit::replace(old.text_span, source)];
         let is_right = self.reads(&edits, |new, text| {
@@ -166,7 +166,7 @@ fn shared_bytes(first: impl Iterator<Item = char>, second: impl Iterator<Item = 
     first.zip(second).take_while(|(a, b)| a == b).map(|(shared, _)| shared.len_utf8()).sum()
 }
 
-fn one_line(name: &str) -> Result<(), Obstacle> {
+fn require_one_line(name: &str) -> Result<(), Obstacle> {
     if name.is_empty() {
         return Err(invalid(name, "it is empty"));
     }

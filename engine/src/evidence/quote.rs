@@ -150,7 +150,7 @@ impl Comparable {
                 } else {
                     // Where words have no spaces, a line may break anywhere.
                     let is_spaced =
-                        !(text.ends_with(is_han_or_kana) || letter.starts_with(is_han_or_kana));
+                        !(text.ends_with(has_no_spaces) || letter.starts_with(has_no_spaces));
                     if std::mem::take(&mut is_after_space) && is_spaced && !text.is_empty() {
                         text.push(' ');
                     }
@@ -173,7 +173,7 @@ impl Comparable {
     }
 }
 
-fn is_han_or_kana(character: char) -> bool {
+fn has_no_spaces(character: char) -> bool {
     is_unspaced(character)
         && !('\u{1100}'..='\u{11FF}').contains(&character)
         && !('\u{AC00}'..='\u{D7AF}').contains(&character)

@@ -21,7 +21,7 @@ pub(super) fn to_text(html: &str) -> String {
             Token::StartTag(tag) if &tag.name[..] == b"noscript" => tokens.set_state(State::Data),
             Token::StartTag(tag) => page.open(&tag),
             Token::EndTag(tag) => page.close(&tag.name),
-            Token::String(text) if !page.is_in_code => page.write(&String::from_utf8_lossy(&text)),
+            Token::String(text) if !page.is_skipped => page.write(&String::from_utf8_lossy(&text)),
             _ => {}
         }
     }
@@ -40,7 +40,7 @@ struct Page {
     line_breaks: usize,
     has_space: bool,
     mark_before_number: Option<char>,
-    is_in_code: bool,
+    is_skipped: bool,
     is_preformatted: bool,
 }
 
@@ -52,7 +52,7 @@ impl Page {
         };
         self.separate(&tag.name);
         match &tag.name[..] {
-            b"script" | b"style" | b"title" | b"iframe" | b"noembed" => self.is_in_code = true,
+            b"script" | b"style" | b"title" | b"iframe" | b"noembed" => self.is_skipped = true,
             b"pre" => self.is_preformatted = true,
             b"sup" => self.mark_before_number = Some('^'),
             b"sub" if self.text.ends_with(char::is_numeric) => self.mark_before_number = Some('_'),
@@ -66,7 +66,7 @@ impl Page {
     }
 
     fn close(&mut self, name: &[u8]) {
-        self.is_in_code = false;
+        self.is_skipped = false;
         self.separate(name);
         match name {
             b"pre" => self.is_preformatted = false,

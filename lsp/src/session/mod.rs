@@ -4,8 +4,8 @@ mod documents;
 mod edits;
 mod findings;
 mod folders;
+mod free_paths;
 mod note;
-mod places;
 mod root;
 
 use std::cell::RefCell;

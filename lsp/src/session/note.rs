@@ -11,7 +11,7 @@ use wikic_engine::TextSearch;
 use wikic_engine::desk::Desk;
 use wikic_engine::workspace::Workspace;
 
-use super::places::Listings;
+use super::free_paths::Listings;
 use super::{Root, Session};
 use crate::{from_proto, to_proto};
 
