@@ -180,10 +180,12 @@ fn check_duplicates(file: &FileContext, found: &mut Vec<Diagnostic>) {
     let Some(entity_type) = file.entity_type.filter(|it| !it.traits.raw) else { return };
     let mut seen: smallvec::SmallVec<[&str; 8]> = smallvec::SmallVec::new();
     for heading in file.sections().map(|it| it.heading) {
-        let (key, proper) = match entity_type.section(&heading.text) {
-            Some(section) => (section.key.as_str(), section.heading.as_str()),
-            None if is_relationships(&heading.text) => ("relationships", RELATIONSHIPS_HEADING),
-            None => continue,
+        let (key, proper) = match is_relationships(&heading.text) {
+            true => ("relationships", RELATIONSHIPS_HEADING),
+            false => match entity_type.section(&heading.text) {
+                Some(section) => (section.key.as_str(), section.heading.as_str()),
+                None => continue,
+            },
         };
         if !seen.contains(&key) {
             seen.push(key);
