@@ -6,14 +6,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Setter;
 
 use super::mentions::Mention;
-use super::{Project, names_of};
+use super::{Names, Project, names_of};
 use crate::db::{self, Db, FileId, Place};
 use crate::resolve::{Claim, Exports, NameKey};
 use crate::{Content, paths};
 
 /// What other files could see of a file, before or after a change.
 struct Outside {
-    names: smallvec::SmallVec<[NameKey; 4]>,
+    names: Names,
     exports: Exports,
     mentions: Vec<Mention>,
 }

@@ -11,11 +11,12 @@ mod suggestions;
 mod tests;
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::Content;
 use crate::db::{self, Database, Db, FileId, NameSlot, Place};
@@ -53,42 +54,69 @@ impl Project {
     pub fn new(
         settings: Arc<Settings>,
         disk: Arc<dyn Disk>,
-        mut files: Vec<(Arc<str>, Content)>,
+        files: Vec<(Arc<str>, Content)>,
     ) -> Project {
-        let config = &settings.config;
-        files.retain(|(path, content)| {
-            *content != Content::Missing && config.mem_of(path).is_some()
-        });
-        let db = Mutex::new(Database::new(settings.clone(), disk, files.len()));
+        let (paths, contents): (_, Vec<_>) = files.into_iter().unzip();
+        Project::load(settings, disk, paths, || |index: usize, _: &str| contents[index].clone())
+    }
+
+    /// Like `new`, but parses each text while it is still in the processor's cache. Each thread
+    /// makes a `reader`, which is given a path and its index in `paths`.
+    pub fn load<Read: FnMut(usize, &str) -> Content>(
+        settings: Arc<Settings>,
+        disk: Arc<dyn Disk>,
+        paths: Vec<Arc<str>>,
+        reader: impl Fn() -> Read + Sync + Send,
+    ) -> Project {
+        let in_mem =
+            |(at, path): (usize, Arc<str>)| Some((at, settings.config.mem_of(&path)?.id, path));
+        let paths = Vec::from_iter(paths.into_iter().enumerate().filter_map(in_mem));
+        let db = Mutex::new(Database::new(settings.clone(), disk, paths.len()));
         let handle = || db.lock().clone();
 
-        let claims: Vec<Claim> = (files.into_par_iter().enumerate())
-            .map_init(handle, |db, (index, (path, content))| {
-                let mem = config.mem_of(&path)?.id;
-                let place = Place { index: index as u32, path: path.clone(), mem };
-                Some(Claim { file: db.new_file(place, content), path })
-            })
-            .flatten_iter()
-            .collect();
+        let (claims, mut names): (Vec<Claim>, Vec<Names>) = (paths.into_par_iter().enumerate())
+            .map_init(
+                || (handle(), reader()),
+                |(db, read), (index, (at, mem, path))| {
+                    let place = Place { index: index as u32, path: path.clone(), mem };
+                    let file = db.new_file(place, read(at, &path));
+                    (Claim { file, path }, names_of(db, file))
+                },
+            )
+            .unzip();
+        let (mut present, mut removed) = (Vec::new(), FxHashMap::default());
+        for (claim, names) in claims.iter().zip(&names) {
+            match names.is_empty() {
+                true => _ = removed.insert(claim.path.clone(), claim.file),
+                false => present.push((claim.path.clone(), claim.file)),
+            }
+        }
 
-        let mut names: Vec<(NameKey, &Claim)> = (claims.par_iter())
-            .map_init(handle, |db, claim| {
-                names_of(db, claim.file).into_iter().map(move |key| (key, claim))
+        // Hashes first, so that sorting seldom has to look at a name.
+        let mut all: Vec<(u64, NameKey, &Claim)> = (names.par_drain(..).zip(&claims))
+            .flat_map_iter(|(keys, claim)| {
+                keys.into_iter().map(move |key| (FxBuildHasher.hash_one(&key), key, claim))
             })
-            .flatten_iter()
             .collect();
-        names.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.rank().cmp(&b.1.rank())));
-        names.par_chunk_by(|a, b| a.0 == b.0).for_each_init(handle, |db, group| {
-            let slot = NameSlot::new(db, group.iter().map(|(_, claim)| (*claim).clone()).collect());
-            db.shared().name_slots.insert(group[0].0.clone(), slot);
-        });
         drop(names);
+        all.par_sort_unstable_by(|a, b| {
+            (a.0, &a.1).cmp(&(b.0, &b.1)).then_with(|| a.2.rank().cmp(&b.2.rank()))
+        });
+        all.par_chunk_by_mut(|a, b| (a.0, &a.1) == (b.0, &b.1)).for_each_init(
+            handle,
+            |db, group| {
+                let slot = NameSlot::new(db, group.iter().map(|it| it.2.clone()).collect());
+                let key = std::mem::replace(&mut group[0].1, NameKey::Path(Default::default()));
+                db.shared().name_slots.insert(key, slot);
+            },
+        );
+        drop(all);
 
         Project {
             db,
             ids: claims.iter().map(|claim| claim.file).collect(),
-            present: claims.into_iter().map(|claim| (claim.path, claim.file)).collect(),
-            removed: FxHashMap::default(),
+            present: BTreeMap::from_iter(present),
+            removed,
             mentions: OnceLock::new(),
             suggestions: OnceLock::new(),
             structure: OnceLock::new(),
@@ -109,8 +137,10 @@ impl Project {
     }
 }
 
+type Names = smallvec::SmallVec<[NameKey; 4]>;
+
 /// The names that a file goes by now: none if it is missing.
-fn names_of(db: &dyn Db, file: FileId) -> smallvec::SmallVec<[NameKey; 4]> {
+fn names_of(db: &dyn Db, file: FileId) -> Names {
     if *file.input.content(db) == Content::Missing {
         return Default::default();
     }

@@ -1,7 +1,7 @@
 //! Reading a project.
 
 use std::ops::Bound;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
@@ -268,11 +268,10 @@ impl<'a> Snapshot<'a> {
     }
 
     pub(super) fn mentions(&self) -> &'a Mentions {
-        // Built on this thread alone: a worker that waited here could steal a job that waits too.
-        self.project.mentions.get_or_init(|| {
-            let of = |file| (file, Mention::in_document(self.config(), self.document(file)));
-            Mentions::new(self.entities().map(of))
-        })
+        let of = |snapshot: &Snapshot, file| {
+            (file, Mention::in_document(snapshot.config(), snapshot.document(file)))
+        };
+        self.built_once(&self.project.mentions, of, |all| Mentions::new(all.into_iter()))
     }
 
     pub(crate) fn file_at(&self, index: u32) -> FileId {
@@ -281,22 +280,29 @@ impl<'a> Snapshot<'a> {
 
     pub(crate) fn structure(&self) -> &'a Structure {
         let cell = &self.project.structure;
-        if let Some(built) = cell.get() {
-            return built;
+        if cell.get().is_none() && !self.has_structure_rules() {
+            return cell.get_or_init(Structure::default);
         }
-        let entities: Vec<FileId> =
-            if self.has_structure_rules() { self.entities().collect() } else { Vec::new() };
         let build = |outgoing| {
             let mut structure = Structure::default();
             structure.update(outgoing, self.file_id_limit());
             structure
         };
-        if rayon::current_thread_index().is_some() {
+        self.built_once(cell, |snapshot, file| snapshot.outgoing(file), build)
+    }
+
+    /// Fills `cell` from the facts of every entity, if it is empty.
+    fn built_once<T, Facts: Send>(
+        &self,
+        cell: &'a OnceLock<T>,
+        facts: impl Fn(&Snapshot, FileId) -> Facts + Sync,
+        build: impl FnOnce(Vec<Facts>) -> T,
+    ) -> &'a T {
+        if cell.get().is_some() || rayon::current_thread_index().is_some() {
             // Other workers may wait for this one, so it cannot hand work to them.
-            return cell
-                .get_or_init(|| build(entities.iter().map(|it| self.outgoing(*it)).collect()));
+            return cell.get_or_init(|| build(self.entities().map(|it| facts(self, it)).collect()));
         }
-        let built = build(self.map_files(&entities, |snapshot, file| snapshot.outgoing(file)));
+        let built = build(self.map_files(&Vec::from_iter(self.entities()), facts));
         cell.get_or_init(|| built)
     }
 

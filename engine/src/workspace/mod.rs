@@ -70,15 +70,18 @@ impl Workspace {
         let progress = options.progress.unwrap_or(&quiet);
         let mut listing = walk::list(root, &setup.settings.config, &[""]);
         listing.files.retain(|path| !options.is_shared_only || private_owner(path).is_none());
-        let files = read::read_all(root, listing.files, progress);
-        progress.begin("compiling", 0);
+        progress.begin("reading", listing.files.len());
+        let disk = Arc::new(RealDisk(root.to_owned()));
+        let reader = || {
+            let mut read = read::reader(root);
+            move |_, path: &str| {
+                progress.advance(1);
+                read(path)
+            }
+        };
         Workspace {
             root: root.to_owned(),
-            project: Project::new(
-                setup.settings.clone(),
-                Arc::new(RealDisk(root.to_owned())),
-                files,
-            ),
+            project: Project::load(setup.settings.clone(), disk, listing.files, reader),
             setup,
             buffers,
             unlisted: listing.unlisted,

@@ -6,23 +6,29 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use wikic_compiler::{Content, MAX_FILE_BYTES, paths};
+use wikic_compiler::{Content, MAX_FILE_BYTES, Project, paths};
 
 use super::absolute;
-use crate::progress::Progress;
 
+/// A text that `known` has already is shared with it, so that memory never holds the notes twice.
 pub(super) fn read_all(
     root: &Path,
     files: Vec<Arc<str>>,
-    progress: &Progress,
+    known: &Project,
 ) -> Vec<(Arc<str>, Content)> {
-    progress.begin("reading", files.len());
-    let read = |buffer: &mut Vec<u8>, path: Arc<str>| {
-        progress.advance(1);
-        let content = read_with(root, &path, buffer);
-        (path, content)
-    };
-    files.into_par_iter().map_init(|| Vec::with_capacity(1 << 16), read).collect()
+    let start = || (reader(root), known.snapshot());
+    let contents = files.into_par_iter().map_init(start, |(read, known), path| {
+        let content = read(&path);
+        let same = known.file(&path).map(|file| known.content(file)).filter(|it| **it == content);
+        (path, same.cloned().unwrap_or(content))
+    });
+    contents.collect()
+}
+
+/// Reads one file after another, by workspace path, through one buffer.
+pub(super) fn reader(root: &Path) -> impl FnMut(&str) -> Content {
+    let mut buffer = Vec::with_capacity(1 << 16);
+    move |path: &str| read_with(root, path, &mut buffer)
 }
 
 fn read_with(root: &Path, path: &str, buffer: &mut Vec<u8>) -> Content {

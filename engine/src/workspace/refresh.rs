@@ -12,7 +12,6 @@ use super::read::read_all;
 use super::setup::Setup;
 use super::walk::{self, Admission};
 use super::{DiskChange, RealDisk, Update, Workspace, absolute};
-use crate::progress::Progress;
 
 const CHANGE_LOG_LENGTH: usize = 100_000;
 
@@ -156,7 +155,7 @@ impl Workspace {
                 .extend(listing.unlisted.into_iter().filter(|it| is_covered(changed, &it.path)));
         }
         present.retain(|path| !self.is_shared_only || private_owner(path).is_none());
-        contents.extend(read_all(&self.root, Vec::from_iter(present), &Progress::default()));
+        contents.extend(read_all(&self.root, Vec::from_iter(present), &self.project));
         for (path, text) in &self.buffers {
             if is_covered(changed, path) && paths::is_note(path) && admission.admits(path, false) {
                 contents.insert(path.clone(), self.buffered(path, text.clone()));

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use ignore::{WalkBuilder, WalkState};
 use parking_lot::Mutex;
+use rayon::slice::ParallelSliceMut;
 use wikic_compiler::config::{Config, PRIVATE_FOLDER, private_owner};
 use wikic_compiler::rules::{Diagnostic, UNREADABLE_FILE};
 use wikic_compiler::text::Span;
@@ -32,7 +33,7 @@ pub(super) fn list(root: &Path, config: &Config, folders: &[&str]) -> Listing {
         walk(root, builder, config, folders, &listing, admits_as_private);
     }
     let mut listing = listing.into_inner();
-    listing.files.sort_unstable();
+    listing.files.par_sort_unstable();
     listing.unlisted.sort_by(|a, b| a.path.cmp(&b.path));
     listing.unlisted.dedup_by(|a, b| a.path == b.path);
     listing
