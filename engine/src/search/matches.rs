@@ -146,9 +146,15 @@ impl Matches<'_> {
             let by_id = || self.document(one).id.cmp(&self.document(other).id);
             other.score.total_cmp(&one.score).then_with(by_id)
         };
-        let mut hits: Vec<Hit> =
-            self.segments.iter().flat_map(|part| &part.hits).copied().collect();
+        let all = || self.segments.iter().flat_map(|part| &part.hits);
         let kept = count.max(RERANKED_HITS);
+        // By score alone first, since a common word has many ties and ids are slow to reach.
+        let mut scores = Vec::from_iter(all().map(|hit| hit.score));
+        let lowest = match kept < scores.len() {
+            true => *scores.select_nth_unstable_by(kept, |one, other| other.total_cmp(one)).1,
+            false => f64::NEG_INFINITY,
+        };
+        let mut hits = Vec::from_iter(all().filter(|hit| hit.score >= lowest).copied());
         if kept < hits.len() {
             hits.select_nth_unstable_by(kept, order);
             hits.truncate(kept);
