@@ -70,7 +70,7 @@ review.policy = [{ scope = "harbour/rules", mode = "hold" }]\n`;
 
 after(async () => {
   await browser.close();
-  await Promise.all(servers.map((server) => server.kill() && once(server, "exit")));
+  await Promise.all(servers.filter((server) => server.kill()).map((it) => once(it, "exit")));
   fs.rmSync(folder, { recursive: true, force: true });
 });
 
@@ -190,7 +190,8 @@ async function newPage(options: BrowserContextOptions): Promise<Page> {
   );
   context.on("weberror", (error) => complaints.push(String(error.error())));
   context.on("console", (message) => {
-    if (!/status of 40[19]/.test(message.text())) complaints.push(message.text());
+    const isFault = ["error", "warning"].includes(message.type());
+    if (isFault && !/status of 40[19]/.test(message.text())) complaints.push(message.text());
   });
   return context.newPage();
 }
