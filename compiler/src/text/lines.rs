@@ -1,4 +1,9 @@
+use std::sync::OnceLock;
+
 use super::Span;
+
+/// The most bytes that are counted to find a column, so that a very long line costs no more.
+const BLOCK: usize = 1024;
 
 /// A zero-based line and column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,6 +28,17 @@ impl ColumnUnit {
             ColumnUnit::Scalar => 1,
         }
     }
+
+    /// A character counts where its first byte is, so the UTF-8 may be cut anywhere.
+    fn count(self, bytes: &[u8]) -> usize {
+        let from = |lowest: u8| bytes.iter().filter(|byte| **byte >= lowest).count();
+        let scalars = || bytes.len() - (from(0x80) - from(0xC0));
+        match self {
+            ColumnUnit::Utf8 => bytes.len(),
+            ColumnUnit::Utf16 => scalars() + from(0xF0),
+            ColumnUnit::Scalar => scalars(),
+        }
+    }
 }
 
 /// Converts between byte offsets and positions. A line ends at LF, CRLF or a lone CR.
@@ -30,6 +46,8 @@ pub struct LineIndex<'a> {
     text: &'a str,
     /// The span of each line without its ending, and whether it is all ASCII.
     lines: Vec<(Span, bool)>,
+    /// By unit, the columns before each `BLOCK` of the text, as if it were one line.
+    before_blocks: [OnceLock<Vec<usize>>; 3],
 }
 
 impl<'a> LineIndex<'a> {
@@ -39,7 +57,7 @@ impl<'a> LineIndex<'a> {
         if text.is_empty() || text.ends_with(['\n', '\r']) {
             spans.push((Span::empty(text.len()), true));
         }
-        LineIndex { text, lines: spans }
+        LineIndex { text, lines: spans, before_blocks: Default::default() }
     }
 
     pub(crate) fn line_of(&self, offset: usize) -> usize {
@@ -54,15 +72,23 @@ impl<'a> LineIndex<'a> {
     pub fn position(&self, offset: usize, unit: ColumnUnit) -> Position {
         let line = self.line_of(offset);
         let (span, is_ascii) = self.lines[line];
-        let before =
-            &self.text[span.start()..self.text.floor_char_boundary(offset.min(span.end()))];
-        let column = match unit {
-            _ if is_ascii => before.len(),
-            ColumnUnit::Utf8 => before.len(),
-            ColumnUnit::Utf16 => before.encode_utf16().count(),
-            ColumnUnit::Scalar => before.chars().count(),
+        let (start, end) = (span.start(), self.text.floor_char_boundary(offset.min(span.end())));
+        let column = match end - start {
+            length if is_ascii => length,
+            ..BLOCK => unit.count(&self.text.as_bytes()[start..end]),
+            _ => self.columns_before(end, unit) - self.columns_before(start, unit),
         };
         Position { line, column }
+    }
+
+    fn columns_before(&self, offset: usize, unit: ColumnUnit) -> usize {
+        let bytes = self.text.as_bytes();
+        let before_blocks = self.before_blocks[unit as usize].get_or_init(|| {
+            let mut sums = vec![0];
+            bytes.chunks(BLOCK).for_each(|it| sums.push(sums[sums.len() - 1] + unit.count(it)));
+            sums
+        });
+        before_blocks[offset / BLOCK] + unit.count(&bytes[offset - offset % BLOCK..offset])
     }
 
     /// A position past the end of its line, or of the text, gives that end.
@@ -135,6 +161,16 @@ mod tests {
             assert_eq!(index.offset(position, unit), cursor);
         }
         assert_eq!(index.line_of(text.len()), 2);
+    }
+
+    #[test]
+    fn counts_the_columns_of_a_long_line() {
+        let text = format!("é\n{}", "🧭é東 ".repeat(BLOCK));
+        let index = LineIndex::new(&text);
+        for (count, (offset, _)) in text.match_indices('🧭').enumerate() {
+            assert_eq!(index.position(offset, ColumnUnit::Scalar).column, 4 * count);
+            assert_eq!(index.position(offset, ColumnUnit::Utf16).column, 5 * count);
+        }
     }
 
     #[test]
