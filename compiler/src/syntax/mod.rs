@@ -125,12 +125,19 @@ pub fn parse(text: &str) -> Document {
     found.marks.sort_by_key(|mark| mark.span);
     Document {
         frontmatter,
-        links: found.links.into(),
-        headings: found.headings.into(),
-        rows: rows.into(),
-        marks: found.marks.into(),
+        links: exactly_sized(found.links),
+        headings: exactly_sized(found.headings),
+        rows: exactly_sized(rows),
+        marks: exactly_sized(found.marks),
         problems: found.problems.into(),
     }
+}
+
+/// Shrinking in place would keep the larger block, a tenth of all the memory of a large workspace.
+fn exactly_sized<T>(mut items: Vec<T>) -> Box<[T]> {
+    let mut exact = Vec::with_capacity(items.len());
+    exact.append(&mut items);
+    exact.into()
 }
 
 /// The parts of a text that are not prose: frontmatter, code, math, HTML, comments and links.

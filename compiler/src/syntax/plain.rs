@@ -3,7 +3,7 @@
 //! Each gives exactly what its parser would, and gives up at the first thing that it is not sure of.
 
 use super::blocks::{self, Layout};
-use super::{Entry, Found, Node, Quoting, Scalar, Value};
+use super::{Entry, Found, Node, Quoting, Scalar, Value, exactly_sized};
 use crate::text::{Span, lines};
 
 /// Bounds the search for a repeated key.
@@ -25,7 +25,7 @@ pub(super) fn entries(text: &str, yaml: Span) -> Option<Box<[Entry]>> {
         let value = Node { span: Span::of(value, text), value: Value::Scalar(scalar) };
         entries.push(Entry { key: key.into(), key_span: Span::of(key, text), value });
     }
-    Some(entries.into())
+    Some(exactly_sized(entries))
 }
 
 fn is_key_byte(byte: u8) -> bool {
