@@ -46,14 +46,15 @@ impl View<'_> {
             self.derived(&self.indexes.derived.roles),
         );
         let is_restricted = self.is_restricted();
-        let is_current = |file: FileId| {
+        let is_readable = |file: FileId| !is_restricted || self.may_read(file);
+        let stands = |file: FileId| {
+            is_readable(file) && !roles.successors(&self.snapshot, file).any(is_readable)
+        };
+        let is_current = |file: FileId| match kind {
             // Only archiving ends a checkpoint, as `check` has it too.
-            if kind == Kind::Checkpoint {
-                return self.may_read(file);
-            }
-            let is_spoken_of = roles.has_edges_to(file);
-            (!(is_restricted || is_spoken_of) || self.is_current_in(&roles, file))
-                && !(is_spoken_of && kind == Kind::Problem && self.is_resolved_in(&roles, file))
+            Kind::Checkpoint => self.may_read(file),
+            Kind::Problem => stands(file) && !roles.resolvers(file).any(stands),
+            _ => stands(file),
         };
         let covered =
             shelves.by_kind.get(&kind).into_iter().flatten().filter_map(|(place, items)| {
@@ -64,7 +65,7 @@ impl View<'_> {
         let mut covered = Vec::from_iter(covered);
         covered.sort_by_key(|(distance, _)| *distance);
         let mut is_seen = vec![false; self.snapshot.file_id_limit()];
-        let mut found = Vec::new();
+        let (mut found, mut total, mut last_kept) = (Vec::new(), 0, None);
         for (distance, items) in covered {
             for (file, (time, path)) in items {
                 if !std::mem::replace(&mut is_seen[file.index()], true) && is_current(*file) {
@@ -73,16 +74,19 @@ impl View<'_> {
                         Kind::Checkpoint if scope.is_some() => distance.min(Distance::Above(0)),
                         _ => Distance::Here,
                     };
-                    found.push(((distance, Reverse(*time), &**path), *file));
+                    let rank = (distance, Reverse(*time), &**path);
+                    total += 1;
+                    found.extend(last_kept.is_none_or(|last| rank < last).then_some((rank, *file)));
+                    // Few are wanted of many, so the others are dropped on the way.
+                    if found.len() > count.saturating_mul(2) {
+                        last_kept = Some(found.select_nth_unstable_by_key(count, |it| it.0).1.0);
+                        found.truncate(count);
+                    }
                 }
             }
         }
-        let total = found.len();
-        if count < total {
-            found.select_nth_unstable_by_key(count, |(rank, _)| *rank);
-            found.truncate(count);
-        }
         found.sort_unstable_by_key(|(rank, _)| *rank);
+        found.truncate(count);
         (found.into_iter().filter_map(|(_, file)| self.entity(file)).collect(), total)
     }
 

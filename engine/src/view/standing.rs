@@ -94,24 +94,12 @@ impl View<'_> {
             && self.successors(roles, file).next().is_none()
     }
 
-    pub(super) fn is_resolved_in(&self, roles: &Roles, file: FileId) -> bool {
-        let mut edges = roles.to(file).iter().filter(|it| it.role == Role::Resolves);
-        edges.any(|it| !it.is_proposed && self.is_current_in(roles, it.from))
-    }
-
     pub(super) fn successors<'r>(
         &'r self,
         roles: &'r Roles,
         file: FileId,
     ) -> impl Iterator<Item = FileId> + 'r {
-        // Archiving a successor withdraws it, unless that only made way for the next in the line.
-        let stands = move |successor: FileId| {
-            is_active(&self.snapshot, successor)
-                || !is_active(&self.snapshot, file)
-                || roles.to(successor).iter().any(|it| roles.supersedes(it))
-        };
-        let edges = roles.to(file).iter().filter(|it| roles.supersedes(it));
-        edges.map(|it| it.from).filter(move |it| self.may_read(*it) && stands(*it))
+        roles.successors(&self.snapshot, file).filter(|it| self.may_read(*it))
     }
 
     /// The readable ones, each once, by path.
@@ -136,12 +124,30 @@ pub(super) struct RoleEdge {
     to: FileId,
     role: Role,
     is_proposed: bool,
+    /// Whether `from` is not archived, which is slow to look up for each of many edges.
+    is_active: bool,
 }
 
 impl Roles {
-    /// Whether anything may speak of it, which is quicker to ask than what.
-    pub(super) fn has_edges_to(&self, file: FileId) -> bool {
-        self.incoming.contains_key(&file)
+    /// Readable or not.
+    pub(super) fn successors<'r>(
+        &'r self,
+        snapshot: &'r Snapshot,
+        file: FileId,
+    ) -> impl Iterator<Item = FileId> + 'r {
+        // Archiving a successor withdraws it, unless that only made way for the next in the line.
+        let stands = move |edge: &RoleEdge| {
+            edge.is_active
+                || !is_active(snapshot, file)
+                || self.to(edge.from).iter().any(|it| self.supersedes(it))
+        };
+        self.to(file).iter().filter(move |it| self.supersedes(it) && stands(it)).map(|it| it.from)
+    }
+
+    /// The active entities that resolve it, readable or not.
+    pub(super) fn resolvers(&self, file: FileId) -> impl Iterator<Item = FileId> {
+        let edges = self.to(file).iter().filter(|it| it.role == Role::Resolves);
+        edges.filter(|it| it.is_active && !it.is_proposed).map(|it| it.from)
     }
 
     pub(super) fn are_distinct(&self, one: FileId, other: FileId) -> bool {
@@ -177,7 +183,7 @@ impl Derived for Roles {
         let edges = Vec::from_iter(links.map(|(role, to, row)| {
             let is_proposed =
                 row.is_some_and(|it| Proposal::of_row(snapshot.text(from), it).is_some());
-            RoleEdge { from, to, role, is_proposed }
+            RoleEdge { from, to, role, is_proposed, is_active: is_active(snapshot, from) }
         }));
         Some(edges).filter(|edges| !edges.is_empty())
     }
