@@ -2,7 +2,7 @@
 
 use compact_str::CompactString;
 use pulldown_cmark::{Event, Parser, Tag};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::syntax::MARKDOWN_OPTIONS;
 use crate::text::{Span, fold, line_start};
@@ -35,6 +35,11 @@ impl Definitions {
         let defined = |(span, label)| Some((span, *footnotes.get(&label)?));
         uses.extend(footnote_uses.into_iter().filter_map(defined));
         Definitions(uses)
+    }
+
+    /// The source of each definition that a part of the note uses.
+    pub fn used_in<'t>(&self, text: &'t str, part: Span) -> FxHashSet<&'t str> {
+        self.0.iter().filter(|(used, _)| part.covers(*used)).map(|(_, it)| &text[*it]).collect()
     }
 
     /// Those that a part of the note uses, also through a footnote, and does not hold. In source

@@ -63,6 +63,13 @@ pub(super) fn extract_section<'a>(
         Some(TextEdit::replace(moved, paragraphs(&format!("[[{new_name}]]"), &left_behind, edits)?))
     };
 
+    // A copied definition can be shadowed by one in the section, or fall into an unclosed fence.
+    let unedited = new_text(&[])?;
+    let in_effect = Definitions::of(&unedited, 0).used_in(&unedited, Span::new(0, unedited.len()));
+    if !in_effect.is_superset(&definitions.used_in(text, moved)) {
+        return None;
+    }
+
     let mut within: Vec<TextEdit> =
         promoted_headings(&document.headings, text, moved, heading.level - 1).collect();
     let halves =

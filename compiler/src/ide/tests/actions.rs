@@ -145,6 +145,9 @@ fn a_mention_becomes_a_plain_link_whatever_stands_around_it() {
 
 #[test]
 fn each_half_of_an_extraction_has_its_whole_definitions() {
+    for end in ["[k]: #second", "```"] {
+        assert!(titles(&format!("//- a.md\n[k]: #one\n\n## $0One\n[k]\n\n{end}")).is_empty());
+    }
     check(
         "//- a.md\n## $0One\nx[^1]\n## Two\n\n[^1]: line one\n    line [two][k]\n\n[k]:\n  #two\n\n[^2]: other",
         "Extract",
