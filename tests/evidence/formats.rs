@@ -25,6 +25,9 @@ fn html_keeps_its_text() {
         ("<head><title>T</title><style>p{}</style><body><p>No end of head", "No end of head"),
         ("10<sup>3</sup> by the 1<sup>st</sup>, <s>30</s> 60", "10^3 by the 1st, ~~30~~ 60"),
         ("<header>A</header><section>B</section><b>bo</b>ld\n<i>x</i>", "A\n\nB\n\nbold x"),
+        ("<head><title/><style/></head>A<iframe src=x>B", "AB"),
+        ("<i style='text-decoration:line-through'><i>3</i>0</i> 60", "~~30~~ 60"),
+        ("<ol><li><p>A<li>B</ol><td>1</td> <td>250</td>", "- A\n- B\n\n1\t250"),
         ("<pre>a\n  b</pre>c<br>d<img alt=Logo>", "a\n  b\n\nc\nd Logo"),
         ("<!--[if mso]>96<![endif]--><noscript><b>A</b></noscript><script>1<2</script>", "A"),
         (
@@ -42,7 +45,7 @@ fn html_keeps_its_text() {
 #[test]
 fn a_cue_keeps_its_words() {
     let vtt = "WEBVTT\nKind: captions\n\n00:01.000 --> 00:02.000\nR&D spend <5 percent and >2, a <b or c> d\n\n\
-        00:03.000 --> 00:04.000\n \n<c.red>after</c><00:03.500> a space\n \n3\n00:05.000 --> 00:06.000\n1 -> 2\n";
+        00:03.000 --> 00:04.000\n \n<c.red>after</c><00:03.500> a space\n \nNOTE aside\n \n3\n00:05.000 --> 00:06.000\n1 -> 2\n";
     assert_eq!(
         text_of("a.vtt", vtt),
         "[00:00:01] R&D spend <5 percent and >2, a <b or c> d\n[00:00:03] after a space\n[00:00:05] 1 -> 2"

@@ -51,7 +51,7 @@ pub fn stored(vault: &Vault, id: &str) -> String {
 fn a_mail_keeps_its_facts_and_attachments_and_imports_once() {
     let vault = Vault::new(CONFIG);
     let id = import(&vault, "a.eml", WITH_ATTACHMENTS);
-    assert_eq!(stored(&vault, &id), "It costs 5 €\nR&D\n\na b\n");
+    assert_eq!(stored(&vault, &id), "It costs 5 €\nR&D\n\na\tb\n");
     let mut agent = agent(&vault);
     let source = agent.call("entity", json!({"id": id, "include": ["backlinks"]}));
     let facts = ["kind", "external_id", "timestamp", "link", "sender"]

@@ -280,7 +280,11 @@ fn a_quote_cannot_be_cut_to_say_something_else() {
     };
     let (vault, cut) = quoting("The limit per day is 5000.", "The limit per day is 50");
     agent(&vault).refused("create", cut, "QUOTE_NOT_FOUND");
-    let cases: [(_, &[&str]); 4] = [
+    let (vault, whole) = quoting("In 2024 150 loans were approved.", "150 loans were approved");
+    agent(&vault).call("create", whole);
+    let cases: [(_, &[&str]); 6] = [
+        ("Never do this:\n\n- smoke\n- waive the arrangement fee", &["unchecked-quote"]),
+        ("No news. Do this:\n- waive the arrangement fee\n- do not smoke", &[]),
         ("Do not\nwaive the arrangement fee.", &["unchecked-quote"]),
         ("To waive the arrangement fee isn't allowed.", &["unchecked-quote"]),
         ("Do not wait. Please waive the arrangement fee. No rush.", &[]),

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use wikic_compiler::text::Span;
+use wikic_compiler::text::{Span, line_end};
 
 const LONGEST_PASSAGE_BYTES: usize = 700;
 const LONGEST_MESSAGE: usize = 1000;
@@ -47,6 +47,26 @@ pub(crate) fn rest_of_sentence(text: &str, part: Range<usize>) -> [&str; 2] {
     let start = ends.iter().copied().filter(|at| *at <= part.start).max().unwrap_or(first);
     let end = ends.iter().copied().filter(|at| *at >= part.end).min().unwrap_or(last);
     [&text[start..part.start], &text[part.end..end]]
+}
+
+/// For a place in a list, the sentence that leads into that list with a colon.
+pub(crate) fn lead_in(text: &str, at: usize) -> Option<&str> {
+    const MOST_LINES: usize = 200;
+    let is_item = |line: &str| {
+        let (marker, _) = line.trim_start().split_once([' ', '\t']).unwrap_or_default();
+        let number = marker.strip_suffix(['.', ')']).filter(|it| it.len() <= 2);
+        matches!(marker, "-" | "*" | "+" | "•") || number.is_some()
+    };
+    let mut above = text[..line_end(text, at)].lines().rev().take(MOST_LINES).peekable();
+    let mut is_in_list = false;
+    let continues = |line: &&str| is_item(line) || line.is_empty() || line.starts_with([' ', '\t']);
+    while let Some(line) = above.next_if(continues) {
+        is_in_list |= is_item(line);
+    }
+    let line = above.next().filter(|line| is_in_list && line.trim_end().ends_with([':', '：']))?;
+    let end = Span::of(line.trim_end(), text).end();
+    let [before, _] = rest_of_sentence(text, text.floor_char_boundary(end - 1)..end);
+    Some(before)
 }
 
 /// Link reference definitions open a paragraph, and no reader sees them. A footnote is text.

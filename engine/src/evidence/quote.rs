@@ -82,7 +82,10 @@ fn is_within_word(text: &str, at: usize) -> bool {
                 is_in_number || (before.ends_with(['n', 'N']) && after.starts_with(['t', 'T']))
             }
             '.' | ',' | ':' | '/' | '–' => is_in_number,
-            ' ' | '\u{A0}' | '\u{2009}' | '\u{202F}' => is_in_number && digits == 3,
+            ' ' | '\u{A0}' | '\u{2009}' | '\u{202F}' => {
+                let leading = before.chars().rev().take(4).take_while(|it| it.is_numeric());
+                is_in_number && digits == 3 && leading.count() <= 3
+            }
             _ => false,
         }
     };

@@ -9,17 +9,30 @@ use wikic_compiler::text::one_line;
 use crate::evidence::source::shortened_line;
 
 const LONGEST_LABEL: usize = 80;
+/// Elements whose content is not markup, and is not shown.
+const UNSHOWN: [&str; 5] = ["script", "style", "title", "iframe", "noembed"];
 
 /// The targets of its links follow the text. What a style hides is kept, so that it is assessed.
 pub(super) fn to_text(html: &str) -> String {
     let mut emitter = DefaultEmitter::default();
     emitter.naively_switch_states(true);
     let (mut tokens, mut page) = (Tokenizer::new_with_emitter(html, emitter), Page::default());
+    let lower_case = html.to_ascii_lowercase();
+    let mut ends_left = UNSHOWN.map(|name| lower_case.matches(&format!("</{name}")).count());
     while let Some(Ok(token)) = tokens.next() {
         match token {
             // Mail is read without scripts, so there is markup in it.
             Token::StartTag(tag) if &tag.name[..] == b"noscript" => tokens.set_state(State::Data),
-            Token::StartTag(tag) => page.open(&tag),
+            Token::StartTag(tag) => {
+                match UNSHOWN.iter().position(|it| it.as_bytes() == &tag.name[..]) {
+                    // With no end, it would swallow the rest of the mail.
+                    Some(kind) if tag.self_closing || ends_left[kind] == 0 => {
+                        tokens.set_state(State::Data)
+                    }
+                    Some(kind) => (page.is_skipped, ends_left[kind]) = (true, ends_left[kind] - 1),
+                    None => page.open(&tag),
+                }
+            }
             Token::EndTag(tag) => page.close(&tag.name),
             Token::String(text) if !page.is_skipped => page.write(&String::from_utf8_lossy(&text)),
             _ => {}
@@ -36,9 +49,12 @@ struct Page {
     links: IndexSet<String>,
     /// Its target, and where its label starts.
     open_link: Option<(String, usize)>,
-    /// These three wait for the next word.
+    /// The element that a style strikes out, and how many of its name are open.
+    struck: Option<(Vec<u8>, usize)>,
+    /// These four wait for the next word.
     line_breaks: usize,
-    has_space: bool,
+    space: &'static str,
+    starts_item: bool,
     mark_before_number: Option<char>,
     is_skipped: bool,
     is_preformatted: bool,
@@ -51,8 +67,16 @@ impl Page {
             Some(String::from_utf8_lossy(value).into_owned())
         };
         self.separate(&tag.name);
+        match &mut self.struck {
+            Some((name, depth)) => *depth += usize::from(name[..] == tag.name[..]),
+            None if attribute("style").is_some_and(|it| it.contains("line-through")) => {
+                self.struck = Some((tag.name.to_vec(), 1));
+                self.write("~~");
+            }
+            None => {}
+        }
         match &tag.name[..] {
-            b"script" | b"style" | b"title" | b"iframe" | b"noembed" => self.is_skipped = true,
+            b"li" => self.starts_item = true,
             b"pre" => self.is_preformatted = true,
             b"sup" => self.mark_before_number = Some('^'),
             b"sub" if self.text.ends_with(char::is_numeric) => self.mark_before_number = Some('_'),
@@ -67,10 +91,17 @@ impl Page {
 
     fn close(&mut self, name: &[u8]) {
         self.is_skipped = false;
+        if let Some((_, depth)) = self.struck.as_mut().filter(|it| it.0 == name) {
+            *depth -= 1;
+            if self.struck.take_if(|it| it.1 == 0).is_some() {
+                self.text += "~~";
+            }
+        }
         self.separate(name);
         match name {
             b"pre" => self.is_preformatted = false,
             b"sup" | b"sub" => self.mark_before_number = None,
+            b"li" => self.starts_item = false,
             b"a" => self.end_link(),
             _ => {}
         }
@@ -80,7 +111,8 @@ impl Page {
     fn separate(&mut self, name: &[u8]) {
         match name {
             b"br" => self.line_breaks = 2.min(self.line_breaks + 1),
-            b"td" | b"th" | b"button" | b"option" => self.has_space = true,
+            // A space would join `1` and `250` into one number.
+            b"td" | b"th" | b"button" | b"option" => self.space = "\t",
             // What is struck out must not read as if it held.
             b"s" | b"del" | b"strike" => self.write("~~"),
             b"div" | b"li" | b"tr" | b"dt" | b"dd" | b"caption" | b"figcaption" | b"summary"
@@ -96,15 +128,16 @@ impl Page {
     fn write(&mut self, text: &str) {
         for character in text.chars() {
             if character.is_whitespace() && !self.is_preformatted {
-                self.has_space = true;
+                self.space = if self.space.is_empty() { " " } else { self.space };
                 continue;
             }
             let gap = match std::mem::take(&mut self.line_breaks) {
-                0 if self.has_space => " ",
+                0 => self.space,
                 count => &"\n\n"[..count],
             };
             self.text += if self.text.is_empty() { "" } else { gap };
-            self.has_space = false;
+            self.text += if std::mem::take(&mut self.starts_item) { "- " } else { "" };
+            self.space = "";
             let is_number = character.is_numeric() || matches!(character, '-' | '−' | '+');
             self.text.extend(self.mark_before_number.take().filter(|_| is_number));
             self.text.push(character);
@@ -113,7 +146,8 @@ impl Page {
 
     fn end_link(&mut self) {
         let Some((target, start)) = self.open_link.take() else { return };
-        let (label, target) = (self.text[start..].trim(), one_line(&target));
+        let (label, target) =
+            (self.text[start..].trim().trim_start_matches("- "), one_line(&target));
         let is_shown = target.trim_start_matches("mailto:") == label;
         if !target.is_empty() && !target.starts_with('#') && !is_shown {
             let line = format!("{} <{target}>", shortened_line(label, LONGEST_LABEL));

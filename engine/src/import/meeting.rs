@@ -17,13 +17,12 @@ pub(super) fn read(vtt: &str) -> Result<(&str, String), String> {
     while let Some(line) = lines.get(next) {
         let number = next + 1;
         let is_range = |line: &&str| line.contains("-->") || is_timing(line);
-        let first_word = line.split_whitespace().next();
-        if matches!(first_word, Some("NOTE" | "STYLE" | "REGION")) {
+        if opens_other_block(line) {
             next = end_of_block(&lines, next);
             continue;
         }
         let is_identifier = !is_range(line) && lines.get(next + 1).is_some_and(is_range);
-        if first_word.is_none() || is_identifier {
+        if line.trim().is_empty() || is_identifier {
             next += 1;
             continue;
         }
@@ -47,12 +46,17 @@ pub(super) fn read(vtt: &str) -> Result<(&str, String), String> {
 fn end_of_block(lines: &[&str], first: usize) -> usize {
     let is_end = |at: &usize| match lines[*at..] {
         [line, ..] if line.is_empty() || is_timing(line) => true,
+        [gap, next, ..] if gap.trim().is_empty() && opens_other_block(next) => true,
         [gap, identifier, timing, ..] if *at > first + 1 && gap.trim().is_empty() => {
             !identifier.trim().contains(' ') && is_timing(timing)
         }
         _ => false,
     };
     (first + 1..lines.len()).find(is_end).unwrap_or(lines.len())
+}
+
+fn opens_other_block(line: &str) -> bool {
+    matches!(line.split_whitespace().next(), Some("NOTE" | "STYLE" | "REGION"))
 }
 
 /// Also with a broken arrow, which must not pass for words.

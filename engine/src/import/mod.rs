@@ -110,7 +110,8 @@ fn read(file: &Path, options: &ImportOptions) -> Result<Vec<NewSource>, String> 
             let text = Some(text()?).filter(|it| !it.trim().is_empty()).ok_or("it is empty")?;
             // Before parsing, which takes many times the memory of the text.
             require_storable(&text)?;
-            let document = (extension != "txt").then(|| syntax::parse(&text)).unwrap_or_default();
+            let document =
+                if extension == "txt" { Default::default() } else { syntax::parse(&text) };
             vec![NewSource::new(Kind::Document, document.title().unwrap_or(&name), &text)]
         }
         _ => return Err("its name ends in none of `.eml`, `.vtt`, `.md` and `.txt`".into()),
