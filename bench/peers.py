@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from scenarios.editor import EDIT, FIRST_LINK, open_leaf
 from workspaces import links_in
 
 MEMSTEAD = "memstead-mcp"
+# Its totals and facets stop here, where wikic counts every hit.
+MEMSTEAD_MOST_HITS = 10_000
 # No target rests on a language server's figures, so none is worth a long wait.
 LANGUAGE_SERVER_PATIENCE_SECONDS = 60
 
@@ -58,6 +61,9 @@ def memstead(program: Path, bench: Bench, size: int) -> Answers:
     if not (root / ".memstead").exists():
         generate(write_memstead_copy, bench.workspace(size).root, root, truth.names.mem)
     remove_additions(root / truth.names.mem)
+    capped = range(MEMSTEAD_MOST_HITS, MEMSTEAD_MOST_HITS + 1)
+    hits = {word: it if it.start <= capped.start else capped for word, it in truth.hits.items()}
+    truth = replace(truth, hits=hits)
     with Memstead(program, root, arguments=[]) as server:
         agent = Agent(server, truth)
         yield from agent.first_answers().items()
