@@ -97,6 +97,7 @@ fn finds_links_in_frontmatter_strings() {
 fn an_unquoted_link_counts_and_gets_quotes() {
     check_links("---\nowner: [[kim]]\ngrid: [[1, 2]]\n---\n", &["kim"]);
     check_fix("---\nowner: [[kim]]\n---\n", "[[kim]]", "---\nowner: \"[[kim]]\"\n---\n");
+    check_fix("---\nowner: &a[[kim]]\n---\n", "[[kim]]", "---\nowner: &a \"[[kim]]\"\n---\n");
 }
 
 #[test]

@@ -43,12 +43,16 @@ pub(super) fn scan_string(text: &str, span: Span, quoting: Quoting, found: &mut 
         found.links.push(link);
     }
     if quoting == Quoting::BareLink {
+        // A bracket ends the name of an anchor or tag, and a quote would not.
+        let stands_apart = text[..span.start()].ends_with([' ', '\t', '\n', '\r', '[', ',']);
+        let quoted =
+            format!("{}{}", if stands_apart { "" } else { " " }, double_quoted(&text[span]));
         found.problems.push(Problem {
             kind: ProblemKind::UnquotedLink,
             span,
             message: "without quotes, other tools read this link as a nested list".into(),
             help: "put the link in double quotes",
-            fix: vec![TextEdit::replace(span, double_quoted(&text[span]))],
+            fix: vec![TextEdit::replace(span, quoted)],
         });
     }
 }
