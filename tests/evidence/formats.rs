@@ -27,6 +27,10 @@ fn html_keeps_its_text() {
         ("<header>A</header><section>B</section><b>bo</b>ld\n<i>x</i>", "A\n\nB\n\nbold x"),
         ("<head><title/><style/></head>A<iframe src=x>B", "AB"),
         ("<i style='text-decoration:line-through'><i>3</i>0</i> 60", "~~30~~ 60"),
+        (
+            "<del><p>A<p>B</del><p style=TEXT-DECORATION:LINE-THROUGH>C<p>D",
+            "~~A~~\n\n~~B~~\n\n~~C~~\n\nD",
+        ),
         ("<ol><li><p>A<li>B</ol><td>1</td> <td>250</td>", "- A\n- B\n\n1\t250"),
         ("<pre>a\n  b</pre>c<br>d<img alt=Logo>", "a\n  b\n\nc\nd Logo"),
         ("<!--[if mso]>96<![endif]--><noscript><b>A</b></noscript><script>1<2</script>", "A"),

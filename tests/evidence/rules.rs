@@ -282,7 +282,11 @@ fn a_quote_cannot_be_cut_to_say_something_else() {
     agent(&vault).refused("create", cut, "QUOTE_NOT_FOUND");
     let (vault, whole) = quoting("In 2024 150 loans were approved.", "150 loans were approved");
     agent(&vault).call("create", whole);
-    let cases: [(_, &[&str]); 6] = [
+    let cases: [(_, &[&str]); 10] = [
+        ("**Never:**\n> - smoke in\n> bed.\n> - waive the arrangement fee", &["unchecked-quote"]),
+        ("Rules:\n- Never:\n  - smoke.\n  - waive the arrangement fee", &["unchecked-quote"]),
+        ("~~We waive the arrangement fee~~", &["unchecked-quote"]),
+        ("Never:\n- smoke\n\nWe ~~may~~ waive the arrangement fee", &[]),
         ("Never do this:\n\n- smoke\n- waive the arrangement fee", &["unchecked-quote"]),
         ("No news. Do this:\n- waive the arrangement fee\n- do not smoke", &[]),
         ("Do not\nwaive the arrangement fee.", &["unchecked-quote"]),

@@ -8,7 +8,7 @@ use wikic_compiler::syntax::{Document, Node};
 use wikic_compiler::text::excerpt;
 
 use super::assertion::{Assertion, goes_beyond, is_negated};
-use super::passages::{lead_in, rest_of_sentence};
+use super::passages::{is_struck_out, lead_ins, rest_of_sentence};
 use super::quote::{self, LEEWAY_SECONDS, SHORTEST_QUOTE};
 use super::signals::{has_injection, has_payment_data, is_external};
 use super::source::{KIND, RECIPIENTS, SENDER, TIMESTAMP, stored_text};
@@ -127,14 +127,14 @@ impl<'a> Source<'a> {
         stored_text(self.document, self.file_text)
     }
 
-    /// Whether the quote leaves out a negation of its sentence, in any place where it stands.
+    /// Whether the quote leaves out what negates it, in any place where it stands.
     fn negates(&self, quote: &str) -> bool {
-        let places = quote::find(self.text(), quote).into_iter();
-        let around = |place: quote::Place| {
-            let lead_in = lead_in(self.text(), place.bytes.start);
-            rest_of_sentence(self.text(), place.bytes).into_iter().chain(lead_in)
-        };
-        places.flat_map(around).any(is_negated)
+        let text = self.text();
+        quote::find(text, quote).into_iter().any(|quote::Place { bytes, .. }| {
+            let start = bytes.start;
+            let mut around = rest_of_sentence(text, bytes).into_iter().chain(lead_ins(text, start));
+            is_struck_out(text, start) || around.any(is_negated)
+        })
     }
 
     fn field(&self, key: &str) -> Option<&'a str> {

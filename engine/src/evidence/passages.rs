@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use wikic_compiler::text::{Span, line_end};
+use wikic_compiler::text::{Span, line_end, line_start};
 
 const LONGEST_PASSAGE_BYTES: usize = 700;
 const LONGEST_MESSAGE: usize = 1000;
@@ -49,24 +49,33 @@ pub(crate) fn rest_of_sentence(text: &str, part: Range<usize>) -> [&str; 2] {
     [&text[start..part.start], &text[part.end..end]]
 }
 
-/// For a place in a list, the sentence that leads into that list with a colon.
-pub(crate) fn lead_in(text: &str, at: usize) -> Option<&str> {
+/// For a place in a list, the sentences that lead into that list, or one around it, with a colon.
+pub(crate) fn lead_ins(text: &str, at: usize) -> Vec<&str> {
     const MOST_LINES: usize = 200;
     let is_item = |line: &str| {
         let (marker, _) = line.trim_start().split_once([' ', '\t']).unwrap_or_default();
         let number = marker.strip_suffix(['.', ')']).filter(|it| it.len() <= 2);
         matches!(marker, "-" | "*" | "+" | "•") || number.is_some()
     };
-    let mut above = text[..line_end(text, at)].lines().rev().take(MOST_LINES).peekable();
-    let mut is_in_list = false;
-    let continues = |line: &&str| is_item(line) || line.is_empty() || line.starts_with([' ', '\t']);
-    while let Some(line) = above.next_if(continues) {
+    let lines = text[..line_end(text, at)].lines().rev().take(MOST_LINES);
+    let mut above = lines.map(|line| line.trim_start_matches('>').trim_end()).peekable();
+    let (mut found, mut is_in_list) = (Vec::new(), false);
+    while let Some(line) = above.next() {
+        let before_colon = line.trim_end_matches(['*', '_']).strip_suffix([':', '：']);
+        let lead_in = before_colon.filter(|_| is_in_list).map(|it| Span::of(it, text).end());
+        found.extend(lead_in.map(|end| rest_of_sentence(text, end..end)[0]));
         is_in_list |= is_item(line);
+        let is_prose = !is_item(line) && line.starts_with(|it: char| !it.is_whitespace());
+        if is_prose && (lead_in.is_some() || above.peek().is_none_or(|it| it.is_empty())) {
+            break;
+        }
     }
-    let line = above.next().filter(|line| is_in_list && line.trim_end().ends_with([':', '：']))?;
-    let end = Span::of(line.trim_end(), text).end();
-    let [before, _] = rest_of_sentence(text, text.floor_char_boundary(end - 1)..end);
-    Some(before)
+    found
+}
+
+/// Whether a place lies between `~~` and `~~` on its line.
+pub(crate) fn is_struck_out(text: &str, at: usize) -> bool {
+    text[line_start(text, at)..at].matches("~~").count() % 2 == 1
 }
 
 /// Link reference definitions open a paragraph, and no reader sees them. A footnote is text.

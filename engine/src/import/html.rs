@@ -39,6 +39,7 @@ pub(super) fn to_text(html: &str) -> String {
         }
     }
     page.end_link();
+    page.end_strike();
     let links = Vec::from_iter(page.links).join("\n");
     [page.text.trim_end(), &links].join("\n\n").trim_matches('\n').into()
 }
@@ -49,8 +50,9 @@ struct Page {
     links: IndexSet<String>,
     /// Its target, and where its label starts.
     open_link: Option<(String, usize)>,
-    /// The element that a style strikes out, and how many of its name are open.
+    /// The element that is struck out, and how many of its name are open.
     struck: Option<(Vec<u8>, usize)>,
+    has_open_strike: bool,
     /// These four wait for the next word.
     line_breaks: usize,
     space: &'static str,
@@ -67,13 +69,17 @@ impl Page {
             Some(String::from_utf8_lossy(value).into_owned())
         };
         self.separate(&tag.name);
+        let style = attribute("style").unwrap_or_default().to_ascii_lowercase();
+        let is_empty = tag.self_closing || matches!(&tag.name[..], b"img" | b"br" | b"hr");
+        let strikes =
+            style.contains("line-through") || matches!(&tag.name[..], b"s" | b"del" | b"strike");
+        // These need no end tag, and end where the next one starts.
+        let is_sibling = matches!(&tag.name[..], b"p" | b"li" | b"td" | b"tr");
+        self.struck.take_if(|(name, _)| is_sibling && name[..] == tag.name[..]);
         match &mut self.struck {
+            _ if is_empty => {}
             Some((name, depth)) => *depth += usize::from(name[..] == tag.name[..]),
-            None if attribute("style").is_some_and(|it| it.contains("line-through")) => {
-                self.struck = Some((tag.name.to_vec(), 1));
-                self.write("~~");
-            }
-            None => {}
+            None => self.struck = strikes.then(|| (tag.name.to_vec(), 1)),
         }
         match &tag.name[..] {
             b"li" => self.starts_item = true,
@@ -93,9 +99,9 @@ impl Page {
         self.is_skipped = false;
         if let Some((_, depth)) = self.struck.as_mut().filter(|it| it.0 == name) {
             *depth -= 1;
-            if self.struck.take_if(|it| it.1 == 0).is_some() {
-                self.text += "~~";
-            }
+        }
+        if self.struck.take_if(|it| it.1 == 0).is_some() {
+            self.end_strike();
         }
         self.separate(name);
         match name {
@@ -113,8 +119,6 @@ impl Page {
             b"br" => self.line_breaks = 2.min(self.line_breaks + 1),
             // A space would join `1` and `250` into one number.
             b"td" | b"th" | b"button" | b"option" => self.space = "\t",
-            // What is struck out must not read as if it held.
-            b"s" | b"del" | b"strike" => self.write("~~"),
             b"div" | b"li" | b"tr" | b"dt" | b"dd" | b"caption" | b"figcaption" | b"summary"
             | b"legend" | b"center" | b"address" => self.line_breaks = self.line_breaks.max(1),
             b"p" | b"h1" | b"h2" | b"h3" | b"h4" | b"h5" | b"h6" | b"table" | b"ul" | b"ol"
@@ -131,6 +135,9 @@ impl Page {
                 self.space = if self.space.is_empty() { " " } else { self.space };
                 continue;
             }
+            if self.line_breaks > 0 || self.struck.is_none() {
+                self.end_strike();
+            }
             let gap = match std::mem::take(&mut self.line_breaks) {
                 0 => self.space,
                 count => &"\n\n"[..count],
@@ -138,10 +145,18 @@ impl Page {
             self.text += if self.text.is_empty() { "" } else { gap };
             self.text += if std::mem::take(&mut self.starts_item) { "- " } else { "" };
             self.space = "";
+            // What is struck out must not read as if it held, on any of its lines.
+            if self.struck.is_some() && !std::mem::replace(&mut self.has_open_strike, true) {
+                self.text += "~~";
+            }
             let is_number = character.is_numeric() || matches!(character, '-' | '−' | '+');
             self.text.extend(self.mark_before_number.take().filter(|_| is_number));
             self.text.push(character);
         }
+    }
+
+    fn end_strike(&mut self) {
+        self.text += if std::mem::take(&mut self.has_open_strike) { "~~" } else { "" };
     }
 
     fn end_link(&mut self) {
