@@ -60,7 +60,7 @@ class Bench:
     store: Path
     scratch: Path
 
-    def workspace(self, size: int, *, schema: bool = True) -> Workspace:
+    def workspace(self, size: int) -> Workspace:
         """A workspace that scenarios share, as it was generated and with no cache.
 
         A scenario may add entities whose titles start with `ADDED`. For more, use `copy_of`.
@@ -69,7 +69,7 @@ class Bench:
         if not record.exists():
             record.write_text(json.dumps(asdict(generate(write_concepts, root, size))))
         remove_additions(root)
-        use_default_schema(root, schema)
+        use_default_schema(root)
         return Workspace(root, Landmarks(**json.loads(record.read_text())))
 
     @contextmanager
@@ -119,8 +119,11 @@ class Bench:
 
 @cache
 def reading_floor(bench: Bench, size: int) -> float:
+    return reading_seconds(bench, bench.workspace(size).root)
+
+
+def reading_seconds(bench: Bench, root: Path) -> float:
     """The seconds that ripgrep takes to look for a word that is not there: to read the files."""
-    root = bench.workspace(size).root
     command: list[str | Path] = ["rg", "-j2", "-c", "--no-ignore", "zzzzqq", root]
     bench.run_once(command, exit_code=1)  # Brings them into the system's cache.
     return bench.measure(command, exit_code=1).seconds

@@ -25,7 +25,7 @@ SCENARIOS = sorted(path.stem for path in (BENCH / "scenarios").glob("[a-z]*.py")
 def main() -> int:
     args = parse_arguments()
     wikic = args.wikic.resolve() if args.wikic else build_release()
-    print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores")
+    print(f"{platform.system()} {platform.machine()}, {keep_to_two_cores()} cores")
     failures = 0
     with tempfile.TemporaryDirectory(prefix="wikic-bench-") as scratch:
         store = (args.workspaces or Path(scratch)).resolve()
@@ -70,6 +70,14 @@ def parse_arguments() -> argparse.Namespace:
     if min(args.sizes) < 100 or args.runs < 1:
         parser.error("each size must be at least 100, and --runs at least 1")
     return args
+
+
+def keep_to_two_cores() -> int | None:
+    """`rg` is given two threads, so wikic gets no more. Gives the number of cores in use."""
+    if sys.platform != "linux":
+        return os.cpu_count()
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+    return len(os.sched_getaffinity(0))
 
 
 def build_release() -> Path:

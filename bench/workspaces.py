@@ -23,9 +23,8 @@ class Landmarks:
     rare_word: str
 
 
-def use_default_schema(root: Path, is_used: bool = True) -> None:
-    schemas = '"default@1.0.0"' if is_used else ""
-    (root / "wikic.toml").write_text(f'[mems.bench]\npath = "."\nschemas = [{schemas}]\n')
+def use_default_schema(root: Path) -> None:
+    (root / "wikic.toml").write_text('[mems.bench]\npath = "."\nschemas = ["default@1.0.0"]\n')
 
 
 def concept(title: str, sections: dict[str, str], rows: Iterable[tuple[str, str]] = ()) -> str:

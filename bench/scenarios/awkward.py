@@ -70,12 +70,18 @@ def run(bench: Bench) -> None:
         part, part_failures = in_own_process(measure, bench, shape, size // 4)
         full, full_failures = in_own_process(measure, bench, shape, size)
         failures.extend(part_failures + full_failures)
-        cells = {it: f"{shown(full[it])} ({full[it] / part[it]:.1f})" for it in full if it in part}
+        cells = {it: cell(full[it], part[it]) for it in full if it in part}
         return [shape.label.format(f"{size:,}"), *(cells.get(it, "**failed**") for it in WORKS)]
 
     print_table(["Shape", *WORKS], map(row, SHAPES))
     print("\nIn brackets: how many times the figure for a quarter of the size.")
     expect(not failures, "\n".join(failures))
+
+
+def cell(full: float, quarter: float) -> str:
+    """Bold where growth is nearer to quadratic than to linear, and too large to be noise."""
+    text = f"{shown(full)} ({full / quarter:.1f})"
+    return f"**{text}**" if full > 8 * quarter and full > 0.1 else text
 
 
 def measure(bench: Bench, shape: Shape, size: int) -> tuple[Figures, list[str]]:

@@ -36,7 +36,7 @@ def run(bench: Bench) -> None:
 
 def rows(bench: Bench, size: int) -> Iterator[Row]:
     rg = reading_floor(bench, size)
-    check = cold_check.measure(bench, size, schema=True)
+    check = cold_check.measure(bench, size)
     lsp, mcp = editor.measure(bench, size), agents.measure(bench, size)
     peers = measure_peers(bench, size)
 
