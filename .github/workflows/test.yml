@@ -9,7 +9,12 @@ jobs:
   everything:
     runs-on: ubuntu-24.04
     # Debian packages Chromium, which the browser tests need. Ubuntu has it only as a snap.
-    container: rust:1.95-bookworm
+    container:
+      image: rust:1.95-bookworm
+      # A container cannot mount the small disk that the full-disk trial fills.
+      options: --tmpfs /small:size=16m
+      env:
+        WIKIC_SOAK_SMALL_DISK: /small
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4

@@ -15,7 +15,7 @@ from typing import Any
 
 from editor import Editor
 from setting import BrokenPromise, Soak, expect
-from workload import CONFIG, KINDS, next_write, records, write_workspace
+from workload import CONFIG, KINDS, REFERRERS, next_write, records, write_workspace
 from writer import Writer
 
 BRANCHES = ("first", "moved", "relaxed", "bare")
@@ -139,6 +139,7 @@ def compare_with_cold_build(soak: Soak, root: Path, editor: Editor, agents: list
         settle("the language server's entities", partial(symbols, editor), symbols(new_editor))
     with Writer(soak, cold) as new_agent:
         wanted = knowledge(new_agent)
+    expect(len(wanted) > REFERRERS, f"a new server knows only {wanted}")
     for agent in agents:
         settle("an MCP server's answers", partial(knowledge, agent), wanted)
     shutil.rmtree(cold)
@@ -172,9 +173,14 @@ def symbols(editor: Editor) -> list[Any]:
 def knowledge(agent: Writer) -> list[Any]:
     """Every finding, every entity, the hits of two common words, and the number of changes."""
 
+    def answer(tool: str, **arguments: object) -> Any:
+        given = agent.call(tool, **arguments)
+        expect("code" not in given, f"`{tool}` is refused: {given}")
+        return given
+
     def pages(tool: str, key: str, **arguments: object) -> list[Any]:
         items: list[Any] = []
-        while page := agent.call(tool, offset=len(items), **arguments).get(key):
+        while page := answer(tool, offset=len(items), **arguments).get(key):
             items += page
         return items
 
@@ -182,7 +188,7 @@ def knowledge(agent: Writer) -> list[Any]:
         found = pages("search", "hits", limit=100, token_budget=100_000, **arguments)
         return sorted((hit["id"], hit["tokens"], hit["score"]) for hit in found)
 
-    changes = agent.call("changes").get("_total")
+    changes = answer("changes")["_total"]
     return [*pages("check", "diagnostics"), *hits(), *hits(text="see hub"), changes]
 
 

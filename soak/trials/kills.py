@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 from harness import BenchError
-from setting import Soak, expect
+from setting import PATIENCE_SECONDS, Soak, expect
 from twins import Rehearsed, Twins, twins
 from workload import KINDS
 from writer import Writer
@@ -15,6 +15,7 @@ from writer import Writer
 
 def run(soak: Soak) -> str:
     outcomes: Counter[str] = Counter()
+    tally: Counter[str] = Counter()
     with twins(soak, soak.folder) as pair:
         # Kills that all missed the commit would prove little, so a short run may go on.
         while outcomes.total() < soak.rounds or not outcomes["during the commit"]:
@@ -22,13 +23,14 @@ def run(soak: Soak) -> str:
             if pair.chance.random() < 0.5:
                 pair.follow(pair.rehearse())
             step = pair.rehearse(KINDS[outcomes.total() % len(KINDS)])
-            outcomes[kill_and_recover(soak, pair, step)] += 1
+            outcomes[kill_and_recover(soak, pair, step, tally)] += 1
         writes = len(pair.victim.state().changes)
     moments = ", ".join(f"{count} {moment}" for moment, count in sorted(outcomes.items()))
-    return f"{outcomes.total()} kills among {writes} writes: {moments}"
+    more = f"{tally['recoveries']} more in the middle of a recovery"
+    return f"{outcomes.total()} kills among {writes} writes: {moments}; {more}"
 
 
-def kill_and_recover(soak: Soak, pair: Twins, step: Rehearsed) -> str:
+def kill_and_recover(soak: Soak, pair: Twins, step: Rehearsed, tally: Counter[str]) -> str:
     """Gives the moment at which the kill turned out to come."""
     victim, kind = pair.victim, step.write.kind
     # The commit is a small part of a write, so every other kill waits for it to begin.
@@ -39,11 +41,7 @@ def kill_and_recover(soak: Soak, pair: Twins, step: Rehearsed) -> str:
     expect_no_torn_file(victim, step)
 
     if was_committing and pair.chance.random() < 0.5:
-        command = soak.command_line(victim.root, "call", "changes")
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as recovering:
-            time.sleep(pair.chance.uniform(0, step.seconds))
-            recovering.kill()
-        expect_no_torn_file(victim, step)
+        tally["recoveries"] += kill_recoveries(soak, pair, step)
 
     victim.restart()
     expect("_unreadable" not in victim.call("changes"), "a change record cannot be read")
@@ -57,6 +55,21 @@ def kill_and_recover(soak: Soak, pair: Twins, step: Rehearsed) -> str:
     if is_absent:
         return "before the commit"
     return "after the answer" if is_acknowledged else "between commit and answer"
+
+
+def kill_recoveries(soak: Soak, pair: Twins, step: Rehearsed) -> int:
+    """Kills new processes ever later, until one has recovered. Counts those stopped half-way."""
+    victim, delay, half_way = pair.victim, pair.chance.uniform(0.001, 0.002), 0
+    while has_plan(victim.root):
+        expect(delay < PATIENCE_SECONDS, "a new process does not recover")
+        before, command = victim.state(), soak.command_line(victim.root, "call", "changes")
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as recovering:
+            time.sleep(delay)
+            recovering.kill()
+        expect_no_torn_file(victim, step)
+        half_way += has_plan(victim.root) and victim.state() != before
+        delay *= 1.15
+    return half_way
 
 
 def send_and_kill(victim: Writer, step: Rehearsed, delay: float, is_aimed: bool) -> bool:
