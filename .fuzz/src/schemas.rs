@@ -39,7 +39,8 @@ fn skeletons_have_their_type(settings: &Settings) {
     for entity_type in settings.schemas(settings.config.mems()[0].id).types() {
         let text = skeleton(Some(entity_type), "A title");
         let document = checked_parse(&text);
-        let is_broken = document.problems.iter().any(|it| it.kind == ProblemKind::InvalidFrontmatter);
+        let is_broken =
+            document.problems.iter().any(|it| it.kind == ProblemKind::InvalidFrontmatter);
         assert!(!is_broken, "{:?} in {text:?}", document.problems);
         assert_eq!(document.declared_type(), Some(entity_type.name.as_str()), "in {text:?}");
         let required = entity_type.sections.iter().filter(|section| section.required);
