@@ -18,6 +18,11 @@ pub(crate) fn create_state_folder(root: &Path, path: &str) -> io::Result<PathBuf
     if !ignore_file.symlink_metadata().is_ok_and(|found| found.len() > 0) {
         fs::write(ignore_file, NOT_IN_GIT)?;
     }
+    // The cache may be deleted at any time, and so may a file that has taken its place.
+    let cache = folder.join("cache");
+    if path.starts_with("cache") && cache.symlink_metadata().is_ok_and(|found| found.is_file()) {
+        let _ = fs::remove_file(cache);
+    }
     for segment in path.split('/').filter(|segment| !segment.is_empty()) {
         folder.push(segment);
         create_real_folder(&folder)?;

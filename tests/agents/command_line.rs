@@ -84,11 +84,13 @@ fn the_state_of_the_cache_never_changes_an_answer() {
         vault.write(path, "garbage");
     }
     assert_eq!(vault.run(&arguments).stdout, expected);
-    fs::remove_dir_all(vault.path(".wikic/cache")).unwrap();
-    vault.write(".wikic/cache", "a file in the way");
-    let run = vault.run(&arguments);
-    assert_eq!((run.stdout, run.stderr), (expected, String::new()));
-    assert!(vault.run(&["index"]).stderr.contains("cannot save the index"));
+    for (folder, is_made_again) in [(".wikic/cache", true), (".wikic/cache/search-1", false)] {
+        fs::remove_dir_all(vault.path(folder)).unwrap();
+        vault.write(folder, "a file in the way");
+        let run = vault.run(&arguments);
+        assert_eq!((&run.stdout, run.stderr), (&expected, String::new()));
+        assert_eq!(vault.run(&["index"]).stderr.contains("cannot save the index"), !is_made_again);
+    }
 }
 
 #[test]

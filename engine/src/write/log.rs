@@ -1,7 +1,7 @@
 //! How processes tell each other what they wrote, sooner and more surely than a watcher does.
 //!
 //! `.wikic/cache/writes` has a random first line, then one line of paths for each write. A reader
-//! that finds another first line, or any damage, has lost its place, and reads the whole workspace again.
+//! that finds another first line, any damage or no log has lost its place, and reads the whole workspace again.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
@@ -35,7 +35,12 @@ impl WriteLog {
     /// none of them reads ahead of a write that has been seen.
     pub fn take_in(&self, refresh: impl FnOnce(&[String])) {
         let mut place = self.place.lock();
-        let Some((first, mut file)) = self.open() else { return };
+        let Some((first, mut file)) = self.open() else {
+            if place.take().is_some() {
+                refresh(&[String::new()]);
+            }
+            return;
+        };
         let mut paths = Vec::new();
         let mut offset = first.len() as u64;
         let length = file.get_ref().metadata().map_or(0, |it| it.len());
@@ -115,5 +120,25 @@ mod tests {
             reader.take_in(|paths| refreshed = paths.to_vec());
             assert!(refreshed.contains(&String::new()), "{refreshed:?}");
         }
+    }
+
+    #[test]
+    fn losing_the_cache_hides_no_write_before_or_after() {
+        let root = tempfile::tempdir().unwrap();
+        let (writer, cache) = (WriteLog::new(root.path()), root.path().join(".wikic/cache"));
+        writer.append(&["a.md".into()]);
+        let reader = WriteLog::new(root.path());
+        let taken_in = || {
+            let mut refreshed = Vec::new();
+            reader.take_in(|paths| refreshed = paths.to_vec());
+            refreshed
+        };
+        writer.append(&["b.md".into()]);
+        std::fs::remove_dir_all(&cache).unwrap();
+        std::fs::write(&cache, "a file in the way").unwrap();
+        assert_eq!(taken_in(), [""]);
+        assert!(taken_in().is_empty());
+        writer.append(&["c.md".into()]);
+        assert_eq!(taken_in(), ["c.md"]);
     }
 }
