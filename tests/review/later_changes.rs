@@ -19,7 +19,7 @@ fn the_gate_holds_when_a_file_is_moved_by_hand() {
 fn a_change_is_found_behind_an_older_rename_from_another_branch() {
     let vault = yard("", "");
     let (original, mut agent) = (vault.read("crane.md"), agent(&vault));
-    vault.command(&["rename", "crane.md", "hoist.md"]).env("WIKIC_NOW", NOW).output().unwrap();
+    rename(&vault, "crane.md", "hoist.md");
     // What git makes of an edit on one branch and a rename on the other.
     vault.write("crane.md", &original);
     let edit = update(&mut agent, "yard--crane", json!({"sections": {"load": "Nine tonnes."}}));
@@ -60,7 +60,7 @@ fn a_rename_of_what_a_change_links_to_is_no_obstacle() {
     let linking = |entity_type, title| json!({"entity_type": entity_type, "title": title, "content": "[[crane]], [it](crane.md)"});
     let applied = agent.call("create", linking("site", "Quay"));
     let held = agent.call("create", linking("order", "Lift"));
-    assert_eq!(vault.run(&["rename", "crane.md", "hoist.md"]).code, 0);
+    rename(&vault, "crane.md", "hoist.md");
     decide(&vault, &["reject", change_id(&applied)]);
     decide(&vault, &["confirm", change_id(&held)]);
     assert!(!vault.path("quay.md").exists());

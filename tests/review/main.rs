@@ -83,6 +83,13 @@ fn review(vault: &Vault, arguments: &[&str]) -> Run {
     Run::of(vault.command(&[&["review"], arguments].concat()).env("WIKIC_NOW", NOW))
 }
 
+/// On the clock of the other writes, since changes are ordered by time.
+#[track_caller]
+fn rename(vault: &Vault, old: &str, new: &str) {
+    let run = Run::of(vault.command(&["rename", old, new]).env("WIKIC_NOW", NOW));
+    assert_eq!(run.code, 0, "{run:?}");
+}
+
 /// The JSON of a review command that has to succeed.
 #[track_caller]
 fn decide(vault: &Vault, arguments: &[&str]) -> Value {

@@ -101,7 +101,7 @@ fn the_nearest_scope_wins_and_curated_holds_every_shared_write() {
             .starts_with("https://wiki.example.org/review/changes/2")
     );
     assert!(held["approval_command"].is_null() && !vault.read("crane.md").contains("Blue"));
-    assert_eq!(vault.run(&["rename", "crane.md", "hoist.md"]).code, 0);
+    rename(&vault, "crane.md", "hoist.md");
     decide(&vault, &["confirm", change_id(&held)]);
     assert!(vault.read("hoist.md").contains("Blue"));
 }
@@ -147,7 +147,7 @@ fn denying_unconfirmed_fails_the_check_until_a_person_has_decided() {
     let mut agent = agent(&vault);
     let site = create(&mut agent, "site", "Quay");
     create(&mut agent, "order", "Wear boots");
-    assert_eq!(vault.run(&["rename", "quay.md", "pier.md"]).code, 0);
+    rename(&vault, "quay.md", "pier.md");
     assert_eq!(vault.run(&["check"]).code, 0);
     let findings = vault.findings(&["--deny", "unconfirmed"]);
     assert!(

@@ -10,7 +10,7 @@ fn a_revert_keeps_later_edits_and_is_a_change_that_can_be_reverted() {
     let vault = yard("", "");
     let mut agent = agent(&vault);
     let edit = update(&mut agent, "yard--crane", json!({"sections": {"load": "Nine tonnes."}}));
-    assert_eq!(vault.run(&["rename", "crane.md", "hoist.md"]).code, 0);
+    rename(&vault, "crane.md", "hoist.md");
     vault.write("hoist.md", vault.read("hoist.md").replace("Three", "Four").replace('\n', "\r\n"));
     let edited = vault.read("hoist.md");
     let reverted = decide(&vault, &["revert", change_id(&edit)]);
