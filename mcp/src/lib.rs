@@ -1,5 +1,6 @@
 //! The MCP server: MCP to engine calls and back. The only crate that knows rmcp.
 
+mod blocking;
 mod http;
 mod server;
 mod stdio;

@@ -41,7 +41,6 @@ impl Server {
         Arc::clone(&self.running_calls)
     }
 
-    /// The engine blocks, so it runs off the thread that speaks the protocol.
     async fn run<T: Send + 'static>(
         &self,
         context: &RequestContext<RoleServer>,
@@ -52,7 +51,7 @@ impl Server {
             caller.client = format!("{}/{}", client.name, client.version);
         }
         let (engine, running) = (Arc::clone(&self.engine), self.running_calls().read_owned().await);
-        let task = tokio::task::spawn_blocking(move || {
+        let task = crate::blocking::run(move || {
             let _running = running;
             work(&engine, &caller)
         });

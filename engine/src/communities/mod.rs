@@ -23,8 +23,11 @@ pub struct Communities {
 }
 
 /// Clusters the nodes `0..node_count`.
-pub fn find_communities(node_count: usize, edges: &[WeightedEdge]) -> Communities {
-    let edges = edges.iter().filter(|edge| edge.weight > 0.0 && edge.weight.is_finite());
+pub fn find_communities<'a>(
+    node_count: usize,
+    edges: impl IntoIterator<Item = &'a WeightedEdge, IntoIter: Clone>,
+) -> Communities {
+    let edges = edges.into_iter().filter(|edge| edge.weight > 0.0 && edge.weight.is_finite());
     let both_ways = edges
         .flat_map(|&WeightedEdge { from, to, weight }| [(from, to, weight), (to, from, weight)]);
     let mut levels = vec![Graph::new(node_count, both_ways)];

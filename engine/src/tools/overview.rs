@@ -12,7 +12,7 @@ use super::outline::untrusted_block;
 use super::{Answer, ReadTool, Tool};
 use crate::refusal::Refusal;
 use crate::search::rounded;
-use crate::view::{Entity, Node, View};
+use crate::view::{Cluster, Entity, Node, View};
 
 pub(super) struct Overview;
 
@@ -38,7 +38,7 @@ impl Tool for Overview {
 impl ReadTool for Overview {
     fn run(view: &View<'_>, arguments: Arguments) -> Result<Page, Refusal> {
         let (clusters, modularity) = view.communities();
-        let entity_count: usize = clusters.iter().map(Vec::len).sum();
+        let entity_count: usize = clusters.iter().map(Cluster::size).sum();
         let mut page = Page {
             mode: Mode::Complete,
             budget_requested: arguments.token_budget,
@@ -58,14 +58,14 @@ impl ReadTool for Overview {
 
         let items_naming = |count: usize| {
             let community =
-                |(number, cluster): (usize, &Vec<_>)| Community::new(number, cluster, count);
+                |(number, cluster): (usize, &Cluster<'_>)| Community::new(number, cluster, count);
             Vec::from_iter((1..).zip(&clusters).map(community).map(Item::Community))
         };
         let mut items = leading_items(view, &clusters);
         let leading_size: usize = items.iter().map(Item::size).sum();
         let fits_one_chunk = |count: &usize| {
             // A member takes several tokens, so most counts need no trying.
-            let named: usize = clusters.iter().map(|cluster| cluster.len().min(*count)).sum();
+            let named: usize = clusters.iter().map(|cluster| cluster.size().min(*count)).sum();
             named <= arguments.token_budget
                 && leading_size + items_naming(*count).iter().map(Item::size).sum::<usize>() <= room
         };
@@ -88,7 +88,7 @@ impl ReadTool for Overview {
             }
         }
         page.chunk = Chunk::new(arguments.chunk, number)?;
-        if number > 1 || clusters.first().is_some_and(|largest| largest.len() > member_count) {
+        if number > 1 || clusters.first().is_some_and(|largest| largest.size() > member_count) {
             page.mode = Mode::Reduced;
         }
         page.budget_used = budget::cost(&page);
@@ -96,7 +96,7 @@ impl ReadTool for Overview {
     }
 }
 
-fn leading_items(view: &View<'_>, clusters: &[Vec<Entity<'_>>]) -> Vec<Item> {
+fn leading_items(view: &View<'_>, clusters: &[Cluster<'_>]) -> Vec<Item> {
     const MOST_TYPES: usize = 40;
     let mut items = Vec::from_iter(view.problems().into_iter().map(Item::Problem));
     items.extend(view.schemas().into_iter().map(|schema| {
@@ -107,7 +107,7 @@ fn leading_items(view: &View<'_>, clusters: &[Vec<Entity<'_>>]) -> Vec<Item> {
         })
     }));
     let mut counts: BTreeMap<&str, BTreeMap<&str, usize>> = BTreeMap::new();
-    for entity in clusters.iter().flatten() {
+    for entity in clusters.iter().flat_map(Cluster::members) {
         let by_type = counts.entry(entity.mem().name).or_default();
         *by_type.entry(entity.type_name().unwrap_or("untyped")).or_default() += 1;
     }
@@ -280,14 +280,14 @@ impl MemSummary {
 }
 
 impl Community {
-    fn new(number: usize, cluster: &[Entity<'_>], member_count: usize) -> Community {
-        let member = |entity: &Entity<'_>| Member {
+    fn new(number: usize, cluster: &Cluster<'_>, member_count: usize) -> Community {
+        let member = |entity: Entity<'_>| Member {
             id: entity.id(),
             title: excerpt(entity.title()).into(),
-            untrusted: Vec::from_iter(Node::Entity(*entity).has_foreign_name().then_some("title")),
+            untrusted: Vec::from_iter(Node::Entity(entity).has_foreign_name().then_some("title")),
         };
-        let members = cluster.iter().take(member_count).map(member).collect();
-        Community { number, size: cluster.len(), members }
+        let members = cluster.members().take(member_count).map(member).collect();
+        Community { number, size: cluster.size(), members }
     }
 
     fn markdown(&self) -> String {

@@ -1,7 +1,9 @@
 //! The edges of which a caller may see both ends.
 
 use rustc_hash::FxHashSet;
+use wikic_compiler::FileId;
 use wikic_compiler::graph::{self, EdgeSource, REFERENCES};
+use wikic_compiler::schema::SchemaSet;
 
 use super::{Entity, Node, Proposal, View};
 use crate::communities::{WeightedEdge, find_communities};
@@ -14,6 +16,23 @@ pub(crate) struct Edge<'a> {
     pub(crate) description: Option<&'a str>,
     pub(crate) proposal: Option<Proposal>,
     pub(super) weight: f32,
+}
+
+/// Closely linked entities.
+pub(crate) struct Cluster<'a> {
+    view: &'a View<'a>,
+    files: Vec<FileId>,
+}
+
+impl<'a> Cluster<'a> {
+    pub(crate) fn size(&self) -> usize {
+        self.files.len()
+    }
+
+    /// The best connected first.
+    pub(crate) fn members(&self) -> impl Iterator<Item = Entity<'a>> {
+        self.files.iter().filter_map(|file| self.view.entity(*file))
+    }
 }
 
 impl View<'_> {
@@ -41,31 +60,33 @@ impl View<'_> {
     }
 
     /// The clusters that the entities form, and their modularity. Stubs take no part.
-    pub(crate) fn communities(&self) -> (Vec<Vec<Entity<'_>>>, f64) {
-        let entities = Vec::from_iter(self.entities());
+    pub(crate) fn communities(&self) -> (Vec<Cluster<'_>>, f64) {
+        // Whole entities, or every file's own list of edges, would add a tenth to the peak memory.
+        const FILES_AT_ONCE: usize = 4096;
+        let (files, types): (Vec<_>, Vec<_>) =
+            self.entities().map(|it| (it.file, (it.mem.schemas, it.type_name()))).unzip();
         let mut numbers = vec![None; self.snapshot.file_id_limit()];
-        for (number, entity) in (0u32..).zip(&entities) {
-            numbers[entity.file.index()] = Some(number);
+        for (number, file) in (0u32..).zip(&files) {
+            numbers[file.index()] = Some(number);
         }
-        let files = Vec::from_iter(entities.iter().map(|entity| entity.file));
-        let edges = self.snapshot.map_files(&files, |snapshot, file| {
-            let weighted = |edge: graph::Edge| {
-                let graph::Node::Entity(target) = edge.to else { return None };
-                let (from, to) = (numbers[file.index()]?, numbers[target.index()]?);
-                Some(WeightedEdge {
-                    from,
-                    to,
-                    weight: weight(&entities[from as usize], &edge.rel_type),
-                })
-            };
-            Vec::from_iter(snapshot.edges(file).into_iter().filter_map(weighted))
+        let weighted = |edge: graph::Edge| {
+            let graph::Node::Entity(target) = edge.to else { return None };
+            let (from, to) = (numbers[edge.from.index()]?, numbers[target.index()]?);
+            let (schemas, type_name) = types[from as usize];
+            Some(WeightedEdge { from, to, weight: weight(schemas, type_name, &edge.rel_type) })
+        };
+        let edges = files.chunks(FILES_AT_ONCE).map(|some| {
+            let of_each = self.snapshot.map_files(some, |snapshot, file| {
+                Vec::from_iter(snapshot.edges(file).into_iter().filter_map(weighted))
+            });
+            of_each.concat()
         });
-        let all = edges.concat();
-        drop(edges);
-        let found = find_communities(entities.len(), &all);
-        let members =
-            |cluster: &Vec<u32>| cluster.iter().map(|it| entities[*it as usize]).collect();
-        (found.clusters.iter().map(members).collect(), found.modularity)
+        let found = find_communities(files.len(), Vec::from_iter(edges).iter().flatten());
+        let cluster = |members: &Vec<u32>| Cluster {
+            view: self,
+            files: members.iter().map(|it| files[*it as usize]).collect(),
+        };
+        (found.clusters.iter().map(cluster).collect(), found.modularity)
     }
 
     fn edge(&self, edge: &graph::Edge, other: graph::Node) -> Option<Edge<'_>> {
@@ -80,14 +101,14 @@ impl View<'_> {
                 .map(|row| &from.text()[rows[row].description])
                 .filter(|it| !it.is_empty()),
             proposal: row.and_then(|row| Proposal::of_row(from.text(), &rows[row])),
-            weight: weight(&from, &edge.rel_type),
+            weight: weight(from.mem.schemas, from.type_name(), &edge.rel_type),
         })
     }
 }
 
 /// Where no schema says, a link in passing counts half as much as a named relationship.
-fn weight(from: &Entity<'_>, rel_type: &str) -> f32 {
+fn weight(schemas: &SchemaSet, type_name: Option<&str>, rel_type: &str) -> f32 {
     let undeclared = if rel_type == REFERENCES { 0.5 } else { 1.0 };
-    let declared = from.mem.schemas.relationship(from.type_name(), rel_type);
+    let declared = schemas.relationship(type_name, rel_type);
     declared.map_or(undeclared, |relationship| relationship.default_weight as f32)
 }

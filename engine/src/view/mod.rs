@@ -34,7 +34,7 @@ use wikic_compiler::schema::{Schema, SchemaSet};
 use wikic_compiler::{FileId, Snapshot};
 
 pub(crate) use checkpoints::CheckpointSummary;
-pub(crate) use edges::Edge;
+pub(crate) use edges::{Cluster, Edge};
 pub(crate) use entity::{Entity, Node};
 pub(crate) use evidence::{Adopted, Backing, SourceSummary};
 pub(crate) use history::ChangeSummary;

@@ -106,13 +106,12 @@ async fn mcp(State(service): State<Arc<Service>>, request: Admitted) -> Response
 }
 
 impl Service {
-    /// The engine blocks, so it runs off the threads that speak HTTP.
     pub(super) async fn run<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Engine) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, Refusal> {
         let engine = Arc::clone(&self.engine);
-        let finished = tokio::task::spawn_blocking(move || work(&engine)).await;
+        let finished = crate::blocking::run(move || work(&engine)).await;
         finished.map_err(|_| Refusal::new(Code::InternalError, "the call failed unexpectedly"))?
     }
 }
