@@ -12,7 +12,7 @@ use super::occurrences::{self, Occurrence, in_document};
 use super::query::{Clause, Query, Role};
 use super::record::{PlaceKind, Record};
 use super::score::{Breakdown, Earned, Found, Scorer, rounded};
-use super::segment::Document;
+use super::segment::{Document, Passage};
 use super::snippet::{Mark, snippet};
 
 /// Which entities take part in a search.
@@ -329,10 +329,10 @@ impl Ranking<'_> {
             self.scorer.score(table, document, &found, |_, amount| score += f64::from(amount));
             let (score, segment) = (rounded(score), position as u32);
             matches.hits.push(Hit { key, score, nearness: 0.0, segment, document: number });
-            for occurrence in found.iter().flat_map(|(_, occurrences)| *occurrences) {
-                let place = document.passage_at(occurrence.start).place;
-                if std::mem::replace(&mut last_counted[place], number) != number {
-                    matches.place_counts[place] += 1;
+            for (_, occurrences) in &found {
+                for (Passage { place, .. }, _) in document.by_passage(occurrences) {
+                    let last = std::mem::replace(&mut last_counted[place], number);
+                    matches.place_counts[place] += usize::from(last != number);
                 }
             }
         }

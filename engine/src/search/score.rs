@@ -212,12 +212,11 @@ struct Tally {
 impl Tally {
     fn of(table: &Table, document: &Document, occurrences: &[Occurrence]) -> Tally {
         let mut tally = Tally::default();
-        for occurrence in occurrences {
-            let passage = document.passage_at(occurrence.start);
+        for (passage, within) in document.by_passage(occurrences) {
             let place = &table.places[passage.place];
-            tally.count += u32::from(place.kind != PlaceKind::Label);
+            tally.count += within.len() as u32 * u32::from(place.kind != PlaceKind::Label);
             if place.kind == PlaceKind::Name {
-                let width = (occurrence.end - occurrence.start) as f32;
+                let width = within.iter().map(|it| it.end - it.start).max().unwrap_or(0) as f32;
                 let name = Some((place.share(), width / passage.positions.len() as f32));
                 if name > tally.best_name {
                     tally.best_name = name;

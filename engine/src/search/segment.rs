@@ -15,6 +15,7 @@ use tantivy::tokenizer::{Token, TokenStream, Tokenizer, TokenizerManager};
 use tantivy::{Index, IndexSettings, InvertedIndexReader, SegmentReader, TantivyDocument};
 
 use super::index::{IndexError, Stamp};
+use super::occurrences::Occurrence;
 use super::record::{Attribute, Place, Record};
 use super::words::{Words, push_term};
 
@@ -148,6 +149,18 @@ impl Document {
         let start = index.checked_sub(1).map_or(0, |before| self.passages[before].1 + 1);
         let (place, end) = self.passages[index];
         Passage { index, place: place as usize, positions: start..end }
+    }
+
+    /// Each passage that holds some of these sorted occurrences, with those that it holds.
+    pub(super) fn by_passage<'a>(
+        &self,
+        mut rest: &'a [Occurrence],
+    ) -> impl Iterator<Item = (Passage, &'a [Occurrence])> {
+        std::iter::from_fn(move || {
+            let passage = self.passage_at(rest.first()?.start);
+            let count = rest.iter().take_while(|it| it.start <= passage.positions.end).count();
+            Some((passage, rest.split_off(..count)?))
+        })
     }
 }
 
