@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::thread::Builder;
 
 use compact_str::CompactString;
 
@@ -25,7 +26,15 @@ pub(super) struct Suggestions {
 impl Suggestions {
     pub fn new(files: &[(MemId, &Arc<str>)]) -> Suggestions {
         let entries = || files.iter().map(|(mem, path)| entry(*mem, path));
-        Suggestions { forwards: entries().collect(), backwards: entries().map(reversed).collect() }
+        let backwards = || entries().map(reversed).collect();
+        // Not on rayon's threads, which may all be waiting for this.
+        std::thread::scope(|scope| {
+            let helper =
+                (files.len() > 1000).then(|| Builder::new().spawn_scoped(scope, backwards));
+            let forwards = entries().collect();
+            let helped = helper.and_then(|it| it.ok()?.join().ok());
+            Suggestions { forwards, backwards: helped.unwrap_or_else(backwards) }
+        })
     }
 
     pub fn set(&mut self, mem: MemId, path: &Arc<str>, is_present: bool) {
