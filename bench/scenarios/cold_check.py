@@ -24,7 +24,8 @@ def run(bench: Bench) -> None:
 
 def rows(bench: Bench) -> Iterator[list[str]]:
     for size in bench.sizes:
-        yield row(size, "Plain", measure(bench, size), reading_floor(bench, size))
+        floor = reading_floor(bench, size)  # First, since it brings the files into the cache.
+        yield row(size, "Plain", measure(bench, size), floor)
         with bench.empty_folder() as root:
             generate(write_marked_up, bench.workspace(size).root, root)
             floor = reading_seconds(bench, root)
