@@ -14,7 +14,7 @@ use crate::search::IndexSummary;
 use crate::state::random_hex;
 use crate::view::{Indexes, View};
 use crate::workspace::{OpenOptions, Watcher, Workspace, read_bytes};
-use crate::write::WriteLog;
+use crate::write::{WriteLog, WriteQueue};
 
 /// What the servers and `wikic call` talk to. Making one costs nothing: the workspace is read by
 /// `load`, or else by the first call.
@@ -25,6 +25,7 @@ pub struct Engine {
     watcher: OnceLock<Watcher>,
     pub(crate) indexes: Indexes,
     pub(crate) write_log: WriteLog,
+    pub(crate) write_queue: WriteQueue,
     /// Tells the sessions of this process from those of others.
     pub(crate) stamp: String,
 }
@@ -45,6 +46,7 @@ impl Engine {
             watcher: OnceLock::new(),
             indexes: Indexes::default(),
             write_log: WriteLog::new(root),
+            write_queue: WriteQueue::default(),
             stamp: random_hex(8),
         }
     }

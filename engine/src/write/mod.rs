@@ -33,7 +33,7 @@ use journal::{Failure, Transaction};
 
 pub use faults::merged;
 pub(crate) use faults::type_guidance;
-pub(crate) use lock::WriteLock;
+pub(crate) use lock::{WriteLock, WriteQueue};
 pub(crate) use log::WriteLog;
 pub use plan::FileChange;
 pub(crate) use plan::{Move, Plan};
@@ -195,7 +195,7 @@ impl Engine {
     pub(crate) fn recover(&self) {
         if journal::is_pending(self.root())
             && let Err(refusal) =
-                WriteLock::take(self.root()).and_then(|_lock| self.recover_locked())
+                self.write_queue.lock(self.root()).and_then(|_lock| self.recover_locked())
         {
             tracing::warn!(%refusal, "an interrupted write could not be finished");
         }
@@ -208,8 +208,8 @@ impl Engine {
             .take_in(|paths| _ = workspace.write().refresh_paths(paths.iter().map(String::as_str)));
     }
 
-    fn lock_and_recover(&self) -> Result<WriteLock, Refusal> {
-        let lock = WriteLock::take(self.root())?;
+    fn lock_and_recover(&self) -> Result<WriteLock<'_>, Refusal> {
+        let lock = self.write_queue.lock(self.root())?;
         self.recover_locked()?;
         Ok(lock)
     }
