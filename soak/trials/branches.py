@@ -112,7 +112,8 @@ def use_agent(agent: Writer, chance: random.Random) -> bool:
 def use_command_line(soak: Soak, root: Path, chance: random.Random) -> bool:
     number = chance.randrange(24)
     writing = [["rename", f"notes/seed-{number}.md", f"notes/folder-{number % 3}/"]]
-    with suppress(OSError, IndexError):
+    # Git may be in the middle of writing a record.
+    with suppress(OSError, IndexError, ValueError):
         writing.append(["review", "revert", records(root)[-1]["id"]])
     command = chance.choice([*writing, ["check"], ["index"], ["search", "see"]])
     return soak.command(root, *command).returncode == 0 and command in writing
@@ -161,8 +162,6 @@ def published(editor: Editor) -> list[Any]:
         (uri, it["code"], it["range"]["start"]["line"] + 1)
         for uri, diagnostics in editor.diagnostics.copy().items()
         for it in diagnostics
-        # Hints are for the editor alone.
-        if it["severity"] <= 2
     )
 
 
