@@ -2,12 +2,10 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
-use std::path::Path;
 use std::time::Duration;
 
 use crate::Engine;
-use crate::state::open_state_file;
-use crate::workspace::absolute;
+use crate::state::{Layout, below};
 
 /// The port that the servers take unless they are told otherwise.
 pub const DEFAULT_PORT: u16 = 7717;
@@ -24,13 +22,14 @@ impl Engine {
     /// Has every process of this workspace link to the server on this machine's `address`. Gives
     /// nothing if another server has done so first.
     pub fn announce(&self, address: std::net::SocketAddr) -> io::Result<Option<Announcement>> {
-        let lock = open_state_file(self.root(), LOCK_FILE, File::options().write(true))?;
+        let layout = self.layout();
+        let lock = layout.open_local_file(LOCK_FILE, File::options().write(true))?;
         // Whoever asks if a server runs holds the lock for an instant.
         for _ in 0..5 {
             match lock.try_lock() {
                 Ok(()) => {
                     let mut file =
-                        open_state_file(self.root(), ADDRESS_FILE, File::options().write(true))?;
+                        layout.open_local_file(ADDRESS_FILE, File::options().write(true))?;
                     file.set_len(0)?;
                     file.write_all(address.to_string().as_bytes())?;
                     return Ok(Some(Announcement { _lock: lock }));
@@ -43,8 +42,8 @@ impl Engine {
     }
 }
 
-pub(crate) fn running_server(root: &Path) -> Option<String> {
-    let path = |name| Some(absolute(root, &format!(".wikic/{name}"))).filter(|it| it.is_file());
+pub(crate) fn running_server(layout: &Layout) -> Option<String> {
+    let path = |name| Some(below(layout.local(), name)).filter(|it| it.is_file());
     let lock = File::open(path(LOCK_FILE)?).ok()?;
     if !matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)) {
         return None;

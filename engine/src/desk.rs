@@ -208,6 +208,11 @@ impl<'a> Desk<'a> {
     pub fn stored(&self, change_id: &str) -> Result<StoredChange, Refusal> {
         self.view.stored_change(change_id)
     }
+
+    /// For a change that was made on another clone. It runs git, so it is asked for where needed.
+    pub fn find_texts_in_git(&self, change: &mut Change) {
+        self.view.find_texts_in_git(change);
+    }
 }
 
 impl Ruling<'_> {
@@ -256,5 +261,10 @@ impl Ruling<'_> {
     /// Deletes a record.
     pub fn forget(&mut self, record: StoredChange) {
         self.plan.forget(record);
+    }
+
+    /// Deletes a record so that no branch brings it back.
+    pub fn purge(&mut self, record: StoredChange) {
+        self.plan.purge(record);
     }
 }

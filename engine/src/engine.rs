@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use wikic_compiler::{Content, paths};
 
 use crate::Caller;
@@ -11,8 +11,8 @@ use crate::access::Access;
 use crate::progress::Progress;
 use crate::refusal::{Code, Refusal};
 use crate::search::IndexSummary;
-use crate::state::random_hex;
-use crate::view::{Indexes, View};
+use crate::state::{Layout, random_hex};
+use crate::view::{CacheUse, Indexes, LazyIndex, View};
 use crate::workspace::{OpenOptions, Watcher, Workspace, read_bytes};
 use crate::write::{WriteLog, WriteQueue};
 
@@ -20,7 +20,9 @@ use crate::write::{WriteLog, WriteQueue};
 /// `load`, or else by the first call.
 pub struct Engine {
     root: PathBuf,
-    options: EngineOptions,
+    /// As it was last seen.
+    layout: Mutex<Layout>,
+    pub(crate) options: EngineOptions,
     workspace: Arc<OnceLock<RwLock<Workspace>>>,
     watcher: OnceLock<Watcher>,
     pub(crate) indexes: Indexes,
@@ -34,18 +36,23 @@ pub struct Engine {
 pub struct EngineOptions {
     /// Whether to follow other programs' edits, as a server has to.
     pub watches: bool,
+    /// Whether to leave every file alone: no recovery, no migration and no cache.
+    pub is_read_only: bool,
 }
 
 impl Engine {
     /// `root` is one that [`locate`](crate::workspace::locate) gave.
     pub fn new(root: &Path, options: EngineOptions) -> Engine {
+        let layout = Layout::find(root);
+        let cache_use = if options.is_read_only { CacheUse::ReadOnly } else { CacheUse::Always };
         Engine {
             root: root.to_owned(),
             options,
             workspace: Arc::default(),
             watcher: OnceLock::new(),
-            indexes: Indexes::default(),
-            write_log: WriteLog::new(root),
+            indexes: Indexes::with_search(LazyIndex::new(cache_use)),
+            write_log: WriteLog::new(&layout),
+            layout: Mutex::new(layout),
             write_queue: WriteQueue::default(),
             stamp: random_hex(8),
         }
@@ -67,6 +74,13 @@ impl Engine {
 
     pub(crate) fn root(&self) -> &Path {
         &self.root
+    }
+
+    /// Where the files are now. Local state moves when the workspace gains a repository.
+    pub(crate) fn layout(&self) -> Layout {
+        let mut layout = self.layout.lock();
+        *layout = layout.refreshed();
+        layout.clone()
     }
 
     /// Reads the workspace, unless that has been done. Calls that come meanwhile wait for it.
@@ -123,7 +137,7 @@ impl Engine {
 
     fn load_once(&self, progress: &Progress) -> &RwLock<Workspace> {
         self.workspace.get_or_init(|| {
-            self.recover();
+            self.settle();
             if self.options.watches {
                 self.start_watching();
             }

@@ -5,7 +5,7 @@ use wikic_compiler::FileId;
 use crate::Caller;
 use crate::refusal::Refusal;
 use crate::search::Query;
-use crate::view::{Indexes, LazyIndex, View};
+use crate::view::{CacheUse, Indexes, LazyIndex, View};
 use crate::workspace::Workspace;
 
 /// The index of one workspace. It uses the cache if there is one, and never starts one.
@@ -18,7 +18,7 @@ pub struct TextHit {
 
 impl Default for TextSearch {
     fn default() -> TextSearch {
-        TextSearch(Indexes::with_search(LazyIndex::without_new_cache()))
+        TextSearch(Indexes::with_search(LazyIndex::new(CacheUse::IfPresent)))
     }
 }
 

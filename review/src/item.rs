@@ -3,8 +3,10 @@
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Map, Value};
-use wikic_compiler::{paths, syntax};
-use wikic_engine::changes::{Change, ChangeKind, ChangeStatus, Damage, Decision, FileRecord, Note};
+use wikic_compiler::{Content, paths, syntax};
+use wikic_engine::changes::{
+    Change, ChangeKind, ChangeStatus, Damage, Decision, FileRecord, NoText, Note,
+};
 use wikic_engine::clock;
 use wikic_engine::desk::Desk;
 use wikic_engine::refusal::Refusal;
@@ -13,6 +15,9 @@ use crate::decisions::files::present;
 use crate::decisions::shown::{hash_of_change, subject_paths};
 use crate::diff::{FileDiff, diff_lines};
 use crate::three_way::has_same_lines;
+
+const NOT_RECORDED_WHOLE: &str =
+    "the note as this change left it is not recorded whole, so read it as it is now";
 
 #[derive(Serialize)]
 pub struct Item {
@@ -156,22 +161,37 @@ impl Detail {
             let known = desk.history().changes.into_iter().find(|it| it.id == change.id);
             change.status = known.map_or(change.status, |it| it.status);
         }
+        desk.find_texts_in_git(&mut change);
         let (mut entities, mut edits_since) = (Vec::new(), Vec::new());
         for (file, path) in change.authored().zip(subject_paths(desk, &change)) {
             let now = present(desk, &path);
-            let Some(versions) = file.versions(&now).ok().filter(|_| desk.may_read(&path)) else {
+            if !desk.may_read(&path) {
                 continue;
-            };
+            }
+            let versions = file.versions(&now).unwrap_or_else(|_| [now.clone(), now.clone()]);
             let texts = versions.each_ref().map(|it| it.shown_text());
             entities.extend(entity(desk, file, &path, texts));
-            let known = texts[usize::from(!change.was_held)];
-            if change.is_pending() && !has_same_lines(now.shown_text(), known) {
+            let known = &versions[usize::from(!change.was_held)];
+            let is_as_recorded = |content: &Content| match change.was_held {
+                true => {
+                    file.has_found(content)
+                        || (file.hash_before.is_none() && content.text().is_none())
+                }
+                false => {
+                    file.has_left(content)
+                        || (file.hash_after.is_none() && content.text().is_none())
+                }
+            };
+            if change.is_pending()
+                && !is_as_recorded(&now)
+                && !(is_as_recorded(known) && has_same_lines(now.shown_text(), known.shown_text()))
+            {
                 let (from, to) = (Some(path.clone()), now.is_note().then_some(path));
                 edits_since.push(FileDiff {
                     from,
                     to,
-                    lines: diff_lines(known, now.shown_text()),
-                    unavailable: None,
+                    lines: diff_lines(known.shown_text(), now.shown_text()),
+                    unavailable: Some(NOT_RECORDED_WHOLE).filter(|_| !is_as_recorded(known)),
                 });
             }
         }
@@ -191,16 +211,14 @@ impl Detail {
 }
 
 fn file_diff(desk: &Desk<'_>, change: &Change, file: &FileRecord) -> FileDiff {
-    let versions = file.versions(&present(desk, change.path_after(file).unwrap_or_default()));
-    let lines = versions
-        .as_ref()
-        .map(|[before, after]| diff_lines(before.shown_text(), after.shown_text()));
-    FileDiff {
-        from: file.from.clone(),
-        to: file.to.clone(),
-        lines: lines.unwrap_or_default(),
-        unavailable: versions.err(),
-    }
+    let path = change.path_after(file).map(|path| desk.locate(&change.id, path));
+    let versions = file.versions(&present(desk, &path.unwrap_or_default()));
+    let (lines, unavailable) = match (versions, file.changed_lines()) {
+        (Ok([before, after]), _) => (diff_lines(before.shown_text(), after.shown_text()), None),
+        (Err(NoText::PlaceLost), Some([removed, added])) => (diff_lines(&removed, &added), None),
+        (Err(fault), _) => (Vec::new(), Some(fault.cause())),
+    };
+    FileDiff { from: file.from.clone(), to: file.to.clone(), lines, unavailable }
 }
 
 fn entity(desk: &Desk<'_>, file: &FileRecord, path: &str, texts: [&str; 2]) -> Option<ItemEntity> {

@@ -16,7 +16,7 @@ pub fn run(context: &Context, _args: Args) -> Outcome {
     let summary =
         with_progress_bar(|progress| engine.update_index(&Caller::local_person(), progress))?;
     if let Some(error) = summary.cache_error {
-        let message = format!("cannot save the index under `.wikic/cache`: {error}");
+        let message = format!("cannot save the index in local state: {error}");
         return Err(Failure::new(message, "search works without it, but indexes anew each time"));
     }
     let (entities, indexed) = (output::counted(summary.entities, "note"), summary.indexed);

@@ -26,7 +26,8 @@ pub fn run(context: &Context, args: Args) -> Outcome {
     let mut caller = context.agent(args.principal.as_deref())?;
     caller.is_read_only = args.read_only;
     caller.tool_prefix = args.tool_prefix.unwrap_or_default();
-    let engine = Arc::new(Engine::new(&context.root()?, EngineOptions { watches: true }));
+    let options = EngineOptions { watches: true, is_read_only: args.read_only };
+    let engine = Arc::new(Engine::new(&context.root()?, options));
     // The end of the process frees it more quickly.
     std::mem::forget(Arc::clone(&engine));
     wikic_mcp::serve_stdio(engine, caller).map_err(|error| {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use wikic_engine::access::list_tokens;
 use wikic_engine::approval::DEFAULT_PORT;
-use wikic_engine::{Engine, EngineOptions};
+use wikic_engine::{Engine, EngineOptions, Layout};
 use wikic_mcp::{HttpOptions, serve_http};
 use wikic_review::web::Pages;
 
@@ -43,7 +43,8 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Outcome {
     let (root, config) = (context.root()?, context.config()?);
-    let has_tokens = list_tokens(&root)?.iter().any(|token| token.is_usable(&config));
+    let has_tokens =
+        list_tokens(&Layout::find(&root))?.iter().any(|token| token.is_usable(&config));
     let host = args.host.trim_matches(['[', ']']);
     let cannot_listen = |error: std::io::Error| {
         let message = format!("cannot listen on {host}, port {}: {error}", args.port);
@@ -87,7 +88,10 @@ pub(super) struct Server {
 impl Server {
     pub fn new(context: &Context, listener: TcpListener) -> Result<Server, Failure> {
         let address = listener.local_addr().map_err(cannot_serve)?;
-        let engine = Arc::new(Engine::new(&context.root()?, EngineOptions { watches: true }));
+        let engine = Arc::new(Engine::new(
+            &context.root()?,
+            EngineOptions { watches: true, ..EngineOptions::default() },
+        ));
         // The end of the process frees it more quickly.
         std::mem::forget(Arc::clone(&engine));
         with_progress_bar(|progress| engine.load(progress));

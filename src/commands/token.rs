@@ -1,5 +1,6 @@
 use std::process::ExitCode;
 
+use wikic_engine::Layout;
 use wikic_engine::access::{create_token, list_tokens, revoke_tokens};
 
 use super::Context;
@@ -31,16 +32,16 @@ enum Action {
 }
 
 pub fn run(context: &Context, args: Args) -> Outcome {
-    let root = context.root()?;
+    let layout = Layout::find(&context.root()?);
     match args.action {
         Action::Create { name } => {
-            let (token, record) = create_token(&root, &context.config()?, &name)?;
+            let (token, record) = create_token(&layout, &context.config()?, &name)?;
             output::to_stdout(|out| writeln!(out, "{token}"))?;
             eprintln!("created the token {} for {name}; it is not shown again", record.id);
         }
         Action::List => {
             // A faulty config must not stand between a person and a token that they have to revoke.
-            let (records, config) = (list_tokens(&root)?, context.config().ok());
+            let (records, config) = (list_tokens(&layout)?, context.config().ok());
             output::to_stdout(|out| {
                 records.iter().try_for_each(|record| {
                     let is_void = config.as_ref().is_some_and(|config| !record.is_usable(config));
@@ -52,7 +53,7 @@ pub fn run(context: &Context, args: Args) -> Outcome {
             })?;
         }
         Action::Revoke { which } => {
-            let revoked = revoke_tokens(&root, which.trim())?;
+            let revoked = revoke_tokens(&layout, which.trim())?;
             if revoked.is_empty() {
                 // What was typed is not repeated, since it may be a token.
                 let message = "no token has that id or principal";

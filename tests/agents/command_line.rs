@@ -80,11 +80,13 @@ fn the_state_of_the_cache_never_changes_an_answer() {
     let expected = vault.run(&arguments).stdout;
     assert!(expected.contains("vault--oak") && answers.iter().all(|answer| *answer == expected));
 
-    for path in vault.files().keys().filter(|path| path.starts_with(".wikic/cache/")) {
+    for path in vault.files().keys().filter(|path| path.starts_with(".wikic/local/cache/")) {
         vault.write(path, "garbage");
     }
     assert_eq!(vault.run(&arguments).stdout, expected);
-    for (folder, is_made_again) in [(".wikic/cache", true), (".wikic/cache/search-1", false)] {
+    for (folder, is_made_again) in
+        [(".wikic/local/cache", true), (".wikic/local/cache/search-1", false)]
+    {
         fs::remove_dir_all(vault.path(folder)).unwrap();
         vault.write(folder, "a file in the way");
         let run = vault.run(&arguments);

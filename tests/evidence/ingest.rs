@@ -103,10 +103,11 @@ fn a_rule_from_a_private_source_waits_in_private_and_is_shared_with_it() {
     let proposal = rule("Terms", "Invoices are paid in 30 days.", &source, TERMS);
     let held = agent.call("create", proposal);
     assert_eq!((&held["status"], &held["warnings"]), (&json!("proposed"), &json!([])));
-    let is_outside_git =
-        |path: &String| path.starts_with(".wikic/private/") || path.starts_with(".wikic/cache/");
+    let is_outside_git = |path: &String| {
+        path.starts_with(".wikic/private/") || path.starts_with(".wikic/local/cache/")
+    };
     let shared = vault.files().into_iter().filter(|(path, _)| !is_outside_git(path));
-    assert!(shared.into_iter().all(|(path, bytes)| path == ".wikic/lock"
+    assert!(shared.into_iter().all(|(path, bytes)| path == ".wikic/local/lock"
         || !String::from_utf8_lossy(&bytes).contains("invoices")));
 
     let run = vault.run(&["review", "confirm", &text(&held["change_id"])]);

@@ -35,8 +35,10 @@ fn a_mixed_batch_is_in_the_shared_history_without_its_private_part() {
     let memories = [private(memory("note", "Quokka", "Mine.")), memory("fix", "Ours", "Shared.")];
     let batch = json!({"memories": memories, "batch_id": "b", "reason": "quokka"});
     let first = agent_on(&vault, 1).call("remember", batch.clone());
-    let record = vault
-        .read(&format!(".wikic/history/2026-03/{}.json", first["change_id"].as_str().unwrap()));
+    let record = vault.read(&format!(
+        ".wikic/local/history/2026-03/{}.json",
+        first["change_id"].as_str().unwrap()
+    ));
     assert!(record.contains("ours.md") && !record.to_lowercase().contains("quokka"), "{record}");
     assert_eq!(with(agent_on(&vault, 1).call("remember", batch), "rejections", json!([])), first);
 }

@@ -154,8 +154,8 @@ fn a_stale_fingerprint_is_refused() {
 
 #[test]
 fn a_lock_that_stays_busy_is_a_refusal_with_a_wait() {
-    let vault = workspace("//- .wikic/lock\n");
-    let lock = std::fs::File::options().write(true).open(vault.path(".wikic/lock")).unwrap();
+    let vault = workspace("//- .wikic/local/lock\n");
+    let lock = std::fs::File::options().write(true).open(vault.path(".wikic/local/lock")).unwrap();
     lock.lock().unwrap();
     let details = agent_on(&vault, 1).refused(
         "remember",
@@ -181,8 +181,9 @@ fn no_shared_file_names_a_private_memory() {
     assert_eq!(agent.call("remember", inward)["id"], "m--~local/hush-hush");
     let alike = json!({"memories": [memory("note", "Mondays", "Builds are slow on Mondays.")], "batch_id": "2"});
     assert_eq!(agent.call("remember", alike)["similar_to"][0]["id"], "m--~local/hush-hush");
-    let is_shared =
-        |path: &str| !path.starts_with(".wikic/private/") && !path.starts_with(".wikic/cache/");
+    let is_shared = |path: &str| {
+        !path.starts_with(".wikic/private/") && !path.starts_with(".wikic/local/cache/")
+    };
     for (path, bytes) in vault.files().iter().filter(|(path, _)| is_shared(path)) {
         assert!(!String::from_utf8_lossy(bytes).to_lowercase().contains("hush"), "in {path}");
     }

@@ -51,8 +51,9 @@ fn promoting_shares_a_private_entity_and_only_ever_widens() {
     };
     private("Hunch", "It sways.");
     private("Doubt", "See [[hunch]].");
-    let is_private =
-        |path: &String| path.starts_with(".wikic/private/") || path.starts_with(".wikic/cache/");
+    let is_private = |path: &String| {
+        path.starts_with(".wikic/private/") || path.starts_with(".wikic/local/cache/")
+    };
     assert!(
         vault
             .files()

@@ -138,7 +138,7 @@ fn reads_go_on_while_a_write_waits() {
     let vault = team("");
     let server = vault.serve(&[]);
     let ana = server.client(&vault.token("ana"));
-    let lock = std::fs::File::open(vault.path(".wikic/lock")).unwrap();
+    let lock = std::fs::File::open(vault.path(".wikic/local/lock")).unwrap();
     lock.lock().unwrap();
     let note = br#"{"title": "Late", "scope": "wiki"}"#;
     let write = server.begin("POST /api/create", &[&ana.authorization], note);

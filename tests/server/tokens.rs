@@ -106,12 +106,12 @@ fn a_token_file_that_cannot_be_read_admits_nobody_and_is_kept() {
     let vault = team("");
     let server = vault.serve(&[]);
     let ana = server.client(&vault.token("ana"));
-    let newer = vault.read(".wikic/tokens").replace("\"format\": 1", "\"format\": 2");
+    let newer = vault.read(".wikic/local/tokens").replace("\"format\": 1", "\"format\": 2");
     for (text, cause) in [(newer.as_str(), "format 2"), ("{", "damaged at line 1")] {
-        vault.write(".wikic/tokens", text);
+        vault.write(".wikic/local/tokens", text);
         assert_eq!(ana.post("overview", json!({})).outcome(), "503 WORKSPACE_UNAVAILABLE");
         let run = vault.run(&["token", "create", "ana"]);
         assert!(run.code == 2 && run.stderr.contains(cause), "{run:?}");
-        assert_eq!(vault.read(".wikic/tokens"), text);
+        assert_eq!(vault.read(".wikic/local/tokens"), text);
     }
 }

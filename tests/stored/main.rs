@@ -169,7 +169,9 @@ fn a_newer_format_is_refused_and_left_alone() {
         vault.write(path, format!("{before}{}", after.replacen('1', "999", 1)));
         let stored = || {
             let mut files = vault.files();
-            files.retain(|path, _| !path.starts_with(".wikic/cache/") && path != ".wikic/lock");
+            files.retain(|path, _| {
+                !path.starts_with(".wikic/local/cache/") && !path.ends_with("/lock")
+            });
             files
         };
         let (files, run) = (stored(), run(&vault, command));

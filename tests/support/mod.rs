@@ -12,6 +12,7 @@ use std::process::Command;
 
 use serde_json::Value;
 use tempfile::TempDir;
+use wikic_engine::Layout;
 
 pub const WIKIC: &str = env!("CARGO_BIN_EXE_wikic");
 
@@ -47,8 +48,9 @@ impl Vault {
         vault
     }
 
+    /// Where a workspace path is on the disk. `.wikic/local` stands for local state.
     pub fn path(&self, path: &str) -> PathBuf {
-        self.root.join(path)
+        Layout::find(&self.root).absolute(path)
     }
 
     pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
@@ -61,9 +63,39 @@ impl Vault {
         fs::read_to_string(self.path(path)).unwrap()
     }
 
-    /// Every file with its bytes.
+    /// Every file with its bytes, by workspace path, but for the bare frame of local state.
     pub fn files(&self) -> BTreeMap<String, Vec<u8>> {
-        files_in(&self.root)
+        let layout = Layout::find(&self.root);
+        let named =
+            |(path, bytes): (String, _)| Some((layout.relative(&self.root.join(path))?, bytes));
+        let mut files = BTreeMap::from_iter(files_in(&self.root).into_iter().filter_map(named));
+        files.retain(|path, _| !path.starts_with(".wikic/local/.git"));
+        files
+    }
+
+    /// Runs git with arguments that are parted by spaces, and gives what it printed.
+    #[track_caller]
+    pub fn git(&self, arguments: &str) -> String {
+        let run = self.try_git(&Vec::from_iter(arguments.split(' ')));
+        assert_eq!(run.code, 0, "git {arguments}: {run:?}");
+        run.stdout
+    }
+
+    pub fn try_git(&self, arguments: &[&str]) -> Run {
+        Run::of(without_git_settings(Command::new("git").current_dir(&self.root).args(arguments)))
+    }
+
+    /// Makes the workspace a repository, with its files in the first commit of `main`.
+    pub fn git_init(&self) {
+        self.git("init -q -b main");
+        self.git("config user.name t");
+        self.git("config user.email t@example.org");
+        self.commit_all();
+    }
+
+    pub fn commit_all(&self) {
+        self.git("add -A");
+        self.git("commit -q --allow-empty -m work");
     }
 
     /// Like `files`, without what is under `.wikic/` and `.git/`.
@@ -76,6 +108,7 @@ impl Vault {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(WIKIC);
         command.current_dir(&self.root).args(args).env_remove("CLICOLOR_FORCE");
+        without_git_settings(&mut command);
         command
     }
 
@@ -107,6 +140,11 @@ impl Run {
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:?}"))
     }
+}
+
+/// Those of the machine that runs the tests.
+fn without_git_settings(command: &mut Command) -> &mut Command {
+    command.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1")
 }
 
 /// The same cases on every run.

@@ -90,7 +90,7 @@ fn changes_are_listed_by_entity_session_and_time() {
 #[test]
 fn a_damaged_or_newer_record_is_named_and_hides_no_other() {
     let vault = Vault::new(
-        "//- .wikic/history/2020-01/a.json\n<<<<<<< HEAD\n//- .wikic/history/2020-01/b.json\n{\"format\": 99}",
+        "//- .wikic/local/history/2020-01/a.json\n<<<<<<< HEAD\n//- .wikic/local/history/2020-01/b.json\n{\"format\": 99}",
     );
     let mut agent = agent(&vault);
     agent.call("create", json!({"title": "A"}));

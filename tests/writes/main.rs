@@ -55,7 +55,8 @@ fn fresh(agent: &mut McpClient, id: &str, mut arguments: Value) -> Value {
 fn refused(vault: &Vault, tool: &str, arguments: Value, code: &str) -> Value {
     let kept = || {
         let mut files = vault.files();
-        files.retain(|path, _| ![".wikic/lock", ".wikic/.gitignore"].contains(&path.as_str()));
+        files
+            .retain(|path, _| ![".wikic/local/lock", ".wikic/.gitignore"].contains(&path.as_str()));
         files
     };
     let before = kept();

@@ -187,8 +187,8 @@ fn a_read_sees_what_another_process_has_just_written() {
 
 #[test]
 fn a_lock_that_stays_taken_is_a_refusal_with_a_wait() {
-    let vault = Vault::new("//- .wikic/lock");
-    let lock = std::fs::File::open(vault.path(".wikic/lock")).unwrap();
+    let vault = Vault::new("//- .wikic/local/lock");
+    let lock = std::fs::File::open(vault.path(".wikic/local/lock")).unwrap();
     lock.lock().unwrap();
     assert!(
         agent(&vault).refused("create", json!({"title": "A"}), "RATE_LIMITED")["retry_after_ms"]

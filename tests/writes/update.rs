@@ -63,7 +63,7 @@ fn a_write_that_changes_nothing_touches_no_file() {
         json!({"sections": {"definition": "Sending again."}, "metadata": {"mine": "007"}, "metadata_unset": ["absent"]}),
     );
     assert_eq!(json!([answer["change_id"], answer["modified_sections"]]), json!([null, {}]));
-    assert!(modified() == before && !vault.path(".wikic/history").exists());
+    assert!(modified() == before && !vault.path(".wikic/local/history").exists());
 }
 
 #[test]

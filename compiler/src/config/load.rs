@@ -90,6 +90,7 @@ impl Loader {
                 id: MemId(mems.len() as u32),
                 links_to: table.links_to.iter().filter_map(|it| self.mem_id(it, &names)).collect(),
                 path_span: table.path.as_ref().unwrap_or(&name).span().into(),
+                private_name: name.get_ref().clone(),
                 name: name.into_inner(),
                 path,
                 schemas: (table.schemas.iter())

@@ -55,6 +55,8 @@ pub struct MemId(u32);
 pub struct Mem {
     pub id: MemId,
     pub name: String,
+    /// The name of its folders in private storage, which may be an earlier one.
+    private_name: String,
     /// Its folder, as a workspace path.
     pub path: String,
     /// Where `wikic.toml` gives the folder.
@@ -127,7 +129,7 @@ impl Config {
     pub fn mem_of(&self, path: &str) -> Option<&Mem> {
         if let Some(owner) = private_owner(path) {
             let (name, _) = private::split(path).filter(|_| is_principal_name(owner))?;
-            return self.mems.iter().find(|mem| mem.name == name);
+            return self.mems.iter().find(|mem| mem.private_name == name);
         }
         let holders = self.mems.iter().filter(|mem| paths::strip_folder(path, &mem.path).is_some());
         holders.max_by_key(|mem| mem.path.len())

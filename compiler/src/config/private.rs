@@ -2,7 +2,7 @@
 //!
 //! They belong to their mem for schemas and scopes, and lie over it for their owner's links alone.
 
-use super::Mem;
+use super::{Config, Mem};
 use crate::paths;
 
 pub const PRIVATE_FOLDER: &str = ".wikic/private";
@@ -23,10 +23,22 @@ pub(super) fn split(path: &str) -> Option<(&str, &str)> {
     Some(rest.split_once('/').unwrap_or((rest, "")))
 }
 
+impl Config {
+    /// A mem with no name of its own is named after the workspace's folder, and so is renamed with
+    /// it. The only mem therefore keeps the private folders that are `stored`, whatever their name.
+    pub fn adopt_private_folder(&mut self, stored: &[String]) {
+        if let ([mem], [first, ..]) = (&mut self.mems[..], stored)
+            && !stored.contains(&mem.name)
+        {
+            mem.private_name.clone_from(first);
+        }
+    }
+}
+
 impl Mem {
     /// The workspace path of one owner's private part of this mem.
     pub fn private_folder(&self, owner: &str) -> String {
-        format!("{PRIVATE_FOLDER}/{owner}/{}", self.name)
+        format!("{PRIVATE_FOLDER}/{owner}/{}", self.private_name)
     }
 
     /// The workspace paths that the part of an id after `<mem>--` can stand for: a private one if

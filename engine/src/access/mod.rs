@@ -17,6 +17,7 @@ use wikic_compiler::text::{closest, excerpt};
 use crate::refusal::{Code, Refusal};
 
 pub use rate_limit::RateLimiter;
+pub(crate) use tokens::TOKENS_FILE_OF_FORMAT_1;
 pub use tokens::{TokenRecord, create_token, list_tokens, revoke_tokens};
 
 /// Who a caller is. It is held against the config on every call, so that an edit counts at once.

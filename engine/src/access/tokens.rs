@@ -1,7 +1,6 @@
-//! Bearer tokens. Only their hashes are kept, in `.wikic/tokens`.
+//! Bearer tokens. Only their hashes are kept, in local state.
 
 use std::io::{self, ErrorKind};
-use std::path::Path;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -14,12 +13,14 @@ use crate::engine::require_configured;
 use crate::hash::hex;
 use crate::refusal::{Code, Refusal};
 use crate::replace::{Owner, replace_file};
-use crate::state::create_state_folder;
-use crate::workspace::{absolute, cause, read_bytes};
+use crate::state::Layout;
+use crate::workspace::{cause, read_bytes};
 use crate::write::{WriteLock, write_failed};
 use crate::{Caller, Engine, clock};
 
-const TOKENS_FILE: &str = ".wikic/tokens";
+const TOKENS_FILE: &str = ".wikic/local/tokens";
+/// Read until it is migrated.
+pub(crate) const TOKENS_FILE_OF_FORMAT_1: &str = ".wikic/tokens";
 const FORMAT: u32 = 1;
 /// Lets a scanner for credentials, ours included, tell a token from other digits.
 const PREFIX: &str = "wikic_";
@@ -46,7 +47,7 @@ struct TokensFile<T> {
 /// Makes a token, which cannot be had again. With no principals listed, `local` is the person and
 /// any other name is an agent of theirs.
 pub fn create_token(
-    root: &Path,
+    layout: &Layout,
     config: &Config,
     principal: &str,
 ) -> Result<(String, TokenRecord), Refusal> {
@@ -67,20 +68,24 @@ pub fn create_token(
     let (id, principal) = (sha256[..12].into(), principal.into());
     let record = TokenRecord { id, principal, created: clock::now(), is_listed, sha256 };
 
-    let _lock = WriteLock::take(root)?;
-    let mut records = list_tokens(root)?;
+    let lock = WriteLock::take(layout)?;
+    let layout = lock.layout();
+    let mut records = list_tokens(layout)?;
     records.push(record.clone());
-    store(root, &records).map_err(|error| write_failed(TOKENS_FILE, &error))?;
+    store(layout, &records).map_err(|error| write_failed(&layout.shown(TOKENS_FILE), &error))?;
     Ok((token, record))
 }
 
 /// The oldest first.
-pub fn list_tokens(root: &Path) -> Result<Vec<TokenRecord>, Refusal> {
+pub fn list_tokens(layout: &Layout) -> Result<Vec<TokenRecord>, Refusal> {
+    let mut files = [TOKENS_FILE, TOKENS_FILE_OF_FORMAT_1].into_iter();
+    let file = files.find(|it| layout.absolute(it).exists()).unwrap_or(TOKENS_FILE);
     let unusable = |cause: &str| {
-        Refusal::new(Code::WorkspaceUnavailable, format!("cannot read `{TOKENS_FILE}`: {cause}"))
+        let message = format!("cannot read `{}`: {cause}", layout.shown(file));
+        Refusal::new(Code::WorkspaceUnavailable, message)
             .with_remedy("mend the cause, or delete the file and create the tokens again")
     };
-    let bytes = match read_bytes(&absolute(root, TOKENS_FILE)) {
+    let bytes = match read_bytes(&layout.absolute(file)) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
         other => other.map_err(|error| unusable(&cause(&error)))?,
     };
@@ -98,14 +103,15 @@ pub fn list_tokens(root: &Path) -> Result<Vec<TokenRecord>, Refusal> {
 }
 
 /// Revokes the token that has this id or is this token, or all of the principal of this name.
-pub fn revoke_tokens(root: &Path, which: &str) -> Result<Vec<TokenRecord>, Refusal> {
-    let _lock = WriteLock::take(root)?;
+pub fn revoke_tokens(layout: &Layout, which: &str) -> Result<Vec<TokenRecord>, Refusal> {
+    let lock = WriteLock::take(layout)?;
+    let layout = lock.layout();
     let sha256 = hex(&Sha256::digest(which));
     let is_meant =
         |it: &TokenRecord| it.id == which || it.principal == which || it.sha256 == sha256;
-    let (revoked, kept): (Vec<_>, Vec<_>) = list_tokens(root)?.into_iter().partition(is_meant);
+    let (revoked, kept): (Vec<_>, Vec<_>) = list_tokens(layout)?.into_iter().partition(is_meant);
     if !revoked.is_empty() {
-        store(root, &kept).map_err(|error| write_failed(TOKENS_FILE, &error))?;
+        store(layout, &kept).map_err(|error| write_failed(&layout.shown(TOKENS_FILE), &error))?;
     }
     Ok(revoked)
 }
@@ -131,7 +137,8 @@ impl Engine {
     /// The caller that a bearer token stands for. The tokens and the config are read anew, so a
     /// revocation or an edited grant holds from the next request on.
     pub fn authenticate(&self, token: &str) -> Result<Caller, Refusal> {
-        let records = list_tokens(self.root()).inspect_err(|refusal| tracing::error!(%refusal))?;
+        let records =
+            list_tokens(&self.layout()).inspect_err(|refusal| tracing::error!(%refusal))?;
         let sha256 = hex(&Sha256::digest(token));
         let Some(record) = records.iter().find(|record| record.sha256 == sha256) else {
             return Err(Refusal::new(Code::Unauthenticated, "the token is unknown or revoked"));
@@ -149,12 +156,11 @@ impl Engine {
     }
 }
 
-/// The temporary file lies where git does not look.
-fn store(root: &Path, tokens: &[TokenRecord]) -> io::Result<()> {
+fn store(layout: &Layout, tokens: &[TokenRecord]) -> io::Result<()> {
     let text = serde_json::to_string_pretty(&TokensFile { format: FORMAT, tokens })? + "\n";
-    let cache = create_state_folder(root, "cache")?;
+    let cache = layout.create_local_folder("cache")?;
     replace_file(
-        &absolute(root, TOKENS_FILE),
+        &layout.absolute(TOKENS_FILE),
         text.as_bytes(),
         Owner::Wikic { staging_folder: &cache },
     )

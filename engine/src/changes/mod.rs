@@ -1,9 +1,16 @@
 //! The record of each write: who, when, why, and how to undo it.
 //!
-//! One JSON file a change, named by a unique id, so that branches never conflict. Files are named by
-//! workspace path, never by id, since a mem's name may follow the folder of the clone.
+//! One JSON file a change, in local state. One that is applied and waits also has an entry in the
+//! work tree, with no text, named by its unique id so that branches never conflict. Files are named
+//! by workspace path, never by id, since a mem's name may follow the folder of the clone.
 
+mod entry;
+mod folder;
+mod format_1;
+mod from_git;
+mod hunks;
 mod index;
+mod orphans;
 mod store;
 mod trail;
 mod undo;
@@ -12,21 +19,22 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use wikic_compiler::Content;
-use wikic_compiler::config::private_owner;
+use wikic_compiler::config::{Visibility, private_owner};
 
 use crate::Caller;
-use crate::hash::file_hash;
 use crate::state::random_hex;
 use crate::write::{FileChange, Plan, Request};
 
-pub(crate) use index::ChangeIndex;
+pub(crate) use format_1::{has_old_history, migrate};
 pub use index::Listing;
+pub(crate) use index::{ChangeIndex, InboxNews, InboxVersion};
 pub use store::{Damage, StoredChange};
-pub(crate) use store::{files_of, load};
+pub(crate) use store::{files_of, tombstone_path};
 pub use trail::Trail;
-use undo::Undo;
+pub use undo::NoText;
+use undo::{Undo, hash_of};
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 /// The key of `Change::data` by which a repeated batch is known.
 pub(crate) const BATCH_ID: &str = "batch_id";
 
@@ -64,6 +72,9 @@ pub struct Change {
     /// The ids of the changes that it undoes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reverts: Vec<String>,
+    /// Whether it was given an entry in the work tree, which says from then on whether it waits.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    has_entry: bool,
     /// Whose private records it is among, which its folder says.
     #[serde(skip)]
     pub owner: Option<String>,
@@ -125,9 +136,20 @@ pub struct FileRecord {
     /// Whether only its links changed, to follow another file's rename.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_referrer: bool,
-    /// `None` if the text did not change, or is kept out of git.
+    /// The narrower of what the file had before and after. Format 1 did not record it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub visibility: Option<Visibility>,
+    /// `None` if the text did not change, is purged, or is recorded on another clone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     undo: Option<Undo>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_purged: bool,
+    /// Whether the change is held or was dropped, so that the file is as it was before.
+    #[serde(skip)]
+    is_unapplied: bool,
+    /// The contents before and after, where `undo` lacks them.
+    #[serde(skip)]
+    from_git: [Option<Content>; 2],
 }
 
 /// Ids sort by time, and the random end keeps those of two clones apart.
@@ -135,7 +157,7 @@ pub(crate) fn new_id(at: Timestamp) -> String {
     format!("{}-{}", at.strftime("%Y%m%d-%H%M%S-%6f"), random_hex(6))
 }
 
-fn is_change_id(text: &str) -> bool {
+pub fn is_change_id(text: &str) -> bool {
     let is_allowed = |byte: u8| byte.is_ascii_hexdigit() || byte == b'-';
     text.len() == 29
         && text.bytes().all(is_allowed)
@@ -217,6 +239,7 @@ impl Change {
             deferred_until: None,
             decision: None,
             reverts: plan.reverts.clone(),
+            has_entry: false,
             owner: plan.review.owner.clone(),
             files: plan.files.iter().filter(|file| !file.is_void()).map(FileRecord::of).collect(),
         }
@@ -225,15 +248,38 @@ impl Change {
 
 impl FileRecord {
     fn of(file: &FileChange) -> FileRecord {
-        let hash = |content: &Content| content.to_bytes().map(|bytes| file_hash(&bytes));
         FileRecord {
             from: file.from.as_deref().map(Into::into),
             to: file.to.as_deref().map(Into::into),
-            hash_before: hash(&file.before),
-            hash_after: hash(&file.after),
+            hash_before: hash_of(&file.before),
+            hash_after: hash_of(&file.after),
             is_referrer: file.is_referrer,
-            undo: Undo::of(file).filter(|_| file.before != file.after),
+            visibility: None,
+            undo: if file.before == file.after { None } else { Undo::of(file) },
+            is_purged: false,
+            is_unapplied: false,
+            from_git: Default::default(),
         }
+    }
+
+    fn without_text(&self) -> FileRecord {
+        FileRecord {
+            from: self.from.clone(),
+            to: self.to.clone(),
+            hash_before: self.hash_before.clone(),
+            hash_after: self.hash_after.clone(),
+            is_referrer: self.is_referrer,
+            visibility: self.visibility,
+            undo: None,
+            is_purged: false,
+            is_unapplied: false,
+            from_git: Default::default(),
+        }
+    }
+
+    /// Forgets the file's text for good.
+    pub fn purge(&mut self) {
+        *self = FileRecord { is_purged: true, ..self.without_text() };
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &str> {

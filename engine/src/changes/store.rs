@@ -1,7 +1,8 @@
 //! Where change records are kept.
 //!
-//! A change that waits is in `.wikic/inbox/`, and a settled one in `.wikic/history/<month>/`. One of
-//! private entities is in the same two folders of its owner.
+//! The whole record is in local state: in `inbox/` while it waits, and then in `history/<month>/`.
+//! One of private entities is in the same two folders of its owner. Only an [entry](super::entry)
+//! lies in the work tree.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -10,17 +11,21 @@ use std::path::Path;
 use wikic_compiler::config::{PRIVATE_FOLDER, is_principal_name, private_owner};
 use wikic_compiler::text::decode;
 
-use super::{Change, FORMAT, is_change_id};
-use crate::workspace::absolute;
+use super::{Change, ChangeStatus, FORMAT, entry, is_change_id};
+use crate::state::{LOCAL_FOLDER, Layout};
 
-/// Outside git: the whole record of a change that holds a credential or names a private file.
+/// Format 1 kept here the whole of a record that holds a credential or names a private file.
 const WITHHELD: &str = ".wikic/private/.withheld";
 
 /// A record that cannot be read.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Damage {
+    /// As a person finds it on the disk.
     pub path: String,
     pub cause: String,
+    /// Whose private records it is among.
+    #[serde(skip)]
+    pub owner: Option<String>,
 }
 
 /// A whole record, with the files that it was read from.
@@ -30,19 +35,31 @@ pub struct StoredChange {
     pub(crate) files: Vec<(String, Vec<u8>)>,
 }
 
-/// The shared records, or those of one owner.
+/// A pair of folders for records.
 #[derive(Clone)]
-pub(super) struct Home(pub Option<String>);
+pub(super) enum Home {
+    Local,
+    Private(String),
+    /// The entries. Until they are migrated, the whole records of format 1 are here too.
+    WorkTree,
+}
 
 impl Home {
-    pub fn all(root: &Path) -> Vec<Home> {
-        let owners = names_in(&absolute(root, PRIVATE_FOLDER)).into_iter();
-        let private = owners.filter(|name| is_principal_name(name)).map(|name| Home(Some(name)));
-        [Home(None)].into_iter().chain(private).collect()
+    /// Those in local state.
+    pub fn local_ones(layout: &Layout) -> Vec<Home> {
+        let owners = names_in(&layout.absolute(PRIVATE_FOLDER)).into_iter();
+        let private = owners.filter(|name| is_principal_name(name)).map(Home::Private);
+        [Home::Local].into_iter().chain(private).collect()
     }
 
     pub fn inbox(&self) -> String {
         self.folder("inbox")
+    }
+
+    pub fn months(&self, layout: &Layout) -> impl Iterator<Item = String> + use<> {
+        let history = self.history();
+        let months = names_in(&layout.absolute(&history)).into_iter();
+        months.map(move |month| format!("{history}/{month}"))
     }
 
     pub fn history(&self) -> String {
@@ -57,71 +74,140 @@ impl Home {
         format!("{}/{}-{}/{id}.json", self.history(), &id[..4], &id[4..6])
     }
 
-    /// The dot keeps a private one apart from the owner's mems.
     fn folder(&self, name: &str) -> String {
-        match &self.0 {
-            Some(owner) => format!("{PRIVATE_FOLDER}/{owner}/.{name}"),
-            None => format!(".wikic/{name}"),
+        match self {
+            Home::Local => format!("{LOCAL_FOLDER}/{name}"),
+            // The dot keeps it apart from the owner's mems.
+            Home::Private(owner) => format!("{PRIVATE_FOLDER}/{owner}/.{name}"),
+            Home::WorkTree => format!(".wikic/{name}"),
         }
     }
 }
 
-/// The files that record a change, each with its bytes.
-pub(crate) fn files_of(change: &Change) -> Vec<(String, Vec<u8>)> {
-    let bytes = |change: &Change| {
-        (serde_json::to_string_pretty(change).unwrap_or_default() + "\n").into_bytes()
+/// The files that record a change, each with its bytes. `earlier` are those that did so until now.
+pub(crate) fn files_of(
+    layout: &Layout,
+    change: &Change,
+    earlier: &[(String, Vec<u8>)],
+) -> Vec<(String, Vec<u8>)> {
+    let entry_path = Home::WorkTree.waiting_path(&change.id);
+    let earlier = earlier.iter().find(|it| it.0 == entry_path);
+    let entry = entry::bytes_of(layout, change, earlier.map(|it| &it.1[..]));
+    let record = Change { format: FORMAT, has_entry: entry.is_some(), ..change.clone() };
+    let home = change.owner.clone().map_or(Home::Local, Home::Private);
+    let path = match change.is_pending() {
+        true => home.waiting_path(&change.id),
+        false => home.settled_path(&change.id),
     };
-    let (home, id) = (Home(change.owner.clone()), &change.id);
-    let mut open = change.clone();
-    open.files.retain(|file| {
-        file.paths().filter_map(private_owner).all(|it| Some(it) == change.owner.as_deref())
-    });
-    let secrets = open.files.iter_mut().filter_map(|it| it.undo.take_if(|it| it.holds_secret()));
-    let is_partial = secrets.count() > 0 || open.files.len() < change.files.len();
-    let whole = is_partial.then(|| (format!("{WITHHELD}/{id}.json"), bytes(change)));
-    let path = if change.is_pending() { home.waiting_path(id) } else { home.settled_path(id) };
-    whole.into_iter().chain([(path, bytes(&open))]).collect()
+    entry.map(|bytes| (entry_path, bytes)).into_iter().chain([(path, bytes_of(&record))]).collect()
 }
 
-/// A git merge can leave a change in both folders, and then the decision holds.
-pub(crate) fn load(root: &Path, id: &str) -> Option<Result<StoredChange, Damage>> {
-    let homes = Home::all(root).into_iter().filter(|_| is_change_id(id));
-    let mut paths = homes.flat_map(|home| [home.settled_path(id), home.waiting_path(id)]);
-    let path = paths.find(|path| absolute(root, path).symlink_metadata().is_ok())?;
-    Some(read(root, &path).map(|(mut change, bytes)| {
-        let mut files = vec![(path, bytes)];
-        let withheld = format!("{WITHHELD}/{id}.json");
-        if let Ok((whole, bytes)) = read(root, &withheld) {
-            change.files = whole.files;
-            files.push((withheld, bytes));
+/// An empty file at this path keeps a purged record of format 1 from coming back with a branch.
+pub(crate) fn tombstone_path(id: &str) -> String {
+    format!("{LOCAL_FOLDER}/purged/{id}")
+}
+
+pub(super) fn bytes_of(change: &Change) -> Vec<u8> {
+    (serde_json::to_string_pretty(change).unwrap_or_default() + "\n").into_bytes()
+}
+
+pub(super) fn exists(layout: &Layout, path: &str) -> bool {
+    layout.absolute(path).symlink_metadata().is_ok()
+}
+
+/// Whether a record in the work tree's inbox no longer counts. A git merge can leave one of format
+/// 1 in both folders, and then the decision holds.
+pub(super) fn is_obsolete(layout: &Layout, waiting: &Change) -> bool {
+    let id = &waiting.id;
+    let is_dropped =
+        || [Home::Local.settled_path(id), tombstone_path(id)].iter().any(|it| exists(layout, it));
+    waiting.format == 1
+        && (exists(layout, &Home::WorkTree.settled_path(id)) || (waiting.was_held && is_dropped()))
+}
+
+/// The record with this id, from all the files that have a part of it.
+pub(super) fn load(layout: &Layout, id: &str) -> Result<Option<StoredChange>, Damage> {
+    if !is_change_id(id) {
+        return Ok(None);
+    }
+    let homes = Home::local_ones(layout);
+    let mut paths = Vec::from_iter(homes.iter().map(|home| home.settled_path(id)));
+    if !exists(layout, &tombstone_path(id)) {
+        paths.push(Home::WorkTree.settled_path(id));
+    }
+    paths.extend(homes.iter().map(|home| home.waiting_path(id)));
+
+    let (mut found, mut files) = (None, Vec::new());
+    for path in paths {
+        if let Some((change, bytes)) = read(layout, &path)? {
+            found.get_or_insert(change);
+            files.push((path, bytes));
         }
-        StoredChange { change, files }
-    }))
+    }
+    let entry_path = Home::WorkTree.waiting_path(id);
+    if let Some((entry, bytes)) =
+        read(layout, &entry_path)?.filter(|it| !is_obsolete(layout, &it.0))
+    {
+        found = Some(match found {
+            Some(record) => entry::laid_over(&entry, &record),
+            None => entry,
+        });
+        files.push((entry_path, bytes));
+    }
+    let Some(mut change) = found else { return Ok(None) };
+    let withheld = format!("{WITHHELD}/{id}.json");
+    if let Ok(Some((whole, bytes))) = read(layout, &withheld) {
+        change.files = whole.files;
+        files.push((withheld, bytes));
+    }
+    let is_unapplied = change.was_held && change.status != ChangeStatus::Confirmed;
+    change.files.iter_mut().for_each(|file| file.is_unapplied = is_unapplied);
+    Ok(Some(StoredChange { change, files }))
 }
 
-pub(super) fn read(root: &Path, path: &str) -> Result<(Change, Vec<u8>), Damage> {
-    let damage = |cause: String| Damage { path: path.into(), cause };
-    let file = absolute(root, path);
-    if !file.symlink_metadata().is_ok_and(|it| it.is_file()) {
+/// `None` if there is no such file, or if it is local state of another account.
+pub(super) fn read(layout: &Layout, path: &str) -> Result<Option<(Change, Vec<u8>)>, Damage> {
+    let owner = private_owner(path).filter(|it| is_principal_name(it)).map(String::from);
+    let damage = |cause: String| Damage { path: layout.shown(path), cause, owner: owner.clone() };
+    let file = layout.absolute(path);
+    let Ok(found) = file.symlink_metadata() else { return Ok(None) };
+    if !found.is_file() {
         return Err(damage("it is not a regular file".into()));
     }
-    let bytes = fs::read(file).map_err(|error| damage(crate::workspace::cause(&error)))?;
-    let mut change = parse(&bytes).map_err(damage)?;
-    change.owner = private_owner(path).filter(|it| is_principal_name(it)).map(String::from);
+    let bytes = match fs::read(file) {
+        Ok(bytes) => bytes,
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(None),
+        Err(error)
+            if error.kind() == std::io::ErrorKind::PermissionDenied && Layout::is_local(path) =>
+        {
+            return Ok(None);
+        }
+        Err(error) => return Err(damage(crate::workspace::cause(&error))),
+    };
+    let change = parse(&bytes).map_err(damage)?;
     if !is_change_id(&change.id) || !path.ends_with(&format!("/{}.json", change.id)) {
         return Err(damage("its name is not the `id` in it".into()));
     }
-    let is_in_inbox = path == Home(change.owner.clone()).waiting_path(&change.id);
-    if is_in_inbox != change.is_pending() && !path.starts_with(WITHHELD) {
+    let is_entry = !Layout::is_local(path) && change.format > 1;
+    let fits = match is_inbox(wikic_compiler::paths::folder_of(path)) {
+        true if is_entry => change.status == ChangeStatus::Unconfirmed && !change.was_held,
+        true => change.is_pending(),
+        false => !change.is_pending() || path.starts_with(WITHHELD),
+    };
+    if !fits {
         return Err(damage("its `status` does not fit its folder".into()));
     }
     if change.files.iter().any(|file| file.paths().next().is_none()) {
         return Err(damage("one of its files has no path".into()));
     }
-    Ok((change, bytes))
+    Ok(Some((Change { owner, ..change }, bytes)))
 }
 
-fn parse(bytes: &[u8]) -> Result<Change, String> {
+pub(super) fn is_inbox(folder: &str) -> bool {
+    folder.ends_with("inbox")
+}
+
+pub(super) fn parse(bytes: &[u8]) -> Result<Change, String> {
     #[derive(serde::Deserialize)]
     struct Header {
         format: u32,
@@ -140,7 +226,12 @@ fn parse(bytes: &[u8]) -> Result<Change, String> {
     }
 }
 
-pub(super) fn names_in(folder: &Path) -> BTreeSet<String> {
+/// The names of the records in a folder.
+pub(super) fn records_in(folder: &Path) -> impl Iterator<Item = String> + use<> {
+    names_in(folder).into_iter().filter(|name| name.ends_with(".json") && !name.starts_with('.'))
+}
+
+fn names_in(folder: &Path) -> BTreeSet<String> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
 }

@@ -1,35 +1,27 @@
-//! A file's texts before and after a change, kept as the later text and the lines that differ.
+//! A file's texts before and after a change, from the lines that differ.
 
 use serde::{Deserialize, Serialize};
-use similar::{DiffTag, DiffableStr};
+use similar::DiffableStr;
 use wikic_compiler::Content;
-use wikic_compiler::text::Encoding;
+use wikic_compiler::text::{Encoding, with_line_ending};
 
 use super::FileRecord;
+use super::hunks::{self, Hunk};
 use crate::hash::file_hash;
 use crate::write::FileChange;
 
-/// A longer note is recorded by its hunks alone, and can be undone only while it is unchanged.
-const LONGEST_KEPT_TEXT: usize = 1 << 20;
+/// A longer note is recorded by its hunks alone, so that a record grows with the edit.
+const LONGEST_KEPT_TEXT: usize = 8 << 10;
 
-/// Lines keep their endings, so that the texts come back byte for byte.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Undo {
+pub(super) struct Undo {
     #[serde(with = "EncodingName")]
-    pub encoding: Encoding,
+    encoding: Encoding,
     /// Empty for a new file.
-    pub hunks: Vec<Hunk>,
-    /// The whole text afterwards: the base from which to tell this change from later ones.
+    hunks: Vec<Hunk>,
+    /// The lines of the whole text afterwards, which show every later edit of it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub text: Option<Vec<String>>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Hunk {
-    /// Where `added` starts in the text afterwards, from 1.
-    pub line: usize,
-    pub removed: Vec<String>,
-    pub added: Vec<String>,
+    text: Option<Vec<String>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -45,6 +37,33 @@ enum EncodingName {
     Utf16Be,
 }
 
+/// Why a record does not give a file's texts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum NoText {
+    Damaged,
+    Purged,
+    NotInGit,
+    /// The note is not recorded whole, and the place of the change in it cannot be found.
+    PlaceLost,
+}
+
+impl NoText {
+    pub fn cause(self) -> &'static str {
+        match self {
+            NoText::Damaged => {
+                "the recorded text does not match its hash, so the record has been edited"
+            }
+            NoText::Purged => "its text has been purged",
+            NoText::NotInGit => {
+                "it is recorded on the clone where it was made, and git here does not have the text just before and after it"
+            }
+            NoText::PlaceLost => {
+                "later edits collide with it: the lines that it changed, and those around them, are no longer there"
+            }
+        }
+    }
+}
+
 impl Undo {
     pub(super) fn of(file: &FileChange) -> Option<Undo> {
         let ((Content::Text { encoding, .. }, _) | (_, Content::Text { encoding, .. })) =
@@ -52,90 +71,123 @@ impl Undo {
         else {
             return None;
         };
-        let diff = file.line_diff();
-        let old = |range: std::ops::Range<usize>| {
-            range.filter_map(|it| diff.old_slice(it)).map(String::from).collect()
-        };
-        let new = |range: std::ops::Range<usize>| {
-            range.filter_map(|it| diff.new_slice(it)).map(String::from).collect()
-        };
-        let mut hunks = Vec::new();
-        let mut line = 0;
-        for operation in diff.ops() {
-            let (tag, removed, added) = operation.as_tag_tuple();
-            let start = line;
-            line += added.len();
-            if tag != DiffTag::Equal && file.from.is_some() {
-                hunks.push(Hunk { line: start + 1, removed: old(removed), added: new(added) });
-            }
+        let [before, after] = file.texts();
+        let mut hunks =
+            if file.from.is_some() { hunks::between(before, after) } else { Vec::new() };
+        if file.from.is_some() && after.len() > LONGEST_KEPT_TEXT {
+            hunks::add_places(&mut hunks, after);
+            return Some(Undo { encoding: *encoding, hunks, text: None });
         }
-        let is_kept = file.from.is_none() || file.texts()[1].len() <= LONGEST_KEPT_TEXT;
-        Some(Undo { encoding: *encoding, hunks, text: is_kept.then(|| new(0..line)) })
-    }
-
-    pub(super) fn holds_secret(&self) -> bool {
-        let hunks = self.hunks.iter().flat_map(|hunk| hunk.removed.iter().chain(&hunk.added));
-        let text: String = hunks.chain(self.text.iter().flatten()).map(String::as_str).collect();
-        !crate::write::secrets::kinds_in(&text).is_empty()
-    }
-
-    /// The text on the other side of the change. Nothing if the hunks do not fit.
-    fn across(&self, text: &str, is_forward: bool) -> Option<String> {
-        let lines = text.tokenize_lines();
-        let (mut other, mut next, mut shift) = (String::new(), 0, 0isize);
-        for hunk in &self.hunks {
-            let (old, new) = if is_forward {
-                (&hunk.removed, &hunk.added)
-            } else {
-                (&hunk.added, &hunk.removed)
-            };
-            let start = hunk.line.checked_sub(1)?.checked_add_signed(shift)?;
-            other.extend(lines.get(next..start)?.iter().copied());
-            other.extend(new.iter().map(String::as_str));
-            next = start + old.len();
-            if is_forward {
-                shift += old.len() as isize - new.len() as isize;
-            }
-        }
-        other.extend(lines.get(next..)?.iter().copied());
-        Some(other)
+        let text = match after.len() > LONGEST_KEPT_TEXT {
+            true => vec![after.to_owned()],
+            false => after.tokenize_lines().into_iter().map(String::from).collect(),
+        };
+        Some(Undo { encoding: *encoding, hunks, text: Some(text) })
     }
 }
 
 impl FileRecord {
-    /// The file's content before and after the change, or why the record no longer gives them.
-    /// `present` stands in for a text that was too long to keep.
-    pub fn versions(&self, present: &Content) -> Result<[Content; 2], &'static str> {
-        const DAMAGED: &str =
-            "the recorded text does not match its hash, so the record has been edited";
-        let Some(undo) = &self.undo else {
-            return match self.hash_before == self.hash_after {
-                true => Ok([present.clone(), present.clone()]),
-                false => Err(
-                    "the text holds a credential, and is recorded only on the machine that wrote it",
-                ),
-            };
+    /// The file's content before and after the change. For a long note that has changed since, they
+    /// are `present` with only the changed places as they were: see [`FileRecord::has_left`].
+    pub fn versions(&self, present: &Content) -> Result<[Content; 2], NoText> {
+        let Some(undo) = &self.undo else { return self.versions_without_undo(present) };
+        let contents = |[before, after]: [String; 2]| {
+            [(&self.from, before), (&self.to, after)].map(|(path, text)| match path {
+                Some(_) => Content::Text { text: text.into(), encoding: undo.encoding },
+                None => Content::Missing,
+            })
         };
-        let hash = |content: &Content| content.to_bytes().map(|bytes| file_hash(&bytes));
-        let after = match (&undo.text, present.text()) {
-            (Some(lines), _) => lines.concat(),
-            (None, Some(text)) if hash(present) == self.hash_after => text.to_string(),
-            (None, Some(text)) if hash(present) == self.hash_before => {
-                undo.across(text, true).ok_or(DAMAGED)?
-            }
-            _ => {
-                return Err(
-                    "the note is over 1 MiB, so it is not recorded whole, and it has changed since",
-                );
-            }
+        let after = if let Some(lines) = &undo.text {
+            lines.concat()
+        } else if let Some(after) = with_hash(present, &self.hash_after) {
+            after.shown_text().to_owned()
+        } else if let Some(before) = with_hash(present, &self.hash_before) {
+            hunks::across(&undo.hunks, before.shown_text(), true).ok_or(NoText::Damaged)?
+        } else {
+            let texts =
+                present.text().and_then(|it| hunks::set_into(&undo.hunks, it, self.is_unapplied));
+            return texts.map(contents).ok_or(NoText::PlaceLost);
         };
-        let before = undo.across(&after, false).ok_or(DAMAGED)?;
-        let versions = [(&self.from, before), (&self.to, after)].map(|(path, text)| match path {
-            Some(_) => Content::Text { text: text.into(), encoding: undo.encoding },
-            None => Content::Missing,
-        });
-        let is_whole =
-            hash(&versions[0]) == self.hash_before && hash(&versions[1]) == self.hash_after;
-        is_whole.then_some(versions).ok_or(DAMAGED)
+        let before = hunks::across(&undo.hunks, &after, false).ok_or(NoText::Damaged)?;
+        let versions = contents([before, after]);
+        if hash_of(&versions[0]) != self.hash_before || hash_of(&versions[1]) != self.hash_after {
+            return Err(NoText::Damaged);
+        }
+        Ok(versions)
     }
+
+    /// Whether the change left the file with this content. Git may have given it other line endings.
+    pub fn has_left(&self, content: &Content) -> bool {
+        with_hash(content, &self.hash_after).is_some()
+    }
+
+    /// Whether the change found the file with this content, likewise.
+    pub fn has_found(&self, content: &Content) -> bool {
+        with_hash(content, &self.hash_before).is_some()
+    }
+
+    /// The lines that it removed and those that it added, to show where `versions` fails.
+    pub fn changed_lines(&self) -> Option<[String; 2]> {
+        let hunks = &self.undo.as_ref()?.hunks;
+        let removed = hunks.iter().flat_map(|hunk| &hunk.removed).map(String::as_str).collect();
+        Some([removed, hunks.iter().flat_map(|hunk| &hunk.added).map(String::as_str).collect()])
+    }
+
+    /// For undoing two changes together when git has no commit between them: this record comes to
+    /// stand for both, and the `later` one only for its move. Gives whether that was so.
+    pub fn absorb(&mut self, later: &mut FileRecord) -> bool {
+        let is_next = later.hash_before == self.hash_after && later.to.is_some();
+        if !is_next || !self.lacks_text() || !later.lacks_text() || later.from_git[0].is_some() {
+            return false;
+        }
+        (self.hash_after, self.from_git[1]) = (later.hash_after.clone(), later.from_git[1].clone());
+        later.hash_before = later.hash_after.clone();
+        true
+    }
+
+    /// Whether its texts have to come from git.
+    pub(super) fn lacks_text(&self) -> bool {
+        self.undo.is_none() && self.hash_before != self.hash_after && !self.is_purged
+    }
+
+    fn versions_without_undo(&self, present: &Content) -> Result<[Content; 2], NoText> {
+        if self.hash_before == self.hash_after {
+            return Ok([present.clone(), present.clone()]);
+        }
+        if self.is_purged {
+            return Err(NoText::Purged);
+        }
+        let version = |index: usize, hash: &Option<String>| match hash {
+            Some(_) => self.from_git[index].clone().or_else(|| with_hash(present, hash)),
+            None => Some(Content::Missing),
+        };
+        let [before, after] = [version(0, &self.hash_before), version(1, &self.hash_after)];
+        before.zip(after).map(Into::into).ok_or(NoText::NotInGit)
+    }
+}
+
+pub(super) fn hash_of(content: &Content) -> Option<String> {
+    content.to_bytes().map(|bytes| file_hash(&bytes))
+}
+
+/// The content with the line endings that give it a wanted hash: its own, or those that git
+/// converts to.
+pub(super) fn spelled_as(
+    content: &Content,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Option<(String, Content)> {
+    let Content::Text { text, encoding } = content else { return None };
+    let converted = ["\n", "\r\n"].into_iter().map(|ending| Content::Text {
+        text: with_line_ending(text, ending).into(),
+        encoding: *encoding,
+    });
+    let others = converted.filter(|it| it != content);
+    let mut spellings =
+        [content.clone()].into_iter().chain(others).filter_map(|it| Some((hash_of(&it)?, it)));
+    spellings.find(|(hash, _)| is_wanted(hash))
+}
+
+fn with_hash(content: &Content, hash: &Option<String>) -> Option<Content> {
+    let hash = hash.as_deref()?;
+    Some(spelled_as(content, |it| it == hash)?.1)
 }

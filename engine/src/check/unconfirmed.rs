@@ -6,7 +6,7 @@ use wikic_compiler::{Content, paths};
 
 use super::{FileReport, Report};
 use crate::changes::{ChangeIndex, Damage};
-use crate::view::Inbox;
+use crate::view::InboxCache;
 use crate::workspace::Workspace;
 
 /// Leaves the files of the report unsorted.
@@ -16,7 +16,7 @@ pub(super) fn add_to(report: &mut Report, workspace: &Workspace, selection: &[St
     if !config.may_report(&UNCONFIRMED) {
         return;
     }
-    let inbox = Inbox::read(workspace, &ChangeIndex::default());
+    let inbox = InboxCache::default().current(workspace, &ChangeIndex::default());
     let severity_at = |path: &str| {
         let is_selected = selection.iter().any(|it| paths::strip_folder(path, it).is_some());
         config.severity(&UNCONFIRMED, path).filter(|_| is_selected)
@@ -25,7 +25,7 @@ pub(super) fn add_to(report: &mut Report, workspace: &Workspace, selection: &[St
         report.files.iter().enumerate().map(|(index, it)| (it.path.clone(), index)).collect();
     let mut in_inbox = Vec::new();
     for (path, changes) in &inbox.by_path {
-        let applied = changes.iter().rev().filter(|it| !it.was_held && it.owner.is_none());
+        let applied = changes.iter().filter(|it| !it.was_held && it.owner.is_none());
         let Some(file) = snapshot.file(path) else {
             // The agent's text may be under another name now.
             let message = format!(
@@ -54,13 +54,15 @@ pub(super) fn add_to(report: &mut Report, workspace: &Workspace, selection: &[St
             }
         }
     }
-    in_inbox.extend(inbox.damaged.into_iter().map(|Damage { path, cause }| {
-        (
-            path,
-            format!("this change cannot be read: {cause}"),
-            "mend the file, or restore it from git",
-        )
-    }));
+    in_inbox.extend(inbox.damaged.iter().filter(|it| it.owner.is_none()).cloned().map(
+        |Damage { path, cause, .. }| {
+            (
+                path,
+                format!("this change cannot be read: {cause}"),
+                "mend the file, or restore it from git",
+            )
+        },
+    ));
     in_inbox.sort();
     for (path, message, help) in in_inbox {
         let Some(severity) = severity_at(&path) else { continue };

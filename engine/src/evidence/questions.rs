@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::claim::KEY;
 use super::source::shortened_line;
 use crate::replace::{Owner, replace_file};
-use crate::state::{create_state_folder, open_state_file, random_hex};
+use crate::state::{Layout, random_hex};
 use crate::view::{Backing, Entity, View};
 
 /// The most that a question adds to an answer.
@@ -155,23 +155,20 @@ fn wording(entity: &Entity<'_>) -> String {
 }
 
 impl QuestionBook {
-    /// The workspace's root, and the folder under `.wikic/` of the caller's person.
-    pub fn place(view: &View<'_>) -> Option<(PathBuf, String)> {
-        view.person_asked().map(|(root, person)| (root.into(), format!("private/{person}")))
+    /// The folder in local state of the caller's person.
+    pub fn place(view: &View<'_>) -> Option<(Layout, String)> {
+        view.person_asked().map(|(layout, person)| (layout.clone(), format!("private/{person}")))
     }
 
     pub fn open<E: Into<io::Error>>(
-        place: Option<(PathBuf, String)>,
+        place: Option<(Layout, String)>,
         take: fn(&File) -> Result<(), E>,
     ) -> io::Result<QuestionBook> {
-        let (root, folder) = &place.ok_or(io::ErrorKind::PermissionDenied)?;
-        let lock = open_state_file(
-            root,
-            &format!("{folder}/questions.lock"),
-            File::options().write(true),
-        )?;
+        let (layout, folder) = &place.ok_or(io::ErrorKind::PermissionDenied)?;
+        let lock = layout
+            .open_local_file(&format!("{folder}/questions.lock"), File::options().write(true))?;
         take(&lock).map_err(Into::into)?;
-        let file = create_state_folder(root, folder)?.join("questions.json");
+        let file = layout.create_local_folder(folder)?.join("questions.json");
         let state = match fs::read(&file) {
             Ok(bytes) => State::read(&bytes)?,
             Err(error) if error.kind() == io::ErrorKind::NotFound => State {

@@ -8,7 +8,8 @@ use wikic_compiler::paths;
 use wikic_compiler::text::excerpt;
 
 use super::{PlannedMem, folder_name, mem_name, pinned};
-use crate::workspace::{absolute, read_text};
+use crate::state::below;
+use crate::workspace::read_text;
 
 const MOUNTS: &str = ".memstead/state/mounts.json";
 const MEM_CONFIG: &str = ".memstead/config.json";
@@ -118,9 +119,7 @@ fn mounted_mem(folder: &Path, mount: Mount, notes: &mut Vec<String>) -> Option<P
     }
     let inside = Path::new(path).strip_prefix(folder).unwrap_or(Path::new(path));
     let relative = paths::join("", &inside.to_string_lossy().replace('\\', "/"));
-    if inside.has_root()
-        || paths::leaves_workspace(&relative)
-        || !absolute(folder, &relative).is_dir()
+    if inside.has_root() || paths::leaves_workspace(&relative) || !below(folder, &relative).is_dir()
     {
         notes.push(format!(
             "left out the mem `{shown}`: `{}` is not a folder in this one",
@@ -167,7 +166,7 @@ fn schemas_of_pin(
 
 /// `None` if the file is absent, and with a note if it is there but cannot be understood.
 fn read_json<T: DeserializeOwned>(folder: &Path, path: &str, notes: &mut Vec<String>) -> Option<T> {
-    absolute(folder, path).symlink_metadata().ok()?;
+    below(folder, path).symlink_metadata().ok()?;
     let parsed = read_text(folder, path)
         .and_then(|it| serde_json::from_str(&it).map_err(|it| it.to_string()));
     parsed.map_err(|cause| notes.push(format!("cannot read `{path}`: {cause}"))).ok()

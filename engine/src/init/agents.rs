@@ -9,7 +9,8 @@ use wikic_compiler::text::Encoding;
 
 use super::{FileOutcome, InitError, create_file};
 use crate::replace::{Owner, replace_file};
-use crate::workspace::{absolute, read_content, text_of};
+use crate::state::below;
+use crate::workspace::{read_content, text_of};
 
 const SERVER: &str = "wikic";
 
@@ -75,7 +76,7 @@ impl ConfigEdit {
         match self.outcome {
             FileOutcome::Created => create_file(folder, self.path, &self.bytes)?,
             FileOutcome::Extended => {
-                replace_file(&absolute(folder, self.path), &self.bytes, Owner::User)
+                replace_file(&below(folder, self.path), &self.bytes, Owner::User)
                     .map_err(|error| InitError::writing(self.path, &error))?
             }
             FileOutcome::Kept => {}

@@ -15,7 +15,8 @@ use wikic_compiler::text::{excerpt, slug};
 pub use agents::Agent;
 pub use note::{NewNote, mem_named, new_note, note_path};
 
-use crate::workspace::{self, absolute, cause};
+use crate::state::below;
+use crate::workspace::{self, cause};
 
 /// Writes `wikic.toml` in `folder` unless there is one, and adds the server to the agents' configs.
 /// Everything is checked before anything is written.
@@ -197,7 +198,7 @@ fn mem_name(wanted: &str) -> String {
 
 /// Fails if anything is at the path already. A file that could not be filled is removed again.
 fn create_file(root: &Path, path: &str, bytes: &[u8]) -> Result<(), InitError> {
-    let target = absolute(root, path);
+    let target = below(root, path);
     let create = || {
         target.parent().map(fs::create_dir_all).transpose()?;
         let mut file = OpenOptions::new().write(true).create_new(true).open(&target)?;

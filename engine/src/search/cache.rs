@@ -16,11 +16,12 @@ const TEMPORARY_PREFIX: &str = "unfinished-";
 /// A folder of segment files, each named by its checksum and never changed.
 pub(super) struct Cache {
     folder: PathBuf,
+    pub(super) is_writable: bool,
 }
 
 impl Cache {
-    pub(super) fn new(folder: &Path) -> Cache {
-        Cache { folder: folder.to_owned() }
+    pub(super) fn new(folder: &Path, is_writable: bool) -> Cache {
+        Cache { folder: folder.to_owned(), is_writable }
     }
 
     /// Every sound segment with its file, the largest first. Damaged files are removed.
@@ -56,7 +57,9 @@ impl Cache {
 
     /// Safe while other processes use the segment, since they hold it in memory.
     pub(super) fn remove(&self, file: &Path) {
-        if let Err(error) = fs::remove_file(file) {
+        if self.is_writable
+            && let Err(error) = fs::remove_file(file)
+        {
             tracing::debug!(%error, file = %file.display(), "cannot remove a search segment");
         }
     }

@@ -70,7 +70,15 @@ const SMALLEST_SAVED_BATCH: usize = 64;
 impl SearchIndex {
     /// An index that starts from, and saves to, a cache in this folder.
     pub fn open(cache_folder: &Path) -> SearchIndex {
-        let cache = Cache::new(cache_folder);
+        SearchIndex::with_cache(Cache::new(cache_folder, true))
+    }
+
+    /// An index that starts from a cache, and leaves it as it is.
+    pub fn open_read_only(cache_folder: &Path) -> SearchIndex {
+        SearchIndex::with_cache(Cache::new(cache_folder, false))
+    }
+
+    fn with_cache(cache: Cache) -> SearchIndex {
         let mut index = SearchIndex::default();
         for (segment, file) in cache.load() {
             index.add_segment(segment, Some(file));
@@ -101,7 +109,7 @@ impl SearchIndex {
         let retired = self.retire_segments(&mut missing);
         let replaces_file = retired.iter().any(|old| old.live_count > 0 && old.file.is_some());
         let saves = is_first || replaces_file || missing.len() >= SMALLEST_SAVED_BATCH;
-        let cache = self.cache.as_ref().filter(|_| saves);
+        let cache = self.cache.as_ref().filter(|cache| saves && cache.is_writable);
 
         let read = reader_of(&Vec::from_iter(missing.iter().map(|(key, _)| *key)));
         let batch_size = missing.len().div_ceil(missing.len().div_ceil(LARGEST_SEGMENT).max(1));

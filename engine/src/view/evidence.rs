@@ -1,7 +1,5 @@
 //! What backs an entity, and whether it still holds.
 
-use std::path::Path;
-
 use jiff::Timestamp;
 use serde::Serialize;
 use wikic_compiler::config::{EvidenceConfig, private_owner};
@@ -14,6 +12,7 @@ use super::{ARCHIVED_FIELD, Entity, Mem, ReviewStatus, View};
 use crate::evidence::claim::SOURCE;
 use crate::evidence::source::{KIND, LINK, TIMESTAMP, stored_text};
 use crate::search::{Condition, Filter};
+use crate::state::Layout;
 
 /// The review state, with what `auto` means for a quoted entity spelled out.
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -146,9 +145,9 @@ impl View<'_> {
         &self.snapshot.config().evidence
     }
 
-    /// The workspace's root, and the person whom the caller is or acts for.
-    pub(crate) fn person_asked(&self) -> Option<(&Path, &str)> {
-        Some((self.workspace.root(), self.access.owner()?))
+    /// The workspace's layout, and the person whom the caller is or acts for.
+    pub(crate) fn person_asked(&self) -> Option<(&Layout, &str)> {
+        Some((self.workspace.layout(), self.access.owner()?))
     }
 }
 

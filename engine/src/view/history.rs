@@ -46,7 +46,8 @@ struct ChangedEntity {
 impl View<'_> {
     /// The newest first, and the records that could not be read.
     pub(crate) fn changes(&self) -> (Vec<Arc<Change>>, Vec<Damage>) {
-        let Listing { mut changes, mut damaged } = self.indexes.changes.all(self.workspace.root());
+        let Listing { mut changes, mut damaged } =
+            self.indexes.changes.all(self.workspace.layout());
         changes.retain(|change| self.may_see_change(change));
         damaged.retain(|damage| self.may_see_damage(damage));
         (changes, damaged)
@@ -57,7 +58,7 @@ impl View<'_> {
     }
 
     pub(crate) fn may_see_damage(&self, damage: &Damage) -> bool {
-        self.is_own(private_owner(&damage.path))
+        self.is_own(damage.owner.as_deref())
     }
 
     fn is_own(&self, owner: Option<&str>) -> bool {

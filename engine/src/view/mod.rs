@@ -12,6 +12,7 @@ mod evidence;
 mod grants;
 mod hierarchy;
 mod history;
+mod inbox;
 mod lookup;
 mod names;
 mod planned;
@@ -38,13 +39,14 @@ pub(crate) use edges::{Cluster, Edge};
 pub(crate) use entity::{Entity, Node};
 pub(crate) use evidence::{Adopted, Backing, SourceSummary};
 pub(crate) use history::ChangeSummary;
+pub(crate) use inbox::{Inbox, InboxCache};
 pub(crate) use names::Namesake;
 pub(crate) use proposal::{Proposal, ProposalKeys};
 pub(crate) use record::{ARCHIVED_FIELD, SESSION_FIELD};
-pub(crate) use review::{Inbox, Review, ReviewStatus};
+pub(crate) use review::{Review, ReviewStatus};
 pub use review::{Waiting, is_generated, is_persons_work};
 pub(crate) use scope::{Reach, ReadScope};
-pub(crate) use searcher::{LazyIndex, Searcher};
+pub(crate) use searcher::{CacheUse, LazyIndex, Searcher};
 pub(crate) use shelves::{Kind, is_free_text, is_in_force};
 pub(crate) use similar::{Similar, Suggestion};
 pub(crate) use standing::Confidence;
@@ -68,7 +70,7 @@ pub(crate) struct View<'a> {
     open_mems: Vec<OnceCell<bool>>,
     /// The files whose text the caller has written in the plan that this view tries out.
     authored: FxHashSet<FileId>,
-    inbox: OnceCell<Inbox>,
+    inbox: OnceCell<std::sync::Arc<Inbox>>,
     trail: OnceCell<crate::changes::Trail>,
     /// The address of the review pages, if a server is known.
     server: OnceCell<Option<String>>,
@@ -79,6 +81,7 @@ pub(crate) struct View<'a> {
 pub(crate) struct Indexes {
     pub(crate) search: LazyIndex,
     pub(crate) changes: ChangeIndex,
+    inbox: InboxCache,
     derived: derived::DerivedIndexes,
 }
 
@@ -86,6 +89,7 @@ impl Indexes {
     /// For a workspace that has been opened anew, and counts its revisions from the start.
     pub(crate) fn reset(&self) {
         self.search.reset();
+        self.inbox.reset();
         self.derived.reset();
     }
 

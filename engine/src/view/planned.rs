@@ -17,7 +17,7 @@ impl View<'_> {
     pub(crate) fn own_changes(&self, is_wanted: impl Fn(&Change) -> bool) -> Vec<Arc<Change>> {
         let credit = self.caller().credit();
         let is_own = |change: &Change| change.by.split('/').next() == credit.split('/').next();
-        let mut changes = self.indexes.changes.all(self.workspace.root()).changes;
+        let mut changes = self.indexes.changes.all(self.workspace.layout()).changes;
         changes.retain(|change| is_wanted(change) && is_own(change));
         changes
     }

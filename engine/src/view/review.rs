@@ -2,17 +2,15 @@
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Serialize, Serializer};
 use wikic_compiler::syntax::{Document, Node};
 use wikic_compiler::text::{excerpt, fold};
 
-use super::{Entity, View};
+use super::{Entity, Inbox, View};
 use crate::approval::{DEFAULT_PORT, change_route, entity_route, running_server};
 use crate::caller::credits_person;
-use crate::changes::{self, Change, ChangeIndex, ChangeStatus, Damage, StoredChange, Trail};
+use crate::changes::{Change, ChangeStatus, Damage, StoredChange, Trail};
 use crate::refusal::{Code, Refusal};
-use crate::workspace::Workspace;
 
 #[derive(Serialize)]
 pub(crate) struct Review {
@@ -53,43 +51,6 @@ pub(crate) struct Approval {
     approval_command: Option<&'static str>,
 }
 
-/// All that waits, whoever may see it.
-pub(crate) struct Inbox {
-    changes: Vec<Arc<Change>>,
-    pub(crate) damaged: Vec<Damage>,
-    /// The changes of each file, by where it is now, the newest first.
-    pub(crate) by_path: FxHashMap<String, Vec<Arc<Change>>>,
-    /// The folded paths at which held changes would put a file.
-    reserved: FxHashSet<String>,
-}
-
-impl Inbox {
-    pub(crate) fn read(workspace: &Workspace, index: &ChangeIndex) -> Inbox {
-        let (listing, snapshot) = (index.inbox(workspace.root()), workspace.snapshot());
-        let subjects = || {
-            let changes = listing.changes.iter();
-            changes.flat_map(|change| change.authored().map(move |file| (change, file)))
-        };
-        let present =
-            || subjects().filter_map(|(change, file)| Some((change, change.path_after(file)?)));
-        let trail = match present().all(|(_, path)| snapshot.file(path).is_some()) {
-            true => Trail::new(&listing.changes),
-            false => Trail::new(&index.all(workspace.root()).changes),
-        };
-        let mut by_path = FxHashMap::<_, Vec<_>>::default();
-        for (change, path) in present() {
-            by_path
-                .entry(trail.find(&snapshot, path, &change.id).into())
-                .or_default()
-                .push(change.clone());
-        }
-        let arrivals = subjects().filter(|(change, file)| change.was_held && file.from != file.to);
-        let reserved =
-            arrivals.filter_map(|(_, file)| Some(fold(file.to.as_ref()?).into())).collect();
-        Inbox { changes: listing.changes, damaged: listing.damaged, by_path, reserved }
-    }
-}
-
 impl View<'_> {
     pub(crate) fn review(&self, entity: &Entity<'_>) -> Review {
         let waiting = Vec::from_iter(self.pending_of(entity));
@@ -107,11 +68,11 @@ impl View<'_> {
 
     /// The inbox, the newest first, without undo texts.
     pub(crate) fn pending(&self) -> Vec<Arc<Change>> {
-        self.inbox().changes.iter().filter(|it| self.may_see_change(it)).cloned().collect()
+        self.inbox().changes.iter().rev().filter(|it| self.may_see_change(it)).cloned().collect()
     }
 
     pub(crate) fn pending_of(&self, entity: &Entity<'_>) -> impl Iterator<Item = &Arc<Change>> {
-        let changes = self.inbox().by_path.get(entity.path()).into_iter().flatten();
+        let changes = self.inbox().by_path.get(entity.path()).into_iter().flatten().rev();
         changes.filter(|change| change.owner.is_none() || self.may_see_change(change))
     }
 
@@ -146,27 +107,30 @@ impl View<'_> {
     pub(crate) fn stored_change(&self, id: &str) -> Result<StoredChange, Refusal> {
         let unknown =
             || Refusal::new(Code::ChangeNotFound, format!("there is no change `{}`", excerpt(id)));
-        match changes::load(self.workspace.root(), id).ok_or_else(unknown)? {
-            Ok(stored) => {
-                Some(stored).filter(|it| self.may_see_change(&it.change)).ok_or_else(unknown)
-            }
+        match self.indexes.changes.load(self.workspace.layout(), id) {
+            Ok(stored) => stored.filter(|it| self.may_see_change(&it.change)).ok_or_else(unknown),
             Err(damage) if self.may_see_damage(&damage) => Err(damage.into()),
             Err(_) => Err(unknown()),
         }
     }
 
+    /// Completes the record of a change that was made on another clone, as far as git can.
+    pub(crate) fn find_texts_in_git(&self, change: &mut Change) {
+        change.find_texts_in_git(self.workspace.layout());
+    }
+
     pub(crate) fn inbox(&self) -> &Inbox {
-        self.inbox.get_or_init(|| Inbox::read(self.workspace, &self.indexes.changes))
+        self.inbox.get_or_init(|| self.indexes.inbox.current(self.workspace, &self.indexes.changes))
     }
 
     pub(crate) fn trail(&self) -> &Trail {
         self.trail
-            .get_or_init(|| Trail::new(&self.indexes.changes.all(self.workspace.root()).changes))
+            .get_or_init(|| Trail::new(&self.indexes.changes.all(self.workspace.layout()).changes))
     }
 
     fn approval(&self, route: &str) -> Approval {
         let configured = || self.snapshot.config().review.url.clone();
-        let find = || configured().or_else(|| running_server(self.workspace.root()));
+        let find = || configured().or_else(|| running_server(self.workspace.layout()));
         let server = self.server.get_or_init(find);
         let address = server.clone().unwrap_or_else(|| format!("http://127.0.0.1:{DEFAULT_PORT}"));
         Approval {
@@ -178,10 +142,10 @@ impl View<'_> {
 }
 
 impl From<Damage> for Refusal {
-    fn from(Damage { path, cause }: Damage) -> Refusal {
+    fn from(Damage { path, cause, .. }: Damage) -> Refusal {
         Refusal::new(Code::DamagedRecord, format!("cannot read `{path}`: {cause}"))
             .with_detail("path", path)
-            .with_remedy("mend the file, or restore it from git; nothing has been changed")
+            .with_remedy("mend the file, restore it or delete it; nothing has been changed")
     }
 }
 

@@ -11,7 +11,7 @@ use crate::refusal::{Code, Refusal};
 use crate::search::{
     IndexError, IndexSummary, Key, Matches, Query, SearchIndex, Selection, Shortlist, Stamp,
 };
-use crate::state::{create_state_folder, has_state_folder};
+use crate::state::below;
 
 /// Raise the number with every change to the stored form, to how text becomes terms, or to what a
 /// record holds. Each version of the program then keeps to its own files.
@@ -21,13 +21,22 @@ const CACHE_FOLDER: &str = "cache/search-1";
 #[derive(Default)]
 pub(crate) struct LazyIndex {
     indexed: RwLock<Indexed>,
-    needs_existing_cache: bool,
+    cache_use: CacheUse,
+}
+
+/// What an index does with the cache in local state.
+#[derive(Clone, Copy, Default)]
+pub(crate) enum CacheUse {
+    #[default]
+    Always,
+    /// It stays in memory unless the workspace has a cache already.
+    IfPresent,
+    ReadOnly,
 }
 
 impl LazyIndex {
-    /// Stays in memory unless the workspace has a cache already.
-    pub(crate) fn without_new_cache() -> LazyIndex {
-        LazyIndex { needs_existing_cache: true, ..LazyIndex::default() }
+    pub(crate) fn new(cache_use: CacheUse) -> LazyIndex {
+        LazyIndex { cache_use, ..LazyIndex::default() }
     }
 
     pub(crate) fn reset(&self) {
@@ -88,13 +97,15 @@ impl View<'_> {
             }
             None => {
                 (index, files) = Default::default();
-                let root = self.workspace.root();
-                if !self.indexes.search.needs_existing_cache || has_state_folder(root, CACHE_FOLDER)
-                {
-                    match create_state_folder(root, CACHE_FOLDER) {
+                let layout = self.workspace.layout();
+                let folder = below(layout.local(), CACHE_FOLDER);
+                match self.indexes.search.cache_use {
+                    CacheUse::ReadOnly => index = SearchIndex::open_read_only(&folder),
+                    CacheUse::IfPresent if !folder.is_dir() => {}
+                    _ => match layout.create_local_folder(CACHE_FOLDER) {
                         Ok(folder) => index = SearchIndex::open(&folder),
                         Err(error) => cache_error = Some(error),
-                    }
+                    },
                 }
                 self.stamps(self.snapshot.entities(), &mut files)
             }

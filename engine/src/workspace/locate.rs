@@ -37,7 +37,10 @@ pub fn locate(current: &Path, path: &Path) -> Result<Located, LocateError> {
     let holding = |name: &str| folder.ancestors().find(|it| holds(it, name));
     let fallback = if folder != target && folder.starts_with(&current) { &current } else { folder };
     let root = ROOT_MARKS.into_iter().find_map(holding).unwrap_or(fallback);
-    Ok(Located { path: super::relative(root, &target).unwrap_or_default(), root: root.to_owned() })
+    Ok(Located {
+        path: crate::state::relative(root, &target).unwrap_or_default(),
+        root: root.to_owned(),
+    })
 }
 
 impl Located {

@@ -11,7 +11,7 @@ mod watch;
 mod tests;
 
 use std::collections::VecDeque;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -21,6 +21,7 @@ use wikic_compiler::{Disk, FileId, Project, Snapshot};
 
 use crate::check::FileReport;
 use crate::progress::Progress;
+use crate::state::Layout;
 use setup::Setup;
 
 pub use locate::{LocateError, Located, locate};
@@ -29,7 +30,7 @@ pub(crate) use setup::{read_content, read_text, text_of};
 pub use watch::{DiskChange, Watcher};
 
 pub struct Workspace {
-    root: PathBuf,
+    layout: Layout,
     setup: Setup,
     project: Project,
     /// An editor's unsaved texts, which win over the disk.
@@ -65,23 +66,25 @@ impl Workspace {
     /// fail: see `is_configured` and `setup_reports` for what is wrong with it.
     pub fn open(root: &Path, options: OpenOptions) -> Workspace {
         let buffers = FxHashMap::default();
-        let setup = Setup::load(root, &buffers, options.denied);
+        let layout = Layout::find(root);
+        let setup = Setup::load(&layout, &buffers, options.denied);
         let quiet = Progress::default();
         let progress = options.progress.unwrap_or(&quiet);
-        let mut listing = walk::list(root, &setup.settings.config, &[""]);
+        let mut listing = walk::list(&layout, &setup.settings.config, &[""]);
         listing.files.retain(|path| !options.is_shared_only || private_owner(path).is_none());
         progress.begin("reading", listing.files.len());
-        let disk = Arc::new(RealDisk(root.to_owned()));
+        let disk = Arc::new(RealDisk(layout.clone()));
         let reader = || {
-            let mut read = read::reader(root);
+            let mut read = read::reader(&layout);
             move |_, path: &str| {
                 progress.advance(1);
                 read(path)
             }
         };
+        let project = Project::load(setup.settings.clone(), disk, listing.files, reader);
         Workspace {
-            root: root.to_owned(),
-            project: Project::load(setup.settings.clone(), disk, listing.files, reader),
+            layout,
+            project,
             setup,
             buffers,
             unlisted: listing.unlisted,
@@ -92,7 +95,11 @@ impl Workspace {
     }
 
     pub fn root(&self) -> &Path {
-        &self.root
+        self.layout.root()
+    }
+
+    pub fn layout(&self) -> &Layout {
+        &self.layout
     }
 
     pub(crate) fn config(&self) -> &Config {
@@ -101,7 +108,7 @@ impl Workspace {
 
     /// Whether `wikic.toml` has been edited since it was read.
     pub(crate) fn is_config_outdated(&self) -> bool {
-        self.setup.sources.get(CONFIG_FILE) != Some(&read_content(&self.root, CONFIG_FILE))
+        self.setup.sources.get(CONFIG_FILE) != Some(&read_content(self.root(), CONFIG_FILE))
     }
 
     pub fn snapshot(&self) -> Snapshot<'_> {
@@ -146,56 +153,36 @@ impl Workspace {
     }
 
     pub fn absolute(&self, path: &str) -> PathBuf {
-        absolute(&self.root, path)
+        self.layout.absolute(path)
     }
 
-    /// The workspace path of an absolute one, if it lies under the root as the root is spelled.
+    /// The workspace path of an absolute one, if it lies under the root, or in local state, as
+    /// those are spelled.
     pub fn relative(&self, path: &Path) -> Option<String> {
-        relative(&self.root, path)
+        self.layout.relative(path)
     }
 }
 
 /// Whether a folder with no config holds any note.
 pub(crate) fn has_notes(root: &Path) -> bool {
     let config = wikic_compiler::config::Config::implicit("", None);
-    walk::list(root, &config, &[""]).files.iter().any(|path| wikic_compiler::paths::is_note(path))
+    walk::list(&Layout::find(root), &config, &[""])
+        .files
+        .iter()
+        .any(|path| wikic_compiler::paths::is_note(path))
 }
 
 /// The config of the workspace at `root`, or its faults, without reading any note.
 pub fn read_config(root: &Path) -> Result<Config, Vec<FileReport>> {
-    let setup = Setup::load(root, &FxHashMap::default(), Vec::new());
+    let setup = Setup::load(&Layout::find(root), &FxHashMap::default(), Vec::new());
     if setup.is_configured { Ok(setup.settings.config.clone()) } else { Err(setup.reports) }
 }
 
-pub(crate) fn absolute(root: &Path, path: &str) -> PathBuf {
-    let mut absolute = PathBuf::with_capacity(root.as_os_str().len() + path.len() + 1);
-    absolute.push(root);
-    absolute.extend(path.split('/').filter(|segment| !segment.is_empty()));
-    absolute
-}
-
-/// The root of the git repository that a folder lies in.
-fn repository_of(folder: &Path) -> Option<&Path> {
-    folder.ancestors().find(|it| it.join(".git").exists())
-}
-
-fn relative(root: &Path, path: &Path) -> Option<String> {
-    let mut relative = String::new();
-    for component in path.strip_prefix(root).ok()?.components() {
-        let Component::Normal(name) = component else { return None };
-        if !relative.is_empty() {
-            relative.push('/');
-        }
-        relative.push_str(&name.to_string_lossy());
-    }
-    Some(relative)
-}
-
-struct RealDisk(PathBuf);
+struct RealDisk(Layout);
 
 impl Disk for RealDisk {
     fn exists(&self, path: &str) -> bool {
-        absolute(&self.0, path).exists()
+        self.0.absolute(path).exists()
     }
 
     fn now(&self) -> jiff::Timestamp {

@@ -8,15 +8,15 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use wikic_compiler::{Content, MAX_FILE_BYTES, Project, paths};
 
-use super::absolute;
+use crate::state::Layout;
 
 /// A text that `known` has already is shared with it, so that memory never holds the notes twice.
 pub(super) fn read_all(
-    root: &Path,
+    layout: &Layout,
     files: Vec<Arc<str>>,
     known: &Project,
 ) -> Vec<(Arc<str>, Content)> {
-    let start = || (reader(root), known.snapshot());
+    let start = || (reader(layout), known.snapshot());
     let contents = files.into_par_iter().map_init(start, |(read, known), path| {
         let content = read(&path);
         let same = known.file(&path).map(|file| known.content(file)).filter(|it| **it == content);
@@ -26,16 +26,16 @@ pub(super) fn read_all(
 }
 
 /// Reads one file after another, by workspace path, through one buffer.
-pub(super) fn reader(root: &Path) -> impl FnMut(&str) -> Content {
+pub(super) fn reader(layout: &Layout) -> impl FnMut(&str) -> Content {
     let mut buffer = Vec::with_capacity(1 << 16);
-    move |path: &str| read_with(root, path, &mut buffer)
+    move |path: &str| read_with(layout, path, &mut buffer)
 }
 
-fn read_with(root: &Path, path: &str, buffer: &mut Vec<u8>) -> Content {
+fn read_with(layout: &Layout, path: &str, buffer: &mut Vec<u8>) -> Content {
     if !paths::is_note(path) {
         return Content::Attachment;
     }
-    match read_into(&absolute(root, path), buffer) {
+    match read_into(&layout.absolute(path), buffer) {
         Ok(()) => Content::from_bytes(buffer),
         // The walk replaced bytes of the name that are not Unicode, so it names no file.
         Err(_) if path.contains(char::REPLACEMENT_CHARACTER) => {

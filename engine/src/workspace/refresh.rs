@@ -1,7 +1,6 @@
 //! Bringing a workspace up to date with the disk and with an editor's buffers.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::sync::Arc;
 
 use wikic_compiler::config::private_owner;
@@ -11,7 +10,8 @@ use wikic_compiler::{Content, Project, paths};
 use super::read::read_all;
 use super::setup::Setup;
 use super::walk::{self, Admission};
-use super::{DiskChange, RealDisk, Update, Workspace, absolute};
+use super::{DiskChange, RealDisk, Update, Workspace};
+use crate::state::{Layout, below};
 
 const CHANGE_LOG_LENGTH: usize = 100_000;
 
@@ -40,7 +40,8 @@ impl Workspace {
         // A missing mem folder is a fault of the config that mends without an edit of it.
         let may_be_mended =
             !self.is_configured() && changed.iter().any(|it| self.absolute(it).is_dir());
-        if may_be_mended || (may_be_outdated && self.setup.is_outdated(&self.root, &self.buffers)) {
+        let is_outdated = may_be_outdated && self.setup.is_outdated(self.root(), &self.buffers);
+        if may_be_mended || is_outdated || self.is_layout_outdated() {
             return self.reload();
         }
 
@@ -54,6 +55,11 @@ impl Workspace {
         affected.sort_by_cached_key(|file| snapshot.path(*file));
         affected.dedup();
         Update::Files(affected)
+    }
+
+    /// Whether local state has moved since the workspace was read, as it does after a `git init`.
+    pub(crate) fn is_layout_outdated(&self) -> bool {
+        self.layout.refreshed() != self.layout
     }
 
     /// Lets an editor's text stand for a note or a setup file. `None` goes back to the disk.
@@ -78,7 +84,7 @@ impl Workspace {
 
     /// Whether a file at this workspace path would be part of the workspace.
     pub fn admits(&self, path: &str) -> bool {
-        Admission::new(&self.root, &self.setup.settings.config).admits(path, false)
+        Admission::new(self.root(), &self.setup.settings.config).admits(path, false)
     }
 
     /// Sets contents that the caller knows to be on the disk.
@@ -106,8 +112,9 @@ impl Workspace {
     }
 
     fn reload(&mut self) -> Update {
-        self.setup = Setup::load(&self.root, &self.buffers, self.setup.denied.clone());
-        let disk = Arc::new(RealDisk(self.root.clone()));
+        self.layout = Layout::find(self.root());
+        self.setup = Setup::load(&self.layout, &self.buffers, self.setup.denied.clone());
+        let disk = Arc::new(RealDisk(self.layout.clone()));
         // The old project goes first, so that memory holds only one.
         self.project = Project::new(self.setup.settings.clone(), disk.clone(), Vec::new());
         let files = self.read_again(&BTreeSet::from([""]));
@@ -121,7 +128,7 @@ impl Workspace {
     fn read_again(&mut self, changed: &BTreeSet<&str>) -> Vec<(Arc<str>, Content)> {
         let config = &self.setup.settings.config;
         let snapshot = self.project.snapshot();
-        let mut admission = Admission::new(&self.root, config);
+        let mut admission = Admission::new(self.layout.root(), config);
         let mut folders = Vec::new();
         let mut present: BTreeSet<Arc<str>> = BTreeSet::new();
         let outermost =
@@ -133,14 +140,14 @@ impl Workspace {
             contents.extend(
                 snapshot.files_under(path).map(|it| (snapshot.path(it).clone(), Content::Missing)),
             );
-            let Some(kind) = real_kind(&self.root, path) else { continue };
+            let Some(kind) = real_kind(&self.layout, path) else { continue };
             let may_be_twin = has_twins
                 || snapshot.files_spelled_like(path).any(|it| &**snapshot.path(it) != path);
             if kind.is_dir() && (path.is_empty() || admission.admits(path, true)) {
                 folders.push(path);
             } else if kind.is_file()
                 && admission.admits(path, false)
-                && (!may_be_twin || is_spelled_exactly(&self.root, path))
+                && (!may_be_twin || is_spelled_exactly(&self.layout, path))
             {
                 present.insert(path.into());
             }
@@ -149,13 +156,13 @@ impl Workspace {
         if !folders.is_empty() {
             // Many folders cost less as one walk than as a filter that each entry is held against.
             let listing =
-                walk::list(&self.root, config, if folders.len() > 32 { &[""] } else { &folders });
+                walk::list(&self.layout, config, if folders.len() > 32 { &[""] } else { &folders });
             present.extend(listing.files.into_iter().filter(|path| is_covered(changed, path)));
             self.unlisted
                 .extend(listing.unlisted.into_iter().filter(|it| is_covered(changed, &it.path)));
         }
         present.retain(|path| !self.is_shared_only || private_owner(path).is_none());
-        contents.extend(read_all(&self.root, Vec::from_iter(present), &self.project));
+        contents.extend(read_all(&self.layout, Vec::from_iter(present), &self.project));
         for (path, text) in &self.buffers {
             if is_covered(changed, path) && paths::is_note(path) && admission.admits(path, false) {
                 contents.insert(path.clone(), self.buffered(path, text.clone()));
@@ -183,15 +190,16 @@ fn is_covered(changed: &BTreeSet<&str>, path: &str) -> bool {
 }
 
 /// What is at a path that is reached without a symlink.
-fn real_kind(root: &Path, path: &str) -> Option<std::fs::FileType> {
-    let kind_of = |path: &str| Some(absolute(root, path).symlink_metadata().ok()?.file_type());
+fn real_kind(layout: &Layout, path: &str) -> Option<std::fs::FileType> {
+    let (base, path) = layout.split(path);
+    let kind_of = |path: &str| Some(below(base, path).symlink_metadata().ok()?.file_type());
     let mut folders = path.match_indices('/').map(|(slash, _)| &path[..slash]);
     folders.all(|folder| kind_of(folder).is_some_and(|it| it.is_dir())).then(|| kind_of(path))?
 }
 
 /// Where the file system ignores case, `Moss.md` still opens after a rename to `moss.md`.
-fn is_spelled_exactly(root: &Path, path: &str) -> bool {
-    let entries = std::fs::read_dir(absolute(root, paths::folder_of(path)));
+fn is_spelled_exactly(layout: &Layout, path: &str) -> bool {
+    let entries = std::fs::read_dir(layout.absolute(paths::folder_of(path)));
     entries
         .is_ok_and(|entries| entries.flatten().any(|it| it.file_name() == paths::file_name(path)))
 }

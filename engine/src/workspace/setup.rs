@@ -1,20 +1,20 @@
 //! Reading the files that the settings come from.
 
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
-use wikic_compiler::config::{CONFIG_FILE, Config, Mem};
+use wikic_compiler::config::{CONFIG_FILE, Config, Mem, PRIVATE_FOLDER};
 use wikic_compiler::rules::{Diagnostic, INVALID_CONFIG, Rule};
 use wikic_compiler::text::{Encoding, Span, excerpt};
 use wikic_compiler::{Content, Settings, paths};
 
-use super::absolute;
 use super::read::{cause, read_bytes};
 use super::walk::Admission;
 use crate::check::FileReport;
+use crate::state::{Layout, below, relative};
 
 const OBSIDIAN_TEMPLATES: &str = ".obsidian/templates.json";
 
@@ -30,7 +30,8 @@ pub(super) struct Setup {
 }
 
 impl Setup {
-    pub fn load(root: &Path, buffers: &Buffers, denied: Vec<&'static Rule>) -> Setup {
+    pub fn load(layout: &Layout, buffers: &Buffers, denied: Vec<&'static Rule>) -> Setup {
+        let root = layout.root();
         let mut sources = FxHashMap::default();
         let mut read = |path: &str| {
             let content = read_source(root, buffers, path);
@@ -52,9 +53,10 @@ impl Setup {
             });
             Config::implicit(&folder_name, templates.as_deref())
         });
-        let repository = super::repository_of(root);
+        let repository = crate::git::repository_of(root);
         config.folder_in_repository =
-            repository.and_then(|above| super::relative(above, root)).unwrap_or_default();
+            repository.and_then(|above| relative(above, root)).unwrap_or_default();
+        config.adopt_private_folder(&private_folder_names(layout));
         denied.iter().for_each(|rule| config.deny(rule));
         let settings = Settings::new(config, content.shown_text(), &mut |path| text_of(read(path)));
         reports.extend(schema_reports(&settings));
@@ -98,7 +100,7 @@ pub(crate) fn read_text(root: &Path, path: &str) -> Result<String, String> {
 }
 
 pub(crate) fn read_content(root: &Path, path: &str) -> Content {
-    match read_bytes(&absolute(root, path)) {
+    match read_bytes(&below(root, path)) {
         Ok(bytes) => Content::from_bytes(&bytes),
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             Content::Missing
@@ -139,7 +141,7 @@ fn unreachable_mem(root: &Path, config: &Config, mem: &Mem) -> Option<Diagnostic
     if mem.path.is_empty() {
         return None;
     }
-    let (cause, help) = match absolute(root, &mem.path).symlink_metadata() {
+    let (cause, help) = match below(root, &mem.path).symlink_metadata() {
         Ok(found) if found.is_symlink() => {
             ("is a symlink", "symlinks are not followed; name a real folder")
         }
@@ -153,6 +155,19 @@ fn unreachable_mem(root: &Path, config: &Config, mem: &Mem) -> Option<Diagnostic
     };
     let message = format!("the folder `{}` of the mem `{}` {cause}", excerpt(&mem.path), mem.name);
     Some(Diagnostic::new(&INVALID_CONFIG, mem.path_span, message, help))
+}
+
+/// The names of the mems that have a folder in anyone's private storage, sorted.
+fn private_folder_names(layout: &Layout) -> Vec<String> {
+    let folders_in = |folder: PathBuf| {
+        let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+        entries
+            .filter(|it| !it.file_name().to_string_lossy().starts_with('.') && it.path().is_dir())
+    };
+    let folders = folders_in(layout.absolute(PRIVATE_FOLDER)).flat_map(|it| folders_in(it.path()));
+    let mut names = Vec::from_iter(folders.filter_map(|it| it.file_name().into_string().ok()));
+    names.sort();
+    names
 }
 
 fn template_folder(settings: &Content) -> Option<String> {

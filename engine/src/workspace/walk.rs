@@ -12,8 +12,8 @@ use wikic_compiler::text::Span;
 use wikic_compiler::{Content, paths};
 
 use super::read::cause;
-use super::{absolute, relative};
 use crate::check::FileReport;
+use crate::state::Layout;
 
 #[derive(Default)]
 pub(super) struct Listing {
@@ -23,14 +23,15 @@ pub(super) struct Listing {
 }
 
 /// The regular files in and below `folders`. Symlinks are not followed.
-pub(super) fn list(root: &Path, config: &Config, folders: &[&str]) -> Listing {
+pub(super) fn list(layout: &Layout, config: &Config, folders: &[&str]) -> Listing {
     let listing = Mutex::new(Listing::default());
-    walk(root, builder(root), config, folders, &listing, config_admits);
-    if absolute(root, PRIVATE_FOLDER).is_dir() {
-        // Git ignores all of private storage.
-        let mut builder = WalkBuilder::new(root);
+    walk(layout, builder(layout.root()), config, folders, &listing, config_admits);
+    let private = layout.absolute(PRIVATE_FOLDER);
+    if private.is_dir() {
+        // No `.gitignore` bears on private storage.
+        let mut builder = WalkBuilder::new(private);
         builder.standard_filters(false);
-        walk(root, builder, config, folders, &listing, admits_as_private);
+        walk(layout, builder, config, folders, &listing, admits_as_private);
     }
     let mut listing = listing.into_inner();
     listing.files.par_sort_unstable();
@@ -40,7 +41,7 @@ pub(super) fn list(root: &Path, config: &Config, folders: &[&str]) -> Listing {
 }
 
 fn walk(
-    root: &Path,
+    layout: &Layout,
     mut builder: WalkBuilder,
     config: &Config,
     folders: &[&str],
@@ -52,11 +53,12 @@ fn walk(
             let entry = match entry {
                 Ok(entry) => entry,
                 Err(error) => {
-                    listing.lock().unlisted.extend(unlisted(root, config, &error));
+                    listing.lock().unlisted.extend(unlisted(layout, config, &error));
                     return WalkState::Continue;
                 }
             };
-            let (Some(kind), Some(path)) = (entry.file_type(), relative(root, entry.path())) else {
+            let (Some(kind), Some(path)) = (entry.file_type(), layout.relative(entry.path()))
+            else {
                 return WalkState::Skip;
             };
             let is_wanted = folders.iter().any(|folder| is_on_the_way(&path, folder));
@@ -97,7 +99,7 @@ impl super::Workspace {
     /// the other way round. The folder's own `.gitignore` files move with it, so they make no difference.
     pub(crate) fn file_admitted_otherwise(&self, from: &str, to: &str) -> Option<String> {
         let config = &self.setup.settings.config;
-        let mut rules = builder(&self.root).build_matchers();
+        let mut rules = builder(self.root()).build_matchers();
         let mut is_left_out = |path: &str| {
             config.exclude.matches(path)
                 || rules.iter_mut().any(|it| it.matched(path, false).is_ignore())
@@ -115,7 +117,7 @@ impl super::Workspace {
 
 /// Only `.gitignore` files count, and none above the repository, so that every clone agrees.
 fn builder(root: &Path) -> WalkBuilder {
-    let in_repository = super::repository_of(root).is_some();
+    let in_repository = crate::git::repository_of(root).is_some();
     let mut builder = WalkBuilder::new(root);
     builder
         .standard_filters(false)
@@ -151,11 +153,11 @@ fn is_on_the_way(path: &str, folder: &str) -> bool {
     paths::strip_folder(path, folder).is_some() || paths::strip_folder(folder, path).is_some()
 }
 
-fn unlisted(root: &Path, config: &Config, error: &ignore::Error) -> Option<FileReport> {
+fn unlisted(layout: &Layout, config: &Config, error: &ignore::Error) -> Option<FileReport> {
     let mut inner = error;
     let path = loop {
         match inner {
-            ignore::Error::WithPath { path, .. } => break relative(root, path)?,
+            ignore::Error::WithPath { path, .. } => break layout.relative(path)?,
             ignore::Error::WithDepth { err, .. } => inner = err,
             _ => return None,
         }

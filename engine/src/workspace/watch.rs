@@ -94,7 +94,6 @@ fn is_folder_stamp(event: &notify::Event) -> bool {
 
 fn is_noise(root: &Path, path: &Path) -> bool {
     let inside = path.strip_prefix(root).unwrap_or(path);
-    [".git", ".wikic/cache", ".wikic/history", ".wikic/journal", ".wikic/lock"]
-        .iter()
-        .any(|it| inside.starts_with(it))
+    let is_in_state = inside.starts_with(".git") || inside.starts_with(".wikic/local");
+    is_in_state && !inside.iter().any(|name| name == "private" || name == "inbox")
 }

@@ -1,9 +1,7 @@
 //! Committing a write, and nothing else that is changed or staged.
 
 use std::collections::BTreeSet;
-use std::io::Write;
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use wikic_compiler::text::excerpt;
 
@@ -24,11 +22,6 @@ pub(super) fn commit<'a>(
     ignored.split('\0').for_each(|path| _ = files.remove(path));
     if files.is_empty() {
         return Ok(None);
-    }
-    // Without it a clone would offer the private files for its next commit.
-    let has_record = files.iter().any(|path| path.starts_with(".wikic/"));
-    if has_record && git(root, &["ls-files", "--", ".wikic/.gitignore"], "")?.is_empty() {
-        files.insert(".wikic/.gitignore");
     }
     git(
         root,
@@ -62,18 +55,6 @@ fn separated<'a>(paths: impl Iterator<Item = &'a str>) -> String {
 }
 
 fn git(root: &Path, arguments: &[&str], input: &str) -> Result<String, String> {
-    let mut command = Command::new("git");
-    command.current_dir(root).arg("--literal-pathspecs").args(arguments);
-    let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-    let mut child =
-        child.map_err(|error| format!("cannot run git: {}", crate::workspace::cause(&error)))?;
-    let stdin = child.stdin.take();
-    let output = std::thread::scope(|scope| {
-        scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
-        child.wait_with_output().map_err(|error| error.to_string())
-    })?;
-    match output.status.success() {
-        true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
-        false => Err(excerpt(String::from_utf8_lossy(&output.stderr).trim()).into_owned()),
-    }
+    crate::git::run(root, arguments, input.as_bytes())
+        .map(|it| String::from_utf8_lossy(&it).into_owned())
 }

@@ -2,7 +2,6 @@
 
 use std::fs::{File, TryLockError};
 use std::io::{Read, Seek, Write};
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
@@ -11,13 +10,14 @@ use parking_lot::{FairMutex, FairMutexGuard};
 use super::write_failed;
 use crate::changes;
 use crate::refusal::{Code, Refusal};
-use crate::state::open_state_file;
+use crate::state::{LOCAL_FOLDER, Layout};
 
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// The system releases it when the process ends, however that happens.
 pub(crate) struct WriteLock<'a> {
     file: File,
+    layout: Layout,
     _turn: Option<FairMutexGuard<'a, ()>>,
 }
 
@@ -27,25 +27,53 @@ pub(crate) struct WriteLock<'a> {
 pub(crate) struct WriteQueue(FairMutex<()>);
 
 impl WriteQueue {
-    pub fn lock(&self, root: &Path) -> Result<WriteLock<'_>, Refusal> {
+    pub fn lock(&self, layout: &Layout) -> Result<WriteLock<'_>, Refusal> {
         let deadline = Instant::now() + PATIENCE;
         let turn = self.0.try_lock_until(deadline).ok_or_else(still_held)?;
-        Ok(WriteLock { _turn: Some(turn), ..WriteLock::take_before(root, deadline)? })
+        Ok(WriteLock { _turn: Some(turn), ..WriteLock::take_before(layout, deadline)? })
     }
 }
 
 impl WriteLock<'_> {
-    pub fn take(root: &Path) -> Result<Self, Refusal> {
-        Self::take_before(root, Instant::now() + PATIENCE)
+    pub fn take(layout: &Layout) -> Result<Self, Refusal> {
+        Self::take_before(layout, Instant::now() + PATIENCE)
     }
 
-    fn take_before(root: &Path, deadline: Instant) -> Result<Self, Refusal> {
-        let failed = |error| write_failed(".wikic/lock", &error);
-        let file = open_state_file(root, "lock", File::options().read(true).write(true))
+    /// Where everything is while this lock is held.
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    pub fn refresh_layout(&mut self) {
+        self.layout = self.layout.refreshed();
+    }
+
+    /// The lock lies in local state, so whoever gets it first moves that to where it belongs.
+    fn take_before(layout: &Layout, deadline: Instant) -> Result<Self, Refusal> {
+        let mut layout = layout.refreshed();
+        loop {
+            let lock = Self::take_in(layout.clone(), deadline)?;
+            if layout.refreshed() == layout {
+                layout.bring_home().map_err(|it| write_failed(&layout.shown(LOCAL_FOLDER), &it))?;
+            }
+            layout = layout.refreshed();
+            if layout == lock.layout {
+                return Ok(lock);
+            }
+            if Instant::now() > deadline {
+                return Err(still_held());
+            }
+        }
+    }
+
+    fn take_in(layout: Layout, deadline: Instant) -> Result<Self, Refusal> {
+        let failed = |error| write_failed(&layout.shown(".wikic/local/lock"), &error);
+        let file = layout
+            .open_local_file("lock", File::options().read(true).write(true))
             .map_err(failed)?;
         loop {
             match file.try_lock() {
-                Ok(()) => return Ok(WriteLock { file, _turn: None }),
+                Ok(()) => return Ok(WriteLock { file, layout, _turn: None }),
                 Err(TryLockError::Error(error)) => return Err(failed(error)),
                 Err(TryLockError::WouldBlock) if Instant::now() < deadline => {
                     std::thread::sleep(Duration::from_millis(1));
@@ -92,18 +120,19 @@ mod tests {
     #[test]
     fn a_thread_that_writes_without_a_pause_lets_others_in() {
         let (root, queue) = (tempfile::tempdir().unwrap(), WriteQueue::default());
+        let layout = Layout::find(root.path());
         let is_done = AtomicBool::new(false);
-        let mut held = queue.lock(root.path()).unwrap();
+        let mut held = queue.lock(&layout).unwrap();
         std::thread::scope(|scope| {
             let other = scope.spawn(|| {
-                let results = Vec::from_iter((0..10).map(|_| queue.lock(root.path()).is_ok()));
+                let results = Vec::from_iter((0..10).map(|_| queue.lock(&layout).is_ok()));
                 is_done.store(true, SeqCst);
                 results
             });
             while !is_done.load(SeqCst) {
                 std::thread::sleep(Duration::from_millis(50));
                 drop(held);
-                held = queue.lock(root.path()).unwrap();
+                held = queue.lock(&layout).unwrap();
             }
             assert_eq!(other.join().unwrap(), [true; 10]);
         });

@@ -1,41 +1,36 @@
 //! How processes tell each other what they wrote, sooner and more surely than a watcher does.
 //!
-//! `.wikic/cache/writes` has a random first line, then one line of paths for each write. A reader
+//! `cache/writes` in local state has a random first line, then one line of paths for each write. A reader
 //! that finds another first line, any damage or no log has lost its place, and reads the whole workspace again.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
 
-use crate::state::{open_state_file, random_hex};
-use crate::workspace::absolute;
+use crate::state::{Layout, below, random_hex};
 
 const FILE: &str = "cache/writes";
 const LONGEST: u64 = 4 << 20;
 
 pub(crate) struct WriteLog {
-    root: PathBuf,
     /// The first line, and the offset up to which the log has been taken in.
     place: Mutex<Option<(Vec<u8>, u64)>>,
 }
 
 impl WriteLog {
     /// Starts at the log's end, so make it before the workspace is read.
-    pub fn new(root: &Path) -> WriteLog {
-        let log = WriteLog { root: root.to_owned(), place: Mutex::default() };
-        *log.place.lock() = log
-            .open()
+    pub fn new(layout: &Layout) -> WriteLog {
+        let end = Self::open(layout)
             .and_then(|(first, file)| Some((first, file.get_ref().metadata().ok()?.len())));
-        log
+        WriteLog { place: Mutex::new(end) }
     }
 
     /// Calls `refresh` with the paths written since the last call. Other threads wait for it, so
     /// none of them reads ahead of a write that has been seen.
-    pub fn take_in(&self, refresh: impl FnOnce(&[String])) {
+    pub fn take_in(&self, layout: &Layout, refresh: impl FnOnce(&[String])) {
         let mut place = self.place.lock();
-        let Some((first, mut file)) = self.open() else {
+        let Some((first, mut file)) = Self::open(layout) else {
             if place.take().is_some() {
                 refresh(&[String::new()]);
             }
@@ -68,16 +63,16 @@ impl WriteLog {
     }
 
     /// The caller holds the write lock. If this fails, the others still have their watchers.
-    pub fn append(&self, paths: &[String]) {
+    pub fn append(layout: &Layout, paths: &[String]) {
         if !paths.is_empty()
-            && let Err(error) = self.try_append(paths)
+            && let Err(error) = Self::try_append(layout, paths)
         {
             tracing::debug!(%error, "cannot add to the log of writes");
         }
     }
 
-    fn try_append(&self, paths: &[String]) -> io::Result<()> {
-        let mut file = open_state_file(&self.root, FILE, File::options().write(true))?;
+    fn try_append(layout: &Layout, paths: &[String]) -> io::Result<()> {
+        let mut file = layout.open_local_file(FILE, File::options().write(true))?;
         let mut lines = serde_json::to_string(paths)? + "\n";
         if !(1..LONGEST).contains(&file.seek(SeekFrom::End(0))?) {
             file.set_len(0)?;
@@ -87,8 +82,8 @@ impl WriteLog {
         file.write_all(lines.as_bytes())
     }
 
-    fn open(&self) -> Option<(Vec<u8>, BufReader<File>)> {
-        let path = absolute(&self.root, &format!(".wikic/{FILE}"));
+    fn open(layout: &Layout) -> Option<(Vec<u8>, BufReader<File>)> {
+        let path = below(layout.local(), FILE);
         let mut file = BufReader::new(File::open(Some(path).filter(|it| it.is_file())?).ok()?);
         let mut first = Vec::new();
         file.read_until(b'\n', &mut first).ok()?;
@@ -110,14 +105,13 @@ mod tests {
         ];
         for damage in damages {
             let root = tempfile::tempdir().unwrap();
-            let writer = WriteLog::new(root.path());
-            writer.append(&["a note with a long name.md".into()]);
-            let (reader, file) =
-                (WriteLog::new(root.path()), root.path().join(".wikic").join(FILE));
+            let layout = Layout::find(root.path());
+            WriteLog::append(&layout, &["a note with a long name.md".into()]);
+            let (reader, file) = (WriteLog::new(&layout), layout.local().join(FILE));
             std::fs::write(&file, damage(std::fs::read(&file).unwrap())).unwrap();
-            writer.append(&["b.md".into()]);
+            WriteLog::append(&layout, &["b.md".into()]);
             let mut refreshed = Vec::new();
-            reader.take_in(|paths| refreshed = paths.to_vec());
+            reader.take_in(&layout, |paths| refreshed = paths.to_vec());
             assert!(refreshed.contains(&String::new()), "{refreshed:?}");
         }
     }
@@ -125,20 +119,21 @@ mod tests {
     #[test]
     fn losing_the_cache_hides_no_write_before_or_after() {
         let root = tempfile::tempdir().unwrap();
-        let (writer, cache) = (WriteLog::new(root.path()), root.path().join(".wikic/cache"));
-        writer.append(&["a.md".into()]);
-        let reader = WriteLog::new(root.path());
+        let layout = Layout::find(root.path());
+        let cache = layout.local().join("cache");
+        WriteLog::append(&layout, &["a.md".into()]);
+        let reader = WriteLog::new(&layout);
         let taken_in = || {
             let mut refreshed = Vec::new();
-            reader.take_in(|paths| refreshed = paths.to_vec());
+            reader.take_in(&layout, |paths| refreshed = paths.to_vec());
             refreshed
         };
-        writer.append(&["b.md".into()]);
+        WriteLog::append(&layout, &["b.md".into()]);
         std::fs::remove_dir_all(&cache).unwrap();
         std::fs::write(&cache, "a file in the way").unwrap();
         assert_eq!(taken_in(), [""]);
         assert!(taken_in().is_empty());
-        writer.append(&["c.md".into()]);
+        WriteLog::append(&layout, &["c.md".into()]);
         assert_eq!(taken_in(), ["c.md"]);
     }
 }

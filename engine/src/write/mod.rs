@@ -2,20 +2,23 @@
 //!
 //! lock → recover → plan on what is on disk → grant → compile in memory → review → record → replace → commit
 
+mod commit;
 mod faults;
 mod git;
 mod journal;
 mod lock;
 mod log;
+mod migration;
 mod operations;
 mod places;
 mod plan;
+mod records;
+mod recovery;
 mod renaming;
 mod routing;
 pub(crate) mod secrets;
 mod trial;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -23,11 +26,12 @@ use wikic_compiler::Content;
 use wikic_compiler::config::Verb;
 use wikic_compiler::rules::Rule;
 
-use crate::changes::{self, Change, ChangeStatus};
+use crate::changes::{Change, ChangeStatus};
 use crate::check::Finding;
 use crate::refusal::{Code, Refusal};
+use crate::state::Layout;
 use crate::view::{View, Waiting};
-use crate::workspace::{absolute, read_bytes};
+use crate::workspace::read_bytes;
 use crate::{Caller, Engine, clock};
 use journal::{Failure, Transaction};
 
@@ -37,6 +41,7 @@ pub(crate) use lock::{WriteLock, WriteQueue};
 pub(crate) use log::WriteLog;
 pub use plan::FileChange;
 pub(crate) use plan::{Move, Plan};
+use records::RecordFiles;
 pub(crate) use renaming::plan_rename;
 use routing::Routing;
 
@@ -127,7 +132,7 @@ impl Engine {
         self.read(caller, |_| Ok(()))?;
         let mut lock = match request.is_dry_run {
             true => None,
-            false => Some(self.lock_and_recover()?),
+            false => Some(self.lock_for_writing()?),
         };
         self.take_in_other_writes();
         if request.rereads_all {
@@ -173,11 +178,16 @@ impl Engine {
                 let diff = Some(self.read(caller, |view| Ok(plan.diff(view)))?);
                 return Ok((answer, Receipt { dry_run: true, diff, ..receipt }));
             }
-            if is_void {
+            let Some(layout) = lock.as_ref().filter(|_| !is_void).map(WriteLock::layout) else {
                 return Ok((answer, Receipt { durable: true, ..receipt }));
-            }
-            match self.carry_out(&plan, &change, private_part.as_ref(), &mut receipt) {
-                Ok(()) => return Ok((answer, receipt)),
+            };
+            match self.carry_out(layout, &plan, &change, private_part.as_ref(), &mut receipt) {
+                Ok(entries) => {
+                    // Git's hooks may take long, and may run wikic.
+                    drop(lock);
+                    self.commit(&plan, &change, &entries, &mut receipt);
+                    return Ok((answer, receipt));
+                }
                 Err(Failure::Edited(path)) => {
                     _ = self.workspace().write().refresh_paths([path.as_str()])
                 }
@@ -191,41 +201,23 @@ impl Engine {
         .with_detail("retry_after_ms", 1000))
     }
 
-    /// Finishes or undoes a write that was cut off, if there is one and nobody is still at it.
-    pub(crate) fn recover(&self) {
-        if journal::is_pending(self.root())
-            && let Err(refusal) =
-                self.write_queue.lock(self.root()).and_then(|_lock| self.recover_locked())
-        {
-            tracing::warn!(%refusal, "an interrupted write could not be finished");
-        }
-    }
-
     /// Brings in what other wikic processes have written since the last call.
     pub(crate) fn take_in_other_writes(&self) {
-        let workspace = self.workspace();
-        self.write_log
-            .take_in(|paths| _ = workspace.write().refresh_paths(paths.iter().map(String::as_str)));
-    }
-
-    fn lock_and_recover(&self) -> Result<WriteLock<'_>, Refusal> {
-        let lock = self.write_queue.lock(self.root())?;
-        self.recover_locked()?;
-        Ok(lock)
-    }
-
-    fn recover_locked(&self) -> Result<(), Refusal> {
-        let paths =
-            journal::recover(self.root()).map_err(|error| write_failed(journal::FOLDER, &error))?;
-        self.write_log.append(&paths);
-        Ok(())
+        let (workspace, layout) = (self.workspace(), self.layout());
+        if *workspace.read().layout() != layout {
+            workspace.write().refresh_paths([""]);
+        }
+        self.write_log.take_in(&layout, |paths| {
+            _ = workspace.write().refresh_paths(paths.iter().map(String::as_str))
+        });
     }
 
     /// Whether a file of the plan differs on the disk from what was planned on.
     fn took_in_edits_of(&self, plan: &Plan) -> bool {
+        let layout = self.layout();
         let is_on_disk = |path: &str, content: &Content| match content.to_bytes() {
-            Some(bytes) => read_bytes(&absolute(self.root(), path)).is_ok_and(|it| it == bytes),
-            None => absolute(self.root(), path).exists(),
+            Some(bytes) => read_bytes(&layout.absolute(path)).is_ok_and(|it| it == bytes),
+            None => layout.absolute(path).exists(),
         };
         let sources =
             plan.files.iter().filter_map(|file| Some((file.from.as_deref()?, &file.before)));
@@ -257,14 +249,16 @@ impl Engine {
         }
     }
 
-    /// Holds no lock on the workspace while the disk works, so reads go on.
+    /// Holds no lock on the workspace while the disk works, so reads go on. Gives the shared
+    /// entries that were written or removed, each with its bytes before and after.
     fn carry_out(
         &self,
+        layout: &Layout,
         plan: &Plan,
         change: &Change,
         private_part: Option<&Change>,
         receipt: &mut Receipt,
-    ) -> Result<(), Failure> {
+    ) -> Result<RecordFiles, Failure> {
         let mut transaction = Transaction::default();
         let (moves, files) =
             if change.was_held { Default::default() } else { (&plan.moves[..], &plan.files[..]) };
@@ -276,50 +270,27 @@ impl Engine {
                 file.after.to_bytes(),
             );
         }
-        let records = record_files(plan, [change].into_iter().chain(private_part));
+        let orphans = self.indexes.changes.orphans(layout);
+        let is_plain_addition = orphans.is_empty() && plan.amendments.is_empty();
+        let added = [change].into_iter().chain(private_part);
+        let mut records = records::files(layout, plan, added, &orphans);
         for (path, [before, after]) in &records {
             transaction.write(path, before.as_deref(), after.clone());
         }
         let paths = transaction.paths();
-        receipt.durable = transaction.commit(self.root())?;
+        receipt.durable = transaction.commit(layout)?;
         receipt.change_id = (!plan.is_empty()).then(|| change.id.clone());
 
-        // The disk is read again, since a hand edit may have followed and its event been served.
-        self.write_log.append(&paths);
-        self.workspace().write().refresh_paths(paths.iter().map(String::as_str));
-        if self.workspace().read().snapshot().config().git.commit {
-            let files =
-                files.iter().flat_map(|file| [&file.from, &file.to]).flatten().map(|it| &**it);
-            match git::commit(self.root(), files.chain(records.keys().map(String::as_str)), change)
-            {
-                Ok(sha) => receipt.commit_sha = sha,
-                Err(cause) => receipt.warnings.push(Warning::Notice {
-                    rule: "not-committed",
-                    message: format!("the files are written, but git did not commit them: {cause}"),
-                    help: "commit them by hand, or set `commit = false` under `[git]`",
-                }),
-            }
+        if is_plain_addition && change.is_pending() {
+            self.indexes.changes.add_own(layout, change);
         }
-        Ok(())
-    }
-}
 
-/// The bytes before and after of each record that a write adds, rewrites or removes.
-fn record_files<'a>(
-    plan: &'a Plan,
-    added: impl Iterator<Item = &'a Change>,
-) -> BTreeMap<String, [Option<Vec<u8>>; 2]> {
-    let mut files = BTreeMap::<_, [_; 2]>::new();
-    for (path, bytes) in plan.amendments.iter().flat_map(|(record, _)| &record.files) {
-        files.entry(path.clone()).or_default()[0] = Some(bytes.clone());
+        // The disk is read again, since a hand edit may have followed and its event been served.
+        WriteLog::append(layout, &paths);
+        self.workspace().write().refresh_paths(paths.iter().map(String::as_str));
+        records.retain(|path, _| !Layout::is_local(path));
+        Ok(records)
     }
-    let amended = plan.amendments.iter().filter(|(_, is_kept)| *is_kept).map(|it| &it.0.change);
-    let kept = amended.chain(added.filter(|_| !plan.is_empty()));
-    for (path, bytes) in kept.flat_map(changes::files_of) {
-        files.entry(path).or_default()[1] = Some(bytes);
-    }
-    files.retain(|_, [before, after]| before != after);
-    files
 }
 
 pub(crate) fn write_failed(path: &str, error: &std::io::Error) -> Refusal {

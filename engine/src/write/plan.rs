@@ -28,8 +28,7 @@ pub(crate) struct Plan {
     pub review: Routing,
     /// The ids of the changes that it undoes.
     pub reverts: Vec<String>,
-    /// Earlier records, each with whether it is rewritten or else removed.
-    pub(super) amendments: Vec<(StoredChange, bool)>,
+    pub(super) amendments: Vec<(StoredChange, Amendment)>,
     by_source: FxHashMap<Arc<str>, usize>,
 }
 
@@ -45,6 +44,15 @@ pub struct FileChange {
     pub is_referrer: bool,
 }
 
+/// What a write does to an earlier record.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Amendment {
+    Rewrite,
+    Remove,
+    /// It is removed, and does not come back from git either.
+    Purge,
+}
+
 /// Of a file or a folder.
 pub(crate) struct Move {
     pub from: String,
@@ -58,11 +66,15 @@ impl Plan {
 
     /// Rewrites an earlier record, in the folder that its status asks for.
     pub fn amend(&mut self, record: StoredChange) {
-        self.amendments.push((record, true));
+        self.amendments.push((record, Amendment::Rewrite));
     }
 
     pub fn forget(&mut self, record: StoredChange) {
-        self.amendments.push((record, false));
+        self.amendments.push((record, Amendment::Remove));
+    }
+
+    pub fn purge(&mut self, record: StoredChange) {
+        self.amendments.push((record, Amendment::Purge));
     }
 
     /// The time as stamps give it.

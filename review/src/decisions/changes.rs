@@ -1,9 +1,11 @@
 //! Decisions on changes.
 
+use std::sync::Arc;
+
 use jiff::{SignedDuration, Timestamp};
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use wikic_compiler::config::{Visibility, private_owner};
 use wikic_compiler::edit::{self, Edited};
 use wikic_compiler::text::excerpt;
 use wikic_compiler::{Content, syntax};
@@ -14,7 +16,7 @@ use wikic_engine::refusal::{Code, Refusal};
 use super::files::{Direction, Files, present};
 use super::shown::{self, subject_paths};
 use super::{SETTLED, Settled, Shown, Sitting, invalid, proposals, summary};
-use crate::three_way::{has_same_lines, with_endings_of};
+use crate::three_way::with_endings_of;
 
 /// The text of a waiting change's first file, as confirming would leave it apart from stamps.
 pub fn editable_text(desk: &Desk<'_>, change_id: &str) -> Result<String, Refusal> {
@@ -33,7 +35,10 @@ impl Sitting<'_, '_, '_> {
     ) -> Result<String, Refusal> {
         let records = self.pending(shown)?;
         let line = summary_of("Confirm", &records);
-        for record in records {
+        for mut record in records {
+            if proposes_links(&record.change) {
+                self.desk.find_texts_in_git(&mut record.change);
+            }
             let change = &record.change;
             if !change.was_held && shown.iter().any(|it| it.name == change.id && it.hash.is_none())
             {
@@ -59,10 +64,12 @@ impl Sitting<'_, '_, '_> {
         status: ChangeStatus,
     ) -> Result<String, Refusal> {
         let is_rejection = status == ChangeStatus::Rejected;
-        let records = if is_rejection { self.pending(shown)? } else { self.in_force(shown)? };
+        let mut records = if is_rejection { self.pending(shown)? } else { self.in_force(shown)? };
         let line = summary_of(if is_rejection { "Reject" } else { "Revert" }, &records);
         let undone = Vec::from_iter(records.iter().map(|it| it.change.id.clone()));
-        for record in records.into_iter().rev() {
+        records.iter_mut().for_each(|it| self.desk.find_texts_in_git(&mut it.change));
+        let steps = undo_steps(&records);
+        for (record, files) in records.into_iter().zip(steps).rev() {
             let change = &record.change;
             if is_rejection
                 && change.kind != ChangeKind::Link
@@ -73,7 +80,7 @@ impl Sitting<'_, '_, '_> {
                 continue;
             }
             self.unsettle_those_of(change, &undone)?;
-            for file in change.files.iter().rev().filter(|_| change.is_in_force()) {
+            for file in files.iter().rev().filter(|_| change.is_in_force()) {
                 self.files.carry(change, file, Direction::Undo)?;
             }
             if change.is_in_force() {
@@ -90,12 +97,42 @@ impl Sitting<'_, '_, '_> {
     fn withdraw_links(&mut self, change: &Change) -> Result<(), Refusal> {
         for (file, path) in change.authored().zip(subject_paths(self.desk, change)) {
             let content = self.files.content(&path);
-            if let Some(versions) = file.versions(&content).ok().filter(|_| content.is_note()) {
+            if content.is_note() {
+                let versions = self.proposing_versions(change, file, &path)?;
                 let texts = versions.each_ref().map(Content::shown_text);
                 self.files.edit(&path, |text| proposals::withdrawn(texts, text))?;
             }
         }
         Ok(())
+    }
+
+    /// Two texts whose difference has the links that a change proposed. Where the record does not
+    /// give them, every proposed row counts, if no other waiting change could have made it.
+    fn proposing_versions(
+        &self,
+        change: &Change,
+        file: &FileRecord,
+        path: &str,
+    ) -> Result<[Content; 2], Refusal> {
+        let content = self.files.content(path);
+        let fault = match file.versions(&content) {
+            Ok(versions) => return Ok(versions),
+            Err(_) if !proposes_links(change) => return Ok([content.clone(), content]),
+            Err(fault) => fault,
+        };
+        let waiting = self.desk.inbox_of(path);
+        let is_rival = |it: &&Arc<Change>| proposes_links(it) && !self.deciding.contains(&it.id);
+        let Some(rival) = waiting.iter().find(is_rival) else {
+            return Ok([Content::Missing, content]);
+        };
+        let message = format!(
+            "the links of {} cannot be told from those of {}: {}",
+            change.id,
+            rival.id,
+            fault.cause()
+        );
+        Err(Refusal::new(Code::DamagedRecord, message)
+            .with_remedy("decide on them together, or on that clone"))
     }
 
     /// Puts what a decision settled back as it was, unless that has been decided on again since.
@@ -141,7 +178,8 @@ impl Sitting<'_, '_, '_> {
         Ok(format!("Prune {count} of {} records", changes.len()))
     }
 
-    fn pending(&self, shown: &[Shown]) -> Result<Vec<StoredChange>, Refusal> {
+    fn pending(&mut self, shown: &[Shown]) -> Result<Vec<StoredChange>, Refusal> {
+        self.deciding = shown.iter().map(|it| it.name.clone()).collect();
         let records = shown::changes(self.desk, shown)?;
         for StoredChange { change, .. } in &records {
             require_pending(change)?;
@@ -179,17 +217,12 @@ impl Sitting<'_, '_, '_> {
     fn require_recorded_content(&self, change: &Change) -> Result<(), Refusal> {
         for (file, path) in change.authored().zip(subject_paths(self.desk, change)) {
             let now = present(self.desk, &path);
-            // Git may have given a file other line endings.
-            let is_left_by = |file: &FileRecord| {
-                file.versions(&now)
-                    .is_ok_and(|[_, it]| has_same_lines(it.shown_text(), now.shown_text()))
-            };
             let is_recorded = || {
                 let history = self.desk.history_of(&path);
-                let stored = history.iter().filter_map(|it| self.desk.stored(&it.id).ok());
-                stored.flat_map(|it| it.change.files).any(|it| is_left_by(&it))
+                let mut files = history.iter().flat_map(|it| &it.files);
+                files.any(|it| it.paths().any(|it| it == path) && it.has_left(&now))
             };
-            if now.text().is_some() && !is_left_by(file) && !is_recorded() {
+            if now.text().is_some() && !file.has_left(&now) && !is_recorded() {
                 let message =
                     format!("the content of `{}` has moved since {}", excerpt(&path), change.id);
                 let remedy = format!(
@@ -222,10 +255,9 @@ impl Sitting<'_, '_, '_> {
     ) -> Result<(), Refusal> {
         let content = self.files.content(path);
         let Some(mut text) = content.text().map(|it| it.to_string()) else { return Ok(()) };
-        if let Ok(versions) = file.versions(&content) {
-            text = proposals::accepted(versions.each_ref().map(Content::shown_text), &text);
-            self.files.set_text(path, &text);
-        }
+        let versions = self.proposing_versions(change, file, path)?;
+        text = proposals::accepted(versions.each_ref().map(Content::shown_text), &text);
+        self.files.set_text(path, &text);
         let document = syntax::parse(&text);
         let renews = change.kind != ChangeKind::Link && is_persons_work(&document);
         if !(file.from.is_none() || is_shown_whole || renews) || !is_generated(&document) {
@@ -234,27 +266,27 @@ impl Sitting<'_, '_, '_> {
         let stamp = json!({"by": self.desk.person(), "at": self.ruling.stamp()});
         self.files.edit(path, |text| verified(text, stamp))
     }
+}
 
-    /// What is shared cannot rest on a source that only its owner can read.
-    fn share_source(
-        &mut self,
-        change: &Change,
-        subjects: &[(&FileRecord, String)],
-    ) -> Result<(), Refusal> {
-        let source = change
-            .data
-            .get("source")
-            .and_then(Value::as_str)
-            .map(|it| self.files.locate(change, it));
-        let is_private = |path: &String| {
-            private_owner(path).is_some_and(|it| Some(it) == change.owner.as_deref())
-        };
-        let is_shared = subjects.iter().any(|(_, path)| private_owner(path).is_none());
-        match source.filter(|it| is_shared && is_private(it) && self.files.text(it).is_ok()) {
-            Some(source) => self.widen(&source, Visibility::Project),
-            None => Ok(()),
+fn proposes_links(change: &Change) -> bool {
+    change.kind == ChangeKind::Link || change.reasons.iter().any(|it| it == proposals::REASON)
+}
+
+/// The files of each record, the oldest first, as they have to be undone. Git may have the text
+/// before several changes of a file, and none of those between them.
+fn undo_steps(records: &[StoredChange]) -> Vec<Vec<FileRecord>> {
+    let mut steps = Vec::from_iter(records.iter().map(|it| it.change.files.clone()));
+    // By the path that it has reached, the step and the file that stand for a run of changes.
+    let mut runs = FxHashMap::<String, (usize, usize)>::default();
+    for step in 0..steps.len() {
+        let (earlier, later) = steps.split_at_mut(step);
+        for (index, file) in later[0].iter_mut().enumerate() {
+            let run = file.from.as_ref().and_then(|from| runs.remove(from));
+            let run = run.filter(|run| run.0 < step && earlier[run.0][run.1].absorb(file));
+            runs.extend(file.to.clone().map(|to| (to, run.unwrap_or((step, index)))));
         }
     }
+    steps
 }
 
 /// Applies a change if it is held, and gives where each file that it is about is then.

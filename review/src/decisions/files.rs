@@ -8,7 +8,7 @@ use wikic_compiler::edit::Edited;
 use wikic_compiler::syntax::{self, Link};
 use wikic_compiler::text::{TextEdit, apply_edits, excerpt, fold, lines};
 use wikic_compiler::{Content, FileId, Snapshot, paths};
-use wikic_engine::changes::{Change, FileRecord};
+use wikic_engine::changes::{Change, FileRecord, NoText};
 use wikic_engine::desk::{Desk, FileChange, Ruling};
 use wikic_engine::refusal::{Code, Refusal};
 
@@ -150,7 +150,15 @@ impl<'a> Files<'a> {
             };
         }
         let mut versions =
-            record.versions(&present).map_err(|cause| impossible(Code::DamagedRecord, cause))?;
+            record.versions(&present).map_err(|fault| {
+            let refusal = |code| impossible(code, fault.cause());
+            match fault {
+                NoText::PlaceLost if !self.desk.may_read(&path) => collides_out_of_sight(change, refusal(Code::EditsCollide)),
+                NoText::PlaceLost => refusal(Code::EditsCollide),
+                NoText::NotInGit => refusal(Code::DamagedRecord).with_remedy("decide on that clone, or together with the other changes of that commit, or edit the file by hand"),
+                NoText::Damaged | NoText::Purged => refusal(Code::DamagedRecord),
+            }
+        })?;
         // An undo of a file that is unchanged since gives its exact earlier bytes.
         if !is_undo || present != versions[1] {
             versions = versions.map(|it| self.with_present_names(change, &path, it));
@@ -248,9 +256,7 @@ impl<'a> Files<'a> {
         versions: &[Content; 2],
     ) -> Refusal {
         if !self.desk.may_read(path) {
-            let message =
-                format!("{} collides with later edits of a file that you may not read", change.id);
-            return Refusal { message, ..refusal };
+            return collides_out_of_sight(change, refusal);
         }
         let present = self.content(path);
         let texts =
@@ -312,6 +318,12 @@ pub(super) fn retargeted(
         false => paths::relative(paths::folder_of(path), snapshot.path(to)),
     };
     link.retarget(text, &target)
+}
+
+fn collides_out_of_sight(change: &Change, refusal: Refusal) -> Refusal {
+    let message =
+        format!("{} collides with later edits of a file that you may not read", change.id);
+    Refusal { message, ..refusal }
 }
 
 fn taken(path: &str) -> Refusal {

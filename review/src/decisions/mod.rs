@@ -5,6 +5,7 @@ mod entities;
 pub(crate) mod files;
 mod merging;
 pub(crate) mod proposals;
+mod sharing;
 pub(crate) mod shown;
 
 use std::collections::BTreeMap;
@@ -80,6 +81,8 @@ struct Sitting<'a, 'r, 'p> {
     ruling: &'r mut Ruling<'p>,
     reason: Option<&'a str>,
     settled: Settled,
+    /// The ids of the waiting changes that it is about.
+    deciding: Vec<String>,
 }
 
 /// The status of some changes before and after a decision, by id. Its record keeps them under
@@ -117,8 +120,14 @@ pub fn decide(
     };
     let ((summary, paths, vanished), mut receipt) =
         engine.decide(person, &terms, |desk, ruling| {
-            let mut sitting =
-                Sitting { desk, files: Files::new(desk), ruling, reason, settled: Settled::new() };
+            let mut sitting = Sitting {
+                desk,
+                files: Files::new(desk),
+                ruling,
+                reason,
+                settled: Settled::new(),
+                deciding: Vec::new(),
+            };
             let summary = sitting.take(decision)?;
             let Sitting { mut files, settled, .. } = sitting;
             if !settled.is_empty() {

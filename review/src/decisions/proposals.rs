@@ -4,9 +4,12 @@ use wikic_compiler::edit;
 use wikic_compiler::syntax::{self, Document, Row};
 use wikic_compiler::text::{Span, TextEdit, apply_edits};
 
+/// Among the reasons why a change waits.
+pub(super) const REASON: &str = "proposed-link";
+
 /// Whether a change would have needed no review without the links that it proposes.
 pub(crate) fn waits_for_links_alone(reasons: &[String]) -> bool {
-    reasons == ["proposed-link"]
+    reasons == [REASON]
 }
 
 /// `present` without the marks on the rows that a change from `before` to `after` proposed.

@@ -16,7 +16,7 @@ const CHOICES: &str = "[c]onfirm, [e]dit and confirm, [r]eject, [d]efer, [s]kip,
 pub(super) fn run(reviewer: &Reviewer) -> Outcome {
     let Reviewer { engine, person, .. } = reviewer;
     let (mut items, damaged) = engine.at_desk(person, |desk| Ok(inbox(desk)))?;
-    for Damage { path, cause } in damaged {
+    for Damage { path, cause, .. } in damaged {
         output::note(&format!("cannot read `{path}`: {cause}"));
     }
     items.retain(|item| item.group != Group::Deferred);

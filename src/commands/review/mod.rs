@@ -214,7 +214,7 @@ impl Reviewer<'_> {
             paths::strip_folder(&fold(&item.scope), &scope).is_some()
                 && session.as_ref().is_none_or(|it| *it == item.session)
         });
-        for Damage { path, cause } in &unreadable {
+        for Damage { path, cause, .. } in &unreadable {
             output::note(&format!("cannot read `{path}`: {cause}"));
         }
         let listing = Listing { changes, unreadable };

@@ -103,7 +103,7 @@ impl WriteTool for Respond {
         let unusable = |error: std::io::Error| {
             Refusal::new(
                 Code::WriteFailed,
-                format!("cannot use the person's `questions.json` under `.wikic/private`: {error}"),
+                format!("cannot use the person's `questions.json` in private storage: {error}"),
             )
             .with_remedy(
                 "Tell the person. Deleting that file forgets open questions and lowered limits.",

@@ -5,11 +5,13 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use crate::hash::file_hash;
+use crate::state::Layout;
 use crate::workspace::read_bytes;
 
 /// The place of a workspace path, if no `..` or symlink leads there. A journal may have come with
 /// a copied folder, so its paths are not trusted.
-pub(super) fn reachable(root: &Path, path: &str) -> io::Result<PathBuf> {
+pub(super) fn reachable(layout: &Layout, path: &str) -> io::Result<PathBuf> {
+    let (root, path) = layout.split(path);
     let mut place = root.to_owned();
     for name in path.split('/') {
         let is_plain = Path::new(name).file_name().is_some_and(|it| it == name)
@@ -111,7 +113,7 @@ pub(super) fn rename_to_new(from: &Path, to: &Path) -> io::Result<bool> {
     }
 }
 
-/// For a mem on another file system than `.wikic/`, where a rename cannot reach.
+/// For a mem on another file system than local state, where a rename cannot reach.
 fn copy_beside(from: &Path, to: &Path) -> io::Result<tempfile::NamedTempFile> {
     let copy = tempfile::NamedTempFile::new_in(to.parent().unwrap_or(to))?;
     fs::copy(from, copy.path())?;

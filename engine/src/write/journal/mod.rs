@@ -1,6 +1,6 @@
 //! Changing several files so that, whenever the process dies, all of it happens or none.
 //!
-//! New contents are staged and synced in `.wikic/journal/`. Then `plan.json` appears there, which is
+//! New contents are staged and synced in `journal/` of local state. Then `plan.json` appears there, which is
 //! the commit. The steps are renames, each safe to repeat, and each keeps the file that it replaces.
 //! If one fails or finds its file edited, `plan.json` becomes `undo.json` and the steps go backwards.
 //! Whoever takes the lock next does the same with what it finds.
@@ -17,12 +17,13 @@ use serde::{Deserialize, Serialize};
 use wikic_compiler::paths;
 
 use crate::hash::file_hash;
-use crate::state::create_state_folder;
-use crate::workspace::{Workspace, absolute};
+use crate::state::Layout;
+use crate::workspace::Workspace;
 use files::{checkpoint, sync_folder, write_synced};
 use step::{Site, Step};
 
-pub(super) const FOLDER: &str = ".wikic/journal";
+pub(super) const FOLDER: &str = ".wikic/local/journal";
+pub(super) const FOLDER_OF_FORMAT_1: &str = ".wikic/journal";
 const FORMAT: u32 = 1;
 const PLAN: &str = "plan.json";
 const UNDO: &str = "undo.json";
@@ -71,23 +72,23 @@ impl Transaction {
     }
 
     /// Gives whether the result is known to be synced.
-    pub fn commit(self, root: &Path) -> Result<bool, Failure> {
-        let in_journal = |error| Failure::Disk { path: FOLDER.into(), error };
-        let folder = create_state_folder(root, "journal").map_err(in_journal)?;
+    pub fn commit(self, layout: &Layout) -> Result<bool, Failure> {
+        let in_journal = |error| Failure::Disk { path: layout.shown(FOLDER), error };
+        let folder = layout.create_local_folder("journal").map_err(in_journal)?;
         let journal = Journal {
             format: FORMAT,
-            new_folders: new_folders(root, &self.steps),
+            new_folders: new_folders(layout, &self.steps),
             steps: self.steps,
         };
         let mut result = journal.stage(&folder, &self.contents);
         if result.is_ok() {
-            result = journal.forward(root, &folder, false);
+            result = journal.forward(layout, &folder, false);
             if result.is_err() {
                 // If even this fails, the journal stays for the next writer.
-                journal.backward(root, &folder).map_err(in_journal)?;
+                journal.backward(layout, &folder).map_err(in_journal)?;
             }
         }
-        let is_synced = journal.sync(root);
+        let is_synced = journal.sync(layout);
         let _ = clear(&folder);
         result.map(|()| is_synced)
     }
@@ -96,20 +97,24 @@ impl Transaction {
 impl Workspace {
     /// Whether a write is under way or was cut off, so that the files may show half of it.
     pub fn has_unfinished_write(&self) -> bool {
-        is_pending(self.root())
+        is_pending(self.layout())
     }
 }
 
-pub(crate) fn is_pending(root: &Path) -> bool {
-    [PLAN, UNDO].iter().any(|name| absolute(root, FOLDER).join(name).exists())
+pub(crate) fn is_pending(layout: &Layout) -> bool {
+    [FOLDER, FOLDER_OF_FORMAT_1].iter().any(|folder| has_plan(&layout.absolute(folder)))
+}
+
+pub(super) fn has_plan(folder: &Path) -> bool {
+    [PLAN, UNDO].iter().any(|name| folder.join(name).exists())
 }
 
 /// Finishes or undoes what a dead writer left, and gives the paths that this concerned.
-pub(super) fn recover(root: &Path) -> io::Result<Vec<String>> {
-    if !absolute(root, FOLDER).exists() {
+pub(super) fn recover(layout: &Layout) -> io::Result<Vec<String>> {
+    if !layout.absolute(FOLDER).exists() {
         return Ok(Vec::new());
     }
-    let folder = create_state_folder(root, "journal")?;
+    let folder = layout.create_local_folder("journal")?;
     let Some(file) = [PLAN, UNDO].iter().map(|name| folder.join(name)).find(|it| it.is_file())
     else {
         return clear(&folder).map(|()| Vec::new());
@@ -117,13 +122,13 @@ pub(super) fn recover(root: &Path) -> io::Result<Vec<String>> {
     let journal = Journal::read(&file)?;
     // Undoing would throw away an edit of a file that the write has already changed.
     let must_finish =
-        journal.sites(root, &folder).any(|(step, site)| step.is_done_and_edited(&site));
-    let is_finished = file.ends_with(PLAN) && journal.forward(root, &folder, must_finish).is_ok();
+        journal.sites(layout, &folder).any(|(step, site)| step.is_done_and_edited(&site));
+    let is_finished = file.ends_with(PLAN) && journal.forward(layout, &folder, must_finish).is_ok();
     if !is_finished {
-        journal.backward(root, &folder)?;
+        journal.backward(layout, &folder)?;
     }
     tracing::warn!("an interrupted write was {}", if is_finished { "finished" } else { "undone" });
-    journal.sync(root);
+    journal.sync(layout);
     clear(&folder)?;
     Ok(journal.steps.iter().flat_map(Step::paths).map(Into::into).collect())
 }
@@ -163,11 +168,12 @@ impl Journal {
         commit().map_err(|error| failed(FOLDER, error))
     }
 
-    fn forward(&self, root: &Path, folder: &Path, skips_edited: bool) -> Result<(), Failure> {
+    fn forward(&self, layout: &Layout, folder: &Path, skips_edited: bool) -> Result<(), Failure> {
         // A write comes after every rename, so one that is done vouches for them.
-        let are_moves_done = self.sites(root, folder).any(|(step, site)| step.is_done_write(&site));
+        let are_moves_done =
+            self.sites(layout, folder).any(|(step, site)| step.is_done_write(&site));
         for (step, site) in
-            self.sites(root, folder).filter(|(step, _)| !(are_moves_done && step.is_move()))
+            self.sites(layout, folder).filter(|(step, _)| !(are_moves_done && step.is_move()))
         {
             match checkpoint().and_then(|()| step.run(&site)) {
                 Ok(true) => {}
@@ -178,52 +184,53 @@ impl Journal {
                 Err(error) => return Err(Failure::Disk { path: step.destination().into(), error }),
             }
         }
-        checkpoint().map_err(|error| Failure::Disk { path: FOLDER.into(), error })
+        checkpoint().map_err(|error| Failure::Disk { path: layout.shown(FOLDER), error })
     }
 
-    fn backward(&self, root: &Path, folder: &Path) -> io::Result<()> {
+    fn backward(&self, layout: &Layout, folder: &Path) -> io::Result<()> {
         if folder.join(PLAN).exists() {
             fs::rename(folder.join(PLAN), folder.join(UNDO))?;
             sync_folder(folder)?;
         }
-        self.sites(root, folder).rev().try_for_each(|(step, site)| step.undo(&site))?;
-        for new in self.new_folders.iter().rev().filter_map(|it| files::reachable(root, it).ok()) {
+        self.sites(layout, folder).rev().try_for_each(|(step, site)| step.undo(&site))?;
+        for new in self.new_folders.iter().rev().filter_map(|it| files::reachable(layout, it).ok())
+        {
             let _ = fs::remove_dir(new);
         }
-        self.sync(root);
+        self.sync(layout);
         fs::remove_file(folder.join(UNDO))
     }
 
-    fn sync(&self, root: &Path) -> bool {
+    fn sync(&self, layout: &Layout) -> bool {
         let touched = self
             .steps
             .iter()
             .flat_map(Step::paths)
             .chain(self.new_folders.iter().map(String::as_str));
         let folders: std::collections::BTreeSet<PathBuf> =
-            touched.map(|it| absolute(root, paths::folder_of(it))).collect();
+            touched.map(|it| layout.absolute(paths::folder_of(it))).collect();
         folders.par_iter().filter(|folder| folder.exists() && sync_folder(folder).is_err()).count()
             == 0
     }
 
     fn sites<'a>(
         &'a self,
-        root: &'a Path,
+        layout: &'a Layout,
         folder: &'a Path,
     ) -> impl DoubleEndedIterator<Item = (&'a Step, Site<'a>)> {
         self.steps
             .iter()
             .enumerate()
-            .map(move |(index, step)| (step, Site::new(root, folder, index)))
+            .map(move |(index, step)| (step, Site::new(layout, folder, index)))
     }
 }
 
-fn new_folders(root: &Path, steps: &[Step]) -> Vec<String> {
+fn new_folders(layout: &Layout, steps: &[Step]) -> Vec<String> {
     let mut folders = indexmap::IndexSet::new();
     for path in steps.iter().map(Step::destination) {
         folders.extend(path.match_indices('/').map(|(slash, _)| &path[..slash]));
     }
-    folders.into_iter().filter(|folder| !absolute(root, folder).exists()).map(Into::into).collect()
+    folders.into_iter().filter(|folder| !layout.absolute(folder).exists()).map(Into::into).collect()
 }
 
 /// The plan goes first: without it, whatever else is there means nothing.

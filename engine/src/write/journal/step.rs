@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use wikic_compiler::text::fold;
 
 use super::files::{self, checkpoint, exists, hash_at, reachable};
+use crate::state::Layout;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -26,7 +27,7 @@ pub(super) enum Step {
 
 /// Where a step's files are.
 pub(super) struct Site<'a> {
-    root: &'a Path,
+    layout: &'a Layout,
     /// The new content. It is gone once the step is done.
     staged: PathBuf,
     /// The file that the step replaced or removed.
@@ -34,9 +35,9 @@ pub(super) struct Site<'a> {
 }
 
 impl<'a> Site<'a> {
-    pub fn new(root: &'a Path, folder: &Path, index: usize) -> Site<'a> {
+    pub fn new(layout: &'a Layout, folder: &Path, index: usize) -> Site<'a> {
         Site {
-            root,
+            layout,
             staged: Site::staged(folder, index),
             kept: folder.join(format!("{index}.old")),
         }
@@ -74,15 +75,17 @@ impl Step {
     pub fn is_done_and_edited(&self, site: &Site) -> bool {
         let Step::Write { path, after, .. } = self else { return false };
         self.is_done_write(site)
-            && reachable(site.root, path).and_then(|it| hash_at(&it)).is_ok_and(|now| now != *after)
+            && reachable(site.layout, path)
+                .and_then(|it| hash_at(&it))
+                .is_ok_and(|now| now != *after)
     }
 
     /// False if the files are not as the step expects them.
     pub fn run(&self, site: &Site) -> io::Result<bool> {
         let (path, before, after) = match self {
-            Step::Move { from, to } => return move_path(site.root, from, to),
+            Step::Move { from, to } => return move_path(site.layout, from, to),
             Step::Write { .. } if self.is_done_write(site) => return Ok(true),
-            Step::Write { path, before, after } => (reachable(site.root, path)?, before, after),
+            Step::Write { path, before, after } => (reachable(site.layout, path)?, before, after),
         };
         if hash_at(&path)? != *before {
             return Ok(false);
@@ -104,9 +107,9 @@ impl Step {
     /// Leaves alone whatever was not done, or has been edited since.
     pub fn undo(&self, site: &Site) -> io::Result<()> {
         let (path, before, after) = match self {
-            Step::Move { from, to } => return move_path(site.root, to, from).map(drop),
+            Step::Move { from, to } => return move_path(site.layout, to, from).map(drop),
             Step::Write { .. } if !self.is_done_write(site) => return Ok(()),
-            Step::Write { path, before, after } => (reachable(site.root, path)?, before, after),
+            Step::Write { path, before, after } => (reachable(site.layout, path)?, before, after),
         };
         match before {
             _ if hash_at(&path)? != *after => Ok(()),
@@ -117,8 +120,8 @@ impl Step {
     }
 }
 
-fn move_path(root: &Path, from: &str, to: &str) -> io::Result<bool> {
-    let (source, destination) = (reachable(root, from)?, reachable(root, to)?);
+fn move_path(layout: &Layout, from: &str, to: &str) -> io::Result<bool> {
+    let (source, destination) = (reachable(layout, from)?, reachable(layout, to)?);
     match (exists(&source), exists(&destination)) {
         (true, false) => files::rename_to_new(&source, &destination),
         (false, is_there) => Ok(is_there),

@@ -146,7 +146,7 @@ fn bulk_bar(visitor: &Visitor, buttons: &[(&str, &str, &str)]) -> Markup {
 
 fn damage(damaged: &[Damage]) -> Markup {
     html! {
-        @for Damage { path, cause } in damaged.iter().take(20) {
+        @for Damage { path, cause, .. } in damaged.iter().take(20) {
             p.notice.bad { code { (path) } " cannot be read: " (cause) ". Mend it, or restore it from git." }
         }
         @if damaged.len() > 20 { p.notice.bad { (damaged.len() - 20) " more records cannot be read." } }

@@ -1,0 +1,207 @@
+//! The lines that a change replaced, and finding their place again in a text that has changed since.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use similar::{DiffTag, DiffableStr, TextDiff};
+use wikic_compiler::text::{line_ending, lines, with_line_ending};
+use xxhash_rust::xxh3::xxh3_64;
+
+/// The most lines on each side of a hunk by which its place is known.
+const LONGEST_CONTEXT: usize = 32;
+
+/// Lines keep their endings, so that the texts come back byte for byte.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Hunk {
+    /// Where `added` starts in the text afterwards, from 1.
+    pub line: usize,
+    pub removed: Vec<String>,
+    pub added: Vec<String>,
+    /// For a note that is not recorded whole.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    place: Option<Place>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Place {
+    above: Option<Context>,
+    below: Option<Context>,
+    /// Whether one of the added lines stood nowhere else.
+    is_unique: bool,
+}
+
+/// The number and the hash of the lines beside a hunk, up to one that stood nowhere else. No lines
+/// means the start or the end of the text.
+type Context = (usize, u32);
+
+/// Only what lies between the lines that both texts begin and end with is compared.
+pub(super) fn between(before: &str, after: &str) -> Vec<Hunk> {
+    let (old, new) = (before.as_bytes(), after.as_bytes());
+    let same = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+    let start = old[..same].iter().rposition(|byte| *byte == b'\n').map_or(0, |it| it + 1);
+    let same = old[start..]
+        .iter()
+        .rev()
+        .zip(new[start..].iter().rev())
+        .take_while(|(a, b)| a == b)
+        .count();
+    let tail = old[old.len() - same..]
+        .iter()
+        .position(|byte| *byte == b'\n')
+        .map_or(0, |it| same - it - 1);
+    let [old, new] = [before, after].map(|text| text[start..text.len() - tail].tokenize_lines());
+
+    // Past the time the diff is coarser, and still exact.
+    let diff = TextDiff::configure().timeout(Duration::from_millis(200)).diff_slices(&old, &new);
+    let owned = |lines: &[&str]| lines.iter().map(|it| it.to_string()).collect();
+    let (mut hunks, mut line) = (Vec::new(), lines(&after[..start]).count() + 1);
+    for (tag, removed, added) in diff.ops().iter().map(|it| it.as_tag_tuple()) {
+        let length = added.len();
+        if tag != DiffTag::Equal {
+            hunks.push(Hunk {
+                line,
+                removed: owned(&old[removed]),
+                added: owned(&new[added]),
+                place: None,
+            });
+        }
+        line += length;
+    }
+    hunks
+}
+
+/// Notes where each hunk is in `after`, in a few bytes.
+pub(super) fn add_places(hunks: &mut [Hunk], after: &str) {
+    let hashes = Vec::from_iter(lines(after).map(hash_of_line));
+    let ranges = Vec::from_iter(hunks.iter().map(|it| it.line - 1..it.line - 1 + it.added.len()));
+    let mut counts = FxHashMap::<u32, usize>::default();
+    for range in &ranges {
+        let near = range.start.saturating_sub(LONGEST_CONTEXT)
+            ..hashes.len().min(range.end + LONGEST_CONTEXT);
+        counts.extend(hashes[near].iter().map(|hash| (*hash, 0)));
+    }
+    hashes.iter().for_each(|hash| _ = counts.get_mut(hash).map(|count| *count += 1));
+    let is_unique = |hash: &u32| counts[hash] == 1 && *hash != hash_of_line("");
+
+    for (index, (hunk, range)) in hunks.iter_mut().zip(&ranges).enumerate() {
+        // The lines of another hunk differ before and after the change.
+        let above = &hashes[index.checked_sub(1).map_or(0, |it| ranges[it].end)..range.start];
+        let below = &hashes[range.end..ranges.get(index + 1).map_or(hashes.len(), |it| it.start)];
+        let up = above
+            .iter()
+            .rev()
+            .take(LONGEST_CONTEXT)
+            .position(is_unique)
+            .map(|it| &above[above.len() - it - 1..]);
+        let down = below.iter().take(LONGEST_CONTEXT).position(is_unique).map(|it| &below[..=it]);
+        let context = |run: Option<&[u32]>, is_at_edge: bool| {
+            if is_at_edge { Some((0, 0)) } else { run.map(|run| (run.len(), hash_of_run(run))) }
+        };
+        hunk.place = Some(Place {
+            above: context(up, range.start == 0),
+            below: context(down, range.end == hashes.len()),
+            is_unique: hashes[range.clone()].iter().any(is_unique),
+        });
+    }
+}
+
+/// The text on the other side of the change. `None` if the hunks do not fit.
+pub(super) fn across(hunks: &[Hunk], text: &str, is_forward: bool) -> Option<String> {
+    let lines = text.tokenize_lines();
+    let (mut other, mut next, mut shift) = (String::new(), 0, 0isize);
+    for hunk in hunks {
+        let (old, new) =
+            if is_forward { (&hunk.removed, &hunk.added) } else { (&hunk.added, &hunk.removed) };
+        let start = hunk.line.checked_sub(1)?.checked_add_signed(shift)?;
+        other.extend(lines.get(next..start)?.iter().copied());
+        other.extend(new.iter().map(String::as_str));
+        next = start + old.len();
+        if is_forward {
+            shift += old.len() as isize - new.len() as isize;
+        }
+    }
+    other.extend(lines.get(next..)?.iter().copied());
+    Some(other)
+}
+
+/// `present` with the place of each hunk as it was before the change, and as it was after. A merge
+/// from one to the other carries the change over, and collides with later edits in those places.
+/// `None` if a place cannot be told.
+pub(super) fn set_into(hunks: &[Hunk], present: &str, is_unapplied: bool) -> Option<[String; 2]> {
+    let (own, ending) = (present.tokenize_lines(), line_ending(present));
+    let hashes = Vec::from_iter(own.iter().map(|line| hash_of_line(line)));
+    let (mut texts, mut next) = ([String::new(), String::new()], 0);
+    for hunk in hunks {
+        let range = hunk.find(&hashes, is_unapplied).filter(|it| it.start >= next)?;
+        for (text, recorded) in texts.iter_mut().zip([&hunk.removed, &hunk.added]) {
+            text.extend(own[next..range.start].iter().copied());
+            push_lines(text, &with_line_ending(&recorded.concat(), ending), ending);
+        }
+        next = range.end;
+    }
+    texts.iter_mut().for_each(|text| push_lines(text, &own[next..].concat(), ending));
+    Some(texts)
+}
+
+impl Hunk {
+    fn find(&self, hashes: &[u32], is_unapplied: bool) -> Option<Range<usize>> {
+        let place = self.place.as_ref()?;
+        let expected = if is_unapplied { &self.removed } else { &self.added };
+        let expected = Vec::from_iter(expected.iter().map(|line| hash_of_line(line)));
+        let length = expected.len();
+        let find_context =
+            |(count, hash): Context| only_run(hashes, count, |run| hash_of_run(run) == hash);
+        let start = place
+            .above
+            .and_then(|it| if it.0 == 0 { Some(0) } else { Some(find_context(it)? + it.0) });
+        let end = place
+            .below
+            .and_then(|it| if it.0 == 0 { Some(hashes.len()) } else { find_context(it) });
+
+        let guesses = [start, end.and_then(|end| end.checked_sub(length))];
+        let is_there = |at: &usize| length > 0 && hashes[*at..].starts_with(&expected);
+        let elsewhere = || only_run(hashes, length, |run| run == expected);
+        let is_telling = place.is_unique && !is_unapplied;
+        let unchanged = guesses.into_iter().flatten().find(is_there);
+        if let Some(at) = unchanged.or_else(|| if is_telling { elsewhere() } else { None }) {
+            return Some(at..at + length);
+        }
+        // The start or the end of the text alone does not say where something stood.
+        let is_firm = |context: Option<Context>| context.is_some_and(|it| it.0 > 0);
+        match (start, end) {
+            (Some(start), Some(end)) => Some(start..end).filter(|_| start <= end),
+            (Some(start), None) if is_firm(place.above) || length == 0 => {
+                Some(start..hashes.len().min(start + length))
+            }
+            (None, Some(end)) if is_firm(place.below) || (length == 0 && is_unapplied) => {
+                Some(end.saturating_sub(length)..end)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Where the one run of so many lines starts that is wanted.
+fn only_run(hashes: &[u32], length: usize, is_wanted: impl Fn(&[u32]) -> bool) -> Option<usize> {
+    let mut found = hashes.windows(length.max(1)).enumerate().filter(|it| is_wanted(it.1));
+    let first = found.next()?.0;
+    found.next().is_none().then_some(first)
+}
+
+/// A line that was the last of its text may have no ending.
+fn push_lines(text: &mut String, lines: &str, ending: &str) {
+    if !lines.is_empty() && !text.is_empty() && !text.ends_with(['\n', '\r']) {
+        text.push_str(ending);
+    }
+    text.push_str(lines);
+}
+
+fn hash_of_line(line: &str) -> u32 {
+    xxh3_64(line.trim_end_matches(['\r', '\n']).as_bytes()) as u32
+}
+
+fn hash_of_run(run: &[u32]) -> u32 {
+    run.iter().fold(0, |hash, line| hash.wrapping_mul(0x0100_0193).wrapping_add(*line))
+}
