@@ -42,7 +42,7 @@ fn skips_dot_folders_and_ignored_paths() {
     workspace.refresh_paths(["drafts/d.md", "build/b.md", ".trash/t.md"]);
     assert_current(&workspace, &["a.md 0", "wikic.toml 0"]);
 
-    fs::remove_dir_all(workspace.crate::state::below("build")).unwrap();
+    fs::remove_dir_all(workspace.absolute("build")).unwrap();
     workspace.refresh_paths(["build"]);
     assert_current(&workspace, &["a.md 1", "wikic.toml 0"]);
 }
@@ -50,7 +50,7 @@ fn skips_dot_folders_and_ignored_paths() {
 #[test]
 fn follows_folder_moves_and_ignore_files() {
     let (_folder, mut workspace) = open(&[("a.md", "[[barn/saw]]"), ("shed/saw.md", "")]);
-    fs::rename(workspace.crate::state::below("shed"), workspace.absolute("barn")).unwrap();
+    fs::rename(workspace.absolute("shed"), workspace.absolute("barn")).unwrap();
     workspace.refresh_paths(["shed", "barn"]);
     assert_current(&workspace, &["a.md 0", "barn/saw.md 0"]);
 
@@ -84,7 +84,7 @@ fn recovers_when_the_config_is_mended() {
 #[test]
 fn never_follows_a_symlink() {
     let (_folder, mut workspace) = open(&[("real/a.md", "")]);
-    std::os::unix::fs::symlink(workspace.root(), workspace.crate::state::below("loop")).unwrap();
+    std::os::unix::fs::symlink(workspace.root(), workspace.absolute("loop")).unwrap();
     workspace.refresh_paths(["loop", "loop/real/a.md"]);
     assert_current(&workspace, &["real/a.md 0"]);
 }
