@@ -21,6 +21,7 @@ mod schema;
 mod search;
 mod serve;
 mod show;
+mod state;
 mod token;
 
 use crate::failure::Outcome;
@@ -44,6 +45,7 @@ pub enum Command {
     Import(import::Args),
     Index(index::Args),
     Review(review::Args),
+    State(state::Args),
     Lsp(lsp::Args),
     Mcp(mcp::Args),
     Call(call::Args),
@@ -70,6 +72,7 @@ impl Command {
             Command::Import(args) => import::run(context, args),
             Command::Index(args) => index::run(context, args),
             Command::Review(args) => review::run(context, args),
+            Command::State(args) => state::run(context, args),
             Command::Lsp(args) => lsp::run(context, args),
             Command::Mcp(args) => mcp::run(context, args),
             Command::Call(args) => call::run(context, args),
