@@ -20,6 +20,8 @@ pub(crate) use moving::{Source, merge_into, remove_empty_folders};
 
 /// The workspace path that stands for the folder of local state.
 pub(crate) const LOCAL_FOLDER: &str = ".wikic/local";
+/// Within local state.
+pub(crate) const SEARCH_CACHE: &str = "cache/search-1";
 
 /// The places of one workspace on the disk. Finding them creates nothing.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -142,7 +144,7 @@ impl Layout {
 
     /// Moves local state to where it belongs. The caller holds the write lock.
     pub(crate) fn bring_home(&self) -> io::Result<()> {
-        for stray in Vec::from_iter(self.strays()) {
+        for stray in std::collections::BTreeSet::from_iter(self.strays()) {
             self.home.take_in(&self.root, stray)?;
         }
         self.home.remember(&self.root);

@@ -11,11 +11,10 @@ use crate::refusal::{Code, Refusal};
 use crate::search::{
     IndexError, IndexSummary, Key, Matches, Query, SearchIndex, Selection, Shortlist, Stamp,
 };
-use crate::state::below;
+use crate::state::{SEARCH_CACHE, below};
 
 /// Raise the number with every change to the stored form, to how text becomes terms, or to what a
 /// record holds. Each version of the program then keeps to its own files.
-const CACHE_FOLDER: &str = "cache/search-1";
 
 /// The search index of an engine. Nothing is done for it until the first search.
 #[derive(Default)]
@@ -98,11 +97,11 @@ impl View<'_> {
             None => {
                 (index, files) = Default::default();
                 let layout = self.workspace.layout();
-                let folder = below(layout.local(), CACHE_FOLDER);
+                let folder = below(layout.local(), SEARCH_CACHE);
                 match self.indexes.search.cache_use {
                     CacheUse::ReadOnly => index = SearchIndex::open_read_only(&folder),
                     CacheUse::IfPresent if !folder.is_dir() => {}
-                    _ => match layout.create_local_folder(CACHE_FOLDER) {
+                    _ => match layout.create_local_folder(SEARCH_CACHE) {
                         Ok(folder) => index = SearchIndex::open(&folder),
                         Err(error) => cache_error = Some(error),
                     },
