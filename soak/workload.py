@@ -84,9 +84,15 @@ def next_write(kind: str, root: Path, chance: random.Random) -> Write:
     return Write(kind, arguments | {"session": "soak"}, word if word in str(arguments) else None)
 
 
+def local_state(root: Path) -> Path:
+    """Of a workspace that is the top of its repository, or in none."""
+    return root / (".git/wikic/local" if (root / ".git").exists() else ".wikic/local/.git/wikic")
+
+
 def records(root: Path) -> list[Any]:
     """The change records, the oldest first."""
-    files = [*root.glob(".wikic/inbox/*.json"), *root.glob(".wikic/history/*/*.json")]
+    local = local_state(root)
+    files = [*local.glob("inbox/*.json"), *local.glob("history/*/*.json")]
     return [json.loads(file.read_bytes()) for file in sorted(files, key=lambda it: it.name)]
 
 

@@ -29,7 +29,7 @@ def measure(bench: Bench, size: int) -> Figures:
 
     figures = summarise(bench.repeat(cold_start))
     peak_indexing = figures.pop(PEAK_INDEXING)
-    expect(any((root / ".wikic/cache").rglob("*.segment")), "the search left no cache")
+    expect(any((root / ".wikic").rglob("*.segment")), "the search left no cache")
     figures[CACHED_SEARCH] = bench.median(cached_start)
     # It has no cache, so that its peak is that of indexing and of all the rest in one process.
     with McpServer(bench.wikic, bench.workspace(size).root) as server:

@@ -1,9 +1,7 @@
 """The language server, two MCP servers and the command line at work while git switches branches."""
 
-import os
 import random
 import shutil
-import subprocess
 import threading
 import time
 from collections.abc import Callable
@@ -14,8 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from editor import Editor
+from git import git
 from setting import BrokenPromise, Soak, expect
-from workload import CONFIG, KINDS, REFERRERS, next_write, records, write_workspace
+from workload import CONFIG, KINDS, REFERRERS, local_state, next_write, records, write_workspace
 from writer import Writer
 
 BRANCHES = ("first", "moved", "relaxed", "bare")
@@ -126,9 +125,9 @@ def use_editor(editor: Editor, _: random.Random) -> bool:
 
 
 def compare_with_cold_build(soak: Soak, root: Path, editor: Editor, agents: list[Writer]) -> None:
-    expect(not (root / ".wikic/journal/plan.json").exists(), "a write was left unfinished")
+    expect(not (local_state(root) / "journal/plan.json").exists(), "a write was left unfinished")
     cold = soak.folder / "cold" / root.name
-    shutil.copytree(root, cold, ignore=shutil.ignore_patterns("cache", ".git"))
+    shutil.copytree(root, cold, ignore=shutil.ignore_patterns("cache"))
     findings = soak.findings(cold)
     expect(soak.findings(root) == findings, "`check` differs from that of a fresh copy")
 
@@ -189,12 +188,3 @@ def knowledge(agent: Writer) -> list[Any]:
 
     changes = answer("changes")["_total"]
     return [*pages("check", "diagnostics"), *hits(), *hits(text="see hub"), changes]
-
-
-def git(root: Path, *arguments: str, check: bool = False) -> str | None:
-    """Its output, or `None` if it failed."""
-    settings = ["-c", "user.name=soak", "-c", "user.email=soak@example.org", "-c", "gc.auto=0"]
-    own_config = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-    command = ["git", "-C", str(root), *settings, *arguments]
-    done = subprocess.run(command, env=own_config, capture_output=True, text=True, check=check)
-    return None if done.returncode else done.stdout.strip()

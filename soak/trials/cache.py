@@ -1,4 +1,4 @@
-"""`.wikic/cache/` is deleted or damaged, under running servers and between them."""
+"""The cache is deleted or damaged, under running servers and between them."""
 
 import random
 import shutil
@@ -8,6 +8,7 @@ from typing import Any
 
 from setting import Soak, expect
 from twins import twins
+from workload import local_state
 from writer import Writer
 
 Damage = Callable[[Path, random.Random], None]
@@ -17,7 +18,7 @@ def run(soak: Soak) -> str:
     rounds = max(len(DAMAGES), soak.rounds // 5)
     with twins(soak, soak.folder) as pair, Writer(soak, pair.victim.root) as reader:
         root, words = pair.victim.root, ["see"]
-        cache = root / ".wikic/cache"
+        cache = local_state(root) / "cache"
         for number in range(rounds):
             name, damage = list(DAMAGES.items())[number % len(DAMAGES)]
             pair.follow(pair.rehearse())
