@@ -169,8 +169,10 @@ fn only_a_search_makes_the_cache_and_git_ignores_it() {
     }
     assert!(!vault.path(".wikic").exists());
     client.call("search", json!({"text": "oak"}));
-    assert!(vault.read(".wikic/.gitignore").contains("/cache/"));
+    assert!(vault.path(".wikic/local/cache").is_dir());
     assert_eq!(vault.user_files(), before);
+    vault.git_init();
+    assert_eq!(vault.git("ls-files .wikic"), "");
 }
 
 #[test]

@@ -186,7 +186,8 @@ fn an_answer_about_a_shared_item_is_only_a_note() {
         agent.call("respond", json!({"question_id": asked["question_id"], "verdict": "confirm"}));
     assert!(noted["effect"] == "noted" && vault.user_files() == before, "{noted}");
     assert_eq!(agent.call("entity", json!({"id": asked["id"]}))["review"]["status"], "unconfirmed");
-    let mut inbox = vault.files().into_iter().filter(|(path, _)| path.starts_with(".wikic/inbox/"));
+    let mut inbox =
+        vault.files().into_iter().filter(|(path, _)| path.starts_with(".wikic/local/inbox/"));
     assert!(inbox.any(|(_, bytes)| String::from_utf8_lossy(&bytes).contains("local agreed")));
 }
 

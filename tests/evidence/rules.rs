@@ -31,7 +31,8 @@ fn assert_reasons((vault, answer): (Vault, Value), reasons: &[&str]) {
         (is_adopted, is_adopted)
     );
     assert_eq!(vault.path("terms.md").exists(), is_adopted);
-    let inbox = vault.files().into_iter().filter(|(path, _)| path.starts_with(".wikic/inbox/"));
+    let inbox =
+        vault.files().into_iter().filter(|(path, _)| path.starts_with(".wikic/local/inbox/"));
     let records: String = inbox.map(|(_, bytes)| String::from_utf8(bytes).unwrap()).collect();
     assert!(
         reasons.iter().all(|reason| records.contains(&format!("signals: [{reason}"))),

@@ -1,6 +1,4 @@
-//! The files under `.wikic/`, as git and people treat them.
-
-use std::process::Command;
+//! The records, as git and people treat them.
 
 use serde_json::json;
 
@@ -13,7 +11,8 @@ fn a_damaged_inbox_file_is_named_kept_and_hides_no_other() {
     let mut agent = agent(&vault);
     let order = create(&mut agent, "order", "Wear boots");
     create(&mut agent, "order", "Walk");
-    let path = format!(".wikic/inbox/{}.json", change_id(&order));
+    let path = format!(".wikic/local/inbox/{}.json", change_id(&order));
+    let shown = format!(".wikic/local/.git/wikic/inbox/{}.json", change_id(&order));
     let whole = vault.read(&path);
     for (text, cause) in [
         (
@@ -21,19 +20,22 @@ fn a_damaged_inbox_file_is_named_kept_and_hides_no_other() {
             "a merge conflict at line 6",
         ),
         (whole[..40].into(), "damaged at line 3"),
-        (whole.replace("\"format\": 1", "\"format\": 2"), "needs a newer wikic"),
+        (whole.replace("\"format\": 2", "\"format\": 3"), "needs a newer wikic"),
         (whole.replace("\"id\": \"2", "\"id\": \"3"), "is not the `id`"),
     ] {
         vault.write(&path, text);
         let run = review(&vault, &["list"]);
         assert!(
             run.stdout.contains("Create walk.md")
-                && run.stderr.contains(&path)
+                && run.stderr.contains(&shown)
                 && run.stderr.contains(cause),
             "{run:?}"
         );
         refused(&vault, &["confirm", change_id(&order)], "DAMAGED_RECORD");
-        assert_eq!(vault.findings(&["--deny", "unconfirmed"]), [format!("{path}:1:1 unconfirmed")]);
+        assert_eq!(
+            vault.findings(&["--deny", "unconfirmed"]),
+            [format!("{shown}:1:1 unconfirmed")]
+        );
     }
     for (from, to) in
         [("As agreed", "Not agreed"), ("wear-boots.md", "run.sh"), ("wear-boots.md", "../out.md")]
@@ -48,27 +50,16 @@ fn a_damaged_inbox_file_is_named_kept_and_hides_no_other() {
 #[test]
 fn two_branches_of_writes_and_decisions_merge_without_a_conflict() {
     let vault = yard("", "");
-    let git = |arguments: &str| {
-        let mut git = Command::new("git");
-        git.args([
-            "-c",
-            "user.name=t",
-            "-c",
-            "user.email=t@example.org",
-            "-c",
-            "commit.gpgsign=false",
-        ]);
-        let run = Run::of(git.current_dir(&vault.root).args(arguments.split(' ')));
-        assert_eq!(run.code, 0, "{arguments}: {run:?}");
-    };
-    ["init", "add .", "commit -m start", "branch start"].into_iter().for_each(git);
+    let git = |arguments: &str| _ = vault.git(arguments);
+    vault.git_init();
+    git("branch start");
     for (branch, title) in [("one", "Quay"), ("other", "Slipway")] {
         git(&format!("switch -c {branch} start"));
-        // Each clone has a lock of its own, and the same clock.
-        let _ = std::fs::remove_dir_all(vault.path(".wikic"));
+        // Each clone has local state of its own, and the same clock.
+        let _ = std::fs::remove_dir_all(vault.path(".wikic/local"));
         let mut agent = agent(&vault);
         create(&mut agent, "log", &format!("{title} log"));
-        create(&mut agent, "order", &format!("{title} order"));
+        create(&mut agent, "site", &format!("{title} shed"));
         decide(&vault, &["confirm", change_id(&create(&mut agent, "site", title))]);
         ["add .", "commit -m work"].into_iter().for_each(git);
     }

@@ -10,6 +10,8 @@ mod support;
 #[allow(dead_code, reason = "the server's tests use the rest")]
 mod client;
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 use support::mcp::each;
 use support::{Run, Vault};
@@ -25,7 +27,7 @@ const HELD_FACT: &str = "20260302-090000-000020-78c0b7";
 const OPEN_QUESTION: &str = "q-03b7c1ea0225d950";
 
 fn interrupted() -> Vault {
-    Vault::new(include_str!("0.1.0.txt"))
+    Vault::of_format_1(include_str!("0.1.0.txt"))
 }
 
 fn recovered() -> Vault {
@@ -151,14 +153,16 @@ fn an_open_question_and_the_limits_are_remembered() {
 #[test]
 fn a_newer_format_is_refused_and_left_alone() {
     let record = format!(".wikic/inbox/{EDIT_OF_MOORING}.json");
+    let own_record = format!(".wikic/local/inbox/{EDIT_OF_MOORING}.json");
     let tighten = r#"{"limits": {"per_day": 1}}"#;
     let create = r#"{"title": "New", "scope": "notes"}"#;
-    let cases: [(&str, &[&str]); 7] = [
+    let cases: [(&str, &[&str]); 8] = [
         ("wikic.toml", &["check"]),
         ("schemas/team.yaml", &["check"]),
         ("baseline.json", &["check", "--baseline", "baseline.json", "--update-baseline"]),
-        (".wikic/tokens", &["token", "create", "helper"]),
+        (".wikic/local/tokens", &["token", "create", "helper"]),
         (&record, &["review", "confirm", EDIT_OF_MOORING, "--as", "ana"]),
+        (&own_record, &["review", "confirm", EDIT_OF_MOORING, "--as", "ana"]),
         (".wikic/private/ana/questions.json", &["call", "respond", tighten, "--as", "helper"]),
         (".wikic/journal/plan.json", &["call", "create", create, "--as", "helper"]),
     ];
@@ -166,9 +170,13 @@ fn a_newer_format_is_refused_and_left_alone() {
         let vault = if path.contains("journal") { interrupted() } else { recovered() };
         let text = vault.read(path);
         let (before, after) = text.split_at(text.find("format").unwrap());
-        vault.write(path, format!("{before}{}", after.replacen('1', "999", 1)));
+        let (between, rest) = after.split_once(['1', '2']).unwrap();
+        vault.write(path, format!("{before}{between}999{rest}"));
         let stored = || {
-            let mut files = vault.files();
+            // The journal moves into local state as it is.
+            let moved = |path: String| path.replace(".wikic/journal", ".wikic/local/journal");
+            let mut files =
+                BTreeMap::from_iter(vault.files().into_iter().map(|it| (moved(it.0), it.1)));
             files.retain(|path, _| {
                 !path.starts_with(".wikic/local/cache/") && !path.ends_with("/lock")
             });

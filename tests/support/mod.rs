@@ -32,12 +32,21 @@ pub struct Run {
 impl Vault {
     /// Each file of `fixture` follows a `//- path` line.
     pub fn new(fixture: &str) -> Vault {
+        Vault::with_files(fixture, Vault::path)
+    }
+
+    /// For a fixture of format 1, whose private storage lies in the work tree.
+    pub fn of_format_1(fixture: &str) -> Vault {
+        Vault::with_files(fixture, |vault, path| vault.root.join(path))
+    }
+
+    fn with_files(fixture: &str, place_of: fn(&Vault, &str) -> PathBuf) -> Vault {
         let parent = tempfile::tempdir().unwrap();
         let vault = Vault { root: parent.path().join("vault"), _parent: parent };
         fs::create_dir(&vault.root).unwrap();
         for part in format!("\n{fixture}").split("\n//- ").skip(1) {
             let (path, text) = part.split_once('\n').unwrap_or((part, ""));
-            vault.write(path, text);
+            write_file(&place_of(&vault, path), text.as_bytes());
         }
         vault
     }
@@ -54,8 +63,7 @@ impl Vault {
     }
 
     pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
-        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
-        fs::write(self.path(path), bytes).unwrap();
+        write_file(&self.path(path), bytes.as_ref());
     }
 
     #[track_caller]
@@ -158,6 +166,11 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
         max_shrink_iters: 50,
         ..Default::default()
     }
+}
+
+fn write_file(place: &Path, bytes: &[u8]) {
+    fs::create_dir_all(place.parent().unwrap()).unwrap();
+    fs::write(place, bytes).unwrap();
 }
 
 fn files_in(root: &Path) -> BTreeMap<String, Vec<u8>> {

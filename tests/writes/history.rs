@@ -18,7 +18,7 @@ fn a_change_is_recorded_in_one_readable_file_without_the_mems_name() {
     let id = answer["change_id"].as_str().unwrap();
     expect![[r###"
         {
-          "format": 1,
+          "format": 2,
           "id": "ID",
           "summary": "Update a.md",
           "status": "unconfirmed",
@@ -31,6 +31,7 @@ fn a_change_is_recorded_in_one_readable_file_without_the_mems_name() {
           "reasons": [
             "persons-work"
           ],
+          "has_entry": true,
           "files": [
             {
               "from": "a.md",
@@ -59,7 +60,7 @@ fn a_change_is_recorded_in_one_readable_file_without_the_mems_name() {
           ]
         }
     "###]]
-    .assert_eq(&vault.read(&format!(".wikic/inbox/{id}.json")).replace(id, "ID"));
+    .assert_eq(&vault.read(&format!(".wikic/local/inbox/{id}.json")).replace(id, "ID"));
 }
 
 #[test]

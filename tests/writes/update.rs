@@ -195,5 +195,5 @@ fn a_credential_is_stored_nowhere_and_can_be_taken_out() {
             .into_iter()
             .filter(|(_, bytes)| String::from_utf8_lossy(bytes).contains(&token)),
     );
-    assert!(holders.len() == 1 && holders[0].0.starts_with(".wikic/private/"), "{holders:?}");
+    assert!(holders.len() == 1 && holders[0].0.starts_with(".wikic/local/"), "{holders:?}");
 }

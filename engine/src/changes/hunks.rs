@@ -205,3 +205,49 @@ fn hash_of_line(line: &str) -> u32 {
 fn hash_of_run(run: &[u32]) -> u32 {
     run.iter().fold(0, |hash, line| hash.wrapping_mul(0x0100_0193).wrapping_add(*line))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    fn text() -> impl Strategy<Value = String> {
+        let piece = prop::sample::select(&["a", "é", "long line", "\n", "\n", "\r\n", "\r"][..]);
+        prop::collection::vec(piece, 0..24).prop_map(|pieces| pieces.concat())
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::with_cases(2000) })]
+
+        #[test]
+        fn hunks_lead_from_either_text_to_the_other(start in text(), old in text(), new in text(), end in text()) {
+            let [before, after] = [old, new].map(|middle| format!("{start}{middle}{end}"));
+            let mut hunks = between(&before, &after);
+            add_places(&mut hunks, &after);
+            prop_assert_eq!(across(&hunks, &after, false), Some(before.clone()));
+            prop_assert_eq!(across(&hunks, &before, true), Some(after));
+        }
+
+        #[test]
+        fn a_change_is_found_again_after_an_edit_elsewhere(
+            at in 0..30usize, removed in 0..3usize, added in 0..3usize, elsewhere in 0..30usize, is_unapplied: bool,
+        ) {
+            prop_assume!(removed + added > 0 && (elsewhere + 2 < at || elsewhere > at + removed + 1));
+            let text = |is_changed: bool, is_edited: bool| {
+                let line = |number: usize| {
+                    let new = if is_changed && number == at { "- done\n".repeat(added) } else { String::new() };
+                    let is_removed = is_changed && (at..at + removed).contains(&number);
+                    let edit = if is_edited && number == elsewhere { "- done\nmine\n" } else { "" };
+                    if is_removed { new } else { format!("{new}{edit}line {number}\n") }
+                };
+                String::from_iter((0..33).map(line))
+            };
+            let mut hunks = between(&text(false, false), &text(true, false));
+            add_places(&mut hunks, &text(true, false));
+            let found = set_into(&hunks, &text(!is_unapplied, true), is_unapplied);
+            prop_assert_eq!(found, Some([text(false, true), text(true, true)]));
+        }
+    }
+}
