@@ -1,30 +1,103 @@
 //! The last step of a write, with `commit = true` under `[git]`.
 
-use super::{Plan, Receipt, RecordFiles, Warning, git};
-use crate::Engine;
+use wikic_compiler::Content;
+use wikic_compiler::text::excerpt;
+
+use super::git::{self, Cause, Omission, Place, Written};
+use super::{Plan, Receipt, RecordFiles, Warning};
+use crate::access::Access;
 use crate::changes::Change;
+use crate::state::Layout;
+use crate::view::View;
+use crate::workspace::cause;
+use crate::{Caller, Engine};
+
+const MOST_NAMED: usize = 5;
 
 impl Engine {
-    /// `entries` are the shared entries that the write added, changed or removed.
+    /// A place in the queue of commits, if git has anything to do with the write. The caller still
+    /// holds the write lock. `entries` are the shared entries that it added, changed or removed.
+    pub(super) fn queue_commit(
+        &self,
+        layout: &Layout,
+        plan: &Plan,
+        change: &Change,
+        entries: &RecordFiles,
+    ) -> Option<Result<Place, Cause>> {
+        if !self.workspace().read().config().git.commit || change.was_held {
+            return None;
+        }
+        let mut paths = plan.files.iter().flat_map(|file| file.from.iter().chain(&file.to));
+        if entries.is_empty() && paths.all(|path| Layout::is_local(path)) {
+            return None;
+        }
+        if git::is_run_by_git() {
+            return Some(Err(Cause::Busy("git is running wikic, as from a hook".into())));
+        }
+        Some(Place::take(layout, &change.id).map_err(|error| Cause::Failed(cause(&error))))
+    }
+
     pub(super) fn commit(
         &self,
+        caller: &Caller,
+        place: Result<Place, Cause>,
         plan: &Plan,
         change: &Change,
         entries: &RecordFiles,
         receipt: &mut Receipt,
     ) {
-        if !self.workspace().read().snapshot().config().git.commit {
-            return;
-        }
-        let files = plan.files.iter().filter(|_| !change.was_held);
-        let files = files.flat_map(|file| [&file.from, &file.to]).flatten().map(|it| &**it);
-        match git::commit(self.root(), files.chain(entries.keys().map(String::as_str)), change) {
-            Ok(sha) => receipt.commit_sha = sha,
-            Err(cause) => receipt.warnings.push(Warning::Notice {
-                rule: "not-committed",
-                message: format!("the files are written, but git did not commit them: {cause}"),
-                help: "commit them by hand, or set `commit = false` under `[git]`",
-            }),
-        }
+        let files = Vec::from_iter(plan.files.iter().filter(|file| !file.is_void()));
+        let content = |bytes: &Option<Vec<u8>>| {
+            bytes.as_deref().map_or(Content::Missing, Content::from_bytes)
+        };
+        let entries =
+            entries.iter().map(|(path, ends)| (path.as_str(), ends.each_ref().map(content)));
+        let written = Written {
+            root: self.root(),
+            change,
+            files,
+            moves: &plan.moves,
+            entries: entries.collect(),
+        };
+        let outcome = git::commit(&written, place);
+        receipt.commit_sha = outcome.commit;
+
+        let workspace = self.workspace().read();
+        let view = View::new(&workspace, &self.indexes, caller);
+        let has_no_grants =
+            matches!(Access::of(workspace.config(), &caller.identity), Access::Local);
+        let warnings = outcome.omissions.iter().filter_map(|it| warning(&view, it, has_no_grants));
+        receipt.warnings.extend(warnings);
     }
+}
+
+/// `None` if the caller may know of none of the files.
+fn warning(view: &View<'_>, omission: &Omission, shows_gits_words: bool) -> Option<Warning> {
+    let (entries, mut paths): (Vec<_>, Vec<_>) =
+        omission.paths.iter().partition(|path| path.starts_with(".wikic/inbox/"));
+    paths.retain(|path| view.may_know_of_path(path));
+    if paths.is_empty() && entries.is_empty() {
+        return None;
+    }
+    let (cause, help) = match &omission.cause {
+        Cause::Busy(cause) => (cause.as_str(), "commit them by hand when git is free"),
+        Cause::Mixed(cause) => (*cause, "look at `git status`, and commit them by hand"),
+        Cause::Failed(words) => {
+            let help = "commit them by hand, or set `commit = false` under `[git]`";
+            if shows_gits_words && !words.is_empty() {
+                (words.as_str(), help)
+            } else {
+                tracing::warn!(words, "a write was not committed");
+                ("git or a hook failed", help)
+            }
+        }
+    };
+    let mut named =
+        Vec::from_iter(paths.iter().take(MOST_NAMED).map(|it| format!("`{}`", excerpt(it))));
+    if paths.len() > MOST_NAMED {
+        named.push(format!("and {} more", paths.len() - MOST_NAMED));
+    }
+    let what = if named.is_empty() { "the inbox".into() } else { named.join(", ") };
+    let message = format!("the files are written, but git did not commit {what}: {cause}");
+    Some(Warning::Notice { rule: "not-committed", message, help })
 }

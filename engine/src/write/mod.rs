@@ -183,9 +183,12 @@ impl Engine {
             };
             match self.carry_out(layout, &plan, &change, private_part.as_ref(), &mut receipt) {
                 Ok(entries) => {
+                    let place = self.queue_commit(layout, &plan, &change, &entries);
                     // Git's hooks may take long, and may run wikic.
                     drop(lock);
-                    self.commit(&plan, &change, &entries, &mut receipt);
+                    if let Some(place) = place {
+                        self.commit(caller, place, &plan, &change, &entries, &mut receipt);
+                    }
                     return Ok((answer, receipt));
                 }
                 Err(Failure::Edited(path)) => {
