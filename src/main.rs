@@ -14,6 +14,8 @@ use tracing_subscriber::filter::filter_fn;
 use tracing_subscriber::prelude::*;
 
 use commands::{Command, Context};
+use output::log::LogWriter;
+use output::printable;
 
 /// A cold start makes millions of small allocations on all cores.
 #[global_allocator]
@@ -32,17 +34,26 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = parse_arguments();
     start_logging(matches!(cli.command, Command::Serve(_)));
     let outcome = Context::new(cli.directory).and_then(|context| cli.command.run(&context));
     outcome.unwrap_or_else(|failure| failure.report())
+}
+
+/// A usage error repeats what was typed, so it is the one for the arguments as they can be shown.
+fn parse_arguments() -> Cli {
+    Cli::try_parse().unwrap_or_else(|error| {
+        let shown = std::env::args_os().map(|it| printable(&it.to_string_lossy()).into_owned());
+        Cli::try_parse_from(shown).err().unwrap_or(error).exit()
+    })
 }
 
 /// To stderr. A server writes one JSON object a line.
 fn start_logging(is_server: bool) {
     let usual = if is_server { "warn,wikic=info" } else { "warn" };
     let filter = EnvFilter::try_from_env("WIKIC_LOG").unwrap_or_else(|_| EnvFilter::new(usual));
-    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    let writer = move || LogWriter { is_json: is_server };
+    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(writer);
     // The MCP library logs whole requests, and so any credential in them, at whatever level.
     let is_discreet = |event: &tracing::Metadata| !event.target().starts_with("rmcp");
     match is_server {

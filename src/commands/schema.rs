@@ -83,7 +83,7 @@ fn mem_to_infer<'a>(
 
 fn infer(snapshot: &Snapshot, mem: &Mem) -> Outcome {
     let schema = infer_schema(snapshot, mem, &mem.name);
-    output::to_stdout(|out| out.write_all(schema.as_bytes()))?;
+    output::to_stdout(|out| output::write_yaml(out, &schema))?;
     let name = printable(&mem.name);
     let _ = writeln!(
         io::stderr(),

@@ -1,23 +1,43 @@
 //! What `--fix` would change, as a patch that `git apply` takes.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::time::Duration;
 
 use annotate_snippets::renderer::{AnsiColor, Style};
+use anstream::{AutoStream, ColorChoice};
 use similar::{ChangeTag, TextDiff};
-use wikic_compiler::text::Encoding;
+use wikic_compiler::text::{Encoding, controls, replace_controls};
 use wikic_engine::check::FixedFile;
 
-use super::printable;
+use super::{printable_line, to_stdout};
 
 /// Past this, the patch of a huge file is longer than it need be, and still right.
 const PATIENCE: Duration = Duration::from_secs(1);
 
-pub fn write_patch(out: &mut dyn Write, path: &str, file: &FixedFile) -> io::Result<()> {
-    let bold = Style::new().bold();
-    // The tab tells where a name with spaces ends.
-    let (path, tab) = (printable(path), if path.contains(' ') { "\t" } else { "" });
-    writeln!(out, "{bold}--- a/{path}{tab}\n+++ b/{path}{tab}{bold:#}")?;
+#[derive(Clone, Copy, PartialEq)]
+enum Reader {
+    /// Gets colours, and controls spelled out.
+    Person,
+    /// Gets the notes' own bytes, without which the patch would not apply.
+    Program,
+}
+
+pub fn print_patches(files: &[FixedFile]) -> io::Result<()> {
+    let stdout = io::stdout();
+    if stdout.is_terminal() || AutoStream::choice(&stdout) != ColorChoice::Never {
+        return to_stdout(|out| {
+            files.iter().try_for_each(|it| write_patch(out, it, Reader::Person))
+        });
+    }
+    let mut out = BufWriter::new(stdout.lock());
+    files.iter().try_for_each(|file| write_patch(&mut out, file, Reader::Program))?;
+    out.flush()
+}
+
+fn write_patch(out: &mut dyn Write, file: &FixedFile, reader: Reader) -> io::Result<()> {
+    let bold = if reader == Reader::Person { Style::new().bold() } else { Style::new() };
+    let [old, new] = ["a", "b"].map(|side| header_name(&format!("{side}/{}", file.path)));
+    writeln!(out, "{bold}--- {old}\n+++ {new}{bold:#}")?;
 
     let mark = if file.encoding == Encoding::Utf8Bom { "\u{feff}" } else { "" };
     let texts = [&file.before, &file.after].map(|text| format!("{mark}{text}"));
@@ -26,13 +46,24 @@ pub fn write_patch(out: &mut dyn Write, path: &str, file: &FixedFile) -> io::Res
     for hunk in diff.unified_diff().iter_hunks() {
         writeln!(out, "{}", hunk.header())?;
         for change in hunk.iter_changes() {
-            write_line(out, change.tag(), change.value())?;
+            write_line(out, change.tag(), change.value(), reader)?;
         }
     }
     Ok(())
 }
 
-fn write_line(out: &mut dyn Write, tag: ChangeTag, line: &str) -> io::Result<()> {
+/// As git writes it: in quotes with octal escapes if it holds a control.
+fn header_name(path: &str) -> String {
+    if controls(path).next().is_none() {
+        // The tab tells where a name with spaces ends.
+        return format!("{path}{}", if path.contains(' ') { "\t" } else { "" });
+    }
+    let octal =
+        |control: char| control.to_string().bytes().map(|it| format!("\\{it:03o}")).collect();
+    format!("\"{}\"", replace_controls(&path.replace('\\', "\\\\").replace('"', "\\\""), octal))
+}
+
+fn write_line(out: &mut dyn Write, tag: ChangeTag, line: &str, reader: Reader) -> io::Result<()> {
     let style = match tag {
         ChangeTag::Delete => AnsiColor::Red.on_default(),
         ChangeTag::Insert => AnsiColor::Green.on_default(),
@@ -43,6 +74,8 @@ fn write_line(out: &mut dyn Write, tag: ChangeTag, line: &str) -> io::Result<()>
         "" => "\n\\ No newline at end of file\n",
         ending => ending,
     };
-    let shown = Vec::from_iter(words.split('\t').map(printable)).join("\t");
-    write!(out, "{style}{tag}{shown}{style:#}{ending}")
+    match reader {
+        Reader::Person => write!(out, "{style}{tag}{}{style:#}{ending}", printable_line(words)),
+        Reader::Program => write!(out, "{tag}{words}{ending}"),
+    }
 }

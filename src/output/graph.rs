@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 use wikic_compiler::Snapshot;
 use wikic_compiler::graph::{Graph, GraphEdge, Node};
+use wikic_compiler::text::replace_controls;
 
 use super::{json, printable, xml_escaped};
 
@@ -144,22 +145,21 @@ fn write_graphml(out: &mut dyn Write, nodes: &[NodeRow], edges: &[GraphEdge]) ->
 
 fn write_mermaid(out: &mut dyn Write, nodes: &[NodeRow], edges: &[GraphEdge]) -> io::Result<()> {
     // Labels are read as Markdown and HTML, so all punctuation goes by its number.
+    let numbered = |c: char| format!("#{};", c as u32);
     let escaped = |c: char| match c {
-        ' ' | '-' | '.' | ',' => c.to_string(),
-        _ if c.is_ascii_punctuation() || c.is_control() => format!("#{};", c as u32),
+        '-' | '.' | ',' => c.to_string(),
+        _ if c.is_ascii_punctuation() => numbered(c),
         _ => c.to_string(),
     };
     writeln!(out, "flowchart LR")?;
     for (index, node) in nodes.iter().enumerate() {
         let class = if node.stub { ":::stub" } else { "" };
-        writeln!(
-            out,
-            "  n{index}[\"{}\"]{class}",
-            node.title.chars().map(escaped).collect::<String>()
-        )?;
+        let title = String::from_iter(node.title.chars().map(escaped));
+        writeln!(out, "  n{index}[\"{}\"]{class}", replace_controls(&title, numbered))?;
     }
     for edge in edges {
-        writeln!(out, "  n{} -->|\"{}\"| n{}", edge.from, edge.rel_type, edge.to)?;
+        let label = replace_controls(&edge.rel_type, numbered);
+        writeln!(out, "  n{} -->|\"{label}\"| n{}", edge.from, edge.to)?;
     }
     writeln!(out, "  classDef stub stroke-dasharray: 4 4")
 }

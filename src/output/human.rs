@@ -5,14 +5,17 @@ use std::io::{self, Write};
 use annotate_snippets::renderer::{AnsiColor, Style};
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 use wikic_compiler::rules::{Diagnostic, Severity};
-use wikic_compiler::text::{LineIndex, Span};
+use wikic_compiler::text::{LineIndex, Span, controls};
 use wikic_engine::check::{FileReport, Finding, Report};
 
-use super::{ERROR, counted, printable};
+use super::{ERROR, counted, printable, printable_line};
 
 const PASSED: Style = AnsiColor::BrightGreen.on_default().bold();
 /// Lines longer than this are not excerpted: the renderer would read all of one for each finding.
 const LONGEST_LINE: usize = 4000;
+const JOINER: &str = "\u{200d}";
+/// As long and as narrow as the joiner, and in no printable text.
+const JOINER_STAND_IN: &str = "\u{2060}";
 
 pub fn write_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     write_findings(out, &report.files)?;
@@ -52,17 +55,30 @@ fn render(text: &str, line: Span, diagnostic: &Diagnostic, finding: &Finding) ->
         Severity::Warning => Level::WARNING,
         Severity::Hint => Level::NOTE.with_name("hint"),
     };
-    let path = printable(&finding.path);
-    let title = level.primary_title(printable(&finding.message)).id(finding.rule);
+    let path = for_renderer(&printable(&finding.path));
+    let title = level.primary_title(for_renderer(&printable(&finding.message))).id(finding.rule);
     let group = if text.is_empty() || line.len() > LONGEST_LINE {
         title.element(Origin::path(path).line(finding.start.line).char_column(finding.start.column))
     } else {
         let in_line = |offset: usize| offset.clamp(line.start(), line.end()) - line.start();
-        let span = in_line(diagnostic.span.start())..in_line(diagnostic.span.end());
-        // The renderer shows the other control characters as pictures. These take two bytes, like `¿`.
-        let source = text[line].replace(|c| ('\u{80}'..='\u{9f}').contains(&c), "¿");
+        let [start, end] = [diagnostic.span.start(), diagnostic.span.end()]
+            .map(|offset| shown_offset(&text[line], in_line(offset)));
+        let source = for_renderer(&printable_line(&text[line]));
         let snippet = Snippet::source(source).line_start(finding.start.line).path(path);
-        title.element(snippet.annotation(AnnotationKind::Primary.span(span)))
+        title.element(snippet.annotation(AnnotationKind::Primary.span(start..end)))
     };
-    Renderer::styled().render(&[group.element(Level::HELP.message(printable(&finding.help)))])
+    let help = Level::HELP.message(for_renderer(&printable(&finding.help)));
+    Renderer::styled().render(&[group.element(help)]).replace(JOINER_STAND_IN, JOINER)
+}
+
+/// The renderer would drop the joiners that emoji and Indic scripts are spelled with.
+fn for_renderer(printable: &str) -> String {
+    printable.replace(JOINER, JOINER_STAND_IN)
+}
+
+/// Where an offset of `line` lies once its controls are spelled out.
+fn shown_offset(line: &str, offset: usize) -> usize {
+    let earlier = controls(line).take_while(|(at, _)| *at < offset);
+    let spelled = earlier.map(|(at, control)| &line[at..at + control.len_utf8()]);
+    offset + spelled.map(|control| printable_line(control).len() - control.len()).sum::<usize>()
 }

@@ -1,6 +1,8 @@
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use serde::Serialize;
+use wikic_compiler::text::replace_controls;
 use wikic_engine::check::{Finding, Report, Summary};
 
 pub fn write_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
@@ -16,6 +18,13 @@ pub fn write_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
 }
 
 pub fn write_value(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut *out, value)?;
-    writeln!(out)
+    let json = serde_json::to_string_pretty(value)?;
+    json.lines().try_for_each(|line| writeln!(out, "{}", escape_controls(line)))
+}
+
+/// A line of JSON with the same value, and nothing in it that could steer a terminal.
+pub(super) fn escape_controls(line: &str) -> Cow<'_, str> {
+    replace_controls(line, |control| {
+        control.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect()
+    })
 }

@@ -8,16 +8,17 @@ pub mod graph;
 pub mod human;
 pub mod json;
 pub mod junit;
+pub mod log;
 pub mod review;
 pub mod sarif;
 pub mod schema;
 
-use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 
 use annotate_snippets::renderer::{AnsiColor, Style};
+use wikic_compiler::text::replace_controls;
 
-pub use wikic_compiler::text::counted;
+pub use wikic_compiler::text::{counted, printable, printable_line};
 
 pub const ERROR: Style = AnsiColor::BrightRed.on_default().bold();
 
@@ -34,21 +35,15 @@ pub fn note(text: &str) {
     let _ = writeln!(io::stderr(), "note: {}", printable(text));
 }
 
-/// A user's text that stays on its line and cannot steer a terminal.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(char::is_control) {
-        return text.into();
-    }
-    let escaped =
-        |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
-    text.chars().map(escaped).collect::<String>().into()
-}
-
 /// A user's text with its lines and tabs, and nothing else that could steer a terminal.
 pub fn write_lines(out: &mut dyn Write, text: &str) -> io::Result<()> {
-    text.lines().try_for_each(|line| {
-        writeln!(out, "{}", Vec::from_iter(line.split('\t').map(printable)).join("\t"))
-    })
+    text.lines().try_for_each(|line| writeln!(out, "{}", printable_line(line)))
+}
+
+/// Our own YAML, in which a user's controls can only stand in double quotes or in a comment.
+pub fn write_yaml(out: &mut dyn Write, yaml: &str) -> io::Result<()> {
+    let spell = |control: char| format!("\\U{:08X}", control as u32);
+    yaml.lines().try_for_each(|line| writeln!(out, "{}", replace_controls(line, spell)))
 }
 
 /// Text for an XML element or a quoted attribute. XML has no way to write most control characters.
@@ -63,5 +58,5 @@ pub fn xml_escaped(text: &str) -> String {
             _ => escaped.push(character),
         }
     }
-    escaped
+    replace_controls(&escaped, |control| format!("&#{};", control as u32)).into_owned()
 }

@@ -6,7 +6,7 @@ use annotate_snippets::renderer::{AnsiColor, Style};
 use wikic_engine::refusal::Refusal;
 use wikic_review::{Collision, Detail, FileDiff, Item, LineKind, Outcome};
 
-use super::{counted, printable, write_lines};
+use super::{counted, printable, printable_line, write_lines};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -28,7 +28,7 @@ pub fn write_list(out: &mut dyn Write, items: &[Item], is_inbox: bool) -> io::Re
             writeln!(out, "  {scope} {DIM}· {by} · session {session}{DIM:#}")?;
         }
         let lead = if is_inbox { "    ".into() } else { format!("{:12}", item.status.name()) };
-        writeln!(out, "{lead}{}  {}", item.change_id, printable(&item.summary))?;
+        writeln!(out, "{lead}{}  {}", printable(&item.change_id), printable(&item.summary))?;
         previous = Some(item);
     }
     let waiting = items.iter().filter(|item| item.is_pending()).count();
@@ -110,7 +110,7 @@ pub fn write_refusal_details(out: &mut dyn Write, refusal: &Refusal) -> io::Resu
 fn write_diff(out: &mut dyn Write, lead: &str, file: &FileDiff) -> io::Result<()> {
     writeln!(out, "\n{BOLD}{lead}{}{BOLD:#}", printable(&file.heading()))?;
     if let Some(cause) = file.unavailable {
-        writeln!(out, "no text can be shown: {cause}")?;
+        writeln!(out, "no text can be shown: {}", printable(cause))?;
     }
     for line in &file.lines {
         let style = match line.kind {
@@ -118,7 +118,7 @@ fn write_diff(out: &mut dyn Write, lead: &str, file: &FileDiff) -> io::Result<()
             LineKind::Added => AnsiColor::Green.on_default(),
             LineKind::Kept | LineKind::Gap => Style::new(),
         };
-        let text = Vec::from_iter(line.text.split('\t').map(printable)).join("\t");
+        let text = printable_line(&line.text);
         writeln!(out, "{style}{}{text}{style:#}", line.kind.sign())?;
     }
     Ok(())

@@ -5,6 +5,7 @@ mod support;
 
 mod baseline;
 mod check;
+mod controls;
 mod fix;
 mod formats;
 mod generate;

@@ -1,5 +1,6 @@
 //! Positions, encodings and the ways in which names are compared.
 
+mod controls;
 mod encoding;
 mod file_names;
 mod lines;
@@ -8,6 +9,7 @@ mod prose;
 mod span;
 mod spelling;
 
+pub use controls::{controls, printable, printable_line, replace_controls};
 pub use encoding::{Encoding, EncodingError, decode};
 pub(crate) use file_names::LONGEST_NAME_BYTES;
 pub use file_names::{file_names_for, file_stem_for, is_portable_name};

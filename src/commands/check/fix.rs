@@ -39,9 +39,7 @@ pub(super) fn preview(context: &Context, args: &Args, targets: &mut [Target]) ->
             FixedFile { path: format!("{root}{}", paths::join(&folder, &file.path)).into(), ..file }
         }));
     }
-    let printed = output::to_stdout(|out| {
-        files.iter().try_for_each(|file| output::diff::write_patch(out, &file.path, file))
-    });
+    let printed = output::diff::print_patches(&files);
     note(&format!("`--fix` would mend {}", tally(&files)));
     super::verdict(printed, &report)
 }
