@@ -15,6 +15,7 @@ mod hash;
 pub mod import;
 pub mod init;
 mod likeness;
+pub mod oversized;
 pub mod progress;
 pub mod prompts;
 pub mod refusal;

@@ -5,6 +5,7 @@ mod support;
 
 mod command_line;
 mod entity;
+mod long_lines;
 mod orientation;
 mod protocol;
 mod search;

@@ -100,3 +100,23 @@ fn a_uri_that_the_editor_did_not_encode() {
     editor.open_with("[é].md", "[[x]]");
     editor.expect_findings(&["%5B%C3%A9%5D.md:1:1 unresolved-link"]);
 }
+
+#[test]
+fn a_message_past_the_limit_is_refused_and_leaves_no_stale_buffer() {
+    let mut editor = Editor::new("//- a.md\n[[on disk]]");
+    editor.open_with("a.md", "");
+    editor.expect_findings(&[""; 0]);
+    let (document, large) =
+        (json!({"uri": editor.uri("a.md"), "version": 2}), "x".repeat(64 << 20));
+
+    let head = r#"{"jsonrpc":"2.0","id":900,"method":"workspace/symbol","params""#;
+    editor.send_bytes(format!(r#"{head}:{{"query":"{large}"}}}}"#).as_bytes());
+    let refusal = editor.response(900);
+    assert!(refusal["error"]["message"].as_str().unwrap().contains("64 MiB"), "{refusal}");
+
+    let head = r#"{"jsonrpc":"2.0","method":"textDocument/didChange","params""#;
+    let change = format!(r#""textDocument":{document},"contentChanges":[{{"text":"{large}"}}]"#);
+    editor.send_bytes(format!("{head}:{{{change}}}}}").as_bytes());
+    editor.expect_findings(&["a.md:1:1 unresolved-link"]);
+    editor.wait_until(|it| it.notifications.iter().any(|it| it.to_string().contains("64 MiB")));
+}

@@ -12,6 +12,10 @@ use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncWriteExt};
 use tower_lsp_server::jsonrpc::{Request, Response};
 
+use super::oversized::{self, LONGEST_MESSAGE};
+
+const LONGEST_HEADER: u64 = 1 << 16;
+
 const NOT_IN_A_URI: &AsciiSet = &CONTROLS
     .add(b' ')
     .add(b'"')
@@ -30,19 +34,30 @@ const NOT_IN_A_URI: &AsciiSet = &CONTROLS
 pub(super) fn mended_stdin() -> impl AsyncRead + Unpin {
     let (mut writer, reader) = tokio::io::duplex(1 << 16);
     let runtime = tokio::runtime::Handle::current();
-    std::thread::spawn(move || {
+    std::thread::spawn(move || -> std::io::Result<()> {
         let mut stdin = std::io::stdin().lock();
-        while let Some(bytes) = next_body(&mut stdin) {
-            let Ok(body) = mended(&bytes).inspect_err(
-                |error| tracing::warn!(%error, "ignored a message that is not JSON-RPC"),
-            ) else {
-                continue;
+        let mut pass_on = |bytes: &[u8]| {
+            let body = match mended(bytes) {
+                Ok(body) => body,
+                Err(error) => {
+                    tracing::warn!(%error, "ignored a message that is not JSON-RPC");
+                    return Ok(());
+                }
             };
             let message = format!("Content-Length: {}\r\n\r\n{body}", body.len());
-            if runtime.block_on(writer.write_all(message.as_bytes())).is_err() {
-                return;
+            runtime.block_on(writer.write_all(message.as_bytes()))
+        };
+        while let Some(length) = next_length(&mut stdin) {
+            let mut body = (&mut stdin).take(length);
+            if length > LONGEST_MESSAGE {
+                oversized::refuse(&mut body, |it| pass_on(it.to_string().as_bytes()))?;
+                continue;
             }
+            let mut bytes = Vec::new();
+            body.read_to_end(&mut bytes)?;
+            pass_on(&bytes)?;
         }
+        Ok(())
     });
     reader
 }
@@ -74,18 +89,24 @@ fn mended(bytes: &[u8]) -> serde_json::Result<String> {
     Ok(message.to_string())
 }
 
-fn next_body(input: &mut impl BufRead) -> Option<Vec<u8>> {
+/// Reads the headers of the next message. What is too long for a header is skipped.
+fn next_length(input: &mut impl BufRead) -> Option<u64> {
     let mut length = None;
     loop {
         let mut line = Vec::new();
-        input.read_until(b'\n', &mut line).ok().filter(|count| *count > 0)?;
+        if input.by_ref().take(LONGEST_HEADER).read_until(b'\n', &mut line).ok()? == 0 {
+            return None;
+        }
+        if !line.ends_with(b"\n") {
+            tracing::warn!("ignored a header that is longer than the limit of 64 KiB");
+            input.skip_until(b'\n').ok()?;
+            continue;
+        }
         let line = String::from_utf8_lossy(&line).trim().to_ascii_lowercase();
         if let Some((_, value)) = line.rsplit_once("content-length:") {
             length = value.trim().parse::<u64>().ok();
         } else if let Some(length) = length.filter(|_| line.is_empty()) {
-            let mut body = Vec::new();
-            input.take(length).read_to_end(&mut body).ok()?;
-            return Some(body);
+            return Some(length);
         }
     }
 }

@@ -8,14 +8,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
-use tower_lsp_server::{ClientSocket, LanguageServer, LspService};
+use tower_lsp_server::{Client, ClientSocket, LanguageServer, LspService};
 
-use super::Outbox;
+use super::{Outbox, oversized};
 use crate::worker::Worker;
 use crate::{extensions, requests};
 
 pub(super) struct Methods {
     pub(super) worker: Worker,
+    client: Client,
     is_shut_down: Arc<AtomicBool>,
 }
 
@@ -24,7 +25,8 @@ pub(super) fn service(
     is_shut_down: Arc<AtomicBool>,
 ) -> (LspService<Methods>, ClientSocket) {
     LspService::build(|client| Methods {
-        worker: Worker::start(Outbox::new(client), directory),
+        worker: Worker::start(Outbox::new(client.clone()), directory),
+        client,
         is_shut_down,
     })
     .custom_method("wikic/backlinks", |it: &Methods, params| {
@@ -45,7 +47,19 @@ pub(super) fn service(
     .custom_method("wikic/search", |it: &Methods, params| it.worker.ask(extensions::search, params))
     .custom_method("wikic/inbox", |it: &Methods, params| it.worker.ask(extensions::inbox, params))
     .custom_method("wikic/change", |it: &Methods, params| it.worker.ask(extensions::change, params))
+    .custom_method(oversized::REFUSED_REQUEST, Methods::refuse_request)
+    .custom_method(oversized::REFUSED_MESSAGE, Methods::tell_of_refusal)
     .finish()
+}
+
+impl Methods {
+    async fn refuse_request(&self) -> Result<()> {
+        Err(oversized::error())
+    }
+
+    async fn tell_of_refusal(&self) {
+        self.client.show_message(MessageType::WARNING, oversized::cause()).await;
+    }
 }
 
 impl LanguageServer for Methods {

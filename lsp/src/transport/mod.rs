@@ -3,6 +3,7 @@
 mod input;
 mod methods;
 mod outbox;
+mod oversized;
 
 use std::io;
 use std::path::PathBuf;

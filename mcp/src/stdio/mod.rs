@@ -1,5 +1,8 @@
 //! One client, on standard input and output.
 
+mod input;
+mod transport;
+
 use std::io;
 use std::sync::Arc;
 
@@ -9,6 +12,7 @@ use wikic_engine::progress::Progress;
 use wikic_engine::{Caller, Engine};
 
 use crate::server::Server;
+use transport::StdioTransport;
 
 /// Serves until the client closes its end. The handshake does not wait for the workspace to load.
 pub fn serve_stdio(engine: Arc<Engine>, caller: Caller) -> io::Result<()> {
@@ -19,7 +23,7 @@ pub fn serve_stdio(engine: Arc<Engine>, caller: Caller) -> io::Result<()> {
     let server = Server::new(engine, caller);
     let calls = server.running_calls();
     let served = runtime.block_on(async {
-        let outcome = match server.serve(rmcp::transport::stdio()).await {
+        let outcome = match server.serve(StdioTransport::new()).await {
             Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(io::Error::other(error)),

@@ -1,0 +1,77 @@
+//! Standard input, without the lines that are too long to hold.
+
+use std::io::{self, BufRead, BufReader, Read};
+use std::sync::mpsc::RecvTimeoutError;
+use std::time::Duration;
+
+use rmcp::model::RequestId;
+use tokio::io::{AsyncWriteExt, DuplexStream};
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use wikic_engine::oversized::{Tail, leading_member};
+use wikic_engine::tools::MAX_REQUEST_BYTES;
+
+/// Leaves room for the escapes in a call that is itself within its limit.
+pub(super) const LONGEST_LINE: usize = 4 * MAX_REQUEST_BYTES;
+/// How long a refusal waits for an id that comes last in its line, as some clients send it.
+const PATIENCE: Duration = Duration::from_millis(750);
+
+/// The lines within the limit, and for each of the others the id to refuse it under.
+pub(super) fn read_stdin() -> (DuplexStream, UnboundedReceiver<Option<RequestId>>) {
+    let (mut writer, lines) = tokio::io::duplex(1 << 16);
+    let (refusals, refused) = unbounded_channel();
+    let runtime = tokio::runtime::Handle::current();
+    std::thread::spawn(move || -> io::Result<()> {
+        let mut stdin = BufReader::with_capacity(1 << 16, io::stdin().lock());
+        loop {
+            let mut line = Vec::new();
+            match (&mut stdin).take(LONGEST_LINE as u64).read_until(b'\n', &mut line)? {
+                0 => return Ok(()),
+                LONGEST_LINE if !line.ends_with(b"\n") => refuse(&mut stdin, &line, &refusals)?,
+                _ => runtime.block_on(writer.write_all(&line))?,
+            }
+        }
+    });
+    (lines, refused)
+}
+
+/// Refuses the line that begins with `start` without waiting for its end, and skips to that.
+fn refuse(
+    input: &mut impl BufRead,
+    start: &[u8],
+    refusals: &UnboundedSender<Option<RequestId>>,
+) -> io::Result<()> {
+    let request_id = |member| serde_json::from_value::<RequestId>(member).ok();
+    if let Some(id) = leading_member(start, "id").and_then(request_id) {
+        _ = refusals.send(Some(id));
+        return input.skip_until(b'\n').map(drop);
+    }
+    std::thread::scope(|scope| {
+        let (skipping, skipped) = std::sync::mpsc::channel::<()>();
+        let timer = scope.spawn(move || {
+            skipped.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout)
+                && refusals.send(None).is_ok()
+        });
+        let tail = skip_line(input, start)?;
+        drop(skipping);
+        let is_refused = timer.join().unwrap_or_default();
+        // A client cannot match a refusal without an id to its request, and would wait for ever.
+        let id = tail.member("id").and_then(request_id);
+        if id.is_some() || !is_refused {
+            _ = refusals.send(id);
+        }
+        Ok(())
+    })
+}
+
+fn skip_line(input: &mut impl BufRead, start: &[u8]) -> io::Result<Tail> {
+    let (mut tail, mut piece) = (Tail::default(), Vec::new());
+    tail.push(start);
+    while !piece.ends_with(b"\n") {
+        piece.clear();
+        if input.by_ref().take(1 << 16).read_until(b'\n', &mut piece)? == 0 {
+            break;
+        }
+        tail.push(&piece);
+    }
+    Ok(tail)
+}
