@@ -44,6 +44,10 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     sender: Option<String>,
 
+    /// Import files that seem to hold a credential too; refused for an agent
+    #[arg(long)]
+    allow_secrets: bool,
+
     /// Say what would be imported, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -61,8 +65,18 @@ struct FileOutcome {
 }
 
 pub fn run(context: &Context, args: Args) -> Outcome {
-    let Args { files, scope, principal, external_id, timestamp, link, sender, dry_run, format } =
-        args;
+    let Args {
+        files,
+        scope,
+        principal,
+        external_id,
+        timestamp,
+        link,
+        sender,
+        allow_secrets,
+        dry_run,
+        format,
+    } = args;
     if external_id.is_some() && files.len() > 1 {
         return Err(Failure::new(
             "`--external-id` names one file",
@@ -71,8 +85,15 @@ pub fn run(context: &Context, args: Args) -> Outcome {
     }
     let named = context.agent(principal.as_deref())?;
     let caller = if principal.is_some() { named } else { Caller::local_feeder() };
-    let options =
-        ImportOptions { scope, external_id, timestamp, link, sender, is_dry_run: dry_run };
+    let options = ImportOptions {
+        scope,
+        external_id,
+        timestamp,
+        link,
+        sender,
+        is_dry_run: dry_run,
+        allows_secrets: allow_secrets,
+    };
     let paths = Vec::from_iter(files.iter().map(|file| context.directory.join(file)));
     let engine = context.engine()?;
     let results = with_progress_bar(|progress| engine.import(&caller, &paths, &options, progress))?;

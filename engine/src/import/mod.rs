@@ -34,6 +34,8 @@ pub struct ImportOptions {
     pub link: Option<String>,
     pub sender: Option<String>,
     pub is_dry_run: bool,
+    /// Stores what the scan for credentials would refuse. No agent may ask for it.
+    pub allows_secrets: bool,
 }
 
 /// One source that a file gave.
@@ -73,6 +75,11 @@ impl Engine {
         options: &ImportOptions,
         progress: &Progress,
     ) -> Result<Vec<Result<Vec<Imported>, String>>, Refusal> {
+        if options.allows_secrets && caller.kind() == PrincipalKind::Agent {
+            let message = "only a person can import what looks like a credential";
+            return Err(Refusal::new(Code::PersonRequired, message)
+                .with_remedy("leave out `--allow-secrets`, or ask a person to import the file"));
+        }
         let mut store = self.read(caller, |view| Store::open(view, options))?;
         progress.begin("importing", files.len());
         let import = |file: &Path| {
@@ -81,7 +88,7 @@ impl Engine {
             stored.and_then(|it| {
                 it.map_err(|refusal| match refusal.details["found"][0]["kind"].as_str() {
                     Some(kind) if refusal.code == Code::SecretDetected => {
-                        format!("it holds a credential: {kind}")
+                        format!("it holds a credential: {kind}; take it out, or a person can import it with `--allow-secrets`")
                     }
                     _ => refusal.message,
                 })

@@ -84,6 +84,7 @@ impl<'a> Store<'a> {
         sources: &[NewSource],
     ) -> Result<Vec<(String, Imported)>, Refusal> {
         let (folder, source_type) = folder_for_sources(view, self.options.scope.as_deref(), None)?;
+        plan.allows_secrets = self.options.allows_secrets;
         let mut planned: Vec<(String, Imported)> = Vec::new();
         for source in sources {
             let path = self.path_of(view, &folder, source);

@@ -26,6 +26,8 @@ pub(crate) struct Plan {
     /// Faults that did not keep the rest from being planned. They are refused together with the rest's.
     pub faults: Vec<Refusal>,
     pub review: Routing,
+    /// Whether a person has said that its new files may hold credentials.
+    pub allows_secrets: bool,
     /// The ids of the changes that it undoes.
     pub reverts: Vec<String>,
     pub(super) amendments: Vec<(StoredChange, Amendment)>,
@@ -106,7 +108,8 @@ impl Plan {
     /// Gives an entity a new text, and moves its `last_modified` on unless that text has set it.
     pub fn edit(&mut self, entity: &Entity<'_>, text: String) {
         let modified = |it: &syntax::Document| it.field("last_modified").map(edit::field_value);
-        let is_callers = || modified(entity.document()) != modified(&syntax::parse(&text));
+        let is_callers =
+            || modified(entity.document()) != modified(&syntax::Document::of_frontmatter(&text));
         let text = if text == entity.text() || is_callers() { text } else { self.stamped(text) };
         self.change(entity.path(), entity.content(), Some(entity.path()), Some(text));
     }
@@ -153,7 +156,7 @@ impl Plan {
 
     /// A `last_modified` that holds only a date stays a date. One that holds neither is a person's data.
     pub fn stamped(&self, text: String) -> String {
-        let document = syntax::parse(&text);
+        let document = syntax::Document::of_frontmatter(&text);
         let Some(old) = document
             .field("last_modified")
             .and_then(|it| it.text())
