@@ -4,8 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::yaml::{self, YamlError};
 use super::{
-    Entry, Found, Mark, MarkKind, Node, Problem, ProblemKind, Quoting, Value, double_quoted, marks,
-    plain, yaml_links,
+    Document, Entry, Found, Mark, MarkKind, Node, Problem, ProblemKind, Quoting, Value,
+    double_quoted, marks, plain, yaml_links,
 };
 use crate::text::{Span, TextEdit, apply_edits, excerpt, line_end, line_start, lines};
 
@@ -20,6 +20,18 @@ pub struct Frontmatter {
     pub entries: Box<[Entry]>,
     /// Whether the YAML is broken, so that `entries` may lack some of what the writer wrote.
     pub is_partial: bool,
+}
+
+impl Document {
+    /// Like `parse` for all that the frontmatter says, without the cost of reading a long body.
+    pub fn of_frontmatter(text: &str) -> Document {
+        match parse(text, &mut Found::default()) {
+            Some(block) if !block.is_partial => super::parse(&text[block.span]),
+            None if !text.starts_with("---") => Document::default(),
+            // What is wrong with it may be a merge conflict that ends in the body.
+            _ => super::parse(text),
+        }
+    }
 }
 
 pub(super) fn parse(text: &str, found: &mut Found) -> Option<Frontmatter> {

@@ -1,12 +1,15 @@
 //! The pass over the Markdown parser's events: headings, Markdown links, and where code is.
 
+mod pieces;
+
 use std::ops::Range;
 
 use compact_str::CompactString;
-use pulldown_cmark::{CowStr, Event, LinkType, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{BrokenLink, CowStr, Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::{Found, Heading, Link, LinkSyntax, Mark, MarkKind, marks};
 use crate::text::Span;
+use pieces::{Definitions, LONGEST_PIECE};
 
 /// Wiki-links are off: the parser loses one that a table splits, and we scan frontmatter for them
 /// too. Metadata blocks are off because they swallow `---` pairs in the body.
@@ -64,7 +67,30 @@ struct OpenLink<'a> {
 
 /// Reads `part` of `text` as Markdown.
 pub(super) fn scan(text: &str, part: Span, found: &mut Found) -> Layout {
+    scan_in_pieces(text, part, LONGEST_PIECE, found)
+}
+
+fn scan_in_pieces(text: &str, part: Span, longest: usize, found: &mut Found) -> Layout {
     let mut layout = Layout::default();
+    if part.len() <= longest {
+        scan_piece(text, part, None, &mut layout, found);
+        return layout;
+    }
+    let (pieces, definitions) = pieces::split(text, part, longest);
+    for piece in pieces {
+        scan_piece(text, piece, Some(&definitions), &mut layout, found);
+    }
+    layout
+}
+
+/// `definitions` are those of all pieces, if there are several.
+fn scan_piece(
+    text: &str,
+    part: Span,
+    definitions: Option<&Definitions>,
+    layout: &mut Layout,
+    found: &mut Found,
+) {
     let mut opaque = Vec::new();
     let mut open_links: Vec<OpenLink> = Vec::new();
     let mut open_heading: Option<Heading> = None;
@@ -72,7 +98,11 @@ pub(super) fn scan(text: &str, part: Span, found: &mut Found) -> Layout {
     // Where the latest text or closed element ended, which is where a link's label ends.
     let mut content_end = 0;
 
-    let mut events = Parser::new_ext(&text[part], MARKDOWN_OPTIONS).into_offset_iter();
+    let start_of = |label: &str| definitions?.start_of(label);
+    let elsewhere = |link: BrokenLink| start_of(&link.reference).map(|_| ("".into(), "".into()));
+    let parser =
+        Parser::new_with_broken_link_callback(&text[part], MARKDOWN_OPTIONS, Some(elsewhere));
+    let mut events = parser.into_offset_iter();
     while let Some((event, range)) = events.next() {
         let span = within(text, part, range);
         let is_start = matches!(event, Event::Start(_));
@@ -100,8 +130,11 @@ pub(super) fn scan(text: &str, part: Span, found: &mut Found) -> Layout {
                     opaque.push(span);
                 }
                 Some(OpenLink { id, .. }) => {
-                    if let Some(definition) = events.reference_definitions().get(&id) {
-                        let definition = (part.start() + definition.span.start) as u32;
+                    let own = events.reference_definitions().get(&id);
+                    if let Some(start) =
+                        start_of(&id).or(own.map(|it| part.start() + it.span.start))
+                    {
+                        let definition = start as u32;
                         found.marks.push(Mark { kind: MarkKind::Reference { definition }, span });
                     }
                 }
@@ -138,13 +171,16 @@ pub(super) fn scan(text: &str, part: Span, found: &mut Found) -> Layout {
         }
     }
 
-    for (_, definition) in events.reference_definitions().iter() {
+    for (label, definition) in events.reference_definitions().iter() {
         let span = within(text, part, definition.span.clone());
+        // The first definition of a label is the one that counts.
+        if start_of(label).is_some_and(|first| first != span.start()) {
+            continue;
+        }
         opaque.push(span);
         found.links.extend(definition_link(text, span, &definition.dest));
     }
     layout.opaque.extend(opaque);
-    layout
 }
 
 fn within(text: &str, part: Span, range: Range<usize>) -> Span {
