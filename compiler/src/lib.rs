@@ -24,5 +24,5 @@ mod fixture;
 
 pub use content::{Content, MAX_FILE_BYTES};
 pub use db::FileId;
-pub use project::{Disk, Project, SchemaFinding, Settings, Snapshot};
+pub use project::{Disk, IdForm, Project, SchemaFinding, Settings, Snapshot};
 pub use verbatim::raw_text_span;

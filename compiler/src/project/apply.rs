@@ -125,7 +125,7 @@ impl Project {
             claims.retain(|claim| !changes.contains_key(&claim.file));
             claims.extend(changes.into_values().flatten());
             claims.sort_by(|a, b| a.rank().cmp(&b.rank()));
-            if matches!(key, NameKey::Value(..)) {
+            if matches!(key, NameKey::Value(..) | NameKey::Path(_)) {
                 pending.changed.extend(claims.iter().map(|claim| claim.file));
             }
             slot.set_claims(db).to(claims);

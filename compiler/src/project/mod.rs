@@ -2,6 +2,7 @@
 
 mod apply;
 mod diagnostics;
+mod ids;
 mod mentions;
 mod settings;
 mod snapshot;
@@ -25,6 +26,7 @@ use crate::resolve::{Claim, NameKey, claimed_names};
 use mentions::Mentions;
 use suggestions::Suggestions;
 
+pub use ids::IdForm;
 pub use settings::{SchemaFinding, Settings};
 pub use snapshot::Snapshot;
 

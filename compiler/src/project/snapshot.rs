@@ -122,10 +122,6 @@ impl<'a> Snapshot<'a> {
         db::anchors(self.db(), file.input).as_ref()
     }
 
-    pub fn id(&self, file: FileId) -> String {
-        self.mem(file).entity_id(self.path(file))
-    }
-
     /// `title:`, else the H1, else the file name.
     pub fn title(&self, file: FileId) -> &str {
         let stem = || paths::without_md(paths::file_name(self.path(file)));
@@ -198,28 +194,17 @@ impl<'a> Snapshot<'a> {
         Some(Source { file: self.file(path), path, mem: self.config().mem_of(path)?.id })
     }
 
-    /// The entity with exactly this id, apart from Unicode form and, if that leaves one, letter case.
-    pub fn entity_with_id(&self, id: &str) -> Option<FileId> {
-        let (mem, rest) = self.config().split_mem_prefix(id)?;
-        mem.entity_paths(rest).find_map(|path| {
-            let alike: Vec<FileId> = self.files_spelled_like(&path).collect();
-            let only = || alike.first().copied().filter(|_| alike.len() == 1);
-            self.file(&path).or_else(only).filter(|file| fold(&self.id(*file)) == fold(id))
-        })
-    }
-
     /// The entity that an id, a workspace path or any wiki-link text means.
     pub fn find_entity(&self, text: &str) -> Option<FileId> {
-        let text = text.trim();
         let by_link = || {
-            let target = link_text_target(text);
+            let target = link_text_target(text.trim());
             self.config().mems().iter().find_map(|mem| {
                 let found = self.resolve_from_path(&paths::join(&mem.path, "-"), target);
                 found.file().filter(|file| self.is_entity(*file))
             })
         };
         self.entity_with_id(text)
-            .or(self.file(text).filter(|it| self.is_entity(*it)))
+            .or(self.file(text).or(self.file(text.trim())).filter(|it| self.is_entity(*it)))
             .or_else(by_link)
     }
 

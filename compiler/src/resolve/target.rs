@@ -194,7 +194,8 @@ impl<N: Names + ?Sized> Search<'_, N> {
         self.private_by_id(target).or_else(|| {
             self.file(target, |spelling| {
                 let key = NameKey::Suffix(self.mem.id, fold(spelling)).private_to(owner);
-                let by_suffix = || best(self.names.claims(&key), spelling, Route::Suffix);
+                let by_suffix =
+                    || best(self.names, self.names.claims(&key), spelling, Route::Suffix);
                 self.at_path(&paths::join(&root, spelling), Route::MemPath).or_else(by_suffix)
             })
         })
@@ -269,7 +270,7 @@ impl<N: Names + ?Sized> Search<'_, N> {
             (claims.len() > 1)
                 .then(nearby)
                 .flatten()
-                .or_else(|| best(claims, &suffix, Route::Suffix))
+                .or_else(|| best(self.names, claims, &suffix, Route::Suffix))
         })
     }
 
@@ -277,7 +278,7 @@ impl<N: Names + ?Sized> Search<'_, N> {
         let claims = self.names.claims(&NameKey::Path(fold(path)));
         let is_known =
             |claim: &Claim| private_owner(&claim.path).is_none_or(|it| self.owner == Some(it));
-        best(claims, path, route).filter(|_| claims.iter().all(is_known))
+        best(self.names, claims, path, route).filter(|_| claims.iter().all(is_known))
     }
 }
 
@@ -292,17 +293,46 @@ fn folder_page(target: &str, find: impl Fn(&str) -> Option<Resolved>) -> Option<
 }
 
 /// Prefers the exact case, then the shallowest path. `claims` is in the order of `Claim::rank`.
-fn best(claims: &[Claim], spelling: &str, route: Route) -> Option<Resolved> {
+fn best<N: Names + ?Sized>(
+    names: &N,
+    claims: &[Claim],
+    spelling: &str,
+    route: Route,
+) -> Option<Resolved> {
     let is_exact = |claim: &&Claim| ends_with_in_any_form(&claim.path, spelling);
     let first_exact = claims.iter().position(|claim| is_exact(&claim));
     let (winner, rest) = claims[first_exact.unwrap_or(0)..].split_first()?;
+    let twins = match claims {
+        [_] => claims,
+        _ => names.claims(&NameKey::Path(fold(&winner.path))),
+    };
+    let spelled = spelled_twin(twins, spelling);
     let mut as_shallow = rest.iter().take_while(|claim| claim.rank().0 == winner.rank().0);
-    let rival = as_shallow.find(|claim| first_exact.is_none() || is_exact(claim));
+    let rival = as_shallow.find(|claim| {
+        (first_exact.is_none() || is_exact(claim)) && !(spelled.is_some() && twins.contains(claim))
+    });
     Some(Resolved {
         is_exact_case: first_exact.is_some(),
         rival: rival.map(|claim| claim.file),
-        ..exactly(winner.file, route)
+        ..exactly(spelled.unwrap_or(winner).file, route)
     })
+}
+
+/// Of paths that differ only in letter case or Unicode form, the one with the link's very bytes, if
+/// need be apart from its `.md`.
+fn spelled_twin<'a>(twins: &'a [Claim], spelling: &str) -> Option<&'a Claim> {
+    if twins.len() < 2 {
+        return None;
+    }
+    let only = |fits: &dyn Fn(&str) -> bool| {
+        let mut fitting = twins.iter().filter(|claim| fits(&claim.path));
+        match (fitting.next(), fitting.next()) {
+            (first, None) => first,
+            _ => None,
+        }
+    };
+    only(&|path| path.ends_with(spelling))
+        .or_else(|| only(&|path| paths::without_md(path).ends_with(paths::without_md(spelling))))
 }
 
 fn ends_with_in_any_form(path: &str, suffix: &str) -> bool {
