@@ -4,7 +4,9 @@
 mod support;
 
 mod create;
+mod credentials;
 mod history;
+mod many_parts;
 mod odd_notes;
 mod properties;
 mod relate;

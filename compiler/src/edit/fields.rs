@@ -1,11 +1,23 @@
-//! Setting and unsetting one top-level frontmatter key.
+//! Setting and unsetting top-level frontmatter keys.
 
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 
 use super::yaml_text::{field_value, inline, says, yaml_entry};
-use super::{EditError, Edited, after_line_ending, spliced};
-use crate::syntax::{Document, Entry, Node, ProblemKind, Quoting, Value, parse, toml_frontmatter};
+use super::{EditError, Edited, EditedTogether, after_line_ending, spliced};
+use crate::syntax::{
+    Document, Entry, Frontmatter, Node, ProblemKind, Quoting, Value, toml_frontmatter,
+};
 use crate::text::{Span, TextEdit, apply_edits, line_end, line_ending, line_start, lines};
+
+/// A key, and its new value or `None` to unset it.
+pub type FieldChange<'a> = (&'a str, Option<&'a Json>);
+
+const NOT_ALONE: EditError = EditError::Escapes(
+    "cannot be changed alone: the frontmatter uses anchors or braces around it, or would pass its limits",
+);
 
 pub fn set_field(text: &str, key: &str, value: &Json) -> Edited {
     let document = readable(text)?;
@@ -13,19 +25,19 @@ pub fn set_field(text: &str, key: &str, value: &Json) -> Edited {
     let line = yaml_entry(key, value) + ending;
     let edited = match (&document.frontmatter, entry(&document, key)) {
         (_, Some(entry)) if says(&entry.value, value) => return Ok(text.to_owned()),
-        (_, Some(entry)) => replace_value(text, entry, value),
+        (_, Some(entry)) => {
+            apply_edits(text, &replace_value(text, entry, value)).ok_or(NOT_ALONE)?
+        }
         (None, _) => format!("---{ending}{line}---{ending}{text}"),
         // The blank line tells `unset_field` that the block was there before the key.
         (Some(block), _) if text[block.yaml].trim().is_empty() => {
             spliced(text, Span::empty(block.yaml.start()), &(line + ending))
         }
         (Some(block), _) => {
-            let indent =
-                block.entries.first().map_or("", |first| indent_at(text, first.key_span.start()));
-            spliced(text, Span::empty(block.yaml.end()), &format!("{indent}{line}"))
+            spliced(text, Span::empty(block.yaml.end()), &new_line(text, block, key, value))
         }
     };
-    verified(text, &document, edited, key, Some(value))
+    verified(text, &document, edited, &[(key, Some(value))])
 }
 
 /// Unsetting the only key of a block takes the block away too.
@@ -34,14 +46,13 @@ pub fn unset_field(text: &str, key: &str) -> Edited {
     let (Some(block), Some(entry)) = (&document.frontmatter, entry(&document, key)) else {
         return Ok(text.to_owned());
     };
-    let start = line_start(text, entry.key_span.start());
-    let mut span =
-        Span::new(start, after_line_ending(text, line_end(text, value_end(text, entry))));
+    let mut span = lines_of(text, entry);
+    let start = span.start();
     let comments = comment_lines(text, entry, span);
     if span == block.yaml
         && comments.is_empty()
         && let Ok(edited) =
-            verified(text, &document, text[block.span.end()..].to_owned(), key, None)
+            verified(text, &document, text[block.span.end()..].to_owned(), &[(key, None)])
     {
         return Ok(edited);
     }
@@ -52,7 +63,51 @@ pub fn unset_field(text: &str, key: &str) -> Edited {
         span = Span::new(start, after_line_ending(text, span.end()));
     }
     let edited = spliced(text, span, &comments);
-    verified(text, &document, edited, key, None)
+    verified(text, &document, edited, &[(key, None)])
+}
+
+/// What `set_field` and `unset_field` would make of each change in turn, for the cost of one.
+pub fn change_fields(text: &str, changes: &[FieldChange]) -> EditedTogether {
+    let document = readable(text).ok()?;
+    let block = document.frontmatter.as_ref()?;
+    let entries = FxHashMap::from_iter(block.entries.iter().map(|it| (it.key.as_str(), it)));
+    let mut asked = FxHashMap::default();
+    let (mut edits, mut has_changed, mut kept) = (Vec::new(), Vec::new(), entries.len());
+    for &(key, value) in changes {
+        let edit_count = edits.len();
+        match (asked.insert(key, value), entries.get(key), value) {
+            (Some(earlier), ..) if earlier != value => return None,
+            (Some(_), ..) | (_, None, None) => {}
+            (_, Some(entry), Some(value)) if says(&entry.value, value) => {}
+            (_, Some(entry), Some(value)) => edits.extend(replace_value(text, entry, value)),
+            (_, Some(entry), None) => {
+                let span = lines_of(text, entry);
+                edits.push(TextEdit::replace(span, comment_lines(text, entry, span)));
+                kept -= 1;
+            }
+            (_, None, Some(value)) => {
+                edits.push(TextEdit::insert(block.yaml.end(), new_line(text, block, key, value)))
+            }
+        }
+        has_changed.push(edits.len() > edit_count);
+    }
+    // The first key to come and the last to go change the block itself.
+    if kept == 0 && !edits.is_empty() {
+        return None;
+    }
+    let edited = verified(text, &document, apply_edits(text, &edits)?, changes).ok()?;
+    Some((edited, has_changed))
+}
+
+fn new_line(text: &str, block: &Frontmatter, key: &str, value: &Json) -> String {
+    let indent = block.entries.first().map_or("", |first| indent_at(text, first.key_span.start()));
+    [indent, &yaml_entry(key, value), line_ending(text)].concat()
+}
+
+/// The whole lines of a key and its value.
+fn lines_of(text: &str, entry: &Entry) -> Span {
+    let end = after_line_ending(text, line_end(text, value_end(text, entry)));
+    Span::new(line_start(text, entry.key_span.start()), end)
 }
 
 fn readable(text: &str) -> Result<Document, EditError> {
@@ -60,7 +115,7 @@ fn readable(text: &str) -> Result<Document, EditError> {
         let message = "the frontmatter is TOML, which wikic does not edit".into();
         return Err(EditError::BrokenFrontmatter { span, message });
     }
-    let document = parse(text);
+    let document = Document::of_frontmatter(text);
     let end = document.body_start();
     let fault = document.problems.iter().find(|problem| match problem.kind {
         ProblemKind::InvalidFrontmatter => {
@@ -81,25 +136,27 @@ fn entry<'a>(document: &'a Document, key: &str) -> Option<&'a Entry> {
     document.entries().iter().find(|entry| entry.key == key)
 }
 
-fn replace_value(text: &str, entry: &Entry, value: &Json) -> String {
+fn replace_value(text: &str, entry: &Entry, value: &Json) -> Vec<TextEdit> {
     let (key_end, end) = (entry.key_span.end(), value_end(text, entry));
     if let (Value::List(old), Json::Array(new)) = (&entry.value.value, value)
-        && let Some(edited) = replace_block_list(text, key_end, old, new)
+        && let Some(edit) = replace_block_list(text, key_end, old, new)
     {
-        return edited;
+        return vec![edit];
     }
     if let (Value::Map(old), Json::Object(new)) = (&entry.value.value, value)
-        && let Some(edited) = replace_in_map(text, old, new)
+        && let Some(edits) = replace_in_map(text, old, new)
     {
-        return edited;
+        return edits;
     }
     let is_block = matches!(&entry.value.value, Value::Scalar(it) if it.quoting == Quoting::Block);
     if end <= line_end(text, key_end) && !entry.value.span.is_empty() && !is_block {
-        return spliced(text, entry.value.span, &inline(value));
+        return vec![TextEdit::replace(entry.value.span, inline(value))];
     }
     let span = Span::new(key_end, end);
-    let edited = spliced(text, span, &format!(": {}", inline(value)));
-    spliced(&edited, Span::empty(line_start(text, key_end)), &comment_lines(text, entry, span))
+    vec![
+        TextEdit::insert(line_start(text, key_end), comment_lines(text, entry, span)),
+        TextEdit::replace(span, format!(": {}", inline(value))),
+    ]
 }
 
 /// Where a mapping keeps its keys and only values of one line differ, changes just those.
@@ -107,12 +164,12 @@ fn replace_in_map(
     text: &str,
     old: &[Entry],
     new: &serde_json::Map<String, Json>,
-) -> Option<String> {
+) -> Option<Vec<TextEdit>> {
     let mut edits = Vec::new();
     for Entry { key, key_span, value: node } in old {
         let value = new.get(key.as_str()).filter(|_| old.len() == new.len())?;
-        let is_on_its_line =
-            !node.span.is_empty() && node.span.end() <= line_end(text, key_span.end());
+        let is_on_its_line = !node.span.is_empty()
+            && !text[Span::new(key_span.end(), node.span.end())].contains(['\n', '\r']);
         if !says(node, value) {
             // As a list's item, so that it is quoted well enough for braces too.
             let spelled = inline(&Json::Array(vec![value.clone()]));
@@ -122,11 +179,11 @@ fn replace_in_map(
             );
         }
     }
-    apply_edits(text, &edits)
+    Some(edits)
 }
 
 /// Keeps the style of a list with one item a line, and the lines of the items that stay.
-fn replace_block_list(text: &str, key_end: usize, old: &[Node], new: &[Json]) -> Option<String> {
+fn replace_block_list(text: &str, key_end: usize, old: &[Node], new: &[Json]) -> Option<TextEdit> {
     let bullet = |item: &Node| &text[line_start(text, item.span.start())..item.span.start()];
     let is_own_line =
         |item: &Node| bullet(item).trim() == "-" && !text[item.span].contains(['\n', '\r']);
@@ -138,16 +195,20 @@ fn replace_block_list(text: &str, key_end: usize, old: &[Node], new: &[Json]) ->
     // Each item's source begins at the end of the line before, so it holds the comments above it.
     let mut end = start;
     let mut sources: Vec<Option<(&Node, &str)>> = Vec::new();
+    let mut places = FxHashMap::<Json, BTreeSet<usize>>::default();
     for item in old {
+        places.entry(field_value(item)).or_default().insert(sources.len());
         let from = std::mem::replace(&mut end, line_end(text, item.span.end()));
         sources.push(Some((item, text.get(from..end)?)));
     }
     let mut list = String::new();
     let mut next = 0;
     for item in new {
-        // Searching on from the last match keeps a long list linear when its order stays.
-        let mut indexes = (next..sources.len()).chain(0..next);
-        let kept = indexes.find(|index| sources[*index].is_some_and(|(node, _)| says(node, item)));
+        // Of equal items, the one after the last match keeps the order.
+        let kept = places.get_mut(item).and_then(|places| {
+            let place = *places.range(next..).next().or(places.first())?;
+            places.take(&place)
+        });
         match kept.and_then(|index| Some((index, sources[index].take()?.1))) {
             Some((index, source)) => {
                 list.push_str(source);
@@ -168,7 +229,7 @@ fn replace_block_list(text: &str, key_end: usize, old: &[Node], new: &[Json]) ->
             ]);
         }
     }
-    Some(spliced(text, Span::new(start, end), &list))
+    Some(TextEdit::replace(Span::new(start, end), list))
 }
 
 /// The comments inside `span`, each as a line of its own. They are a person's text, and no part of
@@ -204,26 +265,22 @@ fn indent_at(text: &str, offset: usize) -> &str {
         .unwrap_or_default()
 }
 
-fn verified(
-    text: &str,
-    before: &Document,
-    edited: String,
-    key: &str,
-    value: Option<&Json>,
-) -> Edited {
+fn verified(text: &str, before: &Document, edited: String, changes: &[FieldChange]) -> Edited {
+    let keys = FxHashSet::from_iter(changes.iter().map(|(key, _)| *key));
     let others = |document: &Document| {
-        let entries = document.entries().iter().filter(|entry| entry.key != key);
+        let entries = document.entries().iter().filter(|entry| !keys.contains(entry.key.as_str()));
         Vec::from_iter(entries.map(|entry| (entry.key.clone(), field_value(&entry.value))))
     };
     let is_intended = readable(&edited).is_ok_and(|after| {
-        let is_set = match (after.field(key), value) {
+        let nodes =
+            FxHashMap::from_iter(after.entries().iter().map(|it| (it.key.as_str(), &it.value)));
+        let is_set = |(key, value): &FieldChange| match (nodes.get(key), value) {
             (Some(node), Some(value)) => says(node, value),
             (node, value) => node.is_none() && value.is_none(),
         };
-        is_set
+        changes.iter().all(is_set)
             && others(&after) == others(before)
             && edited[after.body_start()..] == text[before.body_start()..]
     });
-    let cause = "cannot be changed alone: the frontmatter uses anchors or braces around it, or would pass its limits";
-    if is_intended { Ok(edited) } else { Err(EditError::Escapes(cause)) }
+    if is_intended { Ok(edited) } else { Err(NOT_ALONE) }
 }

@@ -1,12 +1,15 @@
 //! Lossless edits of one note.
 //!
 //! Each function splices bytes, parses the result, and returns it only if nothing but its target
-//! differs. New text takes the note's line ending.
+//! differs. New text takes the note's line ending. Each kind of edit also has a form that makes many
+//! at once, and parses the note as often as for one.
 
 mod content;
 mod fields;
 mod outline;
 mod rows;
+mod section_batch;
+mod section_names;
 mod sections;
 mod yaml_text;
 
@@ -16,14 +19,20 @@ mod tests;
 use crate::text::{Span, line_end};
 
 pub use content::{add_text, append_to_content, patch_content, set_content};
-pub use fields::{set_field, unset_field};
-pub use outline::{content_pieces, find_section, keyed_sections};
-pub use rows::{NewRow, add_row, describe_row, remove_row};
+pub use fields::{FieldChange, change_fields, set_field, unset_field};
+pub use outline::content_pieces;
+pub use rows::{NewRow, RowEdit, add_row, describe_row, edit_rows, remove_row};
+pub use section_batch::SectionBatch;
+pub use section_names::{SectionNames, keyed_sections};
 pub use sections::{add_section, append_to_section, patch_section, set_section};
 pub use yaml_text::{field_value, yaml_entry, yaml_scalar};
 
 /// The edited text.
 pub type Edited = Result<String, EditError>;
+
+/// The text after several edits, and for each whether it changed anything. `None` if one of them
+/// fails or depends on another: made in turn, they give the result or name the fault.
+pub type EditedTogether = Option<(String, Vec<bool>)>;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum EditError {

@@ -1,53 +1,8 @@
-//! The parts of a body as tools name them: sections by key, and the content outside them.
-
-use indexmap::IndexMap;
+//! The parts of a body: the sections, and the content outside them.
 
 use super::without_blank_lines;
-use crate::schema::EntityType;
 use crate::syntax::{Document, Section};
-use crate::text::{Span, fold, snake_case};
-
-/// The sections in the order of the file. A repeated key gets `_2`, `_3` and so on.
-pub fn keyed_sections<'a>(
-    document: &'a Document,
-    text: &str,
-    entity_type: Option<&EntityType>,
-) -> IndexMap<String, Section<'a>> {
-    let mut sections = IndexMap::new();
-    let mut repeats: IndexMap<String, usize> = IndexMap::new();
-    for section in document.sections(text) {
-        let heading = &section.heading.text;
-        let name = entity_type.map_or_else(|| snake_case(heading), |it| it.section_key(heading));
-        let name = if name.is_empty() { "section" } else { &name };
-        let mut key = name.to_owned();
-        while sections.contains_key(&key) {
-            let count = repeats.entry(name.into()).and_modify(|count| *count += 1).or_insert(2);
-            key = format!("{name}_{count}");
-        }
-        sections.insert(key, section);
-    }
-    sections
-}
-
-/// The index of the section that a caller means by a key or a heading. Punctuation is never
-/// ignored unless the type declares the section, so `C++` does not mean `C`.
-pub fn find_section(
-    sections: &IndexMap<String, Section>,
-    name: &str,
-    entity_type: Option<&EntityType>,
-) -> Option<usize> {
-    let with_heading =
-        |is_same: &dyn Fn(&str) -> bool| sections.values().position(|it| is_same(&it.heading.text));
-    let is_words = name.chars().all(|c| c.is_alphanumeric() || " _-".contains(c));
-    let (folded, key) = (fold(name.trim()), snake_case(name));
-    (sections.get_index_of(name))
-        .or_else(|| with_heading(&|heading| heading == name))
-        .or_else(|| with_heading(&|heading| fold(heading) == folded))
-        .or_else(|| sections.get_index_of(entity_type?.section(name)?.key.as_str()))
-        .or_else(|| {
-            with_heading(&|heading| is_words && fold(heading).replace([' ', '-'], "_") == key)
-        })
-}
+use crate::text::Span;
 
 /// The stretches of the body that are neither the title nor in a section, without blank lines
 /// around them. Empty ones are left out.
@@ -103,10 +58,16 @@ impl Outline {
             is_closed: is_closed(text),
         }
     }
+
+    /// Whether it is as `expected`. Closing what the note had left open is welcome.
+    pub fn keeps(self, expected: &Outline) -> bool {
+        self.is_closed >= expected.is_closed
+            && Outline { is_closed: expected.is_closed, ..self } == *expected
+    }
 }
 
 pub(super) fn is_closed(text: &str) -> bool {
-    let probe = format!("{text}\n\n## End\n\n%% %%\n");
+    let probe = format!("{text}\n\n## End\n\nEnd %% %%\n");
     let document = crate::syntax::parse(&probe);
     document.sections(&probe).last().is_some_and(|last| last.heading.span.start() > text.len())
 }

@@ -1,12 +1,14 @@
-//! Adding and removing one row of the Relationships section.
+//! Adding and removing rows of the Relationships section.
 
 use super::outline::Outline;
 use super::{
     EditError, Edited, add_section, after_line_ending, append_to_section, before_line_ending,
     spliced, without_blank_lines,
 };
-use crate::syntax::{Document, RELATIONSHIPS_HEADING, fits_wiki_link, is_relationships, parse};
-use crate::text::{Span, line_end, line_ending, line_start};
+use crate::syntax::{
+    Document, RELATIONSHIPS_HEADING, Row, Section, fits_wiki_link, is_relationships, parse,
+};
+use crate::text::{Span, TextEdit, apply_edits, line_end, line_ending, line_start};
 
 pub struct NewRow<'a> {
     /// Folded, as `DEPENDS_ON`.
@@ -18,31 +20,24 @@ pub struct NewRow<'a> {
     pub facts: &'a str,
 }
 
+/// One of the edits of `edit_rows`. An index is one of `Document::rows` before any of them.
+pub enum RowEdit<'a> {
+    Add(NewRow<'a>),
+    Describe(usize, &'a str),
+    Remove(usize),
+}
+
 /// After the last row and in its style. A note without the section gets it at its end.
 pub fn add_row(text: &str, row: &NewRow) -> Edited {
-    let description = row.description.trim();
-    if !fits_wiki_link(row.target) {
-        return Err(EditError::Escapes("names a target that a wiki-link cannot hold"));
-    }
-    [description, row.facts].into_iter().try_for_each(check_one_line)?;
-    let mut content = format!("**{}**: [[{}]]", row.name, row.target);
-    if !description.is_empty() {
-        content += &format!(" — {description}");
-    }
-    if !row.facts.is_empty() {
-        content += &format!(" <!-- wikic: {} -->", row.facts);
-    }
-
+    let content = row_source(row)?;
     let document = parse(text);
     let edited = match (
         document.rows.last(),
         document.sections(text).position(|it| is_relationships(&it.heading.text)),
     ) {
         (Some(last), _) => {
-            let start = line_start(text, last.span.start());
-            let bullet = text[start..].split("**").next().unwrap_or_default();
-            let at = Span::empty(line_end(text, last.span.end()));
-            spliced(text, at, &[line_ending(text), bullet, &content].concat())
+            let edit = row_after(text, last, &content);
+            spliced(text, edit.span, &edit.text)
         }
         (None, Some(index)) => append_to_section(text, index, &format!("- {content}"))?,
         (None, None) => add_section(text, RELATIONSHIPS_HEADING, &format!("- {content}"), None)?,
@@ -64,10 +59,9 @@ pub fn remove_row(text: &str, index: usize) -> Edited {
         ));
     }
     let end = line_end(text, row.span.end());
-    let line = Span::new(before_line_ending(text, line_start(text, row.span.start())), end);
     let heading = line_start(text, section.heading.span.start());
     let span = match without_blank_lines(&text[section.body]).trim() == &text[row.span] {
-        false => line,
+        false => line_of(text, row),
         true if section.body.end() < text.len() => Span::new(heading, section.body.end()),
         true if heading == 0 => Span::new(0, after_line_ending(text, end)),
         true => {
@@ -83,17 +77,94 @@ pub fn remove_row(text: &str, index: usize) -> Edited {
 
 /// Gives the row at this index of `Document::rows` another description, or with an empty one, none.
 pub fn describe_row(text: &str, index: usize, description: &str) -> Edited {
-    let (document, description) = (parse(text), description.trim());
+    let document = parse(text);
+    let edit = description_edit(&document, index, description)?;
+    verified(text, spliced(text, edit.span, &edit.text), rows(&document))
+}
+
+/// What `add_row`, `describe_row` and `remove_row` would make of each edit in turn, for the cost of
+/// one. `document` is that of `text`. `None` if one of them fails or depends on another.
+pub fn edit_rows(text: &str, document: &Document, edits: &[RowEdit]) -> Option<String> {
+    let mut expected = Vec::from_iter(rows(document).into_iter().map(Some));
+    let mut splices = Vec::new();
+    for edit in edits {
+        splices.push(match edit {
+            RowEdit::Add(row) => {
+                expected.push(Some((row.name.into(), row.target.into())));
+                row_after(text, document.rows.last()?, &row_source(row).ok()?)
+            }
+            RowEdit::Describe(index, words) => description_edit(document, *index, words).ok()?,
+            RowEdit::Remove(index) => {
+                let row = document.rows.get(*index)?;
+                if text[row.span].contains(['\n', '\r']) {
+                    return None;
+                }
+                expected[*index] = None;
+                TextEdit::delete(line_of(text, row))
+            }
+        });
+    }
+    // A section may go with its last row, and new rows follow the last one that is left.
+    let own = &expected[..document.rows.len()];
+    let is_emptied = |section: Section| {
+        let [first, end] = [section.body.start(), section.body.end()]
+            .map(|offset| document.rows.partition_point(|row| row.span.start() < offset));
+        first < end && own[first..end].iter().all(Option::is_none)
+    };
+    let is_last_gone = own.last().is_some_and(Option::is_none);
+    if document.sections(text).any(is_emptied) || (is_last_gone && expected.len() > own.len()) {
+        return None;
+    }
+    // A description comes before the rows that are added at the end of its line.
+    let (added, others): (Vec<_>, Vec<_>) =
+        splices.iter().zip(edits).partition(|(_, edit)| matches!(edit, RowEdit::Add(_)));
+    let edited = apply_edits(text, others.into_iter().chain(added).map(|(splice, _)| splice))?;
+    verified(text, edited, expected.into_iter().flatten().collect()).ok()
+}
+
+/// Without its bullet.
+fn row_source(row: &NewRow) -> Result<String, EditError> {
+    let description = row.description.trim();
+    if !fits_wiki_link(row.target) {
+        return Err(EditError::Escapes("names a target that a wiki-link cannot hold"));
+    }
+    [description, row.facts].into_iter().try_for_each(check_one_line)?;
+    let mut content = format!("**{}**: [[{}]]", row.name, row.target);
+    if !description.is_empty() {
+        content += &format!(" — {description}");
+    }
+    if !row.facts.is_empty() {
+        content += &format!(" <!-- wikic: {} -->", row.facts);
+    }
+    Ok(content)
+}
+
+fn row_after(text: &str, last: &Row, content: &str) -> TextEdit {
+    let bullet = text[line_start(text, last.span.start())..].split("**").next().unwrap_or_default();
+    TextEdit::insert(line_end(text, last.span.end()), [line_ending(text), bullet, content].concat())
+}
+
+/// With the line ending before it.
+fn line_of(text: &str, row: &Row) -> Span {
+    let start = before_line_ending(text, line_start(text, row.span.start()));
+    Span::new(start, line_end(text, row.span.end()))
+}
+
+fn description_edit(
+    document: &Document,
+    index: usize,
+    description: &str,
+) -> Result<TextEdit, EditError> {
+    let description = description.trim();
     check_one_line(description)?;
     let row = document.rows.get(index).ok_or(EditError::NoSuchPart)?;
     let link_end = document.links[row.link as usize].span.end();
-    let edited = match (row.description.is_empty(), description.is_empty()) {
-        (true, true) => text.to_owned(),
-        (true, false) => spliced(text, Span::empty(link_end), &format!(" — {description}")),
-        (false, true) => spliced(text, Span::new(link_end, row.description.end()), ""),
-        (false, false) => spliced(text, row.description, description),
-    };
-    verified(text, edited, rows(&document))
+    Ok(match (row.description.is_empty(), description.is_empty()) {
+        (true, true) => TextEdit::insert(link_end, ""),
+        (true, false) => TextEdit::insert(link_end, format!(" — {description}")),
+        (false, true) => TextEdit::delete(Span::new(link_end, row.description.end())),
+        (false, false) => TextEdit::replace(row.description, description),
+    })
 }
 
 fn check_one_line(words: &str) -> Result<(), EditError> {

@@ -97,12 +97,7 @@ fn edit_section(text: &str, index: usize, new_body: impl FnOnce(&str) -> Edited)
     expected.sections[index].1.clone_from(&new);
     let mut attempts =
         fillings(text, body, &new, 1).map(|edit| spliced(text, edit.span, &edit.text));
-    let found = attempts.find(|edited| {
-        let after = Outline::of(edited);
-        // Closing what the note had left open is welcome.
-        after.is_closed >= expected.is_closed
-            && Outline { is_closed: expected.is_closed, ..after } == expected
-    });
+    let found = attempts.find(|edited| Outline::of(edited).keeps(&expected));
     found.ok_or_else(|| cause(&new))
 }
 

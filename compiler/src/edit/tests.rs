@@ -246,9 +246,8 @@ fn content_never_moves_past_a_section() {
 fn a_section_is_found_by_its_own_heading_first() {
     let text = "## C\n## C#\n## Day\n## Day\n## Day 2\n## 🍌\n## Big sails\n";
     let document = parse(text);
-    let sections = keyed_sections(&document, text, None);
-    let found = ["C#", "C++", "Day 2", "day_2", "🍌", "big-sails"]
-        .map(|it| find_section(&sections, it, None));
+    let names = SectionNames::of(&document, text, None);
+    let found = ["C#", "C++", "Day 2", "day_2", "🍌", "big-sails"].map(|it| names.find(it));
     assert_eq!(found, [Some(1), None, Some(4), Some(3), Some(5), Some(6)]);
 }
 

@@ -34,7 +34,7 @@ impl View<'_> {
 
     /// A write never guesses which entity is meant.
     pub(crate) fn entity_with_id(&self, id: &str) -> Result<Entity<'_>, Refusal> {
-        let entity = self.snapshot.entity_with_id(id.trim()).and_then(|file| self.entity(file));
+        let entity = self.snapshot.entity_with_id(id).and_then(|file| self.entity(file));
         entity.ok_or_else(|| self.not_found(id))
     }
 
@@ -180,12 +180,12 @@ impl View<'_> {
 
     /// The target with which a note at `path` links to what a caller named, which may not exist.
     pub(crate) fn link_target(&self, path: &str, name: &str) -> String {
+        let by_id = self.snapshot.entity_with_id(name);
         let name = name.trim();
         let name = name.strip_prefix("[[").and_then(|it| it.strip_suffix("]]")).unwrap_or(name);
         let by_link = || self.snapshot.resolve_from_path(path, name).file();
-        let file = self
-            .snapshot
-            .entity_with_id(name)
+        let file = by_id
+            .or_else(|| self.snapshot.entity_with_id(name))
             .or_else(by_link)
             .or_else(|| self.snapshot.find_entity(name));
         let known =
@@ -224,30 +224,6 @@ impl View<'_> {
             .filter_map(|it| it.retarget(&source, &self.link_target(path, &it.target)))
             .collect();
         apply_edits(&source, &edits).unwrap_or(source).split_off(3)
-    }
-
-    /// The indexes of the rows of `text`, a note at `path`, that make this edge.
-    pub(crate) fn rows_of_edge(
-        &self,
-        path: &str,
-        text: &str,
-        name: &str,
-        target: &str,
-    ) -> Vec<usize> {
-        let meaning = |target: &str, syntax| {
-            let from = self.snapshot.file(path);
-            let found = from.map_or_else(
-                || self.snapshot.resolve_from_path(path, target),
-                |it| self.snapshot.resolve(it, target, syntax),
-            );
-            found.file().ok_or_else(|| fold(paths::without_md(target)))
-        };
-        let (document, wanted) = (syntax::parse(text), meaning(target, syntax::LinkSyntax::Wiki));
-        let is_edge = |row: &syntax::Row| {
-            let link = &document.links[row.link as usize];
-            row.name == name && meaning(&link.target, link.syntax) == wanted
-        };
-        (0..document.rows.len()).filter(|index| is_edge(&document.rows[*index])).collect()
     }
 
     /// The ids along the cycle that a link of an entity lies on, from the entity back to it.

@@ -10,7 +10,7 @@ use wikic_compiler::paths;
 use wikic_compiler::schema::{EntityType, Field, Traits, skeleton};
 use wikic_compiler::text::{excerpt, fold};
 
-use super::draft::{Draft, SectionEdit, checked_title};
+use super::draft::{Draft, FieldChange, RowExtras, SectionChange, SectionEdit, checked_title};
 use super::list::List;
 use super::placement::Placement;
 use super::quoting::{self, Adoption, Evidence, New};
@@ -231,12 +231,15 @@ pub(super) fn begin<'a>(
             draft.stamp(&field.name, &value);
         }
     }
-    for (key, value) in arguments.metadata.iter().filter(|(_, value)| !value.is_null()) {
-        if key == "title" && *value != title {
-            draft.fault("metadata.title", "differs from `title`");
-        }
-        draft.set_metadata(&format!("metadata.{key}"), key, Some(value));
+    if arguments.metadata.get("title").is_some_and(|it| !it.is_null() && *it != title) {
+        draft.fault("metadata.title", "differs from `title`");
     }
+    let given = arguments.metadata.iter().filter(|(_, value)| !value.is_null());
+    draft.set_metadata(given.map(|(key, value)| FieldChange {
+        argument: format!("metadata.{key}"),
+        key,
+        value: Some(value),
+    }));
     let mut stamps = Map::new();
     if !view.caller().is_person() {
         draft.stamp("generated", &json!({"by": view.caller().credit(), "at": plan.stamp()}));
@@ -252,21 +255,20 @@ pub(super) fn begin<'a>(
     if let Some(content) = &arguments.content {
         draft.begin_with(&batch.argument("content"), &title, content);
     }
-    for (key, text) in &arguments.sections {
-        draft.edit_section(&format!("sections.{key}"), key, SectionEdit::Append(text));
-    }
+    draft.edit_sections(arguments.sections.iter().map(|(key, text)| SectionChange {
+        argument: format!("sections.{key}"),
+        key,
+        edit: SectionEdit::Append(text),
+    }));
     if parent.is_some() {
         draft.set_parent("parent", parent);
     }
     supersede(view, plan, &mut draft, &predecessors)?;
-    for (index, relation) in arguments.relations.iter().enumerate() {
-        draft.relate(
-            &format!("relations[{index}]"),
-            &relation.rel_type,
-            &relation.to,
-            relation.description.as_deref(),
-        );
-    }
+    let rows = Vec::from_iter(arguments.relations.iter().enumerate().map(|(index, it)| {
+        let extras = RowExtras { description: it.description.as_deref(), proposal: None };
+        draft.row_change(&format!("relations[{index}]"), &it.rel_type, &it.to, Some(extras))
+    }));
+    draft.change_rows(rows);
     let new = New { folder: &folder, entity_type, path: &path, title: &title };
     let adoption = quoting::cite(view, plan, &mut draft, new, arguments.evidence.as_ref())?;
 

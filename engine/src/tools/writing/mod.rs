@@ -48,7 +48,7 @@ impl Terms {
             is_dry_run: self.dry_run,
             reason: self.reason.as_deref(),
             session: self.session.as_deref(),
-            rereads: rereads.into_iter().collect(),
+            rereads: Vec::from_iter(indexmap::IndexSet::<&str>::from_iter(rereads)),
             ..Request::default()
         }
     }

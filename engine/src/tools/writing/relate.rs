@@ -1,11 +1,12 @@
 //! `relate`: adding and removing typed edges.
 
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wikic_compiler::graph::EdgeSource;
 use wikic_compiler::text::relationship_name;
 
-use super::draft::{Draft, RowExtras};
+use super::draft::{Draft, RowExtras, RowOutcome};
 use super::{Subject, Terms, Written};
 use crate::changes::ChangeKind;
 use crate::refusal::Refusal;
@@ -127,9 +128,10 @@ fn wanted(arguments: &Arguments) -> Result<Vec<Wanted<'_>>, Refusal> {
         let [from, rel_type, to] =
             [("from", &relation.from), ("type", &relation.rel_type), ("to", &relation.to)].map(
                 |(name, value)| {
-                    let value = value.as_deref().map(str::trim).unwrap_or_default();
+                    let value = value.as_deref().unwrap_or_default();
                     faults.extend(
                         value
+                            .trim()
                             .is_empty()
                             .then(|| Fault::new(&format!("{prefix}{name}"), "is required")),
                     );
@@ -153,44 +155,55 @@ fn relate(
     wanted: &[Wanted],
     is_batch: bool,
 ) -> Result<(Subject, Related), Refusal> {
-    let mut done = Vec::new();
-    for Wanted { argument, from, rel_type, to, relation } in wanted {
-        let source = view
-            .entity_with_id(from)
-            .and_then(|entity| Ok((entity, Draft::of(view, plan, entity)?)));
-        let (entity, mut draft) = match source {
-            Ok(source) => source,
+    // Each source is read and written once, however many of the edges are its own.
+    let mut by_source = IndexMap::<_, (_, Vec<_>)>::new();
+    for (index, wanted) in wanted.iter().enumerate() {
+        match view.entity_with_id(wanted.from) {
+            Ok(entity) => by_source
+                .entry(entity.key())
+                .or_insert((entity, Vec::new()))
+                .1
+                .push((index, wanted)),
+            Err(refusal) => plan.faults.push(refusal),
+        }
+    }
+    let (mut first, mut edges) = (None, Vec::new());
+    for (entity, own) in by_source.into_values() {
+        let mut draft = match Draft::of(view, plan, entity) {
+            Ok(draft) => draft,
             Err(refusal) => {
                 plan.faults.push(refusal);
                 continue;
             }
         };
-        let proposal = relation.confidence.map(|it| Proposal { confidence: Some(it) });
-        let extras = RowExtras { description: relation.description.as_deref(), proposal };
-        let effect = match relation.remove {
-            true if draft.unrelate(argument, rel_type, to) => "removed",
-            false if draft.relate_with(argument, rel_type, to, extras) => "added",
-            _ => "unchanged",
-        };
-        let proposal = draft.proposal_of(rel_type, to);
-        if proposal.is_some() && effect == "added" {
-            plan.review.kind = ChangeKind::Link;
+        let changes = Vec::from_iter(own.iter().map(|(_, it)| {
+            draft.row_change(&it.argument, it.rel_type.trim(), it.to, it.relation.extras())
+        }));
+        let outcomes = draft.change_rows(changes);
+        let subject = draft.finish(plan);
+        for ((index, wanted), RowOutcome { has_changed, proposal }) in own.into_iter().zip(outcomes)
+        {
+            let effect = match (has_changed, wanted.relation.remove) {
+                (false, _) => "unchanged",
+                (true, true) => "removed",
+                (true, false) => "added",
+            };
+            if proposal.is_some() && effect == "added" {
+                plan.review.kind = ChangeKind::Link;
+            }
+            let edge = Edge {
+                from: entity.id(),
+                to: view.id_of_target(&entity, wanted.to),
+                rel_type: relationship_name(wanted.rel_type).into(),
+                source: EdgeSource::Explicit.name(),
+                effect,
+                proposal: proposal.map(Proposal::keys),
+            };
+            edges.push((index, BatchEdge { edge, hash: subject.hash.clone() }));
         }
-        let edge = Edge {
-            from: entity.id(),
-            to: view.id_of_target(&entity, to),
-            rel_type: relationship_name(rel_type).into(),
-            source: EdgeSource::Explicit.name(),
-            effect,
-            proposal: proposal.map(Proposal::keys),
-        };
-        done.push((entity, draft.finish(plan), edge));
+        first.get_or_insert((entity, subject));
     }
-    let edges = done
-        .iter()
-        .map(|(entity, _, edge)| BatchEdge { edge: edge.clone(), hash: plan.hash_of(entity) });
-    let relations = Vec::from_iter(edges.filter(|_| is_batch));
-    let Some((entity, subject, edge)) = done.into_iter().next() else {
+    let Some((entity, subject)) = first else {
         return Err(
             merged(std::mem::take(&mut plan.faults)).unwrap_or_else(|| invalid_arguments([]))
         );
@@ -200,5 +213,19 @@ fn relate(
         entity.path(),
         if plan.files.len() > 1 { " and others" } else { "" }
     );
-    Ok((Subject { hash: plan.hash_of(&entity), ..subject }, Related { edge, relations }))
+    edges.sort_by_key(|(index, _)| *index);
+    let edge = edges[0].1.edge.clone();
+    let relations = edges.into_iter().map(|(_, edge)| edge).filter(|_| is_batch).collect();
+    Ok((subject, Related { edge, relations }))
+}
+
+impl Relation {
+    /// `None` for a removal.
+    fn extras(&self) -> Option<RowExtras<'_>> {
+        if self.remove {
+            return None;
+        }
+        let proposal = self.confidence.map(|it| Proposal { confidence: Some(it) });
+        Some(RowExtras { description: self.description.as_deref(), proposal })
+    }
 }

@@ -89,7 +89,7 @@ fn rename(
     let sources = plan.files.iter().filter_map(|file| file.from.as_deref());
     let referrers_updated =
         sources.filter(|source| *source != from && view.entity_at(source).is_some()).count();
-    let id = entity.mem().entity_id(&path);
+    let id = if path == entity.path() { entity.id() } else { entity.mem().entity_id(&path) };
     let own =
         Step { id: id.clone(), name: title.clone(), type_name: entity.type_name().map(Into::into) };
     let subject = Subject {

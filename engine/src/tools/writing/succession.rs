@@ -5,7 +5,7 @@ use wikic_compiler::paths;
 use wikic_compiler::schema::{EntityType, Role};
 
 use super::archive::archive;
-use super::draft::Draft;
+use super::draft::{Draft, RowExtras};
 use super::list::List;
 use crate::refusal::{Code, Refusal};
 use crate::view::{Entity, Folder, View};
@@ -60,6 +60,7 @@ pub(super) fn supersede<'a>(
     predecessors: &[Entity<'a>],
 ) -> Result<(), Refusal> {
     let relationship = draft.relationship_for(Role::Supersedes);
+    let mut rows = Vec::new();
     for predecessor in predecessors {
         let gives_way = predecessor.traits().one_per_scope && draft.traits().one_per_scope;
         if gives_way && !may_refer_to(predecessor.path(), draft.path()) {
@@ -72,7 +73,10 @@ pub(super) fn supersede<'a>(
         // What is private cannot be named in a shared file, so then only its stamp tells of the two.
         let may_link = !gives_way || may_refer_to(draft.path(), predecessor.path());
         match relationship.filter(|_| may_link) {
-            Some(it) => _ = draft.relate("supersedes", &it.name, &predecessor.id(), None),
+            Some(it) => {
+                let extras = Some(RowExtras::default());
+                rows.push(draft.row_change("supersedes", &it.name, &predecessor.id(), extras));
+            }
             None if gives_way => {}
             None => draft.fault("supersedes", "needs a relationship with the role `supersedes`"),
         }
@@ -81,5 +85,6 @@ pub(super) fn supersede<'a>(
             archive(view, plan, *predecessor, Some("superseded"), successor.as_deref())?;
         }
     }
+    draft.change_rows(rows);
     Ok(())
 }

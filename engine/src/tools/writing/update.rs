@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use wikic_compiler::syntax;
 
-use super::draft::{Draft, SectionEdit};
+use super::draft::{Draft, FieldChange, SectionChange, SectionEdit};
 use super::{Subject, Terms, Written};
 use crate::refusal::Refusal;
 use crate::tools::{Effect, Fault, Tool, WriteTool, invalid_arguments};
@@ -112,47 +112,42 @@ fn update(
         None => view.entity_with_id(&arguments.id)?,
     };
     let mut draft = Draft::of(view, plan, entity)?;
-    let (mut sections, mut metadata) =
-        (IndexMap::<_, Vec<String>>::new(), IndexMap::<_, Vec<String>>::new());
-
-    let set = arguments
-        .metadata
-        .iter()
-        .map(|(key, value)| ("set", format!("metadata.{key}"), key, Some(value)));
-    let unset = arguments
-        .metadata_unset
-        .iter()
-        .map(|key| ("unset", format!("metadata_unset.{key}"), key, None));
-    for (verb, argument, key, value) in set.chain(unset) {
-        if value.is_none() && arguments.metadata.contains_key(key) {
+    let (mut set, mut unset) = (Vec::new(), Vec::new());
+    for (key, value) in &arguments.metadata {
+        set.push(FieldChange { argument: format!("metadata.{key}"), key, value: Some(value) });
+    }
+    for key in &arguments.metadata_unset {
+        let argument = format!("metadata_unset.{key}");
+        if arguments.metadata.contains_key(key) {
             draft.fault(&argument, "is also in `metadata`");
-        } else if draft.set_metadata(&argument, key, value) {
-            metadata.entry(verb).or_default().push(key.clone());
+        } else {
+            unset.push(FieldChange { argument, key, value: None });
         }
     }
+    let (mut set, unset) = (draft.set_metadata(set), draft.set_metadata(unset));
     let aliases_added = draft.add_aliases("aliases_add", &arguments.aliases_add);
     if !aliases_added.is_empty() {
-        metadata.entry("set").or_default().push("aliases".into());
+        set.push("aliases".into());
     }
+
+    let mut replaced = Vec::new();
     if arguments.content.as_ref().is_some_and(|content| draft.set_content(content)) {
-        sections.entry("replaced").or_default().push("content".into());
+        replaced.push("content".into());
     }
-    let replaced = arguments
-        .sections
-        .iter()
-        .map(|(key, it)| ("replaced", "sections", key, SectionEdit::Replace(it)));
-    let patched = (arguments.patch_sections.iter()).map(|(key, it)| {
-        ("patched", "patch_sections", key, SectionEdit::Patch { old: &it.old, new: &it.new })
-    });
-    let appended = arguments
-        .append_sections
-        .iter()
-        .map(|(key, it)| ("appended", "append_sections", key, SectionEdit::Append(it)));
-    for (verb, argument, key, change) in replaced.chain(patched).chain(appended) {
-        if draft.edit_section(&format!("{argument}.{key}"), key, change) {
-            sections.entry(verb).or_default().push(key.clone());
-        }
-    }
+    let change =
+        |list: &str, key, edit| SectionChange { argument: format!("{list}.{key}"), key, edit };
+    let replacements = arguments.sections.iter();
+    replaced.extend(draft.edit_sections(
+        replacements.map(|(key, new)| change("sections", key.as_str(), SectionEdit::Replace(new))),
+    ));
+    let patched =
+        draft.edit_sections(arguments.patch_sections.iter().map(|(key, Patch { old, new })| {
+            change("patch_sections", key, SectionEdit::Patch { old, new })
+        }));
+    let additions = arguments.append_sections.iter();
+    let appended = draft.edit_sections(
+        additions.map(|(key, new)| change("append_sections", key, SectionEdit::Append(new))),
+    );
 
     plan.summary = format!("Update {}", entity.path());
     let subject = draft.finish(plan);
@@ -160,9 +155,19 @@ fn update(
     let updated = Updated {
         title: title.unwrap_or_else(|| entity.title().into()),
         modified_date: (!plan.is_empty()).then(|| plan.stamp()),
-        modified_sections: sections,
-        modified_metadata: metadata,
+        modified_sections: by_verb([
+            ("replaced", replaced),
+            ("patched", patched),
+            ("appended", appended),
+        ]),
+        modified_metadata: by_verb([("set", set), ("unset", unset)]),
         aliases_added,
     };
     Ok((subject, updated))
+}
+
+fn by_verb(
+    lists: impl IntoIterator<Item = (&'static str, Vec<String>)>,
+) -> IndexMap<&'static str, Vec<String>> {
+    lists.into_iter().filter(|(_, keys)| !keys.is_empty()).collect()
 }

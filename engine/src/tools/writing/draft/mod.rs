@@ -2,17 +2,18 @@
 //!
 //! A part that cannot be applied becomes a fault and is skipped, so that one refusal names them all.
 
+mod fields;
 mod filing;
 mod rows;
+mod sections;
 mod structure;
 
+use rustc_hash::FxHashMap;
 use serde_json::Value;
-use wikic_compiler::edit::{self, EditError, Edited};
+use wikic_compiler::edit::{self, EditError, Edited, EditedTogether};
 use wikic_compiler::schema::{EntityType, ReviewMode, Traits};
-use wikic_compiler::syntax::{self, MarkKind, is_relationships};
-use wikic_compiler::text::{
-    ColumnUnit, Encoding, LineIndex, closest, excerpt, fold, single_spaced, snake_case,
-};
+use wikic_compiler::syntax::{self, MarkKind};
+use wikic_compiler::text::{ColumnUnit, Encoding, LineIndex, excerpt, fold, single_spaced};
 
 use super::Subject;
 use crate::hash::file_hash;
@@ -21,11 +22,12 @@ use crate::tools::{Fault, invalid_arguments};
 use crate::view::{Entity, Mem, View};
 use crate::write::Plan;
 
-pub(crate) use rows::RowExtras;
+pub(crate) use fields::FieldChange;
+pub(crate) use rows::{RowExtras, RowOutcome};
+pub(crate) use sections::{SectionChange, SectionEdit};
 
-/// Keys that say who wrote an entity and who vouches for it, and so are not a caller's to set.
-const PROTECTED_KEYS: [&str; 4] = ["type", "generated", "verified", "wikic"];
-const DEEPEST_VALUE: usize = 32;
+/// Each faulty part costs a reading of the note, so the parts after this many are not tried.
+const MOST_FAILED_PARTS: usize = 50;
 
 pub(crate) struct Draft<'a> {
     view: &'a View<'a>,
@@ -39,14 +41,11 @@ pub(crate) struct Draft<'a> {
     proposes: bool,
     /// Whether it has gained a name, which a person has to confirm too.
     teaches_alias: bool,
+    /// Where each of the entity's edges comes from, by name and target, once that was asked.
+    other_edges: Option<FxHashMap<(String, String), &'static str>>,
+    failed_parts: usize,
     argument_faults: Vec<Fault>,
     faults: Vec<Refusal>,
-}
-
-pub(crate) enum SectionEdit<'e> {
-    Replace(&'e str),
-    Append(&'e str),
-    Patch { old: &'e str, new: &'e str },
 }
 
 impl<'a> Draft<'a> {
@@ -66,6 +65,8 @@ impl<'a> Draft<'a> {
             text,
             proposes: false,
             teaches_alias: false,
+            other_edges: None,
+            failed_parts: 0,
             argument_faults: Vec::new(),
             faults: Vec::new(),
         }
@@ -88,6 +89,7 @@ impl<'a> Draft<'a> {
     /// Hands the text and the faults over to the plan.
     pub(crate) fn finish(mut self, plan: &mut Plan) -> Subject {
         let bearings = self.settle();
+        let (id, mem_schema) = (self.id(), self.mem.schema_reference());
         if self.proposes {
             plan.review.require(ReviewMode::Notify, "proposed-link");
         }
@@ -98,7 +100,6 @@ impl<'a> Draft<'a> {
             plan.faults.push(invalid_arguments(self.argument_faults));
         }
         plan.faults.append(&mut self.faults);
-        let (id, mem_schema) = (self.mem.entity_id(&self.path), self.mem.schema_reference());
         let hash = match self.entity {
             Some(entity) => {
                 plan.edit(&entity, self.text);
@@ -111,6 +112,10 @@ impl<'a> Draft<'a> {
             }
         };
         Subject { id, hash, mem_schema, bearings }
+    }
+
+    fn id(&self) -> String {
+        self.view.unfiltered().id_at(&self.path).unwrap_or_default()
     }
 
     pub(crate) fn mem(&self) -> Mem<'a> {
@@ -137,30 +142,7 @@ impl<'a> Draft<'a> {
         self.argument_faults.push(Fault::new(argument, problem));
     }
 
-    /// A caller's key. `None` unsets it. Each of these functions gives whether the text changed.
-    pub(crate) fn set_metadata(
-        &mut self,
-        argument: &str,
-        key: &str,
-        value: Option<&Value>,
-    ) -> bool {
-        let problem = match value {
-            _ if PROTECTED_KEYS.iter().any(|it| it.eq_ignore_ascii_case(key.trim())) => {
-                "is set by wikic or by people, never through `metadata`"
-            }
-            _ if key.trim().is_empty() || key == "<<" => "needs a key",
-            Some(value) if is_deeper_than(value, DEEPEST_VALUE) => "is nested too deeply",
-            Some(value) => {
-                let value = self.with_ordinary_links(value);
-                return self.apply(argument, edit::set_field(&self.text, key, &value));
-            }
-            None => return self.apply(argument, edit::unset_field(&self.text, key)),
-        };
-        self.fault(argument, problem);
-        false
-    }
-
-    /// One of our own keys.
+    /// One of our own keys. Each of these functions gives whether the text changed.
     pub(crate) fn stamp(&mut self, key: &str, value: &Value) -> bool {
         self.apply(key, edit::set_field(&self.text, key, value))
     }
@@ -188,128 +170,38 @@ impl<'a> Draft<'a> {
         self.apply_to_body(argument, edited);
     }
 
-    /// A section that the note lacks is added, in the order of its type.
-    pub(crate) fn edit_section(&mut self, argument: &str, key: &str, change: SectionEdit) -> bool {
-        let document = syntax::parse(&self.text);
-        let sections = edit::keyed_sections(&document, &self.text, self.entity_type);
-        let folded = self.entity_type.map_or_else(|| snake_case(key), |it| it.section_key(key));
-        let index = edit::find_section(&sections, key, self.entity_type);
-        let is_content =
-            key == "content" && self.entity_type.is_none_or(|it| it.section(key).is_none());
-        let linked = |text: &str| self.view.with_ordinary_links(&self.path, text);
-        let edited = match (index, change) {
-            (Some(index), SectionEdit::Replace(new)) => {
-                edit::set_section(&self.text, index, &linked(new))
+    /// Applies parts in their order, as many at once as `together` can. Where it cannot, halving
+    /// finds the parts that have to go `alone`, which names their faults.
+    fn apply_all<Part, Outcome: Clone + Default>(
+        &mut self,
+        parts: &[Part],
+        together: fn(&mut Self, &[Part]) -> Option<Vec<Outcome>>,
+        alone: fn(&mut Self, &Part) -> Outcome,
+    ) -> Vec<Outcome> {
+        match parts {
+            _ if parts.is_empty() || self.failed_parts >= MOST_FAILED_PARTS => {
+                vec![Outcome::default(); parts.len()]
             }
-            (Some(index), SectionEdit::Append(new)) => {
-                edit::append_to_section(&self.text, index, &linked(new))
-            }
-            (Some(index), SectionEdit::Patch { old, new }) => {
-                edit::patch_section(&self.text, index, old, &linked(new))
-            }
-            (None, SectionEdit::Replace(new)) if is_content => {
-                edit::set_content(&self.text, &linked(new))
-            }
-            (None, SectionEdit::Append(new)) if is_content => {
-                edit::append_to_content(&self.text, &linked(new))
-            }
-            (None, SectionEdit::Patch { old, new }) if is_content => {
-                edit::patch_content(&self.text, old, &linked(new))
-            }
-            (None, SectionEdit::Replace(new) | SectionEdit::Append(new))
-                if let Some(heading) = self.heading_for(key) =>
-            {
-                if new.trim().is_empty() {
-                    return false;
-                }
-                let rank =
-                    |key: &str| self.entity_type?.sections.iter().position(|it| it.key == key);
-                let comes_later = |other: &String| {
-                    other == "relationships"
-                        || rank(&folded).is_some_and(|own| rank(other) > Some(own))
-                };
-                edit::add_section(
-                    &self.text,
-                    &heading,
-                    &linked(new),
-                    sections.keys().position(comes_later),
-                )
-            }
-            (None, _) => {
-                let declared =
-                    self.entity_type.iter().flat_map(|it| &it.sections).map(|it| it.key.as_str());
-                let allowed = indexmap::IndexSet::<&str>::from_iter(
-                    declared.chain(sections.keys().map(String::as_str)),
-                );
-                let refusal = Refusal::new(
-                    Code::UnknownSection,
-                    format!("there is no section `{}`", excerpt(key)),
-                );
-                let refusal =
-                    refusal.with_detail("suggestion", closest(key, allowed.iter().copied()));
-                self.faults
-                    .push(refusal.with_detail("key", excerpt(key)).with_detail("allowed", allowed));
-                return false;
-            }
-        };
-        self.apply_to_body(argument, edited)
-    }
-
-    /// A type that lists its sections takes no others.
-    fn heading_for(&self, key: &str) -> Option<String> {
-        if let Some(declared) = self.entity_type.and_then(|it| it.section(key)) {
-            return Some(declared.heading.to_string());
-        }
-        let is_open = self.entity_type.is_none_or(|it| it.open_sections || it.sections.is_empty());
-        let mut words = key.trim().chars().map(|c| if c == '_' { ' ' } else { c });
-        let heading: String = words.next()?.to_uppercase().chain(words).collect();
-        (is_open && !is_relationships(&heading)).then_some(heading)
-    }
-
-    fn with_ordinary_links(&self, value: &Value) -> Value {
-        match value {
-            Value::String(text) if text.contains("[[") => {
-                self.view.with_ordinary_links(&self.path, text).into()
-            }
-            Value::Array(items) => items.iter().map(|it| self.with_ordinary_links(it)).collect(),
-            Value::Object(entries) => entries
-                .iter()
-                .map(|(key, it)| (key.clone(), self.with_ordinary_links(it)))
-                .collect(),
-            other => other.clone(),
+            [part] => vec![alone(self, part)],
+            _ => together(self, parts).unwrap_or_else(|| {
+                let (first, second) = parts.split_at(parts.len() / 2);
+                [first, second].map(|half| self.apply_all(half, together, alone)).concat()
+            }),
         }
     }
 
-    /// Prose cannot add or change rows, which have their own checks, nor bring in our comments.
+    fn accept(&mut self, edited: EditedTogether) -> Option<Vec<bool>> {
+        let (text, has_changed) = edited?;
+        self.text = text;
+        Some(has_changed)
+    }
+
     fn apply_to_body(&mut self, argument: &str, edited: Edited) -> bool {
-        let reserved = |text: &str| {
-            let document = syntax::parse(text);
-            let rows = Vec::from_iter(document.rows.iter().map(|row| text[row.span].to_owned()));
-            (
-                rows,
-                Vec::from_iter(
-                    document.marks_of(MarkKind::Directive).map(|it| text[it].to_owned()),
-                ),
-            )
-        };
-        let edited = edited.and_then(|edited| {
-            let ((rows, comments), (new_rows, new_comments)) =
-                (reserved(&self.text), reserved(&edited));
-            let mut known = comments.iter();
-            match new_comments.iter().all(|comment| known.any(|it| it == comment)) {
-                _ if rows != new_rows => Err(EditError::Escapes(
-                    "would change the relationships, which only `relate` does",
-                )),
-                false => Err(EditError::Escapes(
-                    "holds a `wikic` comment, which only wikic and people write",
-                )),
-                true => Ok(edited),
-            }
-        });
-        self.apply(argument, edited)
+        self.apply(argument, edited.and_then(|edited| keeping_reserved(&self.text, edited)))
     }
 
     fn apply(&mut self, argument: &str, edited: Edited) -> bool {
+        self.failed_parts += usize::from(edited.is_err());
         match edited {
             Ok(text) => return std::mem::replace(&mut self.text, text) != self.text,
             Err(EditError::BrokenFrontmatter { .. })
@@ -361,12 +253,21 @@ pub(crate) fn checked_title(argument: &str, title: &str, traits: &Traits) -> Res
     Err(Fault::new(argument, problem))
 }
 
-fn is_deeper_than(value: &Value, depth: usize) -> bool {
-    match value {
-        Value::Array(items) => depth == 0 || items.iter().any(|it| is_deeper_than(it, depth - 1)),
-        Value::Object(entries) => {
-            depth == 0 || entries.values().any(|it| is_deeper_than(it, depth - 1))
-        }
-        _ => false,
+/// Prose cannot add or change rows, which have their own checks, nor bring in our comments.
+fn keeping_reserved(text: &str, edited: String) -> Edited {
+    let [(rows, comments), (new_rows, new_comments)] = [text, &edited].map(|text| {
+        let document = syntax::parse(text);
+        let rows = Vec::from_iter(document.rows.iter().map(|row| &text[row.span]));
+        (rows, Vec::from_iter(document.marks_of(MarkKind::Directive).map(|it| &text[it])))
+    });
+    if rows != new_rows {
+        return Err(EditError::Escapes("would change the relationships, which only `relate` does"));
     }
+    let mut known = comments.iter();
+    if !new_comments.iter().all(|comment| known.any(|it| it == comment)) {
+        return Err(EditError::Escapes(
+            "holds a `wikic` comment, which only wikic and people write",
+        ));
+    }
+    Ok(edited)
 }

@@ -1,5 +1,6 @@
 //! A draft's place in the hierarchy, and the names that it goes by.
 
+use rustc_hash::FxHashSet;
 use serde_json::Value;
 use wikic_compiler::edit::{self, EditError};
 use wikic_compiler::schema::Role;
@@ -22,7 +23,7 @@ impl<'a> Draft<'a> {
             ([], None) => return,
             ([], Some(parent)) => {
                 return match self.relationship_for(Role::Hierarchy) {
-                    Some(it) => _ = self.relate(argument, &it.name, &parent.id(), None),
+                    Some(it) => self.relate(argument, &it.name, &parent.id(), None),
                     None => self.fault(argument, "needs a relationship with the role `hierarchy`"),
                 };
             }
@@ -65,9 +66,12 @@ impl<'a> Draft<'a> {
 
     /// Gives those that are new.
     pub(crate) fn add_aliases(&mut self, argument: &str, given: &[String]) -> Vec<String> {
+        if given.is_empty() {
+            return Vec::new();
+        }
         let document = syntax::parse(&self.text);
         let items = document.field("aliases").map_or(&[][..], syntax::Node::items);
-        if !given.is_empty() && items.iter().any(|it| it.text().is_none() && !it.is_null()) {
+        if items.iter().any(|it| it.text().is_none() && !it.is_null()) {
             self.fault(argument, "cannot be added, since `aliases` holds more than names");
             return Vec::new();
         }
@@ -102,7 +106,7 @@ impl<'a> Draft<'a> {
             .first()
             .and_then(|it| self.view.parent_by_link(&self.path, &document.links[it.link]));
         let title = self.title_in(&document);
-        let known = Vec::from_iter(self.entity.iter().flat_map(|it| it.document().aliases()));
+        let known = FxHashSet::from_iter(self.entity.iter().flat_map(|it| it.document().aliases()));
         for alias in document.aliases().filter(|alias| !known.contains(alias)) {
             self.faults.extend(self.placement(&title, None).require_free_alias(alias).err());
             self.teaches_alias = true;
@@ -123,7 +127,7 @@ impl<'a> Draft<'a> {
             self.faults.extend(placement.require_depth(&entity_type.traits).err());
         }
         let type_name = Some(entity_type.name.to_string());
-        let own = Step { id: self.mem.entity_id(&self.path), name: title, type_name };
+        let own = Step { id: self.id(), name: title, type_name };
         Some(Bearings::planned(self.view, parent, own))
     }
 

@@ -14,7 +14,7 @@ use crate::evidence::source::{
 };
 use crate::refusal::Refusal;
 use crate::tools::writing::create::new_draft;
-use crate::tools::writing::draft::SectionEdit;
+use crate::tools::writing::draft::{SectionChange, SectionEdit};
 use crate::tools::writing::quoting::stamp_evidence;
 use crate::view::{Entity, Folder, View};
 use crate::write::Plan;
@@ -139,11 +139,11 @@ pub(super) fn plan_claim(
         draft.stamp(key, &value);
     }
     match fact_type.sections.first() {
-        Some(section) => draft.edit_section(
-            "claims",
-            &section.key,
-            SectionEdit::Append(&as_plain_text(statement)),
-        ),
+        Some(section) => draft.edit_section(&SectionChange {
+            argument: "claims".into(),
+            key: &section.key,
+            edit: SectionEdit::Append(&as_plain_text(statement)),
+        }),
         None => draft.set_content(&as_plain_text(statement)),
     };
     stamp_evidence(&mut draft, quote, &link_to(folder, source.path), None, &assessment.signals);

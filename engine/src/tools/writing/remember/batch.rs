@@ -1,5 +1,6 @@
 //! Planning a batch. A fault is noted and the rest goes on, so that one refusal names them all.
 
+use indexmap::IndexMap;
 use wikic_compiler::config::Visibility;
 use wikic_compiler::schema::Role;
 use wikic_compiler::text::{excerpt, relationship_name};
@@ -9,7 +10,7 @@ use super::{Arguments, Edge, Memory};
 use crate::refusal::{Code, Refusal};
 use crate::tools::schema::unknown_types;
 use crate::tools::writing::create::{self, Batch, Wanted};
-use crate::tools::writing::draft::{Draft, checked_title};
+use crate::tools::writing::draft::{Draft, RowExtras, checked_title};
 use crate::tools::{Fault, invalid_arguments};
 use crate::view::{Entity, Mem, View, is_free_text};
 use crate::write::{Plan, merged};
@@ -48,10 +49,7 @@ pub(super) fn plan<'a>(
         let draft = begin(view, plan, memory, &batch, fingerprint);
         drafts.push(draft.map_err(|fault| plan.faults.push(fault)).ok());
     }
-    for (index, (edge, ends)) in edges.iter().enumerate() {
-        let added = add_edge(view, plan, &mut drafts, &format!("edges[{index}]"), edge, *ends);
-        plan.faults.extend(added.err());
-    }
+    add_edges(view, plan, &mut drafts, &edges);
 
     let mut record = Record::default();
     for (index, (draft, title)) in
@@ -200,37 +198,50 @@ fn require_fingerprint(mem: Mem<'_>, given: &str) -> Result<(), Refusal> {
     Err(Refusal::new(Code::IncompatibleOntology, message).with_detail("current", current))
 }
 
-fn add_edge<'a>(
+/// Each source is read and written once, however many of the edges are its own.
+fn add_edges<'a>(
     view: &'a View<'a>,
     plan: &mut Plan,
     drafts: &mut [Option<(Draft<'a>, String)>],
-    argument: &str,
-    edge: &Edge,
-    [from, to]: [Option<End<'a>>; 2],
-) -> Result<(), Refusal> {
-    let path_of = |end: Option<End<'a>>| match end? {
-        End::Memory(index) => Some(drafts[index].as_ref()?.0.path().to_owned()),
-        End::Existing(entity) => Some(entity.path().to_owned()),
+    edges: &[(&Edge, [Option<End<'a>>; 2])],
+) {
+    let with_path = |end: Option<End<'a>>| match end? {
+        End::Memory(index) => Some((end?, drafts[index].as_ref()?.0.path().to_owned())),
+        End::Existing(entity) => Some((end?, entity.path().to_owned())),
     };
-    let (Some(_), Some(target)) = (path_of(from), path_of(to)) else {
-        return require_declared(view, &edge.rel_type);
-    };
-    let add = |draft: &mut Draft<'a>| match to {
-        Some(End::Existing(entity)) => {
-            _ = draft.relate(argument, &edge.rel_type, &entity.id(), None)
-        }
-        _ => draft.relate_to_planned(argument, &edge.rel_type, &target),
-    };
-    match from {
-        Some(End::Memory(index)) => drafts[index].iter_mut().for_each(|(draft, _)| add(draft)),
-        Some(End::Existing(entity)) => {
-            let mut draft = Draft::of(view, plan, entity)?;
-            add(&mut draft);
-            draft.finish(plan);
-        }
-        None => {}
+    let mut by_source = IndexMap::<String, (End<'a>, Vec<_>)>::new();
+    for (index, (edge, ends)) in edges.iter().enumerate() {
+        let [Some((from, source)), Some(to)] = ends.map(with_path) else {
+            plan.faults.extend(require_declared(view, &edge.rel_type).err());
+            continue;
+        };
+        let own = &mut by_source.entry(source).or_insert((from, Vec::new())).1;
+        own.push((format!("edges[{index}]"), &edge.rel_type, to));
     }
-    Ok(())
+    for (from, own) in by_source.into_values() {
+        let add = |draft: &mut Draft<'a>, faults: &mut Vec<Refusal>| {
+            let rows = own.iter().map(|(argument, name, (to, path))| match to {
+                End::Existing(entity) => {
+                    Ok(draft.row_change(argument, name, &entity.id(), Some(RowExtras::default())))
+                }
+                End::Memory(_) => draft.row_to_planned(argument, name, path),
+            });
+            let rows = Vec::from_iter(rows.filter_map(|it| it.map_err(|it| faults.push(it)).ok()));
+            draft.change_rows(rows);
+        };
+        match from {
+            End::Memory(index) => {
+                drafts[index].iter_mut().for_each(|(draft, _)| add(draft, &mut plan.faults))
+            }
+            End::Existing(entity) => match Draft::of(view, plan, entity) {
+                Ok(mut draft) => {
+                    add(&mut draft, &mut plan.faults);
+                    draft.finish(plan);
+                }
+                Err(refusal) => plan.faults.push(refusal),
+            },
+        }
+    }
 }
 
 /// All that can be said of an edge with a faulty end.
