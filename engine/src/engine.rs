@@ -13,7 +13,7 @@ use crate::refusal::{Code, Refusal};
 use crate::search::IndexSummary;
 use crate::state::{Layout, random_hex};
 use crate::view::{CacheUse, Indexes, LazyIndex, View};
-use crate::workspace::{OpenOptions, Watcher, Workspace, read_bytes};
+use crate::workspace::{DiskChange, OpenOptions, Watcher, Workspace, read_bytes};
 use crate::write::{WriteLog, WriteQueue};
 
 /// What the servers and `wikic call` talk to. Making one costs nothing: the workspace is read by
@@ -108,6 +108,10 @@ impl Engine {
         caller: &Caller,
         work: impl FnOnce(&View<'_>) -> Result<T, Refusal>,
     ) -> Result<T, Refusal> {
+        // No event tells that the folder has gone or been replaced.
+        if self.workspace().read().has_other_surroundings() {
+            self.workspace().write().refresh_paths([""]);
+        }
         self.take_in_other_writes();
         let workspace = self.workspace().read();
         require_configured(&workspace)?;
@@ -152,9 +156,17 @@ impl Engine {
 
     fn start_watching(&self) {
         let workspace = Arc::clone(&self.workspace);
-        match Watcher::start(&self.root, move |change| {
-            _ = workspace.wait().write().refresh(&change)
-        }) {
+        let take_in = move |change| {
+            // Readers queue up behind a waiting writer, and this comes again in a moment.
+            let workspace = match change {
+                DiskChange::Unwatched => workspace.get().and_then(RwLock::try_write),
+                _ => Some(workspace.wait().write()),
+            };
+            if let Some(mut workspace) = workspace {
+                workspace.refresh(&change);
+            }
+        };
+        match Watcher::start(&self.root, take_in) {
             Ok(watcher) => _ = self.watcher.set(watcher),
             Err(error) => tracing::warn!(%error, "other programs' edits will not be noticed"),
         }

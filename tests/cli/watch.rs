@@ -50,3 +50,17 @@ fn it_follows_edits_and_outlives_a_broken_config() {
     std::fs::remove_file(vault.path("fern.md")).unwrap();
     watching.wait_for("a.md:1:1: warning[unresolved-link]");
 }
+
+#[cfg(unix)]
+#[test]
+fn it_says_that_its_folder_is_gone_and_follows_the_next_one() {
+    let vault = Vault::new("//- a.md\n[[fern]]");
+    let watching = Watching::start(&vault);
+    watching.wait_for("1 error");
+    std::fs::remove_dir_all(&vault.root).unwrap();
+    watching.wait_for("folder is gone");
+    vault.write("b.md", "[[moss]]");
+    watching.wait_for("b.md:1:1");
+    vault.write("moss.md", "");
+    watching.wait_for("2 files with 1 link: no findings");
+}

@@ -52,3 +52,29 @@ fn unconfirmed_work_has_a_lens_that_confirms_or_reverts_what_is_saved() {
     run(&mut editor, &archive);
     assert!(editor.vault.read("hook.md").contains("archived"));
 }
+
+#[test]
+fn a_write_that_is_held_in_gits_directory_reaches_the_editor() {
+    let vault = crate::support::Vault::new("//- wikic.toml\nreview.preset = 'curated'");
+    vault.git_init();
+    let mut editor = Editor::with(vault, json!({}));
+    editor.next_status();
+    for (title, count) in [("Crane", 1), ("Hook", 2)] {
+        editor.vault.mcp(&[]).call("create", json!({"title": title}));
+        editor.next_status();
+        assert_eq!(editor.request("wikic/inbox", json!({})).as_array().unwrap().len(), count);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_editor_follows_a_folder_that_takes_the_place_of_its_own() {
+    let mut editor = Editor::new("//- old.md\n[[x]]");
+    let shows = |path: &'static str| move |editor: &Editor| matches!(&editor.findings()[..], [it] if it.starts_with(path));
+    editor.wait_until(shows("old.md"));
+    std::fs::remove_dir_all(&editor.vault.root).unwrap();
+    editor.vault.write("new.md", "[[x]]");
+    editor.wait_until(shows("new.md"));
+    editor.vault.write("x.md", "");
+    editor.wait_until(|editor| editor.findings().is_empty());
+}

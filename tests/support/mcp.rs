@@ -62,6 +62,10 @@ impl McpClient {
         }
     }
 
+    pub fn process_id(&self) -> u32 {
+        self.server.id()
+    }
+
     pub fn send(&mut self, line: &str) {
         writeln!(self.input.as_mut().unwrap(), "{line}").unwrap();
     }

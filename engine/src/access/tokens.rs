@@ -14,6 +14,7 @@ use crate::hash::hex;
 use crate::refusal::{Code, Refusal};
 use crate::replace::{Owner, replace_file};
 use crate::state::Layout;
+use crate::workspace::FOLDER_IS_GONE;
 use crate::workspace::{cause, read_bytes};
 use crate::write::{WriteLock, write_failed};
 use crate::{Caller, Engine, clock};
@@ -137,6 +138,10 @@ impl Engine {
     /// The caller that a bearer token stands for. The tokens and the config are read anew, so a
     /// revocation or an edited grant holds from the next request on.
     pub fn authenticate(&self, token: &str) -> Result<Caller, Refusal> {
+        // The tokens have gone with the folder, and are not revoked for that.
+        if !self.root().is_dir() {
+            return Err(Refusal::new(Code::WorkspaceUnavailable, FOLDER_IS_GONE));
+        }
         let records =
             list_tokens(&self.layout()).inspect_err(|refusal| tracing::error!(%refusal))?;
         let sha256 = hex(&Sha256::digest(token));

@@ -4,6 +4,7 @@ mod locate;
 mod read;
 mod refresh;
 mod setup;
+mod surroundings;
 mod walk;
 mod watch;
 
@@ -23,14 +24,16 @@ use crate::check::FileReport;
 use crate::progress::Progress;
 use crate::state::Layout;
 use setup::Setup;
+use surroundings::Surroundings;
 
 pub use locate::{LocateError, Located, locate};
 pub(crate) use read::{cause, read_bytes};
-pub(crate) use setup::{read_content, read_text, text_of};
+pub(crate) use setup::{FOLDER_IS_GONE, read_content, read_text, text_of};
 pub use watch::{DiskChange, Watcher};
 
 pub struct Workspace {
     layout: Layout,
+    surroundings: Surroundings,
     setup: Setup,
     project: Project,
     /// An editor's unsaved texts, which win over the disk.
@@ -66,6 +69,7 @@ impl Workspace {
     /// fail: see `is_configured` and `setup_reports` for what is wrong with it.
     pub fn open(root: &Path, options: OpenOptions) -> Workspace {
         let buffers = FxHashMap::default();
+        let surroundings = Surroundings::of(root);
         let layout = Layout::find(root);
         let setup = Setup::load(&layout, &buffers, options.denied);
         let quiet = Progress::default();
@@ -84,6 +88,7 @@ impl Workspace {
         let project = Project::load(setup.settings.clone(), disk, listing.files, reader);
         Workspace {
             layout,
+            surroundings,
             project,
             setup,
             buffers,

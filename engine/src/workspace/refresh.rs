@@ -9,6 +9,7 @@ use wikic_compiler::{Content, Project, paths};
 
 use super::read::read_all;
 use super::setup::Setup;
+use super::surroundings::Surroundings;
 use super::walk::{self, Admission};
 use super::{DiskChange, RealDisk, Update, Workspace};
 use crate::state::{Layout, below};
@@ -20,6 +21,7 @@ impl Workspace {
     pub fn refresh(&mut self, change: &DiskChange) -> Update {
         match change {
             DiskChange::Unknown => self.refresh_paths([""]),
+            DiskChange::Unwatched => Update::Files(self.project.recheck_disk(|_| true)),
             DiskChange::Paths(changed) => {
                 let changed: Vec<_> =
                     changed.iter().filter_map(|path| self.relative(path)).collect();
@@ -30,18 +32,18 @@ impl Workspace {
 
     /// Reads again the files and folders at these workspace paths, whether or not they exist.
     pub fn refresh_paths<'a>(&mut self, changed: impl IntoIterator<Item = &'a str>) -> Update {
-        let folder_of_ignore_file = |path: &'a str| match paths::file_name(path) {
-            ".gitignore" => paths::folder_of(path),
-            _ => path,
-        };
-        let changed: BTreeSet<&str> = changed.into_iter().map(folder_of_ignore_file).collect();
+        let changed: BTreeSet<&str> = changed.into_iter().map(walk::scope_of_change).collect();
         let covers = |path: &str| is_covered(&changed, path);
         let may_be_outdated = self.setup.sources.keys().any(|path| covers(path));
         // A missing mem folder is a fault of the config that mends without an edit of it.
         let may_be_mended =
             !self.is_configured() && changed.iter().any(|it| self.absolute(it).is_dir());
         let is_outdated = may_be_outdated && self.setup.is_outdated(self.root(), &self.buffers);
-        if may_be_mended || is_outdated || self.is_layout_outdated() {
+        if may_be_mended
+            || is_outdated
+            || self.is_layout_outdated()
+            || self.has_other_surroundings()
+        {
             return self.reload();
         }
 
@@ -60,6 +62,11 @@ impl Workspace {
     /// Whether local state has moved since the workspace was read, as it does after a `git init`.
     pub(crate) fn is_layout_outdated(&self) -> bool {
         self.layout.refreshed() != self.layout
+    }
+
+    /// Whether the folder is gone or has been replaced, or other ignore rules bear on it from above.
+    pub(crate) fn has_other_surroundings(&self) -> bool {
+        Surroundings::of(self.root()) != self.surroundings
     }
 
     /// Lets an editor's text stand for a note or a setup file. `None` goes back to the disk.
@@ -112,6 +119,7 @@ impl Workspace {
     }
 
     fn reload(&mut self) -> Update {
+        self.surroundings = Surroundings::of(self.root());
         self.layout = Layout::find(self.root());
         self.setup = Setup::load(&self.layout, &self.buffers, self.setup.denied.clone());
         let disk = Arc::new(RealDisk(self.layout.clone()));

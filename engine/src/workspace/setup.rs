@@ -16,6 +16,7 @@ use super::walk::Admission;
 use crate::check::FileReport;
 use crate::state::{Layout, below, relative};
 
+pub(crate) const FOLDER_IS_GONE: &str = "the workspace's folder is gone";
 const OBSIDIAN_TEMPLATES: &str = ".obsidian/templates.json";
 
 pub(super) type Buffers = FxHashMap<Arc<str>, Arc<str>>;
@@ -128,6 +129,10 @@ fn config(
                 format!("cannot read this file: {cause}"),
                 "mend the cause",
             ));
+        }
+        Content::Missing if !root.is_dir() => {
+            let help = "put it back, or start wikic again where it is now";
+            return Err(fault(Span::default(), FOLDER_IS_GONE.into(), help));
         }
         Content::Attachment | Content::Missing => Config::implicit(folder_name, templates),
     };

@@ -115,6 +115,11 @@ impl super::Workspace {
     }
 }
 
+/// What has to be read again when a path has changed: for a `.gitignore`, its whole folder.
+pub(super) fn scope_of_change(path: &str) -> &str {
+    if paths::file_name(path) == ".gitignore" { paths::folder_of(path) } else { path }
+}
+
 /// Only `.gitignore` files count, and none above the repository, so that every clone agrees.
 fn builder(root: &Path) -> WalkBuilder {
     let in_repository = crate::git::repository_of(root).is_some();

@@ -46,11 +46,14 @@ impl Session {
 
     /// What has changed on the disk in the workspace at `folder`.
     pub fn take_in(&mut self, folder: &Path, change: &DiskChange) {
-        let roots = self.roots.iter_mut().filter(|root| root.workspace.root() == folder);
-        roots.for_each(|root| root.refresh(change));
-        // The lenses and the inbox can change while no note does.
-        if let DiskChange::Paths(paths) = change {
-            self.is_settled &= !paths.iter().any(|path| path.starts_with(folder.join(".wikic")));
+        for root in self.roots.iter_mut().filter(|root| root.workspace.root() == folder) {
+            root.refresh(change);
+            // The lenses and the inbox can change while no note does.
+            let state = [&folder.join(".wikic"), root.workspace.layout().local()];
+            if let DiskChange::Paths(paths) = change {
+                self.is_settled &=
+                    !paths.iter().any(|path| state.iter().any(|it| path.starts_with(it)));
+            }
         }
     }
 

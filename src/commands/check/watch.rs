@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 use std::sync::mpsc;
 
-use wikic_engine::workspace::{DiskChange, Update, Watcher};
+use wikic_engine::workspace::{Update, Watcher};
 
 use super::{Args, Context, Format, Selections, Target};
 use crate::failure::{Failure, Outcome};
@@ -25,16 +25,19 @@ pub(super) fn run(context: &Context, args: &Args, selections: Selections) -> Out
     drop(sender);
 
     let mut targets = super::open(context, args, selections);
-    let baseline = args.baseline.as_ref().and_then(|path| context.locate(path).ok());
-    let baseline = baseline.map(|located| located.root.join(located.path));
+    // It may lie in a folder that is not watched.
+    let baseline_stamp = || {
+        let found = context.directory.join(args.baseline.as_ref()?).metadata().ok()?;
+        Some((found.len(), found.modified().ok()))
+    };
+    let mut baseline = baseline_stamp();
     show(context, args, &targets)?;
     while let Ok(first) = changes.recv() {
         let mut is_outdated = false;
         for (index, change) in [first].into_iter().chain(changes.try_iter()) {
             is_outdated |= targets[index].workspace.refresh(&change) != Update::Files(Vec::new());
-            is_outdated |= matches!((&change, &baseline),
-                (DiskChange::Paths(paths), Some(baseline)) if paths.contains(baseline));
         }
+        is_outdated |= std::mem::replace(&mut baseline, baseline_stamp()) != baseline;
         if is_outdated {
             show(context, args, &targets)?;
         }
