@@ -133,7 +133,8 @@ impl Names for dyn Db + '_ {
 
 #[salsa::tracked]
 pub(crate) fn parse(db: &dyn Db, file: SourceFile) -> Document {
-    file.content(db).text().map(|text| parse_as(db, file, text)).unwrap_or_default()
+    let content = file.content(db);
+    content.text().map_or_else(|| Document::of(content), |text| parse_as(db, file, text))
 }
 
 /// What `parse` would give if the file had this text.

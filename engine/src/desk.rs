@@ -1,6 +1,7 @@
 //! What a person's decision needs from the engine. The decisions themselves are in `wikic-review`,
 //! on which no tool depends.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -10,19 +11,21 @@ use wikic_compiler::syntax::Document;
 use wikic_compiler::{FileId, Snapshot};
 
 use crate::access::Filing;
-use crate::changes::{Change, Listing, StoredChange};
+use crate::changes::{Change, FileRecord, Listing, StoredChange};
 use crate::refusal::{Code, Refusal};
 use crate::view::{Entity, Indexes, View};
 use crate::workspace::Workspace;
 use crate::write::{Move, Plan, Request};
 use crate::{Caller, Engine, Receipt};
 
+pub use crate::evidence::excerpt::Excerpt;
 pub use crate::hash::file_hash;
 pub use crate::tools::writing::archive::{ArchiveStamp, own_stamps_with};
 pub use crate::view::{is_generated, is_persons_work};
 pub use crate::write::FileChange;
 
-/// The workspace and its records, as one person may see them.
+/// The workspace and its records, as one person may see them. Every change that it hands out is
+/// redacted, except by `stored`.
 pub struct Desk<'a> {
     view: &'a View<'a>,
 }
@@ -179,7 +182,13 @@ impl<'a> Desk<'a> {
     /// What waits of the entity at a workspace path, the newest first.
     pub fn inbox_of(&self, path: &str) -> Vec<Arc<Change>> {
         let entity = self.view.entity_at(path);
-        entity.map(|it| self.view.pending_of(&it).cloned().collect()).unwrap_or_default()
+        entity.map(|it| self.view.redact_all(self.view.pending_of(&it))).unwrap_or_default()
+    }
+
+    /// Whether something waits of that entity which the person may not see.
+    pub fn has_hidden_inbox(&self, path: &str) -> bool {
+        let Some(entity) = self.view.entity_at(path) else { return false };
+        self.view.pending_of(&entity).any(|change| !self.view.may_see_all_of(change))
     }
 
     /// Every change, waiting or settled.
@@ -205,13 +214,48 @@ impl<'a> Desk<'a> {
         self.view.trail().left_after(change_id).map(Into::into).collect()
     }
 
+    /// One change with its texts.
+    pub fn shown(&self, change_id: &str) -> Result<Change, Refusal> {
+        let change = self.view.stored_change(change_id)?.change;
+        let shown = self.view.redacted(&change).map(Cow::into_owned);
+        shown.ok_or_else(|| Refusal::new(Code::InternalError, "a visible change has no files"))
+    }
+
+    /// The whole record, to decide on and never to show. Nobody decides on what they cannot see.
     pub fn stored(&self, change_id: &str) -> Result<StoredChange, Refusal> {
-        self.view.stored_change(change_id)
+        let stored = self.view.stored_change(change_id)?;
+        if self.view.may_see_all_of(&stored.change) {
+            return Ok(stored);
+        }
+        let message = format!("you may not review all of {}", stored.change.id);
+        Err(Refusal::new(Code::ScopeNotGranted, message)
+            .with_remedy("leave it to a person with wider grants"))
+    }
+
+    /// The summary of a stored change, as it is shown.
+    pub fn summary_of(&self, change: &Change) -> String {
+        self.view.redacted(change).map_or_else(|| change.id.clone(), |it| it.summary.clone())
     }
 
     /// For a change that was made on another clone. It runs git, so it is asked for where needed.
     pub fn find_texts_in_git(&self, change: &mut Change) {
         self.view.find_texts_in_git(change);
+    }
+
+    pub fn may_read_record(&self, change: &Change, file: &FileRecord) -> bool {
+        self.view.may_read_record(change, file)
+    }
+
+    /// What the claim at a shared path quotes of the source at another, as a file of its own.
+    pub fn excerpt(
+        &self,
+        source: &str,
+        claim_path: &str,
+        claim: &Document,
+        created: &str,
+    ) -> Result<Excerpt, Refusal> {
+        let source = self.view.entity_at(source).ok_or_else(|| self.view.not_found(source))?;
+        Excerpt::of(&source, claim_path, claim, created)
     }
 }
 

@@ -136,6 +136,7 @@ impl Item {
             "type" => "its type asks for review".into(),
             "persons-work" => "it changes a person's work".into(),
             "org-visibility" => "everyone could read it".into(),
+            "private-source" => "its source is private, and confirming shares the quote".into(),
             other => other.replace(['-', '_'], " "),
         };
         self.reasons.iter().map(words).collect()
@@ -156,7 +157,7 @@ impl Group {
 
 impl Detail {
     pub fn of(desk: &Desk<'_>, change_id: &str) -> Result<Detail, Refusal> {
-        let mut change = desk.stored(change_id)?.change;
+        let mut change = desk.shown(change_id)?;
         if !change.is_pending() {
             let known = desk.history().changes.into_iter().find(|it| it.id == change.id);
             change.status = known.map_or(change.status, |it| it.status);

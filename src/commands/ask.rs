@@ -3,7 +3,6 @@ use std::process::ExitCode;
 
 use serde::Deserialize;
 use serde_json::json;
-use wikic_engine::Caller;
 
 use super::Context;
 use crate::failure::Outcome;
@@ -20,6 +19,10 @@ pub struct Args {
     /// Only what is filed in this mem or folder, below it or above it
     #[arg(long, value_name = "MEM/FOLDER")]
     scope: Option<String>,
+
+    /// Read as this principal of wikic.toml, within their grants
+    #[arg(long = "as", value_name = "NAME")]
+    principal: Option<String>,
 
     #[arg(long, value_enum, default_value_t)]
     format: answers::Format,
@@ -45,7 +48,7 @@ struct Passage {
 }
 
 pub fn run(context: &Context, args: Args) -> Outcome {
-    let mut caller = Caller::local_person();
+    let mut caller = context.reader(args.principal.as_deref())?;
     // Nobody could answer a question that came along here.
     caller.is_read_only = true;
     let arguments = json!({"question": args.question.join(" "), "scope": args.scope});

@@ -85,6 +85,14 @@ impl Context {
         }
     }
 
+    /// The principal that `--as` names, or else the operator.
+    pub fn reader(&self, principal: Option<&str>) -> Result<Caller, Failure> {
+        match principal {
+            None => Ok(Caller::local_person()),
+            name => Ok(Caller::local_person().acting_as(&self.config()?, name)?),
+        }
+    }
+
     /// An absolute path as the user would type it here, with `/`.
     pub fn shown(&self, path: &Path) -> String {
         let slashed = |path: &Path| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");

@@ -1,7 +1,6 @@
 use std::process::ExitCode;
 
 use serde_json::json;
-use wikic_engine::Caller;
 
 use super::Context;
 use crate::failure::Outcome;
@@ -33,6 +32,10 @@ pub struct Args {
     #[arg(long, short = 'n', value_name = "N", default_value_t = 10)]
     limit: usize,
 
+    /// Read as this principal of wikic.toml, within their grants
+    #[arg(long = "as", value_name = "NAME")]
+    principal: Option<String>,
+
     #[arg(long, value_enum, default_value_t)]
     format: answers::Format,
 }
@@ -50,7 +53,8 @@ pub fn run(context: &Context, args: Args) -> Outcome {
         "limit": args.limit,
         "token_budget": u32::MAX,
     });
-    let results = context.engine()?.call(&Caller::local_person(), "search", arguments)?.structured;
+    let caller = context.reader(args.principal.as_deref())?;
+    let results = context.engine()?.call(&caller, "search", arguments)?.structured;
     let root = context.root()?;
     let shown = |path: &str| context.shown(&root.join(path));
     output::to_stdout(|out| answers::write_hits(out, args.format, &results, shown))?;

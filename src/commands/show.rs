@@ -1,7 +1,6 @@
 use std::process::ExitCode;
 
 use serde_json::json;
-use wikic_engine::Caller;
 
 use super::Context;
 use crate::failure::Outcome;
@@ -13,12 +12,16 @@ pub struct Args {
     /// An id, a path or link text
     id: String,
 
+    /// Read as this principal of wikic.toml, within their grants
+    #[arg(long = "as", value_name = "NAME")]
+    principal: Option<String>,
+
     #[arg(long, value_enum, default_value_t)]
     format: answers::Format,
 }
 
 pub fn run(context: &Context, args: Args) -> Outcome {
-    let (engine, caller) = (context.engine()?, Caller::local_person());
+    let (engine, caller) = (context.engine()?, context.reader(args.principal.as_deref())?);
     let arguments = json!({"id": args.id, "include": ["backlinks"], "token_budget": u32::MAX});
     let entity = engine.call(&caller, "entity", arguments)?.structured;
     let text = engine.entity_text(&caller, &args.id).unwrap_or_default();

@@ -96,7 +96,7 @@ fn shared_claims_are_verified_together_and_held_one_by_one() {
 }
 
 #[test]
-fn a_rule_from_a_private_source_waits_in_private_and_is_shared_with_it() {
+fn a_rule_from_a_private_source_waits_in_private_and_its_source_stays_there() {
     let vault = Vault::new(AUTO);
     let mut agent = agent(&vault);
     let source = text(&agent.call("ingest", json!({"content": format!("Our {TERMS}.")}))["id"]);
@@ -118,5 +118,5 @@ fn a_rule_from_a_private_source_waits_in_private_and_is_shared_with_it() {
     );
     let replay = agent.call("ingest", json!({"content": format!("Our {TERMS}.")}));
     assert_eq!([&replay["replay"], &replay["change_id"]], [&json!(true), &json!(null)]);
-    assert_eq!(replay["id"], source.replace("~local/", ""));
+    assert_eq!(replay["id"], source);
 }

@@ -78,7 +78,7 @@ fn writes_keep_to_scope_and_ceiling_and_are_credited() {
 }
 
 #[test]
-fn a_link_to_something_hidden_is_no_edge_and_no_finding() {
+fn a_link_to_something_hidden_has_only_the_finding_of_a_broken_one() {
     let vault = team(
         "//- wiki/open/plan.md\n[[payroll#Bonnus]] [[budget]]\n## Relationships\n- **PART_OF**: [[payroll]]\n\
          //- wiki/hr/payroll.md\n## Bonus\n## Relationships\n- **PART_OF**: [[plan]]\n\
@@ -90,8 +90,11 @@ fn a_link_to_something_hidden_is_no_edge_and_no_finding() {
     assert_eq!(each(&ana.call("check", own.clone())["diagnostics"], "rule"), rules);
 
     let mut helper = vault.mcp(&["--as", "helper"]);
-    assert_eq!(helper.call("check", own)["diagnostics"], json!([]));
-    assert_eq!(helper.call("entity", json!({"id": "plan"}))["relationships"], json!([]));
+    assert_eq!(each(&helper.call("check", own)["diagnostics"], "rule"), ["unresolved-link"; 3]);
+    let edges = helper.call("entity", json!({"id": "plan"}))["relationships"].take();
+    assert!(
+        edges.as_array().is_some_and(|it| it.len() == 3 && it.iter().all(|it| it["stub"] == true))
+    );
 }
 
 #[test]
@@ -111,6 +114,7 @@ fn a_rename_mends_links_that_the_caller_cannot_see() {
     let shared = vault.files().into_iter().filter(|(path, _)| {
         path.starts_with(".wikic/")
             && !path.starts_with(".wikic/private/")
+            && !path.starts_with(".wikic/local/")
             && path.ends_with(".json")
     });
     assert!(!String::from_utf8(shared.flat_map(|it| it.1).collect()).unwrap().contains("diary"));

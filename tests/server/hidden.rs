@@ -2,6 +2,11 @@
 //!
 //! The calls are made up from what the server lists, so a new tool or prompt is covered at once.
 
+mod links;
+mod records;
+mod review;
+mod stamps;
+
 use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
@@ -86,20 +91,52 @@ const GUESSES: [&str; 18] = [
 
 #[test]
 fn no_answer_shows_or_counts_a_hidden_entity() {
-    let (with, without) = (workspace(&hidden_notes()), workspace(""));
-    write_hidden_history(&with);
-    let [mut told, mut untold] = [&with, &without].map(|vault| {
+    let vaults = [workspace(&hidden_notes()), workspace("")];
+    let [with, without] = &vaults;
+    write_hidden_history(with);
+    let mut client = without.mcp(&["--as", "helper"]);
+    let listed = client.tools().len();
+    let reference = include_str!("../../docs/tools.md");
+    assert_eq!(listed, reference.lines().filter(|line| line.starts_with("## `")).count());
+    let answered = assert_same_answers(&vaults, &requests(&mut client));
+    // The walk would prove little if its calls were all refused, or if nobody saw the marker.
+    for tool in
+        "overview search entity resolve graph context ask check_readiness check changes create update relate rename checkpoint ingest".split(' ')
+    {
+        assert!(answered.contains(&json!(tool).to_string()), "no call of {tool} was answered");
+    }
+    let mut ana = with.mcp(&["--as", "ana"]);
+    for tool in ["overview", "search", "check", "changes"] {
+        assert!(ana.try_call(tool, json!({})).text.contains(MARKER), "{tool}");
+    }
+}
+
+#[test]
+fn the_reading_commands_apply_the_grants_of_a_principal() {
+    let vault = workspace(&hidden_notes());
+    for command in
+        [&["search", "salaries"][..], &["show", "payroll"], &["ask", "kiln salaries fired"]]
+    {
+        let shows_marker = |principal: &str| {
+            let run = vault.run(&[command, &["--as", principal]].concat());
+            assert!(!run.stderr.contains("--as"), "{run:?}");
+            format!("{run:?}").contains(MARKER)
+        };
+        assert_eq!(["ana", "helper"].map(shows_marker), [true, false], "{command:?}");
+    }
+}
+
+/// `helper` sends the requests to both workspaces. Gives the tools that answered without an error.
+#[track_caller]
+fn assert_same_answers(vaults: &[Vault; 2], requests: &[(&str, Value)]) -> BTreeSet<String> {
+    let mut clients = vaults.each_ref().map(|vault| {
         McpClient::connect(
             vault.command(&["mcp", "--as", "helper"]).env("WIKIC_NOW", "2030-01-01T00:00:00Z"),
         )
     });
-    let listed = untold.tools().len();
-    let reference = include_str!("../../docs/tools.md");
-    assert_eq!(listed, reference.lines().filter(|line| line.starts_with("## `")).count());
-    let requests = requests(&mut untold);
     let (mut answered, mut differences) = (BTreeSet::new(), Vec::new());
-    for (method, params) in &requests {
-        let [one, other] = [&mut told, &mut untold].map(|client| {
+    for (method, params) in requests {
+        let [one, other] = clients.each_mut().map(|client| {
             let mut response = client.request(method, params.clone());
             response["id"].take();
             response
@@ -114,16 +151,7 @@ fn no_answer_shows_or_counts_a_hidden_entity() {
         }
     }
     assert!(differences.is_empty(), "{}", differences.join("\n"));
-    // The walk would prove little if its calls were all refused, or if nobody saw the marker.
-    for tool in
-        "overview search entity resolve graph context ask check_readiness check changes create update relate rename checkpoint ingest".split(' ')
-    {
-        assert!(answered.contains(&json!(tool).to_string()), "no call of {tool} was answered");
-    }
-    let mut ana = with.mcp(&["--as", "ana"]);
-    for tool in ["overview", "search", "check", "changes"] {
-        assert!(ana.try_call(tool, json!({})).text.contains(MARKER), "{tool}");
-    }
+    answered
 }
 
 fn write_hidden_history(vault: &Vault) {

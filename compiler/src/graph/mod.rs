@@ -86,9 +86,14 @@ impl Hash for Stub {
 impl Snapshot<'_> {
     /// The edges that start at an entity, each once, in source order.
     pub fn edges(&self, file: FileId) -> Vec<Edge> {
-        let mut edges: Vec<Edge> = (0..self.document(file).links.len())
-            .filter_map(|link| self.edge_of_link(file, link))
-            .collect();
+        self.edges_with(file, self.resolutions(file))
+    }
+
+    /// Like `edges`, as if the file's links had these resolutions.
+    pub fn edges_with(&self, file: FileId, resolutions: &[Resolution]) -> Vec<Edge> {
+        let links = resolutions.iter().enumerate();
+        let mut edges: Vec<Edge> =
+            links.filter_map(|(index, it)| self.edge_to(file, index, *it)).collect();
         edges.sort_by_key(|edge| edge.source);
         let mut seen = FxHashSet::with_capacity_and_hasher(edges.len(), Default::default());
         edges.retain(|edge| seen.insert((edge.to.clone(), edge.rel_type.clone())));
@@ -98,6 +103,10 @@ impl Snapshot<'_> {
 
     /// The edge that one link makes. Links to attachments, and references within a note, make none.
     pub fn edge_of_link(&self, file: FileId, index: usize) -> Option<Edge> {
+        self.edge_to(file, index, *self.resolutions(file).get(index)?)
+    }
+
+    fn edge_to(&self, file: FileId, index: usize, resolution: Resolution) -> Option<Edge> {
         let document = self.document(file);
         let link = document.links.get(index)?;
         let source = match link.place {
@@ -109,7 +118,7 @@ impl Snapshot<'_> {
         let entity_type = (source == EdgeSource::Frontmatter).then(|| self.type_definition(file));
         let typed = typed_link(document, entity_type.flatten(), index);
         let rel_type = typed.map_or(REFERENCES, |typed| typed.relationship);
-        let to = match self.resolutions(file)[index] {
+        let to = match resolution {
             Resolution::File(found) if found.file == file && rel_type == REFERENCES => return None,
             Resolution::File(found) => {
                 Node::Entity(Some(found.file).filter(|it| self.is_entity(*it))?)

@@ -1,6 +1,7 @@
 //! A file's findings as every surface reports them.
 
 use super::Snapshot;
+use crate::resolve::Resolution;
 use crate::rules::{self, Diagnostic};
 use crate::{FileId, db, suppress};
 
@@ -12,12 +13,46 @@ impl Snapshot<'_> {
 
     /// The findings in a file at their configured severity, in source order.
     pub fn diagnostics(&self, file: FileId) -> Vec<Diagnostic> {
-        let path = self.path(file);
-        if !self.is_entity(file) || self.config().unchecked.matches(path) {
+        if !self.is_checked(file) {
             return Vec::new();
         }
         let mut found = db::check_file(self.db(), file.input).to_vec();
         rules::check_outside_salsa(self, file, &mut found);
+        self.as_reported(file, found, &|_| true)
+    }
+
+    /// The findings that a file would have if its links had these resolutions, and the workspace
+    /// only the files that are `known`.
+    pub fn diagnostics_among(
+        &self,
+        file: FileId,
+        resolutions: &[Resolution],
+        known: &dyn Fn(FileId) -> bool,
+    ) -> Vec<Diagnostic> {
+        if !self.is_checked(file) {
+            return Vec::new();
+        }
+        let mut found = match resolutions == self.resolutions(file) {
+            true => db::check_file(self.db(), file.input).to_vec(),
+            false => rules::check_file_with(self.db(), file.input, resolutions),
+        };
+        rules::check_outside_salsa(self, file, &mut found);
+        rules::check_orphan_among(self, file, known, &mut found);
+        found.retain(|diagnostic| diagnostic.others.iter().all(|other| known(*other)));
+        self.as_reported(file, found, known)
+    }
+
+    fn is_checked(&self, file: FileId) -> bool {
+        self.is_entity(file) && !self.config().unchecked.matches(self.path(file))
+    }
+
+    fn as_reported(
+        &self,
+        file: FileId,
+        found: Vec<Diagnostic>,
+        known: &dyn Fn(FileId) -> bool,
+    ) -> Vec<Diagnostic> {
+        let path = self.path(file);
         let found = found.into_iter().filter_map(|diagnostic| {
             let severity = self.config().severity(diagnostic.rule, path)?;
             Some(Diagnostic { severity, ..diagnostic })
@@ -26,7 +61,7 @@ impl Snapshot<'_> {
         suppress::apply(self, file, &mut diagnostics);
         // Suggestions depend on every name in the workspace, so they stay out of salsa.
         for diagnostic in &mut diagnostics {
-            rules::suggest_link_target(self, file, diagnostic);
+            rules::suggest_link_target(self, file, diagnostic, known);
         }
         diagnostics.sort_by_key(|diagnostic| (diagnostic.span, diagnostic.rule.name));
         diagnostics

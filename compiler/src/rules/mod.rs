@@ -22,6 +22,7 @@ mod sections;
 mod split_link;
 mod stale;
 mod suppression;
+mod unclear_visibility;
 mod unconfirmed;
 mod unquoted_link;
 mod unreadable_file;
@@ -34,6 +35,7 @@ mod schema_tests;
 mod tests;
 
 use crate::db::{Db, SourceFile};
+use crate::resolve::Resolution;
 use crate::text::closest;
 use crate::{FileId, Snapshot};
 use context::{FileContext, entity_span};
@@ -45,7 +47,8 @@ pub(crate) use fields::{INVALID_FIELD, MISSING_FIELD, UNKNOWN_FIELD};
 pub use invalid_config::INVALID_CONFIG;
 pub use invalid_relationship::INVALID_RELATIONSHIP;
 pub(crate) use invalid_schema::INVALID_SCHEMA;
-pub(crate) use orphan::ORPHAN;
+pub use orphan::ORPHAN;
+pub(crate) use orphan::check_among as check_orphan_among;
 pub use relationship_cycle::RELATIONSHIP_CYCLE;
 pub(crate) use sections::MISSING_SECTION;
 pub use sections::UNKNOWN_SECTION;
@@ -79,6 +82,7 @@ pub static RULES: &[&Rule] = &[
     &RELATIONSHIP_CYCLE,
     &split_link::SPLIT_LINK,
     &stale::STALE,
+    &unclear_visibility::UNCLEAR_VISIBILITY,
     &UNCONFIRMED,
     &UNKNOWN_FIELD,
     &UNKNOWN_SECTION,
@@ -142,10 +146,22 @@ pub fn rule_named(name: &str) -> Result<&'static Rule, String> {
 }
 
 pub(crate) fn check_file(db: &dyn Db, file: SourceFile) -> Vec<Diagnostic> {
-    let context = FileContext::new(db, file);
+    run_checks(&FileContext::new(db, file))
+}
+
+/// Like `check_file`, as if the file's links led elsewhere.
+pub(crate) fn check_file_with(
+    db: &dyn Db,
+    file: SourceFile,
+    resolutions: &[Resolution],
+) -> Vec<Diagnostic> {
+    run_checks(&FileContext { resolutions, ..FileContext::new(db, file) })
+}
+
+fn run_checks(context: &FileContext) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     for check in RULES.iter().filter_map(|rule| rule.check) {
-        check(&context, &mut found);
+        check(context, &mut found);
     }
     found
 }

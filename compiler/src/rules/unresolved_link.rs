@@ -37,39 +37,19 @@ fn finding(link: &Link) -> Diagnostic {
     Diagnostic::new(&UNRESOLVED_LINK, link.span, message, help).about(fold(&link.target))
 }
 
-impl Snapshot<'_> {
-    /// What a link that leads nowhere gets, in a workspace of only the files that are `known`.
-    pub fn as_unresolved(
-        &self,
-        file: FileId,
-        link: &Link,
-        known: impl Fn(FileId) -> bool,
-    ) -> Option<Diagnostic> {
-        let severity = self.config().severity(&UNRESOLVED_LINK, self.path(file))?;
-        let mut diagnostic = Diagnostic { severity, ..finding(link) };
-        suggest(self, file, link, &mut diagnostic, known);
-        Some(diagnostic)
-    }
-}
-
-/// Gives an unresolved link its "did you mean", if there is one.
-pub(crate) fn suggest_link_target(snapshot: &Snapshot, file: FileId, diagnostic: &mut Diagnostic) {
+/// Gives an unresolved link its "did you mean", if there is one among the `known` files.
+pub(crate) fn suggest_link_target(
+    snapshot: &Snapshot,
+    file: FileId,
+    diagnostic: &mut Diagnostic,
+    known: &dyn Fn(FileId) -> bool,
+) {
     if *diagnostic.rule != UNRESOLVED_LINK {
         return;
     }
     let links = &snapshot.document(file).links;
     let Ok(index) = links.binary_search_by_key(&diagnostic.span, |link| link.span) else { return };
-    suggest(snapshot, file, &links[index], diagnostic, |_| true);
-}
-
-fn suggest(
-    snapshot: &Snapshot,
-    file: FileId,
-    link: &Link,
-    diagnostic: &mut Diagnostic,
-    known: impl Fn(FileId) -> bool,
-) {
-    let path = snapshot.path(file);
+    let (link, path) = (&links[index], snapshot.path(file));
     let (mem, name) = snapshot
         .config()
         .split_mem_prefix(&link.target)

@@ -9,6 +9,7 @@ mod marks;
 mod plain;
 mod relationships;
 mod spelling;
+mod visibility;
 mod wiki;
 mod yaml;
 mod yaml_links;
@@ -18,6 +19,7 @@ mod tests;
 
 use compact_str::CompactString;
 
+use crate::Content;
 use crate::text::{Span, TextEdit};
 
 pub(crate) use blocks::MARKDOWN_OPTIONS;
@@ -28,6 +30,7 @@ pub use marks::is_tag_character;
 pub use relationships::{RELATIONSHIPS_HEADING, Row, is_relationships};
 pub(crate) use spelling::heading_source;
 pub use spelling::{as_plain_text, fits_wiki_link};
+pub use visibility::DeclaredVisibility;
 pub(crate) use yaml::double_quoted;
 pub use yaml::{Entry, Node, Quoting, Scalar, Value};
 
@@ -42,6 +45,7 @@ pub struct Document {
     /// Tags, block ids and the other small things that most files have none of, in source order.
     pub marks: Box<[Mark]>,
     pub problems: Box<[Problem]>,
+    pub visibility: DeclaredVisibility,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -124,6 +128,7 @@ pub fn parse(text: &str) -> Document {
 
     found.marks.sort_by_key(|mark| mark.span);
     Document {
+        visibility: visibility::read(text, frontmatter.as_ref(), &layout),
         frontmatter,
         links: exactly_sized(found.links),
         headings: exactly_sized(found.headings),
@@ -162,6 +167,17 @@ fn scan_body(text: &str, body: Span, found: &mut Found) -> blocks::Layout {
 }
 
 impl Document {
+    /// Like `parse`, also for a file that has no text.
+    pub(crate) fn of(content: &Content) -> Document {
+        match content.text() {
+            Some(text) => parse(text),
+            None => Document {
+                visibility: DeclaredVisibility::without_text(content),
+                ..Document::default()
+            },
+        }
+    }
+
     /// The offset just after the frontmatter.
     pub fn body_start(&self) -> usize {
         self.frontmatter.as_ref().map_or(0, |frontmatter| frontmatter.span.end())

@@ -85,18 +85,14 @@ pub(crate) struct Filing<'a> {
 }
 
 impl<'a> Filing<'a> {
-    /// A visibility that cannot be read counts as the narrowest, since it may have been meant so.
     pub(crate) fn of(mem: &'a Mem, path: &'a str, document: Option<&Document>) -> Filing<'a> {
+        Filing::at(mem, path, document.map_or(Visibility::Project, |it| it.visibility.effective()))
+    }
+
+    /// Of a file that declares this visibility, which counts for nothing in private storage.
+    pub(crate) fn at(mem: &'a Mem, path: &'a str, declared: Visibility) -> Filing<'a> {
         let owner = private_owner(path);
-        let stamp = document.and_then(|it| it.field("wikic")?.get("visibility")?.text());
-        let named = |name: &str| {
-            Visibility::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(name.trim()))
-        };
-        let visibility = match (owner, stamp) {
-            (None, None) => Visibility::Project,
-            (None, Some(name)) => named(name).unwrap_or(Visibility::Private),
-            (Some(_), _) => Visibility::Private,
-        };
+        let visibility = if owner.is_some() { Visibility::Private } else { declared };
         Filing { mem, folder: paths::folder_of(mem.relative(path)), owner, visibility }
     }
 

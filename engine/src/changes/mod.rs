@@ -20,6 +20,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use wikic_compiler::Content;
 use wikic_compiler::config::{Visibility, private_owner};
+use wikic_compiler::syntax::DeclaredVisibility;
 
 use crate::Caller;
 use crate::state::random_hex;
@@ -31,12 +32,15 @@ pub(crate) use index::{ChangeIndex, InboxNews, InboxVersion};
 pub use store::{Damage, StoredChange};
 pub(crate) use store::{files_of, tombstone_path};
 pub use trail::Trail;
+pub(crate) use undo::LONGEST_KEPT_TEXT;
 pub use undo::NoText;
 use undo::{Undo, hash_of};
 
 const FORMAT: u32 = 2;
 /// The key of `Change::data` by which a repeated batch is known.
 pub(crate) const BATCH_ID: &str = "batch_id";
+/// The key of a decision's `Change::data` for the changes that it settled, by id.
+pub const SETTLED: &str = "settled";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Change {
@@ -136,7 +140,7 @@ pub struct FileRecord {
     /// Whether only its links changed, to follow another file's rename.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_referrer: bool,
-    /// The narrower of what the file had before and after. Format 1 did not record it.
+    /// The narrower of what the file declared before and after. `None` counts as the default.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub visibility: Option<Visibility>,
     /// `None` if the text did not change, is purged, or is recorded on another clone.
@@ -246,7 +250,20 @@ impl Change {
     }
 }
 
+/// By what the notes declare. `None` for an attachment.
+fn narrower_visibility(contents: [&Content; 2]) -> Option<Visibility> {
+    let notes = contents.into_iter().filter(|content| content.is_note());
+    notes.map(|note| DeclaredVisibility::of(note).effective()).min()
+}
+
 impl FileRecord {
+    /// For a record of format 1, as far as it has the texts.
+    fn infer_visibility(&mut self) {
+        if let Ok([before, after]) = self.versions(&Content::Missing) {
+            self.visibility = narrower_visibility([&before, &after]);
+        }
+    }
+
     fn of(file: &FileChange) -> FileRecord {
         FileRecord {
             from: file.from.as_deref().map(Into::into),
@@ -254,7 +271,7 @@ impl FileRecord {
             hash_before: hash_of(&file.before),
             hash_after: hash_of(&file.after),
             is_referrer: file.is_referrer,
-            visibility: None,
+            visibility: narrower_visibility([&file.before, &file.after]),
             undo: if file.before == file.after { None } else { Undo::of(file) },
             is_purged: false,
             is_unapplied: false,

@@ -11,7 +11,7 @@ use std::path::Path;
 use wikic_compiler::config::{PRIVATE_FOLDER, is_principal_name, private_owner};
 use wikic_compiler::text::decode;
 
-use super::{Change, ChangeStatus, FORMAT, entry, is_change_id};
+use super::{Change, ChangeStatus, FORMAT, FileRecord, entry, is_change_id};
 use crate::state::{LOCAL_FOLDER, Layout};
 
 /// Format 1 kept here the whole of a record that holds a credential or names a private file.
@@ -213,7 +213,10 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Change, String> {
         format: u32,
     }
     let (text, _) = decode(bytes).map_err(|error| error.message)?;
-    let change = serde_json::from_str::<Change>(&text);
+    let mut change = serde_json::from_str::<Change>(&text);
+    if let Ok(Change { format: 1, files, .. }) = &mut change {
+        files.iter_mut().for_each(FileRecord::infer_visibility);
+    }
     let header = || Some(serde_json::from_str::<Header>(&text).ok()?.format);
     match change.as_ref().map(|it| it.format).ok().or_else(header) {
         Some(format) if format > FORMAT => {

@@ -11,7 +11,7 @@ use crate::hash::file_hash;
 use crate::write::FileChange;
 
 /// A longer note is recorded by its hunks alone, so that a record grows with the edit.
-const LONGEST_KEPT_TEXT: usize = 8 << 10;
+pub(crate) const LONGEST_KEPT_TEXT: usize = 8 << 10;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Undo {

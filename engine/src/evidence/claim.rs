@@ -8,6 +8,7 @@ use wikic_compiler::syntax::{Document, Node};
 use wikic_compiler::text::excerpt;
 
 use super::assertion::{Assertion, goes_beyond, is_negated};
+use super::excerpt::is_excerpt;
 use super::passages::{is_struck_out, lead_ins, rest_of_sentence};
 use super::quote::{self, LEEWAY_SECONDS, SHORTEST_QUOTE};
 use super::signals::{has_injection, has_payment_data, is_external};
@@ -188,6 +189,7 @@ impl Claim<'_> {
             (
                 Signal::UncheckedQuote,
                 self.source.is_from_agent()
+                    || is_excerpt(self.source.document)
                     || [self.statement, self.title].iter().any(|it| goes_beyond(it, self.quote))
                     || self.source.negates(self.quote),
             ),

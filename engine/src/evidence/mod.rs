@@ -3,6 +3,7 @@
 
 pub(crate) mod assertion;
 pub(crate) mod claim;
+pub(crate) mod excerpt;
 mod guard;
 pub(crate) mod passages;
 pub(crate) mod questions;

@@ -38,14 +38,13 @@ impl<'a> Cluster<'a> {
 impl View<'_> {
     /// In the order in which they are written.
     pub(crate) fn edges_from(&self, node: &Node<'_>) -> Vec<Edge<'_>> {
-        let edges =
-            node.entity().map(|entity| self.snapshot.edges(entity.file)).unwrap_or_default();
+        let edges = node.entity().map(|it| self.graph_edges_from(&[it.file])).unwrap_or_default();
         edges.iter().filter_map(|edge| self.edge(edge, edge.to.clone())).collect()
     }
 
     /// By the path of the entity that they start at.
     pub(crate) fn edges_to(&self, node: &Node<'_>) -> Vec<Edge<'_>> {
-        let edges = self.snapshot.backlinks(&node.to_graph());
+        let edges = self.graph_edges_to(&node.to_graph());
         edges.iter().filter_map(|edge| self.edge(edge, graph::Node::Entity(edge.from))).collect()
     }
 

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 use wikic_compiler::config::{self, PRIVATE_FOLDER, Verb, Visibility, private_owner};
 use wikic_compiler::resolve::Resolution;
-use wikic_compiler::rules::{Diagnostic, UNRESOLVED_LINK};
-use wikic_compiler::syntax::{self, Document, Link, LinkPlace};
+use wikic_compiler::rules::UNCONFIRMED;
+use wikic_compiler::syntax::{self, Document};
 use wikic_compiler::text::excerpt;
 use wikic_compiler::{FileId, paths};
 
@@ -16,10 +16,15 @@ use crate::refusal::{Code, Refusal};
 use crate::write::{FileChange, Plan};
 
 impl View<'_> {
+    /// False for the operator, and for everyone while no principals are listed.
+    pub(crate) fn is_bound_by_grants(&self) -> bool {
+        !matches!(self.access, Access::Local)
+    }
+
     /// Whether `may_read` can be false for an entity.
     pub(super) fn is_restricted(&self) -> bool {
         let mut private = self.snapshot.files_under(PRIVATE_FOLDER);
-        !matches!(self.access, Access::Local) || private.any(|file| !self.may_know_of(file))
+        self.is_bound_by_grants() || private.any(|file| !self.may_know_of(file))
     }
 
     pub(super) fn may_read(&self, file: FileId) -> bool {
@@ -71,7 +76,7 @@ impl View<'_> {
         self
     }
 
-    /// Takes out of a report all that tells of a file which the caller may not read.
+    /// Makes a report what it would be without the files that the caller may not read.
     pub(crate) fn censor(&self, report: &mut FileReport) {
         let Some(file) = self.snapshot.file(&report.path).filter(|it| self.snapshot.is_entity(*it))
         else {
@@ -83,48 +88,12 @@ impl View<'_> {
         if !self.may_read(file) {
             return report.diagnostics.clear();
         }
-        let leads_out_of_sight = |resolution: &Resolution| match resolution {
-            Resolution::File(it) => {
-                [it.file].into_iter().chain(it.rival).any(|it| !self.may_know_of(it))
-            }
-            _ => false,
-        };
-        let links = self.snapshot.links(file).filter(|(_, it)| leads_out_of_sight(it));
-        let hidden = Vec::from_iter(links.map(|(link, _)| link.span));
-        let links = &self.snapshot.document(file).links;
-        let censored = |diagnostic: Diagnostic| {
-            let tells_of_hidden = diagnostic.others.iter().any(|it| !self.may_know_of(*it));
-            if *diagnostic.rule != UNRESOLVED_LINK {
-                let is_on_hidden = hidden.iter().any(|link| link.overlaps(diagnostic.span));
-                return (!tells_of_hidden && !is_on_hidden).then_some(diagnostic);
-            }
-            let link =
-                links.iter().filter(|_| tells_of_hidden).find(|it| it.span == diagnostic.span);
-            link.map_or(Some(diagnostic), |link| self.as_unresolved(file, link))
-        };
-        report.diagnostics = report.diagnostics.drain(..).filter_map(censored).collect();
-    }
-
-    /// A new link to something hidden is reported like one to nothing, or it would be a way to ask
-    /// what exists. This view shows the workspace as the plan would leave it.
-    pub(crate) fn links_out_of_sight(&self, path: &str, plan: &Plan) -> Vec<Diagnostic> {
-        let Some(file) = self.snapshot.file(path).filter(|it| self.authored.contains(it)) else {
-            return Vec::new();
-        };
-        let links = self.snapshot.links(file).filter(|(link, _)| link.place != LinkPlace::Comment);
-        let hidden = links.filter(|(link, resolution)| match resolution {
-            Resolution::File(found) => !self.may_know_of(found.file),
-            Resolution::OnDisk => !link.is_wiki() && !self.may_know_on_disk(path, &link.target),
-            Resolution::Unresolved => false,
-        });
-        let mut hidden = Vec::from_iter(hidden.map(|(link, _)| link));
-        if !hidden.is_empty() {
-            let change = plan.authored().find(|it| it.path() == path);
-            let known = change.and_then(known_targets);
-            hidden
-                .retain(|link| known.as_ref().is_some_and(|it| !it.contains(link.target.as_str())));
+        if self.is_bound_by_grants() {
+            // The compiler does not know the inbox.
+            report.diagnostics.retain(|diagnostic| *diagnostic.rule == UNCONFIRMED);
+            report.diagnostics.splice(..0, self.diagnostics(file));
+            report.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
         }
-        hidden.into_iter().filter_map(|link| self.as_unresolved(file, link)).collect()
     }
 
     /// The grant step of every write. A link that is only respelled to follow a rename needs no
@@ -201,17 +170,6 @@ impl View<'_> {
             self.own_private(target)
                 .filter(|it| is_loose && !known.contains(target) && stays_private(it))
         })
-    }
-
-    /// For a Markdown link to a folder, or to a file that is no part of the workspace.
-    fn may_know_on_disk(&self, source: &str, target: &str) -> bool {
-        let place = paths::join(paths::folder_of(source), target);
-        let is_in_reach = !target.starts_with('/') && !paths::leaves_workspace(&place);
-        matches!(self.access, Access::Local) || (is_in_reach && self.may_know_of_path(&place))
-    }
-
-    fn as_unresolved(&self, file: FileId, link: &Link) -> Option<Diagnostic> {
-        self.snapshot.as_unresolved(file, link, |other| self.may_know_of(other))
     }
 }
 

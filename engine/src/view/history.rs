@@ -44,25 +44,11 @@ struct ChangedEntity {
 }
 
 impl View<'_> {
-    /// The newest first, and the records that could not be read.
+    /// Redacted and the newest first, and the records that could not be read.
     pub(crate) fn changes(&self) -> (Vec<Arc<Change>>, Vec<Damage>) {
-        let Listing { mut changes, mut damaged } =
-            self.indexes.changes.all(self.workspace.layout());
-        changes.retain(|change| self.may_see_change(change));
+        let Listing { changes, mut damaged } = self.indexes.changes.all(self.workspace.layout());
         damaged.retain(|damage| self.may_see_damage(damage));
-        (changes, damaged)
-    }
-
-    pub(crate) fn may_see_change(&self, change: &Change) -> bool {
-        self.is_own(change.owner.as_deref()) && change.authored().any(|it| self.may_read_record(it))
-    }
-
-    pub(crate) fn may_see_damage(&self, damage: &Damage) -> bool {
-        self.is_own(damage.owner.as_deref())
-    }
-
-    fn is_own(&self, owner: Option<&str>) -> bool {
-        owner.is_none_or(|owner| Some(owner) == self.access.owner())
+        (self.redact_all(&changes), damaged)
     }
 
     /// Keeps the changes of the entity that is, or last was, at a workspace path, under its earlier
@@ -92,6 +78,7 @@ impl View<'_> {
         changes.iter().map(|change| self.summary_of(change)).collect()
     }
 
+    /// `change` has been redacted.
     pub(crate) fn summary_of(&self, change: &Change) -> ChangeSummary {
         const MOST_ENTITIES: usize = 10;
         let id = |path: &str| {
@@ -102,23 +89,22 @@ impl View<'_> {
         let is_open = !change.was_held
             || change.status == ChangeStatus::Confirmed
             || (change.by == self.caller.credit() && change.session == self.caller.session);
-        let entities =
-            change.files.iter().filter(|file| self.may_read_record(file)).filter_map(|file| {
-                let (effect, previous) = match (&file.from, &file.to) {
-                    (None, _) => ("created", None),
-                    (_, None) => ("removed", None),
-                    (Some(from), Some(to)) if from != to => {
-                        ("renamed", id(from).filter(|_| self.may_know_of_path(from)))
-                    }
-                    _ => ("updated", None),
-                };
-                Some(ChangedEntity {
-                    id: id(file.paths().next()?)?,
-                    effect,
-                    previous_id: previous,
-                    hash: file.hash_after.clone(),
-                })
-            });
+        let entities = change.files.iter().filter_map(|file| {
+            let (effect, previous) = match (&file.from, &file.to) {
+                (None, _) => ("created", None),
+                (_, None) => ("removed", None),
+                (Some(from), Some(to)) if from != to => {
+                    ("renamed", id(from).filter(|_| self.may_know_of_path(from)))
+                }
+                _ => ("updated", None),
+            };
+            Some(ChangedEntity {
+                id: id(file.paths().next()?)?,
+                effect,
+                previous_id: previous,
+                hash: file.hash_after.clone(),
+            })
+        });
         ChangeSummary {
             change_id: change.id.clone(),
             at: change.at,
@@ -129,11 +115,7 @@ impl View<'_> {
             kind: change.kind,
             decision: change.decision.clone(),
             session: change.session.clone(),
-            // It may speak of any of the files that were written.
-            reason: change
-                .reason
-                .clone()
-                .filter(|_| is_open && change.authored().all(|it| self.may_read_record(it))),
+            reason: change.reason.clone().filter(|_| is_open),
             entity_count: entities.clone().count(),
             entities: entities
                 .filter(|it| is_open || it.effect == "updated")
@@ -168,9 +150,5 @@ impl View<'_> {
             }
         }
         self.entity_at(&path).map(|entity| entity.id())
-    }
-
-    fn may_read_record(&self, file: &FileRecord) -> bool {
-        file.paths().next().is_some_and(|path| self.may_know_of_path(path))
     }
 }

@@ -18,11 +18,13 @@ impl View<'_> {
             return Ok(Node::Entity(entity));
         }
         // A stub exists only through the links to it, so it is as visible as one of those.
-        let in_each_mem = self.mems().map(|mem| format!("{}--{}", mem.name, name.trim()));
-        let names = [name.to_owned()].into_iter().chain(in_each_mem);
-        let mut stubs = names.filter_map(|name| self.node(self.snapshot.find_node(&name)?));
-        let is_seen = |node: &Node<'_>| node.entity().is_none() && !self.edges_to(node).is_empty();
-        stubs.find(is_seen).ok_or_else(|| self.not_found(name))
+        let (config, text) = (self.snapshot.config(), name.trim());
+        let in_each_mem = config.mems().iter().map(|mem| (mem, text));
+        let linked = config.split_mem_prefix(text).into_iter().chain(in_each_mem).find_map(|it| {
+            let stub = graph::Node::Stub(graph::Stub { mem: it.0.id, name: it.1.into() });
+            self.node(self.graph_edges_to(&stub).into_iter().next()?.to)
+        });
+        linked.ok_or_else(|| self.not_found(name))
     }
 
     pub(crate) fn find_entity(&self, name: &str) -> Result<Entity<'_>, Refusal> {

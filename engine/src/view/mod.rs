@@ -13,11 +13,14 @@ mod grants;
 mod hierarchy;
 mod history;
 mod inbox;
+mod lineage;
+mod links;
 mod lookup;
 mod names;
 mod planned;
 mod proposal;
 mod record;
+mod redaction;
 mod review;
 mod scope;
 mod searcher;
@@ -56,7 +59,7 @@ pub(crate) use writing::Folder;
 use crate::Caller;
 use crate::access::Access;
 use crate::changes::ChangeIndex;
-use crate::check::{Finding, Summary};
+use crate::check::{FileReport, Finding, Summary};
 use crate::progress::Progress;
 use crate::workspace::Workspace;
 
@@ -72,6 +75,9 @@ pub(crate) struct View<'a> {
     authored: FxHashSet<FileId>,
     inbox: OnceCell<std::sync::Arc<Inbox>>,
     trail: OnceCell<crate::changes::Trail>,
+    lineage: OnceCell<lineage::Lineage>,
+    /// The times of the decisions that gave a reason, and settled something hidden.
+    hidden_decisions: OnceCell<FxHashSet<jiff::Timestamp>>,
     /// The address of the review pages, if a server is known.
     server: OnceCell<Option<String>>,
 }
@@ -122,6 +128,8 @@ impl<'a> View<'a> {
             open_mems: vec![OnceCell::new(); config.mems().len()],
             inbox: OnceCell::new(),
             trail: OnceCell::new(),
+            lineage: OnceCell::new(),
+            hidden_decisions: OnceCell::new(),
             server: OnceCell::new(),
             authored: FxHashSet::default(),
         }
@@ -174,12 +182,25 @@ impl<'a> View<'a> {
     /// The findings of `wikic check`, each with whether it may quote foreign text.
     pub(crate) fn check(&self, scope: Option<&ReadScope>) -> (Vec<(Finding, bool)>, Summary) {
         let is_covered = |entity: &Entity<'_>| scope.is_none_or(|scope| scope.covers(entity));
-        let selection = match scope.is_some() || self.is_restricted() {
+        let selection: Vec<String> = match scope.is_some() || self.is_restricted() {
             true => self.entities().filter(is_covered).map(|entity| entity.path().into()).collect(),
             false => vec![String::new()],
         };
         let mut report = self.workspace.check(&selection, &Progress::default());
+        if self.is_bound_by_grants() {
+            // A sound file has findings for those who cannot see what it links to.
+            let listed = FxHashSet::from_iter(report.files.iter().map(|file| file.path.clone()));
+            let sound = selection.iter().filter(|path| !listed.contains(path.as_str()));
+            let sound = sound.filter_map(|path| self.entity_at(path)).map(|entity| FileReport {
+                path: entity.path().into(),
+                content: entity.content().clone(),
+                diagnostics: Vec::new(),
+            });
+            report.files.extend(sound);
+            report.files.sort_by(|a, b| a.path.cmp(&b.path));
+        }
         report.files.iter_mut().for_each(|file| self.censor(file));
+        report.files.retain(|file| !file.diagnostics.is_empty());
         let is_foreign = |path: &str| {
             self.snapshot
                 .file(path)

@@ -66,9 +66,9 @@ impl View<'_> {
         }
     }
 
-    /// The inbox, the newest first, without undo texts.
+    /// The inbox, redacted, the newest first, without undo texts.
     pub(crate) fn pending(&self) -> Vec<Arc<Change>> {
-        self.inbox().changes.iter().rev().filter(|it| self.may_see_change(it)).cloned().collect()
+        self.redact_all(self.inbox().changes.iter().rev())
     }
 
     pub(crate) fn pending_of(&self, entity: &Entity<'_>) -> impl Iterator<Item = &Arc<Change>> {
@@ -103,7 +103,7 @@ impl View<'_> {
             .with_details(Approval { pending: false, ..approval })
     }
 
-    /// The whole record, read from the disk.
+    /// The whole record, read from the disk. It is for amending, and only `redacted` for showing.
     pub(crate) fn stored_change(&self, id: &str) -> Result<StoredChange, Refusal> {
         let unknown =
             || Refusal::new(Code::ChangeNotFound, format!("there is no change `{}`", excerpt(id)));

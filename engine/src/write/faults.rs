@@ -36,6 +36,13 @@ pub fn merged(mut faults: Vec<Refusal>) -> Option<Refusal> {
     Some(first.with_detail("refusal_count", count).with_detail("refusals", faults))
 }
 
+/// The same whatever the rule and the file, so that it tells of neither.
+pub(super) fn hidden_obstacle() -> Refusal {
+    let message = "the write would add an error that involves a file which the caller may not read";
+    Refusal::new(Code::ValidationFailed, message)
+        .with_remedy("Ask a person with wider access to make this change.")
+}
+
 /// `view` shows the workspace as the write would leave it.
 pub(super) fn of_findings(view: &View<'_>, errors: &[FileReport]) -> Vec<Refusal> {
     let mut faults = Vec::new();

@@ -44,10 +44,7 @@ fn refusal(view: &View<'_>, obstacles: &[Obstacle]) -> Refusal {
         }
         _ => false,
     });
-    let unshown = hidden.first().map(|obstacle| {
-        Refusal::new(Code::ValidationFailed, "a link could not hold the new name")
-            .with_remedy(obstacle.help())
-    });
+    let unshown = hidden.first().map(|_| super::faults::hidden_obstacle());
     let of = |obstacle: &Obstacle| {
         let code = match obstacle {
             Obstacle::SourceMissing { .. } => Code::EntityNotFound,

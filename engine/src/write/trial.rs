@@ -5,13 +5,13 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use wikic_compiler::config::private_owner;
 use wikic_compiler::graph::Node;
-use wikic_compiler::rules::{Diagnostic, Severity, UNRESOLVED_LINK};
+use wikic_compiler::rules::{Diagnostic, ORPHAN, Severity, UNRESOLVED_LINK};
 use wikic_compiler::{FileId, Snapshot, paths};
 
 use super::{Plan, Receipt, Request, Warning, contents, faults};
 use crate::Caller;
 use crate::check::FileReport;
-use crate::refusal::{Code, Refusal};
+use crate::refusal::Refusal;
 use crate::tools::writing::placement::Places;
 use crate::view::{Indexes, View};
 use crate::workspace::Workspace;
@@ -26,7 +26,10 @@ pub(super) struct Outcome {
 
 /// What a file's part in the workspace is, before or after the plan.
 struct State {
+    file: FileId,
     report: FileReport,
+    /// The findings as the caller would be shown them.
+    seen: Vec<Diagnostic>,
     targets: Vec<Option<FileId>>,
 }
 
@@ -38,13 +41,15 @@ pub(super) fn run(
     indexes: &Indexes,
     caller: &Caller,
 ) -> Outcome {
-    let stubs = linked_stubs(&workspace.snapshot(), plan);
+    let stubs = linked_stubs(&View::new(workspace, indexes, caller), plan);
     let (before, after) = (contents(plan, false), contents(plan, true));
     // Which files matter shows only by trying, so the earlier state is read after going back.
     let mut affected = workspace.try_out(after.clone());
+    affected.extend(possible_orphans(&View::new(workspace, indexes, caller), plan));
     affected.extend(workspace.try_out(before.clone()));
+    affected.extend(possible_orphans(&View::new(workspace, indexes, caller), plan));
     let affected = Vec::from_iter(indexmap::IndexSet::<FileId>::from_iter(affected));
-    let mut earlier = states(&workspace.snapshot(), &affected);
+    let mut earlier = states(&View::new(workspace, indexes, caller), &affected);
     let moved = plan.files.iter().filter_map(|file| Some((file.to.clone()?, file.from.clone()?)));
     let moved: FxHashMap<Arc<str>, Arc<str>> = moved.collect();
     // A tool has checked the hierarchy while it planned. A decision only carries texts over.
@@ -57,30 +62,28 @@ pub(super) fn run(
     let mut has_errors = false;
     let mut receipt = Receipt::default();
     let mut errors = Vec::new();
-    let mut later = Vec::from_iter(states(snapshot, &affected));
+    let mut later = Vec::from_iter(states(&view, &affected));
     later.sort_by(|a, b| a.0.cmp(&b.0));
     for (path, mut state) in later {
         let old = earlier.remove(moved.get(&path).unwrap_or(&path));
         if let Some(old) = &old {
-            keep_new(
-                &mut state.report.diagnostics,
-                &old.report.diagnostics,
-                !plan.moves.is_empty(),
-            );
+            let has_moves = !plan.moves.is_empty();
+            keep_new(&mut state.report.diagnostics, &old.report.diagnostics, has_moves);
+            keep_new(&mut state.seen, &old.seen, has_moves);
             receipt
                 .warnings
                 .extend(captured_link(&view, old, &state).filter(|_| plan.moves.is_empty()));
         }
-        state.report.diagnostics.retain(|it| !awaits_move(snapshot, plan, &path, it));
+        for found in [&mut state.report.diagnostics, &mut state.seen] {
+            found.retain(|it| !awaits_move(snapshot, plan, &path, it));
+        }
         let refuses = |it: &Diagnostic| {
             it.severity == Severity::Error && !request.tolerated.contains(&it.rule)
         };
-        // Nobody is held up by another's private notes, which no CI sees.
-        has_errors |= state.report.diagnostics.iter().any(refuses)
-            && (private_owner(&path).is_none() || view.may_know_of_path(&path));
-        view.censor(&mut state.report);
-        state.report.diagnostics.extend(view.links_out_of_sight(&path, plan));
-        let (new_errors, others) = state.report.diagnostics.drain(..).partition(refuses);
+        state.report.diagnostics.retain(refuses);
+        has_errors |= stands_in_the_way(&view, &state);
+        state.report.diagnostics.clear();
+        let (new_errors, others) = state.seen.into_iter().partition(refuses);
         let mut warnings = FileReport { diagnostics: others, ..state.report.clone() };
         warnings.diagnostics.retain(|it| it.severity >= Severity::Warning);
         receipt.warnings.extend(warnings.findings().map(Warning::Finding));
@@ -89,16 +92,15 @@ pub(super) fn run(
                 .filter(|it| !it.diagnostics.is_empty()),
         );
     }
-    receipt.orphan_stubs_removed = gone_stubs(snapshot, stubs);
+    receipt.orphan_stubs_removed = gone_stubs(&view, stubs);
     cap(&mut receipt.warnings);
     receipt.warnings.extend((!plan.moves.is_empty()).then(|| unread_notes(&view)).flatten());
 
     let mut faults = faults::of_findings(&view, &errors);
-    if has_errors && faults.is_empty() {
-        let message =
-            "the write would add an error that involves a file which the caller may not read";
-        let remedy = "Ask a person with wider access to make this change.";
-        faults.push(Refusal::new(Code::ValidationFailed, message).with_remedy(remedy));
+    // Only a write that would otherwise be made and recorded learns that something hidden is there.
+    let is_trial = view.is_bound_by_grants() && (request.is_dry_run || !plan.faults.is_empty());
+    if has_errors && faults.is_empty() && !is_trial {
+        faults.push(faults::hidden_obstacle());
     }
     if let Some(places) = places.filter(|_| faults.is_empty()) {
         // The shared indexes stand for the workspace as it is, not as it is tried out.
@@ -109,15 +111,52 @@ pub(super) fn run(
     Outcome { faults, receipt }
 }
 
-fn states(snapshot: &Snapshot, files: &[FileId]) -> FxHashMap<Arc<str>, State> {
-    let states = snapshot.map_files(files, |snapshot, file| {
+/// What the written files link to. To a caller it may lose its last link while hidden ones remain.
+fn possible_orphans(view: &View<'_>, plan: &Plan) -> Vec<FileId> {
+    let snapshot = view.unfiltered();
+    if !view.is_bound_by_grants() || !snapshot.config().may_report(&ORPHAN) {
+        return Vec::new();
+    }
+    let files = plan.authored().flat_map(|file| file.from.iter().chain(&file.to));
+    let links =
+        files.filter_map(|path| snapshot.file(path)).flat_map(|it| snapshot.resolutions(it));
+    links.filter_map(|resolution| resolution.file()).collect()
+}
+
+fn states(view: &View<'_>, files: &[FileId]) -> FxHashMap<Arc<str>, State> {
+    let states = view.unfiltered().map_files(files, |snapshot, file| {
         let (path, content) = (snapshot.path(file).clone(), snapshot.content(file).clone());
         let targets = snapshot.resolutions(file).iter().map(|it| it.file()).collect();
-        let report =
-            FileReport { path: path.clone(), content, diagnostics: snapshot.diagnostics(file) };
-        snapshot.is_entity(file).then_some((path, State { report, targets }))
+        let report = FileReport { path, content, diagnostics: snapshot.diagnostics(file) };
+        snapshot.is_entity(file).then_some(State { file, report, seen: Vec::new(), targets })
     });
-    states.into_iter().flatten().collect()
+    let with_seen = |mut state: State| {
+        if view.is_bound_by_grants() {
+            state.seen = view.diagnostics(state.file);
+        } else if view.may_know_of(state.file) {
+            state.seen = state.report.diagnostics.clone();
+        }
+        (state.report.path.clone(), state)
+    };
+    states.into_iter().flatten().map(with_seen).collect()
+}
+
+/// Whether the new errors in a state refuse the write, even if the caller is not shown them.
+fn stands_in_the_way(view: &View<'_>, state: &State) -> bool {
+    let errors = &state.report.diagnostics;
+    if errors.is_empty() {
+        return false;
+    }
+    if !view.may_know_of(state.file) {
+        // Nobody is held up by another's private notes, which no CI sees.
+        return private_owner(&state.report.path).is_none();
+    }
+    // Such a link is judged as a broken one, or it could ask for a hidden note's headings and type.
+    let hidden = view.links_out_of_sight(state.file);
+    errors.iter().any(|error| {
+        let next = hidden.get(hidden.partition_point(|link| link.end() <= error.span.start()));
+        !next.is_some_and(|link| link.overlaps(error.span))
+    })
 }
 
 /// Findings are the same if rule and subject are, wherever they stand. A move respells the link
@@ -179,24 +218,25 @@ fn unread_notes(view: &View<'_>) -> Option<Warning> {
     })
 }
 
-fn linked_stubs(snapshot: &Snapshot, plan: &Plan) -> Vec<Node> {
-    let files = plan.authored().filter_map(|file| snapshot.file(file.from.as_ref()?));
-    let targets = files.flat_map(|file| snapshot.edges(file)).map(|edge| edge.to);
+fn linked_stubs(view: &View<'_>, plan: &Plan) -> Vec<Node> {
+    let files = plan.authored().filter_map(|file| view.unfiltered().file(file.from.as_ref()?));
+    let targets = view.graph_edges_from(&Vec::from_iter(files)).into_iter().map(|edge| edge.to);
     let mut seen = FxHashSet::default();
     targets.filter(|node| matches!(node, Node::Stub(_)) && seen.insert(node.clone())).collect()
 }
 
 /// The ids of those that nothing links to any more. Each possible referrer is read once.
-fn gone_stubs(snapshot: &Snapshot, mut stubs: Vec<Node>) -> Vec<String> {
+fn gone_stubs(view: &View<'_>, mut stubs: Vec<Node>) -> Vec<String> {
+    let snapshot = view.unfiltered();
     let names = stubs.iter().filter_map(|node| match node {
         Node::Stub(stub) => Some(stub.name.as_str()),
         Node::Entity(_) => None,
     });
-    let edges = snapshot.map_files(&snapshot.files_mentioning(names), |it, file| it.edges(file));
-    let linked = FxHashSet::from_iter(edges.into_iter().flatten().map(|edge| edge.to));
+    let edges = view.graph_edges_from(&snapshot.files_mentioning(names));
+    let linked = FxHashSet::from_iter(edges.into_iter().map(|edge| edge.to));
     stubs.retain(|stub| !linked.contains(stub));
     let ids = stubs.iter().map(|stub| snapshot.node_id(stub));
-    ids.filter(|id| snapshot.find_entity(id).is_none()).collect()
+    ids.filter(|id| !snapshot.find_entity(id).is_some_and(|file| view.may_know_of(file))).collect()
 }
 
 fn cap(warnings: &mut Vec<Warning>) {

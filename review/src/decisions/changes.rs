@@ -34,7 +34,7 @@ impl Sitting<'_, '_, '_> {
         text: Option<&str>,
     ) -> Result<String, Refusal> {
         let records = self.pending(shown)?;
-        let line = summary_of("Confirm", &records);
+        let line = summary_of(self.desk, "Confirm", &records);
         for mut record in records {
             if proposes_links(&record.change) {
                 self.desk.find_texts_in_git(&mut record.change);
@@ -65,7 +65,7 @@ impl Sitting<'_, '_, '_> {
     ) -> Result<String, Refusal> {
         let is_rejection = status == ChangeStatus::Rejected;
         let mut records = if is_rejection { self.pending(shown)? } else { self.in_force(shown)? };
-        let line = summary_of(if is_rejection { "Reject" } else { "Revert" }, &records);
+        let line = summary_of(self.desk, if is_rejection { "Reject" } else { "Revert" }, &records);
         let undone = Vec::from_iter(records.iter().map(|it| it.change.id.clone()));
         records.iter_mut().for_each(|it| self.desk.find_texts_in_git(&mut it.change));
         let steps = undo_steps(&records);
@@ -155,7 +155,7 @@ impl Sitting<'_, '_, '_> {
     pub(super) fn defer(&mut self, shown: &[Shown], days: u16) -> Result<String, Refusal> {
         let records = self.pending(shown)?;
         let until = self.ruling.now().checked_add(SignedDuration::from_hours(24 * i64::from(days)));
-        let line = summary_of(if days == 0 { "Bring back" } else { "Defer" }, &records);
+        let line = summary_of(self.desk, if days == 0 { "Bring back" } else { "Defer" }, &records);
         for mut record in records {
             record.change.deferred_until = until.clone().ok().filter(|_| days > 0);
             self.ruling.amend(record);
@@ -170,8 +170,10 @@ impl Sitting<'_, '_, '_> {
         let mut count = 0;
         for change in settled.filter(|it| it.decision.as_ref().map_or(it.at, |it| it.at) < before) {
             let mut paths = change.authored().flat_map(FileRecord::paths);
-            if paths.all(|path| self.desk.require_review(path).is_ok()) {
-                self.ruling.forget(self.desk.stored(&change.id)?);
+            if paths.all(|path| self.desk.require_review(path).is_ok())
+                && let Ok(record) = self.desk.stored(&change.id)
+            {
+                self.ruling.forget(record);
                 count += 1;
             }
         }
@@ -317,12 +319,14 @@ fn verified(text: &str, stamp: Value) -> Edited {
     edit::set_field(text, "verified", &stamps.into())
 }
 
-fn summary_of(verb: &str, records: &[StoredChange]) -> String {
+fn summary_of(desk: &Desk<'_>, verb: &str, records: &[StoredChange]) -> String {
     // The record of this decision may be read by more people than a private or a held one.
-    fn name(change: &Change) -> &str {
-        if change.owner.is_some() { &change.id } else { &change.summary }
-    }
-    summary(verb, "changes", records.iter().map(|it| name(&it.change)))
+    let name = |change: &Change| match change.owner {
+        Some(_) => change.id.clone(),
+        None => desk.summary_of(change),
+    };
+    let names = Vec::from_iter(records.iter().map(|it| name(&it.change)));
+    summary(verb, "changes", names.iter().map(String::as_str))
 }
 
 fn require_pending(change: &Change) -> Result<(), Refusal> {

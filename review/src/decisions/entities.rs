@@ -32,6 +32,7 @@ impl Sitting<'_, '_, '_> {
 
     pub(super) fn promote(&mut self, shown: &[Shown], to: Visibility) -> Result<String, Refusal> {
         let paths = shown::entities(self.desk, shown)?;
+        let mut shared = Vec::new();
         for path in &paths {
             let visibility = self.desk.visibility(path);
             if visibility >= to {
@@ -39,14 +40,19 @@ impl Sitting<'_, '_, '_> {
                     format!("`{}` is visible to `{}` already", excerpt(path), visibility.name());
                 return Err(invalid(message, "promoting only widens"));
             }
-            self.widen(path, to)?;
+            shared.push(self.widen(path, to)?);
+        }
+        // Afterwards, since a source may be among them.
+        for (path, shared) in paths.iter().zip(&shared) {
+            self.share_source_of_promoted(path, shared)?;
         }
         let verb = format!("Promote to {}", to.name());
         Ok(summary(&verb, "entities", paths.iter().map(String::as_str)))
     }
 
     /// A private entity moves to the same place in its mem, where its owner's links still find it.
-    pub(super) fn widen(&mut self, path: &str, to: Visibility) -> Result<(), Refusal> {
+    /// Gives its path afterwards.
+    pub(super) fn widen(&mut self, path: &str, to: Visibility) -> Result<String, Refusal> {
         let mem =
             self.desk.snapshot().config().mem_of(path).filter(|_| private_owner(path).is_some());
         let shared = mem.map_or(path.into(), |mem| paths::join(&mem.path, mem.relative(path)));
@@ -55,7 +61,14 @@ impl Sitting<'_, '_, '_> {
             "visibility",
             (to > Visibility::Project).then(|| to.name().into()),
         )?;
-        if shared == path { Ok(()) } else { self.files.relocate(path, &shared) }
+        if syntax::parse(&self.files.text(path)?).visibility.effective() != to {
+            let message = format!("the visibility of `{}` would still be unclear", excerpt(path));
+            return Err(invalid(message, "mend its frontmatter by hand"));
+        }
+        if shared != path {
+            self.files.relocate(path, &shared)?;
+        }
+        Ok(shared)
     }
 
     pub(super) fn stamp_archived(

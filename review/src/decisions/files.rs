@@ -97,6 +97,14 @@ impl<'a> Files<'a> {
         Ok(())
     }
 
+    pub fn create(&mut self, path: &str, text: &str) -> Result<(), Refusal> {
+        if self.content(path) != Content::Missing {
+            return Err(taken(path));
+        }
+        self.change_at(path, false).after = Content::from_bytes(text.as_bytes());
+        Ok(())
+    }
+
     pub fn relocate(&mut self, from: &str, to: &str) -> Result<(), Refusal> {
         if self.content(to) != Content::Missing {
             return Err(taken(to));
@@ -118,6 +126,26 @@ impl<'a> Files<'a> {
 
     /// Applies or undoes one file's part of a change, and gives where the file is then.
     pub fn carry(
+        &mut self,
+        change: &Change,
+        record: &FileRecord,
+        direction: Direction,
+    ) -> Result<String, Refusal> {
+        self.carry_over(change, record, direction).map_err(|refusal| {
+            // A file that the person may not read can be among those that follow a rename.
+            let mut paths = record.paths().map(|path| self.locate(change, path));
+            if self.desk.may_read_record(change, record) && paths.all(|it| self.desk.may_read(&it))
+            {
+                return refusal;
+            }
+            let message =
+                format!("{} collides with later edits of a file that you may not read", change.id);
+            Refusal::new(Code::EditsCollide, message)
+                .with_remedy("leave it to a person with wider grants")
+        })
+    }
+
+    fn carry_over(
         &mut self,
         change: &Change,
         record: &FileRecord,
@@ -153,7 +181,6 @@ impl<'a> Files<'a> {
             record.versions(&present).map_err(|fault| {
             let refusal = |code| impossible(code, fault.cause());
             match fault {
-                NoText::PlaceLost if !self.desk.may_read(&path) => collides_out_of_sight(change, refusal(Code::EditsCollide)),
                 NoText::PlaceLost => refusal(Code::EditsCollide),
                 NoText::NotInGit => refusal(Code::DamagedRecord).with_remedy("decide on that clone, or together with the other changes of that commit, or edit the file by hand"),
                 NoText::Damaged | NoText::Purged => refusal(Code::DamagedRecord),
@@ -247,7 +274,6 @@ impl<'a> Files<'a> {
         &mut self.changes[index]
     }
 
-    /// A file that the person may not read can be among those that follow a rename.
     fn with_versions(
         &self,
         refusal: Refusal,
@@ -255,9 +281,6 @@ impl<'a> Files<'a> {
         path: &str,
         versions: &[Content; 2],
     ) -> Refusal {
-        if !self.desk.may_read(path) {
-            return collides_out_of_sight(change, refusal);
-        }
         let present = self.content(path);
         let texts =
             [&versions[0], &versions[1], &present].map(|it| Vec::from_iter(lines(it.shown_text())));
@@ -318,12 +341,6 @@ pub(super) fn retargeted(
         false => paths::relative(paths::folder_of(path), snapshot.path(to)),
     };
     link.retarget(text, &target)
-}
-
-fn collides_out_of_sight(change: &Change, refusal: Refusal) -> Refusal {
-    let message =
-        format!("{} collides with later edits of a file that you may not read", change.id);
-    Refusal { message, ..refusal }
 }
 
 fn taken(path: &str) -> Refusal {

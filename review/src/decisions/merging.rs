@@ -39,6 +39,10 @@ impl Sitting<'_, '_, '_> {
             self.take_over_names(*duplicate, survivor)?;
             self.take_over_rows(*duplicate, survivor, &duplicates)?;
             // Its making is settled by the merge. Later work on it would get past the person unseen.
+            if self.desk.has_hidden_inbox(from) {
+                let message = format!("a change of `{}` still waits", excerpt(from));
+                return Err(invalid(message, "leave it to a person with wider grants"));
+            }
             for change in self.desk.inbox_of(from) {
                 if change.was_held || change.files.len() > 1 || change.files[0].from.is_some() {
                     let message =
@@ -102,7 +106,9 @@ impl Sitting<'_, '_, '_> {
                 && snapshot
                     .relationship(survivor, &row.name)
                     .is_some_and(|it| it.role == Some(Role::Hierarchy));
+            // A row to something hidden stays behind, as a broken one does.
             let to = snapshot.resolutions(duplicate)[row.link as usize].file();
+            let to = to.filter(|it| self.desk.may_read(snapshot.path(*it)));
             let Some(to) = to.filter(|it| !is_parent && *it != survivor && !all.contains(it))
             else {
                 continue;

@@ -14,7 +14,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use wikic_compiler::config::Visibility;
 use wikic_compiler::rules::{Rule, UNRESOLVED_LINK, rule_named};
-use wikic_engine::changes::{self as records, ChangeStatus, StoredChange};
+use wikic_engine::changes::{self as records, ChangeStatus, SETTLED, StoredChange};
 use wikic_engine::desk::{DecisionTerms, Desk, Ruling};
 use wikic_engine::refusal::{Code, Refusal};
 use wikic_engine::{Caller, Engine, Receipt, Warning};
@@ -22,6 +22,7 @@ use wikic_engine::{Caller, Engine, Receipt, Warning};
 pub use changes::editable_text;
 pub use files::Collision;
 use files::Files;
+pub use sharing::PrivateSource;
 pub use shown::Shown;
 
 pub enum Decision {
@@ -31,6 +32,11 @@ pub enum Decision {
     ConfirmEdited {
         change: Shown,
         text: String,
+    },
+    /// Confirms a change, and shares all of the private source that it quotes, which has this hash.
+    ConfirmWithSource {
+        change: Shown,
+        source_hash: String,
     },
     /// Drops held changes, and undoes unconfirmed ones.
     Reject(Vec<Shown>),
@@ -88,7 +94,6 @@ struct Sitting<'a, 'r, 'p> {
 /// The status of some changes before and after a decision, by id. Its record keeps them under
 /// `SETTLED`, so that reverting it can reopen them.
 type Settled = BTreeMap<String, [ChangeStatus; 2]>;
-const SETTLED: &str = "settled";
 
 /// Takes all of a decision or none of it.
 pub fn decide(
@@ -149,7 +154,7 @@ impl Decision {
     pub const USUAL_DEFERRAL_DAYS: u16 = 7;
 
     /// From the words of a form or an editor's command. `argument` is the edited text, the
-    /// visibility or the entity to merge into.
+    /// source's hash, the visibility or the entity to merge into.
     pub fn named(verdict: &str, targets: Vec<Shown>, argument: &str) -> Result<Decision, Refusal> {
         let malformed = |what: &str| {
             invalid(format!("the decision needs a valid {what}"), "take it from its page")
@@ -159,6 +164,10 @@ impl Decision {
             "edit" => {
                 let [change] = targets.try_into().map_err(|_| malformed("change"))?;
                 Decision::ConfirmEdited { change, text: argument.into() }
+            }
+            "share" => {
+                let [change] = targets.try_into().map_err(|_| malformed("change"))?;
+                Decision::ConfirmWithSource { change, source_hash: argument.into() }
             }
             "reject" => Decision::Reject(targets),
             "revert" => Decision::Revert(targets),
@@ -180,7 +189,9 @@ impl Decision {
 
     fn action(&self) -> &'static str {
         match self {
-            Decision::Confirm(_) | Decision::ConfirmEdited { .. } => "confirm",
+            Decision::Confirm(_)
+            | Decision::ConfirmEdited { .. }
+            | Decision::ConfirmWithSource { .. } => "confirm",
             Decision::Reject(_) => "reject",
             Decision::Revert(_) => "revert",
             Decision::Defer { .. } => "defer",
@@ -199,7 +210,9 @@ impl Decision {
         let of_entity =
             |it: &Shown| Some(desk.snapshot().path(desk.find(&it.name).ok()?).to_string());
         match self {
-            Decision::ConfirmEdited { change, .. } => of_change(change).unwrap_or_default(),
+            Decision::ConfirmEdited { change, .. } | Decision::ConfirmWithSource { change, .. } => {
+                of_change(change).unwrap_or_default()
+            }
             Decision::Confirm(changes)
             | Decision::Reject(changes)
             | Decision::Revert(changes)
@@ -224,6 +237,10 @@ impl Sitting<'_, '_, '_> {
             Decision::Confirm(changes) => self.confirm(changes, None),
             Decision::ConfirmEdited { change, text } => {
                 self.confirm(std::slice::from_ref(change), Some(text))
+            }
+            Decision::ConfirmWithSource { change, source_hash } => {
+                self.share_whole_source(change, source_hash)?;
+                self.confirm(std::slice::from_ref(change), None)
             }
             Decision::Reject(changes) => self.undo(changes, ChangeStatus::Rejected),
             Decision::Revert(changes) => self.undo(changes, ChangeStatus::Reverted),

@@ -1,31 +1,137 @@
-//! What confirming a claim shares of the private source that it quotes.
+//! What is shared cannot rest on a source that only its owner can read. So the quoted passage is
+//! shared with it, as a source of its own. The whole is shared only if the person names its hash.
 
+use serde::Serialize;
 use serde_json::Value;
 use wikic_compiler::config::{Visibility, private_owner};
+use wikic_compiler::paths;
+use wikic_compiler::schema::QUOTE_FIELD;
+use wikic_compiler::syntax::{self, Link};
+use wikic_compiler::text::{apply_edits, excerpt, fold};
 use wikic_engine::changes::{Change, FileRecord};
-use wikic_engine::refusal::Refusal;
+use wikic_engine::desk::Desk;
+use wikic_engine::refusal::{Code, Refusal};
 
-use super::Sitting;
+use super::files::present;
+use super::shown::hash_of_file;
+use super::{Shown, Sitting, invalid};
+
+const SOURCE: &str = "source";
+
+/// All that sharing a source would make readable.
+#[derive(Serialize)]
+pub struct PrivateSource {
+    pub id: String,
+    pub path: String,
+    /// What a decision to share it names.
+    pub hash: String,
+    /// The whole file, with its frontmatter.
+    pub text: String,
+}
+
+impl PrivateSource {
+    /// The private source that a held change quotes.
+    pub fn of(desk: &Desk<'_>, change_id: &str) -> Result<PrivateSource, Refusal> {
+        let change = desk.shown(change_id)?;
+        let path = recorded_source(&change).map(|path| desk.locate(&change.id, path));
+        let path = path.filter(|it| change.is_pending() && is_own_private(desk, it));
+        let Some((file, path)) = path.and_then(|it| Some((desk.snapshot().file(&it)?, it))) else {
+            let message =
+                format!("{} is no waiting change that quotes a private source", change.id);
+            return Err(invalid(message, "nothing has been changed"));
+        };
+        Ok(PrivateSource {
+            id: desk.snapshot().id(file),
+            hash: hash_of_file(desk, &path),
+            text: present(desk, &path).shown_text().into(),
+            path,
+        })
+    }
+}
 
 impl Sitting<'_, '_, '_> {
-    /// What is shared cannot rest on a source that only its owner can read.
+    /// Comes before the change is confirmed, which then finds its source shared.
+    pub(super) fn share_whole_source(&mut self, change: &Shown, hash: &str) -> Result<(), Refusal> {
+        let source = PrivateSource::of(self.desk, &change.name)?;
+        if !source.hash.eq_ignore_ascii_case(hash.trim()) {
+            let message = format!("`{}` is not as it was shown", excerpt(&source.id));
+            let remedy = format!("read it with `wikic review show {} --source`", change.name);
+            return Err(Refusal::new(Code::HashMismatch, message).with_remedy(remedy));
+        }
+        self.widen(&source.path, Visibility::Project).map(drop)
+    }
+
+    /// For a held claim that has just been applied.
     pub(super) fn share_source(
         &mut self,
         change: &Change,
         subjects: &[(&FileRecord, String)],
     ) -> Result<(), Refusal> {
-        let source = change
-            .data
-            .get("source")
-            .and_then(Value::as_str)
-            .map(|it| self.files.locate(change, it));
-        let is_private = |path: &String| {
-            private_owner(path).is_some_and(|it| Some(it) == change.owner.as_deref())
-        };
-        let is_shared = subjects.iter().any(|(_, path)| private_owner(path).is_none());
-        match source.filter(|it| is_shared && is_private(it) && self.files.text(it).is_ok()) {
-            Some(source) => self.widen(&source, Visibility::Project),
-            None => Ok(()),
-        }
+        let Some(recorded) = recorded_source(change) else { return Ok(()) };
+        let source = self.files.locate(change, recorded);
+        subjects.iter().try_for_each(|(_, claim)| self.share_passage(claim, &source, recorded))
     }
+
+    /// For an entity that has just been promoted from one path to another.
+    pub(super) fn share_source_of_promoted(&mut self, from: &str, to: &str) -> Result<(), Refusal> {
+        let snapshot = self.desk.snapshot();
+        let Some(file) = snapshot.file(from).filter(|it| snapshot.traits(*it).quoted) else {
+            return Ok(());
+        };
+        let Some(field) = snapshot.document(file).field(SOURCE) else { return Ok(()) };
+        let link = snapshot.links(file).find(|(link, _)| field.span.overlaps(link.span));
+        let Some(source) = link.and_then(|(_, it)| it.file()).map(|it| snapshot.path(it)) else {
+            return Ok(());
+        };
+        self.share_passage(to, source, source)
+    }
+
+    /// Leads the claim's links to the source to an excerpt instead, since even the source's file name
+    /// is made of its words. `recorded` is where the source was when those links were written.
+    fn share_passage(&mut self, claim: &str, source: &str, recorded: &str) -> Result<(), Refusal> {
+        let is_needed = private_owner(claim).is_none()
+            && is_own_private(self.desk, source)
+            && self.files.text(source).is_ok();
+        let snapshot = self.desk.snapshot();
+        let Some(mem) = snapshot.config().mem_of(claim).filter(|_| is_needed) else {
+            return Ok(());
+        };
+        let text = self.files.text(claim)?;
+        let document = syntax::parse(&text);
+        let names_source = |link: &&Link| {
+            let is_in_quote =
+                document.field(QUOTE_FIELD).is_some_and(|it| it.span.overlaps(link.span));
+            let is_recorded_name =
+                fold(&link.target) == fold(paths::without_md(mem.relative(recorded)));
+            let meant = snapshot.resolve_from_path(source, &link.target).file();
+            !is_in_quote
+                && !link.target.is_empty()
+                && (is_recorded_name || meant == snapshot.file(source))
+        };
+        let links = Vec::from_iter(document.links.iter().filter(names_source));
+        // The person has edited it to rest on another source.
+        if links.is_empty() {
+            return Ok(());
+        }
+        let passage = self.desk.excerpt(source, claim, &document, &self.ruling.stamp())?;
+        let edits = links.iter().map(|link| match link.is_wiki() {
+            true => link.retarget(&text, paths::without_md(mem.relative(&passage.path))),
+            false => link.retarget(&text, paths::file_name(&passage.path)),
+        });
+        let edits = edits.collect::<Option<Vec<_>>>();
+        let Some(edited) = edits.and_then(|edits| apply_edits(&text, &edits)) else {
+            let message = format!("a link in `{}` cannot be led to the excerpt", excerpt(claim));
+            return Err(invalid(message, "write each link to the source as a plain `[[name]]`"));
+        };
+        self.files.set_text(claim, &edited);
+        self.files.create(&passage.path, &passage.text)
+    }
+}
+
+fn recorded_source(change: &Change) -> Option<&str> {
+    change.data.get(SOURCE).and_then(Value::as_str)
+}
+
+fn is_own_private(desk: &Desk<'_>, path: &str) -> bool {
+    private_owner(path).is_some() && desk.may_read(path)
 }

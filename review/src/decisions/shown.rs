@@ -64,9 +64,13 @@ pub(crate) fn hash_of_file(desk: &Desk<'_>, path: &str) -> String {
 
 /// Where each file that a change is about is now, or would be.
 pub(crate) fn subject_paths(desk: &Desk<'_>, change: &Change) -> Vec<String> {
-    let paths = change.authored().map(|file| match change.path_after(file) {
-        Some(path) => desk.locate(&change.id, path),
-        None => file.paths().next().unwrap_or_default().into(),
+    let paths = change.authored().map(|file| {
+        let found = change.path_after(file).map(|path| desk.locate(&change.id, path));
+        // For a file that has gone, the trail may guess at a hidden one.
+        match found {
+            Some(path) if desk.may_read(&path) => path,
+            _ => file.paths().next().unwrap_or_default().into(),
+        }
     });
     paths.collect()
 }

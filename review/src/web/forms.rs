@@ -172,7 +172,8 @@ impl Fields {
         if targets.iter().any(|target| target.hash.is_none()) {
             return Err(invalid("the form names no hash", "send it from its page"));
         }
-        let argument = ["text", "into", "visibility"].map(|name| self.get(name)).concat();
+        let argument =
+            ["text", "source_hash", "into", "visibility"].map(|name| self.get(name)).concat();
         Decision::named(self.get("verdict"), targets, &argument)
     }
 }

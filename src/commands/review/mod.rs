@@ -12,7 +12,7 @@ use wikic_compiler::text::{decode, fold};
 use wikic_engine::changes::Damage;
 use wikic_engine::refusal::Refusal;
 use wikic_engine::{Caller, Engine, clock};
-use wikic_review::{Decision, Detail, Item, Shown, Terms, decide, inbox};
+use wikic_review::{Decision, Detail, Item, PrivateSource, Shown, Terms, decide, inbox};
 
 use super::Context;
 use crate::failure::{Failure, Outcome};
@@ -68,7 +68,12 @@ enum Command {
         session: Option<String>,
     },
     /// Show one change with its diff
-    Show { change_id: String },
+    Show {
+        change_id: String,
+        /// Show all of the private source that it quotes instead, with the hash for --share-source
+        #[arg(long)]
+        source: bool,
+    },
     /// Vouch for unconfirmed changes, and apply held ones
     Confirm {
         #[command(flatten)]
@@ -79,6 +84,9 @@ enum Command {
         /// Confirm with the text of this file instead
         #[arg(long, value_name = "FILE", conflicts_with = "edit")]
         text: Option<PathBuf>,
+        /// Share all of the private source that it quotes, and not only the quote. `show --source` gives the hash
+        #[arg(long, value_name = "HASH", conflicts_with_all = ["edit", "text"])]
+        share_source: Option<String>,
     },
     /// Drop held changes, and undo unconfirmed ones
     Reject(Changes),
@@ -147,11 +155,8 @@ struct Listing {
 }
 
 pub fn run(context: &Context, args: Args) -> Outcome {
-    let config = context.config()?;
-    let person = match args.principal.as_deref() {
-        None => Caller::local_person(),
-        name => Caller::local_person().acting_as(&config, name)?,
-    };
+    context.config()?;
+    let person = context.reader(args.principal.as_deref())?;
     if args.command.is_some() && (args.web || args.interactive) {
         return Err(Failure::new(
             "`--web` and `--interactive` take no command",
@@ -171,8 +176,17 @@ pub fn run(context: &Context, args: Args) -> Outcome {
         }
         None => return reviewer.list(false, None, None),
         Some(Command::List { all, scope, session }) => return reviewer.list(all, scope, session),
-        Some(Command::Show { change_id }) => return reviewer.show(&Shown::from(&*change_id).name),
-        Some(Command::Confirm { changes, edit: false, text: None }) => {
+        Some(Command::Show { change_id, source }) => {
+            let id = Shown::from(&*change_id).name;
+            return if source { reviewer.show_source(&id) } else { reviewer.show(&id) };
+        }
+        Some(Command::Confirm { changes, share_source: Some(source_hash), .. }) => {
+            let several =
+                |_| Failure::new("a source is shared for one change at a time", "name one");
+            let [change] = changes.shown.try_into().map_err(several)?;
+            Decision::ConfirmWithSource { change, source_hash }
+        }
+        Some(Command::Confirm { changes, edit: false, text: None, .. }) => {
             Decision::Confirm(changes.shown)
         }
         Some(Command::Confirm { changes, text, .. }) => {
@@ -224,6 +238,20 @@ impl Reviewer<'_> {
     fn show(&self, change_id: &str) -> Outcome {
         match self.engine.at_desk(&self.person, |desk| Detail::of(desk, change_id)) {
             Ok(detail) => self.print(&detail, |out| output::review::write_detail(out, &detail)),
+            Err(refusal) => self.refuse(refusal),
+        }
+    }
+
+    fn show_source(&self, change_id: &str) -> Outcome {
+        match self.engine.at_desk(&self.person, |desk| PrivateSource::of(desk, change_id)) {
+            Ok(source) => self.print(&source, |out| {
+                output::write_lines(out, &format!("{}\n\n{}", source.path, source.text))?;
+                let hash = &source.hash;
+                writeln!(
+                    out,
+                    "\nto share all of this: wikic review confirm {change_id} --share-source {hash}"
+                )
+            }),
             Err(refusal) => self.refuse(refusal),
         }
     }

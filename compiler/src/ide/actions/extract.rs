@@ -10,11 +10,11 @@ use serde_json::json;
 
 use super::MayCreate;
 use super::definitions::Definitions;
-use crate::edit::{field_value, set_field};
+use crate::edit::set_field;
 use crate::ide::{Change, links_to, outline};
 use crate::resolve::{Anchors, FragmentTarget, github_slugs};
 use crate::schema::skeleton;
-use crate::syntax::{Document, Heading, Link, is_relationships, parse};
+use crate::syntax::{DeclaredVisibility, Document, Heading, Link, is_relationships, parse};
 use crate::text::{Span, TextEdit, apply_edits, file_names_for, line_ending, line_start};
 use crate::{FileId, Snapshot, paths};
 
@@ -136,9 +136,9 @@ fn with_inherited_keys(
     if snapshot.mem(source).require_type && snapshot.settings().type_of(path, None).is_none() {
         text = set_field(&text, "type", &json!(snapshot.entity_type(source)?)).ok()?;
     }
-    if let Some(node) = snapshot.document(source).field("wikic").and_then(|it| it.get("visibility"))
-    {
-        text = set_field(&text, "wikic", &json!({"visibility": field_value(node)})).ok()?;
+    let declared = snapshot.document(source).visibility;
+    if declared != DeclaredVisibility::Absent {
+        text = set_field(&text, "wikic", &json!({"visibility": declared.effective()})).ok()?;
     }
     Some(text)
 }

@@ -127,7 +127,7 @@ fn diff_line(line: &DiffLine, width: usize) -> Markup {
 }
 
 /// A character that reorders text or has no glyph could make a line look other than it is.
-fn visible(text: &str) -> String {
+pub(super) fn visible(text: &str) -> String {
     // Emoji and Persian are spelled with joiners and variation selectors.
     let is_spelling = |c: char| matches!(c, '\u{200c}' | '\u{200d}' | '\u{fe00}'..='\u{fe0f}');
     let is_hidden = |c: char| (c.is_control() && c != '\t') || (is_invisible(c) && !is_spelling(c));

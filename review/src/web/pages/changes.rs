@@ -9,7 +9,7 @@ use wikic_engine::refusal::Refusal;
 use super::cards::{self, Room};
 use super::{decision_form, layout, pager, sender_fields};
 use crate::web::logins::Visitor;
-use crate::{Detail, Group, Item, editable_text};
+use crate::{Detail, Group, Item, PrivateSource, editable_text};
 
 const PAGE_SIZE: usize = 50;
 const IN_LIST: Room = Room { files: 3, lines: 24, width: 1000 };
@@ -63,6 +63,17 @@ pub(in crate::web) fn change(
         article.card {
             (cards::body(desk, &detail, ALONE))
             (cards::buttons(visitor, item, reason))
+        }
+        @if let Ok(source) = PrivateSource::of(desk, id) {
+            details.card {
+                summary { "Share the whole source" }
+                p.quiet { "Confirming shares only the quote. This shares all of " code { (source.path) } ", with its name:" }
+                pre.text { "\n" @for line in source.text.lines() { (cards::visible(line)) "\n" } }
+                (decision_form(visitor, "stack", &item.shown(), html! {
+                    input type="hidden" name="source_hash" value=(source.hash);
+                    button name="verdict" value="share" { "Confirm, and share all of this" }
+                }))
+            }
         }
         @if let Ok(text) = editable_text(desk, id) {
             details.card {
