@@ -5,6 +5,7 @@ import http.client
 import json
 import os
 import re
+import select
 import shlex
 import subprocess
 import time
@@ -23,6 +24,14 @@ MIB = 1 << 20
 MEMORY_CAP = 10**9
 # More than the cap, so that whatever reads all of it fails. On disk it is a hole.
 HUGE = 2048 * MIB
+
+LARGE_NOTES = [
+    ("short lines", "ab\n"),
+    ("short paragraphs", "`a`\n\n"),
+    ("list items", "- *an* item\n"),
+    ("links", "See [[seed-0]] and `this` line.\n"),
+]
+LONGEST_WAIT_FOR_A_REFUSAL = 2
 
 Case = Callable[[Soak, Path], None]
 
@@ -45,7 +54,7 @@ def run(soak: Soak) -> str:
         seconds[name] = time.perf_counter() - start
     expect(not failures, "".join(failures))
     slowest = max(seconds, key=seconds.__getitem__)
-    return f"{len(seconds)} inputs refused; the slowest, {slowest}, in {duration(seconds[slowest])}"
+    return f"{len(seconds)} inputs; the slowest, {slowest}, in {duration(seconds[slowest])}"
 
 
 def cases(is_short: bool) -> Iterator[tuple[str, Case]]:
@@ -80,13 +89,17 @@ def cases(is_short: bool) -> Iterator[tuple[str, Case]]:
     ]:
         yield name, partial(import_is_refused, file, text, size, cause)
 
-    # A debug build takes a minute to skip 2 GiB of a stream.
-    for name, megabytes in [("over 4 MiB", 4), ("far over", 64 if is_short else HUGE // MIB)]:
+    for name, megabytes in [("over 4 MiB", 4), ("of 2 GiB", HUGE // MIB)]:
         yield f"an MCP request {name}", partial(mcp_request_is_refused, megabytes)
         yield f"a `call` {name}", partial(call_is_refused, megabytes)
         yield f"an HTTP request {name}", partial(http_request_is_refused, megabytes)
+    yield "an MCP request without an end", endless_request_is_refused
     yield "a write that would pass 16 MiB", growth_is_refused
     yield "an open note over 16 MiB", open_note_is_refused
+
+    # A debug build takes minutes for these.
+    for name, line in [] if is_short else LARGE_NOTES:
+        yield f"writes to 15 MB of {name}", partial(large_note_is_written, line)
 
 
 def note_is_refused(text: str, size: int, cause: str, soak: Soak, root: Path) -> None:
@@ -133,10 +146,20 @@ def mcp_request_is_refused(megabytes: int, soak: Soak, root: Path) -> None:
         requests.write(b"}}\n")
         requests.flush()
         response = responses.readline().decode()
-        # The transport drops a line of over 16 MiB unread, and answers for itself.
-        refusal = "REQUEST_TOO_LARGE" if megabytes < 16 else "Invalid request"
-        expect(refusal in response, f"it answers {response!r}")
+        is_named = "REQUEST_TOO_LARGE" in response and "4 MiB" in response
+        expect(is_named and '"id":"large"' in response, f"it answers {response!r}")
         expect(agent.call("search", text="see")["_total"] > 0, "the next call fails")
+
+
+def endless_request_is_refused(soak: Soak, root: Path) -> None:
+    with Writer(soak, root) as agent:
+        requests, responses = agent.server.process.stdin, agent.server.process.stdout
+        assert requests and responses
+        requests.writelines([b"x" * MIB] * 17)
+        requests.flush()
+        answered, _, _ = select.select([responses], [], [], LONGEST_WAIT_FOR_A_REFUSAL)
+        expect(answered, f"no refusal after {LONGEST_WAIT_FOR_A_REFUSAL} s")
+        expect(b"16 MiB" in responses.readline(), "the refusal does not name the limit")
 
 
 def call_is_refused(megabytes: int, soak: Soak, root: Path) -> None:
@@ -180,6 +203,19 @@ def growth_is_refused(soak: Soak, root: Path) -> None:
         answer = agent.call("update", **as_read(root, note), append_sections=more)
     expect("code" in answer and "16 MiB" in str(answer), f"`update` answers {answer}")
     expect(note.read_text() == text, "the note has changed")
+
+
+def large_note_is_written(line: str, soak: Soak, root: Path) -> None:
+    note, text = root / "notes/large.md", line * (15 * 10**6 // len(line))
+    write(note, text, 0)
+    with Writer(soak, root) as agent:
+        edge = {"from": as_read(root, note)["id"], "type": "REFINES", "to": "seed-0"}
+        answer = agent.call("relate", **edge)
+        expect("code" not in answer, f"`relate` answers {answer}")
+        answer = agent.call("update", **as_read(root, note), metadata={"size": "large"})
+        expect("code" not in answer, f"`update` answers {answer}")
+    row = "\n## Relationships\n- **REFINES**: [[seed-0]]\n"
+    expect(note.read_text() == f"---\nsize: large\n---\n{text}{row}", "the note is not as asked")
 
 
 def open_note_is_refused(soak: Soak, root: Path) -> None:
