@@ -43,6 +43,8 @@ pub(super) struct Outline {
 
 impl Outline {
     pub fn of(text: &str) -> Outline {
+        // First, so that a large note is not held parsed twice.
+        let is_closed = is_closed(text);
         let document = crate::syntax::parse(text);
         let section = |it: Section| {
             (it.heading.text.to_string(), without_blank_lines(&text[it.body]).to_owned())
@@ -55,7 +57,7 @@ impl Outline {
                 .map(|it| text[it].to_owned())
                 .collect(),
             sections: document.sections(text).map(section).collect(),
-            is_closed: is_closed(text),
+            is_closed,
         }
     }
 

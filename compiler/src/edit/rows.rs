@@ -31,19 +31,16 @@ pub enum RowEdit<'a> {
 pub fn add_row(text: &str, row: &NewRow) -> Edited {
     let content = row_source(row)?;
     let document = parse(text);
-    let edited = match (
-        document.rows.last(),
-        document.sections(text).position(|it| is_relationships(&it.heading.text)),
-    ) {
-        (Some(last), _) => {
-            let edit = row_after(text, last, &content);
-            spliced(text, edit.span, &edit.text)
-        }
+    let after_last = document.rows.last().map(|last| row_after(text, last, &content));
+    let section = document.sections(text).position(|it| is_relationships(&it.heading.text));
+    let mut expected = rows(&document);
+    expected.push((row.name.into(), row.target.into()));
+    drop(document);
+    let edited = match (after_last, section) {
+        (Some(edit), _) => spliced(text, edit.span, &edit.text),
         (None, Some(index)) => append_to_section(text, index, &format!("- {content}"))?,
         (None, None) => add_section(text, RELATIONSHIPS_HEADING, &format!("- {content}"), None)?,
     };
-    let mut expected = rows(&document);
-    expected.push((row.name.into(), row.target.into()));
     verified(text, edited, expected)
 }
 
@@ -188,8 +185,8 @@ fn verified(text: &str, edited: String, expected: Vec<(String, String)>) -> Edit
         outline.sections.retain(|(heading, _)| !is_relationships(heading));
         outline
     };
-    let is_intended = rows(&parse(&edited)) == expected && rest(&edited) == rest(text);
-    if is_intended {
+    let has_rows = rows(&parse(&edited)) == expected;
+    if has_rows && rest(&edited) == rest(text) {
         Ok(edited)
     } else {
         Err(EditError::Escapes("would change more of the note than its own row"))

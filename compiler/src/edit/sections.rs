@@ -4,7 +4,7 @@
 
 use super::outline::{Outline, is_closed};
 use super::{EditError, Edited, spliced, without_blank_lines};
-use crate::syntax::{Section, parse};
+use crate::syntax::parse;
 use crate::text::{Span, TextEdit, line_ending, line_start, lines, with_line_ending};
 
 const ESCAPES: &str = "would change the note outside its own place: a heading of level 1 or 2 starts another section, so use `###`";
@@ -57,17 +57,18 @@ pub(super) fn patched(note: &str, body: &str, old: &str, new: &str) -> Edited {
 
 /// Adds a section before the one at index `before`, or at the end.
 pub fn add_section(text: &str, heading: &str, body: &str, before: Option<usize>) -> Edited {
-    let (ending, document) = (line_ending(text), parse(text));
+    let ending = line_ending(text);
     let body = with_line_ending(without_blank_lines(body), line_ending(text));
     let section = [format!("## {heading}"), body.clone()]
         .join(ending)
         .trim_end_matches(['\n', '\r'])
         .to_owned();
     let mut expected = Outline::of(text);
-    let next = before.and_then(|index| Some((index, document.sections(text).nth(index)?)));
+    let next =
+        before.and_then(|index| Some((index, parse(text).sections(text).nth(index)?.heading.span)));
     let (index, edited) = match next {
         Some((index, next)) => {
-            let at = Span::empty(line_start(text, next.heading.span.start()));
+            let at = Span::empty(line_start(text, next.start()));
             (index, spliced(text, at, &[&section, ending, ending].concat()))
         }
         None if !expected.is_closed => return Err(EditError::Escapes(NOTE_OPEN)),
@@ -86,8 +87,7 @@ pub fn add_section(text: &str, heading: &str, body: &str, before: Option<usize>)
 }
 
 fn edit_section(text: &str, index: usize, new_body: impl FnOnce(&str) -> Edited) -> Edited {
-    let document = parse(text);
-    let Section { body, .. } = document.sections(text).nth(index).ok_or(EditError::NoSuchPart)?;
+    let body = parse(text).sections(text).nth(index).ok_or(EditError::NoSuchPart)?.body;
     let old = without_blank_lines(&text[body]);
     let new = new_body(old)?;
     if with_line_ending(&new, "\n") == with_line_ending(old, "\n") {
