@@ -37,6 +37,7 @@ fn main() -> ExitCode {
     let cli = parse_arguments();
     start_logging(matches!(cli.command, Command::Serve(_)));
     let outcome = Context::new(cli.directory).and_then(|context| cli.command.run(&context));
+    wikic_engine::finish_writing();
     outcome.unwrap_or_else(|failure| failure.report())
 }
 

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
+use crate::disk;
+
 #[derive(Clone, Copy)]
 pub(crate) enum Owner<'a> {
     /// The file keeps its permissions. A symlink is followed, since people link their dotfiles.
@@ -25,13 +27,13 @@ pub(crate) fn replace_file(path: &Path, bytes: &[u8], owner: Owner<'_>) -> io::R
     };
     let mut file = staged.as_file();
     if target.is_some() {
-        file.set_permissions(path.metadata()?.permissions())?;
+        disk::set_permissions(file, path.metadata()?.permissions())?;
     }
     file.write_all(bytes)?;
-    file.sync_all()?;
+    disk::sync(file)?;
     staged.persist(path)?;
-    // The new name should outlast a power cut too. Windows cannot sync a folder.
-    let _ = File::open(folder).and_then(|folder| folder.sync_all());
+    // The new name should outlast a power cut too.
+    disk::sync_folder(folder);
     Ok(())
 }
 

@@ -15,6 +15,7 @@ mod lsp;
 mod mcp;
 mod new;
 mod playbook;
+mod recover;
 mod rename;
 mod review;
 mod schema;
@@ -46,6 +47,7 @@ pub enum Command {
     Index(index::Args),
     Review(review::Args),
     State(state::Args),
+    Recover(recover::Args),
     Lsp(lsp::Args),
     Mcp(mcp::Args),
     Call(call::Args),
@@ -73,6 +75,7 @@ impl Command {
             Command::Index(args) => index::run(context, args),
             Command::Review(args) => review::run(context, args),
             Command::State(args) => state::run(context, args),
+            Command::Recover(args) => recover::run(context, args),
             Command::Lsp(args) => lsp::run(context, args),
             Command::Mcp(args) => mcp::run(context, args),
             Command::Call(args) => call::run(context, args),

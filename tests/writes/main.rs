@@ -5,13 +5,20 @@ mod support;
 
 mod create;
 mod credentials;
+#[cfg(target_os = "linux")]
+mod disks;
 mod history;
 mod many_parts;
 mod odd_notes;
 mod properties;
+#[cfg(debug_assertions)]
+mod recovery;
 mod relate;
 mod rename;
 mod safety;
+#[cfg(target_os = "linux")]
+mod saves;
+mod stopping;
 mod update;
 
 use serde_json::{Value, json};

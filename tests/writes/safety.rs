@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
+use crate::stopping::start_again;
 use crate::support::{Run, Vault};
 use crate::{agent, fresh};
 
@@ -26,13 +27,6 @@ fn stopped_renames(variable: &'static str) -> impl Iterator<Item = (Vault, Run)>
         (vault, run)
     });
     stopped.take_while(|(_, run)| run.code != 0)
-}
-
-/// The number of changes that the next start finds.
-fn start_again(vault: &Vault) -> u64 {
-    let total = vault.run(&["call", "changes"]).json()["_total"].as_u64().unwrap();
-    assert!(!vault.path(".wikic/journal/plan.json").exists());
-    total
 }
 
 #[test]

@@ -202,7 +202,7 @@ fn create_file(root: &Path, path: &str, bytes: &[u8]) -> Result<(), InitError> {
     let create = || {
         target.parent().map(fs::create_dir_all).transpose()?;
         let mut file = OpenOptions::new().write(true).create_new(true).open(&target)?;
-        file.write_all(bytes).and_then(|()| file.sync_all()).inspect_err(|_| {
+        file.write_all(bytes).and_then(|()| crate::disk::sync(&file).map(drop)).inspect_err(|_| {
             let _ = fs::remove_file(&target);
         })
     };

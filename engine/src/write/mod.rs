@@ -37,6 +37,7 @@ use journal::{Failure, Transaction};
 
 pub use faults::merged;
 pub(crate) use faults::type_guidance;
+pub use journal::{FileState, InterruptedFile, Recovery, WayOut};
 pub(crate) use lock::{WriteLock, WriteQueue};
 pub(crate) use log::WriteLog;
 pub use plan::FileChange;
@@ -194,6 +195,10 @@ impl Engine {
                 Err(Failure::Edited(path)) => {
                     _ = self.workspace().write().refresh_paths([path.as_str()])
                 }
+                Err(Failure::Busy(path)) => {
+                    let is_shown = self.read(caller, |view| Ok(view.may_know_of_path(&path)))?;
+                    return Err(busy(if is_shown { Some(&path) } else { None }));
+                }
                 Err(Failure::Disk { path, error }) => return Err(write_failed(&path, &error)),
             }
         }
@@ -281,7 +286,7 @@ impl Engine {
             transaction.write(path, before.as_deref(), after.clone());
         }
         let paths = transaction.paths();
-        receipt.durable = transaction.commit(layout)?;
+        receipt.durable = transaction.commit(layout, || WriteLog::append(layout, &paths))?;
         receipt.change_id = (!plan.is_empty()).then(|| change.id.clone());
 
         if is_plain_addition && change.is_pending() {
@@ -289,11 +294,19 @@ impl Engine {
         }
 
         // The disk is read again, since a hand edit may have followed and its event been served.
-        WriteLog::append(layout, &paths);
         self.workspace().write().refresh_paths(paths.iter().map(String::as_str));
         records.retain(|path, _| !Layout::is_local(path));
         Ok(records)
     }
+}
+
+/// `None` is a file that the caller may not know of.
+fn busy(path: Option<&str>) -> Refusal {
+    let name = path.map_or_else(|| "a file of this write".into(), |path| format!("`{path}`"));
+    Refusal::new(Code::RateLimited, format!("another program is writing to {name}"))
+        .with_detail("path", path)
+        .with_detail("retry_after_ms", 1000)
+        .with_remedy("Try again once that program has closed the file.")
 }
 
 pub(crate) fn write_failed(path: &str, error: &std::io::Error) -> Refusal {

@@ -150,9 +150,7 @@ fn report(context: &Context, args: &Args, targets: &[Target]) -> Result<Report, 
         context.require_configured(workspace)?;
         note_skipped(workspace, selection);
         if workspace.has_unfinished_write() {
-            note(
-                "a write is under way or was interrupted; the next write or server start finishes it",
-            );
+            note("a write is under way or was interrupted; `wikic recover` settles it");
         }
         let mut part = with_progress_bar(|progress| workspace.check(selection, progress));
         baseline::apply(context, args, target, &mut part)?;

@@ -1,242 +1,167 @@
-//! Changing several files so that, whenever the process dies, all of it happens or none.
+//! Changing several files so that, whenever the process dies, all of it happens or none, and so that
+//! no other program's save is lost.
 //!
-//! New contents are staged and synced in `journal/` of local state. Then `plan.json` appears there, which is
-//! the commit. The steps are renames, each safe to repeat, and each keeps the file that it replaces.
-//! If one fails or finds its file edited, `plan.json` becomes `undo.json` and the steps go backwards.
-//! Whoever takes the lock next does the same with what it finds.
+//! The texts before and after are synced in the journal folder. Then `plan.json` appears there, which
+//! is the commit. Each step compares its file and changes it in place. If one fails or finds its file
+//! edited, `plan.json` becomes `undo.json` and the steps go backwards. Whoever takes the lock next and
+//! finds a plan looks at what the files hold by then, and decides what is safe.
 
+mod aside;
 mod files;
+mod new_file;
+mod open_file;
+mod recover;
+mod run;
 mod step;
+mod stored;
+mod survey;
+mod texts;
 
-use std::fs;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::time::Instant;
 
-use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 use wikic_compiler::paths;
 
-use crate::hash::file_hash;
+use crate::disk;
+use crate::interrupt::Uninterrupted;
 use crate::state::Layout;
-use crate::workspace::Workspace;
-use files::{checkpoint, sync_folder, write_synced};
-use step::{Site, Step};
+use run::{Care, Run};
+use step::{Step, Write};
+use stored::Journal;
 
+pub use recover::{InterruptedFile, Recovery, WayOut};
+pub(crate) use recover::{Stuck, recover};
+pub(crate) use stored::{has_plan, is_pending};
+pub use survey::FileState;
+
+/// The workspace path of the journal.
 pub(super) const FOLDER: &str = ".wikic/local/journal";
 pub(super) const FOLDER_OF_FORMAT_1: &str = ".wikic/journal";
-const FORMAT: u32 = 1;
-const PLAN: &str = "plan.json";
-const UNDO: &str = "undo.json";
 
 #[derive(Default)]
-pub(super) struct Transaction {
-    steps: Vec<Step>,
-    /// The new content for each step that has one.
-    contents: Vec<Option<Vec<u8>>>,
+pub(crate) struct Transaction {
+    moves: Vec<(String, String)>,
+    writes: Vec<Requested>,
+}
+
+struct Requested {
+    path: String,
+    before: Option<Vec<u8>>,
+    after: Option<Vec<u8>>,
+    /// The file whose attributes a new one takes.
+    like: Option<String>,
 }
 
 /// Nothing was changed.
-pub(super) enum Failure {
+#[derive(Debug)]
+pub(crate) enum Failure {
     /// The file at this path is not what the write was planned on.
     Edited(String),
+    /// Another program is writing to the file at this path, and has not ended in time.
+    Busy(String),
     Disk {
         path: String,
         error: io::Error,
     },
 }
 
-#[derive(Serialize, Deserialize)]
-struct Journal {
-    format: u32,
-    /// Those that the steps create, outermost first.
-    new_folders: Vec<String>,
-    steps: Vec<Step>,
-}
-
 impl Transaction {
     /// Renames come before writes, which name files by their new paths.
     pub fn rename(&mut self, from: &str, to: &str) {
-        self.steps.push(Step::Move { from: from.into(), to: to.into() });
-        self.contents.push(None);
+        self.moves.push((from.into(), to.into()));
     }
 
     /// `None` stands for no file.
     pub fn write(&mut self, path: &str, before: Option<&[u8]>, after: Option<Vec<u8>>) {
-        let (before, hash) = (before.map(file_hash), after.as_deref().map(file_hash));
-        self.steps.push(Step::Write { path: path.into(), before, after: hash });
-        self.contents.push(after);
+        let before = before.map(<[u8]>::to_vec);
+        self.writes.push(Requested { path: path.into(), before, after, like: None });
     }
 
     pub fn paths(&self) -> Vec<String> {
-        self.steps.iter().flat_map(Step::paths).map(Into::into).collect()
+        let moved = self.moves.iter().flat_map(|(from, to)| [from, to]);
+        moved.chain(self.writes.iter().map(|it| &it.path)).cloned().collect()
     }
 
-    /// Gives whether the result is known to be synced.
-    pub fn commit(self, layout: &Layout) -> Result<bool, Failure> {
-        let in_journal = |error| Failure::Disk { path: layout.shown(FOLDER), error };
-        let folder = layout.create_local_folder("journal").map_err(in_journal)?;
-        let journal = Journal {
-            format: FORMAT,
-            new_folders: new_folders(layout, &self.steps),
-            steps: self.steps,
-        };
-        let mut result = journal.stage(&folder, &self.contents);
-        if result.is_ok() {
-            result = journal.forward(layout, &folder, false);
-            if result.is_err() {
-                // If even this fails, the journal stays for the next writer.
-                journal.backward(layout, &folder).map_err(in_journal)?;
+    /// Gives whether the result is known to be synced. `announce` is called once files may have
+    /// changed, even if they were changed back, and before a signal can end the process.
+    pub fn commit(self, layout: &Layout, announce: impl FnOnce()) -> Result<bool, Failure> {
+        let journal = self.into_journal(layout)?;
+        let run = Run::new(layout, &journal);
+        // Most obstacles show here, while there is nothing to undo.
+        run.await_files(Instant::now() + open_file::PATIENCE)?;
+
+        let _uninterrupted = Uninterrupted::begin();
+        let is_staged_durably = journal.stage(layout).map_err(in_journal)?;
+        let result = run.forward().and_then(|()| run.sync());
+        // If even the undoing fails, the journal stays for the next writer.
+        let undone = if result.is_err() { run.backward(Care::Live) } else { Ok(()) };
+        let is_cleared = undone.is_ok() && run.conclude().is_ok();
+        announce();
+        undone?;
+        result.map(|()| is_staged_durably && is_cleared && run.is_durable())
+    }
+
+    fn into_journal(mut self, layout: &Layout) -> Result<Journal, Failure> {
+        let mut journal = Journal::new();
+        for (from, to) in std::mem::take(&mut self.moves) {
+            let source = files::reachable(layout, &from).map_err(at(&from))?;
+            if source.is_file() && files::needs_copy(layout, &from, &to) {
+                self.copy_and_remove(layout, from, to)?;
+            } else {
+                let inside = files::files_under(&source);
+                journal.steps.push(Step::Move { from, to, inside });
             }
         }
-        let is_synced = journal.sync(layout);
-        let _ = clear(&folder);
-        result.map(|()| is_synced)
-    }
-}
-
-impl Workspace {
-    /// Whether a write is under way or was cut off, so that the files may show half of it.
-    pub fn has_unfinished_write(&self) -> bool {
-        is_pending(self.layout())
-    }
-}
-
-pub(crate) fn is_pending(layout: &Layout) -> bool {
-    [FOLDER, FOLDER_OF_FORMAT_1].iter().any(|folder| has_plan(&layout.absolute(folder)))
-}
-
-pub(super) fn has_plan(folder: &Path) -> bool {
-    [PLAN, UNDO].iter().any(|name| folder.join(name).exists())
-}
-
-/// Finishes or undoes what a dead writer left, and gives the paths that this concerned.
-pub(super) fn recover(layout: &Layout) -> io::Result<Vec<String>> {
-    if !layout.absolute(FOLDER).exists() {
-        return Ok(Vec::new());
-    }
-    let folder = layout.create_local_folder("journal")?;
-    let Some(file) = [PLAN, UNDO].iter().map(|name| folder.join(name)).find(|it| it.is_file())
-    else {
-        return clear(&folder).map(|()| Vec::new());
-    };
-    let journal = Journal::read(&file)?;
-    // Undoing would throw away an edit of a file that the write has already changed.
-    let must_finish =
-        journal.sites(layout, &folder).any(|(step, site)| step.is_done_and_edited(&site));
-    let is_finished = file.ends_with(PLAN) && journal.forward(layout, &folder, must_finish).is_ok();
-    if !is_finished {
-        journal.backward(layout, &folder)?;
-    }
-    tracing::warn!("an interrupted write was {}", if is_finished { "finished" } else { "undone" });
-    journal.sync(layout);
-    clear(&folder)?;
-    Ok(journal.steps.iter().flat_map(Step::paths).map(Into::into).collect())
-}
-
-impl Journal {
-    fn read(file: &Path) -> io::Result<Journal> {
-        #[derive(Deserialize)]
-        struct Header {
-            format: u32,
+        // In this order, whatever git puts back lies before something that it leaves, so recovery
+        // can tell a write that was put back from one that was cut off.
+        self.writes.sort_by_key(|it| {
+            let is_local = Layout::is_local(&it.path);
+            (is_local, step::is_record(&it.path), it.after.is_none(), it.before.is_none())
+        });
+        for Requested { path, before, after, like } in self.writes {
+            let [before, after] = [before, after].map(|text| Some(journal.add_text(text?)));
+            journal.steps.push(Step::Write(Write { path, before, after, like }));
         }
-        let bytes = fs::read(file)?;
-        let damaged = |_| {
-            io::Error::other("it holds a damaged plan; check your files, then delete the folder")
-        };
-        if serde_json::from_slice::<Header>(&bytes).map_err(damaged)?.format > FORMAT {
-            return Err(io::Error::other(
-                "it holds a write that a newer wikic began; finish it with that",
-            ));
-        }
-        serde_json::from_slice(&bytes).map_err(damaged)
+        journal.new_folders = new_folders(layout, &journal.steps);
+        Ok(journal)
     }
 
-    fn stage(&self, folder: &Path, contents: &[Option<Vec<u8>>]) -> Result<(), Failure> {
-        let failed = |path: &str, error| Failure::Disk { path: path.into(), error };
-        contents.par_iter().enumerate().try_for_each(|(index, content)| {
-            let Some(content) = content else { return Ok(()) };
-            write_synced(&Site::staged(folder, index), content)
-                .map_err(|it| failed(self.steps[index].destination(), it))
-        })?;
-        let commit = || {
-            let draft = folder.join("draft.json");
-            write_synced(&draft, &serde_json::to_vec_pretty(self)?)?;
-            checkpoint()?;
-            fs::rename(draft, folder.join(PLAN))?;
-            sync_folder(folder)
-        };
-        commit().map_err(|error| failed(FOLDER, error))
-    }
-
-    fn forward(&self, layout: &Layout, folder: &Path, skips_edited: bool) -> Result<(), Failure> {
-        // A write comes after every rename, so one that is done vouches for them.
-        let are_moves_done =
-            self.sites(layout, folder).any(|(step, site)| step.is_done_write(&site));
-        for (step, site) in
-            self.sites(layout, folder).filter(|(step, _)| !(are_moves_done && step.is_move()))
-        {
-            match checkpoint().and_then(|()| step.run(&site)) {
-                Ok(true) => {}
-                Ok(false) if skips_edited => {
-                    tracing::warn!(path = step.destination(), "left as it was edited")
-                }
-                Ok(false) => return Err(Failure::Edited(step.destination().into())),
-                Err(error) => return Err(Failure::Disk { path: step.destination().into(), error }),
+    fn copy_and_remove(
+        &mut self,
+        layout: &Layout,
+        from: String,
+        to: String,
+    ) -> Result<(), Failure> {
+        let edit = self.writes.iter().position(|it| it.path == to);
+        let (before, after) = match edit.map(|index| self.writes.swap_remove(index)) {
+            Some(edit) => (edit.before, edit.after),
+            None => {
+                let bytes = std::fs::read(layout.absolute(&from)).map_err(at(&from))?;
+                (Some(bytes.clone()), Some(bytes))
             }
-        }
-        checkpoint().map_err(|error| Failure::Disk { path: layout.shown(FOLDER), error })
-    }
-
-    fn backward(&self, layout: &Layout, folder: &Path) -> io::Result<()> {
-        if folder.join(PLAN).exists() {
-            fs::rename(folder.join(PLAN), folder.join(UNDO))?;
-            sync_folder(folder)?;
-        }
-        self.sites(layout, folder).rev().try_for_each(|(step, site)| step.undo(&site))?;
-        for new in self.new_folders.iter().rev().filter_map(|it| files::reachable(layout, it).ok())
-        {
-            let _ = fs::remove_dir(new);
-        }
-        self.sync(layout);
-        fs::remove_file(folder.join(UNDO))
-    }
-
-    fn sync(&self, layout: &Layout) -> bool {
-        let touched = self
-            .steps
-            .iter()
-            .flat_map(Step::paths)
-            .chain(self.new_folders.iter().map(String::as_str));
-        let folders: std::collections::BTreeSet<PathBuf> =
-            touched.map(|it| layout.absolute(paths::folder_of(it))).collect();
-        folders.par_iter().filter(|folder| folder.exists() && sync_folder(folder).is_err()).count()
-            == 0
-    }
-
-    fn sites<'a>(
-        &'a self,
-        layout: &'a Layout,
-        folder: &'a Path,
-    ) -> impl DoubleEndedIterator<Item = (&'a Step, Site<'a>)> {
-        self.steps
-            .iter()
-            .enumerate()
-            .map(move |(index, step)| (step, Site::new(layout, folder, index)))
+        };
+        // A file that enters or leaves local state takes the mode and group of its new place.
+        let is_alike = Layout::is_local(&from) == Layout::is_local(&to);
+        let like = if is_alike { Some(from.clone()) } else { None };
+        self.writes.push(Requested { path: to, before: None, after, like });
+        self.writes.push(Requested { path: from, before, after: None, like: None });
+        Ok(())
     }
 }
 
 fn new_folders(layout: &Layout, steps: &[Step]) -> Vec<String> {
     let mut folders = indexmap::IndexSet::new();
-    for path in steps.iter().map(Step::destination) {
-        folders.extend(path.match_indices('/').map(|(slash, _)| &path[..slash]));
+    for folder in steps.iter().map(|step| paths::folder_of(step.destination())) {
+        folders.extend(folder.match_indices('/').map(|(slash, _)| &folder[..slash]));
+        folders.insert(folder);
     }
-    folders.into_iter().filter(|folder| !layout.absolute(folder).exists()).map(Into::into).collect()
+    folders.into_iter().filter(|it| !disk::exists(&layout.absolute(it))).map(Into::into).collect()
 }
 
-/// The plan goes first: without it, whatever else is there means nothing.
-fn clear(folder: &Path) -> io::Result<()> {
-    if folder.join(PLAN).exists() {
-        fs::remove_file(folder.join(PLAN))?;
-    }
-    fs::read_dir(folder)?.try_for_each(|entry| fs::remove_file(entry?.path()))
+fn at(path: &str) -> impl Fn(io::Error) -> Failure {
+    move |error| Failure::Disk { path: path.into(), error }
+}
+
+fn in_journal(error: io::Error) -> Failure {
+    at(FOLDER)(error)
 }

@@ -1,0 +1,133 @@
+//! Disks that can do less than a local one, and workspaces that span two.
+
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use serde_json::json;
+
+use crate::fresh;
+use crate::stopping::has_plan;
+use crate::support::mcp::McpClient;
+use crate::support::{Run, Vault, WIKIC};
+
+/// Has the command run as if the disk lacked these, which `odd_disk.c` lists.
+pub fn without<'a>(missing: &str, command: &'a mut Command) -> &'a mut Command {
+    static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
+        let library = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("odd_disk.so");
+        let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/writes/odd_disk.c");
+        let built =
+            Run::of(Command::new("cc").args(["-shared", "-fPIC", source, "-o"]).arg(&library));
+        assert_eq!(built.code, 0, "{built:?}");
+        library
+    });
+    command.env("LD_PRELOAD", &*LIBRARY).env("ODD_DISK", missing)
+}
+
+#[test]
+fn every_write_goes_through_where_the_disk_cannot_sync_or_link() {
+    let all = "sync link flags chmod tmpfile lease";
+    for (missing, is_durable) in [("", true), ("sync", false), ("link", false), (all, false)] {
+        let vault = Vault::new("//- a.md\n[[b]]\n//- b.md\n# B\n");
+        let mut agent = McpClient::connect(without(missing, &mut vault.command(&["mcp"])));
+        let created = agent.call("create", json!({"title": "C", "content": "New."}));
+        let arguments = fresh(&mut agent, "vault--b", json!({"new_title": "Bee"}));
+        let renamed = agent.call("rename", arguments);
+        assert_eq!([&created["durable"], &renamed["durable"]], [is_durable; 2], "{missing}");
+        assert_eq!(vault.read("a.md"), "[[bee]]");
+
+        vault.write(".mcp.json", "{}");
+        let commands: [&[&str]; 4] = [
+            &["review", "revert", created["change_id"].as_str().unwrap()],
+            &["token", "create", "helper"],
+            &["init", "--agent", "claude"],
+            &["check", "--baseline", "known.json", "--update-baseline"],
+        ];
+        for command in commands {
+            let run = Run::of(without(missing, &mut vault.command(command)));
+            assert_eq!(run.code, 0, "{missing}: {run:?}");
+        }
+        assert!(!vault.path("c.md").exists() && !has_plan(&vault));
+        assert!(vault.user_files().keys().all(|path| !path.contains(".wikic-")));
+    }
+}
+
+#[test]
+fn a_new_note_takes_the_group_and_mode_of_its_folder_and_records_are_closed() {
+    let vault = Vault::new("//- team/a.md\n//- plain.md");
+    // Root may choose any group, and anyone else one of their own.
+    let groups = Run::of(Command::new("id").arg("-G")).stdout;
+    let last = groups.split_whitespace().last().unwrap().parse().unwrap();
+    let group = if vault.root.metadata().unwrap().uid() == 0 { 4242 } else { last };
+    std::os::unix::fs::chown(vault.path("team"), None, Some(group)).unwrap();
+    std::fs::set_permissions(vault.path("team"), PermissionsExt::from_mode(0o2775)).unwrap();
+    let usual = vault.path("plain.md").metadata().unwrap().mode();
+
+    for (missing, title) in [("", "b"), ("tmpfile", "c")] {
+        let mut agent = McpClient::connect(without(missing, &mut vault.command(&["mcp"])));
+        for folder in ["team", "team/new"] {
+            let title = format!("{title}{}", folder.len());
+            agent.call("create", json!({"title": title, "scope": format!("vault/{folder}")}));
+            let made = vault.path(&format!("{folder}/{title}.md")).metadata().unwrap();
+            assert_eq!((made.gid(), made.mode()), (group, usual));
+        }
+    }
+    let mut records = vault.files();
+    records.retain(|path, _| path.starts_with(".wikic/local/") && path.ends_with(".json"));
+    assert!(records.len() >= 4);
+    for path in records.keys() {
+        assert_eq!(vault.path(path).metadata().unwrap().mode() & 0o777, 0o600, "{path}");
+    }
+}
+
+#[test]
+fn a_note_keeps_its_inode_and_a_second_name_keeps_the_old_text() {
+    let vault = Vault::new("//- a.md\n[[old]]\n//- b.md\n[[old]]\n//- old.md");
+    std::fs::set_permissions(vault.path("b.md"), PermissionsExt::from_mode(0o640)).unwrap();
+    std::fs::hard_link(vault.path("b.md"), vault.path("../backup")).unwrap();
+    let identity =
+        || vault.path("a.md").metadata().map(|it| (it.ino(), it.created().ok())).unwrap();
+    let before = identity();
+    assert_eq!(vault.run(&["rename", "old.md", "new.md"]).code, 0);
+    assert_eq!(
+        ["a.md", "b.md", "../backup"].map(|it| vault.read(it)),
+        ["[[new]]", "[[new]]", "[[old]]"]
+    );
+    assert_eq!(
+        (identity(), vault.path("b.md").metadata().unwrap().mode() & 0o777),
+        (before, 0o640)
+    );
+}
+
+/// `far/` is a mount of its own. Each round dies at a later point, and the last one not at all.
+#[test]
+fn a_move_to_another_mount_is_whole_or_absent() {
+    const SCRIPT: &str = r#"
+        mount --bind ../elsewhere far || exit 77
+        chmod 640 far/old.md
+        WIKIC_TEST_DIE_AT=$1 "$0" rename far/old.md new.md; code=$?
+        "$0" recover && "$0" check && exit $code"#;
+    for point in 0.. {
+        let vault = Vault::new(
+            "//- a.md\n[o](far/old.md)\n//- far/.keep\n//- ../elsewhere/old.md\n[a](../a.md)",
+        );
+        let mut inside = Command::new("unshare");
+        inside.args(["--map-root-user", "--mount", "sh", "-c", SCRIPT, WIKIC, &point.to_string()]);
+        let run = Run::of(inside.current_dir(&vault.root));
+        if run.code == 77 || run.stderr.starts_with("unshare:") {
+            return eprintln!("skipped: this system does not let a user mount a folder");
+        }
+        assert!([0, 137].contains(&run.code), "{run:?}");
+        let left = std::fs::read_dir(vault.path("../elsewhere")).unwrap().count();
+        if vault.path("new.md").exists() {
+            assert_eq!((left, vault.read("new.md")), (0, "[a](a.md)".into()));
+            assert_eq!(vault.path("new.md").metadata().unwrap().mode() & 0o777, 0o640);
+        } else {
+            assert_eq!((left, vault.read("../elsewhere/old.md")), (1, "[a](../a.md)".into()));
+        }
+        if run.code == 0 {
+            return assert!(left == 0 && (point > 3 || !cfg!(debug_assertions)));
+        }
+    }
+}
