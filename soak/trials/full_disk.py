@@ -9,7 +9,7 @@ from pathlib import Path
 
 from setting import Soak, expect
 from twins import Twins, twins
-from workload import KINDS
+from workload import KINDS, local_state
 
 BLOCK = 4096
 # Set for the copy of this program that runs with the small file system mounted there.
@@ -65,12 +65,13 @@ def other_files_stay_whole(soak: Soak, root: Path, ballast: Path) -> None:
     """These commands rewrite a file that is no note, outside the journal."""
     ballast.unlink()
     (root / ".mcp.json").write_text('{"mcpServers": {}}' + " " * (BLOCK - 30))
+    tokens = str(local_state(root) / "tokens")
     commands = {
-        ".wikic/tokens": ["token", "create", "helper"],
+        tokens: ["token", "create", "helper"],
         "baseline.json": ["check", "--baseline", "baseline.json", "--update-baseline"],
         ".mcp.json": ["init", "--agent", "claude"],
     }
-    for path in (".wikic/tokens", "baseline.json"):
+    for path in (tokens, "baseline.json"):
         expect(soak.command(root, *commands[path]).returncode == 0, f"cannot make {path}")
     (root / "notes/broken.md").write_text("".join(f"[[gone-{it}]]\n" for it in range(200)))
     fill(ballast)

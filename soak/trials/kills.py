@@ -9,8 +9,10 @@ from pathlib import Path
 from harness import BenchError
 from setting import PATIENCE_SECONDS, Soak, expect
 from twins import Rehearsed, Twins, twins
-from workload import KINDS
+from workload import KINDS, local_state
 from writer import Writer
+
+PAGE = 4096
 
 
 def run(soak: Soak) -> str:
@@ -27,7 +29,8 @@ def run(soak: Soak) -> str:
         writes = len(pair.victim.state().changes)
     moments = ", ".join(f"{count} {moment}" for moment, count in sorted(outcomes.items()))
     more = f"{tally['recoveries']} more in the middle of a recovery"
-    return f"{outcomes.total()} kills among {writes} writes: {moments}; {more}"
+    repaired = f"{tally['cut off']} cut off within a file and repaired"
+    return f"{outcomes.total()} kills among {writes} writes: {moments}; {more}; {repaired}"
 
 
 def kill_and_recover(soak: Soak, pair: Twins, step: Rehearsed, tally: Counter[str]) -> str:
@@ -38,7 +41,7 @@ def kill_and_recover(soak: Soak, pair: Twins, step: Rehearsed, tally: Counter[st
     delay = pair.chance.uniform(0, 0.001 if is_aimed else 1.2 * step.seconds)
     is_acknowledged = send_and_kill(victim, step, delay, is_aimed)
     was_committing = has_plan(victim.root)
-    expect_no_torn_file(victim, step)
+    tally["cut off"] += count_cut_off_files(victim, step)
 
     if was_committing and pair.chance.random() < 0.5:
         tally["recoveries"] += kill_recoveries(soak, pair, step)
@@ -66,7 +69,7 @@ def kill_recoveries(soak: Soak, pair: Twins, step: Rehearsed) -> int:
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as recovering:
             time.sleep(delay)
             recovering.kill()
-        expect_no_torn_file(victim, step)
+        count_cut_off_files(victim, step)
         half_way += has_plan(victim.root) and victim.state() != before
         delay *= 1.15
     return half_way
@@ -97,13 +100,34 @@ def send_and_kill(victim: Writer, step: Rehearsed, delay: float, is_aimed: bool)
 
 
 def has_plan(root: Path) -> bool:
-    return (root / ".wikic/journal/plan.json").exists()
+    return any((local_state(root) / "journal" / it).exists() for it in ("plan.json", "undo.json"))
 
 
-def expect_no_torn_file(victim: Writer, step: Rehearsed) -> None:
-    """Before any recovery, each file is whole. One that was being renamed may have either name."""
+def count_cut_off_files(victim: Writer, step: Rehearsed) -> int:
+    """Before any recovery, each file is whole, but for one that was being written.
+
+    One that was being renamed may have either name.
+    """
     old, new, found = step.before.files, step.after.files, victim.state().files
     gone = [text for path, text in old.items() if path not in new]
+    cut_off = 0
     for path in old.keys() | found.keys():
-        whole = [old.get(path), new.get(path), *([] if path in old else gone)]
-        expect(found.get(path) in whole, f"a kill during {step.write.kind} tore {path}")
+        earlier = [old[path]] if path in old else gone
+        if found.get(path) in [old.get(path), new.get(path), *earlier]:
+            continue
+        cut_off += 1
+        is_expected = path in found and path in new and cut_off == 1 and has_plan(victim.root)
+        expect(
+            is_expected and any(is_cut_off(found[path], it, new[path]) for it in earlier),
+            f"a kill during {step.write.kind} tore {path}",
+        )
+    return cut_off
+
+
+def is_cut_off(found: bytes, old: bytes, new: bytes) -> bool:
+    """Whether it is the new text with blank lines after it, or its first pages over the old."""
+    padded = new.ljust(len(old), b"\n")
+    ends = range(0, len(padded) + PAGE, PAGE)
+    return found == old.ljust(len(new), b"\n") or any(
+        found == padded[:it] + old[it:] for it in ends
+    )

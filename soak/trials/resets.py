@@ -6,9 +6,9 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from git import git
 from mcp_server import McpServer
 from setting import PATIENCE_SECONDS, Soak, expect
-from trials.branches import git
 from trials.kills import has_plan
 from writer import Writer
 
@@ -51,7 +51,9 @@ def run(soak: Soak) -> str:
             expect(notes(root) == before, f"after a {way}, the write is half undone")
         is_renamed = not (root / "hub.md").exists()
         expect(is_recorded == is_renamed, f"after a {way}, the records do not match the notes")
-        outcomes["finished" if is_renamed else "dropped" if notes(root) == put_back else "undone"] += 1
+        outcomes[
+            "finished" if is_renamed else "dropped" if notes(root) == put_back else "undone"
+        ] += 1
     counts = ", ".join(f"{count} {outcome}" for outcome, count in sorted(outcomes.items()))
     return f"{outcomes.total()} renames with {REFERRERS} referrers killed and put back: {counts}"
 

@@ -1,6 +1,5 @@
 """A person saves a note in each way that programs do, while an agent keeps writing to it."""
 
-import os
 import random
 import threading
 import time
@@ -64,6 +63,7 @@ class BusyAgent:
     def __init__(self, writer: Writer) -> None:
         self.writer, self.note = writer, writer.root / "note.md"
         self.writes, self.is_over = 0, False
+        self.seconds_per_write = 0.0
         self.faults: list[object] = []
 
     @classmethod
@@ -84,7 +84,7 @@ class BusyAgent:
                 thread.join()
         expect(not agent.faults, f"{name}: the agent was answered {agent.faults[:1]}")
         expect(agent.writes > 0, f"{name}: the agent never got to write")
-        strays = set(os.listdir(root)) - {"note.md", "other.md", ".wikic"}
+        strays = {it.name for it in root.iterdir()} - {"note.md", "other.md", ".wikic"}
         expect(not strays, f"{name}: {strays} are left among the notes")
 
     def work(self) -> None:
@@ -92,7 +92,9 @@ class BusyAgent:
         remove = False
         try:
             while not self.is_over:
+                start = time.monotonic()
                 answer = self.writer.call("relate", **edge, remove=remove)
+                self.seconds_per_write = time.monotonic() - start
                 if answer.get("code") not in (None, "RATE_LIMITED", "ENTITY_NOT_FOUND"):
                     self.faults.append(answer)
                 self.writes += answer.get("change_id") is not None
@@ -100,12 +102,13 @@ class BusyAgent:
         except Exception as error:
             self.faults.append(error)
 
-    def await_write(self) -> None:
-        """So that the saves never keep it out for good."""
+    def await_write(self, chance: random.Random) -> None:
+        """Returns at a random moment of the write after the next one that is acknowledged."""
         writes, deadline = self.writes, time.monotonic() + PATIENCE_SECONDS
         while self.writes == writes and not self.faults:
             expect(time.monotonic() < deadline, "the agent no longer writes")
             time.sleep(0.001)
+        time.sleep(chance.uniform(0, min(self.seconds_per_write, 0.05)))
 
 
 def replace_often(soak: Soak, agent: BusyAgent, name: str, save: Save, count: int) -> None:
@@ -114,8 +117,7 @@ def replace_often(soak: Soak, agent: BusyAgent, name: str, save: Save, count: in
         text = f"Save {number}{' and so on' * chance.randrange(600)}."
         save(agent.note, f"{text}\n".encode(), chance)
         # The write that was under way during the save has ended by then.
-        agent.await_write()
-        time.sleep(chance.uniform(0, 0.01))
+        agent.await_write(chance)
         found = own_lines(agent.note)
         expect(found == [text], f"{name}: save {number} became {[it[:40] for it in found]}")
 
@@ -128,8 +130,7 @@ def append_often(soak: Soak, agent: BusyAgent, name: str, lines_at_once: int, co
                 lines.append(f"Line {len(lines)}.")
                 log.write(f"\n{lines[-1]}\n".encode())
                 time.sleep(chance.uniform(0, 0.002))
-        agent.await_write()
-        time.sleep(chance.uniform(0, 0.01))
+        agent.await_write(chance)
     found = own_lines(agent.note)
     expect(found == lines, f"{name}: {sorted(set(lines) ^ set(found))[:5]} differ")
 
