@@ -7,10 +7,10 @@ use std::sync::LazyLock;
 
 use serde_json::json;
 
-use crate::fresh;
-use crate::stopping::has_plan;
+use crate::stopping::{each_death, has_plan, start_again};
 use crate::support::mcp::McpClient;
 use crate::support::{Run, Vault, WIKIC};
+use crate::{agent, fresh};
 
 /// Has the command run as if the disk lacked these, which `odd_disk.c` lists.
 pub fn without<'a>(missing: &str, command: &'a mut Command) -> &'a mut Command {
@@ -129,5 +129,29 @@ fn a_move_to_another_mount_is_whole_or_absent() {
         if run.code == 0 {
             return assert!(left == 0 && (point > 3 || !cfg!(debug_assertions)));
         }
+    }
+}
+
+/// Local state is in git's directory, which lies on another file system where there is one to be had.
+#[test]
+fn a_note_that_leaves_private_storage_is_in_one_place_with_that_places_mode() {
+    const PRIVATE: &str = ".wikic/private/local/vault/doubts.md";
+    let elsewhere = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
+    let make = || {
+        let vault = Vault::new("//- plain.md");
+        let git_folder = tempfile::tempdir_in(&elsewhere).unwrap().keep();
+        vault.git(&format!("init -q --separate-git-dir {}", git_folder.display()));
+        agent(&vault).call("create", json!({"title": "Doubts", "visibility": "private"}));
+        vault
+    };
+    let promote = ["review", "promote", "vault--~local/doubts"];
+    let whole = make();
+    assert_eq!(whole.run(&promote).code, 0);
+    assert!(!whole.path(PRIVATE).exists());
+    for vault in each_death(make, &promote).chain([whole]) {
+        let is_promoted = start_again(&vault) == 2;
+        let mode = |path| vault.path(path).metadata().ok().map(|it| it.mode() & 0o777);
+        let expected = if is_promoted { [None, mode("plain.md")] } else { [Some(0o600), None] };
+        assert_eq!([mode(PRIVATE), mode("doubts.md")], expected);
     }
 }

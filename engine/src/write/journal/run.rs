@@ -166,7 +166,19 @@ impl<'a> Run<'a> {
     /// Ends the write, whichever way it went.
     pub fn conclude(&self) -> Result<(), Failure> {
         self.delete_asides()?;
+        self.touch_folders_of_edited_records();
         stored::clear(self.layout).map_err(in_journal)
+    }
+
+    /// Readers go by a folder's time stamp, which an edit in place does not move on.
+    fn touch_folders_of_edited_records(&self) {
+        let edits = self.writes().filter(|(_, it)| it.before.is_some() && it.after.is_some());
+        let records = edits.filter(|(_, it)| is_record(&it.path));
+        let places = records.filter_map(|(_, it)| self.place(&it.path).ok());
+        for draft in BTreeSet::from_iter(places.map(|it| draft_of(&it))) {
+            let _ = File::create_new(&draft);
+            let _ = fs::remove_file(draft);
+        }
     }
 
     /// Removes the new files that a dead process had not named yet.
