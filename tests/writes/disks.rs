@@ -155,3 +155,14 @@ fn a_note_that_leaves_private_storage_is_in_one_place_with_that_places_mode() {
         assert_eq!([mode(PRIVATE), mode("doubts.md")], expected);
     }
 }
+
+/// A running server lists the inbox again only when the folder's time stamp has moved.
+#[test]
+fn editing_a_record_moves_the_stamp_of_its_folder() {
+    let vault = Vault::new("//- a.md\nmine");
+    let change = crate::update(&vault, "vault--a", json!({"content": "new"}));
+    let inbox = std::fs::File::open(vault.path(".wikic/inbox")).unwrap();
+    inbox.set_modified(std::time::UNIX_EPOCH).unwrap();
+    assert_eq!(vault.run(&["review", "defer", change["change_id"].as_str().unwrap()]).code, 0);
+    assert!(inbox.metadata().unwrap().mtime() > 0);
+}
