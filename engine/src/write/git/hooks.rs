@@ -67,7 +67,7 @@ impl<'a> Hooks<'a> {
             return Ok(None);
         }
         // Git's shell runs it, which also knows what to do with a script on Windows.
-        command.args(["-c", "alias.run-hook=!exec", "run-hook"]).arg(program);
+        command.args(["-c", r#"alias.run-hook=!f() { "$@"; }; f"#, "run-hook"]).arg(program);
         Ok(Some(command))
     }
 }

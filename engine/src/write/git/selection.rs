@@ -108,6 +108,11 @@ impl Edit {
         self.paths().next().unwrap_or_default()
     }
 
+    fn moves_a_subject_of(&self, tree: &Entries) -> bool {
+        let (Some(from), Some(to)) = (self.source(), &self.to) else { return false };
+        self.role == Role::Subject && from != to && tree.contains_key(from)
+    }
+
     /// The bytes of another version of the file with this edit made in them.
     fn replayed(&self, base: &[u8]) -> Option<Vec<u8>> {
         if self.before == self.after {
@@ -140,10 +145,17 @@ impl Selection {
 
         let mut selection = Selection { head, ..Selection::default() };
         let mut candidates = Vec::new();
-        for edit in edits {
+        for &edit in &edits {
             match state.judge(edit) {
                 Verdict::Take(candidate) => candidates.push(candidate),
                 Verdict::Pass => {}
+                // In the commit the file would stay, and the links to it would not.
+                Verdict::LeaveOut(cause) if edit.moves_a_subject_of(&tree) => {
+                    selection.left_out.clear();
+                    let notes = edits.iter().filter(|it| !matches!(state.judge(it), Verdict::Pass));
+                    notes.for_each(|it| selection.leave_out(it, cause));
+                    return Ok(selection);
+                }
                 Verdict::LeaveOut(cause) => selection.leave_out(edit, cause),
             }
         }
