@@ -29,9 +29,15 @@ use crate::failure::Outcome;
 
 pub use context::Context;
 
+const POLLING_HELP: &str = "Environment:
+  WIKIC_POLL=1  Poll for other programs' edits, where they go unnoticed (NFS, SMB, WSL)
+  WIKIC_POLL=0  Rely on the system's events, even on a network disk";
+
 #[derive(clap::Subcommand)]
+#[command(after_help = POLLING_HELP)]
 pub enum Command {
     Init(init::Args),
+    #[command(after_help = POLLING_HELP)]
     Check(check::Args),
     Explain(explain::Args),
     Schema(schema::Args),
@@ -48,9 +54,12 @@ pub enum Command {
     Review(review::Args),
     State(state::Args),
     Recover(recover::Args),
+    #[command(after_help = POLLING_HELP)]
     Lsp(lsp::Args),
+    #[command(after_help = POLLING_HELP)]
     Mcp(mcp::Args),
     Call(call::Args),
+    #[command(after_help = POLLING_HELP)]
     Serve(serve::Args),
     Token(token::Args),
     Generate(generate::Args),

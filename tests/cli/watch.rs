@@ -64,3 +64,10 @@ fn it_says_that_its_folder_is_gone_and_follows_the_next_one() {
     vault.write("moss.md", "");
     watching.wait_for("2 files with 1 link: no findings");
 }
+
+#[test]
+fn the_help_of_each_watching_command_names_the_switch_for_polling() {
+    for command in ["check", "lsp", "mcp", "serve"] {
+        assert!(Vault::new("").run(&[command, "--help"]).stdout.contains("WIKIC_POLL=1"));
+    }
+}
