@@ -69,7 +69,7 @@ fn an_edit_of_the_config_holds_from_the_next_request() {
     let helper = server.client(&vault.token("helper"));
     let outcome = |config: &str| {
         vault.write("wikic.toml", config);
-        helper.post("entity", json!({"id": "glazing"})).outcome()
+        helper.post("entity", json!({"id": "wiki--guides/glazing"})).outcome()
     };
     assert_eq!(outcome(CONFIG), "200");
     assert_eq!(outcome(&CONFIG.replace("wiki/guides", "wiki/other")), "404 ENTITY_NOT_FOUND");
