@@ -7,6 +7,7 @@ mod clones;
 mod keeping;
 mod leaks;
 mod migration;
+mod purge;
 mod size;
 
 use serde_json::{Value, json};

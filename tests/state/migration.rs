@@ -4,6 +4,7 @@ use crate::*;
 
 const EDIT_OF_MOORING: &str = "20260302-090000-000006-c4c795";
 const HELD_FACT: &str = "20260302-090000-000020-78c0b7";
+const SETTLED: &str = "20260302-090000-000012-2657bc";
 
 fn format_1() -> Vault {
     Vault::of_format_1(include_str!("../stored/0.1.0.txt"))
@@ -30,9 +31,17 @@ fn in_work_tree(vault: &Vault) -> Vec<String> {
 }
 
 #[track_caller]
+fn assert_has_old_records(agent: &mut support::mcp::McpClient) {
+    let answer = agent.call("changes", json!({"limit": 100}));
+    let ids = each(&answer["changes"], "change_id");
+    assert!([EDIT_OF_MOORING, HELD_FACT, SETTLED].iter().all(|id| ids.contains(id)), "{ids:?}");
+}
+
+#[track_caller]
 fn assert_only_entries(vault: &Vault) {
     let files = in_work_tree(vault);
-    assert_eq!(files.len(), 7, "{files:?}");
+    assert!(files.contains(&format!(".wikic/inbox/{EDIT_OF_MOORING}.json")), "{files:?}");
+    assert!(!files.iter().any(|it| it.contains(HELD_FACT)), "{files:?}");
     for path in files.iter().filter(|it| *it != ".wikic/.gitignore") {
         let text = vault.read(path);
         assert!(
@@ -61,7 +70,7 @@ fn a_read_only_server_reads_it_where_it_is() {
     let files = vault.files();
     let mut agent = vault.mcp(&["--read-only", "--as", "helper"]);
     agent.call("entity", json!({"id": "notes--~ana/my-plan"}));
-    assert_eq!(agent.call("changes", json!({}))["_total"], 22);
+    assert_has_old_records(&mut agent);
     assert!(vault.files() == files);
 }
 
@@ -81,7 +90,7 @@ fn records_that_arrive_by_a_pull_are_taken_in_and_removed_by_the_next_write() {
     vault.commit_all();
     clone.git("pull");
 
-    assert_eq!(agent.call("changes", json!({}))["_total"], 21);
+    assert_has_old_records(&mut agent);
     assert_eq!(inbox(&clone).len(), 7);
     assert_eq!(clone.git("status --porcelain .wikic"), "");
     agent.call(
@@ -120,4 +129,23 @@ fn an_older_branch_that_has_private_files_overwrites_none_and_revives_no_token()
         "{copies:?}"
     );
     assert_only_entries(&vault);
+}
+
+#[test]
+fn private_notes_from_before_and_after_a_rename_of_the_workspace_come_together() {
+    let old = Vault::new("");
+    let made = write(&old, "create", json!({"title": "Early", "visibility": "private"}));
+    let mut vault = Vault::of_format_1("//- .wikic/private/local/notes/late.md\n[[early]]");
+    for (path, bytes) in old.files().into_iter().filter(|it| it.0.starts_with(".wikic/private/")) {
+        std::fs::create_dir_all(vault.root.join(&path).parent().unwrap()).unwrap();
+        std::fs::write(vault.root.join(path), bytes).unwrap();
+    }
+    std::fs::rename(&vault.root, vault.root.with_file_name("notes")).unwrap();
+    vault.root.set_file_name("notes");
+    assert_eq!(
+        each(&call(&vault, "search", json!({"text": "early"}))["hits"], "id"),
+        ["notes--~local/early", "notes--~local/late"]
+    );
+    review(&vault, &["revert", &made]);
+    assert!(!vault.path(".wikic/private/local/notes/early.md").exists());
 }

@@ -25,9 +25,11 @@ pub(super) fn split(path: &str) -> Option<(&str, &str)> {
 
 impl Config {
     /// A mem with no name of its own is named after the workspace's folder, and so is renamed with
-    /// it. The only mem therefore keeps the private folders that are `stored`, whatever their name.
+    /// it. A mem that is the whole workspace therefore keeps the private folders that are `stored`,
+    /// whatever their name.
     pub fn adopt_private_folder(&mut self, stored: &[String]) {
         if let ([mem], [first, ..]) = (&mut self.mems[..], stored)
+            && mem.path.is_empty()
             && !stored.contains(&mem.name)
         {
             mem.private_name.clone_from(first);

@@ -44,6 +44,38 @@ pub(crate) fn migrate(
     Ok(())
 }
 
+/// Respells the paths in one person's private records for a folder that is about to be renamed.
+pub(crate) fn follow_private_folder(
+    layout: &Layout,
+    owner: &str,
+    old: &str,
+    new: &str,
+) -> io::Result<()> {
+    let home = Home::Private(owner.into());
+    for folder in home.months(layout).chain([home.inbox()]) {
+        let staging_folder = &layout.absolute(&folder);
+        for path in records_in(staging_folder).map(|name| paths::join(&folder, &name)) {
+            let Ok(Some((mut change, _))) = read(layout, &path) else { continue };
+            let source = change.data.get_mut("source").and_then(|it| match it {
+                serde_json::Value::String(path) => Some(path),
+                _ => None,
+            });
+            let ends = change.files.iter_mut().flat_map(|it| [&mut it.from, &mut it.to]).flatten();
+            for end in ends.chain(source) {
+                if let Some(rest) = paths::strip_folder(end, old) {
+                    *end = paths::join(new, rest);
+                }
+            }
+            replace_file(
+                &layout.absolute(&path),
+                &bytes_of(&change),
+                Owner::Wikic { staging_folder },
+            )?;
+        }
+    }
+    Ok(())
+}
+
 fn move_waiting(layout: &Layout, path: &str, source: Source) -> io::Result<()> {
     let Ok(Some((change, _))) = read(layout, path) else { return Ok(()) };
     let (id, is_obsolete) = (&change.id, is_obsolete(layout, &change));

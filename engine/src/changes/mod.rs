@@ -26,7 +26,7 @@ use crate::Caller;
 use crate::state::random_hex;
 use crate::write::{FileChange, Plan, Request};
 
-pub(crate) use format_1::{has_old_history, migrate};
+pub(crate) use format_1::{follow_private_folder, has_old_history, migrate};
 pub use index::Listing;
 pub(crate) use index::{ChangeIndex, InboxNews, InboxVersion};
 pub use store::{Damage, StoredChange};

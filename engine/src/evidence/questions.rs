@@ -160,6 +160,10 @@ impl QuestionBook {
         view.person_asked().map(|(layout, person)| (layout.clone(), format!("private/{person}")))
     }
 
+    pub fn exists(layout: &Layout, folder: &str) -> bool {
+        layout.absolute(&format!(".wikic/{folder}/questions.json")).exists()
+    }
+
     pub fn open<E: Into<io::Error>>(
         place: Option<(Layout, String)>,
         take: fn(&File) -> Result<(), E>,

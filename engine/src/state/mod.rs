@@ -137,6 +137,20 @@ impl Layout {
         Ok(opened)
     }
 
+    /// For what has been moved into local state, and was open to all where it came from.
+    pub(crate) fn close_all_in(&self, folder: &Path) {
+        close_to_others(folder, &self.root);
+        for place in fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path()) {
+            if is_real_folder(&place) {
+                self.close_all_in(&place);
+            } else if !place.is_symlink() {
+                #[cfg(unix)]
+                let _ =
+                    fs::set_permissions(place, std::os::unix::fs::PermissionsExt::from_mode(0o600));
+            }
+        }
+    }
+
     /// Whether local state lies, in whole or in part, where it no longer belongs.
     pub(crate) fn is_displaced(&self) -> bool {
         self.strays().next().is_some()

@@ -6,12 +6,14 @@ use std::fs;
 use std::io;
 
 use wikic_compiler::config::PRIVATE_FOLDER;
+use wikic_compiler::paths;
 
 use super::{WriteLog, journal, write_failed};
 use crate::access::TOKENS_FILE_OF_FORMAT_1 as TOKENS;
 use crate::changes::ChangeIndex;
 use crate::refusal::Refusal;
 use crate::state::{Layout, Source, below, is_real_folder, merge_into};
+use crate::workspace::read_config;
 use crate::{changes, git};
 
 const CACHE: &str = ".wikic/cache";
@@ -73,6 +75,9 @@ pub(super) fn move_the_rest(
         .map_err(|it| write_failed(PRIVATE_FOLDER, &it))?;
     move_tokens(layout, source_of(TOKENS)).map_err(|it| write_failed(TOKENS, &it))?;
     let layout = layout.refreshed();
+    if had_private_storage {
+        reunite_private_folders(&layout).map_err(|it| write_failed(PRIVATE_FOLDER, &it))?;
+    }
     changes::migrate(&layout, &index.old_entries(&layout), &source_of)
         .map_err(|(path, error)| write_failed(&path, &error))?;
     // The search index holds the words of private notes.
@@ -93,7 +98,31 @@ fn move_private_storage(layout: &Layout, source: Source) -> io::Result<()> {
     if !is_real_folder(&old) {
         return Ok(());
     }
-    merge_into(&old, &layout.local().join("private"), source)
+    let new = layout.local().join("private");
+    merge_into(&old, &new, source)?;
+    layout.close_all_in(&new);
+    Ok(())
+}
+
+/// Version 0.1.0 began a new private folder when the workspace's folder, and so its mem, was renamed.
+fn reunite_private_folders(layout: &Layout) -> io::Result<()> {
+    let Ok(config) = read_config(layout.root()) else { return Ok(()) };
+    let [mem] = config.mems() else { return Ok(()) };
+    let folders_in = |path: &str| {
+        let entries = fs::read_dir(layout.absolute(path)).into_iter().flatten().flatten();
+        let folders = entries.filter(|it| is_real_folder(&it.path()));
+        let names = folders.filter_map(|it| it.file_name().into_string().ok());
+        Vec::from_iter(names.filter(|name| !name.starts_with('.')))
+    };
+    for owner in folders_in(PRIVATE_FOLDER).iter().filter(|_| mem.path.is_empty()) {
+        let (home, new) = (paths::join(PRIVATE_FOLDER, owner), mem.private_folder(owner));
+        for old in folders_in(&home).iter().map(|it| paths::join(&home, it)).filter(|it| *it != new)
+        {
+            changes::follow_private_folder(layout, owner, &old, &new)?;
+            merge_into(&layout.absolute(&old), &layout.absolute(&new), Source::Removed)?;
+        }
+    }
+    Ok(())
 }
 
 /// Tokens that come back with an older branch may have been revoked since, so the present ones hold.

@@ -90,7 +90,7 @@ impl Session {
 
     /// The innermost workspace around a path without symlinks.
     pub(super) fn root_of(&self, path: &Path) -> Option<&Root> {
-        let holders = self.roots.iter().filter(|root| path.starts_with(root.workspace.root()));
+        let holders = self.roots.iter().filter(|root| root.workspace.relative(path).is_some());
         holders.max_by_key(|root| root.workspace.root().as_os_str().len())
     }
 

@@ -138,8 +138,8 @@ impl<'a> View<'a> {
 
     pub fn uri(&self, path: &str) -> Option<Uri> {
         // A URI holds no `..`, which a link to a file above the workspace has.
-        let mut absolute = self.workspace().root().to_owned();
-        for segment in path.split('/').filter(|segment| !segment.is_empty()) {
+        let mut absolute = std::path::PathBuf::new();
+        for segment in &self.workspace().absolute(path) {
             if segment == ".." { _ = absolute.pop() } else { absolute.push(segment) }
         }
         self.session.uri(&absolute)

@@ -5,6 +5,7 @@ mod entities;
 pub(crate) mod files;
 mod merging;
 pub(crate) mod proposals;
+mod purging;
 mod sharing;
 pub(crate) mod shown;
 
@@ -61,6 +62,8 @@ pub enum Decision {
     Prune {
         before: Timestamp,
     },
+    /// Deletes the records with these ids, and all that mention these notes.
+    Purge(Vec<String>),
 }
 
 #[derive(Default)]
@@ -89,6 +92,8 @@ struct Sitting<'a, 'r, 'p> {
     settled: Settled,
     /// The ids of the waiting changes that it is about.
     deciding: Vec<String>,
+    /// The files whose recorded texts it deletes.
+    purged_paths: Vec<String>,
 }
 
 /// The status of some changes before and after a decision, by id. Its record keeps them under
@@ -123,7 +128,7 @@ pub fn decide(
         is_dry_run: terms.is_dry_run,
         tolerated: if is_undoing { &dangling } else { &[] },
     };
-    let ((summary, paths, vanished), mut receipt) =
+    let ((summary, paths, vanished, purged_paths), mut receipt) =
         engine.decide(person, &terms, |desk, ruling| {
             let mut sitting = Sitting {
                 desk,
@@ -132,16 +137,20 @@ pub fn decide(
                 reason,
                 settled: Settled::new(),
                 deciding: Vec::new(),
+                purged_paths: Vec::new(),
             };
             let summary = sitting.take(decision)?;
-            let Sitting { mut files, settled, .. } = sitting;
+            let Sitting { mut files, settled, purged_paths, .. } = sitting;
             if !settled.is_empty() {
                 ruling.keep(SETTLED, serde_json::json!(settled));
             }
             ruling.set_summary(summary.clone());
             let vanished = std::mem::take(&mut files.vanished);
-            Ok((summary, files.hand_over(ruling), vanished))
+            Ok((summary, files.hand_over(ruling), vanished, purged_paths))
         })?;
+    if !purged_paths.is_empty() && !terms.is_dry_run {
+        engine.forget_copies_of(person, &purged_paths)?;
+    }
     receipt.warnings.extend(vanished.into_iter().map(|path| Warning::Notice {
         rule: "not-removed",
         message: format!("`{path}` is not there any more, so nothing was removed"),
@@ -200,6 +209,7 @@ impl Decision {
             Decision::Promote { .. } => "promote",
             Decision::Merge { .. } => "merge",
             Decision::Prune { .. } => "prune",
+            Decision::Purge(_) => "purge",
         }
     }
 
@@ -225,7 +235,7 @@ impl Decision {
             Decision::Merge { duplicates, into } => {
                 duplicates.iter().chain([into]).filter_map(of_entity).collect()
             }
-            Decision::Prune { .. } => Vec::new(),
+            Decision::Prune { .. } | Decision::Purge(_) => Vec::new(),
         }
     }
 }
@@ -250,6 +260,7 @@ impl Sitting<'_, '_, '_> {
             Decision::Promote { entities, to } => self.promote(entities, *to),
             Decision::Merge { duplicates, into } => self.merge(duplicates, into),
             Decision::Prune { before } => self.prune(*before),
+            Decision::Purge(names) => self.purge(names),
         }
     }
 

@@ -124,6 +124,12 @@ enum Command {
         #[arg(long, value_name = "DAYS", default_value_t = 180)]
         older_than: u16,
     },
+    /// Delete one record for good, or every record that mentions a note
+    Purge {
+        /// A change's id, or a note's id or path, also of a note that is deleted
+        #[arg(value_name = "CHANGE_ID|NOTE", required = true)]
+        names: Vec<String>,
+    },
 }
 
 #[derive(clap::Args)]
@@ -209,6 +215,7 @@ pub fn run(context: &Context, args: Args) -> Outcome {
             Decision::Merge { duplicates: duplicates.shown, into }
         }
         Some(Command::Promote { entities, to }) => Decision::named("promote", entities.shown, &to)?,
+        Some(Command::Purge { names }) => Decision::Purge(names),
         Some(Command::Prune { older_than }) => {
             let age = SignedDuration::from_hours(24 * i64::from(older_than));
             Decision::Prune { before: clock::now().checked_sub(age).unwrap_or_default() }

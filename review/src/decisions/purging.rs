@@ -1,0 +1,108 @@
+//! Deleting records for what they hold.
+
+use rustc_hash::FxHashSet;
+use serde_json::Value;
+use wikic_compiler::text::excerpt;
+use wikic_engine::changes::{Change, ChangeStatus, FileRecord, is_change_id};
+use wikic_engine::refusal::{Code, Refusal};
+
+use super::{SETTLED, Sitting};
+
+impl Sitting<'_, '_, '_> {
+    /// Each name is the id of a change, or stands for every record that mentions a note.
+    pub(super) fn purge(&mut self, names: &[String]) -> Result<String, Refusal> {
+        let history = self.desk.history().changes;
+        let mut ids = FxHashSet::default();
+        for name in names.iter().map(|it| it.trim()) {
+            if is_change_id(name) {
+                ids.insert(self.desk.stored(name)?.change.id);
+            } else {
+                ids.extend(self.records_of_note(name, &history)?);
+            }
+        }
+        let purged = history.iter().filter(|it| ids.contains(&it.id));
+        let paths =
+            FxHashSet::from_iter(purged.flat_map(|it| &it.files).flat_map(FileRecord::paths));
+
+        let mut count = 0;
+        for change in &history {
+            // A decision on a change has its lines once more.
+            let decided = Vec::from_iter(subjects_of(change));
+            if !ids.contains(&change.id) && !decided.iter().any(|id| ids.contains(*id)) {
+                continue;
+            }
+            let mut record = self.desk.stored(&change.id)?;
+            let files = record.change.authored().flat_map(FileRecord::paths);
+            Vec::from_iter(files)
+                .into_iter()
+                .try_for_each(|path| self.desk.require_review(path))?;
+            let is_whole = ids.contains(&change.id) || decided.iter().all(|id| ids.contains(*id));
+            count += 1;
+            if is_whole && change.status != ChangeStatus::Unconfirmed {
+                self.ruling.purge(record);
+                continue;
+            }
+            // What waits goes on waiting, or a purge would confirm it.
+            let change = &mut record.change;
+            let files =
+                change.files.iter_mut().filter(|file| file.paths().any(|it| paths.contains(it)));
+            files.for_each(FileRecord::purge);
+            if is_whole {
+                change.reason = None;
+                change.notes.clear();
+                change.data.clear();
+            }
+            self.ruling.amend(record);
+        }
+        self.purged_paths = paths.into_iter().map(String::from).collect();
+        Ok(format!("Purge {count} of {} records", history.len()))
+    }
+
+    /// The note is named by its path or its id, also one that it no longer has, or as in a link.
+    fn records_of_note(
+        &self,
+        name: &str,
+        history: &[std::sync::Arc<Change>],
+    ) -> Result<Vec<String>, Refusal> {
+        let snapshot = self.desk.snapshot();
+        let by_id = snapshot.config().split_mem_prefix(name).into_iter();
+        let path = name.trim_start_matches("./");
+        let spelled = [path.to_owned(), format!("{path}.md")].into_iter();
+        let mut candidates = spelled.chain(by_id.flat_map(|(mem, rest)| mem.entity_paths(rest)));
+        let is_recorded = |path: &String| history.iter().any(|it| mentions(it, path));
+        let path = match candidates
+            .find(|it| is_recorded(it) || (snapshot.file(it).is_some() && self.desk.may_read(it)))
+        {
+            Some(path) => path,
+            None => snapshot.path(self.desk.find(name).map_err(|_| unknown(name))?).to_string(),
+        };
+        // An earlier name stands for the note's later ones too, unless another note has it now.
+        let mut paths = vec![path.clone()];
+        if snapshot.file(&path).is_none() {
+            paths.push(self.desk.locate("", &path));
+        }
+        let of_note = paths.iter().flat_map(|path| self.desk.history_of(path));
+        let at_path =
+            history.iter().filter(|it| paths.iter().any(|path| mentions(it, path))).cloned();
+        Ok(of_note.chain(at_path).map(|it| it.id.clone()).collect())
+    }
+}
+
+/// Whether a change wrote the file, or quotes it.
+fn mentions(change: &Change, path: &str) -> bool {
+    change.files.iter().flat_map(FileRecord::paths).any(|it| it == path)
+        || change.data.get("source").is_some_and(|it| it == path)
+}
+
+/// The ids of the changes that a decision settled or undid.
+fn subjects_of(decision: &Change) -> impl Iterator<Item = &String> {
+    let settled = decision.data.get(SETTLED).and_then(Value::as_object).into_iter();
+    settled.flat_map(|it| it.keys()).chain(&decision.reverts)
+}
+
+fn unknown(name: &str) -> Refusal {
+    let message = format!("`{}` is no change, and no record mentions such a note", excerpt(name));
+    Refusal::new(Code::ChangeNotFound, message).with_remedy(
+        "give the note's path from the workspace's root; `wikic review list --all` gives the ids",
+    )
+}
