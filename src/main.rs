@@ -21,6 +21,10 @@ use output::printable;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// A larger block goes back to the system when it is freed. In a pool, the copies of a large note
+/// would leave gaps that count against a limit on address space.
+const LARGEST_POOLED_KIB: std::ffi::c_long = 8 << 10;
+
 /// Compile a folder of Markdown with wiki-links into a checked graph and a search index.
 #[derive(Parser)]
 #[command(name = "wikic", version)]
@@ -34,6 +38,7 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    mimalloc::option_set(mimalloc::sys::mi_option_arena_max_object_size, LARGEST_POOLED_KIB);
     let cli = parse_arguments();
     start_logging(matches!(cli.command, Command::Serve(_)));
     let outcome = Context::new(cli.directory).and_then(|context| cli.command.run(&context));

@@ -224,7 +224,7 @@ fn file_diff(desk: &Desk<'_>, change: &Change, file: &FileRecord) -> FileDiff {
 
 fn entity(desk: &Desk<'_>, file: &FileRecord, path: &str, texts: [&str; 2]) -> Option<ItemEntity> {
     let snapshot = desk.snapshot();
-    let mem = snapshot.config().mem_of(path).filter(|_| paths::is_note(path))?;
+    let id = snapshot.id_at(path).filter(|_| paths::is_note(path))?;
     let [(_, previous), last] = [texts[0], texts[usize::from(file.to.is_some())]].map(|text| {
         let document = syntax::parse(text);
         let title =
@@ -234,7 +234,7 @@ fn entity(desk: &Desk<'_>, file: &FileRecord, path: &str, texts: [&str; 2]) -> O
         (title.clone(), Vec::from_iter(ancestors.chain([title])))
     });
     Some(ItemEntity {
-        id: mem.entity_id(path),
+        id,
         exists: snapshot.file(path).is_some(),
         previous_path: Some(previous).filter(|it| file.from.is_some() && *it != last.1),
         title: last.0,

@@ -19,6 +19,7 @@ mod safety;
 #[cfg(target_os = "linux")]
 mod saves;
 mod stopping;
+mod twins;
 mod update;
 
 use serde_json::{Value, json};

@@ -2,10 +2,10 @@ use super::{Diagnostic, Rule};
 use crate::config::{Config, Mem};
 use crate::db::{self, Db, SourceFile};
 use crate::edit::yaml_scalar;
-use crate::resolve::{Resolution, Resolved};
+use crate::resolve::{NameKey, Names, Resolution, Resolved};
 use crate::schema::{EntityType, SchemaSet};
 use crate::syntax::{Document, Link, LinkPlace, Node, ProblemKind, Section};
-use crate::text::{Span, TextEdit, line_end};
+use crate::text::{Span, TextEdit, fold, line_end};
 use crate::{Content, FileId, paths};
 
 /// The file that a rule looks at. Whatever it reads through `db` becomes a dependency.
@@ -72,7 +72,9 @@ impl<'a> FileContext<'a> {
         // Without `.md`, `logo.png.md` would lose its links to a `logo.png`.
         let in_mem = mem.relative(path);
         let stem = paths::without_md(in_mem);
-        let name = if paths::file_name(stem).contains('.') { in_mem } else { stem };
+        // Nor would `x.MD` be told from `x.md`.
+        let has_twin = self.db.claims(&NameKey::Path(fold(path))).len() > 1;
+        let name = if has_twin || paths::file_name(stem).contains('.') { in_mem } else { stem };
         if mem.id == self.mem.id { name.into() } else { format!("{}:{name}", mem.name) }
     }
 

@@ -14,6 +14,7 @@ mod invalid_relationship;
 mod invalid_schema;
 mod malformed_relationship;
 mod merge_conflict;
+mod name_clash;
 mod non_portable_link;
 mod one_per_scope;
 mod orphan;
@@ -76,6 +77,7 @@ pub static RULES: &[&Rule] = &[
     &MISSING_FIELD,
     &MISSING_SECTION,
     &MISSING_TYPE,
+    &name_clash::NAME_CLASH,
     &non_portable_link::NON_PORTABLE_LINK,
     &one_per_scope::ONE_PER_SCOPE,
     &ORPHAN,

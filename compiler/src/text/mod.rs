@@ -8,6 +8,7 @@ mod names;
 mod prose;
 mod span;
 mod spelling;
+mod stretches;
 
 pub use controls::{controls, printable, printable_line, replace_controls};
 pub use encoding::{Encoding, EncodingError, decode};
@@ -21,3 +22,4 @@ pub use prose::{counted, is_invisible, one_line, single_spaced};
 pub use span::{Span, TextEdit, apply_edits};
 pub(crate) use spelling::typo_distance;
 pub use spelling::{closest, excerpt};
+pub use stretches::differing_stretches;

@@ -1,12 +1,12 @@
 //! The lines that a change replaced, and finding their place again in a text that has changed since.
 
 use std::ops::Range;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use similar::{DiffTag, DiffableStr, TextDiff};
-use wikic_compiler::text::{line_ending, lines, with_line_ending};
+use wikic_compiler::text::{differing_stretches, line_ending, lines, with_line_ending};
 use xxhash_rust::xxh3::xxh3_64;
 
 /// The most lines on each side of a hunk by which its place is known.
@@ -36,38 +36,25 @@ struct Place {
 /// means the start or the end of the text.
 type Context = (usize, u32);
 
-/// Only what lies between the lines that both texts begin and end with is compared.
 pub(super) fn between(before: &str, after: &str) -> Vec<Hunk> {
-    let (old, new) = (before.as_bytes(), after.as_bytes());
-    let same = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-    let start = old[..same].iter().rposition(|byte| *byte == b'\n').map_or(0, |it| it + 1);
-    let same = old[start..]
-        .iter()
-        .rev()
-        .zip(new[start..].iter().rev())
-        .take_while(|(a, b)| a == b)
-        .count();
-    let tail = old[old.len() - same..]
-        .iter()
-        .position(|byte| *byte == b'\n')
-        .map_or(0, |it| same - it - 1);
-    let [old, new] = [before, after].map(|text| text[start..text.len() - tail].tokenize_lines());
-
+    let stretches = differing_stretches(before, after);
     // Past the time the diff is coarser, and still exact.
-    let diff = TextDiff::configure().timeout(Duration::from_millis(200)).diff_slices(&old, &new);
+    let deadline = Instant::now() + Duration::from_millis(200);
     let owned = |lines: &[&str]| lines.iter().map(|it| it.to_string()).collect();
-    let (mut hunks, mut line) = (Vec::new(), lines(&after[..start]).count() + 1);
-    for (tag, removed, added) in diff.ops().iter().map(|it| it.as_tag_tuple()) {
-        let length = added.len();
-        if tag != DiffTag::Equal {
-            hunks.push(Hunk {
-                line,
-                removed: owned(&old[removed]),
-                added: owned(&new[added]),
-                place: None,
-            });
+    let (mut hunks, mut line, mut counted) = (Vec::new(), 1, 0);
+    for [old, new] in stretches {
+        line += lines(&after[counted..new.start()]).count();
+        counted = new.end();
+        let [old, new] = [before[old].tokenize_lines(), after[new].tokenize_lines()];
+        let diff = TextDiff::configure().deadline(deadline).diff_slices(&old, &new);
+        for (tag, removed, added) in diff.ops().iter().map(|it| it.as_tag_tuple()) {
+            let length = added.len();
+            if tag != DiffTag::Equal {
+                let (removed, added) = (owned(&old[removed]), owned(&new[added]));
+                hunks.push(Hunk { line, removed, added, place: None });
+            }
+            line += length;
         }
-        line += length;
     }
     hunks
 }

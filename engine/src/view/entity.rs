@@ -7,7 +7,7 @@ use wikic_compiler::edit::{content_pieces, keyed_sections, without_blank_lines};
 use wikic_compiler::schema::{EntityType, Traits};
 use wikic_compiler::syntax::{Document, is_relationships};
 use wikic_compiler::text::{Span, excerpt, line_end};
-use wikic_compiler::{Content, FileId, graph, paths};
+use wikic_compiler::{Content, FileId, IdForm, graph, paths};
 
 use super::{Mem, Origin};
 use crate::hash::file_hash;
@@ -19,6 +19,7 @@ use crate::search::Key;
 pub(crate) struct Entity<'a> {
     pub(super) file: FileId,
     pub(super) path: &'a str,
+    pub(super) id_form: IdForm,
     pub(super) mem: Mem<'a>,
     pub(super) title: &'a str,
     pub(super) content: &'a Content,
@@ -47,7 +48,7 @@ pub(crate) struct Part<'a> {
 
 impl<'a> Entity<'a> {
     pub(crate) fn id(&self) -> String {
-        self.mem.config.entity_id(self.path)
+        self.id_form.spell(self.mem.config, self.path)
     }
 
     pub(crate) fn key(&self) -> Key {

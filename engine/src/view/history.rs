@@ -81,10 +81,7 @@ impl View<'_> {
     /// `change` has been redacted.
     pub(crate) fn summary_of(&self, change: &Change) -> ChangeSummary {
         const MOST_ENTITIES: usize = 10;
-        let id = |path: &str| {
-            Some(self.snapshot.config().mem_of(path)?.entity_id(path))
-                .filter(|_| paths::is_note(path))
-        };
+        let id = |path: &str| self.snapshot.id_at(path).filter(|_| paths::is_note(path));
         // An id repeats a title, and what is held is known only to its writer.
         let is_open = !change.was_held
             || change.status == ChangeStatus::Confirmed

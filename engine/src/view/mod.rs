@@ -240,6 +240,7 @@ impl<'a> View<'a> {
         Entity {
             file,
             path: snapshot.path(file),
+            id_form: snapshot.id_form(file),
             mem: self.mem(snapshot.mem(file).id),
             title: snapshot.title(file),
             content: snapshot.content(file),

@@ -3,6 +3,7 @@
 //! lock → recover → plan on what is on disk → grant → compile in memory → review → record → replace → commit
 
 mod commit;
+mod diff;
 mod faults;
 mod git;
 mod journal;

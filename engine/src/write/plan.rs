@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use rustc_hash::FxHashMap;
-use similar::TextDiff;
 use wikic_compiler::schema::parse_instant;
 use wikic_compiler::text::Encoding;
 use wikic_compiler::{Content, edit, syntax};
 
 use super::Routing;
+use super::diff::unified_diff;
 use crate::changes::StoredChange;
 use crate::hash::file_hash;
 use crate::refusal::Refusal;
@@ -202,14 +202,6 @@ impl FileChange {
         [&self.before, &self.after].map(|content| content.text().map_or("", |text| text))
     }
 
-    pub fn line_diff(&self) -> TextDiff<'_, '_, str> {
-        let [before, after] = self.texts();
-        // Past the time the diff is coarser, and still exact.
-        TextDiff::configure()
-            .timeout(std::time::Duration::from_millis(200))
-            .diff_lines(before, after)
-    }
-
     fn diff(&self) -> String {
         let name = |side: &str, path: &Option<Arc<str>>| {
             path.as_ref().map_or("/dev/null".into(), |path| format!("{side}/{path}"))
@@ -218,7 +210,7 @@ impl FileChange {
             "--- {}\n+++ {}\n{}",
             name("a", &self.from),
             name("b", &self.to),
-            self.line_diff().unified_diff()
+            unified_diff(self.texts())
         )
     }
 }

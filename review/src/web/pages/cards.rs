@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use maud::{Markup, html};
-use wikic_compiler::text::{excerpt, is_invisible, single_spaced};
+use wikic_compiler::text::{excerpt, printable_line, single_spaced};
 use wikic_engine::approval::{change_route, entity_route};
 use wikic_engine::changes::ChangeStatus;
 use wikic_engine::desk::Desk;
@@ -117,28 +117,13 @@ fn diff_line(line: &DiffLine, width: usize) -> Markup {
             span.number aria-hidden="true" { @if line.number > 0 { (line.number) } }
             span.sign { (line.kind.sign()) }
             code {
-                (visible(&text[..start]))
-                @if start < end { mark { (visible(&text[start..end])) } }
-                (visible(&text[end..]))
+                (printable_line(&text[..start]))
+                @if start < end { mark { (printable_line(&text[start..end])) } }
+                (printable_line(&text[end..]))
                 @if text.len() < line.text.len() { span.quiet { " … " (line.text.len() - text.len()) " more bytes" } }
             }
         }
     }
-}
-
-/// A character that reorders text or has no glyph could make a line look other than it is.
-pub(super) fn visible(text: &str) -> String {
-    // Emoji and Persian are spelled with joiners and variation selectors.
-    let is_spelling = |c: char| matches!(c, '\u{200c}' | '\u{200d}' | '\u{fe00}'..='\u{fe0f}');
-    let is_hidden = |c: char| (c.is_control() && c != '\t') || (is_invisible(c) && !is_spelling(c));
-    text.chars().fold(String::new(), |mut shown, c| {
-        if is_hidden(c) {
-            shown.extend(c.escape_unicode())
-        } else {
-            shown.push(c)
-        }
-        shown
-    })
 }
 
 /// A quote, marked in its source where that can be read and has it.
@@ -166,24 +151,12 @@ fn evidence(desk: &Desk<'_>, detail: &Detail) -> Markup {
                     @if let Some((before, after)) = source.split_once(&quote) {
                         @let start = before.floor_char_boundary(before.len().saturating_sub(CONTEXT));
                         @if start > 0 { "…" }
-                        (visible(&before[start..])) mark { (visible(&quote)) } (visible(&after[..after.floor_char_boundary(CONTEXT)]))
+                        (printable_line(&before[start..])) mark { (printable_line(&quote)) } (printable_line(&after[..after.floor_char_boundary(CONTEXT)]))
                         @if after.len() > CONTEXT { "…" }
-                    } @else { mark { (visible(&quote)) } }
+                    } @else { mark { (printable_line(&quote)) } }
                 }
             }
         }
         @for signal in signals.filter_map(|it| it.as_str()) { p.notice.bad { "Signal: " (signal.replace(['-', '_'], " ")) } }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::visible;
-
-    #[test]
-    fn invisible_characters_are_shown_unless_they_spell_something() {
-        assert_eq!(visible("a\u{200b}\u{2063}\u{feff}b"), r"a\u{200b}\u{2063}\u{feff}b");
-        let spelled = "می\u{200c}روم ❤\u{fe0f}\u{200d}🔥";
-        assert_eq!(visible(spelled), spelled);
     }
 }
