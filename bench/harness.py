@@ -129,6 +129,10 @@ def reading_seconds(bench: Bench, root: Path) -> float:
     return bench.measure(command, exit_code=1).seconds
 
 
+def local_state(wikic: Path, root: Path) -> Path:
+    return Path(subprocess.check_output([wikic, "state", "-C", root], text=True).strip())
+
+
 def remove_additions(root: Path) -> None:
     shutil.rmtree(root / ".wikic", ignore_errors=True)
     with os.scandir(root) as entries:

@@ -58,7 +58,7 @@ def gather(wikic: Path, platform: str, folder: Path) -> None:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(REPOSITORY / name, folder / name)
     shutil.copy(wikic, folder / ("wikic.exe" if sys.platform == "win32" else "wikic"))
-    for name in ("LICENSE", "README.md"):
+    for name in ("LICENSE", "README.md", "CHANGELOG.md"):
         shutil.copy(REPOSITORY / name, folder)
     generated = {
         f"completions/{name}": output_of(wikic, "generate", "completions", shell)

@@ -19,6 +19,7 @@ from harness import (
     expect_summary,
     generate,
     in_own_process,
+    local_state,
     print_table,
     shown,
 )
@@ -161,13 +162,15 @@ def write_history(wikic: Path, root: Path, focus: str, count: int) -> None:
     """Has wikic record one edit, and copies that record to `count` moments of one year."""
     with McpServer(wikic, root) as server:
         append(server, f"bench--{focus}")
-    (original,) = (it for it in (root / ".wikic").rglob("*.json") if it.stem[0].isdigit())
+    local = local_state(wikic, root)
+    (original,) = local.glob("inbox/*.json")
     record = json.loads(original.read_text())
     original.unlink()
+    (root / ".wikic/inbox" / original.name).unlink()
     for index in range(count):
         at = datetime(2025, 1, 1, tzinfo=UTC) + timedelta(days=365) * index / count
         name = f"{at:%Y%m%d-%H%M%S-%f}-{index:06x}"
-        path = root / f".wikic/history/{at:%Y-%m}/{name}.json"
+        path = local / f"history/{at:%Y-%m}/{name}.json"
         path.parent.mkdir(parents=True, exist_ok=True)
         settled = {"id": name, "at": at.isoformat(), "status": "applied", "reasons": []}
         path.write_text(json.dumps(record | settled, indent=2))

@@ -11,7 +11,7 @@ use crate::disk::{self, exists};
 
 pub(super) struct Aside {
     in_journal: PathBuf,
-    /// For a file on another file system than the journal.
+    /// For a file on another file system than the journal. git adds nothing from a folder named `.git`.
     beside: PathBuf,
     place: PathBuf,
 }
@@ -22,7 +22,7 @@ impl Aside {
         let name = format!("{index}.{}", if write.after.is_none() { "old" } else { "aside" });
         Aside {
             in_journal: journal.join(&name),
-            beside: place.with_file_name(format!(".wikic-{name}")),
+            beside: place.with_file_name(format!(".wikic-{name}")).join(".git/file"),
             place: place.to_owned(),
         }
     }
@@ -35,7 +35,10 @@ impl Aside {
     /// False if the file is gone already.
     pub fn put(&self) -> io::Result<bool> {
         let moved = fs::rename(&self.place, &self.in_journal).or_else(|error| match error.kind() {
-            ErrorKind::CrossesDevices => fs::rename(&self.place, &self.beside),
+            ErrorKind::CrossesDevices => {
+                self.beside.parent().map_or(Ok(()), fs::create_dir_all)?;
+                fs::rename(&self.place, &self.beside)
+            }
             _ => Err(error),
         });
         match moved {
@@ -66,6 +69,11 @@ impl Aside {
         Ok(())
     }
 
+    /// Those that held the file beside its place, once they are empty.
+    pub fn remove_folders(&self) {
+        self.beside.ancestors().skip(1).take(2).for_each(|folder| _ = fs::remove_dir(folder));
+    }
+
     fn move_to(&self, place: &Path) -> io::Result<bool> {
         let Some(file) = self.find() else { return Ok(true) };
         place.parent().map_or(Ok(()), fs::create_dir_all)?;
@@ -77,5 +85,6 @@ impl Aside {
             }
             other => other.map(|_| true),
         }
+        .inspect(|_| self.remove_folders())
     }
 }

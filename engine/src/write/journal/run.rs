@@ -361,8 +361,8 @@ impl<'a> Run<'a> {
     fn delete_asides(&self) -> Result<(), Failure> {
         for (index, write) in self.writes() {
             let aside = self.aside(index, write, &self.place(&write.path)?);
-            let Some(file) = aside.find() else { continue };
             let delete = || {
+                let Some(file) = aside.find() else { return Ok(()) };
                 let is_open = open_file::has_writer(file);
                 let expected = write.before.as_deref().or(write.after.as_deref());
                 if is_open || !self.journal.matches(expected, files::read(file)?.as_deref()) {
@@ -371,6 +371,7 @@ impl<'a> Run<'a> {
                 fs::remove_file(file)
             };
             delete().map_err(at(&write.path))?;
+            aside.remove_folders();
         }
         Ok(())
     }

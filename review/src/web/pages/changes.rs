@@ -1,6 +1,7 @@
 //! The inbox, one change, and the history.
 
 use maud::{Markup, html};
+use wikic_compiler::text::printable_line;
 use wikic_engine::approval::change_route;
 use wikic_engine::changes::Damage;
 use wikic_engine::desk::Desk;
@@ -68,7 +69,7 @@ pub(in crate::web) fn change(
             details.card {
                 summary { "Share the whole source" }
                 p.quiet { "Confirming shares only the quote. This shares all of " code { (source.path) } ", with its name:" }
-                pre.text { "\n" @for line in source.text.lines() { (cards::visible(line)) "\n" } }
+                pre.text { "\n" @for line in source.text.lines() { (printable_line(line)) "\n" } }
                 (decision_form(visitor, "stack", &item.shown(), html! {
                     input type="hidden" name="source_hash" value=(source.hash);
                     button name="verdict" value="share" { "Confirm, and share all of this" }
