@@ -1,7 +1,7 @@
-//! Every stored format, as version 0.1.0 wrote it. All later versions have to open it.
+//! Every stored format, as the version that brought it wrote it. All later versions have to open it.
 //!
-//! The real binary made `0.1.0.txt`, and was stopped in the middle of its last rename. Never edit
-//! that file or make it again: when a format changes, add another workspace beside it.
+//! The real binary made each `.txt` file, and was stopped in the middle of its last rename. Never
+//! edit one or make it again: when a format changes, add another workspace beside it.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -188,4 +188,20 @@ fn a_newer_format_is_refused_and_left_alone() {
         assert!(run.code != 0 && names_cause, "{path}: {run:?}");
         assert!(stored() == files, "a file has changed beside a newer {path}");
     }
+}
+
+#[test]
+fn records_entries_and_the_journal_of_format_2_are_read() {
+    let vault = Vault::new(include_str!("format-2.txt"));
+    assert_eq!(succeed(&vault, &["recover", "--json"])["taken"], "finish");
+    let all = succeed(&vault, &["review", "--json", "list", "--all"]);
+    assert_eq!((all["changes"].as_array().unwrap().len(), &all["unreadable"]), (6, &json!([])));
+
+    succeed(&vault, &["review", "--json", "confirm", "20260302-090000-000003-214359"]);
+    assert!(vault.read("held/fees.md").ends_with("Ten a night.\n"));
+    vault.write("log.md", vault.read("log.md").replace("000 calm", "000 rough"));
+    succeed(&vault, &["review", "--json", "revert", "20260302-090000-000000-34d4d1"]);
+    assert!(vault.read("log.md").ends_with("on this watch.\n"));
+    let plan = succeed(&vault, &["call", "entity", r#"{"id": "port--~local/my-plan"}"#]);
+    assert_eq!(plan["content"], "Sail early.");
 }

@@ -107,6 +107,7 @@ fn a_move_to_another_mount_is_whole_or_absent() {
         mount --bind ../elsewhere far || exit 77
         chmod 640 far/old.md
         WIKIC_TEST_DIE_AT=$1 "$0" rename far/old.md new.md; code=$?
+        git init -q ../probe && git --git-dir=../probe/.git add -A && git --git-dir=../probe/.git ls-files | grep wikic- && exit 1
         "$0" recover && "$0" check && exit $code"#;
     for point in 0.. {
         let vault = Vault::new(

@@ -38,6 +38,7 @@ fn a_change_is_recorded_in_one_readable_file_without_the_mems_name() {
               "to": "a.md",
               "hash_before": "2805c94fc096f745",
               "hash_after": "fd7ad88033606df6",
+              "visibility": "project",
               "undo": {
                 "encoding": "utf-8",
                 "hunks": [

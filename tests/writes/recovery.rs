@@ -222,7 +222,7 @@ fn a_signal_ends_the_process_after_the_write() {
     for (name, number) in [("INT", 2), ("TERM", 15), ("HUP", 1)] {
         for point in 0..5 {
             let vault = Vault::new(LINKED);
-            let paused = Paused::at(point, &mut vault.command(RENAME)).unwrap();
+            let paused = Paused::at(point, heeding_signals(&mut vault.command(RENAME))).unwrap();
             paused.signal(name);
             assert_eq!(paused.resume().status.signal(), Some(number));
             assert!(vault.user_files() == whole.user_files() && !has_plan(&vault));
@@ -247,8 +247,9 @@ fn a_server_that_has_written_still_ends_at_once() {
     use std::io::{BufRead, BufReader, Write};
     use std::os::unix::process::ExitStatusExt;
     let vault = Vault::new("");
+    let mut command = vault.command(&["mcp"]);
     let mut server =
-        vault.command(&["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        heeding_signals(&mut command).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}});
     let create = json!({"name": "create", "arguments": {"title": "A"}});
     let (mut input, mut output) =
@@ -265,4 +266,17 @@ fn a_server_that_has_written_still_ends_at_once() {
     assert!(vault.path("a.md").exists());
     Run::of(Command::new("kill").args(["-INT", &server.id().to_string()]));
     assert_eq!(server.wait().unwrap().signal(), Some(2));
+}
+
+/// Tests that run in the background or under `nohup` would hand down that they ignore signals.
+#[cfg(unix)]
+#[allow(unsafe_code, reason = "`signal` is safe to call between fork and exec")]
+fn heeding_signals(command: &mut Command) -> &mut Command {
+    let reset = || {
+        for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
+            unsafe { libc::signal(signal, libc::SIG_DFL) };
+        }
+        Ok(())
+    };
+    unsafe { std::os::unix::process::CommandExt::pre_exec(command, reset) }
 }

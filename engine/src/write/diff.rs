@@ -31,7 +31,9 @@ pub(super) fn unified_diff([before, after]: [&str; 2]) -> String {
             });
         let diff = TextDiff::configure().deadline(deadline).diff_lines(old, new);
         for hunk in diff.unified_diff().context_radius(CONTEXT_LINES).iter_hunks() {
-            let (Some(first), Some(last)) = (hunk.ops().first(), hunk.ops().last()) else { continue };
+            let (Some(first), Some(last)) = (hunk.ops().first(), hunk.ops().last()) else {
+                continue;
+            };
             let old = place(old_start, first.old_range().start..last.old_range().end);
             let new = place(new_start, first.new_range().start..last.new_range().end);
             // The library's own first line counts from the start of the stretch.
