@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::yaml::{self, YamlError};
 use super::{
     Document, Entry, Found, Mark, MarkKind, Node, Problem, ProblemKind, Quoting, Value,
-    double_quoted, marks, plain, yaml_links,
+    double_quoted, marks, yaml_links,
 };
 use crate::text::{Span, TextEdit, apply_edits, excerpt, line_end, line_start, lines};
 
@@ -55,7 +55,7 @@ pub(super) fn parse(text: &str, found: &mut Found) -> Option<Frontmatter> {
         found.problems.push(problem(opener, message, "move the long values into the body"));
         return Some(Frontmatter { span, yaml, entries: Box::default(), is_partial: true });
     }
-    let parsed = plain::entries(text, yaml).map_or_else(|| entries(text, yaml), Ok);
+    let parsed = entries(text, yaml);
     if opener_start > 0 {
         // Only keys make it certain that this is frontmatter, and not two rules in the body.
         parsed.as_ref().ok().filter(|_| looks_like_entry(first_line))?;

@@ -6,7 +6,6 @@ mod fences;
 mod frontmatter;
 mod link;
 mod marks;
-mod plain;
 mod relationships;
 mod spelling;
 mod visibility;
@@ -157,8 +156,7 @@ pub fn non_prose_spans(text: &str) -> Vec<Span> {
 }
 
 fn scan_body(text: &str, body: Span, found: &mut Found) -> blocks::Layout {
-    let mut layout =
-        plain::layout(text, body, found).unwrap_or_else(|| blocks::scan(text, body, found));
+    let mut layout = blocks::scan(text, body, found);
     fences::exclude(text, body, &mut layout, found);
     conflicts::scan(text, &layout, &mut found.problems);
     wiki::scan_body(text, body, &layout, found);

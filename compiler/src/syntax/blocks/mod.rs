@@ -223,7 +223,7 @@ fn definition_link(text: &str, span: Span, destination: &str) -> Option<Link> {
     Link::markdown(text, LinkSyntax::Definition, span, label, label.end() + 2, destination)
 }
 
-pub(super) fn heading(text: &str, span: Span, level: u8, nested: bool) -> Heading {
+fn heading(text: &str, span: Span, level: u8, nested: bool) -> Heading {
     let source = text[span].trim_end();
     let words = match source.rfind(['\n', '\r']) {
         Some(underline) => &source[..underline],
