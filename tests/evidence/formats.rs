@@ -2,7 +2,7 @@
 
 use crate::import::stored;
 use crate::support::Vault;
-use crate::{CONFIG, file_of, import};
+use crate::{CONFIG, import, run_import};
 
 fn text_of(name: &str, bytes: impl AsRef<[u8]>) -> String {
     let vault = Vault::new(CONFIG);
@@ -12,10 +12,6 @@ fn text_of(name: &str, bytes: impl AsRef<[u8]>) -> String {
 fn body_of(content_type: &str, body: impl AsRef<[u8]>) -> String {
     let head = format!("From: a@acme.test\nSubject: S\nContent-Type: {content_type}\n\n");
     text_of("a.eml", [head.as_bytes(), body.as_ref()].concat())
-}
-
-fn latin1(text: &str) -> Vec<u8> {
-    text.chars().map(|it| it as u8).collect()
 }
 
 #[test]
@@ -57,39 +53,39 @@ fn a_cue_keeps_its_words() {
 }
 
 #[test]
-fn a_stray_byte_or_a_lone_sign_does_not_change_the_encoding() {
-    let mixed = ["Die Gebühr: 500 €, caf".as_bytes(), b"\xe9 end\n"].concat();
-    assert_eq!(text_of("a.txt", &mixed), "Die Gebühr: 500 €, café end");
-    assert_eq!(body_of("text/plain; charset=utf-8", &mixed), "Die Gebühr: 500 €, café end");
-    for text in ["The fee is £500.", "The café takes £5 or ¥900."] {
-        assert_eq!(text_of("a.txt", latin1(text)), text);
+fn a_text_in_another_encoding_is_skipped_with_its_cause() {
+    let utf16 = Vec::from_iter("From: a@acme.test\n\nHi".encode_utf16().flat_map(u16::to_le_bytes));
+    let cases: [(&str, &[u8], &str); 5] = [
+        ("a.txt", b"Terms\nThe fee is \xa3500.", "byte 0xA3 is not valid here (line 2)"),
+        ("a.vtt", b"WEBVTT\n\n00:01.000 --> 00:02.000\ncaf\xe9\n", "(line 4)"),
+        ("a.md", b"\xff\xfe\0\0a\0\0\0", "UTF-32"),
+        ("a.txt", &utf16, "UTF-16 with no byte order mark"),
+        ("a.eml", &utf16, "UTF-16 with no byte order mark"),
+    ];
+    let vault = Vault::new(CONFIG);
+    for (name, bytes, cause) in cases {
+        let run = run_import(&vault, &[(name, bytes)], &[]);
+        let is_told = run.stderr.contains(cause) && run.stderr.contains("save the file as UTF-8");
+        assert!(run.code == 1 && is_told, "{name}: {run:?}");
     }
-    let polish = b"Op\xb3ata za us\xb3ug\xea w \xa3odzi zosta\xb3a zwi\xeakszona.";
-    assert_eq!(text_of("a.txt", polish), "Opłata za usługę w Łodzi została zwiększona.");
+    let resaved = "\u{feff}From: a@acme.test\nContent-Type: text/plain; charset=latin1\n\nfür";
+    let run = run_import(&vault, &[("a.eml", resaved.as_bytes())], &[]);
+    assert!(run.stderr.contains("declares another character set"), "{run:?}");
+    assert_eq!(vault.user_files().len(), 1);
 }
 
 #[test]
-fn raw_bytes_in_a_header_leave_the_parts_alone() {
-    let rest = "Content-Type: text/plain; charset=iso-8859-15\n\
-        Content-Transfer-Encoding: quoted-printable\n\n500 =A4 f=FCr\n";
-    for (from, subject) in [("Jürgen", "Plain"), ("Jo", "Größe")] {
-        let mail = format!("From: {from} <j@acme.test>\nSubject: {subject}\n{rest}");
-        let utf16 = mail.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for bytes in [latin1(&mail), utf16] {
-            let vault = Vault::new(CONFIG);
-            let file = vault.read(&file_of(&import(&vault, "a.eml", bytes)));
-            assert!([from, subject, "500 € für"].iter().all(|it| file.contains(it)), "{file}");
-        }
-    }
+fn a_part_is_read_in_the_character_set_that_it_declares() {
+    assert_eq!(body_of("text/plain; charset=iso-8859-15", b"500 \xa4 f\xfcr"), "500 € für");
+    assert_eq!(body_of("text/plain; charset=shift_jis", b"\x93\x8c\x8b\x9e"), "東京");
+    assert_eq!(body_of("text/plain", "\u{feff}Gebühr"), "Gebühr");
+    assert_eq!(body_of("text/plain; charset=utf-8", b"caf\xe9 end"), "caf\u{fffd} end");
 }
 
 #[test]
 fn sloppy_stub_and_flowed_parts_keep_their_text() {
     let quoted = "text/plain\nContent-Transfer-Encoding: quoted-printable";
-    assert_eq!(
-        body_of(quoted, "5 = 5 and x=3Dy, jo=\nined ?a=zz\n"),
-        "5 = 5 and x=y, joined ?a=zz"
-    );
+    assert_eq!(body_of(quoted, "x=3Dy, jo=\nined ?a=zz\n"), "x=y, joined ?a=zz");
     let both = |plain: &str| {
         let html = "Content-Type: text/html\n\n<p>Rates <b>rise</b> in May.";
         body_of(

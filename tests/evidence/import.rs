@@ -128,14 +128,12 @@ fn every_way_of_saving_a_file_gives_the_same_source() {
         let id = import(&vault, name, original);
         assert_eq!(stored(&vault, &id), expected);
         let marked = format!("\u{feff}{original}");
-        let variants: [Vec<u8>; 7] = [
+        let variants: [Vec<u8>; 5] = [
             marked.clone().into(),
             original.replace('\n', "\r\n").into(),
             original.replace('\n', "\r").into(),
             marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            original.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            original.chars().map(|it| it as u8).collect(),
         ];
         for (index, bytes) in variants.iter().enumerate() {
             assert_eq!(import(&vault, name, bytes), id, "{name}, variant {index}");

@@ -1,6 +1,12 @@
-use std::borrow::Cow;
+//! The one place where a user's bytes become text, and text becomes bytes again.
 
-use super::Span;
+use std::borrow::Cow;
+use std::fmt;
+
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+
+use super::lines::{line_end, lines};
+use super::span::Span;
 
 /// How a file's text is stored. Decoding and encoding again gives the same bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -13,6 +19,16 @@ pub enum Encoding {
 }
 
 impl Encoding {
+    /// What the byte order mark says. Without one it is UTF-8.
+    pub fn of(bytes: &[u8]) -> Encoding {
+        match encoding_rs::Encoding::for_bom(bytes) {
+            None => Encoding::Utf8,
+            Some((marked, _)) if marked == UTF_16LE => Encoding::Utf16Le,
+            Some((marked, _)) if marked == UTF_16BE => Encoding::Utf16Be,
+            Some(_) => Encoding::Utf8Bom,
+        }
+    }
+
     pub fn encode(self, text: &str) -> Vec<u8> {
         let units = || "\u{feff}".encode_utf16().chain(text.encode_utf16());
         match self {
@@ -35,65 +51,45 @@ pub struct EncodingError {
     pub span: Span,
 }
 
-const SAVE_AS_UTF8: &str = "save the file as UTF-8";
+/// The cause, its line and what to do, for places that show no excerpt.
+impl fmt::Display for EncodingError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match lines(&self.preview).count() {
+            _ if self.preview.is_empty() => write!(out, "{}; {}", self.message, self.help),
+            line => write!(out, "{} (line {line}); {}", self.message, self.help),
+        }
+    }
+}
 
 /// Reads UTF-8 with or without a byte order mark, and UTF-16 with one. Nothing is guessed.
 pub fn decode(bytes: &[u8]) -> Result<(Cow<'_, str>, Encoding), EncodingError> {
-    match bytes {
-        [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => {
-            Err(whole_file("the file is UTF-32, which is not supported", SAVE_AS_UTF8))
-        }
-        [0xEF, 0xBB, 0xBF, rest @ ..] => Ok((decode_utf8(rest)?.into(), Encoding::Utf8Bom)),
-        [0xFF, 0xFE, rest @ ..] => {
-            Ok((decode_utf16(rest, u16::from_le_bytes)?.into(), Encoding::Utf16Le))
-        }
-        [0xFE, 0xFF, rest @ ..] => {
-            Ok((decode_utf16(rest, u16::from_be_bytes)?.into(), Encoding::Utf16Be))
-        }
-        _ => Ok((decode_utf8(bytes)?.into(), Encoding::Utf8)),
+    let (text, used, is_malformed) = UTF_8.decode(bytes);
+    if text.contains('\0') {
+        return Err(whole_file(
+            "the file is binary, or UTF-32, or UTF-16 with no byte order mark: it holds NUL bytes",
+            "save the file as UTF-8 or, if it is not text, give it its real extension",
+        ));
     }
-}
-
-fn decode_utf8(bytes: &[u8]) -> Result<&str, EncodingError> {
-    if memchr::memchr(0, bytes).is_some() {
-        return Err(if looks_like_utf16(bytes) {
-            whole_file("the file looks like UTF-16 without a byte order mark", SAVE_AS_UTF8)
-        } else {
-            whole_file(
-                "the file is binary, not text: it holds NUL bytes",
-                "give the file its real extension, or restore its text",
-            )
-        });
+    if !is_malformed {
+        return Ok((text, Encoding::of(bytes)));
     }
-    std::str::from_utf8(bytes).map_err(|error| {
-        let at = error.valid_up_to();
-        let end = memchr::memchr2(b'\n', b'\r', &bytes[at..]).map_or(bytes.len(), |n| at + n);
-        EncodingError {
-            message: format!("the file is not UTF-8: byte 0x{:02X} is not valid here", bytes[at]),
-            help: "it may be in an older encoding such as Windows-1252; save the file as UTF-8",
-            preview: String::from_utf8_lossy(&bytes[..end]).into_owned(),
-            span: Span::new(at, at + char::REPLACEMENT_CHARACTER.len_utf8()),
-        }
+    if used != UTF_8 {
+        let message = "the file starts as UTF-16 but is cut off or damaged";
+        return Err(whole_file(message, "save the file as UTF-8"));
+    }
+    let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    let (at, byte) = (without_bom(valid).len(), bytes[valid.len()]);
+    Err(EncodingError {
+        message: format!("the file is not UTF-8: byte 0x{byte:02X} is not valid here"),
+        help: "it may be in an older encoding such as Windows-1252; save the file as UTF-8",
+        preview: text[..line_end(&text, at)].into(),
+        span: Span::new(at, at + char::REPLACEMENT_CHARACTER.len_utf8()),
     })
 }
 
-fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, EncodingError> {
-    let (pairs, odd_byte) = bytes.as_chunks::<2>();
-    char::decode_utf16(pairs.iter().copied().map(unit))
-        .collect::<Result<String, _>>()
-        .ok()
-        .filter(|_| odd_byte.is_empty())
-        .ok_or_else(|| {
-            whole_file("the file starts as UTF-16 but is cut off or damaged", SAVE_AS_UTF8)
-        })
-}
-
-/// Latin text in UTF-16 has a zero in most of the odd bytes or of the even ones, never both.
-fn looks_like_utf16(bytes: &[u8]) -> bool {
-    let (pairs, _) = bytes[..bytes.len().min(512)].as_chunks::<2>();
-    let zeros = |side: usize| pairs.iter().filter(|pair| pair[side] == 0).count();
-    let (fewer, more) = (zeros(0).min(zeros(1)), zeros(0).max(zeros(1)));
-    more * 2 > pairs.len() && fewer * 10 < more
+/// For text that another program has decoded, such as an editor, and left the mark on.
+pub fn without_bom(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
 fn whole_file(message: &str, help: &'static str) -> EncodingError {
@@ -114,11 +110,18 @@ mod tests {
 
     #[test]
     fn names_the_cause() {
-        let cause = |bytes: &[u8]| decode(bytes).unwrap_err().message;
-        assert!(cause(b"cr\xE8me").contains("0xE8"));
-        assert!(cause(b"a\0b\0c\0").contains("UTF-16 without"));
+        let cause = |bytes: &[u8]| decode(bytes).unwrap_err().to_string();
+        assert!(cause(b"ok\r\ncr\xE8me\nok").contains("0xE8 is not valid here (line 2)"));
+        assert!(cause(b"a\0b\0c\0").contains("UTF-16 with no byte order mark"));
         assert!(cause(b"\x89PNG\0\0\0\rIHDR").contains("binary"));
         assert!(cause(b"\xFF\xFEa\0b").contains("cut off"));
         assert!(cause(b"\xFF\xFE\0\0a\0\0\0").contains("UTF-32"));
+    }
+
+    #[test]
+    fn a_fault_is_placed_past_the_mark_and_past_real_replacement_characters() {
+        let error =
+            decode(&["\u{feff}\u{fffd} cr".as_bytes(), b"\xE8me\nmore"].concat()).unwrap_err();
+        assert_eq!((&*error.preview, error.span), ("\u{fffd} cr\u{fffd}me", Span::new(6, 9)));
     }
 }

@@ -10,7 +10,7 @@ use wikic_compiler::config::Visibility;
 use wikic_compiler::edit::{without_blank_lines, yaml_entry};
 use wikic_compiler::schema::{EntityType, check_scalar, skeleton};
 use wikic_compiler::syntax::Document;
-use wikic_compiler::text::{file_stem_for, lines, one_line};
+use wikic_compiler::text::{file_stem_for, lines, one_line, without_bom};
 use wikic_compiler::{paths, raw_text_span};
 
 use crate::hash::file_hash;
@@ -63,7 +63,7 @@ pub(crate) struct NewSource {
 
 impl NewSource {
     pub fn new(kind: Kind, title: &str, text: &str) -> NewSource {
-        let text = text.trim_start_matches('\u{feff}').replace('\0', "\u{fffd}");
+        let text = without_bom(text).replace('\0', "\u{fffd}");
         let text = Vec::from_iter(lines(without_blank_lines(&text))).join("\n");
         let title = Some(shortened_line(title, LONGEST_TITLE)).filter(|title| !title.is_empty());
         NewSource {

@@ -1,20 +1,14 @@
 //! A mail in MIME form, with its attachments.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
-use encoding_rs::UTF_8;
 use jiff::Timestamp;
-use mail_parser::decoders::base64::base64_decode;
-use mail_parser::decoders::charsets::map::charset_decoder;
-use mail_parser::{
-    Addr, Encoding, HeaderValue, Message, MessageParser, MessagePart, MimeHeaders, PartType,
-};
-use regex::bytes::{Captures, Regex};
+use mail_parser::{Addr, HeaderValue, Message, MessageParser, MessagePart, MimeHeaders, PartType};
 use rustc_hash::FxHashSet;
 use sha2::{Digest, Sha256};
+use wikic_compiler::text::Encoding;
 
-use super::{charset, html};
+use super::{files, html};
 use crate::evidence::signals::domain_of;
 use crate::evidence::source::{Kind, NewSource};
 use crate::hash::hex;
@@ -25,28 +19,35 @@ const MOST_RECIPIENTS: usize = 50;
 
 /// The mail, and then what came with it.
 pub(super) fn read(bytes: &[u8]) -> Result<Vec<NewSource>, String> {
-    let bytes = as_sent(bytes)?;
+    let is_marked = Encoding::of(bytes) != Encoding::Utf8;
+    let bytes = as_sent(bytes, is_marked)?;
     let is_part =
         |line: &&[u8]| line.get(..13).is_some_and(|it| it.eq_ignore_ascii_case(b"content-type:"));
     if bytes.split(|byte| *byte == b'\n').filter(is_part).count() > MOST_PARTS {
         return Err(format!("it has more than {MOST_PARTS} parts"));
     }
-    let message = parse(&bytes)?;
-    let mended = with_utf8_headers(&message);
-    let message = mended.as_deref().map_or(Ok(message), parse)?;
+    let Some(message) = MessageParser::default().parse(&*bytes).filter(has_mail_headers) else {
+        files::to_text(&bytes)?;
+        return Err("it is not a mail: it starts with no `From`, `Subject` or `Message-ID`".into());
+    };
     if is_unclosed(&message) || message.parts.iter().any(|part| part.is_encoding_problem) {
         return Err("it is cut off, or a part of it is not in the encoding that it declares".into());
     }
     let mut sources = vec![mail(&message)];
     let mut enclosing = vec![&message];
     while let Some(message) = enclosing.pop() {
+        if is_marked && message.parts.iter().any(contradicts_mark) {
+            return Err("it has a byte order mark, but a part declares another character set; \
+                set that part's `charset` to `utf-8`"
+                .into());
+        }
         for part in message.attachments() {
             let attachment = match &part.body {
                 PartType::Message(forwarded) => {
                     enclosing.push(forwarded);
                     forwarded_mail(forwarded)
                 }
-                _ => attachment(message, part),
+                _ => attachment(part),
             };
             // Whatever an attachment says of its origin, the mail's sender is the one who said so.
             let NewSource { sender, recipients, timestamp, .. } = &sources[0];
@@ -60,54 +61,23 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<NewSource>, String> {
     Ok(sources)
 }
 
-fn parse(bytes: &[u8]) -> Result<Message<'_>, &'static str> {
-    let message = MessageParser::default().parse(bytes).filter(has_mail_headers);
-    message.ok_or("it is not a mail: it starts with no `From`, `Subject` or `Message-ID`")
-}
-
 /// Undoes what an editor does to a mail: UTF-16, a byte order mark, and lone carriage returns.
-fn as_sent(bytes: &[u8]) -> Result<Cow<'_, [u8]>, String> {
-    let mut bytes = match charset::marked_encoding(bytes) {
-        Some((encoding, mark)) if encoding == UTF_8 => Cow::Borrowed(&bytes[mark..]),
-        Some(_) => Cow::Owned(charset::decode(bytes)?.into_bytes()),
-        None => Cow::Borrowed(bytes),
-    };
+fn as_sent(bytes: &[u8], is_marked: bool) -> Result<Cow<'_, [u8]>, String> {
+    // Without a mark, each part names its own character set, and the parser decodes it.
+    let mut bytes =
+        if is_marked { Cow::Owned(files::to_text(bytes)?.into_bytes()) } else { bytes.into() };
     if !bytes.contains(&b'\n') {
         bytes.to_mut().iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
     }
     Ok(bytes)
 }
 
-/// The mail anew, if a header has raw bytes of an older encoding. The bodies stay as they are.
-fn with_utf8_headers(message: &Message) -> Option<Vec<u8>> {
-    let raw = &*message.raw_message;
-    let (mut parts, mut next) = (Vec::from_iter(&message.parts), 0);
-    while let Some(part) = parts.get(next).copied() {
-        if let (PartType::Message(forwarded), Encoding::None) = (&part.body, part.encoding) {
-            parts.extend(&forwarded.parts);
-        }
-        next += 1;
-    }
-    let mut headers =
-        Vec::from_iter(parts.iter().map(|it| it.offset_header as usize..it.offset_body as usize));
-    headers.retain(|it| raw.get(it.clone()).is_some_and(|it| std::str::from_utf8(it).is_err()));
-    headers.sort_by_key(|it| it.start);
-    headers.first()?;
-    let labels = parts.iter().filter_map(|part| attribute(part, "charset"));
-    let declared = labels
-        .filter_map(|label| encoding_rs::Encoding::for_label(label.as_bytes()))
-        .find(|it| it.is_ascii_compatible() && *it != UTF_8);
-    let encoding = declared.unwrap_or_else(|| charset::guess(raw));
-    let (mut mended, mut done) = (Vec::new(), 0);
-    for header in headers {
-        mended.extend(raw.get(done..header.start)?);
-        done = header.end;
-        for line in raw[header].split_inclusive(|byte| *byte == b'\n') {
-            mended.extend(charset::decode_as(line, encoding).bytes());
-        }
-    }
-    mended.extend(&raw[done..]);
-    Some(mended)
+/// An editor that saves a mail as Unicode leaves its headers alone, so the parser would misread it.
+fn contradicts_mark(part: &MessagePart) -> bool {
+    let charset = part.content_type().and_then(|it| it.attribute("charset"));
+    part.encoding == mail_parser::Encoding::None
+        && charset.is_some_and(|it| !it.eq_ignore_ascii_case("utf-8"))
+        && !part.contents().is_ascii()
 }
 
 /// Whether a mail of several parts ends before the line that closes the last one.
@@ -166,7 +136,7 @@ fn recipients(message: &Message) -> Vec<String> {
 fn body(message: &Message) -> String {
     let joined = |ids: &[u32]| {
         let parts = ids.iter().filter_map(|id| message.parts.get(*id as usize));
-        Vec::from_iter(parts.filter_map(|part| text_of(message, part))).join("\n\n")
+        Vec::from_iter(parts.filter_map(text_of)).join("\n\n")
     };
     let words = |text: &str| {
         let prose = text.split_whitespace().filter(|it| !it.contains("://"));
@@ -189,15 +159,17 @@ fn forwarded_mail(message: &Message) -> NewSource {
 }
 
 /// Of one that is not text, only the name, type, size and hash are kept.
-fn attachment(message: &Message, part: &MessagePart) -> NewSource {
+fn attachment(part: &MessagePart) -> NewSource {
     let name = part.attachment_name().unwrap_or("(unnamed attachment)");
     let extension = name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
     let is_text = matches!(
         &*extension,
         "txt" | "md" | "csv" | "tsv" | "json" | "xml" | "ics" | "vtt" | "log"
     );
-    let text = text_of(message, part)
-        .or_else(|| charset::decode(part.contents()).ok().filter(|_| is_text));
+    let text = match text_of(part) {
+        None if is_text => files::to_text(part.contents()).ok(),
+        text => text,
+    };
     let media_type = part.content_type().map_or("unknown type".into(), |it| {
         format!("{}/{}", it.ctype(), it.subtype().unwrap_or("*"))
     });
@@ -208,53 +180,17 @@ fn attachment(message: &Message, part: &MessagePart) -> NewSource {
     }
 }
 
-fn attribute<'a>(part: &'a MessagePart, name: &str) -> Option<&'a str> {
-    part.content_type()?.attribute(name)
-}
-
-fn text_of(message: &Message, part: &MessagePart) -> Option<String> {
-    let (PartType::Text(parsed) | PartType::Html(parsed)) = &part.body else { return None };
-    let text = decoded(message, part).unwrap_or_else(|| parsed.to_string());
-    let is = |name, value| attribute(part, name).is_some_and(|it| it.eq_ignore_ascii_case(value));
-    Some(match part.body {
-        PartType::Html(_) => html::to_text(&text),
-        _ if is("format", "flowed") => unflowed(&text, is("delsp", "yes")),
-        _ => text,
-    })
-}
-
-/// The text of a part, whose declared character set may be missing or wrong.
-fn decoded(message: &Message, part: &MessagePart) -> Option<String> {
-    let raw = message.raw_message.get(part.offset_body as usize..part.offset_end as usize)?;
-    let bytes = match part.encoding {
-        Encoding::None => Cow::Borrowed(raw),
-        Encoding::QuotedPrintable => unquoted(raw),
-        Encoding::Base64 => Cow::Owned(base64_decode(raw)?),
+fn text_of(part: &MessagePart) -> Option<String> {
+    let is = |name, value| {
+        let attribute = part.content_type().and_then(|it| it.attribute(name));
+        attribute.is_some_and(|it| it.eq_ignore_ascii_case(value))
     };
-    // Text in an older encoding is next to never valid UTF-8 by chance.
-    if let Ok(text) = std::str::from_utf8(&bytes)
-        && !text.is_ascii()
-    {
-        return Some(text.into());
+    match &part.body {
+        PartType::Html(html) => Some(html::to_text(html)),
+        PartType::Text(text) if is("format", "flowed") => Some(unflowed(text, is("delsp", "yes"))),
+        PartType::Text(text) => Some(text.to_string()),
+        _ => None,
     }
-    let decoder = attribute(part, "charset").and_then(|it| charset_decoder(it.as_bytes()));
-    let text = decoder.map_or_else(|| String::from_utf8_lossy(&bytes).into(), |it| it(&bytes));
-    let is_wrong = text.contains(char::REPLACEMENT_CHARACTER);
-    Some(is_wrong.then(|| charset::decode(&bytes).ok()).flatten().unwrap_or(text))
-}
-
-/// Decodes quoted-printable. The parser drops what follows a `=` that the sender did not encode.
-fn unquoted(raw: &[u8]) -> Cow<'_, [u8]> {
-    static CODE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?-u)=([0-9A-Fa-f]{2})|=[ \t]*(?:\r?\n|\z)|[ \t]+(\r?\n)")
-            .expect("the pattern is valid")
-    });
-    CODE.replace_all(raw, |code: &Captures| {
-        let digits = code.get(1).and_then(|it| std::str::from_utf8(it.as_bytes()).ok());
-        let byte = digits.and_then(|it| u8::from_str_radix(it, 16).ok());
-        let line_end = code.get(2).map_or(&[][..], |it| it.as_bytes());
-        [byte.as_slice(), line_end].concat()
-    })
 }
 
 /// Joins the lines that the sender's program broke, which end in a space (RFC 3676).
@@ -294,7 +230,7 @@ mod tests {
     fn an_attachment_has_its_whole_digest_and_an_id_from_the_start_of_it() {
         let raw = "Content-Type: application/pdf\nContent-Transfer-Encoding: base64\n\nYWJj";
         let message = MessageParser::default().parse(raw).unwrap();
-        let source = attachment(&message, message.root_part());
+        let source = attachment(message.root_part());
         let start = "application/pdf, 3 bytes, SHA-256 ba7816bf8f01cfea";
         let rest = "414140de5dae2223b00361a396177a9cb410ff61f20015ad";
         assert_eq!(source.not_stored, Some(format!("{start}{rest}")));

@@ -1,12 +1,11 @@
 //! Bringing mail, transcripts and documents in as sources.
 
-mod charset;
+mod files;
 mod html;
 mod mail;
 mod meeting;
 mod store;
 
-use std::io::Read;
 use std::path::Path;
 
 use jiff::Timestamp;
@@ -14,6 +13,7 @@ use wikic_compiler::config::PrincipalKind;
 use wikic_compiler::text::lines;
 use wikic_compiler::{MAX_FILE_BYTES, syntax};
 
+use self::files::{read_bytes, to_text};
 use self::store::Store;
 use crate::access::Identity;
 use crate::evidence::source::{Kind, NewSource};
@@ -103,7 +103,7 @@ fn read(file: &Path, options: &ImportOptions) -> Result<Vec<NewSource>, String> 
     let extension = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let name = file.file_stem().unwrap_or_default().to_string_lossy();
     let text = || {
-        let text = charset::decode(&read_bytes(file, 2 * MOST_TEXT_BYTES)?)?;
+        let text = to_text(&read_bytes(file, 2 * MOST_TEXT_BYTES)?)?;
         Ok::<_, String>(Vec::from_iter(lines(&text)).join("\n"))
     };
     let mut sources = match extension.as_str() {
@@ -141,19 +141,4 @@ fn require_storable(text: &str) -> Result<(), String> {
         return Err(format!("its text is larger than the limit of {} MiB", MOST_TEXT_BYTES >> 20));
     }
     Ok(())
-}
-
-fn read_bytes(file: &Path, most: usize) -> Result<Vec<u8>, String> {
-    let cause = |error| crate::workspace::cause(&error).to_string();
-    if !file.metadata().map_err(cause)?.is_file() {
-        return Err("it is not a regular file".into());
-    }
-    let mut bytes = Vec::new();
-    std::fs::File::open(file)
-        .and_then(|it| it.take(most as u64 + 1).read_to_end(&mut bytes))
-        .map_err(cause)?;
-    if bytes.len() > most {
-        return Err(format!("it is larger than the limit of {} MiB", most >> 20));
-    }
-    Ok(bytes)
 }

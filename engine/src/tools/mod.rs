@@ -33,7 +33,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use wikic_compiler::config::Verb;
 use wikic_compiler::schema::EntityType;
-use wikic_compiler::text::{closest, excerpt};
+use wikic_compiler::text::{closest, decode, excerpt};
 
 pub(crate) use arguments::{Fault, invalid_arguments};
 pub(crate) use outline::untrusted_block;
@@ -160,11 +160,14 @@ impl Engine {
 
 /// A tool's arguments from JSON text. No text at all stands for no arguments.
 pub fn parse_arguments(json: &[u8]) -> Result<Value, Refusal> {
-    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+    let (json, _) = decode(json).map_err(|_| {
+        Refusal::new(Code::InvalidArguments, "the arguments are not JSON: they are not UTF-8 text")
+            .with_remedy("Send one JSON object in UTF-8.")
+    })?;
     if json.trim_ascii().is_empty() {
         return Ok(Value::Null);
     }
-    serde_json::from_slice(json).map_err(|error| {
+    serde_json::from_str(&json).map_err(|error| {
         Refusal::new(Code::InvalidArguments, format!("the arguments are not JSON: {error}"))
             .with_detail("line", error.line())
             .with_detail("column", error.column())

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, TextDocumentItem, Uri};
-use wikic_compiler::text::LineIndex;
+use wikic_compiler::text::{LineIndex, without_bom};
 
 use super::Session;
 use crate::from_proto;
@@ -30,7 +30,7 @@ enum State {
 impl Document {
     /// Without the byte order mark that some editors pass on.
     pub fn text(&self) -> &str {
-        self.text.strip_prefix('\u{feff}').unwrap_or(&self.text)
+        without_bom(&self.text)
     }
 
     pub fn is_edited(&self) -> bool {
