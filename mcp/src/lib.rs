@@ -2,6 +2,7 @@
 
 mod blocking;
 mod http;
+mod log_fields;
 mod server;
 mod stdio;
 mod to_proto;

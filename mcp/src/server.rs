@@ -15,7 +15,7 @@ use tokio::sync::RwLock;
 use wikic_engine::refusal::Refusal;
 use wikic_engine::{Caller, Engine, tools};
 
-use crate::http::Notes;
+use crate::log_fields::LogFields;
 use crate::to_proto;
 
 pub(crate) struct Server {
@@ -23,7 +23,7 @@ pub(crate) struct Server {
     caller: Caller,
     running_calls: Arc<RwLock<()>>,
     /// Over HTTP: the refusal if the caller has sent too many calls, and the request's log line.
-    exchange: Option<(Result<(), Refusal>, Arc<Notes>)>,
+    exchange: Option<(Result<(), Refusal>, Arc<LogFields>)>,
 }
 
 impl Server {
@@ -32,8 +32,8 @@ impl Server {
     }
 
     /// For one HTTP request, whose token alone says who is calling.
-    pub(crate) fn over_http(self, pace: Result<(), Refusal>, notes: Arc<Notes>) -> Server {
-        Server { exchange: Some((pace, notes)), ..self }
+    pub(crate) fn over_http(self, pace: Result<(), Refusal>, log_fields: Arc<LogFields>) -> Server {
+        Server { exchange: Some((pace, log_fields)), ..self }
     }
 
     /// Each call into the engine holds this for reading.
@@ -87,13 +87,13 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = request.arguments.map_or(Value::Null, Value::Object);
-        let (pace, notes) = self.exchange.clone().unwrap_or((Ok(()), Arc::default()));
-        notes.tool.get_or_init(|| tools::known_name(&request.name).unwrap_or("unknown"));
+        let (pace, log_fields) = self.exchange.clone().unwrap_or((Ok(()), Arc::default()));
+        log_fields.tool.get_or_init(|| tools::known_name(&request.name).unwrap_or("unknown"));
         let call = move |engine: &Engine, caller: &Caller| {
             pace.and_then(|()| engine.call(caller, &request.name, arguments))
         };
         let outcome = self.run(&context, call).await?;
-        let outcome = outcome.inspect_err(|refusal| _ = notes.code.set(refusal.code));
+        let outcome = outcome.inspect_err(|refusal| _ = log_fields.code.set(refusal.code));
         Ok(to_proto::tool_result(outcome).into())
     }
 

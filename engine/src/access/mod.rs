@@ -3,7 +3,6 @@
 //! [`Access`] holds the rules. `View::may_read` applies them to every read, and the write pipeline's
 //! grant step to every write.
 
-mod rate_limit;
 mod tokens;
 
 use wikic_compiler::config::{
@@ -16,7 +15,6 @@ use wikic_compiler::text::{closest, excerpt};
 
 use crate::refusal::{Code, Refusal};
 
-pub use rate_limit::RateLimiter;
 pub(crate) use tokens::TOKENS_FILE_OF_FORMAT_1;
 pub use tokens::{TokenRecord, create_token, list_tokens, revoke_tokens};
 

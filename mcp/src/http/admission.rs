@@ -2,7 +2,6 @@
 
 use std::pin::Pin;
 use std::sync::Arc;
-use std::time::Instant;
 
 use axum::body::{Body, HttpBody};
 use axum::extract::{FromRequest, Request};
@@ -13,10 +12,10 @@ use wikic_engine::Caller;
 use wikic_engine::refusal::{Code, Refusal};
 use wikic_engine::tools::MAX_REQUEST_BYTES;
 
-use super::Service;
 use super::hosts::only;
 use super::responses::refuse;
-use super::trace::Notes;
+use super::service::Service;
+use crate::log_fields::LogFields;
 
 /// A client that is still sending sees no answer, so this much is read and dropped for it.
 const MOST_DRAINED_BYTES: usize = 8 * MAX_REQUEST_BYTES;
@@ -29,7 +28,7 @@ pub(super) struct Admitted {
     /// Without the token.
     pub parts: Parts,
     pub body: Vec<u8>,
-    pub notes: Arc<Notes>,
+    pub log_fields: Arc<LogFields>,
 }
 
 impl FromRequest<Arc<Service>> for Admitted {
@@ -45,15 +44,15 @@ async fn admit(request: Request, service: &Arc<Service>) -> Result<Admitted, Ref
     let token = bearer_token(&parts.headers)?.to_owned();
     parts.headers.remove(header::AUTHORIZATION);
     let caller = service.run(move |engine| engine.authenticate(&token)).await?;
-    let notes = parts.extensions.remove::<Arc<Notes>>().unwrap_or_default();
-    let _ = notes.principal.set(caller.principal().into());
+    let log_fields = parts.extensions.remove::<Arc<LogFields>>().unwrap_or_default();
+    let _ = log_fields.principal.set(caller.principal().into());
 
-    let pace = service.limiter.admit(&caller, Instant::now());
+    let pace = service.limiter.admit(caller.principal());
     let body = tokio::time::timeout(service.read_timeout, read(body)).await.map_err(|_| {
         let seconds = service.read_timeout.as_secs();
         Refusal::new(Code::RequestTimeout, format!("the body did not arrive within {seconds} s"))
     })??;
-    Ok(Admitted { caller, pace, parts, body, notes })
+    Ok(Admitted { caller, pace, parts, body, log_fields })
 }
 
 fn bearer_token(headers: &HeaderMap) -> Result<&str, Refusal> {

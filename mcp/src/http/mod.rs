@@ -6,8 +6,10 @@
 mod admission;
 mod connections;
 mod hosts;
+mod rate_limit;
 mod responses;
 mod routes;
+mod service;
 mod trace;
 
 use std::io;
@@ -17,10 +19,10 @@ use std::time::Duration;
 
 use axum::{Router, middleware};
 use wikic_engine::Engine;
-use wikic_engine::access::RateLimiter;
 
 use hosts::Hosts;
-pub(crate) use trace::Notes;
+use rate_limit::RateLimiter;
+use service::Service;
 
 /// Calls into the engine that can run at once. More would only wait for the same cores.
 const MOST_RUNNING_CALLS: usize = 64;
@@ -34,12 +36,6 @@ pub struct HttpOptions {
     pub read_timeout: Duration,
     /// Further routes, which get the Host and Origin checks and a trace id, but no bearer check.
     pub pages: Router,
-}
-
-struct Service {
-    engine: Arc<Engine>,
-    limiter: RateLimiter,
-    read_timeout: Duration,
 }
 
 /// Serves until the process is interrupted or told to end, and then finishes the calls under way.

@@ -15,9 +15,9 @@ use serde_json::{Value, json};
 use wikic_engine::refusal::{Code, Refusal};
 use wikic_engine::{Engine, tools};
 
-use super::Service;
 use super::admission::Admitted;
 use super::responses::refuse;
+use super::service::Service;
 use crate::server::Server;
 
 pub(super) fn router(service: Arc<Service>, pages: Router) -> Router {
@@ -45,9 +45,9 @@ async fn health(State(service): State<Arc<Service>>) -> Response {
 }
 
 async fn api(State(service): State<Arc<Service>>, request: Admitted) -> Response {
-    let Admitted { caller, pace, parts, body, notes } = request;
+    let Admitted { caller, pace, parts, body, log_fields } = request;
     let name = parts.uri.path().trim_start_matches("/api/").to_owned();
-    notes.tool.get_or_init(|| tools::known_name(&name).unwrap_or("unknown"));
+    log_fields.tool.get_or_init(|| tools::known_name(&name).unwrap_or("unknown"));
     let call = move |engine: &Engine| {
         pace?;
         let reply = engine.call(&caller, &name, tools::parse_arguments(&body)?)?;
@@ -58,7 +58,7 @@ async fn api(State(service): State<Arc<Service>>, request: Admitted) -> Response
 
 /// No MCP session is kept: the token alone says who calls, and a restart costs a client nothing.
 async fn mcp(State(service): State<Arc<Service>>, request: Admitted) -> Response {
-    let Admitted { caller, pace, parts, body, notes } = request;
+    let Admitted { caller, pace, parts, body, log_fields } = request;
     // A model sees a tool's refusal, but an HTTP error ends in its client.
     let is_tool_call =
         || serde_json::from_slice::<Value>(&body).is_ok_and(|it| it["method"] == "tools/call");
@@ -70,7 +70,7 @@ async fn mcp(State(service): State<Arc<Service>>, request: Admitted) -> Response
     let engine = Arc::clone(&service.engine);
     let server = move || {
         Ok(Server::new(Arc::clone(&engine), caller.clone())
-            .over_http(pace.clone(), Arc::clone(&notes)))
+            .over_http(pace.clone(), Arc::clone(&log_fields)))
     };
     // Host and Origin have been checked, as for every route.
     let config = StreamableHttpServerConfig::default()
@@ -102,16 +102,5 @@ async fn mcp(State(service): State<Arc<Service>>, request: Admitted) -> Response
             refuse(Refusal::new(Code::MalformedRequest, message))
         }
         _ => response.into_response(),
-    }
-}
-
-impl Service {
-    pub(super) async fn run<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Engine) -> Result<T, Refusal> + Send + 'static,
-    ) -> Result<T, Refusal> {
-        let engine = Arc::clone(&self.engine);
-        let finished = crate::blocking::run(move || work(&engine)).await;
-        finished.map_err(|_| Refusal::new(Code::InternalError, "the call failed unexpectedly"))?
     }
 }

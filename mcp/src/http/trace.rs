@@ -4,7 +4,7 @@
 //! or an argument could hold a token.
 
 use std::hash::{BuildHasher, RandomState};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Instant;
 
 use axum::extract::{MatchedPath, Request};
@@ -13,14 +13,7 @@ use axum::middleware::Next;
 use axum::response::Response;
 use wikic_engine::refusal::Code;
 
-/// What the handlers learn about a request, for its log line.
-#[derive(Default)]
-pub(crate) struct Notes {
-    pub(crate) principal: OnceLock<String>,
-    pub(crate) tool: OnceLock<&'static str>,
-    /// Of a refusal that is sent with the status 200, as MCP does.
-    pub(crate) code: OnceLock<Code>,
-}
+use crate::log_fields::LogFields;
 
 pub(super) async fn traced(mut request: Request, next: Next) -> Response {
     const METHODS: [Method; 5] =
@@ -29,18 +22,18 @@ pub(super) async fn traced(mut request: Request, next: Next) -> Response {
     let trace_id = given_trace_id(request.headers()).unwrap_or_else(new_trace_id);
     let method = METHODS.into_iter().find(|method| method == request.method());
     let route = request.extensions().get::<MatchedPath>().cloned();
-    let notes = Arc::new(Notes::default());
-    request.extensions_mut().insert(Arc::clone(&notes));
+    let log_fields = Arc::new(LogFields::default());
+    request.extensions_mut().insert(Arc::clone(&log_fields));
 
     let mut response = next.run(request).await;
-    let code = response.extensions().get::<Code>().or(notes.code.get());
+    let code = response.extensions().get::<Code>().or(log_fields.code.get());
     tracing::info!(
         trace_id,
         method = method.as_ref().map(Method::as_str),
         route = route.as_ref().map(MatchedPath::as_str),
         status = response.status().as_u16(),
-        principal = notes.principal.get(),
-        tool = notes.tool.get(),
+        principal = log_fields.principal.get(),
+        tool = log_fields.tool.get(),
         code = code.map(|code| code.name()),
         duration_ms = started.elapsed().as_micros() as f64 / 1000.0,
         "request"

@@ -1,0 +1,13 @@
+//! What the handlers learn about a request, for its log line.
+
+use std::sync::OnceLock;
+
+use wikic_engine::refusal::Code;
+
+#[derive(Default)]
+pub(crate) struct LogFields {
+    pub(crate) principal: OnceLock<String>,
+    pub(crate) tool: OnceLock<&'static str>,
+    /// Of a refusal that is sent with the status 200, as MCP does.
+    pub(crate) code: OnceLock<Code>,
+}
