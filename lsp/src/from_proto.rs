@@ -7,7 +7,19 @@ use tower_lsp_server::ls_types::{
 };
 use wikic_compiler::text::{self, ColumnUnit, LineIndex, Span};
 
-use crate::session::Editor;
+/// What the editor said of itself.
+pub(crate) struct Editor {
+    pub folders: Vec<PathBuf>,
+    pub columns: ColumnUnit,
+    /// Whether it runs our VS Code extension, and so knows its commands and notifications.
+    pub has_extension: bool,
+    pub shows_progress: bool,
+    pub shows_markdown: bool,
+    pub nests_symbols: bool,
+    pub checks_versions: bool,
+    pub refreshes_lenses: bool,
+    pub refreshes_tokens: bool,
+}
 
 pub(crate) fn editor(params: &InitializeParams) -> Editor {
     let capabilities = &params.capabilities;

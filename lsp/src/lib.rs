@@ -5,6 +5,7 @@
 
 mod extensions;
 mod from_proto;
+mod outbox;
 mod requests;
 mod session;
 mod to_proto;

@@ -23,7 +23,7 @@ pub(crate) struct Outbox {
 }
 
 impl Outbox {
-    pub(super) fn new(client: Client) -> Outbox {
+    pub fn new(client: Client) -> Outbox {
         let (in_order, mut deliveries) = mpsc::unbounded_channel::<Delivery>();
         tokio::spawn(async move {
             while let Some(delivery) = deliveries.recv().await {

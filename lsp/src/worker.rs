@@ -2,14 +2,15 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use tokio::sync::oneshot;
 use tower_lsp_server::jsonrpc::{Error, Result};
 
+use crate::outbox::Outbox;
 use crate::session::Session;
-use crate::transport::Outbox;
 
 type Job = Box<dyn FnOnce(&mut Session) + Send>;
 
@@ -26,7 +27,10 @@ impl Worker {
         let (jobs, queue) = mpsc::channel();
         let worker = Worker { jobs };
         let handle = worker.clone();
-        std::thread::spawn(move || run(Session::new(outbox, handle, directory), &queue));
+        let on_disk_change = Arc::new(move |folder: PathBuf, change| {
+            handle.tell(move |session| session.take_in(&folder, &change));
+        });
+        std::thread::spawn(move || run(Session::new(outbox, on_disk_change, directory), &queue));
         worker
     }
 
@@ -69,26 +73,5 @@ fn run(mut session: Session, queue: &Receiver<Job>) {
         };
         // The panic hook has logged it, and a request's dropped reply tells the editor.
         _ = catch_unwind(AssertUnwindSafe(|| job(&mut session)));
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::sync::atomic::{AtomicBool, Ordering};
-
-    use super::*;
-
-    #[tokio::test]
-    async fn a_panic_fails_one_request_and_a_cancelled_one_never_runs() {
-        static HAS_RUN: AtomicBool = AtomicBool::new(false);
-        let worker = crate::transport::idle_worker();
-        let (release, held) = mpsc::channel::<()>();
-        worker.tell(move |_| _ = held.recv());
-        drop(worker.ask(|_, ()| Ok(HAS_RUN.swap(true, Ordering::Relaxed)), ()));
-        drop(release);
-
-        let failed: Result<()> = worker.ask(|_, ()| panic!("on purpose"), ()).await;
-        assert!(failed.unwrap_err().message.contains("bug"));
-        assert_eq!(worker.ask(|_, ()| Ok(HAS_RUN.load(Ordering::Relaxed)), ()).await, Ok(false));
     }
 }

@@ -7,7 +7,7 @@ use wikic_compiler::graph::REFERENCES;
 use wikic_compiler::ide::{self, FileSpan};
 use wikic_compiler::text::{line_end, line_start};
 
-use super::About;
+use super::links::About;
 use crate::session::{Session, View};
 
 /// For each relationship, and for mentions.

@@ -2,8 +2,7 @@ use tower_lsp_server::ls_types::*;
 use wikic_compiler::text::ColumnUnit;
 
 use super::structure::token_legend;
-use crate::from_proto;
-use crate::session::Editor;
+use crate::from_proto::{self, Editor};
 
 pub(crate) fn initialize(params: InitializeParams) -> (Editor, InitializeResult) {
     let editor = from_proto::editor(&params);

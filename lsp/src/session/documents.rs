@@ -1,61 +1,24 @@
-//! The editor's buffers.
+//! Opening, changing and closing documents, and compiling their buffers.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, TextDocumentItem, Uri};
-use wikic_compiler::text::{LineIndex, without_bom};
+use wikic_compiler::text::LineIndex;
 
-use super::Session;
+use super::buffer::{Buffer, State};
+use super::state::Session;
 use crate::from_proto;
 
 /// With more files than this, loading the settings again is too slow to follow each keystroke.
 const FILES_RELOADED_AT_ONCE: usize = 1000;
 
-pub(super) struct Document {
-    pub uri: Uri,
-    pub version: i32,
-    text: String,
-    state: State,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum State {
-    Compiled,
-    Edited,
-    /// Edited, and waiting for a pause.
-    Postponed,
-}
-
-impl Document {
-    /// Without the byte order mark that some editors pass on.
-    pub fn text(&self) -> &str {
-        without_bom(&self.text)
-    }
-
-    pub fn is_edited(&self) -> bool {
-        self.state == State::Edited
-    }
-
-    pub fn is_compiled(&self) -> bool {
-        self.state == State::Compiled
-    }
-
-    pub fn compile_again(&mut self) {
-        self.state = State::Edited;
-    }
-}
-
 impl Session {
     pub fn open(&mut self, item: TextDocumentItem) {
         let Some(spelled) = from_proto::path(&item.uri) else { return };
         self.load_root_of_file(&spelled);
-        let document = Document {
-            uri: item.uri,
-            version: item.version,
-            text: item.text,
-            state: State::Edited,
-        };
+        let document =
+            Buffer { uri: item.uri, version: item.version, text: item.text, state: State::Edited };
         self.documents.insert(from_proto::real_path(&spelled), document);
     }
 

@@ -5,7 +5,8 @@ use wikic_compiler::ide::Change;
 use wikic_compiler::rename::Move;
 use wikic_compiler::text;
 
-use super::{Session, View};
+use super::note::View;
+use super::state::Session;
 
 impl View<'_> {
     /// `None` also if the change would create a file where none may go.

@@ -9,7 +9,7 @@ use wikic_compiler::text::{ColumnUnit, LineIndex};
 use wikic_compiler::{FileId, Snapshot, rules};
 use wikic_engine::workspace::Workspace;
 
-use super::Session;
+use super::state::Session;
 use crate::to_proto;
 
 /// How many files are checked before the queue is looked at again.

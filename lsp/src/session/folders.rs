@@ -12,7 +12,8 @@ use wikic_compiler::paths;
 use wikic_engine::progress::Progress;
 use wikic_engine::workspace::{DiskChange, Watcher, locate};
 
-use super::{Root, Session};
+use super::root::Root;
+use super::state::Session;
 use crate::from_proto;
 
 impl Session {
@@ -132,11 +133,8 @@ impl Session {
     }
 
     fn watch(&self, folder: &Path) -> Option<Watcher> {
-        let (worker, watched) = (self.worker.clone(), folder.to_owned());
-        let on_change = move |change| {
-            let folder = watched.clone();
-            worker.tell(move |session| session.take_in(&folder, &change));
-        };
+        let (tell, watched) = (self.on_disk_change.clone(), folder.to_owned());
+        let on_change = move |change| tell(watched.clone(), change);
         let warn = |error| {
             self.warn(&format!(
                 "other programs' edits in {} will not be noticed: {error}",

@@ -11,8 +11,9 @@ use wikic_engine::TextSearch;
 use wikic_engine::desk::Desk;
 use wikic_engine::workspace::Workspace;
 
-use super::free_paths::Listings;
-use super::{Root, Session};
+use super::listings::Listings;
+use super::root::Root;
+use super::state::Session;
 use crate::{from_proto, to_proto};
 
 /// One workspace, for the time of a request.

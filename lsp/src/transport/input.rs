@@ -1,6 +1,6 @@
-//! Keeps one bad message from ending the server.
+//! Reading messages, in such a way that a bad one does not end the server.
 //!
-//! The library stops reading at the first message that it cannot decode, and editors do send such
+//! The library's reader stops at the first message that it cannot decode, and editors do send such
 //! messages: half an emoji in a buffer arrives as a lone surrogate, and Vim passes on stray bytes.
 //! It also drops a message whose URI has a bare `[` or space, which not every editor encodes.
 
@@ -9,7 +9,7 @@ use std::io::{BufRead, Read};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde::Deserialize;
 use serde_json::Value;
-use tokio::io::{AsyncRead, AsyncWriteExt};
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tower_lsp_server::jsonrpc::{Request, Response};
 
 use super::oversized::{self, LONGEST_MESSAGE};
@@ -30,45 +30,41 @@ const NOT_IN_A_URI: &AsciiSet = &CONTROLS
     .add(b'|')
     .add(b'}');
 
-/// Standard input, with each message either mended or left out.
-pub(super) fn mended_stdin() -> impl AsyncRead + Unpin {
-    let (mut writer, reader) = tokio::io::duplex(1 << 16);
-    let runtime = tokio::runtime::Handle::current();
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub(super) enum Message {
+    Response(Response),
+    /// A notification too.
+    Request(Request),
+}
+
+/// Reads standard input on a thread of its own. Each message is either mended or left out.
+pub(super) fn start() -> UnboundedReceiver<Message> {
+    let (sender, receiver) = unbounded_channel();
     std::thread::spawn(move || -> std::io::Result<()> {
         let mut stdin = std::io::stdin().lock();
-        let mut pass_on = |bytes: &[u8]| {
-            let body = match mended(bytes) {
-                Ok(body) => body,
-                Err(error) => {
-                    tracing::warn!(%error, "ignored a message that is not JSON-RPC");
-                    return Ok(());
-                }
-            };
-            let message = format!("Content-Length: {}\r\n\r\n{body}", body.len());
-            runtime.block_on(writer.write_all(message.as_bytes()))
-        };
         while let Some(length) = next_length(&mut stdin) {
-            let mut body = (&mut stdin).take(length);
-            if length > LONGEST_MESSAGE {
-                oversized::refuse(&mut body, |it| pass_on(it.to_string().as_bytes()))?;
+            let (mut body, mut bytes) = ((&mut stdin).take(length), Vec::new());
+            if length <= LONGEST_MESSAGE {
+                body.read_to_end(&mut bytes)?;
+            } else if let Some(substitute) = oversized::refuse(&mut body)? {
+                bytes = substitute.to_string().into_bytes();
+            } else {
                 continue;
             }
-            let mut bytes = Vec::new();
-            body.read_to_end(&mut bytes)?;
-            pass_on(&bytes)?;
+            match parse(&bytes) {
+                Ok(message) => _ = sender.send(message),
+                Err(error) => tracing::warn!(%error, "ignored a message that is not JSON-RPC"),
+            }
         }
         Ok(())
     });
-    reader
+    receiver
 }
 
-fn mended(bytes: &[u8]) -> serde_json::Result<String> {
-    let mut message: Value = serde_json::from_str(&without_lone_surrogates(
-        String::from_utf8_lossy(bytes).into_owned(),
-    ))?;
-    Request::deserialize(&message)
-        .map(drop)
-        .or_else(|_| Response::deserialize(&message).map(drop))?;
+fn parse(bytes: &[u8]) -> serde_json::Result<Message> {
+    let json = without_lone_surrogates(String::from_utf8_lossy(bytes).into_owned());
+    let mut message: Value = serde_json::from_str(&json)?;
     let mut waiting = vec![&mut message];
     while let Some(value) = waiting.pop() {
         match value {
@@ -86,7 +82,7 @@ fn mended(bytes: &[u8]) -> serde_json::Result<String> {
             _ => {}
         }
     }
-    Ok(message.to_string())
+    serde_json::from_value(message)
 }
 
 /// Reads the headers of the next message. What is too long for a header is skipped.

@@ -3,63 +3,52 @@
 //! The library runs handlers in any order once they have awaited, so each one queues its work first.
 
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
-use tower_lsp_server::{Client, ClientSocket, LanguageServer, LspService};
+use tower_lsp_server::{ClientSocket, LanguageServer, LspService};
 
-use super::{Outbox, oversized};
+use crate::outbox::Outbox;
 use crate::worker::Worker;
 use crate::{extensions, requests};
 
 pub(super) struct Methods {
-    pub(super) worker: Worker,
-    client: Client,
-    is_shut_down: Arc<AtomicBool>,
+    worker: Worker,
 }
 
-pub(super) fn service(
-    directory: PathBuf,
-    is_shut_down: Arc<AtomicBool>,
-) -> (LspService<Methods>, ClientSocket) {
-    LspService::build(|client| Methods {
-        worker: Worker::start(Outbox::new(client.clone()), directory),
-        client,
-        is_shut_down,
-    })
-    .custom_method("wikic/backlinks", |it: &Methods, params| {
-        it.worker.ask(extensions::backlinks, params)
-    })
-    .custom_method("wikic/mentions", |it: &Methods, params| {
-        it.worker.ask(extensions::mentions, params)
-    })
-    .custom_method("wikic/links", |it: &Methods, params| it.worker.ask(extensions::links, params))
-    .custom_method("wikic/types", |it: &Methods, params| it.worker.ask(extensions::types, params))
-    .custom_method("wikic/entities", |it: &Methods, params| {
-        it.worker.ask(extensions::entities, params)
-    })
-    .custom_method("wikic/newEntity", |it: &Methods, params| {
-        it.worker.ask(extensions::new_entity, params)
-    })
-    .custom_method("wikic/graph", |it: &Methods, params| it.worker.ask(extensions::graph, params))
-    .custom_method("wikic/search", |it: &Methods, params| it.worker.ask(extensions::search, params))
-    .custom_method("wikic/inbox", |it: &Methods, params| it.worker.ask(extensions::inbox, params))
-    .custom_method("wikic/change", |it: &Methods, params| it.worker.ask(extensions::change, params))
-    .custom_method(oversized::REFUSED_REQUEST, Methods::refuse_request)
-    .custom_method(oversized::REFUSED_MESSAGE, Methods::tell_of_refusal)
-    .finish()
-}
-
-impl Methods {
-    async fn refuse_request(&self) -> Result<()> {
-        Err(oversized::error())
-    }
-
-    async fn tell_of_refusal(&self) {
-        self.client.show_message(MessageType::WARNING, oversized::cause()).await;
-    }
+pub(super) fn service(directory: PathBuf) -> (LspService<Methods>, ClientSocket) {
+    LspService::build(|client| Methods { worker: Worker::start(Outbox::new(client), directory) })
+        .custom_method("wikic/backlinks", |it: &Methods, params| {
+            it.worker.ask(extensions::backlinks, params)
+        })
+        .custom_method("wikic/mentions", |it: &Methods, params| {
+            it.worker.ask(extensions::mentions, params)
+        })
+        .custom_method("wikic/links", |it: &Methods, params| {
+            it.worker.ask(extensions::links, params)
+        })
+        .custom_method("wikic/types", |it: &Methods, params| {
+            it.worker.ask(extensions::types, params)
+        })
+        .custom_method("wikic/entities", |it: &Methods, params| {
+            it.worker.ask(extensions::entities, params)
+        })
+        .custom_method("wikic/newEntity", |it: &Methods, params| {
+            it.worker.ask(extensions::new_entity, params)
+        })
+        .custom_method("wikic/graph", |it: &Methods, params| {
+            it.worker.ask(extensions::graph, params)
+        })
+        .custom_method("wikic/search", |it: &Methods, params| {
+            it.worker.ask(extensions::search, params)
+        })
+        .custom_method("wikic/inbox", |it: &Methods, params| {
+            it.worker.ask(extensions::inbox, params)
+        })
+        .custom_method("wikic/change", |it: &Methods, params| {
+            it.worker.ask(extensions::change, params)
+        })
+        .finish()
 }
 
 impl LanguageServer for Methods {
@@ -74,7 +63,6 @@ impl LanguageServer for Methods {
     }
 
     async fn shutdown(&self) -> Result<()> {
-        self.is_shut_down.store(true, Ordering::Relaxed);
         self.worker
             .ask(
                 |session, ()| {
@@ -188,5 +176,27 @@ impl LanguageServer for Methods {
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         self.worker.ask(requests::code_actions, params).await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicBool, Ordering};
+    use std::sync::mpsc;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_panic_fails_one_request_and_a_cancelled_one_never_runs() {
+        static HAS_RUN: AtomicBool = AtomicBool::new(false);
+        let worker = service(PathBuf::new()).0.inner().worker.clone();
+        let (release, held) = mpsc::channel::<()>();
+        worker.tell(move |_| _ = held.recv());
+        drop(worker.ask(|_, ()| Ok(HAS_RUN.swap(true, Ordering::Relaxed)), ()));
+        drop(release);
+
+        let failed: Result<()> = worker.ask(|_, ()| panic!("on purpose"), ()).await;
+        assert!(failed.unwrap_err().message.contains("bug"));
+        assert_eq!(worker.ask(|_, ()| Ok(HAS_RUN.load(Ordering::Relaxed)), ()).await, Ok(false));
     }
 }
