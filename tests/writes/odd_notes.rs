@@ -83,9 +83,8 @@ fn links_from_the_root_of_a_larger_repository_resolve_and_follow_a_rename() {
 #[test]
 fn extended_attributes_outlast_a_write() {
     let vault = Vault::new(PLAIN);
-    if xattr::set(vault.path("tools.md"), "user.colour", b"red").is_err() {
-        return eprintln!("skipped: this file system keeps no extended attributes");
-    }
+    xattr::set(vault.path("tools.md"), "user.colour", b"red")
+        .expect("set TMPDIR to a file system that keeps extended attributes");
     update(&vault, "vault--tools", json!({"sections": {"C#": "New."}}));
     assert_eq!(xattr::get(vault.path("tools.md"), "user.colour").unwrap().unwrap(), b"red");
 }

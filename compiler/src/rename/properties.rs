@@ -1,7 +1,10 @@
 //! After a random rename in a random workspace, every link resolves to what it did before.
 
+use std::cell::RefCell;
+
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
+use proptest::test_runner::TestRunner;
 
 use super::tests::outcome;
 use super::*;
@@ -13,6 +16,8 @@ use crate::{Content, paths};
 const FOLDERS: [&str; 7] = ["", "x/", "y/", "x/y/", "y/x/", "two/", "two/x/"];
 const NAMES: [&str; 8] = ["a.md", "b.md", "B.md", "x.md", "index.md", "a.b.md", "c d.md", "p.png"];
 const HEADINGS: [&str; 5] = ["a", "Top One", "Sub", "b", "C# & more"];
+/// The arms of `rename`.
+const KINDS: usize = 7;
 const IGNORED: &str = "x/y/out.bin";
 
 fn path() -> impl Strategy<Value = String> {
@@ -131,52 +136,57 @@ fn assert_same_links(before: &Snapshot, after: &Snapshot, plan: &Plan, file: Fil
     }
 }
 
-proptest! {
-    #![proptest_config(seeded(200))]
+#[test]
+fn every_link_resolves_to_what_it_did_before() {
+    let notes = prop::collection::btree_map(path(), note(), 3..12);
+    let renames = (0..KINDS, any::<[Index; 2]>(), [path(), path()], select(&HEADINGS[..]));
+    let with_edits = RefCell::new([0; KINDS]);
+    let cases = (notes, any::<bool>(), renames);
+    let result =
+        TestRunner::new(seeded(200)).run(&cases, |(notes, has_mems, (kind, pick, to, words))| {
+            let config = if has_mems { "mems.one.path = '.'\nmems.two.path = 'two'" } else { "" };
+            let mut source = format!("//- wikic.toml\n{config}\n//- {IGNORED} (ignored)");
+            source.extend(notes.iter().map(|(path, text)| format!("\n//- {path}\n{text}")));
+            let project = Fixture::parse(&source).project();
+            let before = project.snapshot();
+            let rename = rename(&before, kind, pick, to, words);
+            let plan = match plan(&before, &rename) {
+                Ok(plan) => plan,
+                Err(error) => {
+                    let is_astray = |it: &Obstacle| matches!(it, Obstacle::Unspellable { .. });
+                    prop_assert!(!error.obstacles.iter().any(is_astray), "{rename:?}: {error}");
+                    return Ok(());
+                }
+            };
 
-    #[test]
-    fn every_link_resolves_to_what_it_did_before(
-        notes in prop::collection::btree_map(path(), note(), 3..12),
-        has_mems: bool,
-        kind in 0..7_usize,
-        pick: [Index; 2],
-        to in [path(), path()],
-        words in select(&HEADINGS[..]),
-    ) {
-        let config = if has_mems { "mems.one.path = '.'\nmems.two.path = 'two'" } else { "" };
-        let mut source = format!("//- wikic.toml\n{config}\n//- {IGNORED} (ignored)");
-        source.extend(notes.iter().map(|(path, text)| format!("\n//- {path}\n{text}")));
-        let project = Fixture::parse(&source).project();
-        let before = project.snapshot();
-        let rename = rename(&before, kind, pick, to, words);
-        let plan = match plan(&before, &rename) {
-            Ok(plan) => plan,
-            Err(error) => {
-                let is_astray = |it: &Obstacle| matches!(it, Obstacle::Unspellable { .. });
-                prop_assert!(!error.obstacles.iter().any(is_astray), "{rename:?}: {error}");
-                return Ok(());
+            let mut source =
+                format!("//- wikic.toml\n{config}\n//- {} (ignored)", follow(&plan, IGNORED));
+            for file in before.files().filter(|it| &**before.path(*it) != "wikic.toml") {
+                let (path, text) = outcome(&before, &plan, file);
+                source += &format!("\n//- {path}\n{text}");
             }
-        };
-
-        let mut source = format!("//- wikic.toml\n{config}\n//- {} (ignored)", follow(&plan, IGNORED));
-        for file in before.files().filter(|it| &**before.path(*it) != "wikic.toml") {
-            let (path, text) = outcome(&before, &plan, file);
-            source += &format!("\n//- {path}\n{text}");
-        }
-        // A folder outlasts what leaves it.
-        for left in plan.moves.iter().map(|it| paths::folder_of(&it.from)) {
-            source += &format!("\n//- {} (ignored)", paths::join(left, ".keep"));
-        }
-        let project = Fixture::parse(&source).project();
-        let after = project.snapshot();
-        for file in before.files().filter(|it| *before.content(*it) != Content::Attachment) {
-            assert_same_links(&before, &after, &plan, file);
-        }
-        if let Rename::Paths(_) = rename {
-            for FileEdits { file, edits } in &plan.edits {
-                let links = &before.document(*file).links;
-                prop_assert!(edits.iter().all(|edit| links.iter().any(|it| it.target_span == edit.span)));
+            // A folder outlasts what leaves it.
+            for left in plan.moves.iter().map(|it| paths::folder_of(&it.from)) {
+                source += &format!("\n//- {} (ignored)", paths::join(left, ".keep"));
             }
-        }
-    }
+            let project = Fixture::parse(&source).project();
+            let after = project.snapshot();
+            for file in before.files().filter(|it| *before.content(*it) != Content::Attachment) {
+                assert_same_links(&before, &after, &plan, file);
+            }
+            if let Rename::Paths(_) = rename {
+                for FileEdits { file, edits } in &plan.edits {
+                    let links = &before.document(*file).links;
+                    prop_assert!(
+                        edits.iter().all(|edit| links.iter().any(|it| it.target_span == edit.span))
+                    );
+                }
+            }
+            with_edits.borrow_mut()[kind] += usize::from(!plan.edits.is_empty());
+            Ok(())
+        });
+    result.unwrap();
+    // A refused rename breaks no link, so it proves nothing.
+    let with_edits = with_edits.into_inner();
+    assert!(with_edits.iter().all(|count| *count >= 500), "by kind: {with_edits:?}");
 }
