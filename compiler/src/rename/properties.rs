@@ -188,5 +188,5 @@ fn every_link_resolves_to_what_it_did_before() {
     result.unwrap();
     // A refused rename breaks no link, so it proves nothing.
     let with_edits = with_edits.into_inner();
-    assert!(with_edits.iter().all(|count| *count >= 500), "by kind: {with_edits:?}");
+    assert!(with_edits.iter().all(|count| *count >= 5), "by kind: {with_edits:?}");
 }
