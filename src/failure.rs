@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use wikic_engine::check::FileReport;
 use wikic_engine::refusal::Refusal;
-use wikic_engine::workspace::LocateError;
+use wikic_workspace::report::FileReport;
+use wikic_workspace::{LocateError, StorageError};
 
 use crate::output::{self, ERROR, printable};
 
@@ -60,15 +60,20 @@ impl From<LocateError> for Failure {
     }
 }
 
+impl From<StorageError> for Failure {
+    fn from(error: StorageError) -> Failure {
+        Refusal::from(error).into()
+    }
+}
+
 impl From<Refusal> for Failure {
     fn from(refusal: Refusal) -> Failure {
         // The usual remedies speak to an agent, and of details that are not printed here.
-        let details = &refusal.details;
-        let meant =
-            details["suggestions"][0].as_str().or(details["faults"][0]["suggestion"].as_str());
+        let in_arguments = refusal.faults().first().and_then(|it| it.suggestion.as_ref());
+        let meant = refusal.suggestions().first().or(in_arguments);
         let help = match meant.map(|meant| format!("did you mean `{meant}`?")) {
             None if refusal.remedy != refusal.code.remedy() => Some(refusal.remedy),
-            None => details["diagnostics"][0]["help"].as_str().map(String::from),
+            None => refusal.diagnostics().first().map(|it| it.help.clone()),
             help => help,
         };
         Failure::Message { message: refusal.message, help }

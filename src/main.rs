@@ -9,13 +9,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use tracing_subscriber::EnvFilter;
-use tracing_subscriber::filter::filter_fn;
-use tracing_subscriber::prelude::*;
-
 use commands::{Command, Context};
 use output::log::LogWriter;
 use output::printable;
+use tracing_subscriber::EnvFilter;
+use tracing_subscriber::filter::filter_fn;
+use tracing_subscriber::prelude::*;
+use wikic_workspace::interrupt::finish_writing;
 
 /// A cold start makes millions of small allocations on all cores.
 #[global_allocator]
@@ -42,7 +42,7 @@ fn main() -> ExitCode {
     let cli = parse_arguments();
     start_logging(matches!(cli.command, Command::Serve(_)));
     let outcome = Context::new(cli.directory).and_then(|context| cli.command.run(&context));
-    wikic_engine::finish_writing();
+    finish_writing();
     outcome.unwrap_or_else(|failure| failure.report())
 }
 

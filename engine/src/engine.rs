@@ -4,17 +4,23 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Mutex, RwLock};
+use wikic_compiler::config::CONFIG_FILE;
 use wikic_compiler::{Content, paths};
+use wikic_search::IndexSummary;
+use wikic_workspace::disk::read_bytes;
+use wikic_workspace::lock::{WriteLock, WriteQueue};
+use wikic_workspace::migration::Occasion;
+use wikic_workspace::progress::Progress;
+use wikic_workspace::state::Layout;
+use wikic_workspace::write_log::WriteLog;
+use wikic_workspace::{
+    DiskChange, FOLDER_IS_GONE, OpenOptions, Watcher, Workspace, journal, random_hex, recovery,
+};
 
-use crate::Caller;
-use crate::access::Access;
-use crate::progress::Progress;
-use crate::refusal::{Code, Refusal};
-use crate::search::IndexSummary;
-use crate::state::{Layout, random_hex};
-use crate::view::{CacheUse, Indexes, LazyIndex, View};
-use crate::workspace::{DiskChange, OpenOptions, Watcher, Workspace, read_bytes};
-use crate::write::{WriteLog, WriteQueue};
+use crate::access::{Access, Caller, find_token, holder_of};
+use crate::refusal::{Code, Detail, Refusal};
+use crate::retrieval;
+use crate::view::{CacheUse, Indexes, View};
 
 /// What the servers and `wikic call` talk to. Making one costs nothing: the workspace is read by
 /// `load`, or else by the first call.
@@ -22,14 +28,14 @@ pub struct Engine {
     root: PathBuf,
     /// As it was last seen.
     layout: Mutex<Layout>,
-    pub(crate) options: EngineOptions,
+    options: EngineOptions,
     workspace: Arc<OnceLock<RwLock<Workspace>>>,
     watcher: OnceLock<Watcher>,
     pub(crate) indexes: Indexes,
-    pub(crate) write_log: WriteLog,
-    pub(crate) write_queue: WriteQueue,
+    write_log: WriteLog,
+    write_queue: WriteQueue,
     /// Tells the sessions of this process from those of others.
-    pub(crate) stamp: String,
+    stamp: String,
 }
 
 #[derive(Default)]
@@ -41,7 +47,7 @@ pub struct EngineOptions {
 }
 
 impl Engine {
-    /// `root` is one that [`locate`](crate::workspace::locate) gave.
+    /// `root` is one that `locate` gave.
     pub fn new(root: &Path, options: EngineOptions) -> Engine {
         let layout = Layout::find(root);
         let cache_use = if options.is_read_only { CacheUse::ReadOnly } else { CacheUse::Always };
@@ -50,7 +56,7 @@ impl Engine {
             options,
             workspace: Arc::default(),
             watcher: OnceLock::new(),
-            indexes: Indexes::with_search(LazyIndex::new(cache_use)),
+            indexes: Indexes { cache_use, ..Indexes::default() },
             write_log: WriteLog::new(&layout),
             layout: Mutex::new(layout),
             write_queue: WriteQueue::default(),
@@ -61,15 +67,18 @@ impl Engine {
     /// For a command that has a workspace open, and turns out to have something to write.
     pub fn from_workspace(workspace: Workspace) -> Engine {
         let engine = Engine::new(workspace.root(), EngineOptions::default());
-        engine.workspace.get_or_init(|| RwLock::new(workspace));
+        engine.hold(workspace);
         engine
     }
 
-    /// Gives back what `from_workspace` took.
-    pub fn into_workspace(self) -> Workspace {
-        let workspace = Arc::into_inner(self.workspace).and_then(OnceLock::into_inner);
-        workspace
-            .map_or_else(|| Workspace::open(&self.root, OpenOptions::default()), RwLock::into_inner)
+    pub(crate) fn hold(&self, workspace: Workspace) {
+        self.workspace.get_or_init(|| RwLock::new(workspace));
+    }
+
+    /// Gives back the workspace that it was handed.
+    pub fn take_workspace(&mut self) -> Workspace {
+        let held = Arc::get_mut(&mut self.workspace).and_then(OnceLock::take);
+        held.map_or_else(|| Workspace::open(&self.root, OpenOptions::default()), RwLock::into_inner)
     }
 
     pub(crate) fn root(&self) -> &Path {
@@ -77,7 +86,7 @@ impl Engine {
     }
 
     /// Where the files are now. Local state moves when the workspace gains a repository.
-    pub(crate) fn layout(&self) -> Layout {
+    pub fn layout(&self) -> Layout {
         let mut layout = self.layout.lock();
         *layout = layout.refreshed();
         layout.clone()
@@ -99,7 +108,7 @@ impl Engine {
         caller: &Caller,
         progress: &Progress,
     ) -> Result<IndexSummary, Refusal> {
-        self.read(caller, |view| view.update_index(progress))
+        self.read(caller, |view| retrieval::update_index(view, progress))
     }
 
     /// The only way to a [`View`]. Writers wait while `work` runs, so it must not write or read again.
@@ -132,11 +141,59 @@ impl Engine {
         }
     }
 
+    /// Brings in what other wikic processes have written since the last call.
+    pub(crate) fn take_in_other_writes(&self) {
+        let (workspace, layout) = (self.workspace(), self.layout());
+        if *workspace.read().layout() != layout {
+            workspace.write().refresh_paths([""]);
+        }
+        self.write_log.take_in(&layout, |paths| {
+            _ = workspace.write().refresh_paths(paths.iter().map(String::as_str))
+        });
+    }
+
     /// Starts again from the files, after a panic that may have left an update half done.
     pub(crate) fn reload(&self) {
-        let mut workspace = self.workspace().write();
-        *workspace = Workspace::open(&self.root, OpenOptions::default());
-        self.indexes.reset();
+        self.workspace().write().reload();
+    }
+
+    /// The caller that a bearer token stands for. An edited grant holds from the next request on.
+    pub fn authenticate(&self, token: &str) -> Result<Caller, Refusal> {
+        // The tokens have gone with the folder, and are not revoked for that.
+        if !self.root.is_dir() {
+            return Err(Refusal::new(Code::WorkspaceUnavailable, FOLDER_IS_GONE));
+        }
+        let token = find_token(&self.layout(), token)?;
+        if self.workspace().read().is_config_outdated() {
+            self.workspace().write().refresh_paths([CONFIG_FILE]);
+        }
+        let workspace = self.workspace().read();
+        require_configured(&workspace)?;
+        holder_of(&token, workspace.config(), &self.stamp)
+    }
+
+    pub(crate) fn lock_and_settle(&self, occasion: Occasion) -> Result<WriteLock<'_>, Refusal> {
+        Ok(recovery::lock_and_settle(
+            &self.write_queue,
+            &self.layout(),
+            &self.indexes.changes,
+            occasion,
+        )?)
+    }
+
+    fn settle(&self) {
+        let layout = self.layout();
+        if self.options.is_read_only {
+            if journal::is_pending(&layout) {
+                tracing::warn!(
+                    "a write is under way or was interrupted; `wikic recover` settles it"
+                );
+            }
+        } else if recovery::is_due(&layout, &self.indexes.changes)
+            && let Err(refusal) = self.lock_and_settle(Occasion::Start)
+        {
+            tracing::warn!(%refusal, help = refusal.remedy, "the workspace could not be put in order");
+        }
     }
 
     fn load_once(&self, progress: &Progress) -> &RwLock<Workspace> {
@@ -181,7 +238,7 @@ pub(crate) fn require_configured(workspace: &Workspace) -> Result<(), Refusal> {
     let findings = Vec::from_iter(workspace.setup_reports().iter().flat_map(|it| it.findings()));
     let first = findings.first().map(|it| format!("{}:{}: {}", it.path, it.start.line, it.message));
     Err(Refusal::new(Code::WorkspaceUnavailable, first.unwrap_or_default())
-        .with_detail("diagnostics", findings))
+        .with(Detail::Diagnostics(findings)))
 }
 
 /// The path that a name means or, as an id, would mean, if the disk has something else there.

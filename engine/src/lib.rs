@@ -1,41 +1,29 @@
-//! A workspace on disk, and everything that the command line and the servers do with it.
+//! A workspace as each caller may see and change it.
+//!
+//! A [`view::View`] applies the grants. The features are functions of a view, and a write is a
+//! [`plan::Plan`] that goes through [`write`]. An [`Engine`] holds what they share.
 
 pub mod access;
 pub mod approval;
-mod caller;
-pub mod changes;
-pub mod check;
-pub mod clock;
-pub mod communities;
-pub mod desk;
-mod disk;
+mod editor;
 mod engine;
-mod evidence;
-mod git;
-mod hash;
+pub mod evidence;
+pub mod findings;
+pub mod hierarchy;
+pub mod history;
 pub mod import;
-pub mod init;
-mod interrupt;
-mod likeness;
+pub mod memory;
+pub mod naming;
 pub mod oversized;
-pub mod progress;
-pub mod prompts;
+pub mod plan;
 pub mod refusal;
-mod replace;
-mod search;
-mod state;
-mod system;
-mod text_search;
-pub mod tools;
-mod view;
-pub mod workspace;
-mod write;
+pub mod retrieval;
+pub mod review;
+pub mod stamps;
+mod tool_context;
+pub mod view;
+pub mod write;
 
-pub use caller::Caller;
+pub use editor::{EditorEngine, TextHit};
 pub use engine::{Engine, EngineOptions};
-pub use interrupt::finish_writing;
-pub use search::IndexSummary;
-pub use state::Layout;
-pub use text_search::{TextHit, TextSearch};
-pub use view::Waiting;
-pub use write::{FileState, InterruptedFile, Receipt, Recovery, Warning, WayOut};
+pub use tool_context::ToolContext;

@@ -10,7 +10,7 @@ use tower_lsp_server::Client;
 use tower_lsp_server::ls_types::ProgressToken;
 use tower_lsp_server::ls_types::notification::Notification;
 use tower_lsp_server::ls_types::request::Request;
-use wikic_engine::progress::Progress;
+use wikic_workspace::progress::Progress;
 
 type Delivery = Pin<Box<dyn Future<Output = ()> + Send>>;
 

@@ -44,11 +44,30 @@ impl Worker {
         answer: fn(&Session, Params) -> Result<Answer>,
         params: Params,
     ) -> impl Future<Output = Result<Answer>> + Send + use<Params, Answer> {
+        self.queue(move |session| answer(session, params))
+    }
+
+    /// Like `ask`, for a request that writes.
+    pub fn ask_to_change<Params: Send + 'static, Answer: Send + 'static>(
+        &self,
+        answer: fn(&mut Session, Params) -> Result<Answer>,
+        params: Params,
+    ) -> impl Future<Output = Result<Answer>> + Send + use<Params, Answer> {
+        self.queue(move |session| answer(session, params))
+    }
+
+    fn queue<
+        Answer: Send + 'static,
+        Work: FnOnce(&mut Session) -> Result<Answer> + Send + 'static,
+    >(
+        &self,
+        answer: Work,
+    ) -> impl Future<Output = Result<Answer>> + Send + use<Answer, Work> {
         let (reply, replied) = oneshot::channel();
         self.tell(move |session| {
             if !reply.is_closed() {
                 session.compile_edits();
-                _ = reply.send(answer(session, params));
+                _ = reply.send(answer(session));
             }
         });
         let message = "wikic hit a bug while answering; its log says where".into();

@@ -12,8 +12,10 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
 use tokio::sync::RwLock;
+use wikic_engine::Engine;
+use wikic_engine::access::Caller;
 use wikic_engine::refusal::Refusal;
-use wikic_engine::{Caller, Engine, tools};
+use wikic_tools::prompts;
 
 use crate::log_fields::LogFields;
 use crate::to_proto;
@@ -69,7 +71,7 @@ impl ServerHandler for Server {
                 .build(),
         )
         .with_server_info(Implementation::new("wikic", env!("CARGO_PKG_VERSION")))
-        .with_instructions(tools::instructions(&self.caller))
+        .with_instructions(wikic_tools::instructions(&self.caller))
     }
 
     async fn list_tools(
@@ -77,7 +79,9 @@ impl ServerHandler for Server {
         _request: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = self.run(&context, Engine::tools).await?;
+        let tools = self
+            .run(&context, |engine, caller| wikic_tools::list(engine.for_tools(caller)))
+            .await?;
         Ok(ListToolsResult::with_all_items(tools.into_iter().map(to_proto::tool).collect()))
     }
 
@@ -88,9 +92,11 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = request.arguments.map_or(Value::Null, Value::Object);
         let (pace, log_fields) = self.exchange.clone().unwrap_or((Ok(()), Arc::default()));
-        log_fields.tool.get_or_init(|| tools::known_name(&request.name).unwrap_or("unknown"));
+        log_fields.tool.get_or_init(|| wikic_tools::known_name(&request.name).unwrap_or("unknown"));
         let call = move |engine: &Engine, caller: &Caller| {
-            pace.and_then(|()| engine.call(caller, &request.name, arguments))
+            pace.and_then(|()| {
+                wikic_tools::call(engine.for_tools(caller), &request.name, arguments)
+            })
         };
         let outcome = self.run(&context, call).await?;
         let outcome = outcome.inspect_err(|refusal| _ = log_fields.code.set(refusal.code));
@@ -102,7 +108,8 @@ impl ServerHandler for Server {
         _request: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListPromptsResult, ErrorData> {
-        let prompts = self.run(&context, Engine::prompts).await?;
+        let prompts =
+            self.run(&context, |engine, caller| prompts::prompts(engine.for_tools(caller))).await?;
         Ok(ListPromptsResult::with_all_items(prompts.into_iter().map(to_proto::prompt).collect()))
     }
 
@@ -112,8 +119,9 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<GetPromptResponse, ErrorData> {
         let (name, arguments) = (request.name, request.arguments.unwrap_or_default());
-        let text =
-            self.run(&context, move |engine, caller| engine.prompt(caller, &name, &arguments));
+        let text = self.run(&context, move |engine, caller| {
+            prompts::prompt(engine.for_tools(caller), &name, &arguments)
+        });
         Ok(to_proto::prompt_result(text.await?.map_err(to_proto::error)?).into())
     }
 
@@ -131,8 +139,9 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
         let cursor = request.and_then(|request| request.cursor);
-        let page =
-            self.run(&context, move |engine, caller| engine.resources(caller, cursor.as_deref()));
+        let page = self.run(&context, move |engine, caller| {
+            wikic_tools::resources(engine.for_tools(caller), cursor.as_deref())
+        });
         page.await?.map(to_proto::resource_page).map_err(to_proto::error)
     }
 
@@ -142,8 +151,9 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let uri = request.uri.clone();
-        let text =
-            self.run(&context, move |engine, caller| engine.read_resource(caller, &request.uri));
+        let text = self.run(&context, move |engine, caller| {
+            wikic_tools::read_resource(engine.for_tools(caller), &request.uri)
+        });
         Ok(to_proto::resource_contents(uri, text.await?.map_err(to_proto::error)?).into())
     }
 }

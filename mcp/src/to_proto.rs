@@ -8,7 +8,7 @@ use rmcp::model::{
 };
 use serde_json::{Value, json};
 use wikic_engine::refusal::{Code, Refusal};
-use wikic_engine::tools::{Effect, Listing, Reply, ResourcePage, URI_TEMPLATE};
+use wikic_tools::{Effect, Listing, Reply, ResourcePage, URI_TEMPLATE};
 
 const MARKDOWN: &str = "text/markdown";
 
@@ -52,7 +52,7 @@ pub(crate) fn error(refusal: Refusal) -> ErrorData {
     }
 }
 
-pub(crate) fn prompt(prompt: &wikic_engine::prompts::Prompt) -> Prompt {
+pub(crate) fn prompt(prompt: &wikic_tools::prompts::Prompt) -> Prompt {
     let arguments = prompt.arguments.iter().map(|(name, meaning)| {
         PromptArgument::new(*name).with_description(*meaning).with_required(false)
     });

@@ -4,12 +4,12 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Map, Value};
 use wikic_compiler::{Content, paths, syntax};
-use wikic_engine::changes::{
+use wikic_engine::refusal::Refusal;
+use wikic_engine::review::ReviewView;
+use wikic_workspace::changes::{
     Change, ChangeKind, ChangeStatus, Damage, Decision, FileRecord, NoText, Note,
 };
-use wikic_engine::clock;
-use wikic_engine::desk::Desk;
-use wikic_engine::refusal::Refusal;
+use wikic_workspace::clock;
 
 use crate::decisions::files::present;
 use crate::decisions::shown::{hash_of_change, subject_paths};
@@ -78,9 +78,9 @@ pub struct ItemEntity {
 }
 
 /// What waits, by group, scope and session, the oldest first; and the files that cannot be read.
-pub fn inbox(desk: &Desk<'_>) -> (Vec<Item>, Vec<Damage>) {
-    let listing = desk.inbox();
-    let mut items = Vec::from_iter(listing.changes.iter().rev().map(|it| Item::of(desk, it)));
+pub fn inbox(view: &ReviewView<'_>) -> (Vec<Item>, Vec<Damage>) {
+    let listing = view.inbox();
+    let mut items = Vec::from_iter(listing.changes.iter().rev().map(|it| Item::of(view, it)));
     let mut starts = rustc_hash::FxHashMap::default();
     items.iter().for_each(|it| {
         _ = starts.entry(it.session.clone()).or_insert_with(|| it.change_id.clone())
@@ -90,13 +90,13 @@ pub fn inbox(desk: &Desk<'_>) -> (Vec<Item>, Vec<Damage>) {
 }
 
 impl Item {
-    pub fn of(desk: &Desk<'_>, change: &Change) -> Item {
-        let path = subject_paths(desk, change).into_iter().next().unwrap_or_default();
-        let mem = desk.snapshot().config().mem_of(&path);
+    pub fn of(view: &ReviewView<'_>, change: &Change) -> Item {
+        let path = subject_paths(view, change).into_iter().next().unwrap_or_default();
+        let mem = view.snapshot().config().mem_of(&path);
         let deferred_until = change.deferred_until.filter(|until| *until > clock::now());
         Item {
             change_id: change.id.clone(),
-            hash: hash_of_change(desk, change),
+            hash: hash_of_change(view, change),
             status: change.status,
             group: match change.kind {
                 _ if deferred_until.is_some() => Group::Deferred,
@@ -156,22 +156,22 @@ impl Group {
 }
 
 impl Detail {
-    pub fn of(desk: &Desk<'_>, change_id: &str) -> Result<Detail, Refusal> {
-        let mut change = desk.shown(change_id)?;
+    pub fn of(view: &ReviewView<'_>, change_id: &str) -> Result<Detail, Refusal> {
+        let mut change = view.shown(change_id)?;
         if !change.is_pending() {
-            let known = desk.history().changes.into_iter().find(|it| it.id == change.id);
+            let known = view.history().changes.into_iter().find(|it| it.id == change.id);
             change.status = known.map_or(change.status, |it| it.status);
         }
-        desk.find_texts_in_git(&mut change);
+        view.find_texts_in_git(&mut change);
         let (mut entities, mut edits_since) = (Vec::new(), Vec::new());
-        for (file, path) in change.authored().zip(subject_paths(desk, &change)) {
-            let now = present(desk, &path);
-            if !desk.may_read(&path) {
+        for (file, path) in change.authored().zip(subject_paths(view, &change)) {
+            let now = present(view, &path);
+            if !view.may_read(&path) {
                 continue;
             }
             let versions = file.versions(&now).unwrap_or_else(|_| [now.clone(), now.clone()]);
             let texts = versions.each_ref().map(|it| it.shown_text());
-            entities.extend(entity(desk, file, &path, texts));
+            entities.extend(entity(view, file, &path, texts));
             let known = &versions[usize::from(!change.was_held)];
             let is_as_recorded = |content: &Content| match change.was_held {
                 true => {
@@ -197,12 +197,12 @@ impl Detail {
             }
         }
         let mut files = Vec::from_iter(
-            change.files.iter().filter(|it| it.paths().all(|path| desk.may_read(path))),
+            change.files.iter().filter(|it| it.paths().all(|path| view.may_read(path))),
         );
         files.sort_by_key(|file| file.is_referrer);
-        let files = files.into_iter().map(|file| file_diff(desk, &change, file)).collect();
+        let files = files.into_iter().map(|file| file_diff(view, &change, file)).collect();
         Ok(Detail {
-            item: Item::of(desk, &change),
+            item: Item::of(view, &change),
             entities,
             files,
             edits_since,
@@ -211,9 +211,9 @@ impl Detail {
     }
 }
 
-fn file_diff(desk: &Desk<'_>, change: &Change, file: &FileRecord) -> FileDiff {
-    let path = change.path_after(file).map(|path| desk.locate(&change.id, path));
-    let versions = file.versions(&present(desk, &path.unwrap_or_default()));
+fn file_diff(view: &ReviewView<'_>, change: &Change, file: &FileRecord) -> FileDiff {
+    let path = change.path_after(file).map(|path| view.locate(&change.id, path));
+    let versions = file.versions(&present(view, &path.unwrap_or_default()));
     let (lines, unavailable) = match (versions, file.changed_lines()) {
         (Ok([before, after]), _) => (diff_lines(before.shown_text(), after.shown_text()), None),
         (Err(NoText::PlaceLost), Some([removed, added])) => (diff_lines(&removed, &added), None),
@@ -222,15 +222,20 @@ fn file_diff(desk: &Desk<'_>, change: &Change, file: &FileRecord) -> FileDiff {
     FileDiff { from: file.from.clone(), to: file.to.clone(), lines, unavailable }
 }
 
-fn entity(desk: &Desk<'_>, file: &FileRecord, path: &str, texts: [&str; 2]) -> Option<ItemEntity> {
-    let snapshot = desk.snapshot();
+fn entity(
+    view: &ReviewView<'_>,
+    file: &FileRecord,
+    path: &str,
+    texts: [&str; 2],
+) -> Option<ItemEntity> {
+    let snapshot = view.snapshot();
     let id = snapshot.id_at(path).filter(|_| paths::is_note(path))?;
     let [(_, previous), last] = [texts[0], texts[usize::from(file.to.is_some())]].map(|text| {
         let document = syntax::parse(text);
         let title =
             document.title().unwrap_or(paths::without_md(paths::file_name(path))).to_owned();
         let ancestors =
-            desk.ancestors(path, &document).into_iter().map(|it| snapshot.title(it).to_owned());
+            view.ancestors(path, &document).into_iter().map(|it| snapshot.title(it).to_owned());
         (title.clone(), Vec::from_iter(ancestors.chain([title])))
     });
     Some(ItemEntity {

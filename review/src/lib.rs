@@ -8,8 +8,6 @@ mod item;
 mod three_way;
 pub mod web;
 
-pub use decisions::{
-    Collision, Decision, Outcome, PrivateSource, Shown, Terms, decide, editable_text,
-};
+pub use decisions::{Decision, Outcome, PrivateSource, Shown, Terms, decide, editable_text};
 pub use diff::{DiffLine, FileDiff, LineKind};
 pub use item::{Detail, Group, Item, ItemEntity, inbox};

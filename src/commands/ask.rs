@@ -1,8 +1,8 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use serde::Deserialize;
 use serde_json::json;
+use wikic_tools::reading::ask::{Ask, Finding, Reason};
 
 use super::Context;
 use crate::failure::Outcome;
@@ -28,48 +28,29 @@ pub struct Args {
     format: answers::Format,
 }
 
-#[derive(Deserialize)]
-struct Finding {
-    reason: String,
-    coverage: f64,
-    missing_terms: Vec<String>,
-    passages: Vec<Passage>,
-    awaiting_review: usize,
-}
-
-#[derive(Deserialize)]
-struct Passage {
-    id: String,
-    section: String,
-    text: String,
-    date: Option<String>,
-    review: String,
-    source: Option<String>,
-}
-
 pub fn run(context: &Context, args: Args) -> Outcome {
     let mut caller = context.reader(args.principal.as_deref())?;
     // Nobody could answer a question that came along here.
     caller.is_read_only = true;
     let arguments = json!({"question": args.question.join(" "), "scope": args.scope});
-    let answer = context.engine()?.call(&caller, "ask", arguments)?.structured;
+    let answer = wikic_tools::read::<Ask>(context.engine()?.for_tools(&caller), arguments)?;
     output::to_stdout(|out| match args.format {
         answers::Format::Json => write_value(out, &answer),
-        answers::Format::Human => write_finding(out, &Finding::deserialize(&answer)?),
+        answers::Format::Human => write_finding(out, &answer),
     })?;
-    Ok(if answer["abstained"] == true { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    Ok(if answer.abstained { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
 fn write_finding(out: &mut dyn Write, finding: &Finding) -> io::Result<()> {
     for passage in &finding.passages {
         passage.text.lines().try_for_each(|line| writeln!(out, "> {}", printable(line)))?;
-        let day = passage.date.as_ref().and_then(|it| it.split('T').next());
+        let day = passage.date.map(|it| it.strftime("%F").to_string());
         let source = passage.source.as_ref().map(|source| format!("from {source}"));
         let facts = [
             Some(&*passage.id),
             Some(&passage.section),
-            day,
-            Some(&passage.review),
+            day.as_deref(),
+            Some(passage.review.into()),
             source.as_deref(),
         ];
         writeln!(
@@ -78,12 +59,12 @@ fn write_finding(out: &mut dyn Write, finding: &Finding) -> io::Result<()> {
             printable(&Vec::from_iter(facts.into_iter().flatten()).join(", "))
         )?;
     }
-    let verdict = match finding.reason.as_str() {
-        "answered" => "",
-        "conflict" => "no answer: the passages conflict; ",
-        "recheck" => "no answer: the passage is due for a recheck; ",
-        "low_coverage" => "no answer: the passages have too little of the question; ",
-        _ => "no answer: nothing here is about this; ",
+    let verdict = match finding.reason {
+        Reason::Answered => "",
+        Reason::Conflict => "no answer: the passages conflict; ",
+        Reason::Recheck => "no answer: the passage is due for a recheck; ",
+        Reason::LowCoverage => "no answer: the passages have too little of the question; ",
+        Reason::NoCoverage => "no answer: nothing here is about this; ",
     };
     write!(out, "{verdict}coverage {:.2}", finding.coverage)?;
     if !finding.missing_terms.is_empty() {

@@ -5,7 +5,9 @@ use wikic_engine::refusal::Code;
 
 use super::Context;
 use crate::failure::{Failure, Outcome};
-use crate::output::{self, answers::Format, json::write_value};
+use crate::output::answers::Format;
+use crate::output::json::write_value;
+use crate::output::{self};
 
 /// Print what a new conversation should know first, for a client's start-up hook
 #[derive(clap::Args)]
@@ -36,7 +38,8 @@ pub fn run(context: &Context, args: Args) -> Outcome {
         return Err(Failure::new(format!("there is no mem named `{name}`"), help));
     }
     let arguments = json!({"scope": args.scope, "token_budget": args.token_budget});
-    let reply = match context.engine()?.call(&caller, "context", arguments) {
+    let reply = match wikic_tools::call(context.engine()?.for_tools(&caller), "context", arguments)
+    {
         Err(refusal) if refusal.code == Code::UnknownTool => {
             let help = "add `memory@1.0.0` to the `schemas` of a mem in wikic.toml";
             return Err(Failure::new("no mem of this workspace keeps memories", help));

@@ -2,11 +2,12 @@ use std::io::{self, Read};
 use std::process::ExitCode;
 
 use wikic_compiler::text::decode;
-use wikic_engine::tools::{MAX_REQUEST_BYTES, parse_arguments};
+use wikic_tools::{MAX_REQUEST_BYTES, parse_arguments};
 
 use super::Context;
 use crate::failure::{Failure, Outcome};
-use crate::output::{self, json::write_value};
+use crate::output::json::write_value;
+use crate::output::{self};
 
 /// Call one of the agents' tools and print its answer as JSON; exit 1 if it refuses
 #[derive(clap::Args)]
@@ -31,8 +32,8 @@ pub fn run(context: &Context, args: Args) -> Outcome {
     let json = if args.arguments == "-" { read_stdin()? } else { args.arguments };
     let caller = context.agent(args.principal.as_deref())?;
     let engine = context.engine()?;
-    let outcome =
-        parse_arguments(json.as_bytes()).and_then(|given| engine.call(&caller, &args.tool, given));
+    let outcome = parse_arguments(json.as_bytes())
+        .and_then(|given| wikic_tools::call(engine.for_tools(&caller), &args.tool, given));
     output::to_stdout(|out| match &outcome {
         Ok(reply) if args.text => output::write_lines(out, &reply.text),
         Ok(reply) => write_value(out, &reply.structured),

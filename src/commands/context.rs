@@ -3,9 +3,10 @@ use std::path::{Path, PathBuf};
 
 use wikic_compiler::config::Config;
 use wikic_compiler::rules::Rule;
-use wikic_engine::check::Report;
-use wikic_engine::workspace::{Located, OpenOptions, Workspace, locate, read_config};
-use wikic_engine::{Caller, Engine, EngineOptions};
+use wikic_engine::access::Caller;
+use wikic_engine::{Engine, EngineOptions};
+use wikic_workspace::report::Report;
+use wikic_workspace::{Located, OpenOptions, Workspace, locate, read_config};
 
 use crate::failure::Failure;
 use crate::progress_bar::with_progress_bar;

@@ -5,9 +5,8 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use crate::Cli;
 use crate::failure::Outcome;
-use crate::output;
+use crate::{Cli, output};
 
 /// Print shell completions or the man page
 #[derive(clap::Args)]

@@ -5,7 +5,8 @@ use wikic_compiler::graph::Node;
 
 use super::Context;
 use crate::failure::{Failure, Outcome};
-use crate::output::{self, graph::Format};
+use crate::output::graph::Format;
+use crate::output::{self};
 
 /// Print the graph of entities, stubs and typed edges
 #[derive(clap::Args)]

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use jiff::Timestamp;
 use serde::Serialize;
 use wikic_compiler::schema::parse_instant;
-use wikic_engine::Caller;
+use wikic_engine::access::Caller;
 use wikic_engine::import::{ImportOptions, ImportStatus, Imported};
 
 use super::Context;

@@ -1,6 +1,6 @@
 use std::process::ExitCode;
 
-use wikic_engine::Caller;
+use wikic_engine::access::Caller;
 
 use super::Context;
 use crate::failure::{Failure, Outcome};

@@ -2,8 +2,8 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use wikic_compiler::config::CONFIG_FILE;
-use wikic_engine::init::{Agent, FileOutcome, InitError, InitOptions, init};
-use wikic_engine::workspace::Workspace;
+use wikic_workspace::Workspace;
+use wikic_workspace::init::{Agent, FileOutcome, InitError, InitOptions, init};
 
 use super::Context;
 use crate::failure::{Failure, Outcome};

@@ -25,9 +25,9 @@ mod show;
 mod state;
 mod token;
 
-use crate::failure::Outcome;
-
 pub use context::Context;
+
+use crate::failure::Outcome;
 
 const POLLING_HELP: &str = "Environment:
   WIKIC_POLL=1  Poll for other programs' edits, where they go unnoticed (NFS, SMB, WSL)

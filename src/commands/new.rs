@@ -1,7 +1,7 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use wikic_engine::init::{NewNote, new_note};
+use wikic_workspace::init::{NewNote, new_note};
 
 use super::Context;
 use crate::failure::Outcome;

@@ -1,5 +1,7 @@
 use std::process::ExitCode;
 
+use wikic_tools::prompts;
+
 use super::Context;
 use crate::failure::Outcome;
 use crate::output;
@@ -19,7 +21,8 @@ pub struct Args {
 pub fn run(context: &Context, args: Args) -> Outcome {
     let mut caller = context.reader(args.principal.as_deref())?;
     caller.tool_prefix = args.tool_prefix;
-    let text = context.engine()?.prompt(&caller, "playbook", &Default::default())?;
+    let text =
+        prompts::prompt(context.engine()?.for_tools(&caller), "playbook", &Default::default())?;
     output::to_stdout(|out| output::write_lines(out, &text))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -1,11 +1,14 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use wikic_engine::{Engine, EngineOptions, FileState, Recovery, WayOut};
+use wikic_workspace::journal::{FileState, Recovery, WayOut};
+use wikic_workspace::recovery::settle_interrupted;
+use wikic_workspace::state::Layout;
 
 use super::Context;
 use crate::failure::Outcome;
-use crate::output::{self, json::write_value, printable};
+use crate::output::json::write_value;
+use crate::output::{self, printable};
 
 /// Settle a write that was interrupted
 ///
@@ -40,7 +43,7 @@ pub fn run(context: &Context, args: Args) -> Outcome {
     let ways =
         [(args.finish, WayOut::Finish), (args.undo, WayOut::Undo), (args.drop, WayOut::Drop)];
     let chosen = ways.into_iter().find(|(is_chosen, _)| *is_chosen).map(|(_, way)| way);
-    let recovery = Engine::new(&context.root()?, EngineOptions::default()).recover(chosen)?;
+    let recovery = settle_interrupted(&Layout::find(&context.root()?), chosen)?;
     output::to_stdout(|out| {
         if args.json { write_value(out, &recovery) } else { write_recovery(out, &recovery) }
     })?;

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use wikic_compiler::paths;
-use wikic_engine::Caller;
+use wikic_engine::access::Caller;
 
 use super::Context;
 use crate::failure::{Failure, Outcome};

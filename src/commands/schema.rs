@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use wikic_compiler::Snapshot;
 use wikic_compiler::config::{CONFIG_FILE, Mem};
 use wikic_compiler::schema::{SchemaSet, builtin_references, infer_schema, load_schemas, suggest};
-use wikic_engine::check::Report;
-use wikic_engine::init::mem_named;
+use wikic_workspace::init::mem_named;
+use wikic_workspace::report::Report;
 
 use super::Context;
 use crate::failure::{Failure, Outcome};

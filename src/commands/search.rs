@@ -1,6 +1,7 @@
 use std::process::ExitCode;
 
 use serde_json::json;
+use wikic_tools::reading::search::{Search, SearchAnswer};
 
 use super::Context;
 use crate::failure::Outcome;
@@ -54,9 +55,10 @@ pub fn run(context: &Context, args: Args) -> Outcome {
         "token_budget": u32::MAX,
     });
     let caller = context.reader(args.principal.as_deref())?;
-    let results = context.engine()?.call(&caller, "search", arguments)?.structured;
+    let found = wikic_tools::read::<Search>(context.engine()?.for_tools(&caller), arguments)?;
+    let SearchAnswer::Hits(results) = found else { unreachable!("no bundles were asked for") };
     let root = context.root()?;
     let shown = |path: &str| context.shown(&root.join(path));
     output::to_stdout(|out| answers::write_hits(out, args.format, &results, shown))?;
-    Ok(if results["_total"] == 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    Ok(if results.total == 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

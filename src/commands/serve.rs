@@ -3,11 +3,14 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use wikic_engine::access::list_tokens;
+use wikic_engine::access::is_usable;
 use wikic_engine::approval::DEFAULT_PORT;
-use wikic_engine::{Engine, EngineOptions, Layout};
+use wikic_engine::{Engine, EngineOptions};
 use wikic_mcp::{HttpOptions, serve_http};
 use wikic_review::web::Pages;
+use wikic_workspace::announcement::announce;
+use wikic_workspace::state::Layout;
+use wikic_workspace::tokens::list_tokens;
 
 use super::Context;
 use crate::failure::{Failure, Outcome};
@@ -44,7 +47,7 @@ pub struct Args {
 pub fn run(context: &Context, args: Args) -> Outcome {
     let (root, config) = (context.root()?, context.config()?);
     let has_tokens =
-        list_tokens(&Layout::find(&root))?.iter().any(|token| token.is_usable(&config));
+        list_tokens(&Layout::find(&root))?.iter().any(|token| is_usable(token, &config));
     let host = args.host.trim_matches(['[', ']']);
     let cannot_listen = |error: std::io::Error| {
         let message = format!("cannot listen on {host}, port {}: {error}", args.port);
@@ -112,7 +115,7 @@ impl Server {
                 Ipv6Addr::LOCALHOST.into()
             });
         }
-        let _announcement = engine.announce(address).inspect_err(|error| {
+        let _announcement = announce(&engine.layout(), address).inspect_err(|error| {
             tracing::warn!(%error, "agents' links to the review pages will not name this server");
         });
         let options = HttpOptions { pages: pages.into_router(), ..options };

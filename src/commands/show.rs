@@ -1,6 +1,7 @@
 use std::process::ExitCode;
 
 use serde_json::json;
+use wikic_tools::reading::entity::Entity;
 
 use super::Context;
 use crate::failure::Outcome;
@@ -23,8 +24,8 @@ pub struct Args {
 pub fn run(context: &Context, args: Args) -> Outcome {
     let (engine, caller) = (context.engine()?, context.reader(args.principal.as_deref())?);
     let arguments = json!({"id": args.id, "include": ["backlinks"], "token_budget": u32::MAX});
-    let entity = engine.call(&caller, "entity", arguments)?.structured;
-    let text = engine.entity_text(&caller, &args.id).unwrap_or_default();
+    let entity = wikic_tools::read::<Entity>(engine.for_tools(&caller), arguments)?;
+    let text = wikic_tools::entity_text(engine.for_tools(&caller), &args.id).unwrap_or_default();
     output::to_stdout(|out| answers::write_entity(out, args.format, &entity, &text))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -1,6 +1,6 @@
 use std::process::ExitCode;
 
-use wikic_engine::Layout;
+use wikic_workspace::state::Layout;
 
 use super::Context;
 use crate::failure::Outcome;

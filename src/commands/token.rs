@@ -1,7 +1,8 @@
 use std::process::ExitCode;
 
-use wikic_engine::Layout;
-use wikic_engine::access::{create_token, list_tokens, revoke_tokens};
+use wikic_engine::access::{create_token, is_usable, revoke_tokens};
+use wikic_workspace::state::Layout;
+use wikic_workspace::tokens::list_tokens;
 
 use super::Context;
 use crate::failure::{Failure, Outcome};
@@ -44,7 +45,7 @@ pub fn run(context: &Context, args: Args) -> Outcome {
             let (records, config) = (list_tokens(&layout)?, context.config().ok());
             output::to_stdout(|out| {
                 records.iter().try_for_each(|record| {
-                    let is_void = config.as_ref().is_some_and(|config| !record.is_usable(config));
+                    let is_void = config.as_ref().is_some_and(|config| !is_usable(record, config));
                     let remark =
                         if is_void { "\tnot valid for the present principals" } else { "" };
                     let (id, principal) = (printable(&record.id), printable(&record.principal));

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use annotate_snippets::renderer::{AnsiColor, Style};
-use serde::Deserialize;
-use serde_json::Value;
+use wikic_tools::reading::entity::Reading;
+use wikic_tools::reading::search::Results;
 
 use super::json::write_value;
 use super::{counted, printable, write_lines};
@@ -21,53 +21,18 @@ const TITLE: Style = Style::new().bold();
 const FAINT: Style = Style::new().dimmed();
 const MATCH: Style = AnsiColor::BrightYellow.on_default().bold();
 
-#[derive(Deserialize)]
-struct Results {
-    #[serde(rename = "_total")]
-    total: usize,
-    hits: Vec<Hit>,
-}
-
-#[derive(Deserialize)]
-struct Hit {
-    id: String,
-    title: String,
-    file_path: Option<String>,
-    snippet: String,
-}
-
-#[derive(Deserialize)]
-struct Entity {
-    id: String,
-    title: String,
-    #[serde(rename = "type")]
-    type_name: Option<String>,
-    file_path: Option<String>,
-    relationships: Vec<Edge>,
-    backlinks: Vec<Edge>,
-}
-
-#[derive(Deserialize)]
-struct Edge {
-    rel_type: String,
-    #[serde(rename = "to", alias = "from")]
-    other: String,
-    #[serde(default)]
-    stub: bool,
-}
-
 /// `shown` turns a workspace path into the one that the user would type.
 pub fn write_hits(
     out: &mut dyn Write,
     format: Format,
-    answer: &Value,
+    results: &Results,
     shown: impl Fn(&str) -> String,
 ) -> io::Result<()> {
     if format == Format::Json {
-        return write_value(out, answer);
+        return write_value(out, results);
     }
-    let Results { total, hits } = Results::deserialize(answer)?;
-    for hit in &hits {
+    let (total, hits) = (results.total, &results.hits);
+    for hit in hits {
         let path = hit.file_path.as_deref().map(&shown).unwrap_or_default();
         let [title, id, path] = [&hit.title, &hit.id, &path].map(|text| printable(text));
         write!(out, "{TITLE}{title}{TITLE:#}  {id}  {FAINT}{path}{FAINT:#}\n  ")?;
@@ -85,29 +50,30 @@ pub fn write_hits(
 pub fn write_entity(
     out: &mut dyn Write,
     format: Format,
-    answer: &Value,
+    entity: &Reading,
     text: &str,
 ) -> io::Result<()> {
     if format == Format::Json {
-        return write_value(out, answer);
+        return write_value(out, entity);
     }
-    let entity = Entity::deserialize(answer)?;
-    let path = entity.file_path.unwrap_or_else(|| "a stub: it has no file".into());
-    let facts =
-        Vec::from_iter([Some(entity.id), entity.type_name, Some(path)].into_iter().flatten());
+    let path = entity.file_path.as_deref().unwrap_or("a stub: it has no file");
+    let facts = [Some(&*entity.id), entity.type_name.as_deref(), Some(path)];
+    let facts = Vec::from_iter(facts.into_iter().flatten());
     writeln!(out, "{TITLE}{}{TITLE:#}", printable(&entity.title))?;
     writeln!(out, "{FAINT}{}{FAINT:#}", printable(&facts.join("  ")))?;
     if !text.trim().is_empty() {
         writeln!(out)?;
         write_lines(out, text.trim_end())?;
     }
-    for (heading, edges) in [("Links", entity.relationships), ("Backlinks", entity.backlinks)] {
+    let backlinks = entity.body.backlinks.as_deref().unwrap_or_default();
+    for (heading, edges) in [("Links", &entity.body.relationships[..]), ("Backlinks", backlinks)] {
         if !edges.is_empty() {
             writeln!(out, "\n{TITLE}{heading} ({}){TITLE:#}", edges.len())?;
         }
-        for Edge { rel_type, other, stub } in edges {
-            let note = if stub { " (stub)" } else { "" };
-            writeln!(out, "  {}  {}{note}", printable(&rel_type), printable(&other))?;
+        for edge in edges {
+            let other = edge.to.as_deref().or(edge.from.as_deref()).unwrap_or_default();
+            let note = if edge.stub { " (stub)" } else { "" };
+            writeln!(out, "  {}  {}{note}", printable(&edge.rel_type), printable(other))?;
         }
     }
     Ok(())

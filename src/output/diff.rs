@@ -7,7 +7,7 @@ use annotate_snippets::renderer::{AnsiColor, Style};
 use anstream::{AutoStream, ColorChoice};
 use similar::{ChangeTag, TextDiff};
 use wikic_compiler::text::{Encoding, controls, replace_controls};
-use wikic_engine::check::FixedFile;
+use wikic_workspace::check::FixedFile;
 
 use super::{printable_line, to_stdout};
 

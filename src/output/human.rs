@@ -6,7 +6,7 @@ use annotate_snippets::renderer::{AnsiColor, Style};
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 use wikic_compiler::rules::{Diagnostic, Severity};
 use wikic_compiler::text::{LineIndex, Span, controls};
-use wikic_engine::check::{FileReport, Finding, Report};
+use wikic_workspace::report::{FileReport, Finding, Report};
 
 use super::{ERROR, counted, printable, printable_line};
 

@@ -3,7 +3,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use wikic_compiler::text::replace_controls;
-use wikic_engine::check::{Finding, Report, Summary};
+use wikic_workspace::report::{Finding, Report, Summary};
 
 pub fn write_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     #[derive(Serialize)]

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use wikic_engine::check::{Finding, Report};
+use wikic_workspace::report::{Finding, Report};
 
 use super::{concise, counted, printable, xml_escaped};
 

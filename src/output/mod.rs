@@ -17,7 +17,6 @@ use std::io::{self, BufWriter, Write};
 
 use annotate_snippets::renderer::{AnsiColor, Style};
 use wikic_compiler::text::replace_controls;
-
 pub use wikic_compiler::text::{counted, printable, printable_line};
 
 pub const ERROR: Style = AnsiColor::BrightRed.on_default().bold();

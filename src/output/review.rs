@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use annotate_snippets::renderer::{AnsiColor, Style};
 use wikic_engine::refusal::Refusal;
-use wikic_review::{Collision, Detail, FileDiff, Item, LineKind, Outcome};
+use wikic_review::{Detail, FileDiff, Item, LineKind, Outcome};
 
 use super::{counted, printable, printable_line, write_lines};
 
@@ -90,11 +90,10 @@ pub fn write_outcome(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
 
 /// What a refusal holds beyond its message: further faults, and the three versions of a collision.
 pub fn write_refusal_details(out: &mut dyn Write, refusal: &Refusal) -> io::Result<()> {
-    let others = refusal.details["refusals"].as_array().into_iter().flatten().skip(1);
-    for message in others.filter_map(|other| other["message"].as_str()) {
-        writeln!(out, "also: {}", printable(message))?;
+    for other in refusal.refusals().iter().skip(1) {
+        writeln!(out, "also: {}", printable(&other.message))?;
     }
-    let Some(collision) = Collision::of(refusal) else { return Ok(()) };
+    let Some(collision) = refusal.collision() else { return Ok(()) };
     for (name, text) in collision.versions() {
         writeln!(
             out,

@@ -6,7 +6,7 @@ use std::path::Path;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use wikic_compiler::rules::{RULES, Rule, Severity};
-use wikic_engine::check::{Finding, FindingFix, LineColumn, Report};
+use wikic_workspace::report::{Finding, FindingFix, LineColumn, Report};
 
 use super::json::write_value;
 

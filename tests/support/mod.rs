@@ -12,7 +12,7 @@ use std::process::Command;
 
 use serde_json::Value;
 use tempfile::TempDir;
-use wikic_engine::Layout;
+use wikic_workspace::state::Layout;
 
 pub const WIKIC: &str = env!("CARGO_BIN_EXE_wikic");
 

@@ -1,5 +1,6 @@
 //! Links as typed edges between entities and stubs.
 
+mod communities;
 mod cycles;
 mod structure;
 mod typed;
@@ -20,6 +21,7 @@ use crate::text::fold;
 use crate::{FileId, Snapshot, paths};
 
 pub use crate::schema::REFERENCES;
+pub use communities::{Communities, WeightedEdge, find_communities};
 pub(crate) use structure::Structure;
 pub(crate) use typed::typed_link;
 pub use typed::{TypedLink, typed_links};

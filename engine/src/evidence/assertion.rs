@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use wikic_search::similarity::{has_negation, starts_with_negation};
+use wikic_search::telling_stems;
 
 use super::signals::{pattern, plain};
-use crate::likeness::{has_negation, starts_with_negation};
 
 /// Whether the statement has a number or negation that the quote lacks, or is the quote with its
 /// negation dropped.
@@ -22,7 +23,7 @@ pub(crate) fn is_negated(text: &str) -> bool {
 }
 
 /// A short text, split into what it is about and what can turn its meaning.
-pub(crate) struct Assertion {
+pub struct Assertion {
     topic: BTreeSet<String>,
     numbers: BTreeSet<String>,
     is_negated: bool,
@@ -41,13 +42,13 @@ impl Assertion {
                 None => words.push(word.as_str()),
             }
         }
-        let mut topic = crate::search::telling_stems(&words.join(" "));
+        let mut topic = telling_stems(&words.join(" "));
         topic.retain(|stem| !matches!(stem.as_str(), "alway" | "must" | "may"));
         Assertion { topic, numbers, is_negated: has_negation(&all) }
     }
 
     /// The share of their topic words that both have.
-    pub fn likeness(&self, other: &Assertion) -> f64 {
+    pub fn similarity(&self, other: &Assertion) -> f64 {
         let shared = self.topic.intersection(&other.topic).count();
         shared as f64 / (self.topic.len() + other.topic.len() - shared).max(1) as f64
     }
@@ -58,7 +59,7 @@ impl Assertion {
         let numbers_differ =
             !self.numbers.is_subset(&other.numbers) && !other.numbers.is_subset(&self.numbers);
         (numbers_differ || self.is_negated != other.is_negated)
-            && self.likeness(other) >= SAME_TOPIC
+            && self.similarity(other) >= SAME_TOPIC
     }
 }
 

@@ -6,40 +6,42 @@ use wikic_compiler::config::private_owner;
 use wikic_compiler::schema::{ReviewMode, parse_instant};
 use wikic_compiler::syntax::{Document, Node};
 use wikic_compiler::text::excerpt;
+use wikic_search::Query;
 
 use super::assertion::{Assertion, goes_beyond, is_negated};
+use super::backing::{config, is_current_knowledge};
 use super::excerpt::is_excerpt;
 use super::passages::{is_struck_out, lead_ins, rest_of_sentence};
 use super::quote::{self, LEEWAY_SECONDS, SHORTEST_QUOTE};
 use super::signals::{has_injection, has_payment_data, is_external};
 use super::source::{KIND, RECIPIENTS, SENDER, TIMESTAMP, stored_text};
 use super::times::{clock_time, parse_seconds};
-use crate::caller::credits_person;
-use crate::refusal::{Code, Refusal};
-use crate::search::Query;
-use crate::tools::{Fault, invalid_arguments};
-use crate::view::{Entity, Folder, View};
-use crate::write::Plan;
+use crate::access::credits_person;
+use crate::naming::Folder;
+use crate::plan::Plan;
+use crate::refusal::{Code, Fault, Refusal, invalid_arguments};
+use crate::retrieval;
+use crate::view::{Entity, View};
 
-pub(crate) const SOURCE: &str = "source";
-pub(crate) const AT: &str = "at";
-pub(crate) const KEY: &str = "key";
-pub(crate) const SIGNALS: &str = "signals";
-pub(crate) const VALID_FROM: &str = "valid_from";
-pub(crate) const VALID_UNTIL: &str = "valid_until";
+pub const SOURCE: &str = "source";
+pub const AT: &str = "at";
+pub const KEY: &str = "key";
+pub const SIGNALS: &str = "signals";
+pub const VALID_FROM: &str = "valid_from";
+pub const VALID_UNTIL: &str = "valid_until";
 
 /// Joins texts so that the digits of two do not run together into a card number.
 pub(super) const APART: &str = "\n|\n";
 
 /// A source, which may be only planned as yet.
 #[derive(Clone, Copy)]
-pub(crate) struct Source<'a> {
+pub struct Source<'a> {
     pub path: &'a str,
     pub document: &'a Document,
     pub file_text: &'a str,
 }
 
-pub(crate) struct Claim<'a> {
+pub struct Claim<'a> {
     pub source: Source<'a>,
     pub title: &'a str,
     pub statement: &'a str,
@@ -53,7 +55,7 @@ pub(crate) struct Claim<'a> {
 
 /// Why a claim waits for a person, whatever the policy.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Signal {
+pub enum Signal {
     PaymentData,
     Contradiction,
     PromptInjection,
@@ -62,14 +64,14 @@ pub(crate) enum Signal {
     UncheckedQuote,
 }
 
-pub(crate) struct Assessment {
+pub struct Assessment {
     pub signals: Vec<Signal>,
     pub possible_duplicates: Vec<Rival>,
 }
 
 /// A current fact or rule in nearly the same words.
 #[derive(Serialize)]
-pub(crate) struct Rival {
+pub struct Rival {
     id: String,
     title: String,
     contradicts: bool,
@@ -181,10 +183,7 @@ impl Claim<'_> {
                 Signal::PromptInjection,
                 [&own_words, subject, self.source.text()].into_iter().any(has_injection),
             ),
-            (
-                Signal::ExternalSender,
-                self.source.is_external(&view.evidence_config().internal_domains),
-            ),
+            (Signal::ExternalSender, self.source.is_external(&config(view).internal_domains)),
             (Signal::ReplacesConfirmedRule, self.replaces.iter().any(|it| it.is_persons_work())),
             (
                 Signal::UncheckedQuote,
@@ -225,22 +224,22 @@ impl Claim<'_> {
     ) -> Result<Vec<Rival>, Refusal> {
         const MOST_COMPARED: usize = 200;
         const MOST_NAMED: usize = 5;
-        const LEAST_LIKENESS: f64 = 0.5;
+        const LEAST_SIMILARITY: f64 = 0.5;
         let query = Query {
             text: self.statement.into(),
-            filters: vec![view.type_filter(|it| it.traits.quoted)],
+            filters: vec![retrieval::type_filter(view, |it| it.traits.quoted)],
             ..Query::default()
         };
-        let searcher = view.searcher()?;
+        let searcher = retrieval::searcher(view)?;
         let hits = searcher.search(&query, &|_| true)?.best(MOST_COMPARED);
         let assertion = Assertion::of(self.statement);
         let rival = |entity: Entity<'_>| {
             let theirs = Assertion::of(&entity.summary().1);
-            let is_rival = assertion.likeness(&theirs) >= LEAST_LIKENESS
+            let is_rival = assertion.similarity(&theirs) >= LEAST_SIMILARITY
                 && entity.mem().name == folder.mem.name
                 && (!entity.is_private() || private_owner(&folder.path).is_some())
                 && !self.replaces.iter().any(|it| it.key() == entity.key())
-                && view.is_current_knowledge(&entity, now);
+                && is_current_knowledge(view, &entity, now);
             let contradicts = assertion.contradicts(&theirs);
             is_rival.then(|| Rival {
                 id: entity.id(),

@@ -9,10 +9,10 @@ use wikic_compiler::paths;
 use wikic_compiler::schema::QUOTE_FIELD;
 use wikic_compiler::syntax::{Document, Node};
 use wikic_compiler::text::excerpt;
+use wikic_workspace::file_hash;
 
 use super::quote;
 use super::source::{EXTERNAL_ID, KIND, NewSource, path_for, shortened_line};
-use crate::hash::file_hash;
 use crate::refusal::{Code, Refusal};
 use crate::view::Entity;
 

@@ -8,13 +8,15 @@ use wikic_compiler::edit::field_value;
 use wikic_compiler::schema::{QUOTE_FIELD, ReviewMode};
 use wikic_compiler::syntax::{self, Document};
 use wikic_compiler::{paths, raw_text_span};
+use wikic_workspace::FileChange;
 
 use super::claim::{APART, AT, KEY, SIGNALS, SOURCE, Signal, VALID_FROM, VALID_UNTIL};
 use super::signals::{has_injection, has_payment_data};
 use super::source::stored_text;
+use crate::approval;
+use crate::plan::Plan;
 use crate::refusal::{Code, Refusal};
 use crate::view::View;
-use crate::write::{FileChange, Plan};
 
 /// These say where a source is filed, and nothing of where it came from.
 const FILING_KEYS: [&str; 4] = ["tags", "aliases", "last_modified", "wikic"];
@@ -34,7 +36,7 @@ pub(crate) fn guard(view: &View<'_>, plan: &mut Plan) -> Result<(), Refusal> {
 }
 
 /// The values, keys and lines that the second file has and the first lacks.
-pub(crate) fn added_text(old: &str, new: &str) -> String {
+pub fn added_text(old: &str, new: &str) -> String {
     let [(old_values, old_body), (mut values, body)] = [old, new].map(values_and_body);
     let known = FxHashSet::from_iter(old_values.iter().map(String::as_str).chain(old_body.lines()));
     values.retain(|it| !known.contains(it.as_str()));
@@ -72,7 +74,8 @@ fn check(view: &View<'_>, file: &FileChange) -> Result<Vec<Signal>, Refusal> {
     let is_retitled = title != entity.title();
     let differs = |key: &str| old.field(key).map(field_value) != new.field(key).map(field_value);
     let refusal = |what: &str, remedy: &str| {
-        Err(view.person_required(&entity, format!("`{}` {what}", entity.id())).with_remedy(remedy))
+        Err(approval::person_required(view, &entity, format!("`{}` {what}", entity.id()))
+            .with_remedy(remedy))
     };
     let traits = entity.traits();
     if traits.people_only {
@@ -122,8 +125,7 @@ fn check(view: &View<'_>, file: &FileChange) -> Result<Vec<Signal>, Refusal> {
 }
 
 fn check_new(view: &View<'_>, file: &FileChange, document: &Document) -> Result<(), Refusal> {
-    let Some(declared) =
-        view.unfiltered().settings().type_of(file.path(), document.declared_type())
+    let Some(declared) = view.snapshot.settings().type_of(file.path(), document.declared_type())
     else {
         return Ok(());
     };
@@ -131,7 +133,7 @@ fn check_new(view: &View<'_>, file: &FileChange, document: &Document) -> Result<
     if declared.traits.people_only {
         return Err(Refusal::new(Code::PersonRequired, format!("only people write a `{name}`"))
             .with_detail("entity_type", name)
-            .with_detail("approval_url", view.approval_url(None))
+            .with_detail("approval_url", approval::url(view, None))
             .with_remedy(format!(
                 "Ask the person to write it: `wikic new {name} TITLE` starts the file."
             )));

@@ -1,15 +1,34 @@
 //! Sources, and what is quoted from them. Nothing here interprets a text: it compares characters,
 //! counts words and matches patterns.
 
-pub(crate) mod assertion;
-pub(crate) mod claim;
-pub(crate) mod excerpt;
+mod assertion;
+mod backing;
+mod claim;
+mod excerpt;
 mod guard;
-pub(crate) mod passages;
-pub(crate) mod questions;
-pub(crate) mod quote;
-pub(crate) mod signals;
-pub(crate) mod source;
-pub(crate) mod times;
+mod passages;
+mod questions;
+mod quote;
+mod signals;
+mod source;
+mod times;
 
-pub(crate) use guard::{added_text, guard};
+pub use assertion::Assertion;
+pub use backing::{
+    Adopted, Backing, SourceSummary, adopted, backing, config, has_lapsed, is_current_knowledge,
+    is_in_force, source_of,
+};
+pub use claim::{AT, Claim, KEY, Rival, SIGNALS, SOURCE, Signal, Source, VALID_FROM, VALID_UNTIL};
+pub(crate) use excerpt::Excerpt;
+pub use guard::added_text;
+pub(crate) use guard::guard;
+pub use passages::{passages, statements};
+pub use questions::{MOST_QUESTION_TOKENS, PendingValidation, choose_question, may_ask};
+pub(crate) use signals::domain_of;
+pub use signals::has_injection;
+pub(crate) use source::{ANSWERED_ID, ATTACHED_TO, IN_REPLY_TO, LINK, header};
+pub use source::{
+    EXTERNAL_ID, KIND, Kind, NewSource, folder_for_sources, link_to, path_for, provenance,
+    shortened_line,
+};
+pub(crate) use times::{clock_time, parse_seconds};

@@ -5,13 +5,14 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use wikic_compiler::text::{Span, line_end, line_start};
+use wikic_search::is_unspaced;
 
 const LONGEST_PASSAGE_BYTES: usize = 700;
 const LONGEST_MESSAGE: usize = 1000;
 const MOST_STATEMENTS: usize = 6;
 
 /// Each paragraph with the subheading that it stands under. A long one comes in several pieces.
-pub(crate) fn passages(text: &str) -> Vec<(&str, &str)> {
+pub fn passages(text: &str) -> Vec<(&str, &str)> {
     let (mut found, mut heading) = (Vec::new(), "");
     for mut paragraph in paragraphs(text) {
         if paragraph.starts_with('#') && paragraph.trim_start_matches('#').starts_with(' ') {
@@ -89,7 +90,7 @@ fn without_definitions(paragraph: &str) -> &str {
 }
 
 /// The sentences of a short message that state something, as far as their form shows it.
-pub(crate) fn statements(message: &str) -> Vec<&str> {
+pub fn statements(message: &str) -> Vec<&str> {
     if message.chars().count() > LONGEST_MESSAGE || message.contains("```") {
         return Vec::new();
     }
@@ -110,7 +111,7 @@ fn is_declarative(sentence: &str) -> bool {
         thanks thank regards best bye ok okay";
     let first = sentence.split([' ', ',', '!', '.']).next().unwrap_or_default();
     let is_long_enough = sentence.split_whitespace().count() >= 3
-        || sentence.chars().filter(|it| crate::search::is_unspaced(*it)).count() >= 6;
+        || sentence.chars().filter(|it| is_unspaced(*it)).count() >= 6;
     // "When it rains, we close." begins like a question.
     let is_condition = matches!(first, "When" | "Where") && sentence.ends_with('.');
     is_long_enough

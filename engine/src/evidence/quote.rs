@@ -5,9 +5,9 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 use wikic_compiler::text::single_spaced;
+use wikic_search::is_unspaced;
 
 use super::times::parse_seconds;
-use crate::search::is_unspaced;
 
 pub(crate) const SHORTEST_QUOTE: usize = 20;
 /// How far from `at` a meeting's quote may be spoken.

@@ -18,7 +18,7 @@ pub(crate) fn has_payment_data(text: &str) -> bool {
 }
 
 /// Words that address a model and not a reader, or characters that hide text from a reader.
-pub(crate) fn has_injection(text: &str) -> bool {
+pub fn has_injection(text: &str) -> bool {
     static ADDRESSES_MODEL: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
             r"(?ix)

@@ -12,14 +12,15 @@ use wikic_compiler::schema::{EntityType, check_scalar, skeleton};
 use wikic_compiler::syntax::Document;
 use wikic_compiler::text::{file_stem_for, lines, one_line, without_bom};
 use wikic_compiler::{paths, raw_text_span};
+use wikic_workspace::file_hash;
 
-use crate::hash::file_hash;
+use crate::naming::{self, Folder};
+use crate::plan::Plan;
 use crate::refusal::{Code, Refusal};
-use crate::view::{Folder, View};
-use crate::write::Plan;
+use crate::view::View;
 
-pub(crate) const KIND: &str = "kind";
-pub(crate) const EXTERNAL_ID: &str = "external_id";
+pub const KIND: &str = "kind";
+pub const EXTERNAL_ID: &str = "external_id";
 pub(crate) const TIMESTAMP: &str = "timestamp";
 pub(crate) const LINK: &str = "link";
 pub(crate) const SENDER: &str = "sender";
@@ -35,7 +36,7 @@ const LONGEST_HEADER: usize = 500;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Kind {
+pub enum Kind {
     Message,
     Mail,
     Attachment,
@@ -46,7 +47,7 @@ pub(crate) enum Kind {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct NewSource {
+pub struct NewSource {
     pub kind: Kind,
     pub title: String,
     /// With `\n` for every line ending, and no blank lines around it.
@@ -127,7 +128,7 @@ impl NewSource {
 }
 
 /// Where sources go, and their type. With no scope, it is the one mem that has such a type.
-pub(crate) fn folder_for_sources<'v>(
+pub fn folder_for_sources<'v>(
     view: &'v View<'_>,
     scope: Option<&str>,
     visibility: Option<Visibility>,
@@ -141,13 +142,13 @@ pub(crate) fn folder_for_sources<'v>(
             .with_remedy("add `memory@1.0.0` to the mem's `schemas` in wikic.toml")
     };
     able.first().ok_or_else(no_type)?;
-    let folder = view.folder_of_scope(scope.or(only), visibility)?;
+    let folder = naming::folder_of_scope(view, scope.or(only), visibility)?;
     let source_type = folder.mem.source_type().ok_or_else(no_type)?;
     Ok((folder, source_type))
 }
 
 /// A name that is safe whatever the title is, and the same wherever `identity` is.
-pub(crate) fn path_for(folder: &str, title: &str, identity: &[&str]) -> String {
+pub fn path_for(folder: &str, title: &str, identity: &[&str]) -> String {
     const LONGEST_SLUG_BYTES: usize = 60;
     let stem = file_stem_for(title, LONGEST_SLUG_BYTES);
     let hash = file_hash(String::from_iter(identity.join("\n").nfc()).as_bytes());
@@ -155,12 +156,12 @@ pub(crate) fn path_for(folder: &str, title: &str, identity: &[&str]) -> String {
 }
 
 /// A link to a file of the folder's mem, which need not exist yet.
-pub(crate) fn link_to(folder: &Folder<'_>, path: &str) -> String {
+pub fn link_to(folder: &Folder<'_>, path: &str) -> String {
     format!("[[{}]]", paths::without_md(folder.mem.relative(path)))
 }
 
 /// The stamps of a new file.
-pub(crate) fn provenance(
+pub fn provenance(
     view: &View<'_>,
     plan: &Plan,
     folder: &Folder<'_>,
@@ -191,7 +192,7 @@ pub(crate) fn stored_text<'a>(document: &Document, text: &'a str) -> &'a str {
 }
 
 /// At most `longest` characters, cut at a word where there is one.
-pub(crate) fn shortened_line(text: &str, longest: usize) -> String {
+pub fn shortened_line(text: &str, longest: usize) -> String {
     let words =
         text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|it| !it.is_empty());
     let line = Vec::from_iter(words.take(longest)).join(" ");

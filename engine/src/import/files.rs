@@ -4,9 +4,10 @@ use std::io::Read;
 use std::path::Path;
 
 use wikic_compiler::text::decode;
+use wikic_workspace::disk;
 
 pub(super) fn read_bytes(file: &Path, most: usize) -> Result<Vec<u8>, String> {
-    let cause = |error| crate::workspace::cause(&error).to_string();
+    let cause = |error| disk::cause(&error);
     if !file.metadata().map_err(cause)?.is_file() {
         return Err("it is not a regular file".into());
     }

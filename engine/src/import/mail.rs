@@ -7,11 +7,10 @@ use mail_parser::{Addr, HeaderValue, Message, MessageParser, MessagePart, MimeHe
 use rustc_hash::FxHashSet;
 use sha2::{Digest, Sha256};
 use wikic_compiler::text::Encoding;
+use wikic_workspace::hex;
 
 use super::{files, html};
-use crate::evidence::signals::domain_of;
-use crate::evidence::source::{Kind, NewSource};
-use crate::hash::hex;
+use crate::evidence::{Kind, NewSource, domain_of};
 
 /// Also bounds how deeply mails can be nested in each other.
 const MOST_PARTS: usize = 500;
@@ -223,8 +222,9 @@ fn mailbox(address: &Addr) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
+    use wikic_workspace::file_hash;
+
     use super::*;
-    use crate::hash::file_hash;
 
     #[test]
     fn an_attachment_has_its_whole_digest_and_an_id_from_the_start_of_it() {

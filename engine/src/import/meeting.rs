@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::html;
-use crate::evidence::times::{clock_time, parse_seconds};
+use crate::evidence::{clock_time, parse_seconds};
 
 /// The title after `WEBVTT`, which may be empty, and the text. `vtt` has `\n` line endings.
 pub(super) fn read(vtt: &str) -> Result<(&str, String), String> {

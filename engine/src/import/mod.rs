@@ -8,18 +8,18 @@ mod store;
 
 use std::path::Path;
 
+use files::{read_bytes, to_text};
 use jiff::Timestamp;
+use store::Store;
 use wikic_compiler::config::PrincipalKind;
 use wikic_compiler::text::lines;
 use wikic_compiler::{MAX_FILE_BYTES, syntax};
+use wikic_workspace::progress::Progress;
 
-use self::files::{read_bytes, to_text};
-use self::store::Store;
-use crate::access::Identity;
-use crate::evidence::source::{Kind, NewSource};
-use crate::progress::Progress;
-use crate::refusal::{Code, Refusal};
-use crate::{Caller, Engine};
+use crate::access::Caller;
+use crate::engine::Engine;
+use crate::evidence::{Kind, NewSource};
+use crate::refusal::{Code, FoundCredential, Refusal};
 
 const MOST_MAIL_BYTES: usize = 64 << 20;
 /// Leaves room for the frontmatter.
@@ -58,13 +58,6 @@ pub enum ImportStatus {
     Held,
 }
 
-impl Caller {
-    /// The feeder of a workspace that lists no principals.
-    pub fn local_feeder() -> Caller {
-        Caller { identity: Identity::Local(PrincipalKind::Feeder), ..Caller::local("") }
-    }
-}
-
 impl Engine {
     /// Makes each file one change, and gives for each its sources or why it was skipped. Fails
     /// only for what no file could get past.
@@ -86,8 +79,8 @@ impl Engine {
             let stored = read(file, options).map(|sources| store.add(self, caller, &sources));
             progress.advance(1);
             stored.and_then(|it| {
-                it.map_err(|refusal| match refusal.details["found"][0]["kind"].as_str() {
-                    Some(kind) if refusal.code == Code::SecretDetected => {
+                it.map_err(|refusal| match refusal.credentials() {
+                    [FoundCredential { kind, .. }, ..] => {
                         format!("it holds a credential: {kind}; take it out, or a person can import it with `--allow-secrets`")
                     }
                     _ => refusal.message,

@@ -6,14 +6,17 @@ use wikic_compiler::schema::check_scalar;
 use wikic_compiler::{edit, paths};
 
 use super::{ImportOptions, ImportStatus, Imported};
-use crate::evidence::source::{
+use crate::access::Caller;
+use crate::engine::Engine;
+use crate::evidence::{
     ANSWERED_ID, ATTACHED_TO, EXTERNAL_ID, IN_REPLY_TO, LINK, NewSource, folder_for_sources,
     header, link_to, provenance,
 };
+use crate::naming::{self, Folder};
+use crate::plan::Plan;
 use crate::refusal::{Code, Refusal};
-use crate::view::{Entity, Folder, View};
-use crate::write::{Plan, Request};
-use crate::{Caller, Engine};
+use crate::view::{Entity, View};
+use crate::write::{Authority, Request};
 
 /// The shared sources of one mem, looked up once for a whole import. Paths are checked again on use.
 pub(super) struct Store<'a> {
@@ -44,14 +47,12 @@ impl<'a> Store<'a> {
         caller: &Caller,
         sources: &[NewSource],
     ) -> Result<Vec<Imported>, Refusal> {
-        let request = Request {
-            action: "import",
-            is_import: true,
-            is_dry_run: self.options.is_dry_run,
-            ..Request::default()
-        };
+        let request =
+            Request { action: "import", is_dry_run: self.options.is_dry_run, ..Request::default() };
         let (planned, receipt) =
-            engine.write(caller, &request, |view, plan| self.plan(view, plan, sources))?;
+            engine.write(caller, Authority::Import, &request, |view, plan| {
+                self.plan(view, plan, sources)
+            })?;
         engine.read(caller, |view| {
             let new = planned.iter().filter(|it| it.1.status == ImportStatus::Imported);
             new.filter_map(|it| view.entity_at(&it.0)).for_each(|source| self.enter(&source));
@@ -88,7 +89,7 @@ impl<'a> Store<'a> {
         let mut planned: Vec<(String, Imported)> = Vec::new();
         for source in sources {
             let path = self.path_of(view, &folder, source);
-            let status = if view.is_taken(&path) {
+            let status = if naming::is_taken(view, &path) {
                 ImportStatus::Unchanged
             } else {
                 let answered = source

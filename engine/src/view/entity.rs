@@ -3,60 +3,62 @@
 use std::borrow::Cow;
 
 use indexmap::IndexMap;
+use wikic_compiler::config::{self, Origin, private_owner};
 use wikic_compiler::edit::{content_pieces, keyed_sections, without_blank_lines};
-use wikic_compiler::schema::{EntityType, Traits};
+use wikic_compiler::rename::Rename;
+use wikic_compiler::schema::{EntityType, SchemaSet, Traits};
 use wikic_compiler::syntax::{Document, is_relationships};
 use wikic_compiler::text::{Span, excerpt, line_end};
-use wikic_compiler::{Content, FileId, IdForm, graph, paths};
+use wikic_compiler::{Content, FileId, IdForm, graph, paths, syntax};
+use wikic_search::Key;
+use wikic_workspace::file_hash;
 
-use super::{Mem, Origin};
-use crate::hash::file_hash;
+use crate::access::credits_person;
 use crate::refusal::{Code, Refusal};
-use crate::search::Key;
 
 /// An entity that the caller may read. Only a [`View`](super::View) makes one.
 #[derive(Clone, Copy)]
-pub(crate) struct Entity<'a> {
-    pub(super) file: FileId,
-    pub(super) path: &'a str,
+pub struct Entity<'a> {
+    pub(crate) file: FileId,
+    pub(crate) path: &'a str,
     pub(super) id_form: IdForm,
-    pub(super) mem: Mem<'a>,
-    pub(super) title: &'a str,
+    pub(crate) mem: Mem<'a>,
+    pub(crate) title: &'a str,
     pub(super) content: &'a Content,
-    pub(super) document: &'a Document,
-    pub(super) entity_type: Option<&'a EntityType>,
+    pub(crate) document: &'a Document,
+    pub(crate) entity_type: Option<&'a EntityType>,
 }
 
 #[derive(Clone)]
-pub(crate) enum Node<'a> {
+pub enum Node<'a> {
     Entity(Entity<'a>),
     Stub(Mem<'a>, graph::Stub),
 }
 
 /// The body of an entity, with `\n` for every line ending.
-pub(crate) struct Parts<'a> {
+pub struct Parts<'a> {
     /// What stands in no section, without the title.
-    pub(crate) content: Cow<'a, str>,
+    pub content: Cow<'a, str>,
     /// By key, in the order of the file. A repeated heading gets `_2`, `_3` and so on.
-    pub(crate) sections: IndexMap<String, Part<'a>>,
+    pub sections: IndexMap<String, Part<'a>>,
 }
 
-pub(crate) struct Part<'a> {
-    pub(crate) heading: &'a str,
-    pub(crate) text: Cow<'a, str>,
+pub struct Part<'a> {
+    pub heading: &'a str,
+    pub text: Cow<'a, str>,
 }
 
 impl<'a> Entity<'a> {
-    pub(crate) fn id(&self) -> String {
+    pub fn id(&self) -> String {
         self.id_form.spell(self.mem.config, self.path)
     }
 
-    pub(crate) fn key(&self) -> Key {
+    pub fn key(&self) -> Key {
         self.file.index() as Key
     }
 
     /// From the workspace's root.
-    pub(crate) fn path(&self) -> &'a str {
+    pub fn path(&self) -> &'a str {
         self.path
     }
 
@@ -65,21 +67,21 @@ impl<'a> Entity<'a> {
         paths::folder_of(self.mem.config.relative(self.path))
     }
 
-    pub(crate) fn mem(&self) -> Mem<'a> {
+    pub fn mem(&self) -> Mem<'a> {
         self.mem
     }
 
-    pub(crate) fn title(&self) -> &'a str {
+    pub fn title(&self) -> &'a str {
         self.title
     }
 
     /// Nothing if the file could not be read.
-    pub(crate) fn hash(&self) -> Option<String> {
+    pub fn hash(&self) -> Option<String> {
         self.content.to_bytes().map(|bytes| file_hash(&bytes))
     }
 
     /// Refuses to pass off a file that could not be read as an empty one.
-    pub(crate) fn readable_text(&self) -> Result<&'a str, Refusal> {
+    pub fn readable_text(&self) -> Result<&'a str, Refusal> {
         let cause: &str = match self.content {
             Content::Undecodable(error) => &error.message,
             Content::Unreadable(cause) => cause,
@@ -90,38 +92,67 @@ impl<'a> Entity<'a> {
     }
 
     /// Empty if the file could not be read.
-    pub(crate) fn text(&self) -> &'a str {
+    pub fn text(&self) -> &'a str {
         self.content.text().map_or("", |text| text)
     }
 
-    pub(crate) fn document(&self) -> &'a Document {
+    pub(crate) fn content(&self) -> &'a Content {
+        self.content
+    }
+
+    pub fn is_archived(&self) -> bool {
+        self.document.is_archived()
+    }
+
+    pub fn renamed(&self, title: &str, path: &str) -> Rename {
+        Rename::Entity { file: self.file, title: title.into(), path: path.into() }
+    }
+
+    pub fn field_text(&self, key: &str) -> Option<&'a str> {
+        self.document.field(key)?.text()
+    }
+
+    pub fn is_private(&self) -> bool {
+        private_owner(self.path).is_some()
+    }
+
+    /// `<mem>/<folder>`.
+    pub fn scope(&self) -> String {
+        paths::join(self.mem.name, self.folder())
+    }
+
+    pub fn is_persons_work(&self) -> bool {
+        is_persons_work(self.document)
+    }
+
+    pub fn document(&self) -> &'a Document {
         self.document
     }
 
     /// Its type, if a schema declares that.
-    pub(crate) fn entity_type(&self) -> Option<&'a EntityType> {
+    pub fn entity_type(&self) -> Option<&'a EntityType> {
         self.entity_type
     }
 
     /// As the schema spells it, or else as the file does.
-    pub(crate) fn type_name(&self) -> Option<&'a str> {
+    pub fn type_name(&self) -> Option<&'a str> {
         self.entity_type().map(|declared| declared.name.as_str()).or(self.document.declared_type())
     }
 
-    pub(crate) fn traits(&self) -> &'a Traits {
+    pub fn traits(&self) -> &'a Traits {
         self.entity_type().map_or(&Traits::NONE, |declared| &declared.traits)
     }
 
-    pub(crate) fn origin(&self) -> Origin {
+    pub fn origin(&self) -> Origin {
         if self.traits().raw { Origin::ThirdParty } else { self.mem.config.origin }
     }
 
     /// Whether all of its text came from outside.
-    pub(crate) fn has_foreign_text(&self) -> bool {
+    pub fn has_foreign_text(&self) -> bool {
         self.origin() == Origin::ThirdParty
     }
 
-    pub(crate) fn parts(&self) -> Parts<'a> {
+    pub fn parts(&self) -> Parts<'a> {
         let text = self.text();
         let mut sections = IndexMap::new();
         for (key, section) in keyed_sections(self.document, text, self.entity_type) {
@@ -137,7 +168,7 @@ impl<'a> Entity<'a> {
     }
 
     /// The heading and text that say best what it is: its weightiest section, or else its start.
-    pub(crate) fn summary(&self) -> (Option<&'a str>, Cow<'a, str>) {
+    pub fn summary(&self) -> (Option<&'a str>, Cow<'a, str>) {
         let Parts { content, sections } = self.parts();
         let weight = |key: &str| Some(self.entity_type()?.section(key)?.search_weight);
         let written = sections.into_iter().filter(|(_, part)| !part.text.is_empty());
@@ -165,32 +196,32 @@ impl<'a> Entity<'a> {
 }
 
 impl<'a> Node<'a> {
-    pub(crate) fn entity(&self) -> Option<Entity<'a>> {
+    pub fn entity(&self) -> Option<Entity<'a>> {
         match self {
             Node::Entity(entity) => Some(*entity),
             Node::Stub(..) => None,
         }
     }
 
-    pub(crate) fn key(&self) -> Option<Key> {
+    pub fn key(&self) -> Option<Key> {
         self.entity().map(|entity| entity.key())
     }
 
-    pub(crate) fn id(&self) -> String {
+    pub fn id(&self) -> String {
         match self {
             Node::Entity(entity) => entity.id(),
             Node::Stub(mem, stub) => format!("{}--{}", mem.name, stub.name),
         }
     }
 
-    pub(crate) fn mem(&self) -> Mem<'a> {
+    pub fn mem(&self) -> Mem<'a> {
         match self {
             Node::Entity(Entity { mem, .. }) | Node::Stub(mem, _) => *mem,
         }
     }
 
     /// The title, cut short if a whole paragraph was made a heading.
-    pub(crate) fn short_title(&self) -> String {
+    pub fn short_title(&self) -> String {
         const LONGEST: usize = 300;
         let title = match self {
             Node::Entity(entity) => entity.title,
@@ -202,16 +233,16 @@ impl<'a> Node<'a> {
         }
     }
 
-    pub(crate) fn origin(&self) -> Origin {
+    pub fn origin(&self) -> Origin {
         self.entity().map_or(self.mem().config.origin, |entity| entity.origin())
     }
 
     /// Whether its title and aliases came from outside, as the names of customers and people do.
-    pub(crate) fn has_foreign_name(&self) -> bool {
+    pub fn has_foreign_name(&self) -> bool {
         self.origin() == Origin::ThirdParty || self.entity().is_some_and(|it| it.traits().named)
     }
 
-    pub(super) fn to_graph(&self) -> graph::Node {
+    pub(crate) fn to_graph(&self) -> graph::Node {
         match self {
             Node::Entity(entity) => graph::Node::Entity(entity.file),
             Node::Stub(_, stub) => graph::Node::Stub(stub.clone()),
@@ -226,4 +257,45 @@ fn joined(text: &str, spans: impl IntoIterator<Item = Span>) -> Cow<'_, str> {
         [only] if !only.contains('\r') => (*only).into(),
         pieces => pieces.join("\n\n").replace("\r\n", "\n").replace('\r', "\n").into(),
     }
+}
+
+#[derive(Clone, Copy)]
+pub struct Mem<'a> {
+    pub name: &'a str,
+    pub version: Option<&'a str>,
+    pub schemas: &'a SchemaSet,
+    pub(crate) config: &'a config::Mem,
+}
+
+impl Mem<'_> {
+    /// `default@1.0.0`, or several with commas between them.
+    pub fn schema_reference(&self) -> Option<String> {
+        let references =
+            Vec::from_iter(self.schemas.schemas().iter().map(|it| it.reference.as_str()));
+        Some(references.join(", ")).filter(|joined| !joined.is_empty())
+    }
+
+    /// The id that an entity at this workspace path has or would have.
+    pub fn entity_id(&self, path: &str) -> String {
+        self.config.entity_id(path)
+    }
+
+    pub fn relative<'p>(&self, path: &'p str) -> &'p str {
+        self.config.relative(path)
+    }
+}
+
+/// Whether its stamps say that a person wrote or confirmed it.
+pub fn is_persons_work(document: &Document) -> bool {
+    let mut confirmations = document.field("verified").into_iter().flat_map(syntax::Node::items);
+    !is_generated(document) || confirmations.any(|it| is_by_person(it) == Some(true))
+}
+
+/// Whether a program made the file. One that a person made gets no stamps.
+pub fn is_generated(document: &Document) -> bool {
+    document.field("generated").and_then(is_by_person) == Some(false)
+}
+
+fn is_by_person(stamp: &syntax::Node) -> Option<bool> {
+    Some(credits_person(stamp.get("by")?.text()?))
 }

@@ -1,19 +1,12 @@
-//! A caller's access, applied to the entities, findings and plans of one workspace.
+//! A caller's access, applied to the entities of one workspace.
 
-use rustc_hash::FxHashSet;
-use wikic_compiler::config::{self, PRIVATE_FOLDER, Verb, Visibility, private_owner};
-use wikic_compiler::resolve::Resolution;
-use wikic_compiler::rules::UNCONFIRMED;
-use wikic_compiler::syntax::{self, Document};
-use wikic_compiler::text::excerpt;
+use wikic_compiler::config::{self, PRIVATE_FOLDER, Verb, private_owner};
 use wikic_compiler::{FileId, paths};
 
-use super::{Entity, View};
+use super::View;
+use super::entity::Entity;
 use crate::access::{Access, Filing};
-use crate::check::FileReport;
-use crate::evidence::claim::SOURCE;
-use crate::refusal::{Code, Refusal};
-use crate::write::{FileChange, Plan};
+use crate::refusal::Refusal;
 
 impl View<'_> {
     /// False for the operator, and for everyone while no principals are listed.
@@ -22,12 +15,12 @@ impl View<'_> {
     }
 
     /// Whether `may_read` can be false for an entity.
-    pub(super) fn is_restricted(&self) -> bool {
+    pub(crate) fn is_restricted(&self) -> bool {
         let mut private = self.snapshot.files_under(PRIVATE_FOLDER);
         self.is_bound_by_grants() || private.any(|file| !self.may_know_of(file))
     }
 
-    pub(super) fn may_read(&self, file: FileId) -> bool {
+    pub(crate) fn may_read(&self, file: FileId) -> bool {
         self.snapshot.is_entity(file) && self.may_know_of(file)
     }
 
@@ -51,7 +44,7 @@ impl View<'_> {
     }
 
     /// A mem exists for those with a grant in it, or with something in it to read.
-    pub(super) fn may_see_mem(&self, mem: &config::Mem) -> bool {
+    pub(crate) fn may_see_mem(&self, mem: &config::Mem) -> bool {
         let has_readable = || {
             let mut files = self.snapshot.files_under(&mem.path);
             files.any(|file| self.snapshot.mem(file).id == mem.id && self.may_read(file))
@@ -60,68 +53,19 @@ impl View<'_> {
             || *self.open_mems[mem.id.index()].get_or_init(has_readable)
     }
 
-    pub(crate) fn may_write(&self, entity: &Entity<'_>) -> bool {
+    pub fn may_write(&self, entity: &Entity<'_>) -> bool {
         let filing = Filing::of(entity.mem.config, entity.path, Some(entity.document));
         self.access.check_write(&filing).is_ok()
     }
 
-    pub(crate) fn require(&self, verb: Verb) -> Result<(), Refusal> {
+    pub fn require(&self, verb: Verb) -> Result<(), Refusal> {
         self.access.require(verb)
     }
 
     /// Lets a caller who may write but not read see what is wrong with their own text.
-    pub(crate) fn with_authored(mut self, plan: &Plan) -> Self {
-        let paths = plan.authored().filter_map(|file| file.to.as_deref());
+    pub(crate) fn with_authored<'p>(mut self, paths: impl Iterator<Item = &'p str>) -> Self {
         self.authored = paths.filter_map(|path| self.snapshot.file(path)).collect();
         self
-    }
-
-    /// Makes a report what it would be without the files that the caller may not read.
-    pub(crate) fn censor(&self, report: &mut FileReport) {
-        let Some(file) = self.snapshot.file(&report.path).filter(|it| self.snapshot.is_entity(*it))
-        else {
-            // A schema is no entity, but its faults tell of the mem that uses it.
-            let sees_all = self.snapshot.config().mems().iter().all(|mem| self.may_see_mem(mem));
-            let is_shown = sees_all && self.workspace.is_setup_file(&report.path);
-            return report.diagnostics.retain(|_| is_shown || self.may_know_of_path(&report.path));
-        };
-        if !self.may_read(file) {
-            return report.diagnostics.clear();
-        }
-        if self.is_bound_by_grants() {
-            // The compiler does not know the inbox.
-            report.diagnostics.retain(|diagnostic| *diagnostic.rule == UNCONFIRMED);
-            report.diagnostics.splice(..0, self.diagnostics(file));
-            report.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
-        }
-    }
-
-    /// The grant step of every write. A link that is only respelled to follow a rename needs no
-    /// grant: otherwise it would break, or the refusal would give its file away.
-    pub(crate) fn check_grants(&self, plan: &Plan, verb: Verb) -> Result<(), Refusal> {
-        for file in plan.authored() {
-            let [before, after] = file.texts().map(syntax::parse);
-            for (path, document) in [(&file.from, &before), (&file.to, &after)] {
-                let Some(path) = path else { continue };
-                // A path outside the mems is refused by the next step.
-                let Some(mem) = self.snapshot.config().mem_of(path) else { continue };
-                self.access.check_change(verb, &Filing::of(mem, path, Some(document)))?;
-            }
-            // A held claim's private source is shared by the decision that applies the claim.
-            let stays = |it: &FileId| {
-                let path = &**self.snapshot.path(*it);
-                plan.moves.iter().all(|moved| moved.from != path)
-                    && plan.review.data.get(SOURCE).is_none_or(|source| source != path)
-            };
-            if let Some(private) = self.newly_named_private(file, &after, stays) {
-                let id = self.snapshot.id(private);
-                let message = format!("a shared file cannot name the private `{}`", excerpt(&id));
-                return Err(Refusal::new(Code::VisibilityWidening, message)
-                    .with_detail("id", id)
-                    .with_remedy("Link from the private entity to the shared one instead."));
-            }
-        }
-        Ok(())
     }
 
     /// Refuses unless the caller may decide on what is filed at a workspace path.
@@ -132,20 +76,8 @@ impl View<'_> {
         }
     }
 
-    /// The workspace path of the folder for new entities with this scope and visibility.
-    pub(super) fn granted_root(
-        &self,
-        mem: &config::Mem,
-        folder: &str,
-        visibility: Visibility,
-    ) -> Result<String, Refusal> {
-        self.access.check_write(&Filing::in_folder(mem, folder, visibility))?;
-        let owner = self.access.owner().filter(|_| visibility == Visibility::Private);
-        Ok(owner.map_or_else(|| mem.path.clone(), |owner| mem.private_folder(owner)))
-    }
-
     /// The caller's own private entity that a link text would mean in their private notes.
-    pub(super) fn own_private(&self, target: &str) -> Option<FileId> {
+    pub(crate) fn own_private(&self, target: &str) -> Option<FileId> {
         let owner = self.access.owner().filter(|_| !target.is_empty())?;
         self.snapshot.config().mems().iter().find_map(|mem| {
             let source = paths::join(&mem.private_folder(owner), "-");
@@ -154,28 +86,4 @@ impl View<'_> {
                 .then_some(file)
         })
     }
-
-    fn newly_named_private(
-        &self,
-        file: &FileChange,
-        after: &Document,
-        stays_private: impl Fn(&FileId) -> bool,
-    ) -> Option<FileId> {
-        let path = file.to.as_deref().filter(|path| private_owner(path).is_none())?;
-        self.snapshot.files_under(PRIVATE_FOLDER).next()?;
-        let known = known_targets(file)?;
-        let mut targets = after.links.iter().map(|link| link.target.as_str());
-        targets.find_map(|target| {
-            let is_loose = self.snapshot.resolve_from_path(path, target) == Resolution::Unresolved;
-            self.own_private(target)
-                .filter(|it| is_loose && !known.contains(target) && stays_private(it))
-        })
-    }
-}
-
-/// The link targets that a file had before. `None` if it moves, which respells them and adds none.
-fn known_targets(file: &FileChange) -> Option<FxHashSet<String>> {
-    let targets =
-        || syntax::parse(file.texts()[0]).links.iter().map(|it| it.target.to_string()).collect();
-    (file.from.is_none() || file.from == file.to).then(targets)
 }

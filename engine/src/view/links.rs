@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use wikic_compiler::graph::{Edge, Node};
 use wikic_compiler::resolve::{Resolution, Resolved};
 use wikic_compiler::rules::Diagnostic;
-use wikic_compiler::syntax::Link;
+use wikic_compiler::syntax::{Link, LinkSyntax};
 use wikic_compiler::text::Span;
 use wikic_compiler::{FileId, paths};
 
@@ -51,6 +51,19 @@ impl View<'_> {
         };
         edges.retain(|edge| edge.to == *node && self.may_read(edge.from));
         edges
+    }
+
+    /// Where a link in the note at `path` leads, readable or not. The note need not exist yet.
+    pub(crate) fn resolve_at(
+        &self,
+        path: &str,
+        target: &str,
+        syntax: LinkSyntax,
+    ) -> Option<FileId> {
+        match self.snapshot.file(path) {
+            Some(file) => self.snapshot.resolve(file, target, syntax).file(),
+            None => self.snapshot.resolve_from_path(path, target).file(),
+        }
     }
 
     /// One for each link of the file.

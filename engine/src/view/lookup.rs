@@ -4,16 +4,17 @@ use std::cmp::Reverse;
 
 use wikic_compiler::text::{excerpt, fold};
 use wikic_compiler::{graph, paths};
+use wikic_search::terms;
 
-use super::{Entity, Node, View};
-use crate::refusal::{Code, Refusal};
-use crate::search::terms;
+use super::entity::{Entity, Node};
+use super::{View, records};
+use crate::refusal::{Code, Detail, Refusal};
 
 const MOST_SUGGESTIONS: usize = 5;
 
 impl View<'_> {
     /// The entity or stub that an id or any link text means.
-    pub(crate) fn find(&self, name: &str) -> Result<Node<'_>, Refusal> {
+    pub fn find(&self, name: &str) -> Result<Node<'_>, Refusal> {
         if let Some(entity) = self.readable_named(name) {
             return Ok(Node::Entity(entity));
         }
@@ -27,7 +28,7 @@ impl View<'_> {
         linked.ok_or_else(|| self.not_found(name))
     }
 
-    pub(crate) fn find_entity(&self, name: &str) -> Result<Entity<'_>, Refusal> {
+    pub fn find_entity(&self, name: &str) -> Result<Entity<'_>, Refusal> {
         self.readable_named(name).ok_or_else(|| self.not_found(name))
     }
 
@@ -57,14 +58,14 @@ impl View<'_> {
         let refusal =
             Refusal::new(Code::EntityNotFound, format!("no entity named `{}`", excerpt(name)))
                 .with_detail("id", excerpt(name))
-                .with_detail("suggestions", Vec::from_iter(ids.into_iter().take(MOST_SUGGESTIONS)));
-        match self.renamed_to(name) {
+                .with(Detail::Suggestions(ids.into_iter().take(MOST_SUGGESTIONS).collect()));
+        match records::renamed_to(self, name) {
             Some(id) => refusal.with_detail("renamed_to", id),
             None => refusal,
         }
     }
 
-    pub(super) fn node(&self, node: graph::Node) -> Option<Node<'_>> {
+    pub(crate) fn node(&self, node: graph::Node) -> Option<Node<'_>> {
         match node {
             graph::Node::Entity(file) => self.entity(file).map(Node::Entity),
             graph::Node::Stub(stub) => Some(Node::Stub(self.mem(stub.mem), stub)),
@@ -87,5 +88,51 @@ impl View<'_> {
         }
         found.sort_by_key(|(rank, _)| *rank);
         found.into_iter().take(MOST_SUGGESTIONS).map(|(_, entity)| entity).collect()
+    }
+
+    /// A write never guesses which entity is meant.
+    pub fn entity_with_id(&self, id: &str) -> Result<Entity<'_>, Refusal> {
+        let entity = self.snapshot.entity_with_id(id).and_then(|file| self.entity(file));
+        entity.ok_or_else(|| self.not_found(id))
+    }
+
+    pub fn entity_at(&self, path: &str) -> Option<Entity<'_>> {
+        self.entity(self.snapshot.file(path)?)
+    }
+
+    /// The entity with this id, if its file is still the one that the caller has read.
+    pub fn entity_as_read(&self, id: &str, expected_hash: &str) -> Result<Entity<'_>, Refusal> {
+        let mismatch = |message: String, id: String, current: Option<String>| {
+            let refusal = Refusal::new(Code::HashMismatch, message).with_detail("id", id);
+            refusal.with_detail("current", &current).with_detail("is_stub", current.is_none())
+        };
+        let entity = self.entity_with_id(id).map_err(|not_found| match self.find(id) {
+            Ok(stub @ Node::Stub(..)) if fold(&stub.id()) == fold(id) => {
+                mismatch(format!("`{}` is a stub: it has no file", excerpt(id)), stub.id(), None)
+                    .with_remedy("Write it with `create`, which adopts the links to it.")
+            }
+            _ => not_found,
+        })?;
+        entity.readable_text()?;
+        match entity.hash() {
+            Some(hash) if hash.eq_ignore_ascii_case(expected_hash.trim()) => Ok(entity),
+            current => Err(mismatch(
+                format!("`{}` has changed since it was read", entity.id()),
+                entity.id(),
+                current,
+            )),
+        }
+    }
+
+    /// The entity that `[[target]]` would open in a note at `path`.
+    pub fn entity_linked(&self, path: &str, target: &str) -> Option<Entity<'_>> {
+        self.entity(self.snapshot.resolve_from_path(path, target).file()?)
+    }
+
+    /// Those directly in a folder, given as a workspace path.
+    pub fn entities_in(&self, folder: &str) -> Vec<Entity<'_>> {
+        let files = self.snapshot.files_under(folder);
+        let here = files.filter(|file| paths::folder_of(self.snapshot.path(*file)) == folder);
+        here.filter_map(|file| self.entity(file)).collect()
     }
 }

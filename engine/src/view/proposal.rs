@@ -8,21 +8,21 @@ use wikic_compiler::text::line_end;
 
 /// Written as `<!-- wikic: proposed, confidence 0.7 -->`.
 #[derive(Clone, Copy, Default, PartialEq, Serialize)]
-pub(crate) struct Proposal {
+pub struct Proposal {
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) confidence: Option<f64>,
+    pub confidence: Option<f64>,
 }
 
 /// The keys that an answer gives an edge for its proposal. A settled edge gets none.
 #[derive(Clone, Copy, Serialize)]
-pub(crate) struct ProposalKeys {
+pub struct ProposalKeys {
     proposed: bool,
     #[serde(flatten)]
     proposal: Proposal,
 }
 
 impl Proposal {
-    pub(crate) fn of_row(text: &str, row: &Row) -> Option<Proposal> {
+    pub fn of_row(text: &str, row: &Row) -> Option<Proposal> {
         let line = &text[row.span.start()..line_end(text, row.span.start())];
         let mut comments = line.split("<!--").skip(1).filter_map(|it| it.split_once("-->"));
         let facts = comments.find_map(|(inside, _)| inside.trim().strip_prefix("wikic:"))?;
@@ -32,7 +32,7 @@ impl Proposal {
         facts.any(|fact| fact == "proposed").then_some(Proposal { confidence })
     }
 
-    pub(crate) fn keys(self) -> ProposalKeys {
+    pub fn keys(self) -> ProposalKeys {
         ProposalKeys { proposed: true, proposal: self }
     }
 }

@@ -6,11 +6,12 @@ use wikic_compiler::syntax::{Document, Node};
 use wikic_compiler::text::fold;
 use wikic_compiler::{config, paths};
 
-use super::{Entity, Mem, View};
+use super::View;
+use super::entity::{Entity, Mem};
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Reach {
+pub enum Reach {
     #[default]
     Both,
     Down,
@@ -19,7 +20,7 @@ pub(crate) enum Reach {
 }
 
 /// The part of the workspace that a read covers.
-pub(crate) struct ReadScope {
+pub struct ReadScope {
     /// The mem and then the folders, folded, with `/` between them.
     place: String,
     reach: Reach,
@@ -27,7 +28,7 @@ pub(crate) struct ReadScope {
 
 /// How many levels lie between a read's scope and an entity's. The order is that of relevance.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Distance {
+pub(crate) enum Distance {
     Here,
     Above(usize),
     Below(usize),
@@ -36,7 +37,7 @@ pub(super) enum Distance {
 impl View<'_> {
     /// Nothing stands for the whole workspace. A scope that does not exist is no fault, so that it
     /// cannot be told from one that the caller may not read.
-    pub(crate) fn scope(&self, scope: Option<&str>, reach: Option<Reach>) -> Option<ReadScope> {
+    pub fn scope(&self, scope: Option<&str>, reach: Option<Reach>) -> Option<ReadScope> {
         let place = match self.split_scope(scope?) {
             (Some(mem), folder) => paths::join(mem.name, &folder),
             (None, whole) => whole,
@@ -45,7 +46,7 @@ impl View<'_> {
     }
 
     /// The mem that a scope names, or else the only one, and the rest of the scope.
-    pub(crate) fn split_scope(&self, scope: &str) -> (Option<Mem<'_>>, String) {
+    pub fn split_scope(&self, scope: &str) -> (Option<Mem<'_>>, String) {
         let written = scope.trim().split(['/', '\\']).filter(|it| !matches!(*it, "" | "."));
         let (segments, mems) = (Vec::from_iter(written), Vec::from_iter(self.mems()));
         let named =
@@ -58,13 +59,13 @@ impl View<'_> {
 }
 
 impl ReadScope {
-    pub(crate) fn covers(&self, entity: &Entity<'_>) -> bool {
+    pub fn covers(&self, entity: &Entity<'_>) -> bool {
         let mut places = filed_under(entity.mem.config, entity.path, Some(entity.document));
         places.any(|place| self.distance_of(&place).is_some())
     }
 
     /// Nothing if the read does not cover that folded scope.
-    pub(super) fn distance_of(&self, place: &str) -> Option<Distance> {
+    pub(crate) fn distance_of(&self, place: &str) -> Option<Distance> {
         let levels = |rest: &str| rest.split('/').count();
         if place == self.place {
             return Some(Distance::Here);
@@ -80,7 +81,7 @@ impl ReadScope {
 
 /// The folded scopes of the note at a workspace path: its own, and then those under `wikic.also`,
 /// each a folder of its mem or `<mem>:<folder>`. A third party cannot file itself in another mem.
-pub(super) fn filed_under<'a>(
+pub(crate) fn filed_under<'a>(
     mem: &'a config::Mem,
     path: &'a str,
     document: Option<&'a Document>,

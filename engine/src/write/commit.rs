@@ -2,15 +2,17 @@
 
 use wikic_compiler::Content;
 use wikic_compiler::text::excerpt;
+use wikic_workspace::changes::Change;
+use wikic_workspace::commit::{self, Cause, Omission, Place, Written, is_run_by_git};
+use wikic_workspace::disk::cause;
+use wikic_workspace::state::Layout;
 
-use super::git::{self, Cause, Omission, Place, Written};
-use super::{Plan, Receipt, RecordFiles, Warning};
-use crate::access::Access;
-use crate::changes::Change;
-use crate::state::Layout;
+use super::records::RecordFiles;
+use super::request::{Receipt, Warning};
+use crate::access::{Access, Caller};
+use crate::engine::Engine;
+use crate::plan::Plan;
 use crate::view::View;
-use crate::workspace::cause;
-use crate::{Caller, Engine};
 
 const MOST_NAMED: usize = 5;
 
@@ -31,7 +33,7 @@ impl Engine {
         if entries.is_empty() && paths.all(|path| Layout::is_local(path)) {
             return None;
         }
-        if git::is_run_by_git() {
+        if is_run_by_git() {
             return Some(Err(Cause::Busy("git is running wikic, as from a hook".into())));
         }
         Some(Place::take(layout, &change.id).map_err(|error| Cause::Failed(cause(&error))))
@@ -59,7 +61,7 @@ impl Engine {
             moves: &plan.moves,
             entries: entries.collect(),
         };
-        let outcome = git::commit(&written, place);
+        let outcome = commit::commit(&written, place);
         receipt.commit_sha = outcome.commit;
 
         let workspace = self.workspace().read();

@@ -1,47 +1,13 @@
 //! From the errors that a write would add to a refusal that says how to get it right.
 
 use serde::Serialize;
+use wikic_compiler::graph;
 use wikic_compiler::rules::{self, Diagnostic};
 use wikic_compiler::schema::{EntityType, SchemaSet};
+use wikic_workspace::report::{FileReport, Finding};
 
-use crate::check::{FileReport, Finding};
-use crate::refusal::{Code, Refusal};
+use crate::refusal::{Code, Detail, MOST_FAULTS, Refusal};
 use crate::view::{Entity, View};
-
-const MOST_FAULTS: usize = 100;
-
-/// One refusal for several faults. It has the code and details of the first that has a code of its
-/// own, and lists them all under `faults`.
-pub fn merged(mut faults: Vec<Refusal>) -> Option<Refusal> {
-    faults.sort_by_key(|fault| fault.code == Code::ValidationFailed);
-    let mut first = faults.first()?.clone();
-    let listed = |key: &str| {
-        let lists = faults.iter().filter_map(|fault| fault.details.get(key)?.as_array());
-        Vec::from_iter(lists.flatten().take(MOST_FAULTS))
-    };
-    let diagnostics = listed("diagnostics");
-    if !diagnostics.is_empty() {
-        first = first.with_detail("diagnostics", diagnostics);
-    }
-    if faults.len() == 1 {
-        return Some(first);
-    }
-    first.message += &format!("; and {} more under `details.refusals`", faults.len() - 1);
-    let count = faults.len();
-    faults.truncate(MOST_FAULTS);
-    faults
-        .iter_mut()
-        .filter_map(|fault| fault.details.as_object_mut())
-        .for_each(|it| _ = it.shift_remove("diagnostics"));
-    Some(first.with_detail("refusal_count", count).with_detail("refusals", faults))
-}
-
-/// The same whatever the rule and the file, so that it tells of neither.
-pub(super) fn hidden_obstacle() -> Refusal {
-    let message = "the write would add an error that involves a file which the caller may not read";
-    Refusal::new(Code::ValidationFailed, message)
-        .with_remedy("Ask a person with wider access to make this change.")
-}
 
 /// `view` shows the workspace as the write would leave it.
 pub(super) fn of_findings(view: &View<'_>, errors: &[FileReport]) -> Vec<Refusal> {
@@ -65,7 +31,7 @@ pub(super) fn of_findings(view: &View<'_>, errors: &[FileReport]) -> Vec<Refusal
             let message = format!("{}; {}", finding.message, finding.help);
             faults.push(
                 Refusal { message, ..specific.unwrap_or_else(general) }
-                    .with_detail("diagnostics", [finding]),
+                    .with(Detail::Diagnostics(vec![finding])),
             );
         }
     }
@@ -82,13 +48,13 @@ fn specific(view: &View<'_>, entity: &Entity<'_>, diagnostic: &Diagnostic) -> Op
             Some(view.not_found(&links[link()?].target).with_remedy(remedy))
         }
         rule if *rule == rules::RELATIONSHIP_CYCLE => {
-            Some(refusal(Code::Cycle).with_detail("path", view.cycle(entity, link()?)))
+            Some(refusal(Code::Cycle).with_detail("path", cycle(view, entity, link()?)))
         }
         rule if rule.name == "cross-mem-link" => Some(
             refusal(Code::CrossMemLinkNotAllowed)
                 .with_detail("from_mem", entity.mem().name)
                 .with_detail("target", &links[link()?].target)
-                .with_detail("allowed", view.linkable_mems(entity)),
+                .with_detail("allowed", linkable_mems(view, entity)),
         ),
         rule if *rule == rules::INVALID_RELATIONSHIP => {
             // The subject is the relationship, the kind of fault and the target.
@@ -160,14 +126,14 @@ fn missing_sections(entity: &Entity<'_>, missing: &[(&Diagnostic, Finding)]) -> 
             .with_detail("missing_count", sections.len())
             .with_detail("sections", sections)
             .with_detail("type_guidance", type_guidance(Some(entity_type)))
-            .with_detail("diagnostics", Vec::from_iter(missing.iter().map(|(_, finding)| finding))),
+            .with(Detail::Diagnostics(
+                missing.iter().map(|(_, finding)| finding.clone()).collect(),
+            )),
     )
 }
 
 /// How to write an entity of this type, under the type's name.
-pub(crate) fn type_guidance(
-    entity_type: Option<&EntityType>,
-) -> indexmap::IndexMap<String, Vec<String>> {
+pub fn type_guidance(entity_type: Option<&EntityType>) -> indexmap::IndexMap<String, Vec<String>> {
     let rules = |it: &EntityType| {
         if it.write_rules.is_empty() {
             vec![it.description.clone()]
@@ -176,4 +142,20 @@ pub(crate) fn type_guidance(
         }
     };
     entity_type.into_iter().map(|it| (it.name.to_string(), rules(it))).collect()
+}
+
+/// The ids along the cycle that a link of an entity lies on, from the entity back to it.
+fn cycle(view: &View<'_>, entity: &Entity<'_>, link: usize) -> Vec<String> {
+    const MOST_SHOWN: usize = 200;
+    let cycle = view.snapshot.cycle_through(entity.file, link).unwrap_or_default();
+    let shown =
+        cycle.into_iter().take(MOST_SHOWN).filter_map(|file| view.node(graph::Node::Entity(file)));
+    shown.map(|node| node.id()).collect()
+}
+
+fn linkable_mems<'v>(view: &'v View<'_>, entity: &Entity<'_>) -> Vec<&'v str> {
+    view.mems()
+        .filter(|mem| entity.mem.config.may_link_to(mem.config.id))
+        .map(|mem| mem.name)
+        .collect()
 }

@@ -3,11 +3,10 @@
 use wikic_compiler::config::private_owner;
 use wikic_compiler::text::{excerpt, fold, is_portable_name};
 use wikic_compiler::{Content, paths};
+use wikic_workspace::{Move, Workspace, exposure, git};
 
-use super::{Move, Plan, write_failed};
-use crate::git::{self, exposure};
-use crate::refusal::{Code, Refusal};
-use crate::workspace::Workspace;
+use crate::plan::Plan;
+use crate::refusal::{Code, Refusal, write_failed};
 
 pub(super) fn check(workspace: &Workspace, plan: &Plan) -> Result<(), Refusal> {
     for file in plan.files.iter().filter(|file| !file.is_void()) {

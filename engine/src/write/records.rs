@@ -3,18 +3,19 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
+use wikic_workspace::changes::{Change, ChangeStatus, StoredChange, files_of, tombstone_path};
+use wikic_workspace::state::Layout;
 
-use super::Plan;
-use super::plan::Amendment;
-use crate::changes::{Change, StoredChange, files_of, tombstone_path};
-use crate::state::Layout;
+use super::request::Request;
+use crate::access::Caller;
+use crate::plan::{Amendment, Plan};
 
 /// The bytes of records before and after a write, by workspace path.
 pub(super) type RecordFiles = BTreeMap<String, [Option<Vec<u8>>; 2]>;
 
 /// Each record file that a write adds, rewrites or removes. It also puts the `orphans` in order,
 /// whose entries git has taken away.
-pub(super) fn files<'a>(
+pub(super) fn record_files<'a>(
     layout: &Layout,
     plan: &Plan,
     added: impl Iterator<Item = &'a Change>,
@@ -45,4 +46,25 @@ pub(super) fn files<'a>(
     }
     files.retain(|_, [before, after]| before != after);
     files
+}
+
+pub(super) fn new_change(
+    id: String,
+    caller: &Caller,
+    request: &Request,
+    plan: &Plan,
+    status: ChangeStatus,
+) -> Change {
+    let mut change = Change::new(id, plan.now, status, &plan.files);
+    change.summary = plan.summary.clone();
+    change.by = caller.credit();
+    change.action = request.action.into();
+    change.session = request.session.unwrap_or(&caller.session).into();
+    change.reason = request.reason.map(Into::into);
+    change.kind = plan.review.kind;
+    change.reasons = plan.review.reasons.clone();
+    change.data = plan.review.data.clone();
+    change.reverts = plan.reverts.clone();
+    change.owner = plan.review.owner.clone();
+    change
 }

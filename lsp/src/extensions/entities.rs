@@ -6,7 +6,7 @@ use wikic_compiler::config::MemId;
 use wikic_compiler::ide::Change;
 use wikic_compiler::schema::skeleton;
 use wikic_engine::TextHit;
-use wikic_engine::init::note_path;
+use wikic_workspace::init::note_path;
 
 use crate::session::{Session, View};
 use crate::to_proto::refusal;
@@ -128,8 +128,8 @@ pub(crate) fn search(session: &Session, params: SearchParams) -> Result<Vec<Sear
     let mut hits = Vec::new();
     for view in session.views() {
         let mut found = view
-            .text_search()
-            .find(view.workspace(), &params.query, MOST_HITS)
+            .engine()
+            .find_text(&params.query, MOST_HITS)
             .map_err(|error| refusal(error.message))?;
         // The index knows only whole words, and the last one may be half typed.
         for named in view.catalog().find_entities(&params.query, MOST_HITS - found.len()) {

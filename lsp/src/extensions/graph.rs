@@ -6,9 +6,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::Uri;
-use wikic_compiler::graph::{Graph, Node, REFERENCES};
+use wikic_compiler::graph::{Graph, Node, REFERENCES, WeightedEdge, find_communities};
 use wikic_compiler::paths;
-use wikic_engine::communities::{WeightedEdge, find_communities};
 
 use crate::session::{Session, View};
 

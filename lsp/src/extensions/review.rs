@@ -8,12 +8,9 @@ use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::{CodeLens, Command, ExecuteCommandParams, Range, Uri};
 use wikic_compiler::text::excerpt;
 use wikic_engine::refusal::{Code, Refusal};
-use wikic_engine::workspace::DiskChange;
-use wikic_engine::{Caller, Engine, EngineOptions};
 use wikic_review::{Decision, Detail, Group, Item, Outcome, Shown, Terms};
 
 use crate::session::Session;
-use crate::worker::Worker;
 
 /// Any editor can run it, since it is the server's.
 pub(crate) const DECIDE_COMMAND: &str = "wikic.decide";
@@ -50,7 +47,8 @@ pub(crate) struct AboutChange {
 
 pub(crate) fn inbox(session: &Session, _: serde_json::Value) -> Result<Vec<Listed>> {
     let listed = session.views().filter_map(|view| {
-        let (root, items) = (view.uri("")?, view.at_desk(|desk| wikic_review::inbox(desk).0));
+        let (root, items) =
+            (view.uri("")?, view.engine().review(|review| wikic_review::inbox(review).0));
         Some(items.into_iter().map(move |item| Listed {
             root: root.clone(),
             heading: item.group.heading(),
@@ -62,14 +60,16 @@ pub(crate) fn inbox(session: &Session, _: serde_json::Value) -> Result<Vec<Liste
 
 pub(crate) fn change(session: &Session, about: AboutChange) -> Result<Detail> {
     let (view, _) = session.view(&about.uri).ok_or_else(outside)?;
-    view.at_desk(|desk| Detail::of(desk, &about.id)).map_err(|it| Error::invalid_params(it.message))
+    view.engine()
+        .review(|review| Detail::of(review, &about.id))
+        .map_err(|it| Error::invalid_params(it.message))
 }
 
 /// The newest first, which is the order in which they can be reverted.
 pub(crate) fn review_lenses(session: &Session, uri: &Uri) -> Vec<CodeLens> {
     let Some((view, path)) = session.view(uri) else { return Vec::new() };
-    let items: Vec<Item> = view.at_desk(|desk| {
-        desk.inbox_of(&path).iter().take(MOST_LENSES).map(|it| Item::of(desk, it)).collect()
+    let items: Vec<Item> = view.engine().review(|review| {
+        review.inbox_of(&path).iter().take(MOST_LENSES).map(|it| Item::of(review, it)).collect()
     });
     let lenses = items.into_iter().flat_map(|item| {
         let (state, undo, verdict) = match item.status.name() {
@@ -94,21 +94,18 @@ pub(crate) fn review_lenses(session: &Session, uri: &Uri) -> Vec<CodeLens> {
         .collect()
 }
 
-/// Decides on the files as they are saved, on a thread of its own so that typing goes on. A refusal
-/// is shown as a message, and answered with `null`.
-pub(crate) async fn execute(
-    worker: &Worker,
+/// Decides on the files as they are saved. A refusal is shown as a message, and answered with `null`.
+pub(crate) fn execute(
+    session: &mut Session,
     params: ExecuteCommandParams,
 ) -> Result<Option<serde_json::Value>> {
-    let (root, decision) = worker.ask(prepare, params).await?;
-    let folder = root.clone();
-    let take = move || {
-        let engine = Engine::new(&folder, EngineOptions::default());
-        wikic_review::decide(&engine, &Caller::local_person(), &decision, &Terms::default())
-    };
-    let taken = tokio::task::spawn_blocking(take).await.map_err(|_| Error::internal_error())?;
+    let (root, decision) = prepare(session, params)?;
+    let taken = session.on_saved_files(&root, |engine, person| {
+        wikic_review::decide(engine, person, &decision, &Terms::default())
+    });
+    let taken = taken.ok_or_else(Error::internal_error)?;
     let answer = taken.as_ref().ok().map(|outcome| json!(outcome));
-    worker.tell(move |session| report(session, root, taken));
+    report(session, taken);
     Ok(answer)
 }
 
@@ -119,7 +116,7 @@ fn prepare(session: &Session, params: ExecuteCommandParams) -> Result<(PathBuf, 
     let (view, path) = session.view(&order.uri).ok_or_else(outside)?;
     let mut targets = Vec::from_iter(order.targets.iter().map(|it| Shown::from(&**it)));
     if targets.is_empty() {
-        targets.extend(view.at_desk(|desk| Shown::of_entity(desk, &path)));
+        targets.extend(view.engine().review(|review| Shown::of_entity(review, &path)));
     }
     let decision = Decision::named(&order.verdict, targets, &order.argument);
     Ok((
@@ -128,13 +125,10 @@ fn prepare(session: &Session, params: ExecuteCommandParams) -> Result<(PathBuf, 
     ))
 }
 
-fn report(session: &mut Session, root: PathBuf, taken: std::result::Result<Outcome, Refusal>) {
+fn report(session: &mut Session, taken: std::result::Result<Outcome, Refusal>) {
     match taken {
         Ok(outcome) => {
             outcome.receipt.warnings.iter().take(3).for_each(|it| session.warn(&it.to_string()));
-            let written =
-                outcome.paths.iter().map(|path| root.join(path)).chain([root.join(".wikic/inbox")]);
-            session.take_in(&root, &DiskChange::Paths(written.collect()));
         }
         Err(refusal) if refusal.code == Code::HashMismatch => {
             session.warn(&format!("{refusal}; save the file, look at it again, and then decide"));

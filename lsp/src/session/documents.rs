@@ -55,10 +55,10 @@ impl Session {
     fn compile(&mut self, waiting: State) {
         for (path, document) in self.documents.iter_mut().filter(|(_, it)| it.state == waiting) {
             let is_costly = self.roots.iter().any(|root| {
-                root.workspace
+                root.workspace()
                     .relative(path)
-                    .is_some_and(|path| root.workspace.is_setup_file(&path))
-                    && root.workspace.snapshot().file_id_limit() > FILES_RELOADED_AT_ONCE
+                    .is_some_and(|path| root.workspace().is_setup_file(&path))
+                    && root.workspace().snapshot().file_id_limit() > FILES_RELOADED_AT_ONCE
             });
             if is_costly && waiting == State::Edited {
                 document.state = State::Postponed;

@@ -7,7 +7,7 @@ use tower_lsp_server::ls_types::notification::PublishDiagnostics;
 use tower_lsp_server::ls_types::{Diagnostic, DiagnosticSeverity, PublishDiagnosticsParams};
 use wikic_compiler::text::{ColumnUnit, LineIndex};
 use wikic_compiler::{FileId, Snapshot, rules};
-use wikic_engine::workspace::Workspace;
+use wikic_workspace::Workspace;
 
 use super::state::Session;
 use crate::to_proto;
@@ -23,7 +23,7 @@ impl Session {
             self.publish(index, Vec::from_iter(paths), true);
         } else if let Some(root) = self.roots.iter_mut().find(|root| !root.is_warm) {
             root.is_warm = true;
-            root.workspace.warm_up();
+            root.workspace().warm_up();
             root.catalog();
         } else if let Some(index) = self.roots.iter().position(|root| !root.stale.is_empty()) {
             let stale = &mut self.roots[index].stale;
@@ -45,12 +45,12 @@ impl Session {
     fn publish(&mut self, index: usize, mut paths: Vec<Arc<str>>, even_if_unchanged: bool) {
         let root = &mut self.roots[index];
         paths.retain(|path| root.owns(path));
-        let found = findings(&root.workspace, &paths, self.editor.columns);
+        let found = findings(root.workspace(), &paths, self.editor.columns);
         let mut news = Vec::new();
         for (path, diagnostics) in paths.into_iter().zip(found) {
             let shown = root.published.remove(&path).unwrap_or_default();
             if even_if_unchanged || shown != diagnostics {
-                news.push((root.workspace.absolute(&path), diagnostics.clone()));
+                news.push((root.workspace().absolute(&path), diagnostics.clone()));
             }
             if !diagnostics.is_empty() {
                 root.published.insert(path, diagnostics);

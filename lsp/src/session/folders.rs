@@ -9,8 +9,10 @@ use tower_lsp_server::ls_types::{
 };
 use wikic_compiler::config::CONFIG_FILE;
 use wikic_compiler::paths;
-use wikic_engine::progress::Progress;
-use wikic_engine::workspace::{DiskChange, Watcher, locate};
+use wikic_engine::Engine;
+use wikic_engine::access::Caller;
+use wikic_workspace::progress::Progress;
+use wikic_workspace::{DiskChange, Watcher, locate};
 
 use super::root::Root;
 use super::state::Session;
@@ -47,15 +49,25 @@ impl Session {
 
     /// What has changed on the disk in the workspace at `folder`.
     pub fn take_in(&mut self, folder: &Path, change: &DiskChange) {
-        for root in self.roots.iter_mut().filter(|root| root.workspace.root() == folder) {
+        for root in self.roots.iter_mut().filter(|root| root.workspace().root() == folder) {
             root.refresh(change);
             // The lenses and the inbox can change while no note does.
-            let state = [&folder.join(".wikic"), root.workspace.layout().local()];
+            let state = [&folder.join(".wikic"), root.workspace().layout().local()];
             if let DiskChange::Paths(paths) = change {
                 self.is_settled &=
                     !paths.iter().any(|path| state.iter().any(|it| path.starts_with(it)));
             }
         }
+    }
+
+    /// Lets `work` write to the workspace at `folder`. `None` if it panics.
+    pub fn on_saved_files<T>(
+        &mut self,
+        folder: &Path,
+        work: impl FnOnce(&Engine, &Caller) -> T,
+    ) -> Option<T> {
+        self.is_settled = false;
+        self.roots.iter_mut().find(|root| root.workspace().root() == folder)?.on_saved_files(work)
     }
 
     pub(super) fn load_root_of_file(&mut self, file: &Path) {
@@ -66,7 +78,7 @@ impl Session {
         // The file may be new, and so may its folder.
         let Some(folder) = file.ancestors().skip(1).find(|it| it.is_dir()) else { return };
         let real = from_proto::real_path(file);
-        let holder = self.root_of(&real).map(|root| root.workspace.root().to_owned());
+        let holder = self.root_of(&real).map(|root| root.workspace().root().to_owned());
         let Ok(located) = locate(folder, Path::new(".")) else { return };
         let is_marked = [CONFIG_FILE, ".obsidian"].iter().any(|it| located.root.join(it).exists());
         let is_too_wide = |root: &Path| {
@@ -91,15 +103,15 @@ impl Session {
 
     /// The innermost workspace around a path without symlinks.
     pub(super) fn root_of(&self, path: &Path) -> Option<&Root> {
-        let holders = self.roots.iter().filter(|root| root.workspace.relative(path).is_some());
-        holders.max_by_key(|root| root.workspace.root().as_os_str().len())
+        let holders = self.roots.iter().filter(|root| root.workspace().relative(path).is_some());
+        holders.max_by_key(|root| root.workspace().root().as_os_str().len())
     }
 
     pub(super) fn unload_unused_roots(&mut self) {
         let folders =
             Vec::from_iter(self.editor.folders.iter().map(|it| from_proto::real_folder(it)));
         let is_used = |root: &Root| {
-            let root = root.workspace.root();
+            let root = root.workspace().root();
             folders.iter().any(|folder| folder.starts_with(root) || root.starts_with(folder))
                 || self.documents.keys().any(|path| path.starts_with(root))
         };
@@ -115,7 +127,7 @@ impl Session {
     fn load(&mut self, root: PathBuf) {
         let mut waiting = vec![root];
         while let Some(folder) = waiting.pop() {
-            if self.roots.iter().any(|root| root.workspace.root() == folder) {
+            if self.roots.iter().any(|root| root.workspace().root() == folder) {
                 continue;
             }
             let progress = Arc::new(Progress::default());
@@ -147,7 +159,7 @@ impl Session {
     /// Where one workspace lies in another, only the inner one reports on its files.
     fn share_files_among_roots(&mut self) {
         let folders =
-            Vec::from_iter(self.roots.iter().map(|root| root.workspace.root().to_owned()));
+            Vec::from_iter(self.roots.iter().map(|root| root.workspace().root().to_owned()));
         let cleared = self.roots.iter_mut().flat_map(|root| root.cede(&folders)).collect();
         self.clear_findings(cleared);
         self.is_settled = false;

@@ -7,9 +7,8 @@ use wikic_compiler::config::CONFIG_FILE;
 use wikic_compiler::ide::{Catalog, Definition, FileSpan, SettingsFormat};
 use wikic_compiler::text::{LineIndex, Span};
 use wikic_compiler::{FileId, Snapshot};
-use wikic_engine::TextSearch;
-use wikic_engine::desk::Desk;
-use wikic_engine::workspace::Workspace;
+use wikic_engine::EditorEngine;
+use wikic_workspace::Workspace;
 
 use super::listings::Listings;
 use super::root::Root;
@@ -44,7 +43,7 @@ impl Session {
             session: self,
             root,
             listings: Listings::default(),
-            snapshot: root.workspace.snapshot(),
+            snapshot: root.workspace().snapshot(),
         })
     }
 
@@ -57,9 +56,9 @@ impl Session {
             session: self,
             root,
             listings: Listings::default(),
-            snapshot: root.workspace.snapshot(),
+            snapshot: root.workspace().snapshot(),
         };
-        Some((view, root.workspace.relative(&path)?))
+        Some((view, root.workspace().relative(&path)?))
     }
 
     pub fn note(&self, uri: &Uri) -> Option<Note<'_>> {
@@ -106,7 +105,7 @@ impl Note<'_> {
 
 impl<'a> View<'a> {
     pub fn workspace(&self) -> &'a Workspace {
-        &self.root.workspace
+        self.root.workspace()
     }
 
     pub fn catalog(&self) -> &'a Catalog {
@@ -118,12 +117,8 @@ impl<'a> View<'a> {
         self.root.owns(self.snapshot.path(file))
     }
 
-    pub fn text_search(&self) -> &'a TextSearch {
-        &self.root.text_search
-    }
-
-    pub fn at_desk<T>(&self, work: impl FnOnce(&Desk<'_>) -> T) -> T {
-        self.root.records.at_desk(self.workspace(), work)
+    pub fn engine(&self) -> &'a EditorEngine {
+        &self.root.engine
     }
 
     pub fn path_of(&self, uri: &Uri) -> Option<String> {

@@ -10,16 +10,14 @@ use tower_lsp_server::ls_types::Diagnostic;
 use wikic_compiler::config::CONFIG_FILE;
 use wikic_compiler::ide::Catalog;
 use wikic_compiler::paths;
-use wikic_engine::TextSearch;
-use wikic_engine::desk::Records;
-use wikic_engine::progress::Progress;
-use wikic_engine::workspace::{DiskChange, OpenOptions, Update, Watcher, Workspace};
+use wikic_engine::access::Caller;
+use wikic_engine::{EditorEngine, Engine};
+use wikic_workspace::progress::Progress;
+use wikic_workspace::{DiskChange, Update, Watcher, Workspace};
 
 pub(super) struct Root {
-    pub workspace: Workspace,
+    pub engine: EditorEngine,
     catalog: OnceCell<Catalog>,
-    pub text_search: TextSearch,
-    pub records: Records,
     /// The open documents, by workspace path.
     buffers: BTreeMap<Arc<str>, Arc<str>>,
     /// Files to check again. Those that someone is looking at are `urgent`.
@@ -35,12 +33,9 @@ pub(super) struct Root {
 
 impl Root {
     pub fn open(folder: &Path, watcher: Option<Watcher>, progress: &Progress) -> Root {
-        let options = OpenOptions { progress: Some(progress), ..OpenOptions::default() };
         let mut root = Root {
-            workspace: Workspace::open(folder, options),
+            engine: EditorEngine::open(folder, progress),
             catalog: OnceCell::new(),
-            text_search: TextSearch::default(),
-            records: Records::default(),
             buffers: BTreeMap::new(),
             stale: BTreeSet::new(),
             urgent: BTreeSet::new(),
@@ -53,8 +48,19 @@ impl Root {
         root
     }
 
+    pub fn workspace(&self) -> &Workspace {
+        self.engine.workspace()
+    }
+
+    /// `None` if `work` panics.
+    pub fn on_saved_files<T>(&mut self, work: impl FnOnce(&Engine, &Caller) -> T) -> Option<T> {
+        let (done, update) = self.engine.on_saved_files(work);
+        self.take_in(update);
+        done
+    }
+
     pub fn catalog(&self) -> &Catalog {
-        self.catalog.get_or_init(|| Catalog::new(&self.workspace.snapshot()))
+        self.catalog.get_or_init(|| Catalog::new(&self.workspace().snapshot()))
     }
 
     pub fn has_work(&self) -> bool {
@@ -67,7 +73,7 @@ impl Root {
 
     /// `None` goes back to the disk. A file outside this workspace is ignored.
     pub fn set_buffer(&mut self, file: &Path, text: Option<Arc<str>>) {
-        let Some(path) = self.workspace.relative(file).map(Arc::<str>::from) else { return };
+        let Some(path) = self.workspace().relative(file).map(Arc::<str>::from) else { return };
         match &text {
             Some(text) => self.buffers.insert(path.clone(), text.clone()),
             None => self.buffers.remove(&path),
@@ -77,24 +83,24 @@ impl Root {
     }
 
     pub fn refresh(&mut self, change: &DiskChange) {
-        let revision = self.workspace.revision();
+        let revision = self.workspace().revision();
         self.update(|workspace| workspace.refresh(change));
         // A new name can change a "did you mean" anywhere. It matters where someone is looking.
-        if self.workspace.revision() != revision {
+        if self.workspace().revision() != revision {
             self.stale.extend(self.buffers.keys().cloned());
         }
     }
 
     pub fn inner_workspaces(&self) -> Vec<PathBuf> {
-        let snapshot = self.workspace.snapshot();
+        let snapshot = self.workspace().snapshot();
         let files = snapshot.files().map(|file| snapshot.path(file));
         let folders = files.filter_map(|path| path.strip_suffix(CONFIG_FILE)?.strip_suffix('/'));
-        folders.map(|folder| self.workspace.absolute(folder)).collect()
+        folders.map(|folder| self.workspace().absolute(folder)).collect()
     }
 
     /// Leaves the files below other roots to those. Returns the files whose findings must go.
     pub fn cede(&mut self, roots: &[PathBuf]) -> Vec<PathBuf> {
-        let inner = roots.iter().filter_map(|root| self.workspace.relative(root));
+        let inner = roots.iter().filter_map(|root| self.workspace().relative(root));
         let ceded: Vec<String> = inner.filter(|folder| !folder.is_empty()).collect();
         if ceded == self.ceded {
             return Vec::new();
@@ -106,31 +112,23 @@ impl Root {
 
     pub fn forget_findings(&mut self, is_forgotten: impl Fn(&str) -> bool) -> Vec<PathBuf> {
         let forgotten = self.published.extract_if(.., |path, _| is_forgotten(path));
-        forgotten.map(|(path, _)| self.workspace.absolute(&path)).collect()
+        forgotten.map(|(path, _)| self.engine.workspace().absolute(&path)).collect()
     }
 
     fn update(&mut self, change: impl FnOnce(&mut Workspace) -> Update) {
-        let update = catch_unwind(AssertUnwindSafe(|| change(&mut self.workspace)));
-        let update = update.unwrap_or_else(|_| {
-            // The change may be half done, so only a new start can be trusted.
-            self.workspace = Workspace::open(self.workspace.root(), OpenOptions::default());
-            for (path, text) in &self.buffers {
-                _ = catch_unwind(AssertUnwindSafe(|| {
-                    self.workspace.set_buffer(path, Some(text.clone()))
-                }));
-            }
-            Update::Everything
-        });
+        let workspace = self.engine.workspace_mut();
+        let update = catch_unwind(AssertUnwindSafe(|| change(workspace)));
+        // The change may be half done, so only a new start can be trusted.
+        let update = update.unwrap_or_else(|_| workspace.reload());
         self.take_in(update);
     }
 
     fn take_in(&mut self, update: Update) {
         let Update::Files(files) = update else {
             (self.catalog, self.is_warm) = (OnceCell::new(), false);
-            self.text_search = TextSearch::default();
             return self.check_everything_again();
         };
-        let snapshot = self.workspace.snapshot();
+        let snapshot = self.engine.workspace().snapshot();
         if let Some(catalog) = self.catalog.get_mut() {
             catalog.update(&snapshot, &files);
         }
@@ -142,10 +140,11 @@ impl Root {
     }
 
     fn check_everything_again(&mut self) {
-        let snapshot = self.workspace.snapshot();
+        let workspace = self.engine.workspace();
+        let snapshot = workspace.snapshot();
         self.stale = snapshot.entities().map(|file| snapshot.path(file).clone()).collect();
         self.stale.extend(self.published.keys().cloned());
-        let setup = self.workspace.setup_reports().iter().map(|report| &report.path);
+        let setup = workspace.setup_reports().iter().map(|report| &report.path);
         self.urgent.extend(self.buffers.keys().chain(setup).cloned());
     }
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use tempfile::TempDir;
 use tower_lsp_server::ls_types::Uri;
 use wikic_compiler::schema::{Origin, SchemaFile};
-use wikic_engine::workspace::DiskChange;
+use wikic_workspace::DiskChange;
 
 use super::buffer::Buffer;
 use super::root::Root;

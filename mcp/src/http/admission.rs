@@ -8,9 +8,9 @@ use axum::extract::{FromRequest, Request};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, header};
 use axum::response::Response;
-use wikic_engine::Caller;
+use wikic_engine::access::Caller;
 use wikic_engine::refusal::{Code, Refusal};
-use wikic_engine::tools::MAX_REQUEST_BYTES;
+use wikic_tools::MAX_REQUEST_BYTES;
 
 use super::hosts::only;
 use super::responses::refuse;

@@ -18,11 +18,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::{Router, middleware};
-use wikic_engine::Engine;
-
 use hosts::Hosts;
 use rate_limit::RateLimiter;
 use service::Service;
+use wikic_engine::Engine;
 
 /// Calls into the engine that can run at once. More would only wait for the same cores.
 const MOST_RUNNING_CALLS: usize = 64;

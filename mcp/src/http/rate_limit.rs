@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use governor::clock::Clock;
 use governor::{DefaultKeyedRateLimiter, Quota};
-use wikic_engine::refusal::{Code, Refusal};
+use wikic_engine::refusal::{Code, Detail, Refusal};
 
 /// A minute's calls may come at once. After that they are let in evenly.
 pub(super) struct RateLimiter(Option<DefaultKeyedRateLimiter<String>>);
@@ -24,7 +24,7 @@ impl RateLimiter {
         let wait = refused.wait_time_from(limiter.clock().now());
         Err(Refusal::new(Code::RateLimited, format!("more than {limit} calls in a minute"))
             .with_detail("limit_per_minute", limit)
-            .with_detail("retry_after_ms", wait.as_millis() as u64 + 1))
+            .with(Detail::RetryAfterMs(wait.as_millis() as u64 + 1)))
     }
 }
 
@@ -37,7 +37,7 @@ mod tests {
         let limiter = RateLimiter::new(1);
         assert!(limiter.admit("a").is_ok() && limiter.admit("b").is_ok());
         for _ in 0..3 {
-            let wait = limiter.admit("a").unwrap_err().details["retry_after_ms"].as_u64();
+            let wait = limiter.admit("a").unwrap_err().retry_after_ms();
             assert!(matches!(wait, Some(1..=60_001)), "{wait:?}");
         }
     }

@@ -13,7 +13,7 @@ pub(super) fn refuse(refusal: Refusal) -> Response {
         let challenge = HeaderValue::from_static("Bearer realm=\"wikic\"");
         response.headers_mut().insert(header::WWW_AUTHENTICATE, challenge);
     }
-    if let Some(wait) = refusal.details["retry_after_ms"].as_u64() {
+    if let Some(wait) = refusal.retry_after_ms() {
         response.headers_mut().insert(header::RETRY_AFTER, wait.div_ceil(1000).into());
     }
     response.extensions_mut().insert(refusal.code);

@@ -12,8 +12,8 @@ use axum::{Json, Router};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
+use wikic_engine::Engine;
 use wikic_engine::refusal::{Code, Refusal};
-use wikic_engine::{Engine, tools};
 
 use super::admission::Admitted;
 use super::responses::refuse;
@@ -47,10 +47,14 @@ async fn health(State(service): State<Arc<Service>>) -> Response {
 async fn api(State(service): State<Arc<Service>>, request: Admitted) -> Response {
     let Admitted { caller, pace, parts, body, log_fields } = request;
     let name = parts.uri.path().trim_start_matches("/api/").to_owned();
-    log_fields.tool.get_or_init(|| tools::known_name(&name).unwrap_or("unknown"));
+    log_fields.tool.get_or_init(|| wikic_tools::known_name(&name).unwrap_or("unknown"));
     let call = move |engine: &Engine| {
         pace?;
-        let reply = engine.call(&caller, &name, tools::parse_arguments(&body)?)?;
+        let reply = wikic_tools::call(
+            engine.for_tools(&caller),
+            &name,
+            wikic_tools::parse_arguments(&body)?,
+        )?;
         Ok(Json(reply.structured).into_response())
     };
     service.run(call).await.unwrap_or_else(refuse)

@@ -8,7 +8,7 @@ use rmcp::model::RequestId;
 use tokio::io::{AsyncWriteExt, DuplexStream};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use wikic_engine::oversized::{Tail, leading_member};
-use wikic_engine::tools::MAX_REQUEST_BYTES;
+use wikic_tools::MAX_REQUEST_BYTES;
 
 /// Leaves room for the escapes in a call that is itself within its limit.
 pub(super) const LONGEST_LINE: usize = 4 * MAX_REQUEST_BYTES;

@@ -8,11 +8,12 @@ use std::sync::Arc;
 
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
-use wikic_engine::progress::Progress;
-use wikic_engine::{Caller, Engine};
+use transport::StdioTransport;
+use wikic_engine::Engine;
+use wikic_engine::access::Caller;
+use wikic_workspace::progress::Progress;
 
 use crate::server::Server;
-use transport::StdioTransport;
 
 /// Serves until the client closes its end. The handshake does not wait for the workspace to load.
 pub fn serve_stdio(engine: Arc<Engine>, caller: Caller) -> io::Result<()> {

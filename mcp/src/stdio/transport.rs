@@ -11,7 +11,7 @@ use tokio::io::{DuplexStream, Stdout};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::task::JoinHandle;
 use wikic_engine::refusal::{Code, Refusal};
-use wikic_engine::tools::MAX_REQUEST_BYTES;
+use wikic_tools::MAX_REQUEST_BYTES;
 
 use super::input::{LONGEST_LINE, read_stdin};
 

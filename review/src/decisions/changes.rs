@@ -9,35 +9,36 @@ use serde_json::{Value, json};
 use wikic_compiler::edit::{self, Edited};
 use wikic_compiler::text::excerpt;
 use wikic_compiler::{Content, syntax};
-use wikic_engine::changes::{Change, ChangeKind, ChangeStatus, FileRecord, StoredChange};
-use wikic_engine::desk::{Desk, is_generated, is_persons_work};
 use wikic_engine::refusal::{Code, Refusal};
+use wikic_engine::review::ReviewView;
+use wikic_engine::view::{is_generated, is_persons_work};
+use wikic_workspace::changes::{Change, ChangeKind, ChangeStatus, FileRecord, StoredChange};
 
 use super::files::{Direction, Files, present};
 use super::shown::{self, subject_paths};
-use super::{SETTLED, Settled, Shown, Sitting, invalid, proposals, summary};
+use super::{Planner, SETTLED, Settled, Shown, invalid, proposals, summary};
 use crate::three_way::with_endings_of;
 
 /// The text of a waiting change's first file, as confirming would leave it apart from stamps.
-pub fn editable_text(desk: &Desk<'_>, change_id: &str) -> Result<String, Refusal> {
-    let change = desk.stored(change_id)?.change;
+pub fn editable_text(view: &ReviewView<'_>, change_id: &str) -> Result<String, Refusal> {
+    let change = view.stored(change_id)?.change;
     require_pending(&change)?;
-    let mut files = Files::new(desk);
+    let mut files = Files::new(view);
     let subjects = bring_in(&mut files, &change)?;
     Ok(files.text(subjects.first().map_or("", |(_, path)| path))?.to_string())
 }
 
-impl Sitting<'_, '_, '_> {
+impl Planner<'_, '_, '_> {
     pub(super) fn confirm(
         &mut self,
         shown: &[Shown],
         text: Option<&str>,
     ) -> Result<String, Refusal> {
         let records = self.pending(shown)?;
-        let line = summary_of(self.desk, "Confirm", &records);
+        let line = summary_of(self.view, "Confirm", &records);
         for mut record in records {
             if proposes_links(&record.change) {
-                self.desk.find_texts_in_git(&mut record.change);
+                self.view.find_texts_in_git(&mut record.change);
             }
             let change = &record.change;
             if !change.was_held && shown.iter().any(|it| it.name == change.id && it.hash.is_none())
@@ -65,9 +66,9 @@ impl Sitting<'_, '_, '_> {
     ) -> Result<String, Refusal> {
         let is_rejection = status == ChangeStatus::Rejected;
         let mut records = if is_rejection { self.pending(shown)? } else { self.in_force(shown)? };
-        let line = summary_of(self.desk, if is_rejection { "Reject" } else { "Revert" }, &records);
+        let line = summary_of(self.view, if is_rejection { "Reject" } else { "Revert" }, &records);
         let undone = Vec::from_iter(records.iter().map(|it| it.change.id.clone()));
-        records.iter_mut().for_each(|it| self.desk.find_texts_in_git(&mut it.change));
+        records.iter_mut().for_each(|it| self.view.find_texts_in_git(&mut it.change));
         let steps = undo_steps(&records);
         for (record, files) in records.into_iter().zip(steps).rev() {
             let change = &record.change;
@@ -84,7 +85,7 @@ impl Sitting<'_, '_, '_> {
                 self.files.carry(change, file, Direction::Undo)?;
             }
             if change.is_in_force() {
-                self.ruling.reverts(&change.id);
+                self.plan.reverts(&change.id);
             }
             if change.is_pending() {
                 self.settle(record, status);
@@ -95,7 +96,7 @@ impl Sitting<'_, '_, '_> {
 
     /// The rest of such a change needed nobody's consent, and stays.
     fn withdraw_links(&mut self, change: &Change) -> Result<(), Refusal> {
-        for (file, path) in change.authored().zip(subject_paths(self.desk, change)) {
+        for (file, path) in change.authored().zip(subject_paths(self.view, change)) {
             let content = self.files.content(&path);
             if content.is_note() {
                 let versions = self.proposing_versions(change, file, &path)?;
@@ -120,7 +121,7 @@ impl Sitting<'_, '_, '_> {
             Err(_) if !proposes_links(change) => return Ok([content.clone(), content]),
             Err(fault) => fault,
         };
-        let waiting = self.desk.inbox_of(path);
+        let waiting = self.view.inbox_of(path);
         let is_rival = |it: &&Arc<Change>| proposes_links(it) && !self.deciding.contains(&it.id);
         let Some(rival) = waiting.iter().find(is_rival) else {
             return Ok([Content::Missing, content]);
@@ -141,7 +142,7 @@ impl Sitting<'_, '_, '_> {
         for (id, [before, after]) in
             settled.into_iter().flatten().filter(|it| !undone.contains(&it.0))
         {
-            match self.desk.stored(&id) {
+            match self.view.stored(&id) {
                 Ok(record) if record.change.status == after && !self.settled.contains_key(&id) => {
                     self.settle(record, before)
                 }
@@ -154,26 +155,26 @@ impl Sitting<'_, '_, '_> {
 
     pub(super) fn defer(&mut self, shown: &[Shown], days: u16) -> Result<String, Refusal> {
         let records = self.pending(shown)?;
-        let until = self.ruling.now().checked_add(SignedDuration::from_hours(24 * i64::from(days)));
-        let line = summary_of(self.desk, if days == 0 { "Bring back" } else { "Defer" }, &records);
+        let until = self.plan.now().checked_add(SignedDuration::from_hours(24 * i64::from(days)));
+        let line = summary_of(self.view, if days == 0 { "Bring back" } else { "Defer" }, &records);
         for mut record in records {
             record.change.deferred_until = until.clone().ok().filter(|_| days > 0);
-            self.ruling.amend(record);
+            self.plan.amend(record);
         }
         Ok(line)
     }
 
     /// Keeps all since the oldest waiting change, whose files are found through later renames.
     pub(super) fn prune(&mut self, before: Timestamp) -> Result<String, Refusal> {
-        let changes = self.desk.history().changes;
+        let changes = self.view.history().changes;
         let settled = changes.iter().rev().take_while(|change| !change.is_pending());
         let mut count = 0;
         for change in settled.filter(|it| it.decision.as_ref().map_or(it.at, |it| it.at) < before) {
             let mut paths = change.authored().flat_map(FileRecord::paths);
-            if paths.all(|path| self.desk.require_review(path).is_ok())
-                && let Ok(record) = self.desk.stored(&change.id)
+            if paths.all(|path| self.view.require_review(path).is_ok())
+                && let Ok(record) = self.view.stored(&change.id)
             {
-                self.ruling.forget(record);
+                self.plan.forget(record);
                 count += 1;
             }
         }
@@ -182,16 +183,16 @@ impl Sitting<'_, '_, '_> {
 
     fn pending(&mut self, shown: &[Shown]) -> Result<Vec<StoredChange>, Refusal> {
         self.deciding = shown.iter().map(|it| it.name.clone()).collect();
-        let records = shown::changes(self.desk, shown)?;
+        let records = shown::changes(self.view, shown)?;
         for StoredChange { change, .. } in &records {
             require_pending(change)?;
-            shown::require_unmoved(self.desk, shown, change)?;
+            shown::require_unmoved(self.view, shown, change)?;
         }
         Ok(records)
     }
 
     fn in_force(&self, shown: &[Shown]) -> Result<Vec<StoredChange>, Refusal> {
-        let records = shown::changes(self.desk, shown)?;
+        let records = shown::changes(self.view, shown)?;
         // The record of a private revert is private, and other clones would never learn of it.
         if records.windows(2).any(|pair| pair[0].change.owner != pair[1].change.owner) {
             return Err(invalid(
@@ -200,7 +201,7 @@ impl Sitting<'_, '_, '_> {
             ));
         }
         // Only the history knows that a settled change has been reverted.
-        let history = self.desk.history().changes;
+        let history = self.view.history().changes;
         for StoredChange { change, .. } in &records {
             let known = history.iter().find(|it| it.id == change.id).map_or(change, |it| it);
             if known.status == ChangeStatus::Proposed {
@@ -210,17 +211,17 @@ impl Sitting<'_, '_, '_> {
             if !known.is_in_force() {
                 return Err(already_decided(known));
             }
-            shown::require_unmoved(self.desk, shown, change)?;
+            shown::require_unmoved(self.view, shown, change)?;
         }
         Ok(records)
     }
 
     /// An id alone names what the records show, so it cannot vouch for an edit that is in none.
     fn require_recorded_content(&self, change: &Change) -> Result<(), Refusal> {
-        for (file, path) in change.authored().zip(subject_paths(self.desk, change)) {
-            let now = present(self.desk, &path);
+        for (file, path) in change.authored().zip(subject_paths(self.view, change)) {
+            let now = present(self.view, &path);
             let is_recorded = || {
-                let history = self.desk.history_of(&path);
+                let history = self.view.history_of(&path);
                 let mut files = history.iter().flat_map(|it| &it.files);
                 files.any(|it| it.paths().any(|it| it == path) && it.has_left(&now))
             };
@@ -265,7 +266,7 @@ impl Sitting<'_, '_, '_> {
         if !(file.from.is_none() || is_shown_whole || renews) || !is_generated(&document) {
             return Ok(());
         }
-        let stamp = json!({"by": self.desk.person(), "at": self.ruling.stamp()});
+        let stamp = json!({"by": self.view.person(), "at": self.plan.stamp()});
         self.files.edit(path, |text| verified(text, stamp))
     }
 }
@@ -319,11 +320,11 @@ fn verified(text: &str, stamp: Value) -> Edited {
     edit::set_field(text, "verified", &stamps.into())
 }
 
-fn summary_of(desk: &Desk<'_>, verb: &str, records: &[StoredChange]) -> String {
+fn summary_of(view: &ReviewView<'_>, verb: &str, records: &[StoredChange]) -> String {
     // The record of this decision may be read by more people than a private or a held one.
     let name = |change: &Change| match change.owner {
         Some(_) => change.id.clone(),
-        None => desk.summary_of(change),
+        None => view.summary_of(change),
     };
     let names = Vec::from_iter(records.iter().map(|it| name(&it.change)));
     summary(verb, "changes", names.iter().map(String::as_str))

@@ -4,20 +4,20 @@ use serde_json::Value;
 use wikic_compiler::config::{Visibility, private_owner};
 use wikic_compiler::text::excerpt;
 use wikic_compiler::{edit, paths, syntax};
-use wikic_engine::desk::{ArchiveStamp, own_stamps_with};
 use wikic_engine::refusal::Refusal;
+use wikic_engine::stamps::{ArchiveStamp, own_stamps_with};
 
-use super::{Shown, Sitting, invalid, shown, summary};
+use super::{Planner, Shown, invalid, shown, summary};
 
-impl Sitting<'_, '_, '_> {
+impl Planner<'_, '_, '_> {
     pub(super) fn archive(&mut self, shown: &[Shown]) -> Result<String, Refusal> {
-        let paths = shown::entities(self.desk, shown)?;
+        let paths = shown::entities(self.view, shown)?;
         paths.iter().try_for_each(|path| self.stamp_archived(path, None))?;
         Ok(summary("Archive", "entities", paths.iter().map(String::as_str)))
     }
 
     pub(super) fn restore(&mut self, shown: &[Shown]) -> Result<String, Refusal> {
-        let paths = shown::entities(self.desk, shown)?;
+        let paths = shown::entities(self.view, shown)?;
         for path in &paths {
             if !self.is_archived(path)? {
                 return Err(invalid(
@@ -31,10 +31,10 @@ impl Sitting<'_, '_, '_> {
     }
 
     pub(super) fn promote(&mut self, shown: &[Shown], to: Visibility) -> Result<String, Refusal> {
-        let paths = shown::entities(self.desk, shown)?;
+        let paths = shown::entities(self.view, shown)?;
         let mut shared = Vec::new();
         for path in &paths {
-            let visibility = self.desk.visibility(path);
+            let visibility = self.view.visibility(path);
             if visibility >= to {
                 let message =
                     format!("`{}` is visible to `{}` already", excerpt(path), visibility.name());
@@ -54,7 +54,7 @@ impl Sitting<'_, '_, '_> {
     /// Gives its path afterwards.
     pub(super) fn widen(&mut self, path: &str, to: Visibility) -> Result<String, Refusal> {
         let mem =
-            self.desk.snapshot().config().mem_of(path).filter(|_| private_owner(path).is_some());
+            self.view.snapshot().config().mem_of(path).filter(|_| private_owner(path).is_some());
         let shared = mem.map_or(path.into(), |mem| paths::join(&mem.path, mem.relative(path)));
         self.set_own_stamp(
             path,
@@ -83,8 +83,8 @@ impl Sitting<'_, '_, '_> {
             ));
         }
         let stamp = ArchiveStamp {
-            by: &self.desk.person(),
-            at: &self.ruling.stamp(),
+            by: &self.view.person(),
+            at: &self.plan.stamp(),
             reason: self.reason,
             successor,
         };

@@ -3,19 +3,19 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 use wikic_compiler::edit::Edited;
 use wikic_compiler::syntax::{self, Link};
 use wikic_compiler::text::{TextEdit, apply_edits, excerpt, fold, lines};
 use wikic_compiler::{Content, FileId, Snapshot, paths};
-use wikic_engine::changes::{Change, FileRecord, NoText};
-use wikic_engine::desk::{Desk, FileChange, Ruling};
-use wikic_engine::refusal::{Code, Refusal};
+use wikic_engine::refusal::{Code, Collision, Detail, Refusal};
+use wikic_engine::review::{DecisionPlan, ReviewView};
+use wikic_workspace::FileChange;
+use wikic_workspace::changes::{Change, FileRecord, NoText};
 
 use crate::three_way;
 
 pub(crate) struct Files<'a> {
-    pub desk: &'a Desk<'a>,
+    pub view: &'a ReviewView<'a>,
     /// `to` is set even for a file that is removed, so that a later step can put it back.
     changes: Vec<FileChange>,
     /// By where each is after the steps so far. `None` for a path that a file has left.
@@ -31,23 +31,10 @@ pub(crate) enum Direction {
     Undo,
 }
 
-/// The `details` of `EDITS_COLLIDE`: three versions of the lines in which they differ.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Collision {
-    pub path: String,
-    /// Where the excerpts begin, from 1.
-    pub line: usize,
-    pub before: String,
-    pub after: String,
-    pub present: String,
-    /// The recorded changes of the file since, the newest first.
-    pub later_changes: Vec<String>,
-}
-
 impl<'a> Files<'a> {
-    pub fn new(desk: &'a Desk<'a>) -> Files<'a> {
+    pub fn new(view: &'a ReviewView<'a>) -> Files<'a> {
         Files {
-            desk,
+            view,
             changes: Vec::new(),
             by_path: FxHashMap::default(),
             moves: Vec::new(),
@@ -59,7 +46,7 @@ impl<'a> Files<'a> {
         match self.by_path.get(path) {
             Some(Some(index)) => self.changes[*index].after.clone(),
             Some(None) => Content::Missing,
-            None => present(self.desk, path),
+            None => present(self.view, path),
         }
     }
 
@@ -118,7 +105,7 @@ impl<'a> Files<'a> {
 
     /// Where the file that was at `path` just after a change is now.
     pub fn locate(&self, change: &Change, path: &str) -> String {
-        let on_disk = self.desk.locate(&change.id, path);
+        let on_disk = self.view.locate(&change.id, path);
         self.moves
             .iter()
             .fold(on_disk, |path, (from, to)| if path == *from { to.clone() } else { path })
@@ -134,7 +121,7 @@ impl<'a> Files<'a> {
         self.carry_over(change, record, direction).map_err(|refusal| {
             // A file that the person may not read can be among those that follow a rename.
             let mut paths = record.paths().map(|path| self.locate(change, path));
-            if self.desk.may_read_record(change, record) && paths.all(|it| self.desk.may_read(&it))
+            if self.view.may_read_record(change, record) && paths.all(|it| self.view.may_read(&it))
             {
                 return refusal;
             }
@@ -225,7 +212,7 @@ impl<'a> Files<'a> {
     /// A recorded text with its links respelled for the renames since, as those did to the file.
     fn with_present_names(&self, change: &Change, path: &str, content: Content) -> Content {
         let Content::Text { text, encoding } = &content else { return content };
-        let (snapshot, left) = (self.desk.snapshot(), self.desk.paths_left_since(&change.id));
+        let (snapshot, left) = (self.view.snapshot(), self.view.paths_left_since(&change.id));
         let respelled = |link: &Link| {
             let name =
                 format!("/{}", paths::without_md(&link.target).trim_start_matches(['.', '/']));
@@ -246,11 +233,11 @@ impl<'a> Files<'a> {
     }
 
     /// Gives every path that the steps have touched.
-    pub fn hand_over(self, ruling: &mut Ruling<'_>) -> Vec<String> {
+    pub fn hand_over(self, plan: &mut DecisionPlan<'_>) -> Vec<String> {
         for mut change in self.changes {
             change.to.take_if(|_| change.after == Content::Missing);
             if change.from.is_some() || change.to.is_some() {
-                ruling.change(change);
+                plan.change(change);
             }
         }
         self.by_path.into_keys().collect()
@@ -293,7 +280,7 @@ impl<'a> Files<'a> {
         let (start, end) = (start.saturating_sub(2), end.saturating_sub(2));
         let [before, after, present] = texts.map(|it| it[start..it.len() - end].join("\n"));
 
-        let later = self.desk.history_of(path).into_iter();
+        let later = self.view.history_of(path).into_iter();
         let later = later.filter(|it| it.id > change.id && it.is_in_force() && !it.was_held);
         let later_changes = Vec::from_iter(later.map(|it| it.id.clone()));
         let remedy = match later_changes.is_empty() || change.was_held {
@@ -305,26 +292,12 @@ impl<'a> Files<'a> {
         };
         let collision =
             Collision { path: path.into(), line: start + 1, before, after, present, later_changes };
-        refusal.with_details(collision).with_remedy(remedy)
+        refusal.with(Detail::Collision(Box::new(collision))).with_remedy(remedy)
     }
 }
 
-impl Collision {
-    pub fn of(refusal: &Refusal) -> Option<Collision> {
-        Collision::deserialize(&*refusal.details).ok()
-    }
-
-    pub fn versions(&self) -> [(&'static str, &str); 3] {
-        [
-            ("Before the change", &self.before),
-            ("After the change", &self.after),
-            ("Now", &self.present),
-        ]
-    }
-}
-
-pub(crate) fn present(desk: &Desk<'_>, path: &str) -> Content {
-    let snapshot = desk.snapshot();
+pub(crate) fn present(view: &ReviewView<'_>, path: &str) -> Content {
+    let snapshot = view.snapshot();
     snapshot.file(path).map_or(Content::Missing, |file| snapshot.content(file).clone())
 }
 

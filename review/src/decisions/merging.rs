@@ -10,19 +10,19 @@ use wikic_compiler::schema::Role;
 use wikic_compiler::syntax::{self, Link, LinkPlace};
 use wikic_compiler::text::{apply_edits, excerpt, fold};
 use wikic_compiler::{FileId, Snapshot};
-use wikic_engine::changes::ChangeStatus;
 use wikic_engine::refusal::Refusal;
+use wikic_workspace::changes::ChangeStatus;
 
 use super::files::retargeted;
 use super::proposals::mark_of;
-use super::{Shown, Sitting, invalid, shown};
+use super::{Planner, Shown, invalid, shown};
 
-impl Sitting<'_, '_, '_> {
+impl Planner<'_, '_, '_> {
     pub(super) fn merge(&mut self, duplicates: &[Shown], into: &Shown) -> Result<String, Refusal> {
-        let snapshot = self.desk.snapshot();
-        let paths = shown::entities(self.desk, duplicates)?;
-        let path = shown::entities(self.desk, std::slice::from_ref(into))?.concat();
-        let survivor = self.desk.find(&into.name)?;
+        let snapshot = self.view.snapshot();
+        let paths = shown::entities(self.view, duplicates)?;
+        let path = shown::entities(self.view, std::slice::from_ref(into))?.concat();
+        let survivor = self.view.find(&into.name)?;
         if paths.contains(&path) || self.is_archived(&path)? {
             let message = "an entity cannot be merged into itself, or into an archived one";
             return Err(invalid(message, "name the entity that is to stay"));
@@ -39,17 +39,17 @@ impl Sitting<'_, '_, '_> {
             self.take_over_names(*duplicate, survivor)?;
             self.take_over_rows(*duplicate, survivor, &duplicates)?;
             // Its making is settled by the merge. Later work on it would get past the person unseen.
-            if self.desk.has_hidden_inbox(from) {
+            if self.view.has_hidden_inbox(from) {
                 let message = format!("a change of `{}` still waits", excerpt(from));
                 return Err(invalid(message, "leave it to a person with wider grants"));
             }
-            for change in self.desk.inbox_of(from) {
+            for change in self.view.inbox_of(from) {
                 if change.was_held || change.files.len() > 1 || change.files[0].from.is_some() {
                     let message =
                         format!("the change {} of `{}` still waits", change.id, excerpt(from));
                     return Err(invalid(message, "confirm or reject it first"));
                 }
-                self.settle(self.desk.stored(&change.id)?, ChangeStatus::Confirmed);
+                self.settle(self.view.stored(&change.id)?, ChangeStatus::Confirmed);
             }
         }
         let mut referrers =
@@ -58,12 +58,12 @@ impl Sitting<'_, '_, '_> {
         referrers.dedup();
         referrers.retain(|it| !duplicates.contains(it) && may_refer_to(snapshot.path(*it), &path));
         referrers.into_iter().try_for_each(|file| self.redirect(file, &duplicates, survivor))?;
-        self.files.set_text(&path, &self.ruling.stamped(self.files.text(&path)?.to_string()));
+        self.files.set_text(&path, &self.plan.stamped(self.files.text(&path)?.to_string()));
         Ok(format!("Merge {} into {path}", paths.join(", ")))
     }
 
     fn take_over_names(&mut self, duplicate: FileId, survivor: FileId) -> Result<(), Refusal> {
-        let snapshot = self.desk.snapshot();
+        let snapshot = self.view.snapshot();
         self.files.edit(snapshot.path(survivor), |text| {
             let document = syntax::parse(text);
             let mut aliases = Vec::from_iter(document.aliases());
@@ -95,10 +95,10 @@ impl Sitting<'_, '_, '_> {
         survivor: FileId,
         all: &[FileId],
     ) -> Result<(), Refusal> {
-        let snapshot = self.desk.snapshot();
+        let snapshot = self.view.snapshot();
         let (path, source) = (snapshot.path(survivor), snapshot.text(duplicate));
         let is_its_child =
-            self.desk.ancestors(path, snapshot.document(survivor)).last() == Some(&duplicate);
+            self.view.ancestors(path, snapshot.document(survivor)).last() == Some(&duplicate);
         for row in
             snapshot.document(duplicate).rows.iter().filter(|it| mark_of(source, it).is_none())
         {
@@ -108,7 +108,7 @@ impl Sitting<'_, '_, '_> {
                     .is_some_and(|it| it.role == Some(Role::Hierarchy));
             // A row to something hidden stays behind, as a broken one does.
             let to = snapshot.resolutions(duplicate)[row.link as usize].file();
-            let to = to.filter(|it| self.desk.may_read(snapshot.path(*it)));
+            let to = to.filter(|it| self.view.may_read(snapshot.path(*it)));
             let Some(to) = to.filter(|it| !is_parent && *it != survivor && !all.contains(it))
             else {
                 continue;
@@ -139,7 +139,7 @@ impl Sitting<'_, '_, '_> {
         duplicates: &[FileId],
         survivor: FileId,
     ) -> Result<(), Refusal> {
-        let snapshot = self.desk.snapshot();
+        let snapshot = self.view.snapshot();
         let path = snapshot.path(file);
         let is_redirected = |link: &Link| {
             link.fragment.is_none()

@@ -11,20 +11,21 @@ pub(crate) mod shown;
 
 use std::collections::BTreeMap;
 
+pub use changes::editable_text;
+use files::Files;
 use jiff::Timestamp;
 use serde::Serialize;
-use wikic_compiler::config::Visibility;
-use wikic_compiler::rules::{Rule, UNRESOLVED_LINK, rule_named};
-use wikic_engine::changes::{self as records, ChangeStatus, SETTLED, StoredChange};
-use wikic_engine::desk::{DecisionTerms, Desk, Ruling};
-use wikic_engine::refusal::{Code, Refusal};
-use wikic_engine::{Caller, Engine, Receipt, Warning};
-
-pub use changes::editable_text;
-pub use files::Collision;
-use files::Files;
 pub use sharing::PrivateSource;
 pub use shown::Shown;
+use wikic_compiler::config::Visibility;
+use wikic_compiler::rules::{Rule, UNRESOLVED_LINK, rule_named};
+use wikic_engine::Engine;
+use wikic_engine::access::Caller;
+use wikic_engine::refusal::{Code, Refusal};
+use wikic_engine::review::{DecisionPlan, DecisionTerms, ReviewView};
+use wikic_engine::write::{Receipt, Warning};
+use wikic_workspace::changes as records;
+use wikic_workspace::changes::{ChangeStatus, SETTLED, StoredChange};
 
 pub enum Decision {
     /// Vouches for unconfirmed changes, and applies held ones.
@@ -84,10 +85,10 @@ pub struct Outcome {
 }
 
 /// One decision while it is planned.
-struct Sitting<'a, 'r, 'p> {
-    desk: &'a Desk<'a>,
+struct Planner<'a, 'r, 'p> {
+    view: &'a ReviewView<'a>,
     files: Files<'a>,
-    ruling: &'r mut Ruling<'p>,
+    plan: &'r mut DecisionPlan<'p>,
     reason: Option<&'a str>,
     settled: Settled,
     /// The ids of the waiting changes that it is about.
@@ -115,7 +116,7 @@ pub fn decide(
             "shorten it",
         ));
     }
-    engine.reread_paths(&engine.at_desk(person, |desk| Ok(decision.paths(desk)))?);
+    engine.reread_paths(&engine.review(person, |view| Ok(decision.paths(view)))?);
 
     // What is undone may have been linked to since.
     let fragments =
@@ -129,24 +130,24 @@ pub fn decide(
         tolerated: if is_undoing { &dangling } else { &[] },
     };
     let ((summary, paths, vanished, purged_paths), mut receipt) =
-        engine.decide(person, &terms, |desk, ruling| {
-            let mut sitting = Sitting {
-                desk,
-                files: Files::new(desk),
-                ruling,
+        engine.decide(person, &terms, |view, plan| {
+            let mut planner = Planner {
+                view,
+                files: Files::new(view),
+                plan,
                 reason,
                 settled: Settled::new(),
                 deciding: Vec::new(),
                 purged_paths: Vec::new(),
             };
-            let summary = sitting.take(decision)?;
-            let Sitting { mut files, settled, purged_paths, .. } = sitting;
+            let summary = planner.take(decision)?;
+            let Planner { mut files, settled, purged_paths, .. } = planner;
             if !settled.is_empty() {
-                ruling.keep(SETTLED, serde_json::json!(settled));
+                plan.keep(SETTLED, serde_json::json!(settled));
             }
-            ruling.set_summary(summary.clone());
+            plan.set_summary(summary.clone());
             let vanished = std::mem::take(&mut files.vanished);
-            Ok((summary, files.hand_over(ruling), vanished, purged_paths))
+            Ok((summary, files.hand_over(plan), vanished, purged_paths))
         })?;
     if !purged_paths.is_empty() && !terms.is_dry_run {
         engine.forget_copies_of(person, &purged_paths)?;
@@ -214,11 +215,11 @@ impl Decision {
     }
 
     /// The files whose hashes it names, which have to be read from the disk first.
-    fn paths(&self, desk: &Desk<'_>) -> Vec<String> {
+    fn paths(&self, view: &ReviewView<'_>) -> Vec<String> {
         let of_change =
-            |it: &Shown| Some(shown::subject_paths(desk, &desk.stored(&it.name).ok()?.change));
+            |it: &Shown| Some(shown::subject_paths(view, &view.stored(&it.name).ok()?.change));
         let of_entity =
-            |it: &Shown| Some(desk.snapshot().path(desk.find(&it.name).ok()?).to_string());
+            |it: &Shown| Some(view.snapshot().path(view.find(&it.name).ok()?).to_string());
         match self {
             Decision::ConfirmEdited { change, .. } | Decision::ConfirmWithSource { change, .. } => {
                 of_change(change).unwrap_or_default()
@@ -240,7 +241,7 @@ impl Decision {
     }
 }
 
-impl Sitting<'_, '_, '_> {
+impl Planner<'_, '_, '_> {
     /// Gives the summary.
     fn take(&mut self, decision: &Decision) -> Result<String, Refusal> {
         match decision {
@@ -266,12 +267,12 @@ impl Sitting<'_, '_, '_> {
 
     /// Moves a record from the inbox to the history, or back.
     fn settle(&mut self, mut record: StoredChange, status: ChangeStatus) {
-        let (by, at, change) = (self.desk.person(), self.ruling.now(), &mut record.change);
+        let (by, at, change) = (self.view.person(), self.plan.now(), &mut record.change);
         self.settled.insert(change.id.clone(), [change.status, status]);
         (change.status, change.deferred_until) = (status, None);
         let decision = records::Decision { by, at, reason: self.reason.map(Into::into) };
         change.decision = (!change.is_pending()).then_some(decision);
-        self.ruling.amend(record);
+        self.plan.amend(record);
     }
 }
 

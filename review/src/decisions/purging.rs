@@ -3,19 +3,19 @@
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 use wikic_compiler::text::excerpt;
-use wikic_engine::changes::{Change, ChangeStatus, FileRecord, is_change_id};
 use wikic_engine::refusal::{Code, Refusal};
+use wikic_workspace::changes::{Change, ChangeStatus, FileRecord, is_change_id};
 
-use super::{SETTLED, Sitting};
+use super::{Planner, SETTLED};
 
-impl Sitting<'_, '_, '_> {
+impl Planner<'_, '_, '_> {
     /// Each name is the id of a change, or stands for every record that mentions a note.
     pub(super) fn purge(&mut self, names: &[String]) -> Result<String, Refusal> {
-        let history = self.desk.history().changes;
+        let history = self.view.history().changes;
         let mut ids = FxHashSet::default();
         for name in names.iter().map(|it| it.trim()) {
             if is_change_id(name) {
-                ids.insert(self.desk.stored(name)?.change.id);
+                ids.insert(self.view.stored(name)?.change.id);
             } else {
                 ids.extend(self.records_of_note(name, &history)?);
             }
@@ -31,15 +31,15 @@ impl Sitting<'_, '_, '_> {
             if !ids.contains(&change.id) && !decided.iter().any(|id| ids.contains(*id)) {
                 continue;
             }
-            let mut record = self.desk.stored(&change.id)?;
+            let mut record = self.view.stored(&change.id)?;
             let files = record.change.authored().flat_map(FileRecord::paths);
             Vec::from_iter(files)
                 .into_iter()
-                .try_for_each(|path| self.desk.require_review(path))?;
+                .try_for_each(|path| self.view.require_review(path))?;
             let is_whole = ids.contains(&change.id) || decided.iter().all(|id| ids.contains(*id));
             count += 1;
             if is_whole && change.status != ChangeStatus::Unconfirmed {
-                self.ruling.purge(record);
+                self.plan.purge(record);
                 continue;
             }
             // What waits goes on waiting, or a purge would confirm it.
@@ -52,7 +52,7 @@ impl Sitting<'_, '_, '_> {
                 change.notes.clear();
                 change.data.clear();
             }
-            self.ruling.amend(record);
+            self.plan.amend(record);
         }
         self.purged_paths = paths.into_iter().map(String::from).collect();
         Ok(format!("Purge {count} of {} records", history.len()))
@@ -64,24 +64,24 @@ impl Sitting<'_, '_, '_> {
         name: &str,
         history: &[std::sync::Arc<Change>],
     ) -> Result<Vec<String>, Refusal> {
-        let snapshot = self.desk.snapshot();
+        let snapshot = self.view.snapshot();
         let by_id = snapshot.config().split_mem_prefix(name).into_iter();
         let path = name.trim_start_matches("./");
         let spelled = [path.to_owned(), format!("{path}.md")].into_iter();
         let mut candidates = spelled.chain(by_id.flat_map(|(mem, rest)| mem.entity_paths(rest)));
         let is_recorded = |path: &String| history.iter().any(|it| mentions(it, path));
         let path = match candidates
-            .find(|it| is_recorded(it) || (snapshot.file(it).is_some() && self.desk.may_read(it)))
+            .find(|it| is_recorded(it) || (snapshot.file(it).is_some() && self.view.may_read(it)))
         {
             Some(path) => path,
-            None => snapshot.path(self.desk.find(name).map_err(|_| unknown(name))?).to_string(),
+            None => snapshot.path(self.view.find(name).map_err(|_| unknown(name))?).to_string(),
         };
         // An earlier name stands for the note's later ones too, unless another note has it now.
         let mut paths = vec![path.clone()];
         if snapshot.file(&path).is_none() {
-            paths.push(self.desk.locate("", &path));
+            paths.push(self.view.locate("", &path));
         }
-        let of_note = paths.iter().flat_map(|path| self.desk.history_of(path));
+        let of_note = paths.iter().flat_map(|path| self.view.history_of(path));
         let at_path =
             history.iter().filter(|it| paths.iter().any(|path| mentions(it, path))).cloned();
         Ok(of_note.chain(at_path).map(|it| it.id.clone()).collect())

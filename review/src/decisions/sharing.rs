@@ -8,13 +8,13 @@ use wikic_compiler::paths;
 use wikic_compiler::schema::QUOTE_FIELD;
 use wikic_compiler::syntax::{self, Link};
 use wikic_compiler::text::{apply_edits, excerpt, fold};
-use wikic_engine::changes::{Change, FileRecord};
-use wikic_engine::desk::Desk;
 use wikic_engine::refusal::{Code, Refusal};
+use wikic_engine::review::ReviewView;
+use wikic_workspace::changes::{Change, FileRecord};
 
 use super::files::present;
 use super::shown::hash_of_file;
-use super::{Shown, Sitting, invalid};
+use super::{Planner, Shown, invalid};
 
 const SOURCE: &str = "source";
 
@@ -31,28 +31,28 @@ pub struct PrivateSource {
 
 impl PrivateSource {
     /// The private source that a held change quotes.
-    pub fn of(desk: &Desk<'_>, change_id: &str) -> Result<PrivateSource, Refusal> {
-        let change = desk.shown(change_id)?;
-        let path = recorded_source(&change).map(|path| desk.locate(&change.id, path));
-        let path = path.filter(|it| change.is_pending() && is_own_private(desk, it));
-        let Some((file, path)) = path.and_then(|it| Some((desk.snapshot().file(&it)?, it))) else {
+    pub fn of(view: &ReviewView<'_>, change_id: &str) -> Result<PrivateSource, Refusal> {
+        let change = view.shown(change_id)?;
+        let path = recorded_source(&change).map(|path| view.locate(&change.id, path));
+        let path = path.filter(|it| change.is_pending() && is_own_private(view, it));
+        let Some((file, path)) = path.and_then(|it| Some((view.snapshot().file(&it)?, it))) else {
             let message =
                 format!("{} is no waiting change that quotes a private source", change.id);
             return Err(invalid(message, "nothing has been changed"));
         };
         Ok(PrivateSource {
-            id: desk.snapshot().id(file),
-            hash: hash_of_file(desk, &path),
-            text: present(desk, &path).shown_text().into(),
+            id: view.snapshot().id(file),
+            hash: hash_of_file(view, &path),
+            text: present(view, &path).shown_text().into(),
             path,
         })
     }
 }
 
-impl Sitting<'_, '_, '_> {
+impl Planner<'_, '_, '_> {
     /// Comes before the change is confirmed, which then finds its source shared.
     pub(super) fn share_whole_source(&mut self, change: &Shown, hash: &str) -> Result<(), Refusal> {
-        let source = PrivateSource::of(self.desk, &change.name)?;
+        let source = PrivateSource::of(self.view, &change.name)?;
         if !source.hash.eq_ignore_ascii_case(hash.trim()) {
             let message = format!("`{}` is not as it was shown", excerpt(&source.id));
             let remedy = format!("read it with `wikic review show {} --source`", change.name);
@@ -74,7 +74,7 @@ impl Sitting<'_, '_, '_> {
 
     /// For an entity that has just been promoted from one path to another.
     pub(super) fn share_source_of_promoted(&mut self, from: &str, to: &str) -> Result<(), Refusal> {
-        let snapshot = self.desk.snapshot();
+        let snapshot = self.view.snapshot();
         let Some(file) = snapshot.file(from).filter(|it| snapshot.traits(*it).quoted) else {
             return Ok(());
         };
@@ -90,9 +90,9 @@ impl Sitting<'_, '_, '_> {
     /// is made of its words. `recorded` is where the source was when those links were written.
     fn share_passage(&mut self, claim: &str, source: &str, recorded: &str) -> Result<(), Refusal> {
         let is_needed = private_owner(claim).is_none()
-            && is_own_private(self.desk, source)
+            && is_own_private(self.view, source)
             && self.files.text(source).is_ok();
-        let snapshot = self.desk.snapshot();
+        let snapshot = self.view.snapshot();
         let Some(mem) = snapshot.config().mem_of(claim).filter(|_| is_needed) else {
             return Ok(());
         };
@@ -113,7 +113,7 @@ impl Sitting<'_, '_, '_> {
         if links.is_empty() {
             return Ok(());
         }
-        let passage = self.desk.excerpt(source, claim, &document, &self.ruling.stamp())?;
+        let passage = self.view.excerpt(source, claim, &document, &self.plan.stamp())?;
         let edits = links.iter().map(|link| match link.is_wiki() {
             true => link.retarget(&text, paths::without_md(mem.relative(&passage.path))),
             false => link.retarget(&text, paths::file_name(&passage.path)),
@@ -132,6 +132,6 @@ fn recorded_source(change: &Change) -> Option<&str> {
     change.data.get(SOURCE).and_then(Value::as_str)
 }
 
-fn is_own_private(desk: &Desk<'_>, path: &str) -> bool {
-    private_owner(path).is_some() && desk.may_read(path)
+fn is_own_private(view: &ReviewView<'_>, path: &str) -> bool {
+    private_owner(path).is_some() && view.may_read(path)
 }

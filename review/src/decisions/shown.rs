@@ -1,9 +1,10 @@
 //! What a decision is about, and whether that is still what the person saw.
 
 use wikic_compiler::text::excerpt;
-use wikic_engine::changes::{Change, StoredChange};
-use wikic_engine::desk::{Desk, file_hash};
 use wikic_engine::refusal::{Code, Refusal};
+use wikic_engine::review::ReviewView;
+use wikic_workspace::changes::{Change, StoredChange};
+use wikic_workspace::file_hash;
 
 use super::files::present;
 use super::invalid;
@@ -32,9 +33,9 @@ impl From<&str> for Shown {
 
 impl Shown {
     /// The entity at a workspace path, as it is now.
-    pub fn of_entity(desk: &Desk<'_>, path: &str) -> Option<Shown> {
-        let name = desk.snapshot().id(desk.snapshot().file(path)?);
-        Some(Shown { name, hash: Some(hash_of_file(desk, path)) })
+    pub fn of_entity(view: &ReviewView<'_>, path: &str) -> Option<Shown> {
+        let name = view.snapshot().id(view.snapshot().file(path)?);
+        Some(Shown { name, hash: Some(hash_of_file(view, path)) })
     }
 
     fn require(&self, current: &str) -> Result<(), Refusal> {
@@ -50,25 +51,25 @@ impl Shown {
 }
 
 /// Covers what the change does, and what its files hold now.
-pub(crate) fn hash_of_change(desk: &Desk<'_>, change: &Change) -> String {
+pub(crate) fn hash_of_change(view: &ReviewView<'_>, change: &Change) -> String {
     let recorded = change.authored().map(|it| (&it.from, &it.to, &it.hash_before, &it.hash_after));
-    let present = subject_paths(desk, change).into_iter().map(|path| hash_of_file(desk, &path));
+    let present = subject_paths(view, change).into_iter().map(|path| hash_of_file(view, &path));
     let parts = (&change.id, Vec::from_iter(recorded), Vec::from_iter(present));
     file_hash(&serde_json::to_vec(&parts).unwrap_or_default())
 }
 
 /// Empty where there is no text.
-pub(crate) fn hash_of_file(desk: &Desk<'_>, path: &str) -> String {
-    present(desk, path).to_bytes().map(|bytes| file_hash(&bytes)).unwrap_or_default()
+pub(crate) fn hash_of_file(view: &ReviewView<'_>, path: &str) -> String {
+    present(view, path).to_bytes().map(|bytes| file_hash(&bytes)).unwrap_or_default()
 }
 
 /// Where each file that a change is about is now, or would be.
-pub(crate) fn subject_paths(desk: &Desk<'_>, change: &Change) -> Vec<String> {
+pub(crate) fn subject_paths(view: &ReviewView<'_>, change: &Change) -> Vec<String> {
     let paths = change.authored().map(|file| {
-        let found = change.path_after(file).map(|path| desk.locate(&change.id, path));
+        let found = change.path_after(file).map(|path| view.locate(&change.id, path));
         // For a file that has gone, the trail may guess at a hidden one.
         match found {
-            Some(path) if desk.may_read(&path) => path,
+            Some(path) if view.may_read(&path) => path,
             _ => file.paths().next().unwrap_or_default().into(),
         }
     });
@@ -76,15 +77,18 @@ pub(crate) fn subject_paths(desk: &Desk<'_>, change: &Change) -> Vec<String> {
 }
 
 /// The records, the oldest first and each once.
-pub(super) fn changes(desk: &Desk<'_>, shown: &[Shown]) -> Result<Vec<StoredChange>, Refusal> {
+pub(super) fn changes(
+    view: &ReviewView<'_>,
+    shown: &[Shown],
+) -> Result<Vec<StoredChange>, Refusal> {
     let mut records = Vec::new();
     for shown in some(shown)? {
-        let record = desk.stored(&shown.name).map_err(|refusal| match refusal.code {
+        let record = view.stored(&shown.name).map_err(|refusal| match refusal.code {
             Code::ChangeNotFound => refusal.with_remedy("`wikic review list --all` gives the ids"),
             _ => refusal,
         })?;
-        let paths = subject_paths(desk, &record.change);
-        paths.iter().try_for_each(|path| desk.require_review(path))?;
+        let paths = subject_paths(view, &record.change);
+        paths.iter().try_for_each(|path| view.require_review(path))?;
         records.push((shown, record));
     }
     records.sort_by(|a, b| a.1.change.id.cmp(&b.1.change.id));
@@ -93,21 +97,21 @@ pub(super) fn changes(desk: &Desk<'_>, shown: &[Shown]) -> Result<Vec<StoredChan
 }
 
 pub(super) fn require_unmoved(
-    desk: &Desk<'_>,
+    view: &ReviewView<'_>,
     shown: &[Shown],
     change: &Change,
 ) -> Result<(), Refusal> {
     let mut mentions = shown.iter().filter(|it| it.name == change.id);
-    mentions.try_for_each(|it| it.require(&hash_of_change(desk, change)))
+    mentions.try_for_each(|it| it.require(&hash_of_change(view, change)))
 }
 
 /// The workspace paths, each once.
-pub(super) fn entities(desk: &Desk<'_>, shown: &[Shown]) -> Result<Vec<String>, Refusal> {
+pub(super) fn entities(view: &ReviewView<'_>, shown: &[Shown]) -> Result<Vec<String>, Refusal> {
     let mut paths = Vec::new();
     for shown in some(shown)? {
-        let path = desk.snapshot().path(desk.find(&shown.name)?).to_string();
-        desk.require_review(&path)?;
-        shown.require(&hash_of_file(desk, &path))?;
+        let path = view.snapshot().path(view.find(&shown.name)?).to_string();
+        view.require_review(&path)?;
+        shown.require(&hash_of_file(view, &path))?;
         if !paths.contains(&path) {
             paths.push(path);
         }

@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 use axum::http::{HeaderMap, header};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
+use wikic_engine::Engine;
+use wikic_engine::access::Caller;
 use wikic_engine::refusal::{Code, Refusal};
-use wikic_engine::{Caller, Engine};
 
 const LOGIN_LIFETIME: Duration = Duration::from_secs(14 * 24 * 3600);
 const LINK_LIFETIME: Duration = Duration::from_secs(15 * 60);

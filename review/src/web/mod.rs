@@ -16,12 +16,13 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::middleware::map_response;
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
-use maud::Markup;
-use wikic_engine::desk::Desk;
-use wikic_engine::refusal::{Code, Refusal};
-use wikic_engine::{Caller, Engine};
-
 use logins::{Logins, Visitor};
+use maud::Markup;
+use wikic_engine::Engine;
+use wikic_engine::access::Caller;
+use wikic_engine::approval::{change_route, entity_route};
+use wikic_engine::refusal::{Code, Refusal};
+use wikic_engine::review::ReviewView;
 
 const INBOX: &str = "/review";
 const LOGIN: &str = "/review/login";
@@ -45,7 +46,7 @@ impl Pages {
 
     /// The path of a link that logs this person in once.
     pub fn one_time_link(&self, person: Caller) -> Result<String, Refusal> {
-        self.engine.at_desk(&person, |_| Ok(()))?;
+        self.engine.review(&person, |_| Ok(()))?;
         Ok(format!("{LOGIN}?code={}", self.logins.invite(person)?))
     }
 
@@ -89,14 +90,14 @@ impl Pages {
         self: Arc<Self>,
         headers: HeaderMap,
         route: String,
-        render: impl FnOnce(&Desk<'_>, &Visitor) -> Result<Markup, Refusal> + Send + 'static,
+        render: impl FnOnce(&ReviewView<'_>, &Visitor) -> Result<Markup, Refusal> + Send + 'static,
     ) -> Response {
         self.run(move |pages| {
             let visitor = match pages.logins.visitor(&pages.engine, &headers, &route) {
                 Ok(visitor) => visitor,
                 Err(refusal) => return login_page(&route, &refusal),
             };
-            match pages.engine.at_desk(&visitor.person, |desk| render(desk, &visitor)) {
+            match pages.engine.review(&visitor.person, |view| render(view, &visitor)) {
                 Ok(page) => Html(page.into_string()).into_response(),
                 Err(refusal) => refused(Some(&visitor), &refusal, None),
             }
@@ -108,7 +109,7 @@ impl Pages {
 async fn inbox(State(pages): State<Arc<Pages>>, headers: HeaderMap, query: Parameters) -> Response {
     let page = page_number(&query);
     pages
-        .show(headers, INBOX.into(), move |desk, visitor| Ok(pages::inbox(desk, visitor, page)))
+        .show(headers, INBOX.into(), move |view, visitor| Ok(pages::inbox(view, visitor, page)))
         .await
 }
 
@@ -117,8 +118,8 @@ async fn change(
     headers: HeaderMap,
     Path(id): Path<String>,
 ) -> Response {
-    let route = wikic_engine::approval::change_route(Some(&id));
-    pages.show(headers, route, move |desk, visitor| pages::change(desk, visitor, &id)).await
+    let route = change_route(Some(&id));
+    pages.show(headers, route, move |view, visitor| pages::change(view, visitor, &id)).await
 }
 
 async fn history(
@@ -128,23 +129,23 @@ async fn history(
 ) -> Response {
     let page = page_number(&query);
     pages
-        .show(headers, "/review/history".into(), move |desk, visitor| {
-            Ok(pages::history(desk, visitor, page))
+        .show(headers, "/review/history".into(), move |view, visitor| {
+            Ok(pages::history(view, visitor, page))
         })
         .await
 }
 
 async fn tree(State(pages): State<Arc<Pages>>, headers: HeaderMap, query: Parameters) -> Response {
     let (page, under) = (page_number(&query), query.get("under").cloned());
-    let render = move |desk: &Desk<'_>, visitor: &Visitor| {
-        pages::tree(desk, visitor, under.as_deref(), page)
+    let render = move |view: &ReviewView<'_>, visitor: &Visitor| {
+        pages::tree(view, visitor, under.as_deref(), page)
     };
     pages.show(headers, "/review/tree".into(), render).await
 }
 
 async fn find_entity(query: Parameters) -> Redirect {
     match query.get("name").map(|name| name.trim()).filter(|name| !name.is_empty()) {
-        Some(name) => Redirect::to(&wikic_engine::approval::entity_route(name)),
+        Some(name) => Redirect::to(&entity_route(name)),
         None => Redirect::to(INBOX),
     }
 }
@@ -154,8 +155,8 @@ async fn entity(
     headers: HeaderMap,
     Path(id): Path<String>,
 ) -> Response {
-    let route = wikic_engine::approval::entity_route(&id);
-    pages.show(headers, route, move |desk, visitor| pages::entity(desk, visitor, &id)).await
+    let route = entity_route(&id);
+    pages.show(headers, route, move |view, visitor| pages::entity(view, visitor, &id)).await
 }
 
 fn page_number(query: &Parameters) -> usize {

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use wikic_engine::check::{Baseline, BaselineError, BaselineUse, Report};
+use wikic_workspace::check::{Baseline, BaselineError, BaselineUse};
+use wikic_workspace::report::Report;
 
 use super::{Args, Context, Target};
 use crate::failure::Failure;

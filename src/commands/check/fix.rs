@@ -3,8 +3,10 @@
 use std::mem::ManuallyDrop;
 
 use wikic_compiler::paths;
-use wikic_engine::check::FixedFile;
-use wikic_engine::{Caller, Engine, Warning};
+use wikic_engine::Engine;
+use wikic_engine::access::Caller;
+use wikic_engine::write::Warning;
+use wikic_workspace::check::FixedFile;
 
 use super::{Args, Context, Target};
 use crate::failure::{Failure, Outcome};
@@ -16,7 +18,7 @@ pub(super) fn apply(target: Target) -> Result<Target, Failure> {
     if files.is_empty() {
         return Ok(Target { workspace, selection });
     }
-    let engine = Engine::from_workspace(ManuallyDrop::into_inner(workspace));
+    let mut engine = Engine::from_workspace(ManuallyDrop::into_inner(workspace));
     let receipt = engine.write_fixes(&Caller::local_person(), &mut files)?;
     note(&format!("fixed {}", tally(&files)));
     for warning in receipt.warnings {
@@ -25,7 +27,7 @@ pub(super) fn apply(target: Target) -> Result<Target, Failure> {
             note(&message);
         }
     }
-    Ok(Target { workspace: ManuallyDrop::new(engine.into_workspace()), selection })
+    Ok(Target { workspace: ManuallyDrop::new(engine.take_workspace()), selection })
 }
 
 /// The exit code is that of the files as they are.

@@ -10,8 +10,8 @@ use std::process::ExitCode;
 
 use wikic_compiler::paths;
 use wikic_compiler::rules::{Rule, rule_named};
-use wikic_engine::check::Report;
-use wikic_engine::workspace::{Located, Workspace};
+use wikic_workspace::report::Report;
+use wikic_workspace::{Located, Workspace};
 
 use super::Context;
 use crate::failure::{Failure, Outcome};

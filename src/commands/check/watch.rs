@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 use std::sync::mpsc;
 
-use wikic_engine::workspace::{Update, Watcher};
+use wikic_workspace::{Update, Watcher};
 
 use super::{Args, Context, Format, Selections, Target};
 use crate::failure::{Failure, Outcome};

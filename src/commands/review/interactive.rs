@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
-use wikic_engine::changes::Damage;
 use wikic_review::{Decision, Detail, Group, Shown, editable_text, inbox};
+use wikic_workspace::changes::Damage;
 
 use super::{Reviewer, read_text};
 use crate::failure::{Failure, Outcome};
@@ -15,7 +15,7 @@ const CHOICES: &str = "[c]onfirm, [e]dit and confirm, [r]eject, [d]efer, [s]kip,
 
 pub(super) fn run(reviewer: &Reviewer) -> Outcome {
     let Reviewer { engine, person, .. } = reviewer;
-    let (mut items, damaged) = engine.at_desk(person, |desk| Ok(inbox(desk)))?;
+    let (mut items, damaged) = engine.review(person, |view| Ok(inbox(view)))?;
     for Damage { path, cause, .. } in damaged {
         output::note(&format!("cannot read `{path}`: {cause}"));
     }
@@ -23,7 +23,7 @@ pub(super) fn run(reviewer: &Reviewer) -> Outcome {
     let mut index = 0;
     while let Some(item) = items.get(index) {
         // An earlier decision, or another program, may have changed its files.
-        let detail = engine.at_desk(person, |desk| Detail::of(desk, &item.change_id));
+        let detail = engine.review(person, |view| Detail::of(view, &item.change_id));
         let Some(detail) = detail.ok().filter(|it| it.item.is_pending()) else {
             index += 1;
             continue;
@@ -46,7 +46,7 @@ pub(super) fn run(reviewer: &Reviewer) -> Outcome {
         };
         index += usize::from(outcome.unwrap_or_else(Failure::report) == ExitCode::SUCCESS);
     }
-    let left = engine.at_desk(person, |desk| Ok(desk.inbox().changes.len()))?;
+    let left = engine.review(person, |view| Ok(view.inbox().changes.len()))?;
     output::to_stdout(|out| {
         writeln!(out, "\n{} left in the inbox", output::counted(left, "change"))
     })?;
@@ -55,8 +55,8 @@ pub(super) fn run(reviewer: &Reviewer) -> Outcome {
 
 /// The edited text is kept if the decision is refused.
 pub(super) fn edit_and_confirm(reviewer: &Reviewer, change: Shown) -> Outcome {
-    let (hash, text) = reviewer.engine.at_desk(&reviewer.person, |desk| {
-        Ok((Detail::of(desk, &change.name)?.item.hash, editable_text(desk, &change.name)?))
+    let (hash, text) = reviewer.engine.review(&reviewer.person, |view| {
+        Ok((Detail::of(view, &change.name)?.item.hash, editable_text(view, &change.name)?))
     })?;
     let change = Shown { hash: change.hash.or(Some(hash)), ..change };
     let mut file = tempfile::Builder::new().prefix("wikic-").suffix(".md").tempfile()?;

@@ -9,10 +9,12 @@ use jiff::SignedDuration;
 use serde::Serialize;
 use wikic_compiler::paths;
 use wikic_compiler::text::{decode, fold};
-use wikic_engine::changes::Damage;
+use wikic_engine::Engine;
+use wikic_engine::access::Caller;
 use wikic_engine::refusal::Refusal;
-use wikic_engine::{Caller, Engine, clock};
 use wikic_review::{Decision, Detail, Item, PrivateSource, Shown, Terms, decide, inbox};
+use wikic_workspace::changes::Damage;
+use wikic_workspace::clock;
 
 use super::Context;
 use crate::failure::{Failure, Outcome};
@@ -226,9 +228,9 @@ pub fn run(context: &Context, args: Args) -> Outcome {
 
 impl Reviewer<'_> {
     fn list(&self, has_settled: bool, scope: Option<String>, session: Option<String>) -> Outcome {
-        let (mut changes, unreadable) = self.engine.at_desk(&self.person, |desk| {
-            let Some(history) = has_settled.then(|| desk.history()) else { return Ok(inbox(desk)) };
-            Ok((history.changes.iter().map(|it| Item::of(desk, it)).collect(), history.damaged))
+        let (mut changes, unreadable) = self.engine.review(&self.person, |view| {
+            let Some(history) = has_settled.then(|| view.history()) else { return Ok(inbox(view)) };
+            Ok((history.changes.iter().map(|it| Item::of(view, it)).collect(), history.damaged))
         })?;
         let scope = fold(scope.as_deref().unwrap_or_default().trim_matches('/'));
         changes.retain(|item| {
@@ -243,14 +245,14 @@ impl Reviewer<'_> {
     }
 
     fn show(&self, change_id: &str) -> Outcome {
-        match self.engine.at_desk(&self.person, |desk| Detail::of(desk, change_id)) {
+        match self.engine.review(&self.person, |view| Detail::of(view, change_id)) {
             Ok(detail) => self.print(&detail, |out| output::review::write_detail(out, &detail)),
             Err(refusal) => self.refuse(refusal),
         }
     }
 
     fn show_source(&self, change_id: &str) -> Outcome {
-        match self.engine.at_desk(&self.person, |desk| PrivateSource::of(desk, change_id)) {
+        match self.engine.review(&self.person, |view| PrivateSource::of(view, change_id)) {
             Ok(source) => self.print(&source, |out| {
                 output::write_lines(out, &format!("{}\n\n{}", source.path, source.text))?;
                 let hash = &source.hash;

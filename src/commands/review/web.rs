@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::net::{Ipv4Addr, TcpListener};
 use std::time::Duration;
 
-use wikic_engine::Caller;
+use wikic_engine::access::Caller;
 use wikic_engine::approval::DEFAULT_PORT;
 use wikic_mcp::HttpOptions;
 

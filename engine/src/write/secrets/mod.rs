@@ -11,32 +11,24 @@ mod tests;
 
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
-use serde::Serialize;
 use serde_json::Value;
-
-use super::Plan;
-use crate::refusal::{Code, Refusal};
 use shapes::credentials_in;
+
+use crate::plan::Plan;
+use crate::refusal::{Code, Detail, FoundCredential, Refusal};
 
 /// The kinds of credential in a text, each once.
 fn kinds_in(text: &str) -> IndexSet<&'static str> {
     credentials_in(text).map(|credential| credential.kind).collect()
 }
 
-#[derive(Serialize)]
-struct Found {
-    /// An argument or a file. Never the text itself.
-    place: String,
-    kind: &'static str,
-}
-
 /// Looks at every key and string of a tool's arguments, before any of them can be echoed or logged.
 /// The `old` of a patch is let through, or a credential could never be taken out.
-pub(crate) fn check_arguments(arguments: &Value) -> Result<(), Refusal> {
+pub fn check_arguments(arguments: &Value) -> Result<(), Refusal> {
     let mut found = Vec::new();
     let mut pending = vec![(String::from("arguments"), arguments)];
     while let Some((place, value)) = pending.pop() {
-        let at = |kind| Found { place: place.clone(), kind };
+        let at = |kind| FoundCredential { place: place.clone(), kind };
         match value {
             Value::String(text) => found.extend(kinds_in(text).into_iter().map(at)),
             Value::Array(items) => pending
@@ -80,13 +72,15 @@ pub(super) fn check_plan(plan: &Plan) -> Result<(), Refusal> {
         let known = FxHashSet::from_iter(credentials_in(before));
         let new = credentials.filter(|it| !known.contains(it)).map(|it| it.kind);
         let kinds = IndexSet::<&str>::from_iter(new);
-        found.extend(kinds.into_iter().map(|kind| Found { place: file.path().into(), kind }));
+        found.extend(
+            kinds.into_iter().map(|kind| FoundCredential { place: file.path().into(), kind }),
+        );
     }
     refuse(found)
 }
 
-fn refuse(found: Vec<Found>) -> Result<(), Refusal> {
+fn refuse(found: Vec<FoundCredential>) -> Result<(), Refusal> {
     let Some(first) = found.first() else { return Ok(()) };
     let message = format!("`{}` holds a credential: {}", first.place, first.kind);
-    Err(Refusal::new(Code::SecretDetected, message).with_detail("found", found))
+    Err(Refusal::new(Code::SecretDetected, message).with(Detail::Credentials(found)))
 }

@@ -4,8 +4,8 @@ use jiff::Timestamp;
 use maud::{Markup, html};
 use wikic_compiler::text::{excerpt, printable_line, single_spaced};
 use wikic_engine::approval::{change_route, entity_route};
-use wikic_engine::changes::ChangeStatus;
-use wikic_engine::desk::Desk;
+use wikic_engine::review::ReviewView;
+use wikic_workspace::changes::ChangeStatus;
 
 use super::decision_form;
 use crate::decisions::files::present;
@@ -23,7 +23,7 @@ pub(super) struct Room {
 }
 
 /// All of a card below its title.
-pub(super) fn body(desk: &Desk<'_>, detail: &Detail, room: Room) -> Markup {
+pub(super) fn body(view: &ReviewView<'_>, detail: &Detail, room: Room) -> Markup {
     let (item, route) = (&detail.item, change_route(Some(&detail.item.change_id)));
     html! {
         (byline(item))
@@ -37,7 +37,7 @@ pub(super) fn body(desk: &Desk<'_>, detail: &Detail, room: Room) -> Markup {
                 @if entity.exists { a href=(entity_route(&entity.id)) { (entity.title) } } @else { strong { (entity.title) } }
             }
         }
-        (evidence(desk, detail))
+        (evidence(view, detail))
         @for file in detail.files.iter().take(room.files) { (diff(file, room, &route)) }
         @if detail.files.len() > room.files {
             p { a href=(route) { (detail.files.len() - room.files) " more files" } }
@@ -127,24 +127,24 @@ fn diff_line(line: &DiffLine, width: usize) -> Markup {
 }
 
 /// A quote, marked in its source where that can be read and has it.
-fn evidence(desk: &Desk<'_>, detail: &Detail) -> Markup {
+fn evidence(view: &ReviewView<'_>, detail: &Detail) -> Markup {
     const CONTEXT: usize = 400;
     let text_of = |key: &str| detail.data.get(key).and_then(|it| it.as_str());
-    let path = text_of("source").map(|path| desk.locate(&detail.item.change_id, path));
-    let path = path.as_deref().filter(|path| desk.may_read(path));
-    let source = path.map(|path| present(desk, path));
+    let path = text_of("source").map(|path| view.locate(&detail.item.change_id, path));
+    let path = path.as_deref().filter(|path| view.may_read(path));
+    let source = path.map(|path| present(view, path));
     let source = source.as_ref().map_or("", |it| {
         &it.shown_text()[wikic_compiler::syntax::parse(it.shown_text()).body_start()..]
     });
     let [source, quote] = [source, text_of("quote").unwrap_or_default()].map(single_spaced);
-    let file = path.and_then(|path| desk.snapshot().file(path));
+    let file = path.and_then(|path| view.snapshot().file(path));
     let signals = detail.data.get("signals").and_then(|it| it.as_array()).into_iter().flatten();
     html! {
         @if !quote.is_empty() {
             figure.evidence {
                 figcaption {
                     "Quoted" @if let Some(file) = file {
-                        " from " a href=(entity_route(&desk.snapshot().id(file))) { (excerpt(desk.snapshot().title(file))) }
+                        " from " a href=(entity_route(&view.snapshot().id(file))) { (excerpt(view.snapshot().title(file))) }
                     }
                 }
                 blockquote {

@@ -3,9 +3,9 @@
 use maud::{Markup, html};
 use wikic_compiler::text::printable_line;
 use wikic_engine::approval::change_route;
-use wikic_engine::changes::Damage;
-use wikic_engine::desk::Desk;
 use wikic_engine::refusal::Refusal;
+use wikic_engine::review::ReviewView;
+use wikic_workspace::changes::Damage;
 
 use super::cards::{self, Room};
 use super::{decision_form, layout, pager, sender_fields};
@@ -16,8 +16,8 @@ const PAGE_SIZE: usize = 50;
 const IN_LIST: Room = Room { files: 3, lines: 24, width: 1000 };
 const ALONE: Room = Room { files: 2000, lines: usize::MAX, width: usize::MAX };
 
-pub(in crate::web) fn inbox(desk: &Desk<'_>, visitor: &Visitor, page: usize) -> Markup {
-    let (items, damaged) = crate::inbox(desk);
+pub(in crate::web) fn inbox(view: &ReviewView<'_>, visitor: &Visitor, page: usize) -> Markup {
+    let (items, damaged) = crate::inbox(view);
     let shown = items.chunks(PAGE_SIZE).nth(page - 1).unwrap_or_default();
     let body = html! {
         h1 { "Inbox " span.count { (items.len()) } }
@@ -35,7 +35,7 @@ pub(in crate::web) fn inbox(desk: &Desk<'_>, visitor: &Visitor, page: usize) -> 
                         h3 {
                             label { input.all type="checkbox" hidden; (batch[0].scope) " " span.quiet { "session " (batch[0].session) } }
                         }
-                        @for item in batch { (card(desk, visitor, item)) }
+                        @for item in batch { (card(view, visitor, item)) }
                     }
                 }
             }
@@ -49,11 +49,11 @@ pub(in crate::web) fn inbox(desk: &Desk<'_>, visitor: &Visitor, page: usize) -> 
 }
 
 pub(in crate::web) fn change(
-    desk: &Desk<'_>,
+    view: &ReviewView<'_>,
     visitor: &Visitor,
     id: &str,
 ) -> Result<Markup, Refusal> {
-    let detail = Detail::of(desk, id)?;
+    let detail = Detail::of(view, id)?;
     let item = &detail.item;
     let can_decide = item.is_pending() || !matches!(item.status.name(), "rejected" | "reverted");
     let reason = html! {
@@ -62,10 +62,10 @@ pub(in crate::web) fn change(
     let body = html! {
         h1 { (item.summary) }
         article.card {
-            (cards::body(desk, &detail, ALONE))
+            (cards::body(view, &detail, ALONE))
             (cards::buttons(visitor, item, reason))
         }
-        @if let Ok(source) = PrivateSource::of(desk, id) {
+        @if let Ok(source) = PrivateSource::of(view, id) {
             details.card {
                 summary { "Share the whole source" }
                 p.quiet { "Confirming shares only the quote. This shares all of " code { (source.path) } ", with its name:" }
@@ -76,7 +76,7 @@ pub(in crate::web) fn change(
                 }))
             }
         }
-        @if let Ok(text) = editable_text(desk, id) {
+        @if let Ok(text) = editable_text(view, id) {
             details.card {
                 summary { "Edit, then confirm" }
                 (decision_form(visitor, "stack", &item.shown(), html! {
@@ -91,15 +91,15 @@ pub(in crate::web) fn change(
     Ok(layout(&item.summary, Some(visitor), body))
 }
 
-pub(in crate::web) fn history(desk: &Desk<'_>, visitor: &Visitor, page: usize) -> Markup {
-    let mut listing = desk.history();
+pub(in crate::web) fn history(view: &ReviewView<'_>, visitor: &Visitor, page: usize) -> Markup {
+    let mut listing = view.history();
     listing.changes.retain(|change| !change.is_pending());
     let shown = listing.changes.chunks(PAGE_SIZE).nth(page - 1).unwrap_or_default();
     let body = html! {
         h1 { "History " span.count { (listing.changes.len()) } }
         (damage(&listing.damaged))
         @if shown.is_empty() { p.empty { "No change has been settled." } } @else { (bulk_bar(visitor, &[("revert", "Revert", "danger")])) }
-        @for change in shown { (row(visitor, &Item::of(desk, change), change.is_in_force())) }
+        @for change in shown { (row(visitor, &Item::of(view, change), change.is_in_force())) }
         (pager("/review/history?page=", page, listing.changes.len(), PAGE_SIZE))
     };
     layout("History", Some(visitor), body)
@@ -119,13 +119,13 @@ pub(super) fn row(visitor: &Visitor, item: &Item, is_selectable: bool) -> Markup
     }
 }
 
-fn card(desk: &Desk<'_>, visitor: &Visitor, item: &Item) -> Markup {
+fn card(view: &ReviewView<'_>, visitor: &Visitor, item: &Item) -> Markup {
     html! {
         article.card tabindex="-1" {
             (title(item, true))
-            @match Detail::of(desk, &item.change_id) {
+            @match Detail::of(view, &item.change_id) {
                 Ok(detail) => {
-                    (cards::body(desk, &detail, IN_LIST))
+                    (cards::body(view, &detail, IN_LIST))
                     (cards::buttons(visitor, item, html! { a href=(change_route(Some(&item.change_id))) { "Open or edit" } }))
                 }
                 Err(refusal) => { p.notice.bad { (refusal.message) } }

@@ -5,8 +5,8 @@ use wikic_compiler::FileId;
 use wikic_compiler::config::Visibility;
 use wikic_compiler::graph::Node;
 use wikic_engine::approval::entity_route;
-use wikic_engine::desk::Desk;
 use wikic_engine::refusal::Refusal;
+use wikic_engine::review::ReviewView;
 
 use super::cards::badge;
 use super::changes::row;
@@ -21,15 +21,15 @@ const MOST_LEVELS: usize = 16;
 const MOST_NODES: usize = 500;
 
 pub(in crate::web) fn entity(
-    desk: &Desk<'_>,
+    view: &ReviewView<'_>,
     visitor: &Visitor,
     name: &str,
 ) -> Result<Markup, Refusal> {
-    let (snapshot, file) = (desk.snapshot(), desk.find(name)?);
+    let (snapshot, file) = (view.snapshot(), view.find(name)?);
     let (path, id) = (snapshot.path(file), snapshot.id(file));
-    let (is_archived, visibility) = (snapshot.document(file).is_archived(), desk.visibility(path));
-    let target = format!("{id}@{}", hash_of_file(desk, path));
-    let is_readable = |file: &FileId| desk.may_read(snapshot.path(*file));
+    let (is_archived, visibility) = (snapshot.document(file).is_archived(), view.visibility(path));
+    let target = format!("{id}@{}", hash_of_file(view, path));
+    let is_readable = |file: &FileId| view.may_read(snapshot.path(*file));
     let outgoing = snapshot.edges(file).into_iter().filter_map(|edge| match edge.to {
         Node::Entity(to) => Some((edge.rel_type, to)),
         Node::Stub(_) => None,
@@ -39,7 +39,7 @@ pub(in crate::web) fn entity(
     let mut edges =
         [("Links to", Vec::from_iter(outgoing)), ("Linked from", Vec::from_iter(incoming))];
     edges.iter_mut().for_each(|(_, edges)| edges.retain(|(_, other)| is_readable(other)));
-    let history = desk.history_of(path);
+    let history = view.history_of(path);
     // Promoting a private entity changes its id.
     let mover = Visitor {
         person: visitor.person.clone(),
@@ -49,10 +49,10 @@ pub(in crate::web) fn entity(
     };
 
     let body = html! {
-        (breadcrumbs(desk, file))
+        (breadcrumbs(view, file))
         h1 { (snapshot.title(file)) }
         p.byline {
-            (badge(desk.status(path).unwrap_or_default())) " " @if is_archived { (badge("archived")) " " }
+            (badge(view.status(path).unwrap_or_default())) " " @if is_archived { (badge("archived")) " " }
             @if let Some(name) = snapshot.entity_type(file) { (name) " · " }
             "visible to " (visibility.name()) " · " code { (path) }
         }
@@ -61,7 +61,7 @@ pub(in crate::web) fn entity(
             @for (heading, edges) in edges.iter().filter(|(_, edges)| !edges.is_empty()) {
                 section {
                     h2 { (heading) " " span.count { (edges.len()) } }
-                    ul.plain { @for (name, other) in edges.iter().take(PAGE_SIZE) { li { span.label { (name) } (link(desk, *other)) } } }
+                    ul.plain { @for (name, other) in edges.iter().take(PAGE_SIZE) { li { span.label { (name) } (link(view, *other)) } } }
                 }
             }
         }
@@ -87,64 +87,64 @@ pub(in crate::web) fn entity(
             }
         }
         @if !history.is_empty() { h2 { "Changes " span.count { (history.len()) } } }
-        @for change in history.iter().take(PAGE_SIZE) { (row(visitor, &Item::of(desk, change), false)) }
+        @for change in history.iter().take(PAGE_SIZE) { (row(visitor, &Item::of(view, change), false)) }
     };
     Ok(layout(snapshot.title(file), Some(visitor), body))
 }
 
 pub(in crate::web) fn tree(
-    desk: &Desk<'_>,
+    view: &ReviewView<'_>,
     visitor: &Visitor,
     under: Option<&str>,
     page: usize,
 ) -> Result<Markup, Refusal> {
-    let top = under.map(|name| desk.find(name)).transpose()?;
-    let (children, total) = desk.children(top, (page - 1) * PAGE_SIZE, PAGE_SIZE);
+    let top = under.map(|name| view.find(name)).transpose()?;
+    let (children, total) = view.children(top, (page - 1) * PAGE_SIZE, PAGE_SIZE);
     let mut room = MOST_NODES;
-    let address = top.map_or("/review/tree?".into(), |top| tree_route(desk, top) + "&");
+    let address = top.map_or("/review/tree?".into(), |top| tree_route(view, top) + "&");
     let body = html! {
-        @if let Some(top) = top { (breadcrumbs(desk, top)) }
-        h1 { (top.map_or("Tree", |top| desk.snapshot().title(top))) }
+        @if let Some(top) = top { (breadcrumbs(view, top)) }
+        h1 { (top.map_or("Tree", |top| view.snapshot().title(top))) }
         @if total == 0 { p.empty { "No entity is part of a hierarchy here." } }
-        ul.tree { @for child in children { (branch(desk, child, 1, &mut room)) } }
+        ul.tree { @for child in children { (branch(view, child, 1, &mut room)) } }
         (pager(&format!("{address}page="), page, total, PAGE_SIZE))
     };
     Ok(layout("Tree", Some(visitor), body))
 }
 
 /// `MOST_LEVELS` bounds the recursion.
-fn branch(desk: &Desk<'_>, file: FileId, level: usize, room: &mut usize) -> Markup {
+fn branch(view: &ReviewView<'_>, file: FileId, level: usize, room: &mut usize) -> Markup {
     let count = if level < MOST_LEVELS { PAGE_SIZE.min(*room) } else { 0 };
-    let (children, total) = desk.children(Some(file), 0, count);
+    let (children, total) = view.children(Some(file), 0, count);
     *room -= children.len();
-    let snapshot = desk.snapshot();
+    let snapshot = view.snapshot();
     let label = html! {
-        (link(desk, file)) " " span.quiet { (snapshot.entity_type(file).unwrap_or_default()) } " "
-        @if desk.status(snapshot.path(file)) == Some("unconfirmed") { (badge("unconfirmed")) }
+        (link(view, file)) " " span.quiet { (snapshot.entity_type(file).unwrap_or_default()) } " "
+        @if view.status(snapshot.path(file)) == Some("unconfirmed") { (badge("unconfirmed")) }
     };
     html! {
         @if total == 0 { li.leaf { (label) } } @else {
             li { details open[!children.is_empty()] {
                 summary { (label) }
                 ul {
-                    @for child in &children { (branch(desk, *child, level + 1, room)) }
-                    @if total > children.len() { li.leaf { a href=(tree_route(desk, file)) { "Show all " (total) } } }
+                    @for child in &children { (branch(view, *child, level + 1, room)) }
+                    @if total > children.len() { li.leaf { a href=(tree_route(view, file)) { "Show all " (total) } } }
                 }
             } }
         }
     }
 }
 
-fn breadcrumbs(desk: &Desk<'_>, file: FileId) -> Markup {
-    let snapshot = desk.snapshot();
-    let ancestors = desk.ancestors(snapshot.path(file), snapshot.document(file));
-    html! { @if !ancestors.is_empty() { p.path { @for ancestor in ancestors { (link(desk, ancestor)) " › " } } } }
+fn breadcrumbs(view: &ReviewView<'_>, file: FileId) -> Markup {
+    let snapshot = view.snapshot();
+    let ancestors = view.ancestors(snapshot.path(file), snapshot.document(file));
+    html! { @if !ancestors.is_empty() { p.path { @for ancestor in ancestors { (link(view, ancestor)) " › " } } } }
 }
 
-fn link(desk: &Desk<'_>, file: FileId) -> Markup {
-    html! { a href=(entity_route(&desk.snapshot().id(file))) { (desk.snapshot().title(file)) } }
+fn link(view: &ReviewView<'_>, file: FileId) -> Markup {
+    html! { a href=(entity_route(&view.snapshot().id(file))) { (view.snapshot().title(file)) } }
 }
 
-fn tree_route(desk: &Desk<'_>, file: FileId) -> String {
-    entity_route(&desk.snapshot().id(file)).replacen("entities/", "tree?under=", 1)
+fn tree_route(view: &ReviewView<'_>, file: FileId) -> String {
+    entity_route(&view.snapshot().id(file)).replacen("entities/", "tree?under=", 1)
 }

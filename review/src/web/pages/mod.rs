@@ -4,16 +4,14 @@ mod cards;
 mod changes;
 mod entities;
 
+pub(super) use changes::{change, history, inbox};
+pub(super) use entities::{entity, tree};
 use maud::{DOCTYPE, Markup, html};
 use wikic_engine::approval::{change_route, entity_route};
 use wikic_engine::refusal::Refusal;
 
 use super::logins::Visitor;
 use super::{INBOX, LOGIN};
-use crate::Collision;
-
-pub(super) use changes::{change, history, inbox};
-pub(super) use entities::{entity, tree};
 
 pub(super) fn login(next: &str, refusal: &Refusal) -> Markup {
     let body = html! {
@@ -36,18 +34,17 @@ pub(super) fn login(next: &str, refusal: &Refusal) -> Markup {
 }
 
 pub(super) fn refusal(visitor: Option<&Visitor>, refusal: &Refusal, typed: Option<&str>) -> Markup {
-    let listed = |key: &str| refusal.details[key].as_array().into_iter().flatten();
     let has_own_remedy = refusal.remedy != refusal.code.remedy();
     let body = html! {
         h1 { "Nothing was changed" }
         p.notice.bad role="alert" { (sentence(&refusal.message)) @if has_own_remedy { " " (sentence(&refusal.remedy)) } }
         ul.plain {
-            @for message in listed("refusals").skip(1).filter_map(|it| it["message"].as_str()) { li { (sentence(message)) } }
-            @for id in listed("suggestions").filter_map(|it| it.as_str()) {
+            @for other in refusal.refusals().iter().skip(1) { li { (sentence(&other.message)) } }
+            @for id in refusal.suggestions() {
                 li { "Did you mean " a href=(entity_route(id)) { (id) } "?" }
             }
         }
-        @if let Some(collision) = Collision::of(refusal) {
+        @if let Some(collision) = refusal.collision() {
             h2 { (collision.path) ", from line " (collision.line) }
             div.versions {
                 @for (name, text) in collision.versions() { section { h3 { (name) } pre.text { "\n" (text) } } }

@@ -1,0 +1,11 @@
+//! Which writes wait for a person, and what an answer says about them.
+
+mod policy;
+mod routes;
+mod status;
+
+pub(crate) use policy::route;
+pub use policy::{mode_for, mode_of};
+pub use routes::{DEFAULT_PORT, change_route, entity_route};
+pub(crate) use status::Approval;
+pub use status::{Review, ReviewStatus, Waiting, add_note, person_required, review, url, waiting};

@@ -1,0 +1,181 @@
+//! What backs an entity, and whether it still holds.
+
+use jiff::Timestamp;
+use serde::Serialize;
+use wikic_compiler::FileId;
+use wikic_compiler::config::EvidenceConfig;
+use wikic_compiler::schema::{EntityType, parse_instant};
+use wikic_compiler::syntax::{Document, Node};
+use wikic_compiler::text::excerpt;
+
+use super::claim::{SOURCE, VALID_FROM, VALID_UNTIL};
+use super::source::{KIND, LINK, TIMESTAMP, stored_text};
+use crate::approval::{self, ReviewStatus};
+use crate::memory;
+use crate::view::{Entity, Mem, View, records};
+
+/// The review state, with what `auto` means for a quoted entity spelled out.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(into = "&str")]
+pub enum Backing {
+    Confirmed,
+    /// Quoted, and let through by the policy.
+    Adopted,
+    /// Quoted, private and not confirmed.
+    Provisional,
+    Unconfirmed,
+    Auto,
+}
+
+impl From<Backing> for &str {
+    fn from(backing: Backing) -> &'static str {
+        match backing {
+            Backing::Confirmed => "confirmed",
+            Backing::Adopted => "adopted",
+            Backing::Provisional => "provisional",
+            Backing::Unconfirmed => "unconfirmed",
+            Backing::Auto => "auto",
+        }
+    }
+}
+
+/// Stands wherever an adopted entity is cited.
+#[derive(Clone, Serialize)]
+pub struct Adopted {
+    at: Option<Timestamp>,
+    /// `None` if the caller may not read it.
+    source: Option<String>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct SourceSummary {
+    kind: Option<String>,
+    id: String,
+    timestamp: Option<Timestamp>,
+    link: Option<String>,
+    untrusted: [&'static str; 1],
+}
+
+pub fn backing(view: &View<'_>, entity: &Entity<'_>) -> Backing {
+    match approval::review(view, entity).status {
+        // A proposed link that waits does not take back the adoption.
+        _ if adopted(view, entity).is_some() => Backing::Adopted,
+        ReviewStatus::Confirmed => Backing::Confirmed,
+        ReviewStatus::Unconfirmed => Backing::Unconfirmed,
+        ReviewStatus::Auto if entity.traits().quoted => Backing::Provisional,
+        ReviewStatus::Auto => Backing::Auto,
+    }
+}
+
+pub fn adopted(view: &View<'_>, entity: &Entity<'_>) -> Option<Adopted> {
+    let is_adopted = entity.traits().quoted
+        && !entity.is_private()
+        && !entity.is_persons_work()
+        && records::pending_of(view, entity)
+            .all(|change| change.was_held || change.authored().all(|it| it.from.is_some()));
+    is_adopted.then(|| Adopted {
+        at: entity.document.field("generated").and_then(time_of),
+        source: source_of(view, entity).map(|source| source.id()),
+    })
+}
+
+pub fn source_of<'v>(view: &'v View<'_>, entity: &Entity<'_>) -> Option<Entity<'v>> {
+    view.entity(source_link(view, entity)??)
+}
+
+/// Where the link in its `source` leads, if it has one, whoever may read that file.
+fn source_link(view: &View<'_>, entity: &Entity<'_>) -> Option<Option<FileId>> {
+    let field = entity.document.field(SOURCE).filter(|_| entity.traits().quoted)?;
+    let (_, found) = view.snapshot.links(entity.file).find(|it| field.span.overlaps(it.0.span))?;
+    Some(found.file())
+}
+
+/// Whether it is quoted, and out of its dates or has lost its source.
+pub fn has_lapsed(view: &View<'_>, entity: &Entity<'_>, now: Timestamp) -> bool {
+    entity.traits().quoted && (!entity.is_in_force(now) || source_link(view, entity) == Some(None))
+}
+
+/// Whether it can be relied on today: not a source, archived, superseded or lapsed.
+pub fn is_current_knowledge(view: &View<'_>, entity: &Entity<'_>, now: Timestamp) -> bool {
+    !entity.traits().raw
+        && !entity.is_archived()
+        && !has_lapsed(view, entity, now)
+        && memory::supersession(view, entity).superseded_by.is_empty()
+}
+
+pub fn config<'v>(view: &'v View<'_>) -> &'v EvidenceConfig {
+    &view.snapshot.config().evidence
+}
+
+impl<'a> Mem<'a> {
+    pub(crate) fn source_type(&self) -> Option<&'a EntityType> {
+        self.schemas.types().find(|it| it.traits.raw)
+    }
+
+    /// The type that a claim becomes.
+    pub fn fact_type(&self) -> Option<&'a EntityType> {
+        self.schemas.types().filter(|it| it.traits.quoted).min_by_key(|it| it.traits.binding)
+    }
+}
+
+impl<'a> Entity<'a> {
+    pub fn stored_text(&self) -> &'a str {
+        stored_text(self.document, self.text())
+    }
+
+    pub fn source_summary(&self) -> SourceSummary {
+        SourceSummary {
+            kind: self.field_text(KIND).map(|kind| excerpt(kind).into()),
+            id: self.id(),
+            timestamp: self.instant(TIMESTAMP),
+            link: self.field_text(LINK).map(Into::into),
+            untrusted: ["link"],
+        }
+    }
+
+    /// When it was last written or confirmed.
+    pub fn date(&self) -> Option<Timestamp> {
+        self.vouched_at().max(self.instant("last_modified"))
+    }
+
+    /// When what it says was last known to hold. An edit of a quoted entity may be just a link.
+    pub fn vouched_at(&self) -> Option<Timestamp> {
+        let stamps =
+            ["generated", "verified"].into_iter().filter_map(|key| self.document.field(key));
+        let stamped = stamps
+            .flat_map(Node::items)
+            .filter_map(time_of)
+            .chain(self.instant("created_date"))
+            .max();
+        let modified = self.instant("last_modified");
+        if self.traits().quoted { stamped.or(modified) } else { stamped.max(modified) }
+    }
+
+    pub fn is_due_for_recheck(&self, now: Timestamp) -> bool {
+        let is_old = |at: Timestamp| now.duration_since(at) > self.traits().recheck_after;
+        (self.traits().quoted && self.vouched_at().is_some_and(is_old))
+            || self.instant("stale_after").is_some_and(|at| at <= now)
+    }
+
+    fn instant(&self, key: &str) -> Option<Timestamp> {
+        parse_instant(self.field_text(key)?)
+    }
+}
+
+fn time_of(stamp: &Node) -> Option<Timestamp> {
+    parse_instant(stamp.get("at")?.text()?)
+}
+
+impl Entity<'_> {
+    pub fn is_in_force(&self, now: Timestamp) -> bool {
+        is_in_force(self.document, now)
+    }
+}
+
+/// Whether today, in UTC, lies within a note's `valid_from` and `valid_until`.
+pub fn is_in_force(document: &Document, now: Timestamp) -> bool {
+    let day = |at: Timestamp| jiff::tz::TimeZone::UTC.to_datetime(at).date();
+    let bound = |key| Some(day(parse_instant(document.field(key)?.text()?)?));
+    bound(VALID_FROM).is_none_or(|first| first <= day(now))
+        && bound(VALID_UNTIL).is_none_or(|last| day(now) <= last)
+}

@@ -1,0 +1,161 @@
+//! The folder and the file name of a new entity.
+
+use wikic_compiler::config::{self, Visibility};
+use wikic_compiler::paths;
+use wikic_compiler::text::{excerpt, file_names_for, fold};
+use wikic_workspace::disk::names_in;
+
+use crate::access::Filing;
+use crate::refusal::{Code, Refusal};
+use crate::view::{Entity, Mem, Node, View, records};
+
+/// Where a new entity goes.
+pub struct Folder<'a> {
+    pub mem: Mem<'a>,
+    /// A workspace path, spelled as the folders that exist are.
+    pub path: String,
+    visibility: Visibility,
+}
+
+impl Folder<'_> {
+    /// For `visibility` under the `wikic` key. The place says `private`, and `project` is the default.
+    pub fn visibility_stamp(&self) -> Option<&'static str> {
+        (self.visibility > Visibility::Project).then(|| self.visibility.name())
+    }
+}
+
+/// The folder that a write's `scope` names. With one mem, the scope need not begin with its name.
+/// For a private entity it lies in the caller's private storage.
+pub fn folder_of_scope<'v>(
+    view: &'v View<'_>,
+    scope: Option<&str>,
+    visibility: Option<Visibility>,
+) -> Result<Folder<'v>, Refusal> {
+    let mems = Vec::from_iter(view.mems());
+    let written = scope.unwrap_or_default().trim();
+    let mut segments = written.split(['/', '\\']).filter(|it| !matches!(*it, "" | ".")).peekable();
+    let named =
+        segments.peek().and_then(|first| mems.iter().find(|mem| fold(mem.name) == fold(first)));
+    let refusal = |code, message: String| {
+        Refusal::new(code, message)
+            .with_detail("mems", Vec::from_iter(mems.iter().map(|it| it.name)))
+    };
+    let mem = match (named, &mems[..]) {
+        (Some(mem), _) => segments.next().map_or(*mem, |_| *mem),
+        (None, [only]) => *only,
+        _ if written.is_empty() => {
+            return Err(refusal(Code::ScopeRequired, "say which mem to write to".into()));
+        }
+        _ => {
+            return Err(refusal(
+                Code::UnknownScope,
+                format!("the scope `{}` begins with no mem's name", excerpt(written)),
+            ));
+        }
+    };
+    let invalid = |cause: &str| {
+        let message = format!("the scope `{}` {cause}", excerpt(written));
+        Refusal::new(Code::InvalidPath, message).with_detail("scope", excerpt(written))
+    };
+    let segments = Vec::from_iter(segments);
+    if segments.contains(&"..") || (written.starts_with(['/', '\\']) && !segments.is_empty()) {
+        return Err(invalid("leaves its mem"));
+    }
+    let visibility = visibility.unwrap_or(Visibility::Project);
+    let mut path = granted_root(view, mem.config, &segments.join("/"), visibility)?;
+    for segment in segments {
+        path = paths::join(&path, &existing_spelling(view, &path, segment));
+    }
+    match view.snapshot.config().mem_of(&path) {
+        Some(holder) if holder.id == mem.config.id => Ok(Folder { mem, path, visibility }),
+        _ => Err(invalid("lies in another mem")),
+    }
+}
+
+/// The path for an entity of this title: its slug, with a suffix if another title has that.
+/// The same title in that folder is refused, unless its holder `gives_way`.
+pub fn path_for_title<'v>(
+    view: &'v View<'_>,
+    folder: &str,
+    title: &str,
+    gives_way: impl Fn(&Entity<'_>) -> bool,
+    own: Option<&'v str>,
+) -> Result<String, Refusal> {
+    path_beside(view, folder, title, gives_way, own, &[])
+}
+
+/// Like `path_for_title`, where the plan has `taken` some paths already.
+pub fn path_beside<'v>(
+    view: &'v View<'_>,
+    folder: &str,
+    title: &str,
+    gives_way: impl Fn(&Entity<'_>) -> bool,
+    own: Option<&'v str>,
+    taken: &'v [&'v str],
+) -> Result<String, Refusal> {
+    let refuse_holder = |holder: Option<Entity<'_>>| match holder {
+        Some(holder)
+            if fold(holder.title()) == fold(title)
+                && own != Some(holder.path())
+                && !gives_way(&holder) =>
+        {
+            let message = format!("`{}` already has the title `{}`", holder.id(), excerpt(title));
+            Err(Refusal::new(Code::EntityAlreadyExists, message)
+                .with_detail("id", holder.id())
+                .with_detail("file_path", holder.path()))
+        }
+        _ => Ok(()),
+    };
+    // A person may have filed the title under a name other than its slug.
+    let by_title = view.snapshot.resolve_from_path(&paths::join(folder, "-"), title).file();
+    refuse_holder(
+        by_title.and_then(|it| view.entity(it)).filter(|it| paths::folder_of(it.path()) == folder),
+    )?;
+
+    for name in file_names_for(title) {
+        let path = paths::join(folder, &name);
+        let holder =
+            view.snapshot.files_spelled_like(&path).find(|it| own != Some(view.snapshot.path(*it)));
+        match holder {
+            Some(holder) => refuse_holder(view.entity(holder))?,
+            None if taken.iter().any(|it| fold(it) == fold(&path)) => {}
+            None if !records::is_reserved(view, &path) => return Ok(path),
+            None => {}
+        }
+    }
+    unreachable!("a folder has fewer files than there are numbers")
+}
+
+/// So that no folder is made beside one that differs only in case or Unicode form.
+fn existing_spelling(view: &View<'_>, folder: &str, name: &str) -> String {
+    let path = paths::join(folder, name);
+    if view.snapshot.files_under(&path).next().is_some() {
+        return name.into();
+    }
+    let mut names = names_in(&view.workspace.absolute(folder)).into_iter();
+    names.find(|known| fold(known) == fold(name)).unwrap_or_else(|| name.into())
+}
+
+/// Whether a new file at this path could take over the links to a person's note of that name.
+pub fn would_take_links(view: &View<'_>, path: &str) -> bool {
+    let namesake = view.entity_linked(path, paths::without_md(paths::file_name(path)));
+    namesake.is_some_and(|it| it.is_persons_work() && !view.edges_to(&Node::Entity(it)).is_empty())
+}
+
+/// Whether a file is at this path, or a held change would put one there. Only for a name that
+/// is made from its content, so that the caller knows already all that this could tell.
+pub fn is_taken(view: &View<'_>, path: &str) -> bool {
+    view.snapshot.file(path).is_some() || records::is_reserved(view, path)
+}
+
+/// The workspace path of the folder for new entities with this scope and visibility.
+fn granted_root(
+    view: &View<'_>,
+    mem: &config::Mem,
+    folder: &str,
+    visibility: Visibility,
+) -> Result<String, Refusal> {
+    view.access.check_write(&Filing::in_folder(mem, folder, visibility))?;
+    let owner = view.access.owner().filter(|_| visibility == Visibility::Private);
+    Ok(owner.map_or_else(|| mem.path.clone(), |owner| mem.private_folder(owner)))
+}

@@ -1,0 +1,193 @@
+//! What a write is going to do, before any of it is checked or done.
+
+mod diff;
+mod renaming;
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+pub use renaming::plan_rename;
+use rustc_hash::FxHashMap;
+use serde_json::{Map, Value};
+use wikic_compiler::schema::{ReviewMode, parse_instant};
+use wikic_compiler::text::Encoding;
+use wikic_compiler::{Content, edit, syntax};
+use wikic_workspace::changes::{ChangeKind, StoredChange};
+use wikic_workspace::{FileChange, Move, file_hash};
+
+use crate::refusal::Refusal;
+use crate::view::Entity;
+
+#[derive(Default)]
+pub struct Plan {
+    pub now: Timestamp,
+    /// One line for people, which names files by path and never by id.
+    pub summary: String,
+    pub files: Vec<FileChange>,
+    /// The renames on disk that bring each file of `files` from `from` to `to`.
+    pub moves: Vec<Move>,
+    /// Faults that did not keep the rest from being planned. They are refused together with the rest's.
+    pub faults: Vec<Refusal>,
+    pub review: Routing,
+    /// Whether a person has said that its new files may hold credentials.
+    pub(crate) allows_secrets: bool,
+    /// The ids of the changes that it undoes.
+    pub(crate) reverts: Vec<String>,
+    pub(crate) amendments: Vec<(StoredChange, Amendment)>,
+    by_source: FxHashMap<Arc<str>, usize>,
+}
+
+/// What a write does to an earlier record.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Amendment {
+    Rewrite,
+    Remove,
+    /// It is removed, and does not come back from git either.
+    Purge,
+}
+
+impl Plan {
+    pub fn new(now: Timestamp) -> Plan {
+        Plan { now, ..Plan::default() }
+    }
+
+    /// Rewrites an earlier record, in the folder that its status asks for.
+    pub(crate) fn amend(&mut self, record: StoredChange) {
+        self.amendments.push((record, Amendment::Rewrite));
+    }
+
+    pub(crate) fn forget(&mut self, record: StoredChange) {
+        self.amendments.push((record, Amendment::Remove));
+    }
+
+    pub(crate) fn purge(&mut self, record: StoredChange) {
+        self.amendments.push((record, Amendment::Purge));
+    }
+
+    /// The time as stamps give it.
+    pub fn stamp(&self) -> String {
+        self.now.strftime("%Y-%m-%dT%H:%M:%SZ").to_string()
+    }
+
+    pub fn create(&mut self, path: &str, text: String) {
+        let after = content(text, Encoding::Utf8);
+        self.files.push(FileChange {
+            from: None,
+            to: Some(path.into()),
+            before: Content::Missing,
+            after,
+            is_referrer: false,
+        });
+    }
+
+    /// An entity's text with the edits planned so far.
+    pub fn text_of<'a>(&'a self, entity: &Entity<'a>) -> &'a str {
+        self.content_of(entity).text().map_or(entity.text(), |text| text)
+    }
+
+    /// An entity's `_hash` after the edits planned so far.
+    pub fn hash_of(&self, entity: &Entity<'_>) -> Option<String> {
+        self.content_of(entity).to_bytes().map(|bytes| file_hash(&bytes))
+    }
+
+    /// Gives an entity a new text, and moves its `last_modified` on unless that text has set it.
+    pub fn edit(&mut self, entity: &Entity<'_>, text: String) {
+        let modified = |it: &syntax::Document| it.field("last_modified").map(edit::field_value);
+        let is_callers =
+            || modified(entity.document()) != modified(&syntax::Document::of_frontmatter(&text));
+        let text = if text == entity.text() || is_callers() { text } else { self.stamped(text) };
+        self.change(entity.path(), entity.content(), Some(entity.path()), Some(text));
+    }
+
+    /// Plans what becomes of the file at `from`: where it goes, and its new text if it gets one.
+    pub fn change(&mut self, from: &str, before: &Content, to: Option<&str>, text: Option<String>) {
+        let after = match (before, text) {
+            _ if to.is_none() => Content::Missing,
+            (Content::Text { encoding, .. }, Some(text)) => content(text, *encoding),
+            _ => before.clone(),
+        };
+        let change = FileChange {
+            from: Some(from.into()),
+            to: to.map(Into::into),
+            before: before.clone(),
+            after,
+            is_referrer: false,
+        };
+        match self.by_source.get(from) {
+            Some(index) => self.files[*index] = change,
+            None if change.is_void() => {}
+            None => {
+                self.by_source.insert(from.into(), self.files.len());
+                self.files.push(change);
+            }
+        }
+    }
+
+    /// Marks the latest change of the file at `from` as one that only follows a rename.
+    pub fn mark_referrer(&mut self, from: &str) {
+        if let Some(index) = self.by_source.get(from) {
+            self.files[*index].is_referrer = true;
+        }
+    }
+
+    /// The changes that the caller asks for, and needs a grant for.
+    pub fn authored(&self) -> impl Iterator<Item = &FileChange> {
+        self.files.iter().filter(|file| !file.is_void() && !file.is_referrer)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.moves.is_empty() && self.files.iter().all(FileChange::is_void)
+    }
+
+    /// A `last_modified` that holds only a date stays a date. One that holds neither is a person's data.
+    pub fn stamped(&self, text: String) -> String {
+        let document = syntax::Document::of_frontmatter(&text);
+        let Some(old) = document
+            .field("last_modified")
+            .and_then(|it| it.text())
+            .filter(|it| parse_instant(it).is_some())
+        else {
+            return text;
+        };
+        let stamp = self.stamp();
+        let stamp =
+            if old.contains(':') { &stamp } else { stamp.split('T').next().unwrap_or(&stamp) };
+        edit::set_field(&text, "last_modified", &stamp.into()).unwrap_or(text)
+    }
+
+    fn content_of<'a>(&'a self, entity: &Entity<'a>) -> &'a Content {
+        self.by_source
+            .get(entity.path())
+            .map_or(entity.content(), |index| &self.files[*index].after)
+    }
+}
+
+/// What reading the file back would give, which past a limit or with a NUL in it is no text.
+fn content(text: String, encoding: Encoding) -> Content {
+    Content::from_bytes(&encoding.encode(&text))
+}
+
+/// What a planner tells the review step, and what it has kept on the record.
+#[derive(Default)]
+pub struct Routing {
+    pub kind: ChangeKind,
+    /// Such as a batch id or a quote.
+    pub data: Map<String, Value>,
+    /// Whether the policy does not apply. What is required still does.
+    pub(crate) is_exempt: bool,
+    /// Files the record with this person's private ones, even if its files are shared.
+    pub(crate) owner: Option<String>,
+    /// Why the write waits.
+    pub(crate) reasons: Vec<String>,
+    pub(crate) least: Option<ReviewMode>,
+}
+
+impl Routing {
+    /// Makes the mode at least this strict, whatever the policy says.
+    pub fn require(&mut self, mode: ReviewMode, reason: &str) {
+        self.least = self.least.max(Some(mode));
+        if !self.reasons.iter().any(|known| known == reason) {
+            self.reasons.push(reason.into());
+        }
+    }
+}

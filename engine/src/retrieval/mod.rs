@@ -1,0 +1,10 @@
+//! Finding entities: by their words, and by the edges between them.
+
+mod neighbours;
+mod record;
+mod searcher;
+
+pub use neighbours::{Cluster, clusters, neighbours};
+pub use record::{ARCHIVED_FIELD, SESSION_FIELD, archived_filter, type_filter};
+pub(crate) use searcher::update_index;
+pub use searcher::{Searcher, searcher};

@@ -1,0 +1,162 @@
+//! A change, cut down to what a caller may see. Tools, `wikic review` and the pages all show this.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use rustc_hash::FxHashSet;
+use serde_json::Value;
+use wikic_compiler::config::Visibility;
+use wikic_workspace::changes::{BATCH_ID, Change, Damage, FileRecord, SETTLED};
+
+use super::readable::may_read_record;
+use super::stored::{lineage, trail};
+use crate::access::Filing;
+use crate::evidence::{SIGNALS, SOURCE};
+use crate::view::View;
+
+/// The keys of `Change::data` that tell only of the change's own files and its source.
+const OPEN_DATA: [&str; 5] = [BATCH_ID, SETTLED, SIGNALS, SOURCE, "quote"];
+
+/// `None` if the caller may read none of the files that it is about.
+pub(crate) fn redacted<'c>(view: &View<'_>, change: &'c Change) -> Option<Cow<'c, Change>> {
+    if !may_see_change(view, change) {
+        return None;
+    }
+    let is_readable = |file: &FileRecord| may_read_record(view, change, file);
+    if !view.is_bound_by_grants() && change.files.iter().all(is_readable) {
+        return Some(Cow::Borrowed(change));
+    }
+    let mut shown = change.clone();
+    shown.files.retain(is_readable);
+    if !view.is_bound_by_grants() {
+        return Some(Cow::Owned(shown));
+    }
+    shown.data.retain(|key, _| OPEN_DATA.contains(&key.as_str()));
+    // Free text may speak of anything that the change has to do with.
+    if involves_hidden(view, change) {
+        shown.summary = plain_summary(&shown);
+        shown.reason = None;
+        shown.notes.clear();
+        shown.data.clear();
+        shown.reverts.clear();
+    }
+    if !may_see_all_of(view, change) {
+        shown.reasons.clear();
+    }
+    if let Some(decision) = shown.decision.as_mut().filter(|it| it.reason.is_some())
+        && decided_on_hidden(view, decision.at)
+    {
+        decision.reason = None;
+    }
+    Some(Cow::Owned(shown))
+}
+
+/// Those that the caller may see, each redacted.
+pub(crate) fn redact_all<'c>(
+    view: &View<'_>,
+    changes: impl IntoIterator<Item = &'c Arc<Change>>,
+) -> Vec<Arc<Change>> {
+    let shown = changes.into_iter().filter_map(|change| match redacted(view, change)? {
+        Cow::Borrowed(_) => Some(change.clone()),
+        Cow::Owned(redacted) => Some(Arc::new(redacted)),
+    });
+    shown.collect()
+}
+
+pub(crate) fn may_see_change(view: &View<'_>, change: &Change) -> bool {
+    is_own(view, change.owner.as_deref())
+        && change.authored().any(|file| may_read_record(view, change, file))
+}
+
+/// Apart from the files whose links only followed a rename.
+pub(crate) fn may_see_all_of(view: &View<'_>, change: &Change) -> bool {
+    is_own(view, change.owner.as_deref())
+        && change.authored().all(|file| may_read_record(view, change, file))
+}
+
+/// A shared record that cannot be read may be about any scope.
+pub(crate) fn may_see_damage(view: &View<'_>, damage: &Damage) -> bool {
+    let mut mems = view.snapshot.config().mems().iter();
+    match &damage.owner {
+        Some(owner) => is_own(view, Some(owner)),
+        None => {
+            mems.all(|mem| view.access.may_read(&Filing::in_folder(mem, "", Visibility::Project)))
+        }
+    }
+}
+
+pub(super) fn is_own(view: &View<'_>, owner: Option<&str>) -> bool {
+    owner.is_none_or(|owner| Some(owner) == view.access.owner())
+}
+
+/// A decision repeats the summaries of what it settles or reverts, which may be decisions too.
+fn involves_hidden(view: &View<'_>, change: &Change) -> bool {
+    let (mut open, mut seen) = (vec![change], FxHashSet::default());
+    while let Some(change) = open.pop() {
+        if !may_see_all_of(view, change)
+            || summary_names_hidden(view, change)
+            || quotes_hidden(view, change)
+        {
+            return true;
+        }
+        let settled = change.data.get(SETTLED).and_then(Value::as_object);
+        let earlier = settled.into_iter().flat_map(|it| it.keys()).chain(&change.reverts);
+        for id in earlier.filter(|id| seen.insert(*id)) {
+            // Of a record that has been deleted, there is no telling.
+            let Some(earlier) = lineage(view).by_id.get(id) else { return true };
+            open.push(earlier);
+        }
+    }
+    false
+}
+
+/// One reason is given for all that a decision settles, and is kept with each.
+fn decided_on_hidden(view: &View<'_>, at: Timestamp) -> bool {
+    let times = view.records.hidden_decisions.get_or_init(|| {
+        let changes = lineage(view).by_id.values();
+        let decided = changes.filter_map(|change| Some((change, change.decision.as_ref()?)));
+        let hidden = decided.filter(|(change, decision)| {
+            decision.reason.is_some() && involves_hidden(view, change)
+        });
+        hidden.map(|(_, decision)| decision.at).collect()
+    });
+    times.contains(&at)
+}
+
+/// Such as the new parent of what was moved. A path may hold spaces, so any word can start one.
+fn summary_names_hidden(view: &View<'_>, change: &Change) -> bool {
+    const LONGEST_PATH: usize = 1024;
+    let summary = &change.summary;
+    let own = FxHashSet::from_iter(change.authored().flat_map(FileRecord::paths));
+    summary.to_ascii_lowercase().match_indices(".md").any(|(start, extension)| {
+        let end = start + extension.len();
+        let lead = &summary[summary.floor_char_boundary(end.saturating_sub(LONGEST_PATH))..end];
+        let mut paths = lead.match_indices(' ').map(|(space, _)| &lead[space + 1..]);
+        match paths.find(|path| own.contains(path) || view.snapshot.file(path).is_some()) {
+            Some(path) => !own.contains(path) && !view.may_know_of_path(path),
+            None => true,
+        }
+    })
+}
+
+fn quotes_hidden(view: &View<'_>, change: &Change) -> bool {
+    let Some(source) = change.data.get(SOURCE).and_then(Value::as_str) else { return false };
+    if change.authored().any(|file| file.to.as_deref() == Some(source)) {
+        return false;
+    }
+    let moved = || view.snapshot.file(trail(view).find(&view.snapshot, source, &change.id));
+    !view.snapshot.file(source).or_else(moved).is_some_and(|file| view.may_read(file))
+}
+
+/// `Remember a.md and 2 more`, from the action and the files alone.
+fn plain_summary(change: &Change) -> String {
+    let mut letters = change.action.chars();
+    let action = String::from_iter(letters.next().into_iter().flat_map(char::to_uppercase));
+    let mut paths = change.authored().filter_map(|file| file.paths().next());
+    let line = format!("{action}{} {}", letters.as_str(), paths.next().unwrap_or_default());
+    match paths.count() {
+        0 => line,
+        more => format!("{line} and {more} more"),
+    }
+}

@@ -1,0 +1,254 @@
+//! Compiling a plan in memory, to learn what it would add to the findings.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use wikic_compiler::config::private_owner;
+use wikic_compiler::graph::Node;
+use wikic_compiler::rules::{Diagnostic, ORPHAN, Severity, UNRESOLVED_LINK};
+use wikic_compiler::{FileId, Snapshot, paths};
+use wikic_workspace::report::FileReport;
+use wikic_workspace::{Tentative, Workspace};
+
+use super::faults;
+use super::request::{Authority, Receipt, Request, Warning};
+use crate::access::Caller;
+use crate::hierarchy::Places;
+use crate::plan::Plan;
+use crate::refusal::{Refusal, hidden_obstacle};
+use crate::view::{Indexes, View};
+
+const MOST_WARNINGS: usize = 50;
+
+pub(super) struct Outcome {
+    pub faults: Vec<Refusal>,
+    /// With the warnings and the stubs that go.
+    pub receipt: Receipt,
+}
+
+/// What a file's part in the workspace is, before or after the plan.
+struct State {
+    file: FileId,
+    report: FileReport,
+    /// The findings as the caller would be shown them.
+    seen: Vec<Diagnostic>,
+    targets: Vec<Option<FileId>>,
+}
+
+/// Leaves the workspace as it was. The outcome tells only of what the caller may read.
+pub(super) fn run(
+    workspace: &mut Workspace,
+    plan: &Plan,
+    authority: Authority,
+    request: &Request,
+    indexes: &Indexes,
+    caller: &Caller,
+) -> Outcome {
+    let stubs = linked_stubs(&View::new(workspace, indexes, caller), plan);
+    let workspace = &mut Tentative::new(workspace, &plan.files);
+    // Which files matter shows only by trying, so the earlier state is read after going back.
+    let mut affected = workspace.apply();
+    affected.extend(possible_orphans(&View::new(workspace, indexes, caller), plan));
+    affected.extend(workspace.undo());
+    affected.extend(possible_orphans(&View::new(workspace, indexes, caller), plan));
+    let affected = Vec::from_iter(indexmap::IndexSet::<FileId>::from_iter(affected));
+    let mut earlier = states(&View::new(workspace, indexes, caller), &affected);
+    let moved = plan.files.iter().filter_map(|file| Some((file.to.clone()?, file.from.clone()?)));
+    let moved: FxHashMap<Arc<str>, Arc<str>> = moved.collect();
+    // A tool has checked the hierarchy while it planned. A decision only carries texts over.
+    let places = (authority == Authority::Decision)
+        .then(|| Places::before(&View::new(workspace, indexes, caller), plan));
+    workspace.apply();
+
+    let view = View::new(workspace, indexes, caller)
+        .with_authored(plan.authored().filter_map(|file| file.to.as_deref()));
+    let snapshot = &view.snapshot;
+    let mut has_errors = false;
+    let mut receipt = Receipt::default();
+    let mut errors = Vec::new();
+    let mut later = Vec::from_iter(states(&view, &affected));
+    later.sort_by(|a, b| a.0.cmp(&b.0));
+    for (path, mut state) in later {
+        let old = earlier.remove(moved.get(&path).unwrap_or(&path));
+        if let Some(old) = &old {
+            let has_moves = !plan.moves.is_empty();
+            keep_new(&mut state.report.diagnostics, &old.report.diagnostics, has_moves);
+            keep_new(&mut state.seen, &old.seen, has_moves);
+            receipt
+                .warnings
+                .extend(captured_link(&view, old, &state).filter(|_| plan.moves.is_empty()));
+        }
+        for found in [&mut state.report.diagnostics, &mut state.seen] {
+            found.retain(|it| !awaits_move(snapshot, plan, &path, it));
+        }
+        let refuses = |it: &Diagnostic| {
+            it.severity == Severity::Error && !request.tolerated.contains(&it.rule)
+        };
+        state.report.diagnostics.retain(refuses);
+        has_errors |= stands_in_the_way(&view, &state);
+        state.report.diagnostics.clear();
+        let (new_errors, others) = state.seen.into_iter().partition(refuses);
+        let mut warnings = FileReport { diagnostics: others, ..state.report.clone() };
+        warnings.diagnostics.retain(|it| it.severity >= Severity::Warning);
+        receipt.warnings.extend(warnings.findings().map(Warning::Finding));
+        errors.extend(
+            Some(FileReport { diagnostics: new_errors, ..state.report })
+                .filter(|it| !it.diagnostics.is_empty()),
+        );
+    }
+    receipt.orphan_stubs_removed = gone_stubs(&view, stubs);
+    cap(&mut receipt.warnings);
+    receipt.warnings.extend((!plan.moves.is_empty()).then(|| unread_notes(&view)).flatten());
+
+    let mut faults = faults::of_findings(&view, &errors);
+    // Only a write that would otherwise be made and recorded learns that something hidden is there.
+    let is_unrecorded =
+        view.is_bound_by_grants() && (request.is_dry_run || !plan.faults.is_empty());
+    if has_errors && faults.is_empty() && !is_unrecorded {
+        faults.push(hidden_obstacle());
+    }
+    if let Some(places) = places.filter(|_| faults.is_empty()) {
+        // The shared indexes stand for the workspace as it is, not as it is tried out.
+        faults = places.faults(&View::new(workspace, &Indexes::default(), caller), plan);
+    }
+    Outcome { faults, receipt }
+}
+
+/// What the written files link to. To a caller it may lose its last link while hidden ones remain.
+fn possible_orphans(view: &View<'_>, plan: &Plan) -> Vec<FileId> {
+    let snapshot = &view.snapshot;
+    if !view.is_bound_by_grants() || !snapshot.config().may_report(&ORPHAN) {
+        return Vec::new();
+    }
+    let files = plan.authored().flat_map(|file| file.from.iter().chain(&file.to));
+    let links =
+        files.filter_map(|path| snapshot.file(path)).flat_map(|it| snapshot.resolutions(it));
+    links.filter_map(|resolution| resolution.file()).collect()
+}
+
+fn states(view: &View<'_>, files: &[FileId]) -> FxHashMap<Arc<str>, State> {
+    let states = view.snapshot.map_files(files, |snapshot, file| {
+        let (path, content) = (snapshot.path(file).clone(), snapshot.content(file).clone());
+        let targets = snapshot.resolutions(file).iter().map(|it| it.file()).collect();
+        let report = FileReport { path, content, diagnostics: snapshot.diagnostics(file) };
+        snapshot.is_entity(file).then_some(State { file, report, seen: Vec::new(), targets })
+    });
+    let with_seen = |mut state: State| {
+        if view.is_bound_by_grants() {
+            state.seen = view.diagnostics(state.file);
+        } else if view.may_know_of(state.file) {
+            state.seen = state.report.diagnostics.clone();
+        }
+        (state.report.path.clone(), state)
+    };
+    states.into_iter().flatten().map(with_seen).collect()
+}
+
+/// Whether the new errors in a state refuse the write, even if the caller is not shown them.
+fn stands_in_the_way(view: &View<'_>, state: &State) -> bool {
+    let errors = &state.report.diagnostics;
+    if errors.is_empty() {
+        return false;
+    }
+    if !view.may_know_of(state.file) {
+        // Nobody is held up by another's private notes, which no CI sees.
+        return private_owner(&state.report.path).is_none();
+    }
+    // Such a link is judged as a broken one, or it could ask for a hidden note's headings and type.
+    let hidden = view.links_out_of_sight(state.file);
+    errors.iter().any(|error| {
+        let next = hidden.get(hidden.partition_point(|link| link.end() <= error.span.start()));
+        !next.is_some_and(|link| link.overlaps(error.span))
+    })
+}
+
+/// Findings are the same if rule and subject are, wherever they stand. A move respells the link
+/// targets that subjects hold, so then they are only counted by rule.
+fn keep_new(found: &mut Vec<Diagnostic>, known: &[Diagnostic], ignores_subjects: bool) {
+    let key = |it: &Diagnostic| {
+        (it.rule.name, if ignores_subjects { String::new() } else { it.subject.to_string() })
+    };
+    let mut counts = FxHashMap::<_, usize>::default();
+    known.iter().for_each(|it| *counts.entry(key(it)).or_default() += 1);
+    found.retain(|it| {
+        let left = counts.get_mut(&key(it)).filter(|count| **count > 0);
+        left.map(|count| *count -= 1).is_none()
+    });
+}
+
+/// A new name can take over a link in a file that the write does not touch.
+fn captured_link(view: &View<'_>, old: &State, new: &State) -> Option<Warning> {
+    let snapshot = &view.snapshot;
+    let pairs =
+        old.targets.iter().zip(&new.targets).filter(|_| old.report.content == new.report.content);
+    let (was, is) = pairs.filter_map(|(was, is)| was.zip(*is)).find(|(was, is)| was != is)?;
+    let [path, was, is] = [&new.report.path, snapshot.path(was), snapshot.path(is)];
+    [path, was, is].iter().all(|it| view.may_know_of_path(it)).then(|| Warning::Notice {
+        rule: "captured-link",
+        message: format!("a link in `{path}` meant `{was}` and now means `{is}`"),
+        help: "if that is wrong, give that link its folder, or this entity another name",
+    })
+}
+
+/// Whether a link leads into a moved folder, to something that is only on the disk and so has not
+/// moved yet.
+fn awaits_move(snapshot: &Snapshot, plan: &Plan, path: &str, finding: &Diagnostic) -> bool {
+    let applies = |_: &FileId| *finding.rule == UNRESOLVED_LINK && !plan.moves.is_empty();
+    let Some(file) = snapshot.file(path).filter(applies) else { return false };
+    let links = &snapshot.document(file).links;
+    let Ok(index) = links.binary_search_by_key(&finding.span, |link| link.span) else {
+        return false;
+    };
+    let starts = [paths::folder_of(path), &snapshot.mem(file).path, ""];
+    let targets = starts.map(|start| paths::join(start, &links[index].target));
+    let is_moved =
+        |target: &String| plan.moves.iter().any(|it| paths::strip_folder(target, &it.to).is_some());
+    !links[index].is_wiki() && targets.iter().any(is_moved)
+}
+
+fn unread_notes(view: &View<'_>) -> Option<Warning> {
+    let mut unread = view.entities().filter(|entity| entity.readable_text().is_err());
+    let first = unread.next()?.path();
+    let others =
+        Some(unread.count()).filter(|count| *count > 0).map(|count| format!(" and {count} more"));
+    Some(Warning::Notice {
+        rule: "unread-notes",
+        message: format!(
+            "`{first}`{} could not be read, so no link there was updated",
+            others.unwrap_or_default()
+        ),
+        help: "`check` names the cause, and after that any link that is broken",
+    })
+}
+
+fn linked_stubs(view: &View<'_>, plan: &Plan) -> Vec<Node> {
+    let files = plan.authored().filter_map(|file| view.snapshot.file(file.from.as_ref()?));
+    let targets = view.graph_edges_from(&Vec::from_iter(files)).into_iter().map(|edge| edge.to);
+    let mut seen = FxHashSet::default();
+    targets.filter(|node| matches!(node, Node::Stub(_)) && seen.insert(node.clone())).collect()
+}
+
+/// The ids of those that nothing links to any more. Each possible referrer is read once.
+fn gone_stubs(view: &View<'_>, mut stubs: Vec<Node>) -> Vec<String> {
+    let snapshot = &view.snapshot;
+    let names = stubs.iter().filter_map(|node| match node {
+        Node::Stub(stub) => Some(stub.name.as_str()),
+        Node::Entity(_) => None,
+    });
+    let edges = view.graph_edges_from(&snapshot.files_mentioning(names));
+    let linked = FxHashSet::from_iter(edges.into_iter().map(|edge| edge.to));
+    stubs.retain(|stub| !linked.contains(stub));
+    let ids = stubs.iter().map(|stub| snapshot.node_id(stub));
+    ids.filter(|id| !snapshot.find_entity(id).is_some_and(|file| view.may_know_of(file))).collect()
+}
+
+fn cap(warnings: &mut Vec<Warning>) {
+    let more = warnings.len().saturating_sub(MOST_WARNINGS);
+    warnings.truncate(MOST_WARNINGS);
+    let message = format!("and {more} more warnings");
+    warnings.extend((more > 0).then_some(Warning::Notice {
+        rule: "more-warnings",
+        message,
+        help: "`check` lists them",
+    }));
+}

@@ -1,0 +1,354 @@
+//! Running a query: which entities match, in what order, and why.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::index::{IndexError, Key, LiveSegment, SearchIndex};
+use crate::occurrences::{self, Occurrence, in_document};
+use crate::query::{Clause, Query, Role};
+use crate::record::{PlaceKind, Record};
+use crate::score::{Breakdown, Earned, Found, Scorer, rounded};
+use crate::segment::{Document, Passage};
+use crate::snippet::{Mark, snippet};
+
+/// Which entities take part in a search.
+#[derive(Clone, Copy)]
+pub struct Selection<'a> {
+    /// The others do not exist: they are in no count and sway no score.
+    pub is_visible: &'a (dyn Fn(Key) -> bool + Sync),
+    /// The others cannot be hits, but count towards how rare a word is.
+    pub is_wanted: &'a (dyn Fn(Key) -> bool + Sync),
+}
+
+/// All hits of one query.
+pub struct Matches<'a> {
+    index: &'a SearchIndex,
+    clauses: Vec<Clause>,
+    scorer: Scorer,
+    segments: Vec<SegmentMatches>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Hit {
+    pub key: Key,
+    pub score: f64,
+    /// The part of the score that is for nearness.
+    nearness: f32,
+    segment: u32,
+    document: u32,
+}
+
+/// How many hits have each value.
+#[derive(Debug, Default, PartialEq)]
+pub struct Facets {
+    /// By `type`, `mem` and each enum field.
+    pub fields: BTreeMap<String, BTreeMap<String, usize>>,
+    /// By the sections that hold a match.
+    pub sections: BTreeMap<String, usize>,
+}
+
+/// Why an entity is a hit.
+#[derive(Debug, Default)]
+pub struct Explanation {
+    pub breakdown: Breakdown,
+    pub matched_terms: IndexMap<String, Vec<TermMatch>>,
+    /// Nothing if the query has no words.
+    pub snippet: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct TermMatch {
+    pub field: String,
+    pub snippet: String,
+}
+
+struct SegmentMatches {
+    is_visible: Vec<bool>,
+    /// For each clause.
+    occurrences: Vec<Vec<Occurrence>>,
+    hits: Vec<Hit>,
+    /// For each place, the number of hits with a match there.
+    place_counts: Vec<usize>,
+}
+
+/// Nearness only reorders the leading hits: it is the costly part, and a small share of a score.
+const RERANKED_HITS: usize = 500;
+const SNIPPET_WORDS: usize = 32;
+const TERM_SNIPPET_WORDS: usize = 8;
+const MOST_PLACES_PER_TERM: usize = 2;
+
+impl SearchIndex {
+    pub fn search(
+        &self,
+        query: &Query,
+        selection: Selection<'_>,
+    ) -> Result<Matches<'_>, IndexError> {
+        let clauses = query.clauses();
+        let find = |live: &LiveSegment| {
+            let is_visible: Vec<bool> =
+                live.keys.iter().map(|key| key.is_some_and(selection.is_visible)).collect();
+            let find = |clause| occurrences::find(&live.segment, clause, &is_visible);
+            let occurrences = clauses.iter().map(find).collect::<Result<_, _>>()?;
+            let place_counts = vec![0; live.segment.table.places.len()];
+            Ok(SegmentMatches { is_visible, occurrences, hits: Vec::new(), place_counts })
+        };
+        let mut segments: Vec<_> =
+            self.segments.par_iter().map(find).collect::<Result<_, IndexError>>()?;
+        let scorer = self.scorer(&clauses, &segments);
+        let ranking = Ranking { query, clauses: &clauses, scorer: &scorer, selection };
+        segments.par_iter_mut().enumerate().for_each(|(position, matches)| {
+            ranking.collect_hits(&self.segments[position], position, matches);
+        });
+        Ok(Matches { index: self, clauses, scorer, segments })
+    }
+
+    fn scorer(&self, clauses: &[Clause], segments: &[SegmentMatches]) -> Scorer {
+        let (mut document_count, mut total_length) = (0, 0);
+        let mut holder_counts = vec![0; clauses.len()];
+        for (live, matches) in self.segments.iter().zip(segments) {
+            for document in matches.visible_documents(live) {
+                document_count += 1;
+                total_length += u64::from(document.length);
+            }
+            for (count, occurrences) in holder_counts.iter_mut().zip(&matches.occurrences) {
+                *count += occurrences.chunk_by(|one, next| one.document == next.document).count();
+            }
+        }
+        Scorer::new(clauses, &holder_counts, document_count, total_length)
+    }
+}
+
+impl Matches<'_> {
+    pub fn total(&self) -> usize {
+        self.segments.iter().map(|matches| matches.hits.len()).sum()
+    }
+
+    /// What reading every hit would cost.
+    pub fn tokens(&self) -> usize {
+        let hits = self.segments.iter().flat_map(|matches| &matches.hits);
+        hits.map(|hit| self.document(hit).tokens as usize).sum()
+    }
+
+    pub fn contains(&self, key: Key) -> bool {
+        self.index.locate(key).is_some_and(|(segment, document)| {
+            let hits = &self.segments[segment].hits;
+            hits.binary_search_by_key(&(document as u32), |hit| hit.document).is_ok()
+        })
+    }
+
+    /// The first `count` hits: by score, and then by id.
+    pub fn best(&self, count: usize) -> Vec<Hit> {
+        let order = |one: &Hit, other: &Hit| {
+            let by_id = || self.document(one).id.cmp(&self.document(other).id);
+            other.score.total_cmp(&one.score).then_with(by_id)
+        };
+        let all = || self.segments.iter().flat_map(|part| &part.hits);
+        let kept = count.max(RERANKED_HITS);
+        // By score alone first, since a common word has many ties and ids are slow to reach.
+        let mut scores = Vec::from_iter(all().map(|hit| hit.score));
+        let lowest = match kept < scores.len() {
+            true => *scores.select_nth_unstable_by(kept, |one, other| other.total_cmp(one)).1,
+            false => f64::NEG_INFINITY,
+        };
+        let mut hits = Vec::from_iter(all().filter(|hit| hit.score >= lowest).copied());
+        if kept < hits.len() {
+            hits.select_nth_unstable_by(kept, order);
+            hits.truncate(kept);
+        }
+        hits.sort_unstable_by(order);
+        for hit in hits.iter_mut().take(RERANKED_HITS) {
+            hit.nearness = self.scorer.nearness(self.document(hit), &self.found(hit));
+            hit.score = rounded(hit.score + f64::from(hit.nearness));
+        }
+        hits.sort_by(order);
+        hits.truncate(count);
+        hits
+    }
+
+    /// Adds the hits to the counts.
+    pub fn count_into(&self, facets: &mut Facets) {
+        for (live, matches) in self.index.segments.iter().zip(&self.segments) {
+            let table = &live.segment.table;
+            let mut counts = vec![0; table.attributes.len()];
+            for hit in &matches.hits {
+                let attributes = &table.documents[hit.document as usize].attributes;
+                attributes.iter().for_each(|attribute| counts[*attribute as usize] += 1);
+            }
+            for (attribute, count) in table.attributes.iter().zip(counts) {
+                if count > 0 && attribute.is_facet {
+                    let values = facets.fields.entry(attribute.name.clone()).or_default();
+                    *values.entry(attribute.value.clone()).or_default() += count;
+                }
+            }
+            for (place, count) in table.places.iter().zip(&matches.place_counts) {
+                if *count > 0 && place.kind == PlaceKind::Section {
+                    *facets.sections.entry(place.name.clone()).or_default() += count;
+                }
+            }
+        }
+    }
+
+    /// The fields that some visible entity has, hit or not.
+    pub fn known_fields(&self) -> BTreeSet<&str> {
+        let mut names = BTreeSet::new();
+        for (live, matches) in self.index.segments.iter().zip(&self.segments) {
+            let attributes = &live.segment.table.attributes;
+            let used = matches.visible_documents(live).flat_map(|document| &document.attributes);
+            names.extend(used.map(|attribute| attributes[*attribute as usize].name.as_str()));
+        }
+        names
+    }
+
+    /// `record` is the one that the hit was indexed from: the index holds no text.
+    pub fn explain(&self, hit: &Hit, record: &Record<'_>) -> Explanation {
+        let (document, found) = (self.document(hit), self.found(hit));
+        let mut marks: BTreeMap<usize, Vec<Mark>> = BTreeMap::new();
+        for (clause, occurrences) in &found {
+            for occurrence in *occurrences {
+                let passage = document.passage_at(occurrence.start);
+                let within = |position: u32| (position - passage.positions.start) as usize;
+                let positions = within(occurrence.start)..within(occurrence.end);
+                marks.entry(passage.index).or_default().push(Mark { positions, clause: *clause });
+            }
+        }
+        let passages = record.passages();
+        let mut marked = Vec::new();
+        for (index, mut marks) in marks {
+            marks.sort_by_key(|mark| mark.positions.start);
+            marked.extend(passages.get(index).map(|(place, text)| (place, *text, marks)));
+        }
+        marked.sort_by(|(one, ..), (other, ..)| other.share().total_cmp(&one.share()));
+
+        let mut matched_terms = IndexMap::new();
+        for (clause, _) in &found {
+            let in_passages = marked.iter().filter_map(|(place, text, marks)| {
+                let mark = marks.iter().position(|mark| mark.clause == *clause)?;
+                let snippet = snippet(text, &marks[mark..=mark], TERM_SNIPPET_WORDS);
+                Some(TermMatch { field: place.name.clone(), snippet })
+            });
+            let label = self.clauses[*clause].label.clone();
+            matched_terms.insert(label, in_passages.take(MOST_PLACES_PER_TERM).collect());
+        }
+        // The title is shown anyway, so the snippet comes from the text if that has a match.
+        let best = marked.iter().min_by_key(|(place, _, marks)| {
+            let variety = BTreeSet::from_iter(marks.iter().map(|mark| mark.clause)).len();
+            (matches!(place.kind, PlaceKind::Name | PlaceKind::Label), Reverse(variety))
+        });
+        let snippet = best.map(|(_, text, marks)| snippet(text, marks, SNIPPET_WORDS));
+        Explanation { breakdown: self.breakdown(hit, &found), matched_terms, snippet }
+    }
+
+    fn breakdown(&self, hit: &Hit, found: &Found<'_>) -> Breakdown {
+        let table = &self.index.segments[hit.segment as usize].segment.table;
+        let mut breakdown = Breakdown { bm25: hit.nearness.into(), ..Breakdown::default() };
+        self.scorer.score(table, self.document(hit), found, |earned, amount| {
+            *match earned {
+                Earned::Words => &mut breakdown.bm25,
+                Earned::Name => &mut breakdown.title_boost,
+                Earned::Place(place) => {
+                    breakdown.field_weights.entry(table.places[place].name.clone()).or_default()
+                }
+            } += f64::from(amount);
+        });
+        breakdown.round_to(hit.score);
+        breakdown
+    }
+
+    fn document(&self, hit: &Hit) -> &Document {
+        &self.index.segments[hit.segment as usize].segment.table.documents[hit.document as usize]
+    }
+
+    fn found(&self, hit: &Hit) -> Vec<(usize, &[Occurrence])> {
+        let by_clause = self.segments[hit.segment as usize].occurrences.iter();
+        let here = by_clause.map(|occurrences| in_document(occurrences, hit.document)).enumerate();
+        here.filter(|(_, occurrences)| !occurrences.is_empty()).collect()
+    }
+}
+
+impl SegmentMatches {
+    fn visible_documents<'a>(&self, live: &'a LiveSegment) -> impl Iterator<Item = &'a Document> {
+        let documents = live.segment.table.documents.iter().zip(&self.is_visible);
+        documents.filter_map(|(document, is_visible)| is_visible.then_some(document))
+    }
+}
+
+/// What decides, document by document, whether it is a hit and how good.
+struct Ranking<'a> {
+    query: &'a Query,
+    clauses: &'a [Clause],
+    scorer: &'a Scorer,
+    selection: Selection<'a>,
+}
+
+impl Ranking<'_> {
+    fn collect_hits(&self, live: &LiveSegment, position: usize, matches: &mut SegmentMatches) {
+        let table = &live.segment.table;
+        let needed = self.role_counts(0..self.clauses.len());
+        let required = self.query.filters.iter().map(|filter| (filter, true));
+        let filters = Vec::from_iter(
+            required.chain(self.query.excluded.iter().map(|filter| (filter, false))),
+        );
+        // Each filter's verdict on each attribute, worked out when a candidate first has it.
+        let mut verdicts = vec![vec![None; table.attributes.len()]; filters.len()];
+        let mut last_counted = vec![u32::MAX; table.places.len()];
+        let mut remaining: Vec<&[Occurrence]> =
+            matches.occurrences.iter().map(Vec::as_slice).collect();
+        let mut found = Vec::new();
+        for (number, document) in (0u32..).zip(&table.documents) {
+            found.clear();
+            for (clause, rest) in remaining.iter_mut().enumerate() {
+                let count = rest.iter().take_while(|next| next.document == number).count();
+                found
+                    .extend(rest.split_off(..count).filter(|_| count > 0).map(|own| (clause, own)));
+            }
+            let [any, all, not, text] = self.role_counts(found.iter().map(|(clause, _)| *clause));
+            let has_words = any >= needed[0].min(1) && all == needed[1] && text >= needed[3].min(1);
+            if !has_words || not > 0 || !matches.is_visible[number as usize] {
+                continue;
+            }
+            let passes =
+                filters.iter().zip(&mut verdicts).all(|((filter, is_required), verdicts)| {
+                    *is_required
+                        == document.attributes.iter().map(|attribute| *attribute as usize).any(
+                            |attribute| {
+                                *verdicts[attribute].get_or_insert_with(|| {
+                                    filter.accepts(&table.attributes[attribute])
+                                })
+                            },
+                        )
+                });
+            let key = live.keys[number as usize];
+            let Some(key) = key.filter(|key| passes && (self.selection.is_wanted)(*key)) else {
+                continue;
+            };
+            let mut score = 0.0;
+            self.scorer.score(table, document, &found, |_, amount| score += f64::from(amount));
+            let (score, segment) = (rounded(score), position as u32);
+            matches.hits.push(Hit { key, score, nearness: 0.0, segment, document: number });
+            for (_, occurrences) in &found {
+                for (Passage { place, .. }, _) in document.by_passage(occurrences) {
+                    let last = std::mem::replace(&mut last_counted[place], number);
+                    matches.place_counts[place] += usize::from(last != number);
+                }
+            }
+        }
+    }
+
+    /// How many of these clauses are `any`, `all`, `not` and `text`.
+    fn role_counts(&self, clauses: impl Iterator<Item = usize>) -> [usize; 4] {
+        let mut counts = [0; 4];
+        for clause in clauses {
+            counts[match self.clauses[clause].role {
+                Role::Any => 0,
+                Role::All => 1,
+                Role::Not => 2,
+                Role::Text => 3,
+            }] += 1;
+        }
+        counts
+    }
+}

@@ -1,0 +1,89 @@
+//! Short excerpts of a passage, with the matches in `**`.
+
+use std::ops::Range;
+
+use crate::words::Words;
+
+/// The positions of one match within a passage, and the clause that it satisfies.
+pub(crate) struct Mark {
+    pub(crate) positions: Range<usize>,
+    pub(crate) clause: usize,
+}
+
+/// Long words and runs of punctuation are cut to this many bytes each.
+const LONGEST_RUN: usize = 80;
+
+/// The first words of a text, on one line.
+pub fn opening(text: &str, word_count: usize) -> String {
+    snippet(text, &[], word_count)
+}
+
+/// About `width` words, on one line, around the place where most clauses meet. `marks` is sorted.
+pub(crate) fn snippet(text: &str, marks: &[Mark], width: usize) -> String {
+    let anchor = densest(marks, width * 3 / 4);
+    let first = anchor.start.saturating_sub(width / 4);
+    let after_last = (first + width).max(anchor.end.min(first + 4 * width));
+
+    let mut pieces = Vec::new();
+    let mut words = Words::new(text);
+    while pieces.len() <= after_last
+        && let Some(word) = words.next_word()
+    {
+        pieces.extend_from_slice(word);
+    }
+    let shown = pieces.get(first..after_last.min(pieces.len())).unwrap_or_default();
+    let mut output = String::from(if first > 0 { "…" } else { "" });
+    let mut offset = if first > 0 { shown.first().map_or(0, |piece| piece.start) } else { 0 };
+    let mut marks = marks.iter().peekable();
+    let (mut marked_until, mut is_open) = (0, false);
+    for (position, piece) in (first..).zip(shown) {
+        let continues = position < marked_until;
+        while let Some(mark) = marks.next_if(|mark| mark.positions.start <= position) {
+            marked_until = marked_until.max(mark.positions.end);
+        }
+        let is_marked = position < marked_until;
+        if is_open && !(continues || (is_marked && offset == piece.start)) {
+            output.push_str("**");
+            is_open = false;
+        }
+        push_run(&text[offset..piece.start], &mut output);
+        if is_marked && !is_open {
+            output.push_str("**");
+            is_open = true;
+        }
+        push_run(&text[piece.clone()], &mut output);
+        offset = piece.end;
+    }
+    output.push_str(if is_open { "**" } else { "" });
+    push_run(if pieces.len() > after_last { "…" } else { &text[offset..] }, &mut output);
+    output.trim().into()
+}
+
+/// The first match of the stretch of `width` positions that holds the most different clauses.
+fn densest(marks: &[Mark], width: usize) -> Range<usize> {
+    let mut best = (0, 0..0);
+    for (index, mark) in marks.iter().enumerate() {
+        let end = mark.positions.start + width;
+        let within = marks[index..].iter().take_while(|other| other.positions.start <= end);
+        let variety = within.fold(0u128, |set, other| set | 1 << (other.clause % 128)).count_ones();
+        if variety > best.0 {
+            best = (variety, mark.positions.clone());
+        }
+    }
+    best.1
+}
+
+/// Appends text on one line. The writer's own `**` is left out, since here it means a match.
+fn push_run(run: &str, output: &mut String) {
+    let kept = &run[..run.floor_char_boundary(LONGEST_RUN)];
+    for character in kept.split("**").flat_map(str::chars) {
+        if !character.is_whitespace() && !character.is_control() {
+            output.push(character);
+        } else if !output.ends_with(' ') {
+            output.push(' ');
+        }
+    }
+    if kept.len() < run.len() && !run.trim().is_empty() {
+        output.push('…');
+    }
+}

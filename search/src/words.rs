@@ -1,0 +1,220 @@
+//! Splitting text into words, and the forms in which words are compared.
+
+use std::cell::RefCell;
+use std::fmt::Write;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+use tantivy::tokenizer::{RawTokenizer, Stemmer, TextAnalyzer};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+use wikic_compiler::text::fold;
+use xxhash_rust::xxh3::xxh3_64;
+
+/// Walks over the words of a text. A word is a list of pieces: `retryPolicy` and `retry_policy`
+/// have two. In scripts that are written without spaces, each character is a word.
+pub(crate) struct Words<'a> {
+    text: &'a str,
+    offset: usize,
+    pieces: Vec<Range<usize>>,
+}
+
+impl<'a> Words<'a> {
+    pub(crate) fn new(text: &'a str) -> Words<'a> {
+        Words { text, offset: 0, pieces: Vec::new() }
+    }
+
+    /// The byte ranges of the next word's pieces.
+    pub(crate) fn next_word(&mut self) -> Option<&[Range<usize>]> {
+        self.pieces.clear();
+        let mut start = None;
+        let mut previous = Class::Separator;
+        while let Some(character) = self.text[self.offset..].chars().next() {
+            let (here, class) = (self.offset, classify(character));
+            let after = here + character.len_utf8();
+            let is_in_word = start.is_some() || !self.pieces.is_empty();
+            match class {
+                Class::Mark => {}
+                _ if previous == Class::Unspaced => break,
+                Class::Separator | Class::Unspaced if is_in_word => break,
+                Class::Separator => {}
+                Class::Underscore => self.pieces.extend(start.take().map(|start| start..here)),
+                Class::Upper if start.is_some() && begins_piece(previous, &self.text[after..]) => {
+                    self.pieces.extend(start.replace(here).map(|start| start..here));
+                }
+                _ => start = start.or(Some(here)),
+            }
+            if class != Class::Mark {
+                previous = class;
+            }
+            self.offset = after;
+        }
+        if let Some(start) = start {
+            if self.offset - start == 1 && matches!(previous, Class::Upper | Class::Lower) {
+                self.offset += language_suffix(&self.text[self.offset..]);
+            }
+            self.pieces.push(start..self.offset);
+        }
+        Some(&self.pieces[..]).filter(|pieces| !pieces.is_empty())
+    }
+}
+
+/// Appends the term for these pieces of `text`: joined, and without case and accents.
+pub(crate) fn push_term(text: &str, pieces: &[Range<usize>], output: &mut String) {
+    const LONGEST_TERM: usize = 64;
+    let start = output.len();
+    for piece in pieces {
+        let piece = &text[piece.clone()];
+        if piece.is_ascii() {
+            output.push_str(piece);
+        } else {
+            push_without_accents(piece, output);
+        }
+    }
+    output[start..].make_ascii_lowercase();
+    if output.len() - start > LONGEST_TERM {
+        let digest = xxh3_64(&output.as_bytes()[start..]);
+        output.truncate(output.floor_char_boundary(start + LONGEST_TERM - 16));
+        let _ = write!(output, "{digest:016x}");
+    }
+}
+
+/// The terms of a text, for comparing names as search would.
+pub fn terms(text: &str) -> Vec<String> {
+    let (mut words, mut terms) = (Words::new(text), Vec::new());
+    while let Some(pieces) = words.next_word() {
+        terms.extend(pieces.chunks(1).map(|piece| term_text(text, piece)));
+    }
+    terms
+}
+
+pub(crate) fn term_text(text: &str, pieces: &[Range<usize>]) -> String {
+    let mut term = String::new();
+    push_term(text, pieces, &mut term);
+    term
+}
+
+/// The English stem of a term, or nothing if stemming does not apply to it.
+pub(crate) fn stem(term: &str) -> Option<String> {
+    thread_local! {
+        static STEMMER: RefCell<TextAnalyzer> = RefCell::new(
+            TextAnalyzer::builder(RawTokenizer::default()).filter(Stemmer::default()).build()
+        );
+    }
+    if term.len() < 3 || !term.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return None;
+    }
+    STEMMER.with_borrow_mut(|stemmer| Some(stemmer.token_stream(term).next()?.text.clone()))
+}
+
+/// Whether a term is so common in English questions that it says nothing about the topic.
+pub(crate) fn is_stop_word(term: &str) -> bool {
+    const STOP_WORDS: &str = "a about also am an and any are aren as at be because been being but \
+        by can could couldn d did didn do does doesn doing don for from had has have having he her \
+        here hers him his how i if in into is isn it its just ll m me my no nor not of on or our \
+        ours please re s shall she should shouldn so some such t than that the their theirs them \
+        then there these they this those to too us ve very was wasn we were weren what when where \
+        which while who whom whose why will with would wouldn you your yours \
+        anybody anyone anything ever hadn hasn haven might must really tell whether";
+    static SET: LazyLock<FxHashSet<&str>> = LazyLock::new(|| STOP_WORDS.split(' ').collect());
+    SET.contains(term)
+}
+
+/// Whether a term only completes a question that begins with `how`, as in "how long".
+pub(crate) fn completes_how(term: &str) -> bool {
+    matches!(term, "come" | "far" | "long" | "many" | "much" | "often" | "old" | "soon")
+}
+
+/// Whether a character belongs to a script in which spaces do not mark the words.
+pub fn is_unspaced(character: char) -> bool {
+    matches!(character,
+        '\u{0E00}'..='\u{0EFF}' // Thai and Lao
+        | '\u{1000}'..='\u{109F}' // Myanmar
+        | '\u{1780}'..='\u{17FF}' // Khmer
+        | '\u{1100}'..='\u{115F}' | '\u{AC00}'..='\u{D7AF}' // Hangul, which attaches particles
+        | '\u{2E80}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{3FFFF}' // Han, kana
+        | '\u{FF66}'..='\u{FF9D}' // half-width katakana
+    )
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Class {
+    Lower,
+    Upper,
+    /// A digit, or a letter of a script without case.
+    Caseless,
+    /// A word on its own.
+    Unspaced,
+    /// Belongs to the character before it.
+    Mark,
+    Underscore,
+    Separator,
+}
+
+fn classify(character: char) -> Class {
+    match character {
+        'a'..='z' => Class::Lower,
+        'A'..='Z' => Class::Upper,
+        '0'..='9' => Class::Caseless,
+        '_' => Class::Underscore,
+        '\0'..='\x7f' => Class::Separator,
+        // Hangul vowels and finals in decomposed form, and half-width voicing marks.
+        '\u{1160}'..='\u{11FF}' | '\u{FF9E}' | '\u{FF9F}' => Class::Mark,
+        _ if is_combining_mark(character) || is_invisible(character) => Class::Mark,
+        // Emoji, which people use as tags.
+        '\u{2600}'..='\u{27BF}' | '\u{1F300}'..='\u{1FAFF}' => Class::Unspaced,
+        _ if !character.is_alphanumeric() => Class::Separator,
+        _ if is_unspaced(character) => Class::Unspaced,
+        _ if character.is_uppercase() => Class::Upper,
+        _ if character.is_lowercase() => Class::Lower,
+        _ => Class::Caseless,
+    }
+}
+
+/// Whether a capital starts a new piece: in `retryPolicy` and `HTTPServer`, but not in `URLs`.
+fn begins_piece(previous: Class, rest: &str) -> bool {
+    if previous == Class::Lower {
+        return true;
+    }
+    let mut following = rest.chars().map(classify).filter(|class| *class != Class::Mark);
+    following.next() == Some(Class::Lower) && following.next() == Some(Class::Lower)
+}
+
+/// The length of what makes `C++` and `C#` other words than `C`.
+fn language_suffix(rest: &str) -> usize {
+    match rest.strip_prefix('#') {
+        Some(after) if !after.starts_with(|c: char| c.is_alphanumeric() || c == '^') => 1,
+        _ if rest.starts_with("++") => 2,
+        _ => 0,
+    }
+}
+
+fn push_without_accents(piece: &str, output: &mut String) {
+    let compatible: String = piece.nfkd().collect();
+    let folded = fold(&compatible);
+    for character in folded.nfd().filter(|character| !is_ignored(*character)).nfc() {
+        // These letters have no decomposition, yet people type them without the stroke.
+        match character {
+            'ø' => output.push('o'),
+            'ł' => output.push('l'),
+            'đ' => output.push('d'),
+            'ı' => output.push('i'),
+            'æ' => output.push_str("ae"),
+            'œ' => output.push_str("oe"),
+            other => output.push(other),
+        }
+    }
+}
+
+/// Accents and optional vowel points. Other marks, as in Hindi or Japanese, make another word.
+fn is_ignored(character: char) -> bool {
+    let is_accent = matches!(character,
+        '\u{0300}'..='\u{036F}' | '\u{1AB0}'..='\u{1AFF}' | '\u{1DC0}'..='\u{1DFF}'
+        | '\u{0591}'..='\u{05C7}' | '\u{064B}'..='\u{065F}' | '\u{FE00}'..='\u{FE0F}');
+    is_accent || is_invisible(character) || character.is_whitespace()
+}
+
+fn is_invisible(character: char) -> bool {
+    matches!(character, '\u{AD}' | '\u{200C}' | '\u{200D}')
+}

@@ -1,0 +1,25 @@
+//! The agents' tools and prompts: arguments in, typed answers out.
+//!
+//! A tool is one file with a `Tool` and a `ReadTool` or `WriteTool`, and one line in `registry.rs`.
+//! A read tool is handed a `View`, and a write tool a `ToolContext`.
+
+pub mod arguments;
+mod breadcrumbs;
+mod budget;
+mod call;
+mod outline;
+pub mod prompts;
+pub mod reading;
+#[cfg(test)]
+mod reference;
+mod registry;
+mod resources;
+mod supersession;
+mod tool;
+mod writing;
+
+pub use call::{
+    Listing, MAX_REQUEST_BYTES, call, instructions, known_name, list, parse_arguments, read,
+};
+pub use resources::{ResourcePage, URI_TEMPLATE, entity_text, read_resource, resources};
+pub use tool::{Effect, Reply};

@@ -1,0 +1,334 @@
+//! `create`: a new entity.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use wikic_compiler::config::Visibility;
+use wikic_compiler::edit::yaml_entry;
+use wikic_compiler::paths;
+use wikic_compiler::schema::{EntityType, Field, Traits, skeleton};
+use wikic_compiler::text::{excerpt, fold};
+use wikic_engine::hierarchy::Placement;
+use wikic_engine::naming::{self, Folder};
+use wikic_engine::plan::Plan;
+use wikic_engine::refusal::{Code, Refusal, invalid_arguments, unknown_types};
+use wikic_engine::view::{Entity, View};
+use wikic_engine::write::{Request, type_guidance};
+use wikic_engine::{ToolContext, memory};
+
+use super::draft::{Draft, FieldChange, RowExtras, SectionChange, SectionEdit, checked_title};
+use super::list::List;
+use super::quoting::{self, Adoption, Evidence, New};
+use super::succession::{predecessors, require_vacancy, supersede};
+use super::{Terms, Written};
+use crate::tool::{Effect, Tool, WriteTool};
+
+pub(crate) struct Create;
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Arguments {
+    #[serde(flatten)]
+    wanted: Wanted,
+    /// Create it although its name looks like another's. Needs a `reason`.
+    #[serde(default)]
+    force: bool,
+    #[serde(flatten)]
+    terms: Terms,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+pub(super) struct Wanted {
+    /// Leave it out for a plain note.
+    pub(super) entity_type: Option<String>,
+    /// One line. The file is named after it.
+    pub(super) title: String,
+    /// Markdown by section key. Link with `[[id]]`, and use `###` for subheadings.
+    #[serde(default)]
+    pub(super) sections: IndexMap<String, String>,
+    /// Markdown that belongs to no section.
+    pub(super) content: Option<String>,
+    /// Frontmatter fields. Defaults and dates are filled in.
+    #[serde(default)]
+    pub(super) metadata: Map<String, Value>,
+    /// Edges from the new entity.
+    #[serde(default)]
+    #[schemars(length(max = 200))]
+    pub(super) relations: Vec<Relation>,
+    /// `<mem>` or `<mem>/<folder>`. Needed when there are several mems.
+    pub(super) scope: Option<String>,
+    /// Who may read it: you alone, the scope's readers (the default), the mem's, or everyone.
+    pub(super) visibility: Option<Visibility>,
+    /// More scopes whose reads should find it.
+    pub(super) also: Option<List>,
+    /// The id of its parent in the hierarchy, or null for a root.
+    pub(super) parent: Option<String>,
+    /// The ids of what it replaces.
+    pub(super) supersedes: Option<List>,
+    /// What backs a fact or rule.
+    pub(super) evidence: Option<Evidence>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Relation {
+    /// The relationship.
+    #[serde(rename = "type")]
+    rel_type: String,
+    /// The target's id.
+    to: String,
+    /// One line, where the relationship allows it.
+    description: Option<String>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Created {
+    mem: String,
+    title: String,
+    file_path: String,
+    created_date: String,
+    type_guidance: IndexMap<String, Vec<String>>,
+    /// For a `quoted` type.
+    #[serde(flatten)]
+    adoption: Option<Adoption>,
+}
+
+impl Tool for Create {
+    const NAME: &str = "create";
+    const DESCRIPTION: &str = "Writes a new entity, checked against its type. Search first, so as not to make a duplicate, \
+        and read `schema` for the type's sections and fields.";
+    type Arguments = Arguments;
+    type Answer = Written<Created>;
+}
+
+impl WriteTool for Create {
+    const EFFECT: Effect = Effect::Adds { is_idempotent: false };
+
+    fn run(context: ToolContext<'_>, arguments: Arguments) -> Result<Written<Created>, Refusal> {
+        let Arguments { wanted, force, terms } = &arguments;
+        let related = wanted.relations.iter().map(|it| it.to.as_str());
+        let replaced = wanted.supersedes.iter().flat_map(List::items);
+        let source = wanted.evidence.as_ref().map(|it| it.source.as_str());
+        let rereads = related.chain(wanted.parent.as_deref()).chain(replaced).chain(source);
+        let tolerated = wanted.evidence.as_ref().map_or(&[][..], Evidence::tolerated);
+        let request = Request { tolerated, ..terms.request(Self::NAME, rereads) };
+        if *force && request.reason.is_none_or(|reason| reason.trim().is_empty()) {
+            return Err(Refusal::new(Code::ReasonMissing, "`force` needs a `reason`"));
+        }
+        let session = request.session.unwrap_or(&context.caller.session);
+        let (created, mut receipt) = context.write(&request, |view, plan| {
+            let batch = Batch { is_forced: *force, ..Batch::alone(session) };
+            let (draft, created) = begin(view, plan, wanted, &batch)?;
+            Ok((draft.finish(plan), created))
+        })?;
+        wanted.evidence.iter().for_each(|it| it.drop_tolerated(&mut receipt));
+        Ok(Written::from((created, receipt)))
+    }
+}
+
+/// What the call as a whole says about one of its new entities.
+#[derive(Default)]
+pub(super) struct Batch<'s, 'a> {
+    pub(super) session: &'s str,
+    /// Whether a name may look like another entity's.
+    pub(super) is_forced: bool,
+    /// Whether its file's name matters to nobody, and so may yield to a person's links.
+    pub(super) is_memory: bool,
+    /// Stands before the name of a faulty argument.
+    pub(super) prefix: String,
+    /// The paths and titles of the entities before it.
+    pub(super) taken: Vec<(String, String)>,
+    /// What it will supersede, and so may share a title with.
+    pub(super) giving_way: Vec<Entity<'a>>,
+}
+
+impl<'s> Batch<'s, '_> {
+    pub(super) fn alone(session: &'s str) -> Self {
+        Batch { session, ..Batch::default() }
+    }
+
+    pub(super) fn argument(&self, name: &str) -> String {
+        format!("{}{name}", self.prefix)
+    }
+
+    fn path_for(
+        &self,
+        view: &View<'_>,
+        folder: &str,
+        title: &str,
+        gives_way: impl Fn(&Entity<'_>) -> bool,
+    ) -> Result<String, Refusal> {
+        let gives_way = |holder: &Entity<'_>| {
+            gives_way(holder)
+                || holder.is_archived()
+                // A mail's subject is no name that anyone here has chosen.
+                || holder.traits().raw
+                || self.giving_way.iter().any(|it| it.key() == holder.key())
+                || !memory::supersession(view, holder).superseded_by.is_empty()
+        };
+        let is_twin = |it: &(String, String)| {
+            fold(paths::folder_of(&it.0)) == fold(folder) && fold(&it.1) == fold(title)
+        };
+        if self.taken.iter().any(is_twin) {
+            let message = format!("the batch has the title `{}` twice", excerpt(title));
+            return Err(Refusal::new(Code::EntityAlreadyExists, message));
+        }
+        let taken = Vec::from_iter(self.taken.iter().map(|(path, _)| path.as_str()));
+        let path = naming::path_beside(view, folder, title, gives_way, None, &taken)?;
+        match self.is_memory && naming::would_take_links(view, &path) {
+            true => naming::path_beside(
+                view,
+                folder,
+                title,
+                gives_way,
+                None,
+                &[&taken[..], &[&path]].concat(),
+            ),
+            false => Ok(path),
+        }
+    }
+}
+
+/// The whole draft of a new entity, for the tool to add to and finish.
+pub(super) fn begin<'a>(
+    view: &'a View<'a>,
+    plan: &mut Plan,
+    arguments: &Wanted,
+    batch: &Batch<'_, 'a>,
+) -> Result<(Draft<'a>, Created), Refusal> {
+    let folder = naming::folder_of_scope(view, arguments.scope.as_deref(), arguments.visibility)?;
+    let type_name = arguments.entity_type.as_deref().map(str::trim).filter(|name| !name.is_empty());
+    let entity_type = type_in(&folder, type_name)?;
+    let traits = entity_type.map_or(&Traits::NONE, |it| &it.traits);
+    let title = checked_title(&batch.argument("title"), &arguments.title, traits);
+    let title = title.unwrap_or_else(|fault| {
+        plan.faults.push(invalid_arguments([fault]));
+        // A stand-in lets the other arguments be checked too.
+        batch.argument("title")
+    });
+    let parent = arguments.parent.as_deref().map(|id| view.entity_with_id(id)).transpose()?;
+    let predecessors = predecessors(view, plan, arguments.supersedes.as_ref());
+    if traits.named && !batch.is_forced {
+        Placement { view, mem: folder.mem, entity: None, title: &title, parent }
+            .require_new_name()?;
+    }
+    if let Some(sole) = entity_type.filter(|it| it.traits.one_per_scope) {
+        let vacancy = require_vacancy(view, plan, &folder, sole, &predecessors);
+        plan.faults.extend(vacancy.err());
+    }
+    let path = batch.path_for(view, &folder.path, &title, |holder| {
+        (traits.named && holder.traits().named)
+            || predecessors.iter().any(|it| it.key() == holder.key())
+    })?;
+
+    let type_name = entity_type.map(|it| it.name.as_str()).or(type_name);
+    let mut draft = new_draft(view, plan, &folder, type_name, &path, &title);
+    for field in entity_type
+        .iter()
+        .flat_map(|it| &it.fields)
+        .filter(|it| !arguments.metadata.contains_key(it.name.as_str()))
+    {
+        let is_title = field.name == "title" && field.required;
+        if let Some(value) = if is_title { Some(title.as_str().into()) } else { default_of(field) }
+        {
+            draft.stamp(&field.name, &value);
+        }
+    }
+    if arguments.metadata.get("title").is_some_and(|it| !it.is_null() && *it != title) {
+        draft.fault("metadata.title", "differs from `title`");
+    }
+    let given = arguments.metadata.iter().filter(|(_, value)| !value.is_null());
+    draft.set_metadata(given.map(|(key, value)| FieldChange {
+        argument: format!("metadata.{key}"),
+        key,
+        value: Some(value),
+    }));
+    let mut stamps = Map::new();
+    if !view.caller().is_person() {
+        draft.stamp("generated", &json!({"by": view.caller().credit(), "at": plan.stamp()}));
+        stamps.insert("session".into(), batch.session.into());
+    }
+    let also = draft.further_scopes(&batch.argument("also"), arguments.also.as_ref());
+    stamps.extend((!also.is_empty()).then(|| ("also".into(), also.into())));
+    stamps.extend(folder.visibility_stamp().map(|it| ("visibility".into(), it.into())));
+    if !stamps.is_empty() {
+        draft.stamp("wikic", &stamps.into());
+    }
+
+    if let Some(content) = &arguments.content {
+        draft.begin_with(&batch.argument("content"), &title, content);
+    }
+    draft.edit_sections(arguments.sections.iter().map(|(key, text)| SectionChange {
+        argument: format!("sections.{key}"),
+        key,
+        edit: SectionEdit::Append(text),
+    }));
+    if parent.is_some() {
+        draft.set_parent("parent", parent);
+    }
+    supersede(view, plan, &mut draft, &predecessors)?;
+    let rows = Vec::from_iter(arguments.relations.iter().enumerate().map(|(index, it)| {
+        let extras = RowExtras { description: it.description.as_deref(), proposal: None };
+        draft.row_change(&format!("relations[{index}]"), &it.rel_type, &it.to, Some(extras))
+    }));
+    draft.change_rows(rows);
+    let new = New { folder: &folder, entity_type, path: &path, title: &title };
+    let adoption = quoting::cite(view, plan, &mut draft, new, arguments.evidence.as_ref())?;
+
+    plan.summary = format!("Create {path}");
+    let given_date = arguments.metadata.get("created_date").and_then(Value::as_str);
+    let created = Created {
+        mem: folder.mem.name.into(),
+        title,
+        file_path: path,
+        created_date: given_date.map_or_else(|| plan.stamp(), Into::into),
+        type_guidance: type_guidance(entity_type),
+        adoption,
+    };
+    Ok((draft, created))
+}
+
+/// The type that a name means in a mem or, with no name, that the folder gives its files.
+fn type_in<'a>(folder: &Folder<'a>, name: Option<&str>) -> Result<Option<&'a EntityType>, Refusal> {
+    let schemas = folder.mem.schemas;
+    let found = schemas.type_of(name, folder.mem.relative(&paths::join(&folder.path, "new.md")));
+    match name {
+        Some(name) if found.is_none() && schemas.is_exhaustive() => {
+            Err(unknown_types(&[name], schemas.types().map(|it| it.name.as_str()).collect()))
+        }
+        _ => Ok(found),
+    }
+}
+
+/// The type, the dates and the title.
+pub(crate) fn new_draft<'a>(
+    view: &'a View<'a>,
+    plan: &Plan,
+    folder: &Folder<'a>,
+    type_name: Option<&str>,
+    path: &str,
+    title: &str,
+) -> Draft<'a> {
+    let stamp = plan.stamp();
+    let keys = type_name
+        .map(|name| ("type", name))
+        .into_iter()
+        .chain([("created_date", &*stamp), ("last_modified", &stamp)]);
+    let yaml: String = keys.map(|(key, value)| yaml_entry(key, &value.into()) + "\n").collect();
+    let text = format!("---\n{yaml}---\n\n{}", skeleton(None, title));
+    let entity_type = folder.mem.schemas.type_of(type_name, folder.mem.relative(path));
+    Draft::new(view, folder.mem, entity_type, path.into(), text)
+}
+
+fn default_of(field: &Field) -> Option<Value> {
+    let typed = |text: &str| {
+        let literal =
+            field.value_type.is_literal().then(|| serde_json::from_str(text).ok()).flatten();
+        literal.unwrap_or_else(|| Value::from(text))
+    };
+    let first = field.default.first()?;
+    Some(if field.is_list {
+        field.default.iter().map(|it| typed(it)).collect()
+    } else {
+        typed(first)
+    })
+}

@@ -1,0 +1,12 @@
+//! Checking a workspace: which notes, their safe fixes, and baselines.
+
+mod baseline;
+mod fix;
+mod notes;
+mod unconfirmed;
+
+#[cfg(test)]
+mod tests;
+
+pub use baseline::{Baseline, BaselineError, BaselineUse};
+pub use fix::FixedFile;

@@ -1,0 +1,88 @@
+//! Finding a repository, and running git in it.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use wikic_compiler::text::excerpt;
+
+/// What git sets for a hook. With them, a command would work on the repository or the index of
+/// whoever called us, and not on those of its own folder.
+const CALLERS_VARIABLES: [&str; 6] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_PREFIX",
+    "GIT_OBJECT_DIRECTORY",
+];
+
+/// Where git keeps its own files for one work tree.
+pub(crate) struct GitFolders {
+    /// With `HEAD` and the index.
+    pub own: PathBuf,
+    /// What all work trees of the repository share. It outlasts a linked one.
+    pub common: PathBuf,
+}
+
+/// The top of the innermost work tree that a path lies in.
+pub fn repository_of(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|it| it.join(".git").exists())
+}
+
+impl GitFolders {
+    /// `None` unless `top` is the top of a work tree. Git need not be installed.
+    pub fn of(top: &Path) -> Option<GitFolders> {
+        let follow = |file: PathBuf, prefix: &str| {
+            let text = fs::read_to_string(&file).ok()?;
+            dunce::canonicalize(file.parent()?.join(text.strip_prefix(prefix)?.trim())).ok()
+        };
+        let marker = top.join(".git");
+        let own = if marker.is_dir() { marker } else { follow(marker, "gitdir:")? };
+        if !own.join("HEAD").exists() {
+            return None;
+        }
+        let common = follow(own.join("commondir"), "").unwrap_or_else(|| own.clone());
+        Some(GitFolders { own, common })
+    }
+}
+
+/// A git command for the repository around `folder`. Paths that it is given are no patterns.
+pub(crate) fn command(folder: &Path) -> Command {
+    let mut command = Command::new("git");
+    command.current_dir(folder).arg("--literal-pathspecs").env("GIT_OPTIONAL_LOCKS", "0");
+    for variable in CALLERS_VARIABLES {
+        command.env_remove(variable);
+    }
+    command
+}
+
+/// Gives what git printed. The error is git's own words, and empty if it failed without any.
+pub(crate) fn run(folder: &Path, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
+    output_of(command(folder).args(arguments), input)
+}
+
+pub(crate) fn output_of(command: &mut Command, input: &[u8]) -> Result<Vec<u8>, String> {
+    let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let mut child = child.map_err(|error| format!("cannot run git: {}", error.kind()))?;
+    let stdin = child.stdin.take();
+    let output = std::thread::scope(|scope| {
+        scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(input)));
+        child.wait_with_output().map_err(|error| error.to_string())
+    })?;
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    Err(excerpt(String::from_utf8_lossy(&output.stderr).trim()).into_owned())
+}
+
+/// Paths as git reads them with `-z`.
+pub(crate) fn joined<'a>(paths: impl IntoIterator<Item = &'a str>) -> Vec<u8> {
+    paths.into_iter().flat_map(|path| [path, "\0"]).collect::<String>().into_bytes()
+}
+
+/// What git printed with `-z`.
+pub(crate) fn fields(output: &[u8]) -> Vec<String> {
+    String::from_utf8_lossy(output).split_terminator('\0').map(String::from).collect()
+}

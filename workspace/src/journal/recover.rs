@@ -1,0 +1,208 @@
+//! Deciding what becomes of a write that was cut off. Anything may have happened to its files since.
+
+use serde::Serialize;
+
+use super::run::{Care, Run, Skipping};
+use super::step::{Step, is_record};
+use super::stored::{self, Journal, Unreadable};
+use super::survey::{FileState, Surveyed, survey};
+use super::{Failure, in_journal};
+use crate::ids::random_hex;
+use crate::interrupt::Uninterrupted;
+use crate::state::Layout;
+
+/// What can be done with an interrupted write. A person's edits are kept in each case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum WayOut {
+    Finish,
+    Undo,
+    /// Forget the write, and leave the notes as they are.
+    Drop,
+}
+
+/// What became of a write that was cut off.
+#[derive(Debug, Default, Serialize)]
+pub struct Recovery {
+    /// `None` if there was no such write, or if it is still there.
+    pub taken: Option<WayOut>,
+    /// Whether it waits for a person to choose a way out.
+    pub is_undecided: bool,
+    /// All of its notes while it waits. Afterwards, those that the way taken has not settled.
+    pub files: Vec<InterruptedFile>,
+    /// Where a journal that cannot be used has been moved.
+    pub kept_in: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct InterruptedFile {
+    pub path: String,
+    /// For a move.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from: Option<String>,
+    pub state: FileState,
+}
+
+/// Why an interrupted write could not be looked into or settled.
+#[derive(Debug)]
+pub(crate) enum Stuck {
+    Damaged,
+    Newer,
+    Failed(Failure),
+}
+
+/// Takes the way that a person has chosen, or else the one that leaves the workspace whole. If there
+/// is none, nothing changes. The caller holds the write lock, and `announce` gets the paths concerned.
+pub(crate) fn recover(
+    layout: &Layout,
+    chosen: Option<WayOut>,
+    announce: impl FnOnce(&[String]),
+) -> Result<Recovery, Stuck> {
+    let journal = match Journal::read(layout) {
+        Ok(Some(journal)) => journal,
+        Ok(None) => {
+            stored::clear(layout).map_err(in_journal)?;
+            return Ok(Recovery::default());
+        }
+        Err(Unreadable::Damaged) if chosen == Some(WayOut::Drop) => return move_away(layout),
+        Err(unreadable) => return Err(unreadable.into()),
+    };
+    let states = match survey(layout, &journal) {
+        Err(_) if chosen == Some(WayOut::Drop) => return move_away(layout),
+        other => other?,
+    };
+    let Some(way) = chosen.or_else(|| safe_way(&journal, &states)) else {
+        return Ok(undecided(&journal, states));
+    };
+
+    let _uninterrupted = Uninterrupted::begin();
+    let recovery = take(way, chosen.is_some(), layout, &journal);
+    announce(&Vec::from_iter(journal.steps.iter().flat_map(Step::paths).map(String::from)));
+    Ok(recovery?)
+}
+
+fn take(
+    way: WayOut,
+    is_chosen: bool,
+    layout: &Layout,
+    journal: &Journal,
+) -> Result<Recovery, Failure> {
+    let run = Run::new(layout, journal);
+    match way {
+        WayOut::Drop => run.backward(Care::KeepNotes)?,
+        WayOut::Undo => run.backward(Care::Interrupted)?,
+        WayOut::Finish if is_chosen => run.finish(Skipping::Allowed)?,
+        WayOut::Finish => {
+            // The disk may be full, or a file may have been saved just now.
+            if let Err(failure) = run.finish(Skipping::Forbidden) {
+                let states = survey(layout, journal)?;
+                return match failure {
+                    _ if can_undo(journal, &states) => take(WayOut::Undo, false, layout, journal),
+                    Failure::Edited(_) => Ok(undecided(journal, states)),
+                    failure => Err(failure),
+                };
+            }
+        }
+    }
+    let mut files = notes(journal, survey(layout, journal)?);
+    files.retain(|file| !is_settled(way, file.state));
+    run.conclude()?;
+    Ok(Recovery { taken: Some(way), files, ..Recovery::default() })
+}
+
+fn undecided(journal: &Journal, states: Vec<Surveyed>) -> Recovery {
+    Recovery { is_undecided: true, files: notes(journal, states), ..Recovery::default() }
+}
+
+fn safe_way(journal: &Journal, states: &[Surveyed]) -> Option<WayOut> {
+    let steps = || journal.steps.iter().zip(states);
+    let is_in_notes = steps().any(|(step, found)| match (step, found.state) {
+        // Some of the folder's files may be in the new place alone.
+        (Step::Move { inside, .. }, FileState::InBothPlaces) => !inside.is_empty(),
+        (_, state) => has_change(state) && !is_record(&found.path),
+    });
+    let has_notes = states.iter().any(|it| !is_record(&it.path));
+    if has_notes && !is_in_notes {
+        return Some(WayOut::Drop);
+    }
+    if !journal.is_undoing && is_only_cut_off(journal, states) {
+        return Some(WayOut::Finish);
+    }
+    if can_undo(journal, states) { Some(WayOut::Undo) } else { None }
+}
+
+/// Whether the steps are done up to some point and untouched from there on. Anything else means that
+/// somebody has put a file back, or edited one that the write has yet to change.
+fn is_only_cut_off(journal: &Journal, states: &[Surveyed]) -> bool {
+    let done = states.iter().rposition(|it| has_change(it.state)).map_or(0, |last| last + 1);
+    journal.steps.iter().zip(states).enumerate().all(|(index, (step, found))| {
+        match (step, found.state) {
+            (Step::Write(write), FileState::Unchanged | FileState::Torn)
+                if write.after.as_deref().is_some_and(|hash| journal.text(hash).is_none()) =>
+            {
+                false
+            }
+            (_, FileState::Unchanged) => index >= done,
+            (_, FileState::Torn) => index + 1 == done,
+            (_, FileState::Changed | FileState::ChangedAndEdited) => true,
+            _ => false,
+        }
+    })
+}
+
+fn can_undo(journal: &Journal, states: &[Surveyed]) -> bool {
+    journal.steps.iter().zip(states).all(|(step, found)| match (step, found.state) {
+        (_, FileState::ChangedAndEdited | FileState::Unclear) => false,
+        (Step::Write(write), FileState::Changed | FileState::Torn) if write.after.is_some() => {
+            write.before.as_deref().is_none_or(|hash| journal.text(hash).is_some())
+        }
+        _ => true,
+    })
+}
+
+fn has_change(state: FileState) -> bool {
+    matches!(state, FileState::Changed | FileState::ChangedAndEdited | FileState::Torn)
+}
+
+fn is_settled(way: WayOut, state: FileState) -> bool {
+    match way {
+        WayOut::Finish => matches!(state, FileState::Changed | FileState::ChangedAndEdited),
+        WayOut::Undo | WayOut::Drop => {
+            matches!(state, FileState::Unchanged | FileState::Edited | FileState::Missing)
+        }
+    }
+}
+
+fn notes(journal: &Journal, states: Vec<Surveyed>) -> Vec<InterruptedFile> {
+    let steps = journal.steps.iter().zip(states).filter(|(_, found)| !is_record(&found.path));
+    let file = |(step, Surveyed { state, path }): (&Step, _)| {
+        let from = if let Step::Move { from, .. } = step { Some(from.clone()) } else { None };
+        InterruptedFile { path, from, state }
+    };
+    steps.map(file).collect()
+}
+
+/// It may hold the only copy of a note, so it is not deleted.
+fn move_away(layout: &Layout) -> Result<Recovery, Stuck> {
+    let folder = stored::folder(layout);
+    let kept_in = folder.with_file_name(format!("journal-dropped-{}", random_hex(8)));
+    std::fs::rename(folder, &kept_in).map_err(in_journal)?;
+    let kept_in = Some(kept_in.display().to_string());
+    Ok(Recovery { taken: Some(WayOut::Drop), kept_in, ..Recovery::default() })
+}
+
+impl From<Failure> for Stuck {
+    fn from(failure: Failure) -> Stuck {
+        Stuck::Failed(failure)
+    }
+}
+
+impl From<Unreadable> for Stuck {
+    fn from(unreadable: Unreadable) -> Stuck {
+        match unreadable {
+            Unreadable::Damaged => Stuck::Damaged,
+            Unreadable::Newer => Stuck::Newer,
+            Unreadable::Disk(error) => in_journal(error).into(),
+        }
+    }
+}

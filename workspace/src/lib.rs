@@ -1,0 +1,40 @@
+//! A folder on disk, compiled and kept current, and all that wikic stores beside it.
+//!
+//! Start at [`Workspace`]. This crate knows no caller and no grant.
+
+pub mod announcement;
+pub mod changes;
+pub mod check;
+pub mod clock;
+pub mod commit;
+pub mod derived;
+pub mod disk;
+mod error;
+pub mod exposure;
+mod file_change;
+pub mod git;
+mod ids;
+pub mod inbox;
+pub mod init;
+pub mod interrupt;
+pub mod journal;
+pub mod lock;
+pub mod migration;
+pub mod progress;
+pub mod questions;
+pub mod recovery;
+mod replace;
+pub mod report;
+pub mod state;
+mod system;
+pub mod tokens;
+mod workspace;
+pub mod write_log;
+
+pub use error::StorageError;
+pub use file_change::{FileChange, Move};
+pub use ids::{file_hash, hex, random_hex};
+pub use workspace::{
+    DiskChange, FOLDER_IS_GONE, LocateError, Located, OpenOptions, Tentative, Update, Watcher,
+    Workspace, list, locate, read_config,
+};

@@ -1,0 +1,203 @@
+//! Where the files of a workspace lie, and what wikic keeps beside them.
+//!
+//! Local state is all that belongs to one copy of a workspace: private entities, change records,
+//! tokens, the journal and the cache. It lies where git neither commits nor deletes it. The rest of
+//! wikic names its files by workspace paths all the same, which a [`Layout`] maps to the disk.
+
+mod home;
+mod moving;
+
+use std::fs::{self, File, OpenOptions};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use home::Home;
+pub(crate) use moving::{Source, merge_into, remove_empty_folders};
+use wikic_compiler::config::PRIVATE_FOLDER;
+use wikic_compiler::paths;
+
+use crate::disk::{below, create_real_folder, is_real_folder, relative};
+
+/// The workspace path that stands for the folder of local state.
+pub const LOCAL_FOLDER: &str = ".wikic/local";
+/// Within local state. Raise the number with every change to what the index stores, so that each
+/// version of the program keeps to its own files.
+pub const SEARCH_CACHE: &str = "cache/search-1";
+
+/// The places of one workspace on the disk. Finding them creates nothing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Layout {
+    root: PathBuf,
+    /// Where local state belongs.
+    home: Home,
+    /// Where it is. That is elsewhere after a `git init` or a rename, until a writer moves it.
+    local: PathBuf,
+    private: PathBuf,
+}
+
+impl Layout {
+    /// `root` is one that `locate` gave.
+    pub fn find(root: &Path) -> Layout {
+        Layout::with_fallback(root, |home| home.state_of_earlier_name(root))
+    }
+
+    /// The layout as it is now. It is cheap enough for every call, since it never runs git.
+    pub fn refreshed(&self) -> Layout {
+        Layout::with_fallback(&self.root, |_| Some(self.local.clone()).filter(|it| it.is_dir()))
+    }
+
+    fn with_fallback(root: &Path, fallback: impl FnOnce(&Home) -> Option<PathBuf>) -> Layout {
+        let home = Home::of(root);
+        let local = home.existing_folders().next().cloned().or_else(|| fallback(&home));
+        let local = local.unwrap_or_else(|| home.folder.clone());
+        // Format 1 kept private storage in the work tree, where it is read until it is migrated.
+        let places = [local.join("private"), below(root, PRIVATE_FOLDER)];
+        let private = places.iter().find(|it| is_real_folder(it)).unwrap_or(&places[0]).clone();
+        Layout { root: root.to_owned(), home, local, private }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The folder of local state, which may not exist yet.
+    pub fn local(&self) -> &Path {
+        &self.local
+    }
+
+    /// Whether a workspace path stands for something in local state.
+    pub fn is_local(path: &str) -> bool {
+        [LOCAL_FOLDER, PRIVATE_FOLDER].iter().any(|it| paths::strip_folder(path, it).is_some())
+    }
+
+    pub fn absolute(&self, path: &str) -> PathBuf {
+        let (base, rest) = self.split(path);
+        below(base, rest)
+    }
+
+    /// The folder on the disk that a workspace path starts from, and the way from there.
+    pub(crate) fn split<'a>(&self, path: &'a str) -> (&Path, &'a str) {
+        if let Some(rest) = paths::strip_folder(path, PRIVATE_FOLDER) {
+            return (&self.private, rest);
+        }
+        match paths::strip_folder(path, LOCAL_FOLDER) {
+            Some(rest) => (&self.local, rest),
+            None => (&self.root, path),
+        }
+    }
+
+    /// The workspace path of a place on the disk, if that is spelled as this layout spells it.
+    pub fn relative(&self, place: &Path) -> Option<String> {
+        let bases =
+            [(&self.private, PRIVATE_FOLDER), (&self.local, LOCAL_FOLDER), (&self.root, "")];
+        bases.iter().find_map(|(base, folder)| Some(paths::join(folder, &relative(base, place)?)))
+    }
+
+    /// A workspace path as a person finds it: from the root, or else in full.
+    pub fn shown(&self, path: &str) -> String {
+        let place = self.absolute(path);
+        relative(&self.root, &place).unwrap_or_else(|| place.display().to_string())
+    }
+
+    /// Makes the folder of local state, and the folders of `path` within it. None may be a symlink.
+    pub fn create_local_folder(&self, path: &str) -> io::Result<PathBuf> {
+        if self.local == self.home.folder {
+            self.home.create(&self.root)?;
+        }
+        // The cache may be deleted at any time, and so may a file that has taken its place.
+        let cache = self.local.join("cache");
+        if path.starts_with("cache") && cache.symlink_metadata().is_ok_and(|it| it.is_file()) {
+            let _ = fs::remove_file(cache);
+        }
+        let mut folder = self.local.clone();
+        for segment in path.split('/').filter(|segment| !segment.is_empty()) {
+            folder.push(segment);
+            if folder == self.local.join("private") {
+                folder.clone_from(&self.private);
+            }
+            create_closed_folder(&folder, &self.root)?;
+        }
+        Ok(folder)
+    }
+
+    /// Opens a file of local state, which is made if it is missing, and may not be a symlink either.
+    pub(crate) fn open_local_file(
+        &self,
+        path: &str,
+        options: &mut OpenOptions,
+    ) -> io::Result<File> {
+        let file = self.create_local_folder(paths::folder_of(path))?.join(paths::file_name(path));
+        let found = file.symlink_metadata();
+        if found.as_ref().is_ok_and(|it| !it.is_file()) {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        let opened = options.create(true).truncate(false).open(&file)?;
+        if found.is_err() {
+            close_to_others(&file, &self.root);
+        }
+        Ok(opened)
+    }
+
+    /// For what has been moved into local state, and was open to all where it came from.
+    pub(crate) fn close_all_in(&self, folder: &Path) {
+        close_to_others(folder, &self.root);
+        for place in fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path()) {
+            if is_real_folder(&place) {
+                self.close_all_in(&place);
+            } else if !place.is_symlink() {
+                #[cfg(unix)]
+                let _ =
+                    fs::set_permissions(place, std::os::unix::fs::PermissionsExt::from_mode(0o600));
+            }
+        }
+    }
+
+    /// Whether local state lies, in whole or in part, where it no longer belongs.
+    pub(crate) fn is_displaced(&self) -> bool {
+        self.strays().next().is_some()
+    }
+
+    /// Moves local state to where it belongs. The caller holds the write lock.
+    pub(crate) fn bring_home(&self) -> io::Result<()> {
+        for stray in std::collections::BTreeSet::from_iter(self.strays()) {
+            self.home.take_in(&self.root, stray)?;
+        }
+        self.home.remember(&self.root);
+        Ok(())
+    }
+
+    fn strays(&self) -> impl Iterator<Item = &PathBuf> {
+        let folders = [&self.local].into_iter().chain(self.home.existing_folders());
+        folders.filter(|it| **it != self.home.folder && it.is_dir())
+    }
+}
+
+fn create_closed_folder(folder: &Path, root: &Path) -> io::Result<()> {
+    if create_real_folder(folder)? {
+        close_to_others(folder, root);
+    }
+    Ok(())
+}
+
+/// Only those who may write to the workspace's folder get in, since they have to share the lock.
+/// A file with text in it is closed to its group as well. Not every disk has permissions.
+#[cfg(unix)]
+fn close_to_others(place: &Path, root: &Path) {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+    let Ok(workspace) = root.metadata() else { return };
+    // Run with `sudo`, wikic must not lock the workspace's owner out.
+    let _ = chown(place, Some(workspace.uid()), None);
+    let is_shared =
+        workspace.mode() & 0o020 != 0 && chown(place, None, Some(workspace.gid())).is_ok();
+    let mode = match (place.is_dir(), is_shared) {
+        (true, true) => 0o2770,
+        (true, false) => 0o700,
+        (false, true) => 0o660,
+        (false, false) => 0o600,
+    };
+    let _ = fs::set_permissions(place, fs::Permissions::from_mode(mode));
+}
+
+/// On Windows a new file takes the access list of its folder.
+#[cfg(not(unix))]
+fn close_to_others(_place: &Path, _root: &Path) {}

@@ -1,0 +1,202 @@
+//! A folder on disk, compiled, and kept current as its files and an editor's buffers change.
+
+mod locate;
+mod read;
+mod refresh;
+mod setup;
+mod surroundings;
+mod tentative;
+mod walk;
+mod watch;
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use locate::{LocateError, Located, locate};
+use rustc_hash::FxHashMap;
+pub use setup::FOLDER_IS_GONE;
+use setup::Setup;
+pub(crate) use setup::{read_content, read_text, text_of};
+use surroundings::Surroundings;
+pub use tentative::Tentative;
+pub use walk::list;
+pub use watch::{DiskChange, Watcher};
+use wikic_compiler::config::{CONFIG_FILE, Config, private_owner};
+use wikic_compiler::rules::Rule;
+use wikic_compiler::{Disk, FileId, Project, Snapshot};
+
+use crate::clock::now;
+use crate::progress::Progress;
+use crate::report::FileReport;
+use crate::state::Layout;
+
+pub struct Workspace {
+    layout: Layout,
+    surroundings: Surroundings,
+    setup: Setup,
+    project: Project,
+    /// An editor's unsaved texts, which win over the disk.
+    buffers: FxHashMap<Arc<str>, Arc<str>>,
+    /// Folders that could not be listed.
+    unlisted: Vec<FileReport>,
+    /// The latest changed paths. The last one made revision `revision`.
+    change_log: VecDeque<Arc<str>>,
+    revision: u64,
+    is_shared_only: bool,
+    /// While the buffers are suspended: what the editor has yet to hear of.
+    missed: Option<Update>,
+}
+
+/// What a change may have altered.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Update {
+    /// The links and findings of these files, some of which may now be missing.
+    Files(Vec<FileId>),
+    /// The settings changed. Every earlier `FileId` is void.
+    Everything,
+}
+
+#[derive(Default)]
+pub struct OpenOptions<'a> {
+    /// Rules that are errors whatever the config says.
+    pub denied: Vec<&'static Rule>,
+    pub progress: Option<&'a Progress>,
+    /// Leaves out private entities, as a report or an export has to.
+    pub is_shared_only: bool,
+}
+
+impl Workspace {
+    /// Reads and compiles the workspace at a root that `locate` gave. It creates nothing and cannot
+    /// fail: see `is_configured` and `setup_reports` for what is wrong with it.
+    pub fn open(root: &Path, options: OpenOptions) -> Workspace {
+        let buffers = FxHashMap::default();
+        let surroundings = Surroundings::of(root);
+        let layout = Layout::find(root);
+        let setup = Setup::load(&layout, &buffers, options.denied);
+        let quiet = Progress::default();
+        let progress = options.progress.unwrap_or(&quiet);
+        let mut listing = walk::list(&layout, &setup.settings.config, &[""]);
+        listing.files.retain(|path| !options.is_shared_only || private_owner(path).is_none());
+        progress.begin("reading", listing.files.len());
+        let disk = Arc::new(RealDisk(layout.clone()));
+        let reader = || {
+            let mut read = read::reader(&layout);
+            move |_, path: &str| {
+                progress.advance(1);
+                read(path)
+            }
+        };
+        let project = Project::load(setup.settings.clone(), disk, listing.files, reader);
+        Workspace {
+            layout,
+            surroundings,
+            project,
+            setup,
+            buffers,
+            unlisted: listing.unlisted,
+            change_log: VecDeque::new(),
+            revision: 0,
+            missed: None,
+            is_shared_only: options.is_shared_only,
+        }
+    }
+
+    pub fn root(&self) -> &Path {
+        self.layout.root()
+    }
+
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.setup.settings.config
+    }
+
+    /// Whether `wikic.toml` has been edited since it was read.
+    pub fn is_config_outdated(&self) -> bool {
+        self.setup.sources.get(CONFIG_FILE) != Some(&read_content(self.root(), CONFIG_FILE))
+    }
+
+    pub fn snapshot(&self) -> Snapshot<'_> {
+        self.project.snapshot()
+    }
+
+    /// Builds now what the first edit would otherwise wait for.
+    pub fn warm_up(&self) {
+        self.project.warm_up();
+    }
+
+    /// False if `wikic.toml` is faulty. The files are then read as if there were none, which is good
+    /// enough to follow a link, but not to pass a check, grant access or write.
+    pub fn is_configured(&self) -> bool {
+        self.setup.is_configured
+    }
+
+    /// The findings in `wikic.toml` and the files that it names.
+    pub fn setup_reports(&self) -> &[FileReport] {
+        &self.setup.reports
+    }
+
+    /// Whether the settings are read from this workspace path.
+    pub fn is_setup_file(&self, path: &str) -> bool {
+        self.setup.sources.contains_key(path)
+    }
+
+    pub(crate) fn unlisted_folders(&self) -> &[FileReport] {
+        &self.unlisted
+    }
+
+    /// Grows with every change.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// The paths whose content changed after a revision, with repeats. `None` if that is no longer
+    /// known or the settings changed, so that anything may differ.
+    pub fn changed_since(&self, revision: u64) -> Option<impl Iterator<Item = &Arc<str>>> {
+        let count = usize::try_from(self.revision.checked_sub(revision)?).ok()?;
+        Some(self.change_log.range(self.change_log.len().checked_sub(count)?..))
+    }
+
+    pub fn absolute(&self, path: &str) -> PathBuf {
+        self.layout.absolute(path)
+    }
+
+    /// The workspace path of an absolute one, if it lies under the root, or in local state, as
+    /// those are spelled.
+    pub fn relative(&self, path: &Path) -> Option<String> {
+        self.layout.relative(path)
+    }
+}
+
+/// Whether a folder with no config holds any note.
+pub(crate) fn has_notes(root: &Path) -> bool {
+    let config = wikic_compiler::config::Config::implicit("", None);
+    walk::list(&Layout::find(root), &config, &[""])
+        .files
+        .iter()
+        .any(|path| wikic_compiler::paths::is_note(path))
+}
+
+/// The config of the workspace at `root`, or its faults, without reading any note.
+pub fn read_config(root: &Path) -> Result<Config, Vec<FileReport>> {
+    let setup = Setup::load(&Layout::find(root), &FxHashMap::default(), Vec::new());
+    if setup.is_configured { Ok(setup.settings.config.clone()) } else { Err(setup.reports) }
+}
+
+struct RealDisk(Layout);
+
+impl Disk for RealDisk {
+    fn exists(&self, path: &str) -> bool {
+        self.0.absolute(path).exists()
+    }
+
+    fn now(&self) -> jiff::Timestamp {
+        now()
+    }
+}

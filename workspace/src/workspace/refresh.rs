@@ -1,0 +1,234 @@
+//! Bringing a workspace up to date with the disk and with an editor's buffers.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use wikic_compiler::config::private_owner;
+use wikic_compiler::text::fold;
+use wikic_compiler::{Content, Project, paths};
+
+use super::read::read_all;
+use super::setup::Setup;
+use super::surroundings::Surroundings;
+use super::walk::{self, Admission};
+use super::watch::DiskChange;
+use super::{RealDisk, Update, Workspace};
+use crate::disk::below;
+use crate::state::Layout;
+
+const CHANGE_LOG_LENGTH: usize = 100_000;
+
+impl Workspace {
+    /// Reads again what a watcher has named. Events are hints: only the disk is believed.
+    pub fn refresh(&mut self, change: &DiskChange) -> Update {
+        match change {
+            DiskChange::Unknown => self.refresh_paths([""]),
+            DiskChange::Unwatched => Update::Files(self.project.recheck_disk(|_| true)),
+            DiskChange::Paths(changed) => {
+                let changed: Vec<_> =
+                    changed.iter().filter_map(|path| self.relative(path)).collect();
+                self.refresh_paths(changed.iter().map(String::as_str))
+            }
+        }
+    }
+
+    /// Reads again the files and folders at these workspace paths, whether or not they exist.
+    pub fn refresh_paths<'a>(&mut self, changed: impl IntoIterator<Item = &'a str>) -> Update {
+        let changed: BTreeSet<&str> = changed.into_iter().map(walk::scope_of_change).collect();
+        let covers = |path: &str| is_covered(&changed, path);
+        let may_be_outdated = self.setup.sources.keys().any(|path| covers(path));
+        // A missing mem folder is a fault of the config that mends without an edit of it.
+        let may_be_mended =
+            !self.is_configured() && changed.iter().any(|it| self.absolute(it).is_dir());
+        let is_outdated = may_be_outdated && self.setup.is_outdated(self.root(), &self.buffers);
+        if may_be_mended
+            || is_outdated
+            || self.is_layout_outdated()
+            || self.has_other_surroundings()
+        {
+            return self.reload();
+        }
+
+        let changes = self.read_again(&changed);
+        let mut affected = self.apply(changes);
+        // Nothing watches what is above the root, so that is asked again each time.
+        affected.extend(
+            self.project.recheck_disk(|path| covers(path) || paths::leaves_workspace(path)),
+        );
+        let snapshot = self.snapshot();
+        affected.sort_by_cached_key(|file| snapshot.path(*file));
+        affected.dedup();
+        self.noted(Update::Files(affected))
+    }
+
+    /// Sets the buffers aside, for work on the files as they are saved.
+    pub fn suspend_buffers(&mut self) -> Vec<(Arc<str>, Arc<str>)> {
+        self.missed = Some(Update::Files(Vec::new()));
+        let buffers = Vec::from_iter(self.buffers.drain());
+        self.refresh_paths(buffers.iter().map(|(path, _)| &**path));
+        buffers
+    }
+
+    /// Gives all that may have been altered since the buffers were set aside.
+    pub fn resume_buffers(&mut self, buffers: Vec<(Arc<str>, Arc<str>)>) -> Update {
+        for (path, text) in buffers {
+            let update = self.set_buffer(&path, Some(text));
+            self.noted(update);
+        }
+        self.missed.take().unwrap_or(Update::Everything)
+    }
+
+    fn noted(&mut self, update: Update) -> Update {
+        match (&mut self.missed, &update) {
+            (Some(Update::Files(missed)), Update::Files(files)) => missed.extend(files),
+            (Some(missed), Update::Everything) => *missed = Update::Everything,
+            _ => {}
+        }
+        update
+    }
+
+    /// Whether local state has moved since the workspace was read, as it does after a `git init`.
+    pub(crate) fn is_layout_outdated(&self) -> bool {
+        self.layout.refreshed() != self.layout
+    }
+
+    /// Whether the folder is gone or has been replaced, or other ignore rules bear on it from above.
+    pub fn has_other_surroundings(&self) -> bool {
+        Surroundings::of(self.root()) != self.surroundings
+    }
+
+    /// Lets an editor's text stand for a note or a setup file. `None` goes back to the disk.
+    pub fn set_buffer(&mut self, path: &str, text: Option<Arc<str>>) -> Update {
+        let Some(text) = text else {
+            self.buffers.remove(path);
+            return self.refresh_paths([path]);
+        };
+        self.buffers.insert(path.into(), text.clone());
+        if let Some(loaded) = self.setup.sources.get(path) {
+            return if loaded.text() == Some(&text) {
+                Update::Files(Vec::new())
+            } else {
+                self.reload()
+            };
+        }
+        let is_known = self.snapshot().file(path).is_some();
+        let changes = (paths::is_note(path) && (is_known || self.admits(path)))
+            .then(|| (path.into(), self.buffered(path, text)));
+        Update::Files(self.apply(Vec::from_iter(changes)))
+    }
+
+    /// Whether a file at this workspace path would be part of the workspace.
+    pub fn admits(&self, path: &str) -> bool {
+        Admission::new(self.root(), &self.setup.settings.config).admits(path, false)
+    }
+
+    /// Sets contents that the caller knows to be on the disk.
+    pub(crate) fn apply(
+        &mut self,
+        mut changes: Vec<(Arc<str>, Content)>,
+    ) -> Vec<wikic_compiler::FileId> {
+        let snapshot = self.project.snapshot();
+        changes.retain(|(path, new)| {
+            snapshot.file(path).map_or(&Content::Missing, |it| snapshot.content(it)) != new
+        });
+        drop(snapshot);
+        self.revision += changes.len() as u64;
+        self.change_log.extend(changes.iter().map(|(path, _)| path.clone()));
+        self.change_log.drain(..self.change_log.len().saturating_sub(CHANGE_LOG_LENGTH));
+        self.project.apply(changes)
+    }
+
+    /// Starts again from the files and the buffers, also after a panic.
+    pub fn reload(&mut self) -> Update {
+        self.surroundings = Surroundings::of(self.root());
+        self.layout = Layout::find(self.root());
+        self.setup = Setup::load(&self.layout, &self.buffers, self.setup.denied.clone());
+        let disk = Arc::new(RealDisk(self.layout.clone()));
+        // The old project goes first, so that memory holds only one.
+        self.project = Project::new(self.setup.settings.clone(), disk.clone(), Vec::new());
+        let files = self.read_again(&BTreeSet::from([""]));
+        self.project = Project::new(self.setup.settings.clone(), disk, files);
+        self.revision += 1;
+        self.change_log.clear();
+        self.noted(Update::Everything)
+    }
+
+    /// The content of each file that is, or was, at or below one of the paths.
+    fn read_again(&mut self, changed: &BTreeSet<&str>) -> Vec<(Arc<str>, Content)> {
+        let config = &self.setup.settings.config;
+        let snapshot = self.project.snapshot();
+        let mut admission = Admission::new(self.layout.root(), config);
+        let mut folders = Vec::new();
+        let mut present: BTreeSet<Arc<str>> = BTreeSet::new();
+        let outermost =
+            changed.iter().filter(|it| it.is_empty() || !is_covered(changed, paths::folder_of(it)));
+        let folded: Vec<_> = changed.iter().map(|path| fold(path)).collect();
+        let has_twins = folded.iter().collect::<BTreeSet<_>>().len() < folded.len();
+        let mut contents = std::collections::BTreeMap::new();
+        for &path in outermost {
+            contents.extend(
+                snapshot.files_under(path).map(|it| (snapshot.path(it).clone(), Content::Missing)),
+            );
+            let Some(kind) = real_kind(&self.layout, path) else { continue };
+            let may_be_twin = has_twins
+                || snapshot.files_spelled_like(path).any(|it| &**snapshot.path(it) != path);
+            if kind.is_dir() && (path.is_empty() || admission.admits(path, true)) {
+                folders.push(path);
+            } else if kind.is_file()
+                && admission.admits(path, false)
+                && (!may_be_twin || is_spelled_exactly(&self.layout, path))
+            {
+                present.insert(path.into());
+            }
+        }
+        self.unlisted.retain(|report| !is_covered(changed, &report.path));
+        if !folders.is_empty() {
+            // Many folders cost less as one walk than as a filter that each entry is held against.
+            let listing =
+                walk::list(&self.layout, config, if folders.len() > 32 { &[""] } else { &folders });
+            present.extend(listing.files.into_iter().filter(|path| is_covered(changed, path)));
+            self.unlisted
+                .extend(listing.unlisted.into_iter().filter(|it| is_covered(changed, &it.path)));
+        }
+        present.retain(|path| !self.is_shared_only || private_owner(path).is_none());
+        contents.extend(read_all(&self.layout, Vec::from_iter(present), &self.project));
+        for (path, text) in &self.buffers {
+            if is_covered(changed, path) && paths::is_note(path) && admission.admits(path, false) {
+                contents.insert(path.clone(), self.buffered(path, text.clone()));
+            }
+        }
+        Vec::from_iter(contents)
+    }
+
+    /// A buffer keeps the file's encoding, so that opening a file changes nothing.
+    fn buffered(&self, path: &str, text: Arc<str>) -> Content {
+        if text.len() > wikic_compiler::MAX_FILE_BYTES {
+            return Content::from_bytes(text.as_bytes());
+        }
+        let snapshot = self.snapshot();
+        let encoding = match snapshot.file(path).map(|file| snapshot.content(file)) {
+            Some(Content::Text { encoding, .. }) => *encoding,
+            _ => Default::default(),
+        };
+        Content::Text { text, encoding }
+    }
+}
+
+fn is_covered(changed: &BTreeSet<&str>, path: &str) -> bool {
+    paths::ancestors(path).any(|ancestor| changed.contains(ancestor))
+}
+
+/// What is at a path that is reached without a symlink.
+fn real_kind(layout: &Layout, path: &str) -> Option<std::fs::FileType> {
+    let (base, path) = layout.split(path);
+    let kind_of = |path: &str| Some(below(base, path).symlink_metadata().ok()?.file_type());
+    let mut folders = path.match_indices('/').map(|(slash, _)| &path[..slash]);
+    folders.all(|folder| kind_of(folder).is_some_and(|it| it.is_dir())).then(|| kind_of(path))?
+}
+
+/// Where the file system ignores case, `Moss.md` still opens after a rename to `moss.md`.
+fn is_spelled_exactly(layout: &Layout, path: &str) -> bool {
+    let entries = std::fs::read_dir(layout.absolute(paths::folder_of(path)));
+    entries
+        .is_ok_and(|entries| entries.flatten().any(|it| it.file_name() == paths::file_name(path)))
+}
