@@ -34,8 +34,8 @@ jobs:
           node-version: 20
       - name: Build the archive, and try it
         run: |
-          archive=$(python release/archive.py --out dist | tr -d '\r')
-          python release/try_out.py "$archive"
+          archive=$(python -m dev.release.archive --out dist | tr -d '\r')
+          python -m dev.release.try_out "$archive"
       - name: Check the tag against the version
         if: github.ref_type == 'tag'
         run: test "$("$PROGRAM" --version)" = "wikic ${GITHUB_REF_NAME#v}"

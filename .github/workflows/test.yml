@@ -39,6 +39,6 @@ jobs:
       - uses: actions/checkout@v4
       - uses: ./.github/toolchain
       - run: cargo test --workspace --locked --no-fail-fast
-      - run: python release/try_out.py "target/debug/wikic$EXE"
+      - run: python -m dev.release.try_out "target/debug/wikic$EXE"
         env:
           EXE: ${{ runner.os == 'Windows' && '.exe' || '' }}

@@ -12,59 +12,15 @@ import re
 import shutil
 import subprocess
 import tempfile
-import threading
 import unittest
 from collections import Counter
 from pathlib import Path
 
-WIKIC = os.environ["WIKIC"]
+from dev.clients.lsp import LspClient
+from dev.clients.mcp import McpClient
+
+WIKIC = Path(os.environ["WIKIC"])
 VAULTS = Path(os.environ["WIKIC_VAULTS"])
-
-
-class Server:
-    """JSON-RPC on a child's standard streams: with headers for LSP, one a line for MCP."""
-
-    def __init__(self, test, command):
-        self.has_headers = command == "lsp"
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self.process = test.enterContext(subprocess.Popen([WIKIC, command], cwd=test.root, **pipes))
-        deadline = threading.Timer(120, self.process.kill)
-        deadline.start()
-        test.addCleanup(deadline.cancel)
-        test.addCleanup(self.process.kill)
-        self.last_id = 0
-        self.published = {}
-
-    def notify(self, method, params, **more):
-        self.send({"method": method, "params": params} | more)
-
-    def send(self, message):
-        body = json.dumps({"jsonrpc": "2.0"} | message).encode()
-        framed = b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
-        self.process.stdin.write(framed if self.has_headers else body + b"\n")
-        self.process.stdin.flush()
-
-    def receive(self):
-        line = self.process.stdout.readline()
-        assert line, "the server stopped, or took too long"
-        if self.has_headers:
-            while self.process.stdout.readline().strip():
-                pass
-            line = self.process.stdout.read(int(line.split(b":")[1]))
-        message = json.loads(line)
-        if message.get("method") == "textDocument/publishDiagnostics":
-            self.published[message["params"]["uri"]] = message["params"]["diagnostics"]
-        elif "method" in message and "id" in message:
-            self.send({"id": message["id"], "result": None})
-        return message
-
-    def request(self, method, params):
-        self.last_id += 1
-        self.notify(method, params, id=self.last_id)
-        while "method" in (message := self.receive()) or message["id"] != self.last_id:
-            pass
-        assert "error" not in message, message
-        return message["result"]
 
 
 class Surfaces:
@@ -124,49 +80,32 @@ class Surfaces:
         self.assertIn(self.link[2], [hit["file_path"] for hit in hits[:3]])
 
     def test_lsp_follows_a_link_and_agrees_with_check(self):
-        server = Server(self, "lsp")
-        server.request("initialize", {"rootUri": self.root.as_uri(), "capabilities": {}})
-        server.notify("initialized", {})
+        server = self.enterContext(LspClient([WIKIC, "lsp"], self.root))
 
         def opened(path):
             text = (self.root / path).read_bytes().decode()
-            uri = (self.root / path).as_uri()
-            document = {"uri": uri, "languageId": "markdown", "version": 1, "text": text}
-            server.notify("textDocument/didOpen", {"textDocument": document})
-            return uri, text
+            server.open(self.root / path, text)
+            return (self.root / path).as_uri(), text
 
         source, written, target = self.link
         uri, text = opened(source)
         lines = text[: text.index(written) + 2].split("\n")
-        position = {"line": len(lines) - 1, "character": len(lines[-1].encode("utf-16-le")) // 2}
-        place = {"textDocument": {"uri": uri}, "position": position}
-        found = server.request("textDocument/definition", place)
+        column = len(lines[-1].encode("utf-16-le")) // 2
+        found = server.ask_at("definition", uri, len(lines) - 1, column)
         found = found[0] if isinstance(found, list) else found
         self.assertEqual(found["uri"], (self.root / target).as_uri())
 
         findings = self.check()["diagnostics"]
         for path in {finding["path"] for finding in findings}:
             uri = (self.root / path).as_uri() if path == source else opened(path)[0]
-            while not server.published.get(uri):
-                server.receive()
+            published = server.wait_for_findings(uri)
             self.assertEqual(
-                [(it["code"], it["range"]["start"]["line"] + 1) for it in server.published[uri]],
+                [(it["code"], it["range"]["start"]["line"] + 1) for it in published],
                 [(it["rule"], it["start"]["line"]) for it in findings if it["path"] == path],
             )
 
     def connect_mcp(self):
-        server = Server(self, "mcp")
-        client = {"name": "vault-test", "version": "1"}
-        hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
-        server.request("initialize", hello)
-        server.notify("notifications/initialized", {})
-
-        def call(tool, **arguments):
-            result = server.request("tools/call", {"name": tool, "arguments": arguments})
-            self.assertFalse(result.get("isError"), result)
-            return result["structuredContent"]
-
-        return call
+        return self.enterContext(McpClient(WIKIC, self.root)).call
 
     def test_setting_and_unsetting_a_field_restores_every_note(self):
         faulty = {

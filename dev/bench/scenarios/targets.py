@@ -1,0 +1,94 @@
+"""Each speed and memory target at the largest size, against `rg` and the peers on PATH.
+
+The targets are set for 100,000 entities. wikic's figures are those of `cold_check`, `editor` and
+`agents`, which are measured once in a run.
+"""
+
+from collections.abc import Iterator
+
+from dev.bench.agent import (
+    COMMON_SEARCH,
+    FIRST_ENTITY,
+    FIRST_SEARCH,
+    OVERVIEW,
+    RARE_SEARCH,
+    WRITE_AND_FIND,
+)
+from dev.bench.harness import PEAK, Bench, Figures, print_table, reading_floor
+from dev.bench.peers import MEMSTEAD, measure_peers
+from dev.bench.scenarios import agents, cold_check, editor
+from dev.figures import Megabytes, shown
+
+Row = list[str]
+
+MOST_MEMORY = Megabytes(650)
+LONGEST_EDIT_SECONDS = 0.005
+SMALL_SIZE = 1_000
+# wikic's figure, Memstead's, and how many times faster wikic has to be.
+SPEED_UPS = [
+    (FIRST_ENTITY, FIRST_ENTITY, 10),
+    (FIRST_SEARCH, FIRST_SEARCH, 3),
+    (agents.CACHED_SEARCH, FIRST_SEARCH, 10),
+    (RARE_SEARCH, RARE_SEARCH, 10),
+    (COMMON_SEARCH, COMMON_SEARCH, 25),
+    (WRITE_AND_FIND, WRITE_AND_FIND, 5),
+    (OVERVIEW, OVERVIEW, 5),
+]
+
+
+def run(bench: Bench) -> None:
+    size = bench.sizes[-1]
+    header = [f"At {size:,} entities", "wikic", "Yardstick", "Ratio", "Target", "Result"]
+    print_table(header, list(rows(bench, size)))
+
+
+def rows(bench: Bench, size: int) -> Iterator[Row]:
+    rg = reading_floor(bench, size)
+    check = cold_check.measure(bench, size)
+    lsp, mcp = editor.measure(bench, size), agents.measure(bench, size)
+    peers = measure_peers(bench, size)
+
+    def of_peers(work: str, *, speak_mcp: bool = False) -> Figures:
+        alike = {name: it for name, it in peers.items() if (name == MEMSTEAD) == speak_mcp}
+        return {name: it[work] for name, it in alike.items() if work in it}
+
+    yield at_most_times("Cold `wikic check`", check.seconds, "`rg`", rg, 4)
+    yield at_most("Peak memory of `check`", check.peak_megabytes, {}, MOST_MEMORY)
+    yield at_most("Peak memory of `lsp`", lsp[PEAK], of_peers(PEAK), MOST_MEMORY)
+    mcp_peak = max(mcp[agents.PEAK_INDEXING], mcp[PEAK])
+    yield at_most("Peak memory of `mcp`", mcp_peak, of_peers(PEAK, speak_mcp=True), MOST_MEMORY)
+    first_link, edit = lsp[editor.FIRST_LINK], lsp[editor.EDIT]
+    yield at_most_times(editor.FIRST_LINK, first_link, "`rg`", rg, 5)
+    if theirs := of_peers(editor.FIRST_LINK):
+        yield [editor.FIRST_LINK, *beside(first_link, theirs), "none", ""]
+    yield at_most(editor.EDIT, edit, of_peers(editor.EDIT), LONGEST_EDIT_SECONDS)
+    if size > SMALL_SIZE:
+        small = editor.measure(bench, SMALL_SIZE)[editor.EDIT]
+        yield at_most_times(editor.EDIT, edit, f"wikic at {SMALL_SIZE:,}", small, 2)
+    for work, their_work, factor in SPEED_UPS:
+        theirs = of_peers(their_work, speak_mcp=True)
+        result = verdict(theirs[MEMSTEAD] / mcp[work] >= factor) if theirs else "not judged"
+        yield [work, *beside(mcp[work], theirs), f"{factor} times faster", result]
+
+
+def at_most_times(work: str, ours: float, name: str, yardstick: float, factor: int) -> Row:
+    figures = [shown(ours), f"{name}: {shown(yardstick)}", f"{ours / yardstick:.2f} times"]
+    return [work, *figures, f"at most {factor} times", verdict(ours <= factor * yardstick)]
+
+
+def at_most(work: str, ours: float, theirs: Figures, limit: float) -> Row:
+    return [work, *beside(ours, theirs), f"at most {shown(limit)}", verdict(ours <= limit)]
+
+
+def beside(ours: float, theirs: Figures) -> Row:
+    """wikic's figure, the best peer's, and their ratio."""
+    if not theirs:
+        return [shown(ours), "", ""]
+    name, best = min(theirs.items(), key=lambda it: it[1])
+    better, worse = ("less", "more") if isinstance(ours, Megabytes) else ("faster", "slower")
+    ratio = f"{max(best / ours, ours / best):,.1f} times {better if ours <= best else worse}"
+    return [shown(ours), f"{name}: {shown(best)}", ratio]
+
+
+def verdict(is_met: bool) -> str:
+    return "met" if is_met else "**missed**"

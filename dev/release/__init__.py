@@ -1,0 +1,1 @@
+"""Packing a release archive, and trying one."""

@@ -1,0 +1,1 @@
+"""Reliability trials of the real binary."""
