@@ -16,6 +16,7 @@ pub mod schema;
 use std::io::{self, BufWriter, Write};
 
 use annotate_snippets::renderer::{AnsiColor, Style};
+use askama_escape::{Html, escape};
 use wikic_compiler::text::replace_controls;
 pub use wikic_compiler::text::{counted, printable, printable_line};
 
@@ -30,16 +31,16 @@ pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Re
 
 /// A remark on stderr, where it does not mix with what programs read.
 pub fn note(text: &str) {
-    // There is nowhere left to tell of a failure to write to stderr.
+    // A failure to write to stderr cannot be reported anywhere.
     let _ = writeln!(io::stderr(), "note: {}", printable(text));
 }
 
-/// A user's text with its lines and tabs, and nothing else that could steer a terminal.
+/// Writes a user's text, with all control characters but line breaks and tabs escaped.
 pub fn write_lines(out: &mut dyn Write, text: &str) -> io::Result<()> {
     text.lines().try_for_each(|line| writeln!(out, "{}", printable_line(line)))
 }
 
-/// Our own YAML, in which a user's controls can only stand in double quotes or in a comment.
+/// Writes YAML that we generated, where control characters occur only in double quotes or comments.
 pub fn write_yaml(out: &mut dyn Write, yaml: &str) -> io::Result<()> {
     let spell = |control: char| format!("\\U{:08X}", control as u32);
     yaml.lines().try_for_each(|line| writeln!(out, "{}", replace_controls(line, spell)))
@@ -47,15 +48,8 @@ pub fn write_yaml(out: &mut dyn Write, yaml: &str) -> io::Result<()> {
 
 /// Text for an XML element or a quoted attribute. XML has no way to write most control characters.
 pub fn xml_escaped(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for character in text.chars() {
-        match character {
-            '&' | '<' | '>' | '"' | '\n' | '\r' | '\t' => {
-                escaped += &format!("&#{};", character as u32)
-            }
-            '\0'..' ' | '\u{fffe}' | '\u{ffff}' => escaped.push(char::REPLACEMENT_CHARACTER),
-            _ => escaped.push(character),
-        }
-    }
+    let is_invalid =
+        |it| matches!(it, '\0'..' ' | '\u{fffe}' | '\u{ffff}') && !"\n\r\t".contains(it);
+    let escaped = escape(&text.replace(is_invalid, "\u{fffd}"), Html).to_string();
     replace_controls(&escaped, |control| format!("&#{};", control as u32)).into_owned()
 }
