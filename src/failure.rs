@@ -29,7 +29,7 @@ impl Failure {
 
     pub fn report(self) -> ExitCode {
         let mut stderr = anstream::stderr();
-        // There is nowhere left to tell of a failure to write to stderr.
+        // A failure to write to stderr cannot be reported anywhere.
         let _ = match self {
             Failure::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => {
                 return ExitCode::SUCCESS;
@@ -68,7 +68,8 @@ impl From<StorageError> for Failure {
 
 impl From<Refusal> for Failure {
     fn from(refusal: Refusal) -> Failure {
-        // The usual remedies speak to an agent, and of details that are not printed here.
+        // The default remedies are written for agents, and refer to details that are not printed
+        // here.
         let in_arguments = refusal.faults().first().and_then(|it| it.suggestion.as_ref());
         let meant = refusal.suggestions().first().or(in_arguments);
         let help = match meant.map(|meant| format!("did you mean `{meant}`?")) {

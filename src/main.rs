@@ -5,11 +5,10 @@ mod failure;
 mod output;
 mod progress_bar;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use commands::{Command, Context};
+use commands::{Cli, Command, Context};
 use output::log::LogWriter;
 use output::printable;
 use tracing_subscriber::EnvFilter;
@@ -23,22 +22,10 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// A larger block goes back to the system when it is freed. In a pool, the copies of a large note
 /// would leave gaps that count against a limit on address space.
-const LARGEST_POOLED_KIB: std::ffi::c_long = 8 << 10;
-
-/// Compile a folder of Markdown with wiki-links into a checked graph and a search index.
-#[derive(Parser)]
-#[command(name = "wikic", version)]
-struct Cli {
-    /// Run as if started in DIR
-    #[arg(short = 'C', value_name = "DIR", global = true)]
-    directory: Option<PathBuf>,
-
-    #[command(subcommand)]
-    command: Command,
-}
+const MAX_POOLED_KIB: std::ffi::c_long = 8 << 10;
 
 fn main() -> ExitCode {
-    mimalloc::option_set(mimalloc::sys::mi_option_arena_max_object_size, LARGEST_POOLED_KIB);
+    mimalloc::option_set(mimalloc::sys::mi_option_arena_max_object_size, MAX_POOLED_KIB);
     let cli = parse_arguments();
     start_logging(matches!(cli.command, Command::Serve(_)));
     let outcome = Context::new(cli.directory).and_then(|context| cli.command.run(&context));
@@ -46,7 +33,7 @@ fn main() -> ExitCode {
     outcome.unwrap_or_else(|failure| failure.report())
 }
 
-/// A usage error repeats what was typed, so it is the one for the arguments as they can be shown.
+/// A usage error quotes the arguments, so it is made again from arguments with controls escaped.
 fn parse_arguments() -> Cli {
     Cli::try_parse().unwrap_or_else(|error| {
         let shown = std::env::args_os().map(|it| printable(&it.to_string_lossy()).into_owned());
@@ -54,16 +41,17 @@ fn parse_arguments() -> Cli {
     })
 }
 
-/// To stderr. A server writes one JSON object a line.
+/// Logs go to stderr. A server writes one JSON object per line.
 fn start_logging(is_server: bool) {
     let usual = if is_server { "warn,wikic=info" } else { "warn" };
     let filter = EnvFilter::try_from_env("WIKIC_LOG").unwrap_or_else(|_| EnvFilter::new(usual));
     let writer = move || LogWriter { is_json: is_server };
     let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(writer);
     // The MCP library logs whole requests, and so any credential in them, at whatever level.
-    let is_discreet = |event: &tracing::Metadata| !event.target().starts_with("rmcp");
-    match is_server {
-        true => logs.json().flatten_event(true).finish().with(filter_fn(is_discreet)).init(),
-        false => logs.with_ansi(false).finish().with(filter_fn(is_discreet)).init(),
+    let is_logged = |event: &tracing::Metadata| !event.target().starts_with("rmcp");
+    if is_server {
+        logs.json().flatten_event(true).finish().with(filter_fn(is_logged)).init();
+    } else {
+        logs.with_ansi(false).finish().with(filter_fn(is_logged)).init();
     }
 }

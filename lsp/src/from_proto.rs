@@ -7,7 +7,7 @@ use tower_lsp_server::ls_types::{
 };
 use wikic_compiler::text::{self, ColumnUnit, LineIndex, Span};
 
-/// What the editor said of itself.
+/// The editor's folders and capabilities, from `initialize`.
 pub(crate) struct Editor {
     pub folders: Vec<PathBuf>,
     pub columns: ColumnUnit,
@@ -28,15 +28,13 @@ pub(crate) fn editor(params: &InitializeParams) -> Editor {
     let mut encodings =
         capabilities.general.iter().flat_map(|it| it.position_encodings.iter().flatten());
     #[allow(deprecated, reason = "editors with one folder may send only this")]
-    let only_folder = params
-        .root_uri
-        .iter()
-        .filter(|_| params.workspace_folders.as_ref().is_none_or(Vec::is_empty));
-    let folders =
-        params.workspace_folders.iter().flatten().map(|folder| &folder.uri).chain(only_folder);
+    let folders = match &params.workspace_folders {
+        Some(folders) if !folders.is_empty() => folders.iter().map(|it| &it.uri).collect(),
+        _ => Vec::from_iter(&params.root_uri),
+    };
     let hover_formats = document.and_then(|it| it.hover.as_ref()?.content_format.as_ref());
     Editor {
-        folders: folders.filter_map(path).collect(),
+        folders: folders.into_iter().filter_map(path).collect(),
         columns: if encodings.any(|it| *it == PositionEncodingKind::UTF8) {
             ColumnUnit::Utf8
         } else {
@@ -64,8 +62,8 @@ pub(crate) fn editor(params: &InitializeParams) -> Editor {
 
 /// `None` unless it is a `file:` URI: `git:` and `untitled:` have paths too.
 pub(crate) fn path(uri: &Uri) -> Option<PathBuf> {
-    let path = uri.to_file_path().filter(|_| uri.scheme().as_str().eq_ignore_ascii_case("file"))?;
-    path.is_absolute().then(|| path.into_owned())
+    let (path, scheme) = (uri.to_file_path()?, uri.scheme().as_str());
+    if scheme.eq_ignore_ascii_case("file") && path.is_absolute() { Some(path.into()) } else { None }
 }
 
 /// The path without symlinks in its folders, as a workspace's root is. It need not exist.
@@ -85,7 +83,7 @@ pub(crate) fn real_folder(folder: &Path) -> PathBuf {
     real.unwrap_or_else(|| folder.to_owned())
 }
 
-/// A position past the end of its line or of the text stands for that end.
+/// A position past the end of its line or of the text is clamped to that end.
 pub(crate) fn span(lines: &LineIndex, range: Range, columns: ColumnUnit) -> Span {
     let offset = |at: Position| {
         lines.offset(

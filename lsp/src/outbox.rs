@@ -1,4 +1,4 @@
-//! What the worker sends to the editor unasked. None of it makes the worker wait.
+//! Notifications and requests to the editor. Sending never blocks the worker.
 
 use std::pin::Pin;
 use std::sync::Arc;
@@ -40,13 +40,13 @@ impl Outbox {
             .send(Box::pin(async move { client.send_notification::<N>(params).await }));
     }
 
-    /// For requests whose answer says nothing.
+    /// For requests whose response is ignored.
     pub fn request<R: Request<Params = ()> + 'static>(&self) {
         let client = self.client.clone();
         self.runtime.spawn(async move { _ = client.send_request::<R>(()).await });
     }
 
-    /// Shows how far a job is, until the returned value is dropped.
+    /// Shows a progress bar until the returned value is dropped.
     pub fn show_progress(&self, title: String, progress: Arc<Progress>) -> impl Sized + use<> {
         let (guard, mut finished) = oneshot::channel::<()>();
         let client = self.client.clone();

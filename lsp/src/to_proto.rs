@@ -66,7 +66,7 @@ fn escaped(text: &str) -> String {
     let mut escaped = String::new();
     for (index, character) in line.char_indices() {
         let (before, after) = (&line[..index], &line[index + character.len_utf8()..]);
-        // Terminal editors show the backslashes, so there are none where nothing can be markup.
+        // Terminal editors show the backslashes, so escape only what could be markup.
         let is_markup = match character {
             '_' => {
                 !(before.ends_with(char::is_alphanumeric)
@@ -77,7 +77,10 @@ fn escaped(text: &str) -> String {
             '.' => before.ends_with("www"),
             _ => "\\`*[]<>&~$|@".contains(character),
         };
-        escaped.extend(is_markup.then_some('\\').into_iter().chain([character]));
+        if is_markup {
+            escaped.push('\\');
+        }
+        escaped.push(character);
     }
     escaped
 }

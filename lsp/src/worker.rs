@@ -15,7 +15,7 @@ use crate::session::Session;
 type Job = Box<dyn FnOnce(&mut Session) + Send>;
 
 /// After this long without a message, a burst of changes is over.
-const QUIET: Duration = Duration::from_millis(200);
+const IDLE_DELAY: Duration = Duration::from_millis(200);
 
 #[derive(Clone)]
 pub(crate) struct Worker {
@@ -28,7 +28,7 @@ impl Worker {
         let worker = Worker { jobs };
         let handle = worker.clone();
         let on_disk_change = Arc::new(move |folder: PathBuf, change| {
-            handle.tell(move |session| session.take_in(&folder, &change));
+            handle.tell(move |session| session.apply_disk_change(&folder, &change));
         });
         std::thread::spawn(move || run(Session::new(outbox, on_disk_change, directory), &queue));
         worker
@@ -38,7 +38,7 @@ impl Worker {
         _ = self.jobs.send(Box::new(job));
     }
 
-    /// Queues a request now. Dropping the future cancels it, unless its turn has come.
+    /// Queues a request now. Dropping the future cancels it, unless it has started.
     pub fn ask<Params: Send + 'static, Answer: Send + 'static>(
         &self,
         answer: fn(&Session, Params) -> Result<Answer>,
@@ -83,9 +83,10 @@ fn run(mut session: Session, queue: &Receiver<Job>) {
             Ok(job) => job,
             Err(_) if session.has_work() => Box::new(Session::work),
             Err(_) => {
-                match queue.recv_timeout(if session.is_settled() { Duration::MAX } else { QUIET }) {
+                match queue.recv_timeout(if session.is_idle() { Duration::MAX } else { IDLE_DELAY })
+                {
                     Ok(job) => job,
-                    Err(RecvTimeoutError::Timeout) => Box::new(Session::settle),
+                    Err(RecvTimeoutError::Timeout) => Box::new(Session::on_idle),
                     Err(RecvTimeoutError::Disconnected) => return,
                 }
             }

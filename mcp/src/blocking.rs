@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use tokio::task::JoinError;
 
-/// A call this slow has gone over the whole workspace, with memory to match, or has only queued.
+/// A call this slow has probably allocated memory for the whole workspace.
 const SLOW: Duration = Duration::from_millis(500);
 
 pub(crate) async fn run<T: Send + 'static>(

@@ -8,6 +8,6 @@ use wikic_engine::refusal::Code;
 pub(crate) struct LogFields {
     pub(crate) principal: OnceLock<String>,
     pub(crate) tool: OnceLock<&'static str>,
-    /// Of a refusal that is sent with the status 200, as MCP does.
+    /// The code of a refusal that is sent with status 200, as in MCP.
     pub(crate) code: OnceLock<Code>,
 }

@@ -25,17 +25,21 @@ pub(crate) struct Server {
     caller: Caller,
     running_calls: Arc<RwLock<()>>,
     /// Over HTTP: the refusal if the caller has sent too many calls, and the request's log line.
-    exchange: Option<(Result<(), Refusal>, Arc<LogFields>)>,
+    http: Option<(Result<(), Refusal>, Arc<LogFields>)>,
 }
 
 impl Server {
     pub(crate) fn new(engine: Arc<Engine>, caller: Caller) -> Server {
-        Server { engine, caller, running_calls: Arc::default(), exchange: None }
+        Server { engine, caller, running_calls: Arc::default(), http: None }
     }
 
     /// For one HTTP request, whose token alone says who is calling.
-    pub(crate) fn over_http(self, pace: Result<(), Refusal>, log_fields: Arc<LogFields>) -> Server {
-        Server { exchange: Some((pace, log_fields)), ..self }
+    pub(crate) fn over_http(
+        self,
+        rate_check: Result<(), Refusal>,
+        log_fields: Arc<LogFields>,
+    ) -> Server {
+        Server { http: Some((rate_check, log_fields)), ..self }
     }
 
     /// Each call into the engine holds this for reading.
@@ -49,7 +53,9 @@ impl Server {
         work: impl FnOnce(&Engine, &Caller) -> T + Send + 'static,
     ) -> Result<T, ErrorData> {
         let mut caller = self.caller.clone();
-        if let Some(client) = context.client_info().filter(|_| self.exchange.is_none()) {
+        if self.http.is_none()
+            && let Some(client) = context.client_info()
+        {
             caller.client = format!("{}/{}", client.name, client.version);
         }
         let (engine, running) = (Arc::clone(&self.engine), self.running_calls().read_owned().await);
@@ -91,10 +97,10 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = request.arguments.map_or(Value::Null, Value::Object);
-        let (pace, log_fields) = self.exchange.clone().unwrap_or((Ok(()), Arc::default()));
+        let (rate_check, log_fields) = self.http.clone().unwrap_or((Ok(()), Arc::default()));
         log_fields.tool.get_or_init(|| wikic_tools::known_name(&request.name).unwrap_or("unknown"));
         let call = move |engine: &Engine, caller: &Caller| {
-            pace.and_then(|()| {
+            rate_check.and_then(|()| {
                 wikic_tools::call(engine.for_tools(caller), &request.name, arguments)
             })
         };

@@ -12,7 +12,7 @@ use wikic_tools::{Effect, Listing, Reply, ResourcePage, URI_TEMPLATE};
 
 const MARKDOWN: &str = "text/markdown";
 
-/// No output schema is declared: clients would hold refusals against it too.
+/// No output schema is declared, since clients would validate refusals against it too.
 pub(crate) fn tool(listing: Listing) -> Tool {
     let (is_destructive, is_idempotent) = match listing.effect {
         Effect::Reads => (false, true),

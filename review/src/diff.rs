@@ -20,7 +20,7 @@ pub struct FileDiff {
 #[derive(Serialize)]
 pub struct DiffLine {
     pub kind: LineKind,
-    /// From 1, in the text that has the line.
+    /// Counted from 1: in the old text for a removed line, and otherwise in the new one.
     pub number: usize,
     pub text: String,
     /// The bytes in which a replaced line differs from its counterpart.
@@ -34,7 +34,7 @@ pub enum LineKind {
     Kept,
     Removed,
     Added,
-    /// Stands for unchanged lines that are left out.
+    /// Marks unchanged lines that are left out.
     Gap,
 }
 
@@ -94,7 +94,7 @@ pub(crate) fn diff_lines(before: &str, after: &str) -> Vec<DiffLine> {
     lines
 }
 
-/// Whole words, since a part of one is hard to read.
+/// Marks the words that differ. Parts of words would be hard to read.
 fn emphasise(old: &mut DiffLine, new: &mut DiffLine) {
     fn shared<'a>(
         one: impl Iterator<Item = &'a str>,

@@ -1,4 +1,4 @@
-//! A change as a person is shown it, on every surface.
+//! A change as the command line, the editor and the pages show it.
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -11,8 +11,8 @@ use wikic_workspace::changes::{
 };
 use wikic_workspace::clock;
 
-use crate::decisions::files::present;
-use crate::decisions::shown::{hash_of_change, subject_paths};
+use crate::decisions::files::current_content;
+use crate::decisions::targets::{hash_of_change, subject_paths};
 use crate::diff::{FileDiff, diff_lines};
 use crate::three_way::has_same_lines;
 
@@ -22,19 +22,19 @@ const NOT_RECORDED_WHOLE: &str =
 #[derive(Serialize)]
 pub struct Item {
     pub change_id: String,
-    /// What a decision names, so that it fails if the content has moved since.
+    /// A decision repeats this, and fails if the content has changed since.
     pub hash: String,
     pub status: ChangeStatus,
     pub group: Group,
-    /// That of its first file.
+    /// The scope of the first file.
     pub scope: String,
     pub summary: String,
     pub at: Timestamp,
     pub by: String,
     pub session: String,
-    /// Its writer's.
+    /// The reason that the writer gave.
     pub reason: Option<String>,
-    /// Why it waits.
+    /// Why the change needs review.
     pub reasons: Vec<String>,
     pub notes: Vec<Note>,
     pub deferred_until: Option<Timestamp>,
@@ -58,9 +58,9 @@ pub struct Detail {
     pub item: Item,
     pub entities: Vec<ItemEntity>,
     pub files: Vec<FileDiff>,
-    /// What has become of its files since, which a confirmation vouches for too.
+    /// Later edits of its files, which a confirmation covers too.
     pub edits_since: Vec<FileDiff>,
-    /// What its tool keeps with it, such as a quote.
+    /// Data that the tool stored with the change, such as a quote.
     pub data: Map<String, Value>,
 }
 
@@ -72,19 +72,19 @@ pub struct ItemEntity {
     pub exists: bool,
     /// The titles from the root of its hierarchy down to it.
     pub path: Vec<String>,
-    /// Where it stood before, if the change moves it.
+    /// The earlier `path`, if the change moves it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub previous_path: Option<Vec<String>>,
 }
 
-/// What waits, by group, scope and session, the oldest first; and the files that cannot be read.
+/// The pending changes by group, scope and session, oldest first; and the unreadable records.
 pub fn inbox(view: &ReviewView<'_>) -> (Vec<Item>, Vec<Damage>) {
     let listing = view.inbox();
     let mut items = Vec::from_iter(listing.changes.iter().rev().map(|it| Item::of(view, it)));
     let mut starts = rustc_hash::FxHashMap::default();
-    items.iter().for_each(|it| {
-        _ = starts.entry(it.session.clone()).or_insert_with(|| it.change_id.clone())
-    });
+    for item in &items {
+        starts.entry(item.session.clone()).or_insert_with(|| item.change_id.clone());
+    }
     items.sort_by_cached_key(|it| (it.group, it.scope.clone(), starts[&it.session].clone()));
     (items, listing.damaged)
 }
@@ -120,8 +120,8 @@ impl Item {
         }
     }
 
-    /// `ID@HASH`, as a decision names it.
-    pub fn shown(&self) -> String {
+    /// `ID@HASH`, the form that a decision takes.
+    pub fn target(&self) -> String {
         format!("{}@{}", self.change_id, self.hash)
     }
 
@@ -129,7 +129,7 @@ impl Item {
         matches!(self.status, ChangeStatus::Unconfirmed | ChangeStatus::Proposed)
     }
 
-    /// Why it waits, in words.
+    /// `reasons`, in words for a person.
     pub fn causes(&self) -> Vec<String> {
         let words = |reason: &String| match reason.as_str() {
             "policy" => "the policy asks for review".into(),
@@ -165,7 +165,7 @@ impl Detail {
         view.find_texts_in_git(&mut change);
         let (mut entities, mut edits_since) = (Vec::new(), Vec::new());
         for (file, path) in change.authored().zip(subject_paths(view, &change)) {
-            let now = present(view, &path);
+            let now = current_content(view, &path);
             if !view.may_read(&path) {
                 continue;
             }
@@ -173,26 +173,27 @@ impl Detail {
             let texts = versions.each_ref().map(|it| it.shown_text());
             entities.extend(entity(view, file, &path, texts));
             let known = &versions[usize::from(!change.was_held)];
-            let is_as_recorded = |content: &Content| match change.was_held {
-                true => {
-                    file.has_found(content)
-                        || (file.hash_before.is_none() && content.text().is_none())
-                }
-                false => {
-                    file.has_left(content)
-                        || (file.hash_after.is_none() && content.text().is_none())
+            let is_as_recorded = |content: &Content| {
+                let is_absent = content.text().is_none();
+                if change.was_held {
+                    file.has_found(content) || (is_absent && file.hash_before.is_none())
+                } else {
+                    file.has_left(content) || (is_absent && file.hash_after.is_none())
                 }
             };
             if change.is_pending()
                 && !is_as_recorded(&now)
                 && !(is_as_recorded(known) && has_same_lines(now.shown_text(), known.shown_text()))
             {
-                let (from, to) = (Some(path.clone()), now.is_note().then_some(path));
                 edits_since.push(FileDiff {
-                    from,
-                    to,
+                    from: Some(path.clone()),
+                    to: if now.is_note() { Some(path) } else { None },
                     lines: diff_lines(known.shown_text(), now.shown_text()),
-                    unavailable: Some(NOT_RECORDED_WHOLE).filter(|_| !is_as_recorded(known)),
+                    unavailable: if is_as_recorded(known) {
+                        None
+                    } else {
+                        Some(NOT_RECORDED_WHOLE)
+                    },
                 });
             }
         }
@@ -213,7 +214,7 @@ impl Detail {
 
 fn file_diff(view: &ReviewView<'_>, change: &Change, file: &FileRecord) -> FileDiff {
     let path = change.path_after(file).map(|path| view.locate(&change.id, path));
-    let versions = file.versions(&present(view, &path.unwrap_or_default()));
+    let versions = file.versions(&current_content(view, &path.unwrap_or_default()));
     let (lines, unavailable) = match (versions, file.changed_lines()) {
         (Ok([before, after]), _) => (diff_lines(before.shown_text(), after.shown_text()), None),
         (Err(NoText::PlaceLost), Some([removed, added])) => (diff_lines(&removed, &added), None),
@@ -229,20 +230,21 @@ fn entity(
     texts: [&str; 2],
 ) -> Option<ItemEntity> {
     let snapshot = view.snapshot();
-    let id = snapshot.id_at(path).filter(|_| paths::is_note(path))?;
-    let [(_, previous), last] = [texts[0], texts[usize::from(file.to.is_some())]].map(|text| {
-        let document = syntax::parse(text);
-        let title =
-            document.title().unwrap_or(paths::without_md(paths::file_name(path))).to_owned();
-        let ancestors =
-            view.ancestors(path, &document).into_iter().map(|it| snapshot.title(it).to_owned());
-        (title.clone(), Vec::from_iter(ancestors.chain([title])))
-    });
-    Some(ItemEntity {
-        id,
-        exists: snapshot.file(path).is_some(),
-        previous_path: Some(previous).filter(|it| file.from.is_some() && *it != last.1),
-        title: last.0,
-        path: last.1,
-    })
+    if !paths::is_note(path) {
+        return None;
+    }
+    let id = snapshot.id_at(path)?;
+    let [(_, previous), (title, breadcrumbs)] = [texts[0], texts[usize::from(file.to.is_some())]]
+        .map(|text| {
+            let document = syntax::parse(text);
+            let title =
+                document.title().unwrap_or(paths::without_md(paths::file_name(path))).to_owned();
+            let ancestors =
+                view.ancestors(path, &document).into_iter().map(|it| snapshot.title(it).to_owned());
+            (title.clone(), Vec::from_iter(ancestors.chain([title])))
+        });
+    let has_moved = file.from.is_some() && previous != breadcrumbs;
+    let previous_path = if has_moved { Some(previous) } else { None };
+    let exists = snapshot.file(path).is_some();
+    Some(ItemEntity { id, title, exists, path: breadcrumbs, previous_path })
 }

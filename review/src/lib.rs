@@ -8,6 +8,8 @@ mod item;
 mod three_way;
 pub mod web;
 
-pub use decisions::{Decision, Outcome, PrivateSource, Shown, Terms, decide, editable_text};
+pub use decisions::{
+    Decision, DecisionOptions, Outcome, PrivateSource, Target, decide, editable_text,
+};
 pub use diff::{DiffLine, FileDiff, LineKind};
 pub use item::{Detail, Group, Item, ItemEntity, inbox};

@@ -24,7 +24,7 @@ impl Cache {
         Cache { folder: folder.to_owned(), is_writable }
     }
 
-    /// Every sound segment with its file, the largest first. Damaged files are removed.
+    /// Every valid segment with its file, largest first. Damaged files are removed.
     pub(crate) fn load(&self) -> Vec<(Segment, PathBuf)> {
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         let mut files = Vec::new();
@@ -43,7 +43,7 @@ impl Cache {
         segments
     }
 
-    /// There is no sync: a file that a crash has torn fails its checksum.
+    /// Does not sync: a file that a crash has truncated fails its checksum.
     pub(crate) fn save(&self, segment: &Segment) -> io::Result<PathBuf> {
         let bytes = segment.to_bytes().ok_or(io::ErrorKind::InvalidData)?;
 
@@ -67,7 +67,7 @@ impl Cache {
     fn read(&self, file: &Path) -> Option<Segment> {
         let bytes = fs::read(file).ok()?;
         let segment =
-            (self.file_for(&bytes) == file).then(|| Segment::from_bytes(&bytes)).flatten();
+            if self.file_for(&bytes) == file { Segment::from_bytes(&bytes) } else { None };
         if segment.is_none() {
             self.remove(file);
         }

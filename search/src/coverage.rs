@@ -1,4 +1,4 @@
-//! How much of a question a passage has the words for.
+//! What share of a question's terms a passage contains.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,7 @@ use crate::occurrences::shared_prefix;
 use crate::query::{Clause, Query, Term};
 use crate::words::{Words, is_stop_word, stem, term_text};
 
-/// The terms of a query, each weighed by its rarity.
+/// The terms of a query, each weighted by its inverse document frequency.
 pub struct Terms {
     pub(crate) clauses: Vec<Clause>,
     pub(crate) weights: Vec<f32>,
@@ -27,13 +27,15 @@ impl TermSet {
 }
 
 impl Terms {
-    /// Those that a search would find in this text.
+    /// The terms that a search would find in this text.
     pub fn found_in(&self, text: &str) -> TermSet {
         let (mut pieces, mut compounds) = (Vec::new(), Vec::new());
         let mut reader = Words::new(text);
         while let Some(word) = reader.next_word() {
             pieces.extend(word.chunks(1).map(|piece| term_text(text, piece)));
-            compounds.extend((word.len() > 1).then(|| term_text(text, word)));
+            if word.len() > 1 {
+                compounds.push(term_text(text, word));
+            }
         }
         let occurs = |clause: &Clause| {
             let row = Vec::from_iter(clause.words.iter().flat_map(|word| &word.pieces));
@@ -52,7 +54,7 @@ impl Terms {
         TermSet(found.fold(0, |set, (index, _)| set | 1 << index))
     }
 
-    /// Their share of the weight of all terms.
+    /// The weight of the found terms, as a share of the weight of all.
     pub fn coverage(&self, found: TermSet) -> f64 {
         let weights = self.weights.iter().map(|weight| f64::from(*weight));
         let held = weights.clone().enumerate().filter(|(index, _)| found.contains(*index));
@@ -72,8 +74,8 @@ pub fn telling_stems(text: &str) -> BTreeSet<String> {
         .clauses()
         .into_iter()
         .map(|clause| clause.label);
-    let telling = labels.filter(|label| !label.is_empty() && !is_stop_word(label));
-    telling.map(|label| stem(&label).unwrap_or(label)).collect()
+    let keywords = labels.filter(|label| !label.is_empty() && !is_stop_word(label));
+    keywords.map(|label| stem(&label).unwrap_or(label)).collect()
 }
 
 fn is_form_of(word: &str, term: &Term) -> bool {

@@ -43,7 +43,8 @@ impl Filter {
     }
 }
 
-/// The bound decides the kind. A value of another kind (`soon` against a date) has no order.
+/// The bound's type decides how to compare. `None` for a value of another type, as `soon` to a
+/// date.
 fn compare(value: &str, bound: &str) -> Option<Ordering> {
     let (value, bound) = (value.trim(), bound.trim());
     if let (Ok(value), Ok(bound)) = (value.parse::<i128>(), bound.parse::<i128>()) {
@@ -56,7 +57,7 @@ fn compare(value: &str, bound: &str) -> Option<Ordering> {
     if bound.contains(':') {
         return Some(parse_instant(value)?.cmp(&limit));
     }
-    // A day stands for all of it, so that "at most the 5th" takes in that evening.
+    // A bound without a time covers the whole day, so "at most the 5th" includes that evening.
     let day = |time: Timestamp| TimeZone::UTC.to_datetime(time).date();
     Some(day(parse_instant(value)?).cmp(&day(limit)))
 }

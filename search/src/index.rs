@@ -1,4 +1,4 @@
-//! Keeping the segments in step with the workspace.
+//! Keeping the segments up to date.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -8,13 +8,10 @@ use rustc_hash::FxHashMap;
 
 use crate::cache::Cache;
 use crate::record::Record;
-use crate::segment::Segment;
+use crate::segment::{IndexError, Segment, Stamp};
 
-/// The caller's small number for an entity, which holds for one process.
+/// The caller's id for an entity. It is valid only within one process.
 pub type Key = u32;
-
-/// A hash of all that an entity's [`Record`] is made from, which is the same in every process.
-pub type Stamp = u64;
 
 #[derive(Default)]
 pub struct SearchIndex {
@@ -23,10 +20,10 @@ pub struct SearchIndex {
     /// For each key, the segment's number and the document in it.
     addresses: FxHashMap<Key, (u32, u32)>,
     next_number: u32,
-    has_caught_up: bool,
+    has_updated: bool,
 }
 
-/// A segment, and which of its documents stand for present entities.
+/// A segment, with the key of each document that is still current.
 pub(crate) struct LiveSegment {
     pub(crate) segment: Segment,
     pub(crate) keys: Vec<Option<Key>>,
@@ -45,27 +42,10 @@ pub struct IndexSummary {
     pub cache_error: Option<io::Error>,
 }
 
-/// A fault in the postings, which are in memory and were checked when they were read.
-#[derive(Debug, thiserror::Error)]
-#[error("the search index failed: {0}")]
-pub struct IndexError(pub(crate) String);
-
-impl From<tantivy::TantivyError> for IndexError {
-    fn from(error: tantivy::TantivyError) -> IndexError {
-        IndexError(error.to_string())
-    }
-}
-
-impl From<io::Error> for IndexError {
-    fn from(error: io::Error) -> IndexError {
-        IndexError(error.to_string())
-    }
-}
-
 /// Bounds the time that one merge can add to a search, and spreads a cold build over the cores.
-const LARGEST_SEGMENT: usize = 4096;
+const MAX_SEGMENT_SIZE: usize = 4096;
 /// Fewer changes than this stay in memory: indexing them again is cheaper than a file.
-const SMALLEST_SAVED_BATCH: usize = 64;
+const MIN_SAVED_BATCH: usize = 64;
 
 impl SearchIndex {
     /// An index that starts from, and saves to, a cache in this folder.
@@ -86,9 +66,9 @@ impl SearchIndex {
         SearchIndex { cache: Some(cache), ..index }
     }
 
-    /// Takes in new, changed and (with no stamp) removed entities, each key at most once. The first
-    /// call has to name every entity. `reader_of` is told which entities have to be indexed, and
-    /// gives a function that reads those on any thread.
+    /// Applies changes, with each key at most once. A `None` stamp removes the entity. The first
+    /// call must list every entity. `reader_of` gets the keys to index, and returns a thread-safe
+    /// reader.
     pub fn update<'a, Read: Fn(Key) -> Record<'a> + Sync>(
         &mut self,
         changes: impl IntoIterator<Item = (Key, Option<Stamp>)>,
@@ -101,18 +81,18 @@ impl SearchIndex {
                 missing.extend(stamp.map(|stamp| (key, stamp)));
             }
         }
-        let is_first = !std::mem::replace(&mut self.has_caught_up, true);
+        let is_first = !std::mem::replace(&mut self.has_updated, true);
         if is_first {
             missing = self.claim_cached(missing);
         }
         let indexed = missing.len();
         let retired = self.retire_segments(&mut missing);
         let replaces_file = retired.iter().any(|old| old.live_count > 0 && old.file.is_some());
-        let saves = is_first || replaces_file || missing.len() >= SMALLEST_SAVED_BATCH;
+        let saves = is_first || replaces_file || missing.len() >= MIN_SAVED_BATCH;
         let cache = self.cache.as_ref().filter(|cache| saves && cache.is_writable);
 
         let read = reader_of(&Vec::from_iter(missing.iter().map(|(key, _)| *key)));
-        let batch_size = missing.len().div_ceil(missing.len().div_ceil(LARGEST_SEGMENT).max(1));
+        let batch_size = missing.len().div_ceil(missing.len().div_ceil(MAX_SEGMENT_SIZE).max(1));
         let build = |batch: &[(Key, Stamp)]| {
             let segment = Segment::build(batch.iter().map(|(key, stamp)| (*stamp, read(*key))))?;
             let saved = cache.map(|cache| cache.save(&segment)).transpose();
@@ -184,14 +164,14 @@ impl SearchIndex {
         wanted
     }
 
-    /// Takes out the segments that are mostly dead, and those no larger than the batch in hand,
-    /// and adds their entities to it. As in a binary counter, few segments remain and an entity is
-    /// indexed again only a logarithmic number of times.
+    /// Removes the segments that are mostly dead or no larger than `batch`, and adds their entities
+    /// to it. As in a binary counter, few segments remain and each entity is reindexed O(log n)
+    /// times.
     fn retire_segments(&mut self, batch: &mut Vec<(Key, Stamp)>) -> Vec<LiveSegment> {
         let mut retired = Vec::new();
         loop {
             let is_due = |live: &LiveSegment| {
-                let fits = live.live_count + batch.len() <= LARGEST_SEGMENT;
+                let fits = live.live_count + batch.len() <= MAX_SEGMENT_SIZE;
                 live.live_count * 2 < live.keys.len() || (fits && live.live_count <= batch.len())
             };
             let Some(position) = self.segments.iter().position(is_due) else { return retired };

@@ -1,8 +1,8 @@
-//! Full-text search, and how alike two names or texts are. It knows records and queries, and no workspace.
+//! Full-text search, and the similarity of names and texts. This crate knows no workspace.
 //!
-//! The index is a set of immutable segments. A document in a segment is known by the stamp of the
-//! text it was made from, and counts only while the workspace holds a file with that stamp. So a
-//! cached segment can never be wrong, only unused, and processes share the cache without a lock.
+//! The index is a set of immutable segments. Each document carries a hash of its source text, and
+//! counts only while a file has that hash. So a cached segment can be unused but never wrong, and
+//! processes share the cache without a lock.
 //!
 //! tantivy stores the postings. Ranking is ours, because every statistic has to be taken over the
 //! entities that the caller may see, and because each schema weighs its own sections.
@@ -26,11 +26,12 @@ mod words;
 
 pub use coverage::{TermSet, Terms, telling_stems};
 pub use filter::{Condition, Filter};
-pub use index::{IndexError, IndexSummary, Key, SearchIndex, Stamp};
+pub use index::{IndexSummary, Key, SearchIndex};
 pub use matches::{Explanation, Facets, Hit, Matches, Selection, TermMatch};
 pub use query::Query;
 pub use record::{CHARACTERS_PER_TOKEN, Field, Record, Section, token_count};
 pub use score::{Breakdown, rounded};
+pub use segment::{IndexError, Stamp};
 pub use shortlist::Shortlist;
 pub use snippet::opening;
 pub use words::{is_unspaced, terms};

@@ -7,20 +7,20 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::index::{IndexError, Key, LiveSegment, SearchIndex};
-use crate::occurrences::{self, Occurrence, in_document};
+use crate::index::{Key, LiveSegment, SearchIndex};
+use crate::occurrences::{self, in_document};
 use crate::query::{Clause, Query, Role};
 use crate::record::{PlaceKind, Record};
-use crate::score::{Breakdown, Earned, Found, Scorer, rounded};
-use crate::segment::{Document, Passage};
+use crate::score::{Breakdown, Found, ScorePart, Scorer, rounded};
+use crate::segment::{Document, IndexError, Occurrence, Passage};
 use crate::snippet::{Mark, snippet};
 
 /// Which entities take part in a search.
 #[derive(Clone, Copy)]
 pub struct Selection<'a> {
-    /// The others do not exist: they are in no count and sway no score.
+    /// Invisible entities affect no count and no score.
     pub is_visible: &'a (dyn Fn(Key) -> bool + Sync),
-    /// The others cannot be hits, but count towards how rare a word is.
+    /// Unwanted entities cannot be hits, but count towards document frequencies.
     pub is_wanted: &'a (dyn Fn(Key) -> bool + Sync),
 }
 
@@ -36,8 +36,8 @@ pub struct Matches<'a> {
 pub struct Hit {
     pub key: Key,
     pub score: f64,
-    /// The part of the score that is for nearness.
-    nearness: f32,
+    /// The part of the score that comes from term proximity.
+    proximity: f32,
     segment: u32,
     document: u32,
 }
@@ -56,7 +56,7 @@ pub struct Facets {
 pub struct Explanation {
     pub breakdown: Breakdown,
     pub matched_terms: IndexMap<String, Vec<TermMatch>>,
-    /// Nothing if the query has no words.
+    /// `None` if the query has no words.
     pub snippet: Option<String>,
 }
 
@@ -75,11 +75,11 @@ struct SegmentMatches {
     place_counts: Vec<usize>,
 }
 
-/// Nearness only reorders the leading hits: it is the costly part, and a small share of a score.
+/// Proximity only reorders the leading hits: it is costly, and a small share of a score.
 const RERANKED_HITS: usize = 500;
 const SNIPPET_WORDS: usize = 32;
 const TERM_SNIPPET_WORDS: usize = 8;
-const MOST_PLACES_PER_TERM: usize = 2;
+const MAX_PLACES_PER_TERM: usize = 2;
 
 impl SearchIndex {
     pub fn search(
@@ -108,17 +108,17 @@ impl SearchIndex {
 
     fn scorer(&self, clauses: &[Clause], segments: &[SegmentMatches]) -> Scorer {
         let (mut document_count, mut total_length) = (0, 0);
-        let mut holder_counts = vec![0; clauses.len()];
+        let mut frequencies = vec![0; clauses.len()];
         for (live, matches) in self.segments.iter().zip(segments) {
             for document in matches.visible_documents(live) {
                 document_count += 1;
                 total_length += u64::from(document.length);
             }
-            for (count, occurrences) in holder_counts.iter_mut().zip(&matches.occurrences) {
+            for (count, occurrences) in frequencies.iter_mut().zip(&matches.occurrences) {
                 *count += occurrences.chunk_by(|one, next| one.document == next.document).count();
             }
         }
-        Scorer::new(clauses, &holder_counts, document_count, total_length)
+        Scorer::new(clauses, &frequencies, document_count, total_length)
     }
 }
 
@@ -127,7 +127,7 @@ impl Matches<'_> {
         self.segments.iter().map(|matches| matches.hits.len()).sum()
     }
 
-    /// What reading every hit would cost.
+    /// The total size of all hits, in tokens.
     pub fn tokens(&self) -> usize {
         let hits = self.segments.iter().flat_map(|matches| &matches.hits);
         hits.map(|hit| self.document(hit).tokens as usize).sum()
@@ -148,11 +148,12 @@ impl Matches<'_> {
         };
         let all = || self.segments.iter().flat_map(|part| &part.hits);
         let kept = count.max(RERANKED_HITS);
-        // By score alone first, since a common word has many ties and ids are slow to reach.
+        // Select by score alone first: a common word has many ties, and comparing ids is slow.
         let mut scores = Vec::from_iter(all().map(|hit| hit.score));
-        let lowest = match kept < scores.len() {
-            true => *scores.select_nth_unstable_by(kept, |one, other| other.total_cmp(one)).1,
-            false => f64::NEG_INFINITY,
+        let lowest = if kept < scores.len() {
+            *scores.select_nth_unstable_by(kept, |one, other| other.total_cmp(one)).1
+        } else {
+            f64::NEG_INFINITY
         };
         let mut hits = Vec::from_iter(all().filter(|hit| hit.score >= lowest).copied());
         if kept < hits.len() {
@@ -161,8 +162,8 @@ impl Matches<'_> {
         }
         hits.sort_unstable_by(order);
         for hit in hits.iter_mut().take(RERANKED_HITS) {
-            hit.nearness = self.scorer.nearness(self.document(hit), &self.found(hit));
-            hit.score = rounded(hit.score + f64::from(hit.nearness));
+            hit.proximity = self.scorer.proximity(self.document(hit), &self.found(hit));
+            hit.score = rounded(hit.score + f64::from(hit.proximity));
         }
         hits.sort_by(order);
         hits.truncate(count);
@@ -231,7 +232,7 @@ impl Matches<'_> {
                 Some(TermMatch { field: place.name.clone(), snippet })
             });
             let label = self.clauses[*clause].label.clone();
-            matched_terms.insert(label, in_passages.take(MOST_PLACES_PER_TERM).collect());
+            matched_terms.insert(label, in_passages.take(MAX_PLACES_PER_TERM).collect());
         }
         // The title is shown anyway, so the snippet comes from the text if that has a match.
         let best = marked.iter().min_by_key(|(place, _, marks)| {
@@ -244,12 +245,12 @@ impl Matches<'_> {
 
     fn breakdown(&self, hit: &Hit, found: &Found<'_>) -> Breakdown {
         let table = &self.index.segments[hit.segment as usize].segment.table;
-        let mut breakdown = Breakdown { bm25: hit.nearness.into(), ..Breakdown::default() };
-        self.scorer.score(table, self.document(hit), found, |earned, amount| {
-            *match earned {
-                Earned::Words => &mut breakdown.bm25,
-                Earned::Name => &mut breakdown.title_boost,
-                Earned::Place(place) => {
+        let mut breakdown = Breakdown { bm25: hit.proximity.into(), ..Breakdown::default() };
+        self.scorer.score(table, self.document(hit), found, |part, amount| {
+            *match part {
+                ScorePart::Words => &mut breakdown.bm25,
+                ScorePart::Name => &mut breakdown.title_boost,
+                ScorePart::Place(place) => {
                     breakdown.field_weights.entry(table.places[place].name.clone()).or_default()
                 }
             } += f64::from(amount);
@@ -272,11 +273,11 @@ impl Matches<'_> {
 impl SegmentMatches {
     fn visible_documents<'a>(&self, live: &'a LiveSegment) -> impl Iterator<Item = &'a Document> {
         let documents = live.segment.table.documents.iter().zip(&self.is_visible);
-        documents.filter_map(|(document, is_visible)| is_visible.then_some(document))
+        documents.filter(|(_, is_visible)| **is_visible).map(|(document, _)| document)
     }
 }
 
-/// What decides, document by document, whether it is a hit and how good.
+/// Decides which documents are hits, and scores them.
 struct Ranking<'a> {
     query: &'a Query,
     clauses: &'a [Clause],
@@ -292,8 +293,8 @@ impl Ranking<'_> {
         let filters = Vec::from_iter(
             required.chain(self.query.excluded.iter().map(|filter| (filter, false))),
         );
-        // Each filter's verdict on each attribute, worked out when a candidate first has it.
-        let mut verdicts = vec![vec![None; table.attributes.len()]; filters.len()];
+        // Caches whether each filter accepts each attribute.
+        let mut accepted = vec![vec![None; table.attributes.len()]; filters.len()];
         let mut last_counted = vec![u32::MAX; table.places.len()];
         let mut remaining: Vec<&[Occurrence]> =
             matches.occurrences.iter().map(Vec::as_slice).collect();
@@ -302,33 +303,31 @@ impl Ranking<'_> {
             found.clear();
             for (clause, rest) in remaining.iter_mut().enumerate() {
                 let count = rest.iter().take_while(|next| next.document == number).count();
-                found
-                    .extend(rest.split_off(..count).filter(|_| count > 0).map(|own| (clause, own)));
+                if count > 0 {
+                    found.push((clause, &rest[..count]));
+                    *rest = &rest[count..];
+                }
             }
             let [any, all, not, text] = self.role_counts(found.iter().map(|(clause, _)| *clause));
             let has_words = any >= needed[0].min(1) && all == needed[1] && text >= needed[3].min(1);
             if !has_words || not > 0 || !matches.is_visible[number as usize] {
                 continue;
             }
-            let passes =
-                filters.iter().zip(&mut verdicts).all(|((filter, is_required), verdicts)| {
-                    *is_required
-                        == document.attributes.iter().map(|attribute| *attribute as usize).any(
-                            |attribute| {
-                                *verdicts[attribute].get_or_insert_with(|| {
-                                    filter.accepts(&table.attributes[attribute])
-                                })
-                            },
-                        )
-                });
-            let key = live.keys[number as usize];
-            let Some(key) = key.filter(|key| passes && (self.selection.is_wanted)(*key)) else {
+            let passes = filters.iter().zip(&mut accepted).all(|((filter, is_required), cache)| {
+                let is_accepted = |&index: &u32| {
+                    let attribute = &table.attributes[index as usize];
+                    *cache[index as usize].get_or_insert_with(|| filter.accepts(attribute))
+                };
+                *is_required == document.attributes.iter().any(is_accepted)
+            });
+            let Some(key) = live.keys[number as usize] else { continue };
+            if !passes || !(self.selection.is_wanted)(key) {
                 continue;
-            };
+            }
             let mut score = 0.0;
             self.scorer.score(table, document, &found, |_, amount| score += f64::from(amount));
             let (score, segment) = (rounded(score), position as u32);
-            matches.hits.push(Hit { key, score, nearness: 0.0, segment, document: number });
+            matches.hits.push(Hit { key, score, proximity: 0.0, segment, document: number });
             for (_, occurrences) in &found {
                 for (Passage { place, .. }, _) in document.by_passage(occurrences) {
                     let last = std::mem::replace(&mut last_counted[place], number);

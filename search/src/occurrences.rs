@@ -7,16 +7,8 @@ use tantivy::schema::IndexRecordOption;
 use tantivy::{DocSet, TERMINATED};
 
 use crate::query::{Clause, Term, Word};
-use crate::segment::{Segment, WIDTH_MARK};
+use crate::segment::{Occurrence, Segment, WIDTH_MARK};
 use crate::words::stem;
-
-/// The positions `start..end` of one document. Lists of these are sorted.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Occurrence {
-    pub(crate) document: u32,
-    pub(crate) start: u32,
-    pub(crate) end: u32,
-}
 
 /// Every occurrence of the clause in the documents that `is_visible` marks.
 pub(crate) fn find(
@@ -25,8 +17,8 @@ pub(crate) fn find(
     is_visible: &[bool],
 ) -> io::Result<Vec<Occurrence>> {
     let of_term = |term: &Term| find_term(segment, term, is_visible);
-    in_a_row(&clause.words, |word: &Word| {
-        let mut found = in_a_row(&word.pieces, of_term)?;
+    find_phrase(&clause.words, |word: &Word| {
+        let mut found = find_phrase(&word.pieces, of_term)?;
         if let Some(joined) = &word.joined {
             found.extend(of_term(joined)?);
             found.sort();
@@ -70,7 +62,7 @@ pub(crate) fn in_document(occurrences: &[Occurrence], document: u32) -> &[Occurr
     &rest[..rest.iter().take_while(|found| found.document == document).count()]
 }
 
-fn in_a_row<T>(
+fn find_phrase<T>(
     items: &[T],
     find: impl Fn(&T) -> io::Result<Vec<Occurrence>>,
 ) -> io::Result<Vec<Occurrence>> {
@@ -119,7 +111,7 @@ fn find_term(segment: &Segment, term: &Term, is_visible: &[bool]) -> io::Result<
     Ok(found)
 }
 
-/// The words that a term stands for, each with the number of positions that it takes.
+/// The indexed words that match a term, each with the number of positions that it takes.
 ///
 /// Stems are not indexed. The few words that can have a stem are found in the sorted dictionary,
 /// which keeps the index small and stemming out of the cold build.

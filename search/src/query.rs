@@ -1,4 +1,4 @@
-//! From what the caller typed to patterns of terms. There is no syntax, so nothing can be wrong.
+//! Turns a query into clauses. There is no query syntax, so this cannot fail.
 
 use std::ops::Range;
 
@@ -23,10 +23,10 @@ pub struct Query {
 
 /// One thing to find in a document.
 pub(crate) struct Clause {
-    /// How answers name it.
+    /// Its name in answers.
     pub(crate) label: String,
     pub(crate) role: Role,
-    /// These have to stand next to each other.
+    /// These must be adjacent.
     pub(crate) words: Vec<Word>,
 }
 
@@ -51,7 +51,7 @@ pub(crate) enum Term {
 }
 
 /// The start of a long paste says what it is about, and each further word costs time.
-const MOST_TEXT_CLAUSES: usize = 96;
+const MAX_TEXT_CLAUSES: usize = 96;
 
 impl Query {
     pub fn has_words(&self) -> bool {
@@ -85,15 +85,15 @@ fn exact_clause(text: &str, role: Role) -> Clause {
 }
 
 fn text_clauses(text: &str) -> Vec<Clause> {
-    let (mut telling, mut common) = (Vec::new(), Vec::new());
+    let (mut keywords, mut common) = (Vec::new(), Vec::new());
     // The unspaced character just before, and whether it is already part of a pair.
     let mut before: Option<(Range<usize>, bool)> = None;
     let mut follows_how = false;
     let mut reader = Words::new(text);
-    while telling.len() < MOST_TEXT_CLAUSES {
+    while keywords.len() < MAX_TEXT_CLAUSES {
         let pieces = reader.next_word().unwrap_or_default();
         let unspaced = pieces.first().filter(|piece| text[piece.start..].starts_with(is_unspaced));
-        // Without a dictionary, every pair of neighbouring characters stands in for a word.
+        // There is no dictionary, so each pair of adjacent characters counts as a word.
         let (run, is_paired) = match (before.take(), unspaced) {
             (Some((first, _)), Some(second)) if first.end == second.start => {
                 (Some(first.start..second.end), true)
@@ -103,7 +103,7 @@ fn text_clauses(text: &str) -> Vec<Clause> {
         };
         if let Some(run) = run.map(|run| &text[run]) {
             let is_grammar = run.chars().all(|character| ('ぁ'..='ゟ').contains(&character));
-            let list = if is_grammar { &mut common } else { &mut telling };
+            let list = if is_grammar { &mut common } else { &mut keywords };
             push_new(list, exact_clause(run, Role::Text));
         }
         before = unspaced.map(|piece| (piece.clone(), is_paired));
@@ -113,20 +113,20 @@ fn text_clauses(text: &str) -> Vec<Clause> {
         if unspaced.is_some() {
             continue;
         }
-        let whole = Some(pieces).filter(|pieces| pieces.len() > 1);
-        for pieces in whole.into_iter().chain(pieces.chunks(1)).take(MOST_TEXT_CLAUSES) {
+        let whole = if pieces.len() > 1 { Some(pieces) } else { None };
+        for pieces in whole.into_iter().chain(pieces.chunks(1)).take(MAX_TEXT_CLAUSES) {
             let label = term_text(text, pieces);
             let is_common = is_stop_word(&label) || (follows_how && completes_how(&label));
             follows_how = label == "how";
-            let list = if is_common { &mut common } else { &mut telling };
+            let list = if is_common { &mut common } else { &mut keywords };
             let stemmed = |term: String| stem(&term).map_or(Term::Exact(term), Term::Stem);
             let words = vec![word(text, pieces, stemmed)];
             push_new(list, Clause { label, role: Role::Text, words });
         }
     }
-    // "To be or not to be" has nothing else to go by, and "?!" matches nothing.
+    // Stop words count only if there is nothing else. With no word at all, nothing matches.
     let nothing = || vec![exact_clause("", Role::Text)];
-    [telling, common].into_iter().find(|clauses| !clauses.is_empty()).unwrap_or_else(nothing)
+    [keywords, common].into_iter().find(|clauses| !clauses.is_empty()).unwrap_or_else(nothing)
 }
 
 fn push_new(clauses: &mut Vec<Clause>, clause: Clause) {
@@ -134,7 +134,7 @@ fn push_new(clauses: &mut Vec<Clause>, clause: Clause) {
         let pieces = clause.words.iter().map(|word| &word.pieces);
         other.role == clause.role && pieces.eq(other.words.iter().map(|word| &word.pieces))
     };
-    if (clause.role != Role::Text || clauses.len() < MOST_TEXT_CLAUSES)
+    if (clause.role != Role::Text || clauses.len() < MAX_TEXT_CLAUSES)
         && !clauses.iter().any(is_same)
     {
         clauses.push(clause);
@@ -142,10 +142,10 @@ fn push_new(clauses: &mut Vec<Clause>, clause: Clause) {
 }
 
 fn word(text: &str, pieces: &[Range<usize>], term: impl Fn(String) -> Term) -> Word {
-    // More is not a name but encoded data, which is written one way only.
-    const MOST_PIECES: usize = 16;
+    // A word with more pieces is encoded data, and is searched only as a whole.
+    const MAX_PIECES: usize = 16;
     let joined = term(term_text(text, pieces));
-    if !(2..=MOST_PIECES).contains(&pieces.len()) {
+    if !(2..=MAX_PIECES).contains(&pieces.len()) {
         return Word { pieces: vec![joined], joined: None };
     }
     let pieces = pieces.chunks(1).map(|piece| term(term_text(text, piece))).collect();

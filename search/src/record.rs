@@ -1,4 +1,4 @@
-//! What the index is told about an entity.
+//! The input of the index.
 
 use std::borrow::Cow;
 
@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 pub struct Record<'a> {
     pub id: String,
     pub title: &'a str,
-    /// Other names that it goes by.
     pub aliases: Vec<&'a str>,
     pub entity_type: Option<&'a str>,
     pub mem: &'a str,
@@ -18,9 +17,9 @@ pub struct Record<'a> {
     pub tags: Vec<&'a str>,
     pub fields: Vec<Field<'a>>,
     pub sections: Vec<Section<'a>>,
-    /// What reading the whole entity costs.
+    /// The size of the whole entity, in tokens.
     pub tokens: usize,
-    /// If not 100.
+    /// `None` means `TITLE_WEIGHT`.
     pub title_weight: Option<f32>,
 }
 
@@ -31,7 +30,7 @@ pub struct Field<'a> {
     pub value: &'a str,
     /// Whether hits are counted by this field.
     pub is_facet: bool,
-    /// Whether its words are found. Every field can be filtered on.
+    /// Whether its words are indexed. Every field can be filtered on.
     pub is_searched: bool,
 }
 
@@ -44,11 +43,11 @@ pub struct Section<'a> {
 }
 
 impl Section<'_> {
-    /// The weight of text that no schema speaks of.
+    /// The weight of text that no schema gives a weight.
     pub const PLAIN_WEIGHT: f32 = 5.0;
 }
 
-/// A stretch of an entity in which a word can be found.
+/// A searchable part of an entity, such as its title or one section.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Place {
     pub(crate) name: String,
@@ -91,7 +90,7 @@ const ALIAS_SHARE: f32 = 0.8;
 const TAG_WEIGHT: f32 = 3.0;
 const FOLDER_WEIGHT: f32 = 1.0;
 /// Longer values are prose, which nobody filters on.
-const LONGEST_ATTRIBUTE: usize = 512;
+const MAX_ATTRIBUTE_BYTES: usize = 512;
 
 impl Record<'_> {
     /// Every searched text with its place, in the order in which they are indexed.
@@ -129,11 +128,11 @@ impl Record<'_> {
         for tag in &self.tags {
             // A nested tag is also each of its parents.
             let ends = tag.match_indices('/').map(|(slash, _)| slash).chain([tag.len()]);
-            let ends = ends.take_while(|end| *end <= LONGEST_ATTRIBUTE);
+            let ends = ends.take_while(|end| *end <= MAX_ATTRIBUTE_BYTES);
             attributes.extend(ends.map(|end| attribute("tags", &tag[..end], false)));
         }
         for field in &self.fields {
-            if field.value.len() <= LONGEST_ATTRIBUTE && !matches!(&*field.name, "mem" | "type") {
+            if field.value.len() <= MAX_ATTRIBUTE_BYTES && !matches!(&*field.name, "mem" | "type") {
                 attributes.push(attribute(&field.name, field.value, field.is_facet));
             }
         }

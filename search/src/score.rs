@@ -1,17 +1,16 @@
 //! How well a document matches.
 //!
-//! Each clause earns, in units of its rarity: BM25 over the document's text, a bonus for the
-//! weightiest place that holds it, and a bonus if a name holds it. The constants are chosen so that
-//! for one word a name beats any amount of text, any text beats a tag, and a tag beats the folder.
+//! Each clause scores BM25 over the text, a bonus for the heaviest place that contains it, and a
+//! bonus if a name contains it, all scaled by its inverse document frequency (IDF). The constants
+//! make one word rank names above text, text above tags, and tags above the folder.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::occurrences::Occurrence;
 use crate::query::{Clause, Role};
 use crate::record::PlaceKind;
-use crate::segment::{Document, Table};
+use crate::segment::{Document, Occurrence, Table};
 
 /// The parts of a score. They add up to it.
 #[derive(Debug, Default, Clone, Serialize)]
@@ -42,19 +41,19 @@ pub fn rounded(score: f64) -> f64 {
     (score * 1e4).round() / 1e4
 }
 
-/// What is known about a query over all visible documents.
+/// The statistics of a query over all visible documents.
 pub(crate) struct Scorer {
-    /// For each clause. An excluding clause has none.
-    rarities: Vec<f32>,
+    /// For each clause. A `not` clause has 0.
+    idfs: Vec<f32>,
     roles: Vec<Role>,
-    total_rarity: f32,
+    total_idf: f32,
     average_length: f32,
-    /// More than all else can add up to, so that one more word of `any` always wins.
-    any_step: f32,
+    /// Larger than any other score, so a hit that matches more words of `any` always ranks higher.
+    any_bonus: f32,
 }
 
-/// A share of a score.
-pub(crate) enum Earned {
+/// A part of a score.
+pub(crate) enum ScorePart {
     Words,
     Name,
     /// An index into the segment's places.
@@ -64,93 +63,93 @@ pub(crate) enum Earned {
 /// The clauses that occur in one document, by index, with their occurrences there.
 pub(crate) type Found<'a> = [(usize, &'a [Occurrence])];
 
-const SATURATION: f32 = 1.2;
-const LENGTH_PENALTY: f32 = 0.75;
+const BM25_K1: f32 = 1.2;
+const BM25_B: f32 = 0.75;
 const NAME_BONUS: f32 = 3.5;
-/// On top, for a name that holds nothing but the query.
+/// An extra bonus for a name that consists of the query alone.
 const WHOLE_NAME_BONUS: f32 = 1.5;
-const NEARNESS_BONUS: f32 = 1.0;
-/// The most that a schema can make a place weigh, in ordinary titles.
-const HEAVIEST: f32 = 2.0;
-const FARTHEST_NEIGHBOUR: u32 = 8;
-/// For words that meet in one stretch of text. It does not shrink with the entity's length, so a
-/// long entity with one paragraph on the question is not buried.
-const STRETCH_BONUS: f32 = 1.5;
-const STRETCH_WORDS: u32 = 30;
-const MOST_PER_CLAUSE: f32 = SATURATION
+const PROXIMITY_BONUS: f32 = 1.0;
+/// The largest weight that a schema can give a place, as a multiple of the title's.
+const MAX_WEIGHT: f32 = 2.0;
+const MAX_GAP: u32 = 8;
+/// For query words within one window of text. It does not shrink with the entity's length, so a
+/// long entity with one relevant paragraph still ranks well.
+const WINDOW_BONUS: f32 = 1.5;
+const WINDOW_WORDS: u32 = 30;
+const MAX_PER_CLAUSE: f32 = BM25_K1
     + 1.0
-    + (NAME_BONUS + WHOLE_NAME_BONUS + 1.0) * HEAVIEST
-    + NEARNESS_BONUS
-    + STRETCH_BONUS;
+    + (NAME_BONUS + WHOLE_NAME_BONUS + 1.0) * MAX_WEIGHT
+    + PROXIMITY_BONUS
+    + WINDOW_BONUS;
 
 impl Scorer {
-    /// `holder_counts` says for each clause how many visible documents hold it.
+    /// `frequencies` has, for each clause, the number of visible documents that contain it.
     pub(crate) fn new(
         clauses: &[Clause],
-        holder_counts: &[usize],
+        frequencies: &[usize],
         document_count: usize,
         total_length: u64,
     ) -> Scorer {
-        let rarity = |(clause, holders): (&Clause, &usize)| match (clause.role, *holders) {
+        let idf = |(clause, frequency): (&Clause, &usize)| match (clause.role, *frequency) {
             (Role::Not, _) | (_, 0) => 0.0,
-            (_, holders) => {
-                let odds = ((document_count - holders) as f32 + 0.5) / (holders as f32 + 0.5);
-                // The floor keeps apart the hits of a word that every entity has.
+            (_, frequency) => {
+                let odds = ((document_count - frequency) as f32 + 0.5) / (frequency as f32 + 0.5);
+                // The minimum lets a word that every entity has still rank its hits.
                 odds.ln_1p().max(0.05)
             }
         };
-        let rarities: Vec<f32> = clauses.iter().zip(holder_counts).map(rarity).collect();
-        let total_rarity: f32 = rarities.iter().sum();
+        let idfs: Vec<f32> = clauses.iter().zip(frequencies).map(idf).collect();
+        let total_idf: f32 = idfs.iter().sum();
         Scorer {
             roles: clauses.iter().map(|clause| clause.role).collect(),
             average_length: (total_length as f32 / document_count.max(1) as f32).max(1.0),
-            any_step: total_rarity * MOST_PER_CLAUSE,
-            total_rarity,
-            rarities,
+            any_bonus: total_idf * MAX_PER_CLAUSE,
+            total_idf,
+            idfs,
         }
     }
 
-    pub(crate) fn into_rarities(self) -> Vec<f32> {
-        self.rarities
+    pub(crate) fn into_idfs(self) -> Vec<f32> {
+        self.idfs
     }
 
-    /// Reports each share of the document's score, apart from nearness.
+    /// Calls `add` with each part of the document's score, except proximity.
     pub(crate) fn score(
         &self,
         table: &Table,
         document: &Document,
         found: &Found<'_>,
-        mut earn: impl FnMut(Earned, f32),
+        mut add: impl FnMut(ScorePart, f32),
     ) {
         let relative_length = document.length as f32 / self.average_length;
-        let damping = SATURATION * (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * relative_length);
-        let (mut named_rarity, mut named_weight, mut name_filled) = (0.0, 0.0, 0.0);
+        let damping = BM25_K1 * (1.0 - BM25_B + BM25_B * relative_length);
+        let (mut name_idf, mut named_weight, mut name_filled) = (0.0, 0.0, 0.0);
         for (clause, occurrences) in found {
-            let rarity = self.rarities[*clause];
+            let idf = self.idfs[*clause];
             let tally = Tally::of(table, document, occurrences);
             let count = tally.count as f32;
-            earn(Earned::Words, rarity * count * (SATURATION + 1.0) / (count + damping));
+            add(ScorePart::Words, idf * count * (BM25_K1 + 1.0) / (count + damping));
             if let Some((share, place)) = tally.best_place {
-                earn(Earned::Place(place), rarity * share.min(HEAVIEST).sqrt());
+                add(ScorePart::Place(place), idf * share.min(MAX_WEIGHT).sqrt());
             }
             if let Some((share, filled)) = tally.best_name {
-                named_rarity += rarity;
-                named_weight += rarity * share.min(HEAVIEST);
+                name_idf += idf;
+                named_weight += idf * share.min(MAX_WEIGHT);
                 name_filled += filled;
             }
         }
-        if named_rarity > 0.0 {
+        if name_idf > 0.0 {
             // One word of a long question in a title says less than the whole question there.
-            let query_share = 0.25 + 0.75 * named_rarity / self.total_rarity;
+            let query_share = 0.25 + 0.75 * name_idf / self.total_idf;
             let bonus = NAME_BONUS + WHOLE_NAME_BONUS * f32::min(name_filled, 1.0);
-            earn(Earned::Name, named_weight * bonus * query_share);
+            add(ScorePart::Name, named_weight * bonus * query_share);
         }
         let any_count = found.iter().filter(|(clause, _)| self.roles[*clause] == Role::Any).count();
-        earn(Earned::Words, any_count.saturating_sub(1) as f32 * self.any_step);
+        add(ScorePart::Words, any_count.saturating_sub(1) as f32 * self.any_bonus);
     }
 
-    /// The bonus for different clauses that stand close together in one passage.
-    pub(crate) fn nearness(&self, document: &Document, found: &Found<'_>) -> f32 {
+    /// The bonus for different clauses that are close together in one passage.
+    pub(crate) fn proximity(&self, document: &Document, found: &Found<'_>) -> f32 {
         if found.len() < 2 {
             return 0.0;
         }
@@ -163,35 +162,35 @@ impl Scorer {
         for [(first, one), (second, other)] in in_order.array_windows() {
             let gap = second.start.saturating_sub(first.end);
             if one == other
-                || gap > FARTHEST_NEIGHBOUR
+                || gap > MAX_GAP
                 || second.start > document.passage_at(first.start).positions.end
             {
                 continue;
             }
-            let rarity = self.rarities[found[*one].0].min(self.rarities[found[*other].0]);
-            let bonus = rarity * NEARNESS_BONUS / (1.0 + gap as f32 / 2.0) / 2.0;
+            let idf = self.idfs[found[*one].0].min(self.idfs[found[*other].0]);
+            let bonus = idf * PROXIMITY_BONUS / (1.0 + gap as f32 / 2.0) / 2.0;
             for index in [one, other] {
                 best[*index] = best[*index].max(bonus);
             }
         }
-        best.iter().sum::<f32>() + STRETCH_BONUS * self.best_stretch(found, &in_order)
+        best.iter().sum::<f32>() + WINDOW_BONUS * self.best_window(found, &in_order)
     }
 
-    /// The rarity of the different clauses in the richest stretch, less that of its rarest, since
-    /// one word alone meets nothing.
-    fn best_stretch(&self, found: &Found<'_>, in_order: &[(Occurrence, usize)]) -> f32 {
+    /// The summed IDF of the clauses in the best window. The rarest is left out, so one word scores
+    /// 0.
+    fn best_window(&self, found: &Found<'_>, in_order: &[(Occurrence, usize)]) -> f32 {
         let mut counts = vec![0u32; found.len()];
         let (mut first, mut best) = (0, 0.0f32);
         for (occurrence, index) in in_order {
             counts[*index] += 1;
-            while in_order[first].0.start + STRETCH_WORDS < occurrence.start {
+            while in_order[first].0.start + WINDOW_WORDS < occurrence.start {
                 counts[in_order[first].1] -= 1;
                 first += 1;
             }
             if counts[*index] == 1 {
                 let present = found.iter().zip(&counts).filter(|(_, count)| **count > 0);
-                let rarities = present.map(|((clause, _), _)| self.rarities[*clause]);
-                best = best.max(rarities.clone().sum::<f32>() - rarities.fold(0.0, f32::max));
+                let idfs = present.map(|((clause, _), _)| self.idfs[*clause]);
+                best = best.max(idfs.clone().sum::<f32>() - idfs.fold(0.0, f32::max));
             }
         }
         best
@@ -201,7 +200,7 @@ impl Scorer {
 /// Where one clause occurs in one document.
 #[derive(Default)]
 struct Tally {
-    /// Occurrences in names and text. Tags and folders earn only their place's bonus.
+    /// Occurrences in names and text. Tags and folders get only their place's bonus.
     count: u32,
     /// The weight's share of the title's, and the place.
     best_place: Option<(f32, usize)>,

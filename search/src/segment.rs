@@ -14,8 +14,6 @@ use tantivy::schema::{Field, IndexRecordOption, Schema, TextFieldIndexing, TextO
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer, TokenizerManager};
 use tantivy::{Index, IndexSettings, InvertedIndexReader, SegmentReader, TantivyDocument};
 
-use crate::index::{IndexError, Stamp};
-use crate::occurrences::Occurrence;
 use crate::record::{Attribute, Place, Record};
 use crate::words::{Words, push_term};
 
@@ -26,7 +24,7 @@ pub(crate) struct Segment {
     files: Vec<PathBuf>,
 }
 
-/// All that a segment knows apart from the postings.
+/// A segment's data, apart from the postings.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Table {
     pub(crate) documents: Vec<Document>,
@@ -55,8 +53,36 @@ pub(crate) struct Passage {
     pub(crate) positions: Range<u32>,
 }
 
-/// Stands between a joined word and the number of its pieces: `retryPolicy` is indexed as `retry`,
-/// `policy`, and `retrypolicy` with this mark and a 2.
+/// The positions `start..end` of one document. Lists of these are sorted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Occurrence {
+    pub(crate) document: u32,
+    pub(crate) start: u32,
+    pub(crate) end: u32,
+}
+
+/// A hash of the inputs of an entity's [`Record`]. It is the same in every process.
+pub type Stamp = u64;
+
+/// A fault in the postings, which are in memory and were checked when they were read.
+#[derive(Debug, thiserror::Error)]
+#[error("the search index failed: {0}")]
+pub struct IndexError(pub(crate) String);
+
+impl From<tantivy::TantivyError> for IndexError {
+    fn from(error: tantivy::TantivyError) -> IndexError {
+        IndexError(error.to_string())
+    }
+}
+
+impl From<std::io::Error> for IndexError {
+    fn from(error: std::io::Error) -> IndexError {
+        IndexError(error.to_string())
+    }
+}
+
+/// Separates a joined word from the number of its pieces: `retryPolicy` is indexed as `retry`,
+/// `policy`, and `retrypolicy` followed by this mark and a 2.
 pub(crate) const WIDTH_MARK: char = '\u{1}';
 
 const TERMS: Field = Field::from_field_id(0);

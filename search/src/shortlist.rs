@@ -1,30 +1,31 @@
-//! The leading entities for a question, without the counts and facets that make a search read
-//! every position of every common word.
+//! The best entities for a question. It is faster than a search, because without counts and facets
+//! it need not read every position of a common word.
 
 use std::io;
 
 use rayon::prelude::*;
 
 use crate::coverage::Terms;
-use crate::index::{IndexError, Key, LiveSegment, SearchIndex};
+use crate::index::{Key, LiveSegment, SearchIndex};
 use crate::matches::Selection;
 use crate::occurrences::{self, in_document};
 use crate::query::{Clause, Query};
 use crate::record::PlaceKind;
 use crate::score::{Scorer, rounded};
+use crate::segment::IndexError;
 
 pub struct Shortlist {
     /// Best first, in the order that a search would give them.
     pub keys: Vec<Key>,
-    /// Whether no other entity has a term.
+    /// Whether `keys` has every entity that matches.
     pub is_complete: bool,
     pub terms: Terms,
 }
 
-/// How many entities are ranked in full. They are those that have most of the question.
+/// How many of the best estimated candidates get a full score.
 const RANKED: usize = 1000;
 
-struct Holders {
+struct TermCounts {
     is_visible: Vec<bool>,
     /// For each clause, how often each document has it.
     counts: Vec<Vec<u8>>,
@@ -38,7 +39,7 @@ struct Candidate {
 }
 
 impl SearchIndex {
-    /// Takes the `text` and `excluded` of a query.
+    /// Uses only the `text` and `excluded` of the query.
     pub fn shortlist(
         &self,
         query: &Query,
@@ -50,37 +51,36 @@ impl SearchIndex {
                 Vec::from_iter(live.keys.iter().map(|key| key.is_some_and(selection.is_visible)));
             let counts =
                 clauses.par_iter().map(|it| occurrences::count(&live.segment, it, &is_visible));
-            Ok(Holders { counts: counts.collect::<io::Result<_>>()?, is_visible })
+            Ok(TermCounts { counts: counts.collect::<io::Result<_>>()?, is_visible })
         };
-        let holders: Vec<Holders> =
+        let terms: Vec<TermCounts> =
             self.segments.par_iter().map(find).collect::<io::Result<_>>()?;
         let (mut document_count, mut total_length) = (0, 0);
-        for (live, holders) in self.segments.iter().zip(&holders) {
-            let documents = live.segment.table.documents.iter().zip(&holders.is_visible);
+        for (live, terms) in self.segments.iter().zip(&terms) {
+            let documents = live.segment.table.documents.iter().zip(&terms.is_visible);
             for (document, _) in documents.filter(|(_, is_visible)| **is_visible) {
                 document_count += 1;
                 total_length += u64::from(document.length);
             }
         }
         // A term that no entity has weighs like one that a single entity has.
-        let holder_counts = Vec::from_iter((0..clauses.len()).map(|clause| {
-            holders
+        let frequencies = Vec::from_iter((0..clauses.len()).map(|clause| {
+            terms
                 .iter()
                 .map(|it| it.counts[clause].iter().filter(|it| **it > 0).count())
                 .sum::<usize>()
         }));
-        let at_least_one = Vec::from_iter(holder_counts.iter().map(|count| 1.max(*count)));
-        let weights = Scorer::new(&clauses, &at_least_one, document_count.max(1), total_length)
-            .into_rarities();
-        let scorer = Scorer::new(&clauses, &holder_counts, document_count, total_length);
-        let held = (0..clauses.len()).filter(|clause| holder_counts[*clause] > 0);
-        let rarest = held.min_by_key(|clause| holder_counts[*clause]).map(|it| &clauses[it]);
+        let at_least_one = Vec::from_iter(frequencies.iter().map(|count| 1.max(*count)));
+        let weights =
+            Scorer::new(&clauses, &at_least_one, document_count.max(1), total_length).into_idfs();
+        let scorer = Scorer::new(&clauses, &frequencies, document_count, total_length);
+        let held = (0..clauses.len()).filter(|clause| frequencies[*clause] > 0);
+        let rarest = held.min_by_key(|clause| frequencies[*clause]).map(|it| &clauses[it]);
 
-        let estimate = |(segment, holders)| {
-            self.estimate(segment, holders, &weights, rarest, query, selection)
-        };
+        let estimate =
+            |(segment, terms)| self.estimate(segment, terms, &weights, rarest, query, selection);
         let estimated: Vec<_> =
-            holders.par_iter().enumerate().map(estimate).collect::<io::Result<_>>()?;
+            terms.par_iter().enumerate().map(estimate).collect::<io::Result<_>>()?;
         let mut candidates = estimated.concat();
         let id = |it: &Candidate| {
             &self.segments[it.segment].segment.table.documents[it.document as usize].id
@@ -102,11 +102,11 @@ impl SearchIndex {
         Ok(Shortlist { keys: keys.collect(), is_complete, terms: Terms { clauses, weights } })
     }
 
-    /// Goes by the terms that a document has, then by the rarest one being in its name, then by repeats.
+    /// A cheap score: by matching terms, then by the rarest term being in a name, then by repeats.
     fn estimate(
         &self,
         segment: usize,
-        holders: &Holders,
+        terms: &TermCounts,
         weights: &[f32],
         rarest: Option<&Clause>,
         query: &Query,
@@ -116,13 +116,13 @@ impl SearchIndex {
         let LiveSegment { segment: stored, keys, .. } = &self.segments[segment];
         let table = &stored.table;
         let mut scores = vec![0.0f32; keys.len()];
-        for (counts, weight) in holders.counts.iter().zip(weights) {
+        for (counts, weight) in terms.counts.iter().zip(weights) {
             for (score, count) in scores.iter_mut().zip(counts) {
                 *score += weight * (f32::from(*count.min(&1)) + f32::from(*count.min(&8)) / 40.0);
             }
         }
         let found =
-            rarest.map(|it| occurrences::find(stored, it, &holders.is_visible)).transpose()?;
+            rarest.map(|it| occurrences::find(stored, it, &terms.is_visible)).transpose()?;
         for within in found.unwrap_or_default().chunk_by(|one, next| one.document == next.document)
         {
             let (document, start) = (within[0].document as usize, within[0].start);
@@ -173,7 +173,7 @@ impl SearchIndex {
             let here = by_clause.iter().map(|it| in_document(it, candidate.document)).enumerate();
             let found = Vec::from_iter(here.filter(|(_, occurrences)| !occurrences.is_empty()));
             let document = &segment.table.documents[candidate.document as usize];
-            let mut score = f64::from(scorer.nearness(document, &found));
+            let mut score = f64::from(scorer.proximity(document, &found));
             scorer.score(&segment.table, document, &found, |_, amount| score += f64::from(amount));
             candidate.score = rounded(score);
         }

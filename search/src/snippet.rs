@@ -11,7 +11,7 @@ pub(crate) struct Mark {
 }
 
 /// Long words and runs of punctuation are cut to this many bytes each.
-const LONGEST_RUN: usize = 80;
+const MAX_RUN_BYTES: usize = 80;
 
 /// The first words of a text, on one line.
 pub fn opening(text: &str, word_count: usize) -> String {
@@ -59,7 +59,7 @@ pub(crate) fn snippet(text: &str, marks: &[Mark], width: usize) -> String {
     output.trim().into()
 }
 
-/// The first match of the stretch of `width` positions that holds the most different clauses.
+/// The first match in the window of `width` positions that has the most different clauses.
 fn densest(marks: &[Mark], width: usize) -> Range<usize> {
     let mut best = (0, 0..0);
     for (index, mark) in marks.iter().enumerate() {
@@ -75,7 +75,7 @@ fn densest(marks: &[Mark], width: usize) -> Range<usize> {
 
 /// Appends text on one line. The writer's own `**` is left out, since here it means a match.
 fn push_run(run: &str, output: &mut String) {
-    let kept = &run[..run.floor_char_boundary(LONGEST_RUN)];
+    let kept = &run[..run.floor_char_boundary(MAX_RUN_BYTES)];
     for character in kept.split("**").flat_map(str::chars) {
         if !character.is_whitespace() && !character.is_control() {
             output.push(character);

@@ -56,13 +56,13 @@ impl<'a> Words<'a> {
             }
             self.pieces.push(start..self.offset);
         }
-        Some(&self.pieces[..]).filter(|pieces| !pieces.is_empty())
+        if self.pieces.is_empty() { None } else { Some(&self.pieces) }
     }
 }
 
 /// Appends the term for these pieces of `text`: joined, and without case and accents.
 pub(crate) fn push_term(text: &str, pieces: &[Range<usize>], output: &mut String) {
-    const LONGEST_TERM: usize = 64;
+    const MAX_TERM_BYTES: usize = 64;
     let start = output.len();
     for piece in pieces {
         let piece = &text[piece.clone()];
@@ -73,9 +73,9 @@ pub(crate) fn push_term(text: &str, pieces: &[Range<usize>], output: &mut String
         }
     }
     output[start..].make_ascii_lowercase();
-    if output.len() - start > LONGEST_TERM {
+    if output.len() - start > MAX_TERM_BYTES {
         let digest = xxh3_64(&output.as_bytes()[start..]);
-        output.truncate(output.floor_char_boundary(start + LONGEST_TERM - 16));
+        output.truncate(output.floor_char_boundary(start + MAX_TERM_BYTES - 16));
         let _ = write!(output, "{digest:016x}");
     }
 }
@@ -95,7 +95,7 @@ pub(crate) fn term_text(text: &str, pieces: &[Range<usize>]) -> String {
     term
 }
 
-/// The English stem of a term, or nothing if stemming does not apply to it.
+/// The English stem of a term. `None` if stemming does not apply to it.
 pub(crate) fn stem(term: &str) -> Option<String> {
     thread_local! {
         static STEMMER: RefCell<TextAnalyzer> = RefCell::new(
@@ -181,7 +181,7 @@ fn begins_piece(previous: Class, rest: &str) -> bool {
     following.next() == Some(Class::Lower) && following.next() == Some(Class::Lower)
 }
 
-/// The length of what makes `C++` and `C#` other words than `C`.
+/// The length of a leading `++` or `#`, which keeps `C++` and `C#` apart from `C`.
 fn language_suffix(rest: &str) -> usize {
     match rest.strip_prefix('#') {
         Some(after) if !after.starts_with(|c: char| c.is_alphanumeric() || c == '^') => 1,

@@ -30,7 +30,7 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Outcome {
     let mut caller = context.reader(args.principal.as_deref())?;
-    // Nobody could answer a question that came along here.
+    // Do not store an unanswered question: the command line only reads.
     caller.is_read_only = true;
     let arguments = json!({"question": args.question.join(" "), "scope": args.scope});
     let answer = wikic_tools::read::<Ask>(context.engine()?.for_tools(&caller), arguments)?;

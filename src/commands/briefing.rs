@@ -29,7 +29,7 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Outcome {
     let caller = context.agent(args.principal.as_deref())?;
-    // To a tool an unknown scope is an empty one. A hook with a mistyped one must not pass for that.
+    // The tool treats an unknown scope as empty, which would hide a typo in a hook.
     let (config, first) =
         (context.config()?, args.scope.as_deref().and_then(|it| it.split('/').next()));
     if let Some(name) = first.filter(|it| config.mems().len() > 1 && config.mem_named(it).is_none())

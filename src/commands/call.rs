@@ -44,13 +44,13 @@ pub fn run(context: &Context, args: Args) -> Outcome {
 
 fn read_stdin() -> Result<String, Failure> {
     // Room for the indentation and escapes of a request that is itself within the limit.
-    const MOST_BYTES: usize = 4 * MAX_REQUEST_BYTES;
+    const MAX_BYTES: usize = 4 * MAX_REQUEST_BYTES;
     let failure = |cause: &str| {
         Failure::new(format!("cannot read the arguments: {cause}"), "send at most 4 MiB of JSON")
     };
     let mut bytes = Vec::new();
-    let read = io::stdin().take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes);
-    if read.map_err(|error| failure(&error.to_string()))? > MOST_BYTES {
+    let read = io::stdin().take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes);
+    if read.map_err(|error| failure(&error.to_string()))? > MAX_BYTES {
         return Err(failure("they are too long"));
     }
     decode(&bytes).map(|(text, _)| text.to_string()).map_err(|error| failure(&error.message))

@@ -34,7 +34,7 @@ impl Context {
         Ok(self.locate(Path::new("."))?.root)
     }
 
-    /// Fails on a faulty config. The workspace is never freed: the end of the process is quicker.
+    /// Fails on a faulty config. The workspace is never dropped, since exiting frees it faster.
     pub fn workspace(&self) -> Result<ManuallyDrop<Workspace>, Failure> {
         let workspace = self.open(&self.root()?, Vec::new());
         self.require_configured(&workspace).map(|()| workspace)
@@ -65,7 +65,7 @@ impl Context {
         Ok(engine)
     }
 
-    /// Fails if it is faulty.
+    /// Fails if the config is faulty.
     pub fn config(&self) -> Result<Config, Failure> {
         let root = self.root()?;
         read_config(&root).map_err(|files| {
@@ -80,7 +80,7 @@ impl Context {
         let caller = Caller::local(concat!("wikic/", env!("CARGO_PKG_VERSION")));
         match self.config() {
             Ok(config) => Ok(caller.acting_as(&config, principal)?),
-            // Each call then says what is wrong, until that is mended.
+            // Each call then reports the faulty config, until it is fixed.
             Err(_) if principal.is_none() => Ok(caller),
             Err(failure) => Err(failure),
         }

@@ -1,12 +1,11 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
 use crate::failure::Outcome;
-use crate::{Cli, output};
+use crate::output;
 
 /// Print shell completions or the man page
 #[derive(clap::Args)]
@@ -23,21 +22,22 @@ enum File {
     Man,
 }
 
-pub fn run(args: Args) -> Outcome {
-    // Into memory first: the script writer panics if its output is closed.
+/// `wikic` is the definition of the whole command line.
+pub fn run(mut wikic: clap::Command, args: Args) -> Outcome {
+    // Write to memory first: `clap_complete` panics if its output is closed.
     let mut text = Vec::new();
     match args.file {
         File::Completions { shell } => {
-            clap_complete::generate(shell, &mut Cli::command(), "wikic", &mut text);
+            clap_complete::generate(shell, &mut wikic, "wikic", &mut text);
         }
-        File::Man => write_man_page(&mut text)?,
+        File::Man => write_man_page(&mut text, wikic)?,
     }
     output::to_stdout(|out| out.write_all(&text))?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn write_man_page(out: &mut Vec<u8>) -> io::Result<()> {
-    let mut wikic = Cli::command().disable_help_subcommand(true);
+fn write_man_page(out: &mut Vec<u8>, wikic: clap::Command) -> io::Result<()> {
+    let mut wikic = wikic.disable_help_subcommand(true);
     wikic.build();
     let page = Man::new(wikic.clone());
     page.render_title(out)?;
@@ -51,10 +51,8 @@ fn write_man_page(out: &mut Vec<u8>) -> io::Result<()> {
 /// The library makes a page for each command. Here the sections of that page become one subsection.
 fn write_command(out: &mut Vec<u8>, command: &clap::Command) -> io::Result<()> {
     let is_common = |arg: &clap::Arg| matches!(arg.get_id().as_str(), "help" | "directory");
-    let page = Man::new(command.clone().mut_args(|arg| match is_common(&arg) {
-        true => arg.hide(true),
-        false => arg,
-    }));
+    let page =
+        Man::new(command.clone().mut_args(|it| if is_common(&it) { it.hide(true) } else { it }));
     writeln!(out, ".SS \"{}\"", command.get_bin_name().unwrap_or(command.get_name()))?;
     let mut sections = Vec::new();
     page.render_synopsis_section(&mut sections)?;

@@ -28,7 +28,7 @@ pub fn run(context: &Context, args: Args) -> Outcome {
     caller.tool_prefix = args.tool_prefix.unwrap_or_default();
     let options = EngineOptions { watches: true, is_read_only: args.read_only };
     let engine = Arc::new(Engine::new(&context.root()?, options));
-    // The end of the process frees it more quickly.
+    // Never drop the engine: exiting frees it faster.
     std::mem::forget(Arc::clone(&engine));
     wikic_mcp::serve_stdio(engine, caller).map_err(|error| {
         Failure::new(
@@ -39,9 +39,11 @@ pub fn run(context: &Context, args: Args) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Clients accept only such characters in a tool's name, and 64 of them.
+/// Clients accept only these characters in a tool's name, and at most 64 of them.
 fn tool_prefix(prefix: &str) -> Result<String, &'static str> {
     let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
-    let is_valid = prefix.len() <= 40 && prefix.bytes().all(is_allowed);
-    is_valid.then(|| prefix.into()).ok_or("use at most 40 ASCII letters, digits, `_`, `-` and `.`")
+    if prefix.len() > 40 || !prefix.bytes().all(is_allowed) {
+        return Err("use at most 40 ASCII letters, digits, `_`, `-` and `.`");
+    }
+    Ok(prefix.into())
 }

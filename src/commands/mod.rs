@@ -25,6 +25,9 @@ mod show;
 mod state;
 mod token;
 
+use std::path::PathBuf;
+
+use clap::CommandFactory;
 pub use context::Context;
 
 use crate::failure::Outcome;
@@ -32,6 +35,18 @@ use crate::failure::Outcome;
 const POLLING_HELP: &str = "Environment:
   WIKIC_POLL=1  Poll for other programs' edits, where they go unnoticed (NFS, SMB, WSL)
   WIKIC_POLL=0  Rely on the system's events, even on a network disk";
+
+/// Compile a folder of Markdown with wiki-links into a checked graph and a search index.
+#[derive(clap::Parser)]
+#[command(name = "wikic", version)]
+pub struct Cli {
+    /// Run as if started in DIR
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    pub directory: Option<PathBuf>,
+
+    #[command(subcommand)]
+    pub command: Command,
+}
 
 #[derive(clap::Subcommand)]
 #[command(after_help = POLLING_HELP)]
@@ -90,7 +105,7 @@ impl Command {
             Command::Call(args) => call::run(context, args),
             Command::Serve(args) => serve::run(context, args),
             Command::Token(args) => token::run(context, args),
-            Command::Generate(args) => generate::run(args),
+            Command::Generate(args) => generate::run(Cli::command(), args),
         }
     }
 }

@@ -57,7 +57,7 @@ pub fn run(context: &Context, args: Args) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-/// The last name is taken as it is typed: it may not exist yet, or be a symlink.
+/// The last segment is not resolved: it may not exist yet, or be a symlink.
 fn workspace_path(context: &Context, path: &Path) -> Result<String, Failure> {
     let (root, absolute) = (context.root()?, context.directory.join(path));
     let existing = absolute.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(&absolute);

@@ -48,7 +48,7 @@ pub fn run(context: &Context, args: Args) -> Outcome {
         Action::Infer { mem } => {
             infer(&snapshot, mem_to_infer(context, &snapshot, mem.as_deref())?)
         }
-        // Showing the part of a faulty schema that loaded would pass for the whole.
+        // Part of a faulty schema may have loaded, and would look like the whole.
         Action::Show { .. } if !workspace.setup_reports().is_empty() => {
             let mut shown = Report::default();
             shown.append(

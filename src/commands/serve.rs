@@ -58,7 +58,9 @@ pub fn run(context: &Context, args: Args) -> Outcome {
     let address = server.address;
 
     let mut host_names = args.allow_host;
-    host_names.extend(host.parse::<std::net::IpAddr>().is_err().then(|| host.to_owned()));
+    if host.parse::<std::net::IpAddr>().is_err() {
+        host_names.push(host.to_owned());
+    }
     let options = HttpOptions {
         host_names,
         calls_per_minute: args.rate_limit,
@@ -95,7 +97,7 @@ impl Server {
             &context.root()?,
             EngineOptions { watches: true, ..EngineOptions::default() },
         ));
-        // The end of the process frees it more quickly.
+        // Never drop the engine: exiting frees it faster.
         std::mem::forget(Arc::clone(&engine));
         with_progress_bar(|progress| engine.load(progress));
         Ok(Server {
@@ -130,8 +132,8 @@ fn cannot_serve(error: std::io::Error) -> Failure {
 
 fn host_name(name: &str) -> Result<String, &'static str> {
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-._:[]".contains(c);
-    let is_valid = !name.is_empty() && name.chars().all(is_allowed);
-    is_valid
-        .then(|| name.into())
-        .ok_or("give a name such as `wiki.example.org`, with no scheme or pattern")
+    if name.is_empty() || !name.chars().all(is_allowed) {
+        return Err("give a name such as `wiki.example.org`, with no scheme or pattern");
+    }
+    Ok(name.into())
 }

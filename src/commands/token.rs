@@ -41,13 +41,14 @@ pub fn run(context: &Context, args: Args) -> Outcome {
             eprintln!("created the token {} for {name}; it is not shown again", record.id);
         }
         Action::List => {
-            // A faulty config must not stand between a person and a token that they have to revoke.
+            // Tokens must be listed even with a faulty config, so that they can be revoked.
             let (records, config) = (list_tokens(&layout)?, context.config().ok());
             output::to_stdout(|out| {
                 records.iter().try_for_each(|record| {
-                    let is_void = config.as_ref().is_some_and(|config| !is_usable(record, config));
+                    let is_unusable =
+                        config.as_ref().is_some_and(|config| !is_usable(record, config));
                     let remark =
-                        if is_void { "\tnot valid for the present principals" } else { "" };
+                        if is_unusable { "\tnot valid for the present principals" } else { "" };
                     let (id, principal) = (printable(&record.id), printable(&record.principal));
                     writeln!(out, "{id}\t{principal}\t{:.0}{remark}", record.created)
                 })

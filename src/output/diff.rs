@@ -11,12 +11,12 @@ use wikic_workspace::check::FixedFile;
 
 use super::{printable_line, to_stdout};
 
-/// Past this, the patch of a huge file is longer than it need be, and still right.
-const PATIENCE: Duration = Duration::from_secs(1);
+/// After this timeout the patch of a huge file is still right, but not minimal.
+const DIFF_TIMEOUT: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Reader {
-    /// Gets colours, and controls spelled out.
+    /// Gets colours, and escaped control characters.
     Person,
     /// Gets the notes' own bytes, without which the patch would not apply.
     Program,
@@ -42,7 +42,7 @@ fn write_patch(out: &mut dyn Write, file: &FixedFile, reader: Reader) -> io::Res
     let mark = if file.encoding == Encoding::Utf8Bom { "\u{feff}" } else { "" };
     let texts = [&file.before, &file.after].map(|text| format!("{mark}{text}"));
     let [before, after] = texts.each_ref().map(|text| Vec::from_iter(text.split_inclusive('\n')));
-    let diff = TextDiff::configure().timeout(PATIENCE).diff_slices(&before, &after);
+    let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_slices(&before, &after);
     for hunk in diff.unified_diff().iter_hunks() {
         writeln!(out, "{}", hunk.header())?;
         for change in hunk.iter_changes() {
@@ -52,7 +52,7 @@ fn write_patch(out: &mut dyn Write, file: &FixedFile, reader: Reader) -> io::Res
     Ok(())
 }
 
-/// As git writes it: in quotes with octal escapes if it holds a control.
+/// As in git, a path with a control character is quoted, with octal escapes.
 fn header_name(path: &str) -> String {
     if controls(path).next().is_none() {
         // The tab tells where a name with spaces ends.

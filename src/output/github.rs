@@ -20,14 +20,14 @@ pub fn write_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         if start.line == end.line {
             write!(out, ",col={},endColumn={}", start.column, end.column)?;
         }
-        // The log shows only the message, so that repeats the place.
+        // The log shows only the message, so the message repeats the location.
         let (message, help) = (escaped(&concise::line(&finding)), escaped(&finding.help));
         writeln!(out, "::{message}%0Ahelp: {help}")?;
     }
     human::write_summary(out, report)
 }
 
-/// Stays on its line, so that it cannot start a command of its own.
+/// Escapes line breaks, so that the text cannot start a workflow command.
 fn escaped(text: &str) -> String {
     printable(text).replace('%', "%25")
 }

@@ -144,7 +144,7 @@ fn write_graphml(out: &mut dyn Write, nodes: &[NodeRow], edges: &[GraphEdge]) ->
 }
 
 fn write_mermaid(out: &mut dyn Write, nodes: &[NodeRow], edges: &[GraphEdge]) -> io::Result<()> {
-    // Labels are read as Markdown and HTML, so all punctuation goes by its number.
+    // Labels are read as Markdown and HTML, so punctuation is written as numeric entities.
     let numbered = |c: char| format!("#{};", c as u32);
     let escaped = |c: char| match c {
         '-' | '.' | ',' => c.to_string(),

@@ -12,10 +12,10 @@ use super::{ERROR, counted, printable, printable_line};
 
 const PASSED: Style = AnsiColor::BrightGreen.on_default().bold();
 /// Lines longer than this are not excerpted: the renderer would read all of one for each finding.
-const LONGEST_LINE: usize = 4000;
+const MAX_LINE_BYTES: usize = 4000;
 const JOINER: &str = "\u{200d}";
-/// As long and as narrow as the joiner, and in no printable text.
-const JOINER_STAND_IN: &str = "\u{2060}";
+/// Has the joiner's length and width, and never occurs in escaped text.
+const JOINER_PLACEHOLDER: &str = "\u{2060}";
 
 pub fn write_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     write_findings(out, &report.files)?;
@@ -57,7 +57,7 @@ fn render(text: &str, line: Span, diagnostic: &Diagnostic, finding: &Finding) ->
     };
     let path = for_renderer(&printable(&finding.path));
     let title = level.primary_title(for_renderer(&printable(&finding.message))).id(finding.rule);
-    let group = if text.is_empty() || line.len() > LONGEST_LINE {
+    let group = if text.is_empty() || line.len() > MAX_LINE_BYTES {
         title.element(Origin::path(path).line(finding.start.line).char_column(finding.start.column))
     } else {
         let in_line = |offset: usize| offset.clamp(line.start(), line.end()) - line.start();
@@ -68,15 +68,15 @@ fn render(text: &str, line: Span, diagnostic: &Diagnostic, finding: &Finding) ->
         title.element(snippet.annotation(AnnotationKind::Primary.span(start..end)))
     };
     let help = Level::HELP.message(for_renderer(&printable(&finding.help)));
-    Renderer::styled().render(&[group.element(help)]).replace(JOINER_STAND_IN, JOINER)
+    Renderer::styled().render(&[group.element(help)]).replace(JOINER_PLACEHOLDER, JOINER)
 }
 
 /// The renderer would drop the joiners that emoji and Indic scripts are spelled with.
 fn for_renderer(printable: &str) -> String {
-    printable.replace(JOINER, JOINER_STAND_IN)
+    printable.replace(JOINER, JOINER_PLACEHOLDER)
 }
 
-/// Where an offset of `line` lies once its controls are spelled out.
+/// Maps an offset in `line` to the offset after its control characters are escaped.
 fn shown_offset(line: &str, offset: usize) -> usize {
     let earlier = controls(line).take_while(|(at, _)| *at < offset);
     let spelled = earlier.map(|(at, control)| &line[at..at + control.len_utf8()]);

@@ -22,7 +22,7 @@ pub fn write_value(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()
     json.lines().try_for_each(|line| writeln!(out, "{}", escape_controls(line)))
 }
 
-/// A line of JSON with the same value, and nothing in it that could steer a terminal.
+/// Escapes the characters that could control a terminal. The JSON value stays the same.
 pub(super) fn escape_controls(line: &str) -> Cow<'_, str> {
     replace_controls(line, |control| {
         control.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect()

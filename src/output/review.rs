@@ -38,23 +38,13 @@ pub fn write_list(out: &mut dyn Write, items: &[Item], is_inbox: bool) -> io::Re
 pub fn write_detail(out: &mut dyn Write, detail: &Detail) -> io::Result<()> {
     let item = &detail.item;
     writeln!(out, "{BOLD}{}{BOLD:#}", printable(&item.summary))?;
-    let causes = Some(item.causes().join("; ")).filter(|it| item.is_pending() && !it.is_empty());
-    let mut facts = vec![
-        ("change", item.shown()),
-        (
-            "status",
-            item.status.name().to_owned() + &causes.map(|it| format!(": {it}")).unwrap_or_default(),
-        ),
-        (
-            "by",
-            format!(
-                "{}, {}, session {}",
-                item.by,
-                item.at.strftime("%Y-%m-%d %H:%M UTC"),
-                item.session
-            ),
-        ),
-    ];
+    let mut status = item.status.name().to_owned();
+    if item.is_pending() && !item.reasons.is_empty() {
+        status += &format!(": {}", item.causes().join("; "));
+    }
+    let at = item.at.strftime("%Y-%m-%d %H:%M UTC");
+    let by = format!("{}, {at}, session {}", item.by, item.session);
+    let mut facts = vec![("change", item.target()), ("status", status), ("by", by)];
     facts.extend(item.reason.clone().map(|reason| ("why", reason)));
     facts.extend(
         item.decision.iter().map(|it| {

@@ -39,7 +39,7 @@ pub fn write_type(
         [description, when_to_use].into_iter().chain(write_rules).chain(facts.iter().flatten()),
     )?;
     let sections = entity_type.sections.iter().map(|section| {
-        let facts = [section.required.then(|| "required".to_owned())];
+        let facts = [when(section.required, "required")];
         (format!("## {}", section.heading), described(facts, section.guidance()))
     });
     write_table(out, "Sections", sections.collect())?;
@@ -64,14 +64,14 @@ fn field_rows(prefix: &str, field: &Field) -> Vec<(String, String)> {
         .collect();
     let facts = [
         Some(if field.allowed.is_empty() { field.type_name() } else { field.allowed.join(" | ") }),
-        (field.is_list && !field.allowed.is_empty()).then(|| "list".to_owned()),
-        field.required.then(|| "required".to_owned()),
-        (!conditions.is_empty()).then(|| format!("required when {}", conditions.join(" and "))),
+        when(field.is_list && !field.allowed.is_empty(), "list"),
+        when(field.required, "required"),
+        when(!conditions.is_empty(), format!("required when {}", conditions.join(" and "))),
         listed("default ", &field.default),
         field.pattern.as_ref().map(|it| format!("matches {}", it.text)),
         field.min.as_ref().map(|it| format!("min {}", it.text)),
         field.max.as_ref().map(|it| format!("max {}", it.text)),
-        field.unique.then(|| "unique".to_owned()),
+        when(field.unique, "unique"),
         field.relationship.as_ref().map(|it| format!("makes {it}")),
     ];
     let name = format!("{prefix}{}", field.name);
@@ -84,11 +84,11 @@ fn relationship_row(relationship: &Relationship) -> (String, String) {
     let facts = [
         listed("from ", &relationship.from),
         listed("to ", &relationship.to),
-        (relationship.min > 0).then(|| format!("min {}", relationship.min)),
+        when(relationship.min > 0, format!("min {}", relationship.min)),
         relationship.max.map(|max| format!("max {max}")),
-        relationship.acyclic.then(|| "acyclic".to_owned()),
+        when(relationship.acyclic, "acyclic"),
         relationship.role.map(|role| role.as_str().to_owned()),
-        relationship.computed.as_ref().map(|_| "computed".to_owned()),
+        when(relationship.computed.is_some(), "computed"),
     ];
     (relationship.name.to_string(), described(facts, relationship.guidance()))
 }
@@ -108,8 +108,7 @@ fn trait_names(traits: &Traits) -> Vec<String> {
     let settings = [
         traits.max_age.map(|age| format!("max_age {}", in_words(age.as_hours()))),
         traits.review.map(|mode| format!("review {}", mode.as_str())),
-        (traits.max_title != Traits::NONE.max_title)
-            .then(|| format!("max_title {}", traits.max_title)),
+        when(traits.max_title != Traits::NONE.max_title, format!("max_title {}", traits.max_title)),
     ];
     let set = flags.into_iter().filter(|(_, is_set)| *is_set).map(|(name, _)| name.to_owned());
     set.chain(settings.into_iter().flatten()).collect()
@@ -117,12 +116,16 @@ fn trait_names(traits: &Traits) -> Vec<String> {
 
 fn listed(lead: &str, items: &[impl AsRef<str>]) -> Option<String> {
     let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
-    (!items.is_empty()).then(|| format!("{lead}{}", items.join(", ")))
+    when(!items.is_empty(), format!("{lead}{}", items.join(", ")))
+}
+
+fn when(applies: bool, fact: impl Into<String>) -> Option<String> {
+    if applies { Some(fact.into()) } else { None }
 }
 
 fn described(facts: impl IntoIterator<Item = Option<String>>, guidance: Option<String>) -> String {
     let facts: Vec<String> = facts.into_iter().flatten().collect();
-    let facts = (!facts.is_empty()).then(|| format!("({})", facts.join("; ")));
+    let facts = when(!facts.is_empty(), format!("({})", facts.join("; ")));
     guidance.into_iter().chain(facts).collect::<Vec<_>>().join(" ")
 }
 

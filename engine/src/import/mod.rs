@@ -9,8 +9,8 @@ mod store;
 use std::path::Path;
 
 use files::{read_bytes, to_text};
-use jiff::Timestamp;
 use store::Store;
+pub use store::{ImportOptions, ImportStatus, Imported};
 use wikic_compiler::config::PrincipalKind;
 use wikic_compiler::text::lines;
 use wikic_compiler::{MAX_FILE_BYTES, syntax};
@@ -24,39 +24,6 @@ use crate::refusal::{Code, FoundCredential, Refusal};
 const MOST_MAIL_BYTES: usize = 64 << 20;
 /// Leaves room for the frontmatter.
 const MOST_TEXT_BYTES: usize = MAX_FILE_BYTES - (1 << 20);
-
-/// What holds for all files of one import. What a mail says of itself comes first.
-#[derive(Default)]
-pub struct ImportOptions {
-    pub scope: Option<String>,
-    pub external_id: Option<String>,
-    pub timestamp: Option<Timestamp>,
-    pub link: Option<String>,
-    pub sender: Option<String>,
-    pub is_dry_run: bool,
-    /// Stores what the scan for credentials would refuse. No agent may ask for it.
-    pub allows_secrets: bool,
-}
-
-/// One source that a file gave.
-#[derive(Debug, serde::Serialize)]
-pub struct Imported {
-    pub id: String,
-    pub title: String,
-    pub status: ImportStatus,
-    /// The type, size and hash of an attachment that has no text.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub not_stored: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum ImportStatus {
-    Imported,
-    Unchanged,
-    /// It waits in the inbox, as the review policy asks.
-    Held,
-}
 
 impl Engine {
     /// Makes each file one change, and gives for each its sources or why it was skipped. Fails

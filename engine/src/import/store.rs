@@ -1,11 +1,11 @@
 //! Writing the sources of one file, with the edges to its thread and attachments.
 
+use jiff::Timestamp;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 use wikic_compiler::schema::check_scalar;
 use wikic_compiler::{edit, paths};
 
-use super::{ImportOptions, ImportStatus, Imported};
 use crate::access::Caller;
 use crate::engine::Engine;
 use crate::evidence::{
@@ -17,6 +17,39 @@ use crate::plan::Plan;
 use crate::refusal::{Code, Refusal};
 use crate::view::{Entity, View};
 use crate::write::{Authority, Request};
+
+/// What holds for all files of one import. What a mail says of itself comes first.
+#[derive(Default)]
+pub struct ImportOptions {
+    pub scope: Option<String>,
+    pub external_id: Option<String>,
+    pub timestamp: Option<Timestamp>,
+    pub link: Option<String>,
+    pub sender: Option<String>,
+    pub is_dry_run: bool,
+    /// Stores what the scan for credentials would refuse. No agent may ask for it.
+    pub allows_secrets: bool,
+}
+
+/// One source that a file gave.
+#[derive(Debug, serde::Serialize)]
+pub struct Imported {
+    pub id: String,
+    pub title: String,
+    pub status: ImportStatus,
+    /// The type, size and hash of an attachment that has no text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub not_stored: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ImportStatus {
+    Imported,
+    Unchanged,
+    /// It waits in the inbox, as the review policy asks.
+    Held,
+}
 
 /// The shared sources of one mem, looked up once for a whole import. Paths are checked again on use.
 pub(super) struct Store<'a> {

@@ -7,12 +7,12 @@ use wikic_compiler::graph::REFERENCES;
 use wikic_compiler::ide::{self, FileSpan};
 use wikic_compiler::text::{line_end, line_start};
 
-use super::links::About;
+use super::links::UriParams;
 use crate::session::{Session, View};
 
-/// For each relationship, and for mentions.
-const MOST_LISTED: usize = 200;
-/// In bytes. A side bar is narrow, so the place itself has to come early.
+/// The limit for each relationship, and for mentions.
+const MAX_LISTED: usize = 200;
+/// In bytes. A side bar is narrow, so the link must come early in its excerpt.
 const EXCERPT_BEFORE: usize = 24;
 const EXCERPT_AFTER: usize = 120;
 
@@ -44,8 +44,8 @@ pub(crate) struct Mention {
 }
 
 /// Typed relationships by name, then plain references.
-pub(crate) fn backlinks(session: &Session, about: About) -> Result<Option<Backlinks>> {
-    let Some(note) = session.note(&about.uri) else { return Ok(None) };
+pub(crate) fn backlinks(session: &Session, params: UriParams) -> Result<Option<Backlinks>> {
+    let Some(note) = session.note(&params.uri) else { return Ok(None) };
     let snapshot = &note.view.snapshot;
     let mut by_relationship = BTreeMap::<_, Vec<FileSpan>>::new();
     for incoming in ide::links_to(snapshot, note.file) {
@@ -61,17 +61,17 @@ pub(crate) fn backlinks(session: &Session, about: About) -> Result<Option<Backli
         total: places.len(),
         links: places
             .into_iter()
-            .take(MOST_LISTED)
+            .take(MAX_LISTED)
             .filter_map(|it| occurrence(&note.view, it))
             .collect(),
     });
     Ok(Some(Backlinks { title: snapshot.title(note.file).into(), groups: groups.collect() }))
 }
 
-pub(crate) fn mentions(session: &Session, about: About) -> Result<Vec<Mention>> {
-    let Some(note) = session.note(&about.uri) else { return Ok(Vec::new()) };
+pub(crate) fn mentions(session: &Session, params: UriParams) -> Result<Vec<Mention>> {
+    let Some(note) = session.note(&params.uri) else { return Ok(Vec::new()) };
     let view = &note.view;
-    let found = ide::unlinked_mentions(&view.snapshot, note.file, MOST_LISTED)
+    let found = ide::unlinked_mentions(&view.snapshot, note.file, MAX_LISTED)
         .into_iter()
         .filter_map(|place| {
             let edit =

@@ -12,7 +12,7 @@ use crate::session::{Session, View};
 use crate::to_proto::refusal;
 
 #[derive(Deserialize)]
-pub(crate) struct Nothing {}
+pub(crate) struct NoParams {}
 
 #[derive(Serialize)]
 pub(crate) struct EntityType {
@@ -74,7 +74,7 @@ pub(crate) struct SearchHit {
 }
 
 /// The types of each mem that are declared or in use, by name, and then its plain notes.
-pub(crate) fn types(session: &Session, _: Nothing) -> Result<Vec<EntityType>> {
+pub(crate) fn types(session: &Session, _: NoParams) -> Result<Vec<EntityType>> {
     let mut types = Vec::new();
     for view in session.views() {
         let (Some(root), counts) = (view.uri(""), view.catalog().type_counts()) else { continue };
@@ -114,7 +114,7 @@ pub(crate) fn new_entity(session: &Session, params: NewEntityParams) -> Result<O
         params.key.name.and_then(|name| view.snapshot.schemas(mem.id).entity_type(&name));
     let path = note_path(&view.snapshot, mem, entity_type, &mem.path, &params.title)
         .map_err(|error| refusal(format!("{}; {}", error.message, error.help)))?;
-    if let Some(obstacle) = view.obstacle_at(&path) {
+    if let Some(obstacle) = view.why_not_creatable(&path) {
         return Err(refusal(obstacle));
     }
     let uri = view.uri(&path);
@@ -124,15 +124,15 @@ pub(crate) fn new_entity(session: &Session, params: NewEntityParams) -> Result<O
 }
 
 pub(crate) fn search(session: &Session, params: SearchParams) -> Result<Vec<SearchHit>> {
-    const MOST_HITS: usize = 30;
+    const MAX_HITS: usize = 30;
     let mut hits = Vec::new();
     for view in session.views() {
         let mut found = view
             .engine()
-            .find_text(&params.query, MOST_HITS)
+            .find_text(&params.query, MAX_HITS)
             .map_err(|error| refusal(error.message))?;
         // The index knows only whole words, and the last one may be half typed.
-        for named in view.catalog().find_entities(&params.query, MOST_HITS - found.len()) {
+        for named in view.catalog().find_entities(&params.query, MAX_HITS - found.len()) {
             if found.iter().all(|hit| hit.file != named.file) {
                 found.push(TextHit { file: named.file, snippet: String::new() });
             }

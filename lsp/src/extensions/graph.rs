@@ -1,4 +1,4 @@
-//! The graph, cut down to what a picture can show.
+//! The graph, reduced to a size that can be drawn.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -11,10 +11,10 @@ use wikic_compiler::paths;
 
 use crate::session::{Session, View};
 
-const MOST_NODES: usize = 150;
-const MOST_CLUSTERS: usize = 40;
-/// For each cluster, how many of its strongest ties to others are drawn.
-const TIES_PER_CLUSTER: usize = 2;
+const MAX_NODES: usize = 150;
+const MAX_CLUSTERS: usize = 40;
+/// How many of each cluster's heaviest edges to other clusters are drawn.
+const EDGES_PER_CLUSTER: usize = 2;
 
 #[derive(Deserialize)]
 pub(crate) struct GraphParams {
@@ -25,16 +25,16 @@ pub(crate) struct GraphParams {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Picture {
+pub(crate) struct Drawing {
     title: String,
-    nodes: Vec<PictureNode>,
-    edges: Vec<PictureEdge>,
+    nodes: Vec<DrawingNode>,
+    edges: Vec<DrawingEdge>,
     centre: Option<String>,
     omitted: usize,
 }
 
 #[derive(Serialize)]
-struct PictureNode {
+struct DrawingNode {
     id: String,
     label: String,
     #[serde(rename = "type")]
@@ -50,13 +50,13 @@ struct Cluster {
 }
 
 #[derive(Serialize)]
-struct PictureEdge {
+struct DrawingEdge {
     from: String,
     to: String,
     label: String,
 }
 
-pub(crate) fn graph(session: &Session, params: GraphParams) -> Result<Option<Picture>> {
+pub(crate) fn graph(session: &Session, params: GraphParams) -> Result<Option<Drawing>> {
     let Some((view, path)) = session.view(&params.uri) else { return Ok(None) };
     if let Some(depth) = params.depth {
         let centre = view.snapshot.file(&path).filter(|file| view.snapshot.is_entity(*file));
@@ -65,8 +65,8 @@ pub(crate) fn graph(session: &Session, params: GraphParams) -> Result<Option<Pic
     let graph = view.snapshot.graph();
     let root = view.workspace().root().to_string_lossy().replace('\\', "/");
     let title = paths::file_name(&root).to_owned();
-    if graph.nodes.len() <= MOST_NODES {
-        return Ok(Some(picture(
+    if graph.nodes.len() <= MAX_NODES {
+        return Ok(Some(drawing(
             &view,
             title,
             &graph,
@@ -80,35 +80,37 @@ pub(crate) fn graph(session: &Session, params: GraphParams) -> Result<Option<Pic
     });
     let mut clusters = find_communities(graph.nodes.len(), &Vec::from_iter(weighted)).clusters;
     // Entities without links would each be a cluster.
-    let lonely: Vec<u32> = clusters.extract_if(.., |it| it.len() == 1).flatten().collect();
+    let unlinked: Vec<u32> = clusters.extract_if(.., |it| it.len() == 1).flatten().collect();
     let name =
         |members: &[u32]| view.snapshot.node_title(&graph.nodes[members[0] as usize]).to_owned();
     let mut named =
-        Vec::from_iter(clusters.into_iter().take(MOST_CLUSTERS).map(|it| (name(&it), it)));
-    named.extend((!lonely.is_empty()).then(|| ("Not linked".to_owned(), lonely)));
+        Vec::from_iter(clusters.into_iter().take(MAX_CLUSTERS).map(|it| (name(&it), it)));
+    if !unlinked.is_empty() {
+        named.push(("Not linked".to_owned(), unlinked));
+    }
     Ok(Some(match params.cluster.and_then(|index| named.get(index)) {
-        Some((name, members)) => picture(&view, format!("{title}: {name}"), &graph, members),
+        Some((name, members)) => drawing(&view, format!("{title}: {name}"), &graph, members),
         None => clustered(&view, title, &graph, &named),
     }))
 }
 
-fn neighbourhood(view: &View, centre: Node, depth: usize) -> Picture {
+fn neighbourhood(view: &View, centre: Node, depth: usize) -> Drawing {
     let mut graph = view.snapshot.graph_around(centre.clone(), 1);
     // Around a hub, a second step would read much of the workspace only to be left out.
-    if depth > 1 && graph.nodes.len() < MOST_NODES {
+    if depth > 1 && graph.nodes.len() < MAX_NODES {
         graph = view.snapshot.graph_around(centre.clone(), 2);
     }
     let title = view.snapshot.node_title(&centre).to_owned();
     let nearest_first = Vec::from_iter(0..graph.nodes.len() as u32);
-    Picture {
+    Drawing {
         centre: Some(view.snapshot.node_id(&centre)),
-        ..picture(view, title, &graph, &nearest_first)
+        ..drawing(view, title, &graph, &nearest_first)
     }
 }
 
-/// The first of `members`, and the edges among them.
-fn picture(view: &View, title: String, graph: &Graph, members: &[u32]) -> Picture {
-    let shown = &members[..members.len().min(MOST_NODES)];
+/// The first `MAX_NODES` of `members`, and the edges among them.
+fn drawing(view: &View, title: String, graph: &Graph, members: &[u32]) -> Drawing {
+    let shown = &members[..members.len().min(MAX_NODES)];
     let is_shown = HashSet::<usize>::from_iter(shown.iter().map(|it| *it as usize));
     let edges = Vec::from_iter(
         graph.edges.iter().filter(|it| is_shown.contains(&it.from) && is_shown.contains(&it.to)),
@@ -121,7 +123,7 @@ fn picture(view: &View, title: String, graph: &Graph, members: &[u32]) -> Pictur
         .into_iter()
         .filter(|it| it.rel_type != REFERENCES || !typed.contains(&(it.from, it.to)));
     let id = |index: usize| view.snapshot.node_id(&graph.nodes[index]);
-    let nodes = shown.iter().map(|index| &graph.nodes[*index as usize]).map(|node| PictureNode {
+    let nodes = shown.iter().map(|index| &graph.nodes[*index as usize]).map(|node| DrawingNode {
         id: view.snapshot.node_id(node),
         label: view.snapshot.node_title(node).into(),
         entity_type: type_of(view, node).map(String::from),
@@ -131,11 +133,11 @@ fn picture(view: &View, title: String, graph: &Graph, members: &[u32]) -> Pictur
         },
         cluster: None,
     });
-    Picture {
+    Drawing {
         title,
         nodes: nodes.collect(),
         edges: edges
-            .map(|it| PictureEdge {
+            .map(|it| DrawingEdge {
                 from: id(it.from),
                 to: id(it.to),
                 label: it.rel_type.to_string(),
@@ -151,25 +153,25 @@ fn clustered(
     title: String,
     graph: &Graph,
     clusters: &[(String, Vec<u32>)],
-) -> Picture {
+) -> Drawing {
     let members = clusters
         .iter()
         .enumerate()
         .flat_map(|(index, (_, members))| members.iter().map(move |it| (*it as usize, index)));
     let cluster_of = HashMap::<usize, usize>::from_iter(members);
-    let mut ties = BTreeMap::<(usize, usize), usize>::new();
+    let mut weights = BTreeMap::<(usize, usize), usize>::new();
     for edge in &graph.edges {
-        if let Some((from, to)) =
-            cluster_of.get(&edge.from).zip(cluster_of.get(&edge.to)).filter(|(a, b)| a != b)
+        if let (Some(from), Some(to)) = (cluster_of.get(&edge.from), cluster_of.get(&edge.to))
+            && from != to
         {
-            *ties.entry((*from, *to)).or_default() += 1;
+            *weights.entry((*from, *to)).or_default() += 1;
         }
     }
-    let mut ties = Vec::from_iter(ties);
-    ties.sort_by_key(|((from, _), count)| (*from, Reverse(*count)));
+    let mut weights = Vec::from_iter(weights);
+    weights.sort_by_key(|((from, _), count)| (*from, Reverse(*count)));
     let strongest =
-        ties.chunk_by(|a, b| a.0.0 == b.0.0).flat_map(|it| it.iter().take(TIES_PER_CLUSTER));
-    let edges = strongest.map(|((from, to), count)| PictureEdge {
+        weights.chunk_by(|a, b| a.0.0 == b.0.0).flat_map(|it| it.iter().take(EDGES_PER_CLUSTER));
+    let edges = strongest.map(|((from, to), count)| DrawingEdge {
         from: from.to_string(),
         to: to.to_string(),
         label: count.to_string(),
@@ -179,7 +181,7 @@ fn clustered(
         for member in members {
             *types.entry(type_of(view, &graph.nodes[*member as usize])).or_default() += 1;
         }
-        PictureNode {
+        DrawingNode {
             id: index.to_string(),
             label: name.clone(),
             entity_type: types
@@ -190,7 +192,7 @@ fn clustered(
             cluster: Some(Cluster { index, size: members.len() }),
         }
     });
-    Picture {
+    Drawing {
         title,
         nodes: nodes.collect(),
         edges: edges.collect(),

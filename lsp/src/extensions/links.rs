@@ -8,7 +8,7 @@ use wikic_compiler::resolve::{FragmentTarget, github_slug};
 use crate::session::Session;
 
 #[derive(Deserialize)]
-pub(crate) struct About {
+pub(crate) struct UriParams {
     pub uri: Uri,
 }
 
@@ -20,8 +20,8 @@ pub(crate) struct ResolvedLink {
 }
 
 /// Where each wiki-link of a note leads, for the preview.
-pub(crate) fn links(session: &Session, about: About) -> Result<Vec<ResolvedLink>> {
-    let Some(note) = session.note(&about.uri) else { return Ok(Vec::new()) };
+pub(crate) fn links(session: &Session, params: UriParams) -> Result<Vec<ResolvedLink>> {
+    let Some(note) = session.note(&params.uri) else { return Ok(Vec::new()) };
     let snapshot = &note.view.snapshot;
     let links = snapshot.links(note.file).filter(|(link, _)| link.is_wiki()).filter_map(
         |(link, resolution)| {

@@ -8,18 +8,18 @@ use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::{CodeLens, Command, ExecuteCommandParams, Range, Uri};
 use wikic_compiler::text::excerpt;
 use wikic_engine::refusal::{Code, Refusal};
-use wikic_review::{Decision, Detail, Group, Item, Outcome, Shown, Terms};
+use wikic_review::{Decision, DecisionOptions, Detail, Group, Item, Outcome, Target};
 
 use crate::session::Session;
 
-/// Any editor can run it, since it is the server's.
+/// The server runs this command, so it works in any editor.
 pub(crate) const DECIDE_COMMAND: &str = "wikic.decide";
-const MOST_LENSES: usize = 3;
-const MOST_LISTED: usize = 1000;
+const MAX_LENSES: usize = 3;
+const MAX_LISTED: usize = 1000;
 
 /// The one argument of `DECIDE_COMMAND`.
 #[derive(Deserialize)]
-struct Order {
+struct DecideParams {
     /// The workspace, or a file in it.
     uri: Uri,
     verdict: String,
@@ -32,7 +32,7 @@ struct Order {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Listed {
+pub(crate) struct InboxItem {
     root: Uri,
     heading: &'static str,
     #[serde(flatten)]
@@ -40,28 +40,28 @@ pub(crate) struct Listed {
 }
 
 #[derive(Deserialize)]
-pub(crate) struct AboutChange {
+pub(crate) struct ChangeParams {
     uri: Uri,
     id: String,
 }
 
-pub(crate) fn inbox(session: &Session, _: serde_json::Value) -> Result<Vec<Listed>> {
+pub(crate) fn inbox(session: &Session, _: serde_json::Value) -> Result<Vec<InboxItem>> {
     let listed = session.views().filter_map(|view| {
         let (root, items) =
             (view.uri("")?, view.engine().review(|review| wikic_review::inbox(review).0));
-        Some(items.into_iter().map(move |item| Listed {
+        Some(items.into_iter().map(move |item| InboxItem {
             root: root.clone(),
             heading: item.group.heading(),
             item,
         }))
     });
-    Ok(listed.flatten().take(MOST_LISTED).collect())
+    Ok(listed.flatten().take(MAX_LISTED).collect())
 }
 
-pub(crate) fn change(session: &Session, about: AboutChange) -> Result<Detail> {
-    let (view, _) = session.view(&about.uri).ok_or_else(outside)?;
+pub(crate) fn change(session: &Session, params: ChangeParams) -> Result<Detail> {
+    let (view, _) = session.view(&params.uri).ok_or_else(not_in_workspace)?;
     view.engine()
-        .review(|review| Detail::of(review, &about.id))
+        .review(|review| Detail::of(review, &params.id))
         .map_err(|it| Error::invalid_params(it.message))
 }
 
@@ -69,7 +69,7 @@ pub(crate) fn change(session: &Session, about: AboutChange) -> Result<Detail> {
 pub(crate) fn review_lenses(session: &Session, uri: &Uri) -> Vec<CodeLens> {
     let Some((view, path)) = session.view(uri) else { return Vec::new() };
     let items: Vec<Item> = view.engine().review(|review| {
-        review.inbox_of(&path).iter().take(MOST_LENSES).map(|it| Item::of(review, it)).collect()
+        review.inbox_of(&path).iter().take(MAX_LENSES).map(|it| Item::of(review, it)).collect()
     });
     let lenses = items.into_iter().flat_map(|item| {
         let (state, undo, verdict) = match item.status.name() {
@@ -81,7 +81,7 @@ pub(crate) fn review_lenses(session: &Session, uri: &Uri) -> Vec<CodeLens> {
         let title = format!("{state} {what} by {}", excerpt(&item.by)).replace("$(", "$ (");
         let show = if session.editor.has_extension { "wikic.showChange" } else { "" };
         let order = |verdict| {
-            Some(vec![json!({"uri": uri, "verdict": verdict, "targets": [item.shown()]})])
+            Some(vec![json!({"uri": uri, "verdict": verdict, "targets": [item.target()]})])
         };
         [
             Command::new(title, show.into(), Some(vec![json!({"uri": uri, "id": item.change_id})])),
@@ -101,7 +101,7 @@ pub(crate) fn execute(
 ) -> Result<Option<serde_json::Value>> {
     let (root, decision) = prepare(session, params)?;
     let taken = session.on_saved_files(&root, |engine, person| {
-        wikic_review::decide(engine, person, &decision, &Terms::default())
+        wikic_review::decide(engine, person, &decision, &DecisionOptions::default())
     });
     let taken = taken.ok_or_else(Error::internal_error)?;
     let answer = taken.as_ref().ok().map(|outcome| json!(outcome));
@@ -110,15 +110,18 @@ pub(crate) fn execute(
 }
 
 fn prepare(session: &Session, params: ExecuteCommandParams) -> Result<(PathBuf, Decision)> {
-    let argument = params.arguments.into_iter().next().filter(|_| params.command == DECIDE_COMMAND);
-    let order: Order = serde_json::from_value(argument.unwrap_or_default())
-        .map_err(|it| Error::invalid_params(it.to_string()))?;
-    let (view, path) = session.view(&order.uri).ok_or_else(outside)?;
-    let mut targets = Vec::from_iter(order.targets.iter().map(|it| Shown::from(&**it)));
-    if targets.is_empty() {
-        targets.extend(view.engine().review(|review| Shown::of_entity(review, &path)));
+    if params.command != DECIDE_COMMAND {
+        return Err(Error::invalid_params(format!("the only command is `{DECIDE_COMMAND}`")));
     }
-    let decision = Decision::named(&order.verdict, targets, &order.argument);
+    let argument = params.arguments.into_iter().next();
+    let order: DecideParams = serde_json::from_value(argument.unwrap_or_default())
+        .map_err(|it| Error::invalid_params(it.to_string()))?;
+    let (view, path) = session.view(&order.uri).ok_or_else(not_in_workspace)?;
+    let mut targets = Vec::from_iter(order.targets.iter().map(|it| Target::from(&**it)));
+    if targets.is_empty() {
+        targets.extend(view.engine().review(|review| Target::of_entity(review, &path)));
+    }
+    let decision = Decision::parse(&order.verdict, targets, &order.argument);
     Ok((
         view.workspace().root().to_owned(),
         decision.map_err(|it| Error::invalid_params(it.message))?,
@@ -140,6 +143,6 @@ fn report(session: &mut Session, taken: std::result::Result<Outcome, Refusal>) {
     }
 }
 
-fn outside() -> Error {
+fn not_in_workspace() -> Error {
     Error::invalid_params("that is in no workspace")
 }

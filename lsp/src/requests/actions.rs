@@ -17,7 +17,7 @@ pub(crate) fn code_actions(
         let convert = |action: Action| {
             Some(CodeAction {
                 kind: Some(kind(action.kind)),
-                is_preferred: (action.kind == ActionKind::SafeFix).then_some(true),
+                is_preferred: if action.kind == ActionKind::SafeFix { Some(true) } else { None },
                 diagnostics: action
                     .diagnostic
                     .map(|it| vec![to_proto::diagnostic(&lines, &it, columns)]),
@@ -26,7 +26,7 @@ pub(crate) fn code_actions(
                 ..Default::default()
             })
         };
-        let may_create = |path: &str| view.obstacle_at(path).is_none();
+        let may_create = |path: &str| view.why_not_creatable(path).is_none();
         ide::actions(&view.snapshot, view.catalog(), note.file, selection, &may_create)
             .into_iter()
             .filter_map(convert)
@@ -51,7 +51,7 @@ pub(crate) fn code_actions(
 fn settings_fixes(session: &Session, file: &Settings, range: Range) -> Vec<CodeAction> {
     let (lines, columns) = (LineIndex::new(file.text), session.editor.columns);
     let selection = from_proto::span(&lines, range, columns);
-    // While an edit waits for a pause, the findings are about an older text.
+    // While an edit is postponed, the findings are about an older text.
     let reports = file.view.workspace().setup_reports().iter();
     let current =
         reports.filter(|it| *it.path == file.path && it.content.shown_text() == file.text);

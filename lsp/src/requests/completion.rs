@@ -47,9 +47,10 @@ fn list(
 ) -> CompletionResponse {
     let range = session.ranges(text)(found.span);
     // The editor would drop an entity that was found by its title, unless it matches what was typed.
-    let filter_text = found.is_filtered.then(|| text[found.span.start()..offset].to_owned());
+    let typed = if found.is_filtered { &text[found.span.start()..offset] } else { "" };
     let items = found.items.into_iter().enumerate().map(|(rank, item)| {
-        let detail = Some(item.detail).filter(|detail| !detail.is_empty());
+        let detail = if item.detail.is_empty() { None } else { Some(item.detail) };
+        let continues = item.continues && session.editor.has_extension;
         let suggest_again =
             || Command::new("Suggest".into(), "editor.action.triggerSuggest".into(), None);
         CompletionItem {
@@ -62,9 +63,9 @@ fn list(
             kind: Some(kind(item.kind)),
             documentation: item.guidance.map(Documentation::String),
             sort_text: Some(format!("{rank:04}")),
-            filter_text: filter_text.clone().filter(|typed| !typed.is_empty()),
+            filter_text: if typed.is_empty() { None } else { Some(typed.into()) },
             text_edit: Some(TextEdit::new(range, item.text).into()),
-            command: (item.continues && session.editor.has_extension).then(suggest_again),
+            command: if continues { Some(suggest_again()) } else { None },
             data: match item.kind {
                 CompletionKind::File(file) => Some(json!(view.file_uri(file))),
                 _ => None,

@@ -34,7 +34,7 @@ pub(crate) fn rename(session: &Session, params: RenameParams) -> Result<Option<W
     Ok(view.workspace_edit(&plan.into()))
 }
 
-/// The editor moves the files whatever the answer is, so an obstacle can only be told of.
+/// The editor moves the files whatever the answer is, so an obstacle gives only a warning.
 pub(crate) fn will_rename_files(
     session: &Session,
     params: RenameFilesParams,
@@ -62,7 +62,7 @@ pub(crate) fn will_rename_files(
         match rename::plan(&view.snapshot, &Rename::Paths(moves)) {
             Ok(plan) => {
                 let linked = plan.moved_files.iter().filter(|(file, _)| is_linked(*file));
-                if let Some(cause) = linked.map(|(_, to)| to).find_map(|to| view.why_left_out(to)) {
+                if let Some(cause) = linked.map(|(_, to)| to).find_map(|to| view.why_ignored(to)) {
                     session.warn(&cause);
                 }
                 warn_of_unread_notes(session, &view);
@@ -71,12 +71,12 @@ pub(crate) fn will_rename_files(
             Err(error) => session.warn(&format!("no link was updated: {}", explained(&error))),
         }
     }
-    Ok((!edited.is_empty()).then(|| session.text_only_edit(edited)))
+    Ok(if edited.is_empty() { None } else { Some(session.text_only_edit(edited)) })
 }
 
 fn obstacle_on_disk(view: &View, Move { from, to }: &Move) -> Option<String> {
-    // In another letter case, the file would be in its own way.
-    if fold(from) == fold(to) { view.why_left_out(to) } else { view.obstacle_at(to) }
+    // If only the letter case changes, the file must not count as its own obstacle.
+    if fold(from) == fold(to) { view.why_ignored(to) } else { view.why_not_creatable(to) }
 }
 
 fn warn_of_unread_notes(session: &Session, view: &View) {

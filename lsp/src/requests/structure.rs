@@ -6,7 +6,7 @@ use wikic_compiler::ide::{self, Highlight};
 
 use crate::session::Session;
 
-const MOST_WORKSPACE_SYMBOLS: usize = 100;
+const MAX_WORKSPACE_SYMBOLS: usize = 100;
 
 /// Standard types, so that every theme colours them.
 const TOKEN_TYPES: [(Highlight, SemanticTokenType); 6] = [
@@ -39,7 +39,7 @@ pub(crate) fn document_symbols(
         });
         return Ok(Some(DocumentSymbolResponse::Flat(flat.collect())));
     }
-    // From the end, each heading adopts the ones that it governs.
+    // Go backwards, so that a heading's subheadings are built before it.
     let mut later: Vec<DocumentSymbol> = Vec::new();
     for entry in entries.iter().rev() {
         let whole = range(entry.span);
@@ -66,7 +66,7 @@ pub(crate) fn workspace_symbols(
 ) -> Result<Option<WorkspaceSymbolResponse>> {
     let mut symbols = Vec::new();
     for view in session.views() {
-        let found = view.catalog().find_entities(&params.query, MOST_WORKSPACE_SYMBOLS);
+        let found = view.catalog().find_entities(&params.query, MAX_WORKSPACE_SYMBOLS);
         symbols.extend(found.into_iter().filter(|it| view.owns(it.file)).filter_map(|found| {
             let location = Location::new(view.file_uri(found.file)?, Range::default());
             let name = found.alias.unwrap_or(view.snapshot.title(found.file));

@@ -14,7 +14,7 @@ pub(super) struct Buffer {
 pub(super) enum State {
     Compiled,
     Edited,
-    /// Edited, and waiting for a pause.
+    /// Edited, and compiled once the typing pauses.
     Postponed,
 }
 

@@ -62,7 +62,7 @@ impl Session {
             });
             if is_costly && waiting == State::Edited {
                 document.state = State::Postponed;
-                self.is_settled = false;
+                self.is_idle = false;
                 continue;
             }
             document.state = State::Compiled;

@@ -1,4 +1,4 @@
-//! Changes as the editor applies them. The server itself writes to no file.
+//! Changes as LSP edits, which the editor applies.
 
 use tower_lsp_server::ls_types::*;
 use wikic_compiler::ide::Change;
@@ -17,7 +17,7 @@ impl View<'_> {
         }
         let mut operations = Vec::new();
         if let Some((path, text)) = &change.created {
-            if self.obstacle_at(path).is_some() {
+            if self.why_not_creatable(path).is_some() {
                 return None;
             }
             let create = CreateFile { uri: self.uri(path)?, options: None, annotation_id: None };

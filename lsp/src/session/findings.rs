@@ -16,7 +16,7 @@ use crate::to_proto;
 const BATCH: usize = 512;
 
 impl Session {
-    /// Open documents first, then what the first edit would wait for, then the other files.
+    /// One step: checks the open documents, or else warms the caches, or else checks other files.
     pub(super) fn publish_some(&mut self) {
         if let Some(index) = self.roots.iter().position(|root| !root.urgent.is_empty()) {
             let paths = std::mem::take(&mut self.roots[index].urgent);
@@ -46,17 +46,17 @@ impl Session {
         let root = &mut self.roots[index];
         paths.retain(|path| root.owns(path));
         let found = findings(root.workspace(), &paths, self.editor.columns);
-        let mut news = Vec::new();
+        let mut changed = Vec::new();
         for (path, diagnostics) in paths.into_iter().zip(found) {
             let shown = root.published.remove(&path).unwrap_or_default();
             if even_if_unchanged || shown != diagnostics {
-                news.push((root.workspace().absolute(&path), diagnostics.clone()));
+                changed.push((root.workspace().absolute(&path), diagnostics.clone()));
             }
             if !diagnostics.is_empty() {
                 root.published.insert(path, diagnostics);
             }
         }
-        news.into_iter().for_each(|(file, diagnostics)| self.send_findings(&file, diagnostics));
+        changed.into_iter().for_each(|(file, diagnostics)| self.send_findings(&file, diagnostics));
     }
 
     fn send_findings(&self, file: &Path, diagnostics: Vec<Diagnostic>) {
@@ -70,7 +70,7 @@ impl Session {
     }
 }
 
-/// What `wikic check` says of each path. With a faulty config, it speaks of nothing else.
+/// The findings of `wikic check` for each path. A faulty config hides all other findings.
 fn findings(
     workspace: &Workspace,
     paths: &[Arc<str>],
@@ -80,9 +80,9 @@ fn findings(
         let lines = LineIndex::new(if found.is_empty() { "" } else { text });
         Vec::from_iter(found.iter().map(|it| to_proto::diagnostic(&lines, it, columns)))
     };
-    let snapshot = workspace.snapshot();
+    let (snapshot, is_configured) = (workspace.snapshot(), workspace.is_configured());
     let files = Vec::from_iter(
-        paths.iter().map(|path| snapshot.file(path).filter(|_| workspace.is_configured())),
+        paths.iter().map(|path| if is_configured { snapshot.file(path) } else { None }),
     );
     let check = |snapshot: &Snapshot, file: FileId| {
         convert(snapshot.text(file), &snapshot.diagnostics(file))

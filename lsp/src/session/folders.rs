@@ -20,11 +20,11 @@ use crate::from_proto;
 
 impl Session {
     pub fn load_folders(&mut self) {
-        self.is_settled = false;
+        self.is_idle = false;
         for folder in self.editor.folders.clone() {
             match locate(&folder, Path::new(".")) {
                 Ok(located) => {
-                    self.learn_spelling(&folder, &located.root);
+                    self.record_symlink(&folder, &located.root);
                     self.load(located.root);
                 }
                 Err(error) => self.warn(&error.to_string()),
@@ -41,20 +41,20 @@ impl Session {
         self.unload_unused_roots();
     }
 
-    /// Takes in what the editor knows to have changed, without waiting for the watcher.
+    /// Rereads files that the editor reports as changed, without waiting for the watcher.
     pub fn reread(&mut self, uris: impl Iterator<Item = Uri>) {
         let change = DiskChange::Paths(uris.filter_map(|uri| self.path_of(&uri)).collect());
         self.roots.iter_mut().for_each(|root| root.refresh(&change));
     }
 
-    /// What has changed on the disk in the workspace at `folder`.
-    pub fn take_in(&mut self, folder: &Path, change: &DiskChange) {
+    /// Applies a change on disk to the workspace at `folder`.
+    pub fn apply_disk_change(&mut self, folder: &Path, change: &DiskChange) {
         for root in self.roots.iter_mut().filter(|root| root.workspace().root() == folder) {
             root.refresh(change);
             // The lenses and the inbox can change while no note does.
             let state = [&folder.join(".wikic"), root.workspace().layout().local()];
             if let DiskChange::Paths(paths) = change {
-                self.is_settled &=
+                self.is_idle &=
                     !paths.iter().any(|path| state.iter().any(|it| path.starts_with(it)));
             }
         }
@@ -66,7 +66,7 @@ impl Session {
         folder: &Path,
         work: impl FnOnce(&Engine, &Caller) -> T,
     ) -> Option<T> {
-        self.is_settled = false;
+        self.is_idle = false;
         self.roots.iter_mut().find(|root| root.workspace().root() == folder)?.on_saved_files(work)
     }
 
@@ -97,7 +97,7 @@ impl Session {
             None if is_too_wide(&located.root) => return,
             None => located.root,
         };
-        self.learn_spelling(folder, &root);
+        self.record_symlink(folder, &root);
         self.load(root);
     }
 
@@ -132,10 +132,10 @@ impl Session {
             }
             let progress = Arc::new(Progress::default());
             let title = format!("Reading {}", folder.file_name().unwrap_or_default().display());
-            let _shown = self
-                .editor
-                .shows_progress
-                .then(|| self.outbox.show_progress(title, progress.clone()));
+            let _progress_bar;
+            if self.editor.shows_progress {
+                _progress_bar = self.outbox.show_progress(title, progress.clone());
+            }
             let root = Root::open(&folder, self.watch(&folder), &progress);
             waiting.extend(root.inner_workspaces());
             self.roots.push(root);
@@ -160,12 +160,13 @@ impl Session {
     fn share_files_among_roots(&mut self) {
         let folders =
             Vec::from_iter(self.roots.iter().map(|root| root.workspace().root().to_owned()));
-        let cleared = self.roots.iter_mut().flat_map(|root| root.cede(&folders)).collect();
+        let cleared =
+            self.roots.iter_mut().flat_map(|root| root.exclude_nested(&folders)).collect();
         self.clear_findings(cleared);
-        self.is_settled = false;
+        self.is_idle = false;
     }
 
-    fn learn_spelling(&mut self, folder: &Path, root: &Path) {
+    fn record_symlink(&mut self, folder: &Path, root: &Path) {
         let (mut real, mut spelled) = (from_proto::real_folder(folder), folder.to_owned());
         while real != root && real.file_name().is_some_and(|name| Some(name) == spelled.file_name())
         {
@@ -173,8 +174,8 @@ impl Session {
             spelled.pop();
         }
         let spelling = (real, spelled);
-        if spelling.0 != spelling.1 && !self.spellings.contains(&spelling) {
-            self.spellings.push(spelling);
+        if spelling.0 != spelling.1 && !self.symlinks.contains(&spelling) {
+            self.symlinks.push(spelling);
         }
     }
 

@@ -10,16 +10,16 @@ use wikic_compiler::{FileId, Snapshot};
 use wikic_engine::EditorEngine;
 use wikic_workspace::Workspace;
 
-use super::listings::Listings;
+use super::folder_cache::FolderCache;
 use super::root::Root;
 use super::state::Session;
 use crate::{from_proto, to_proto};
 
-/// One workspace, for the time of a request.
+/// One workspace, borrowed for one request.
 pub(crate) struct View<'a> {
     pub(super) session: &'a Session,
     root: &'a Root,
-    pub(super) listings: Listings,
+    pub(super) folder_cache: FolderCache,
     pub snapshot: Snapshot<'a>,
 }
 
@@ -42,7 +42,7 @@ impl Session {
         self.roots.iter().map(|root| View {
             session: self,
             root,
-            listings: Listings::default(),
+            folder_cache: FolderCache::default(),
             snapshot: root.workspace().snapshot(),
         })
     }
@@ -55,7 +55,7 @@ impl Session {
         let view = View {
             session: self,
             root,
-            listings: Listings::default(),
+            folder_cache: FolderCache::default(),
             snapshot: root.workspace().snapshot(),
         };
         Some((view, root.workspace().relative(&path)?))
@@ -63,10 +63,8 @@ impl Session {
 
     pub fn note(&self, uri: &Uri) -> Option<Note<'_>> {
         let (view, path) = self.view(uri)?;
-        let file = view
-            .snapshot
-            .file(&path)
-            .filter(|file| view.snapshot.content(*file).text().is_some())?;
+        let file = view.snapshot.file(&path)?;
+        view.snapshot.content(file).text()?;
         Some(Note { view, file })
     }
 
@@ -126,7 +124,7 @@ impl<'a> View<'a> {
     }
 
     pub fn entity_count(&self) -> usize {
-        let inner = self.root.ceded.iter().flat_map(|folder| self.snapshot.files_under(folder));
+        let inner = self.root.nested.iter().flat_map(|folder| self.snapshot.files_under(folder));
         let inner =
             HashSet::<FileId>::from_iter(inner.filter(|file| self.snapshot.is_entity(*file)));
         self.catalog().entity_count() - inner.len()

@@ -1,4 +1,4 @@
-//! One workspace, and which of its files have findings that the editor has yet to hear.
+//! One workspace, and the files whose findings have yet to be published.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -20,14 +20,14 @@ pub(super) struct Root {
     catalog: OnceCell<Catalog>,
     /// The open documents, by workspace path.
     buffers: BTreeMap<Arc<str>, Arc<str>>,
-    /// Files to check again. Those that someone is looking at are `urgent`.
+    /// Files to check again. Open ones are in `urgent`.
     pub stale: BTreeSet<Arc<str>>,
     pub urgent: BTreeSet<Arc<str>>,
     /// What the editor shows now, for each file that has findings.
     pub published: BTreeMap<Arc<str>, Vec<Diagnostic>>,
     pub is_warm: bool,
     /// The folders of workspaces within this one.
-    pub ceded: Vec<String>,
+    pub nested: Vec<String>,
     _watcher: Option<Watcher>,
 }
 
@@ -41,10 +41,10 @@ impl Root {
             urgent: BTreeSet::new(),
             published: BTreeMap::new(),
             is_warm: false,
-            ceded: Vec::new(),
+            nested: Vec::new(),
             _watcher: watcher,
         };
-        root.take_in(Update::Everything);
+        root.apply_update(Update::Everything);
         root
     }
 
@@ -55,7 +55,7 @@ impl Root {
     /// `None` if `work` panics.
     pub fn on_saved_files<T>(&mut self, work: impl FnOnce(&Engine, &Caller) -> T) -> Option<T> {
         let (done, update) = self.engine.on_saved_files(work);
-        self.take_in(update);
+        self.apply_update(update);
         done
     }
 
@@ -68,7 +68,7 @@ impl Root {
     }
 
     pub fn owns(&self, path: &str) -> bool {
-        self.ceded.iter().all(|folder| paths::strip_folder(path, folder).is_none())
+        self.nested.iter().all(|folder| paths::strip_folder(path, folder).is_none())
     }
 
     /// `None` goes back to the disk. A file outside this workspace is ignored.
@@ -85,7 +85,8 @@ impl Root {
     pub fn refresh(&mut self, change: &DiskChange) {
         let revision = self.workspace().revision();
         self.update(|workspace| workspace.refresh(change));
-        // A new name can change a "did you mean" anywhere. It matters where someone is looking.
+        // A new name can change a "did you mean" anywhere. Only open files are checked again for
+        // it.
         if self.workspace().revision() != revision {
             self.stale.extend(self.buffers.keys().cloned());
         }
@@ -98,16 +99,16 @@ impl Root {
         folders.map(|folder| self.workspace().absolute(folder)).collect()
     }
 
-    /// Leaves the files below other roots to those. Returns the files whose findings must go.
-    pub fn cede(&mut self, roots: &[PathBuf]) -> Vec<PathBuf> {
+    /// Excludes the files of nested workspaces. Returns the files whose findings must be cleared.
+    pub fn exclude_nested(&mut self, roots: &[PathBuf]) -> Vec<PathBuf> {
         let inner = roots.iter().filter_map(|root| self.workspace().relative(root));
-        let ceded: Vec<String> = inner.filter(|folder| !folder.is_empty()).collect();
-        if ceded == self.ceded {
+        let nested: Vec<String> = inner.filter(|folder| !folder.is_empty()).collect();
+        if nested == self.nested {
             return Vec::new();
         }
-        self.ceded = ceded.clone();
+        self.nested = nested.clone();
         self.check_everything_again();
-        self.forget_findings(|path| ceded.iter().any(|it| paths::strip_folder(path, it).is_some()))
+        self.forget_findings(|path| nested.iter().any(|it| paths::strip_folder(path, it).is_some()))
     }
 
     pub fn forget_findings(&mut self, is_forgotten: impl Fn(&str) -> bool) -> Vec<PathBuf> {
@@ -118,12 +119,12 @@ impl Root {
     fn update(&mut self, change: impl FnOnce(&mut Workspace) -> Update) {
         let workspace = self.engine.workspace_mut();
         let update = catch_unwind(AssertUnwindSafe(|| change(workspace)));
-        // The change may be half done, so only a new start can be trusted.
+        // A panic may leave the change half applied, so load the workspace again.
         let update = update.unwrap_or_else(|_| workspace.reload());
-        self.take_in(update);
+        self.apply_update(update);
     }
 
-    fn take_in(&mut self, update: Update) {
+    fn apply_update(&mut self, update: Update) {
         let Update::Files(files) = update else {
             (self.catalog, self.is_warm) = (OnceCell::new(), false);
             return self.check_everything_again();

@@ -26,11 +26,11 @@ pub(crate) struct Session {
     pub(super) roots: Vec<Root>,
     /// By their path without symlinks.
     pub(super) documents: BTreeMap<PathBuf, Buffer>,
-    /// Folders as they are on disk, and as the editor reaches them through a symlink.
-    pub(super) spellings: Vec<(PathBuf, PathBuf)>,
+    /// Pairs of a folder's real path and the path through a symlink that the editor uses.
+    pub(super) symlinks: Vec<(PathBuf, PathBuf)>,
     /// Holds copies of the built-in schemas, since an editor can only open files.
     built_in_schemas: RefCell<Option<TempDir>>,
-    pub(super) is_settled: bool,
+    pub(super) is_idle: bool,
 }
 
 impl Session {
@@ -42,9 +42,9 @@ impl Session {
             directory,
             roots: Vec::new(),
             documents: BTreeMap::new(),
-            spellings: Vec::new(),
+            symlinks: Vec::new(),
             built_in_schemas: RefCell::default(),
-            is_settled: true,
+            is_idle: true,
         }
     }
 
@@ -61,7 +61,7 @@ impl Session {
         if let Some(document) = self.documents.get(path) {
             return Some(document.uri.clone());
         }
-        let respelled = self.spellings.iter().find_map(|(real, spelled)| {
+        let respelled = self.symlinks.iter().find_map(|(real, spelled)| {
             Some(
                 spelled
                     .components()
@@ -82,6 +82,9 @@ impl Session {
             *folder = TempDir::with_prefix("wikic-built-in-").ok();
         }
         let path = folder.as_ref()?.path().join(format!("{}.yaml", schema.path));
-        (path.exists() || std::fs::write(&path, &schema.text).is_ok()).then_some(path)
+        if !path.exists() {
+            std::fs::write(&path, &schema.text).ok()?;
+        }
+        Some(path)
     }
 }

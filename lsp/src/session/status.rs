@@ -16,7 +16,7 @@ pub(super) struct Status {
     agents: Vec<Agent>,
 }
 
-/// One way in which an agent can start `wikic mcp`.
+/// The arguments with which an agent can start `wikic mcp`.
 #[derive(Serialize, Deserialize)]
 struct Agent {
     root: Uri,
@@ -26,10 +26,12 @@ struct Agent {
 
 fn agents_of(view: &View) -> Vec<Agent> {
     let listed = &view.snapshot.config().principals;
+    let Some(root) = view.uri("") else { return Vec::new() };
+    if listed.is_empty() {
+        return vec![Agent { root, principal: None }];
+    }
     let agents = listed.iter().filter(|it| it.kind == PrincipalKind::Agent);
-    let principals =
-        agents.map(|it| Some(it.name.clone())).chain(listed.is_empty().then_some(None));
-    principals.filter_map(|principal| Some(Agent { root: view.uri("")?, principal })).collect()
+    agents.map(|it| Agent { root: root.clone(), principal: Some(it.name.clone()) }).collect()
 }
 
 pub(super) enum StatusNotification {}

@@ -12,20 +12,20 @@ impl Session {
         self.documents.values().any(Buffer::is_edited) || self.roots.iter().any(Root::has_work)
     }
 
-    /// One short step towards having published every finding.
+    /// One short step of checking and publishing.
     pub fn work(&mut self) {
         self.compile_edits();
-        self.is_settled = false;
+        self.is_idle = false;
         self.publish_some();
     }
 
-    pub fn is_settled(&self) -> bool {
-        self.is_settled
+    pub fn is_idle(&self) -> bool {
+        self.is_idle
     }
 
-    /// What is only worth doing once the typing has paused.
-    pub fn settle(&mut self) {
-        self.is_settled = true;
+    /// Runs the work that is postponed until the typing pauses.
+    pub fn on_idle(&mut self) {
+        self.is_idle = true;
         self.compile_postponed_edits();
         if self.has_work() {
             return;

@@ -12,9 +12,9 @@ use serde_json::Value;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tower_lsp_server::jsonrpc::{Request, Response};
 
-use super::oversized::{self, LONGEST_MESSAGE};
+use super::oversized::{self, MAX_MESSAGE_BYTES};
 
-const LONGEST_HEADER: u64 = 1 << 16;
+const MAX_HEADER_BYTES: u64 = 1 << 16;
 
 const NOT_IN_A_URI: &AsciiSet = &CONTROLS
     .add(b' ')
@@ -34,18 +34,18 @@ const NOT_IN_A_URI: &AsciiSet = &CONTROLS
 #[serde(untagged)]
 pub(super) enum Message {
     Response(Response),
-    /// A notification too.
+    /// A request or a notification.
     Request(Request),
 }
 
-/// Reads standard input on a thread of its own. Each message is either mended or left out.
+/// Reads standard input on its own thread. A malformed message is repaired or skipped.
 pub(super) fn start() -> UnboundedReceiver<Message> {
     let (sender, receiver) = unbounded_channel();
     std::thread::spawn(move || -> std::io::Result<()> {
         let mut stdin = std::io::stdin().lock();
         while let Some(length) = next_length(&mut stdin) {
             let (mut body, mut bytes) = ((&mut stdin).take(length), Vec::new());
-            if length <= LONGEST_MESSAGE {
+            if length <= MAX_MESSAGE_BYTES {
                 body.read_to_end(&mut bytes)?;
             } else if let Some(substitute) = oversized::refuse(&mut body)? {
                 bytes = substitute.to_string().into_bytes();
@@ -90,7 +90,7 @@ fn next_length(input: &mut impl BufRead) -> Option<u64> {
     let mut length = None;
     loop {
         let mut line = Vec::new();
-        if input.by_ref().take(LONGEST_HEADER).read_until(b'\n', &mut line).ok()? == 0 {
+        if input.by_ref().take(MAX_HEADER_BYTES).read_until(b'\n', &mut line).ok()? == 0 {
             return None;
         }
         if !line.ends_with(b"\n") {
@@ -101,8 +101,8 @@ fn next_length(input: &mut impl BufRead) -> Option<u64> {
         let line = String::from_utf8_lossy(&line).trim().to_ascii_lowercase();
         if let Some((_, value)) = line.rsplit_once("content-length:") {
             length = value.trim().parse::<u64>().ok();
-        } else if let Some(length) = length.filter(|_| line.is_empty()) {
-            return Some(length);
+        } else if line.is_empty() && length.is_some() {
+            return length;
         }
     }
 }

@@ -9,13 +9,13 @@ use wikic_engine::oversized::{Tail, leading_member};
 
 use super::output::send;
 
-/// Room for the largest note with its escapes, and for a larger one to get its finding.
-pub(super) const LONGEST_MESSAGE: u64 = 64 << 20;
+/// Fits the largest note with its escapes, and a larger one, which then gets a finding.
+pub(super) const MAX_MESSAGE_BYTES: u64 = 64 << 20;
 
-/// Skips `body`. The editor hears of it before that, since the body may never end. Returns the
-/// message to handle in its place, if any.
+/// Tells the editor first, since the body may never end, and then skips `body`. Returns the message
+/// to handle in its place, if any.
 pub(super) fn refuse(body: &mut impl Read) -> io::Result<Option<Value>> {
-    let limit = LONGEST_MESSAGE >> 20;
+    let limit = MAX_MESSAGE_BYTES >> 20;
     let cause = format!("a message is larger than the limit of {limit} MiB, and was not read");
     let warning = json!({"type": MessageType::WARNING, "message": cause});
     send(&json!({"jsonrpc": "2.0", "method": "window/showMessage", "params": warning}));
@@ -29,7 +29,7 @@ pub(super) fn refuse(body: &mut impl Read) -> io::Result<Option<Value>> {
     if is_answered || tail.member("id").map(answer).is_some() {
         return Ok(None);
     }
-    // Later edits would not fit a buffer that has missed one, so the file on disk stands for it.
+    // Later edits would corrupt a buffer that missed one, so close it and use the file on disk.
     let Some(uri) = first_uri(&start).or_else(|| first_uri(tail.bytes())) else { return Ok(None) };
     let params = json!({"textDocument": {"uri": uri}});
     Ok(Some(json!({"jsonrpc": "2.0", "method": "textDocument/didClose", "params": params})))

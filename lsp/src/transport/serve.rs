@@ -37,7 +37,7 @@ async fn serve(directory: PathBuf) -> Ending {
                 Some(Message::Response(response)) => _ = socket.send(response).await,
                 Some(Message::Request(request)) => {
                     let method = request.method().to_owned();
-                    // It is always ready until it has seen `exit`.
+                    // No `poll_ready` is needed: the service is always ready until `exit`.
                     let call = service.call(request);
                     let mut answer = call.map(|it| it.iter().flatten().for_each(send));
                     // The first poll queues the work, so it is done in the order of the messages.

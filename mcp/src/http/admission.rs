@@ -1,4 +1,4 @@
-//! From a request to who sent it and what it says.
+//! Authenticating a request, and reading its body.
 
 use std::pin::Pin;
 use std::sync::Arc;
@@ -12,34 +12,37 @@ use wikic_engine::access::Caller;
 use wikic_engine::refusal::{Code, Refusal};
 use wikic_tools::MAX_REQUEST_BYTES;
 
-use super::hosts::only;
+use super::hosts::single_header;
 use super::responses::refuse;
 use super::service::Service;
 use crate::log_fields::LogFields;
 
-/// A client that is still sending sees no answer, so this much is read and dropped for it.
-const MOST_DRAINED_BYTES: usize = 8 * MAX_REQUEST_BYTES;
+/// A client that is still sending sees no response, so up to this much is read and discarded.
+const MAX_DRAINED_BYTES: usize = 8 * MAX_REQUEST_BYTES;
 
 /// A request with a valid token, read in full. No body is read before the token is checked.
-pub(super) struct Admitted {
+pub(super) struct Authenticated {
     pub caller: Caller,
-    /// The refusal, if the principal has sent too many. Each route has its own form for it.
-    pub pace: Result<(), Refusal>,
+    /// An error if the principal is over the rate limit. Each route reports that in its own way.
+    pub rate_check: Result<(), Refusal>,
     /// Without the token.
     pub parts: Parts,
     pub body: Vec<u8>,
     pub log_fields: Arc<LogFields>,
 }
 
-impl FromRequest<Arc<Service>> for Admitted {
+impl FromRequest<Arc<Service>> for Authenticated {
     type Rejection = Response;
 
-    async fn from_request(request: Request, service: &Arc<Service>) -> Result<Admitted, Response> {
+    async fn from_request(
+        request: Request,
+        service: &Arc<Service>,
+    ) -> Result<Authenticated, Response> {
         admit(request, service).await.map_err(refuse)
     }
 }
 
-async fn admit(request: Request, service: &Arc<Service>) -> Result<Admitted, Refusal> {
+async fn admit(request: Request, service: &Arc<Service>) -> Result<Authenticated, Refusal> {
     let (mut parts, body) = request.into_parts();
     let token = bearer_token(&parts.headers)?.to_owned();
     parts.headers.remove(header::AUTHORIZATION);
@@ -47,12 +50,12 @@ async fn admit(request: Request, service: &Arc<Service>) -> Result<Admitted, Ref
     let log_fields = parts.extensions.remove::<Arc<LogFields>>().unwrap_or_default();
     let _ = log_fields.principal.set(caller.principal().into());
 
-    let pace = service.limiter.admit(caller.principal());
+    let rate_check = service.limiter.admit(caller.principal());
     let body = tokio::time::timeout(service.read_timeout, read(body)).await.map_err(|_| {
         let seconds = service.read_timeout.as_secs();
         Refusal::new(Code::RequestTimeout, format!("the body did not arrive within {seconds} s"))
     })??;
-    Ok(Admitted { caller, pace, parts, body, log_fields })
+    Ok(Authenticated { caller, rate_check, parts, body, log_fields })
 }
 
 fn bearer_token(headers: &HeaderMap) -> Result<&str, Refusal> {
@@ -60,15 +63,15 @@ fn bearer_token(headers: &HeaderMap) -> Result<&str, Refusal> {
     if !headers.contains_key(header::AUTHORIZATION) {
         return Err(refusal("the request has no Authorization header"));
     }
-    let credentials = only(headers, header::AUTHORIZATION).and_then(|it| it.split_once(' '));
-    let token = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-    let token = token.map(|(_, token)| token.trim());
-    token.ok_or_else(|| refusal("the Authorization header is not `Bearer <token>`"))
+    match single_header(headers, header::AUTHORIZATION).and_then(|it| it.split_once(' ')) {
+        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => Ok(token.trim()),
+        _ => Err(refusal("the Authorization header is not `Bearer <token>`")),
+    }
 }
 
 async fn read(mut body: Body) -> Result<Vec<u8>, Refusal> {
     let (mut kept, mut size) = (Vec::new(), 0);
-    while size <= MOST_DRAINED_BYTES
+    while size <= MAX_DRAINED_BYTES
         && let Some(frame) = std::future::poll_fn(|cx| Pin::new(&mut body).poll_frame(cx)).await
     {
         let frame =

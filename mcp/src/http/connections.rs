@@ -1,4 +1,4 @@
-//! Accepting connections, and letting them end.
+//! Accepting connections, and graceful shutdown.
 
 use std::io;
 use std::time::Duration;
@@ -11,10 +11,10 @@ use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
 
-/// How long the requests under way have to be answered, once the server is to end.
-const GRACE: Duration = Duration::from_secs(10);
+/// How long running requests get to finish at shutdown.
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// `axum::serve` has no timeout for headers, so a silent client would hold its connection for good.
+/// `axum::serve` has no timeout for headers, so a silent client would keep its connection forever.
 pub(super) async fn serve(
     listener: std::net::TcpListener,
     router: Router,
@@ -23,34 +23,34 @@ pub(super) async fn serve(
 ) -> io::Result<()> {
     listener.set_nonblocking(true)?;
     let mut listener = TcpListener::from_std(listener)?;
-    let mut signal = std::pin::pin!(signal_to_end()?);
-    let (ending, _) = watch::channel(());
+    let mut signal = std::pin::pin!(shutdown_signal()?);
+    let (shutdown, _) = watch::channel(());
     on_ready();
     loop {
         tokio::select! {
             (stream, _) = Listener::accept(&mut listener) => {
-                tokio::spawn(converse(stream, router.clone(), read_timeout, ending.subscribe()));
+                tokio::spawn(serve_connection(stream, router.clone(), read_timeout, shutdown.subscribe()));
             }
             () = &mut signal => break,
         }
     }
     drop(listener);
     tracing::info!("shutting down");
-    ending.send_replace(());
-    if tokio::time::timeout(GRACE, ending.closed()).await.is_err() {
+    shutdown.send_replace(());
+    if tokio::time::timeout(SHUTDOWN_TIMEOUT, shutdown.closed()).await.is_err() {
         tracing::warn!(
-            connections = ending.receiver_count(),
+            connections = shutdown.receiver_count(),
             "closing connections that are still busy"
         );
     }
     Ok(())
 }
 
-async fn converse(
+async fn serve_connection(
     stream: TcpStream,
     router: Router,
     read_timeout: Duration,
-    mut ending: watch::Receiver<()>,
+    mut shutdown: watch::Receiver<()>,
 ) {
     // Without it the end of an answer can wait 40 ms for an acknowledgement.
     let _ = stream.set_nodelay(true);
@@ -61,7 +61,7 @@ async fn converse(
     let mut connection = std::pin::pin!(connection);
     let outcome = tokio::select! {
         outcome = connection.as_mut() => outcome,
-        _ = ending.changed() => {
+        _ = shutdown.changed() => {
             connection.as_mut().graceful_shutdown();
             connection.await
         }
@@ -72,7 +72,7 @@ async fn converse(
 }
 
 #[cfg(unix)]
-fn signal_to_end() -> io::Result<impl Future<Output = ()>> {
+fn shutdown_signal() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
@@ -85,7 +85,7 @@ fn signal_to_end() -> io::Result<impl Future<Output = ()>> {
 }
 
 #[cfg(windows)]
-fn signal_to_end() -> io::Result<impl Future<Output = ()>> {
+fn shutdown_signal() -> io::Result<impl Future<Output = ()>> {
     let mut interrupt = tokio::signal::windows::ctrl_c()?;
     Ok(async move { _ = interrupt.recv().await })
 }

@@ -37,7 +37,7 @@ impl Hosts {
     }
 
     fn check(&self, headers: &HeaderMap) -> Result<(), Refusal> {
-        let host = only(headers, header::HOST).filter(|it| !it.contains('@'));
+        let host = single_header(headers, header::HOST).filter(|it| !it.contains('@'));
         let Some(host) = host.and_then(|it| it.parse::<Authority>().ok()) else {
             return Err(Refusal::new(
                 Code::MalformedRequest,
@@ -58,17 +58,16 @@ impl Hosts {
             matches!(origin.scheme_str(), Some("http" | "https"))
                 && origin.authority().is_some_and(|it| *it == host || self.is_named(it.host()))
         };
-        match only(headers, header::ORIGIN).and_then(|it| it.parse().ok()).is_some_and(is_own_page)
+        if single_header(headers, header::ORIGIN)
+            .and_then(|it| it.parse().ok())
+            .is_some_and(is_own_page)
         {
-            true => Ok(()),
-            false => Err(Refusal::new(
-                Code::HostNotAllowed,
-                "the request comes from another site's page",
-            )),
+            return Ok(());
         }
+        Err(Refusal::new(Code::HostNotAllowed, "the request comes from another site's page"))
     }
 
-    /// Only a name can be pointed at this server by someone else, so an address needs no listing.
+    /// DNS rebinding needs a name, so an IP address needs no listing.
     fn is_own(&self, host: &str) -> bool {
         match host.trim_matches(['[', ']']).parse::<IpAddr>() {
             Ok(address) if address.is_loopback() || !self.is_loopback => true,
@@ -82,7 +81,8 @@ impl Hosts {
 }
 
 /// The value of a header that is there exactly once, and is text.
-pub(super) fn only(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
+pub(super) fn single_header(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
     let mut values = headers.get_all(name).into_iter();
-    values.next().filter(|_| values.next().is_none())?.to_str().ok()
+    let (Some(value), None) = (values.next(), values.next()) else { return None };
+    value.to_str().ok()
 }

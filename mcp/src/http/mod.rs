@@ -24,7 +24,7 @@ use service::Service;
 use wikic_engine::Engine;
 
 /// Calls into the engine that can run at once. More would only wait for the same cores.
-const MOST_RUNNING_CALLS: usize = 64;
+const MAX_RUNNING_CALLS: usize = 64;
 
 pub struct HttpOptions {
     /// The names by which clients reach the server, besides its address.
@@ -37,8 +37,8 @@ pub struct HttpOptions {
     pub pages: Router,
 }
 
-/// Serves until the process is interrupted or told to end, and then finishes the calls under way.
-/// `on_ready` runs once such a signal would be heard.
+/// Serves until SIGINT or SIGTERM, and then finishes the running calls. `on_ready` runs once the
+/// signal handlers are installed.
 pub fn serve_http(
     engine: Arc<Engine>,
     listener: TcpListener,
@@ -54,6 +54,6 @@ pub fn serve_http(
 
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     // Dropping it waits for the blocking calls, so a write that has begun is finished.
-    let runtime = runtime.max_blocking_threads(MOST_RUNNING_CALLS).enable_all().build()?;
+    let runtime = runtime.max_blocking_threads(MAX_RUNNING_CALLS).enable_all().build()?;
     runtime.block_on(connections::serve(listener, router, read_timeout, on_ready))
 }

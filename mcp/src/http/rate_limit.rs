@@ -6,7 +6,7 @@ use governor::clock::Clock;
 use governor::{DefaultKeyedRateLimiter, Quota};
 use wikic_engine::refusal::{Code, Detail, Refusal};
 
-/// A minute's calls may come at once. After that they are let in evenly.
+/// Allows a burst of one minute's calls, and an even rate after that.
 pub(super) struct RateLimiter(Option<DefaultKeyedRateLimiter<String>>);
 
 impl RateLimiter {

@@ -1,4 +1,4 @@
-//! What answers at each path.
+//! The routes and their handlers.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use wikic_engine::Engine;
 use wikic_engine::refusal::{Code, Refusal};
 
-use super::admission::Admitted;
+use super::admission::Authenticated;
 use super::responses::refuse;
 use super::service::Service;
 use crate::server::Server;
@@ -44,12 +44,12 @@ async fn health(State(service): State<Arc<Service>>) -> Response {
     }
 }
 
-async fn api(State(service): State<Arc<Service>>, request: Admitted) -> Response {
-    let Admitted { caller, pace, parts, body, log_fields } = request;
+async fn api(State(service): State<Arc<Service>>, request: Authenticated) -> Response {
+    let Authenticated { caller, rate_check, parts, body, log_fields } = request;
     let name = parts.uri.path().trim_start_matches("/api/").to_owned();
     log_fields.tool.get_or_init(|| wikic_tools::known_name(&name).unwrap_or("unknown"));
     let call = move |engine: &Engine| {
-        pace?;
+        rate_check?;
         let reply = wikic_tools::call(
             engine.for_tools(&caller),
             &name,
@@ -61,12 +61,12 @@ async fn api(State(service): State<Arc<Service>>, request: Admitted) -> Response
 }
 
 /// No MCP session is kept: the token alone says who calls, and a restart costs a client nothing.
-async fn mcp(State(service): State<Arc<Service>>, request: Admitted) -> Response {
-    let Admitted { caller, pace, parts, body, log_fields } = request;
-    // A model sees a tool's refusal, but an HTTP error ends in its client.
+async fn mcp(State(service): State<Arc<Service>>, request: Authenticated) -> Response {
+    let Authenticated { caller, rate_check, parts, body, log_fields } = request;
+    // Refuse a tool call inside MCP: the model sees that, but its client hides an HTTP error.
     let is_tool_call =
         || serde_json::from_slice::<Value>(&body).is_ok_and(|it| it["method"] == "tools/call");
-    if let Err(refusal) = &pace
+    if let Err(refusal) = &rate_check
         && !is_tool_call()
     {
         return refuse(refusal.clone());
@@ -74,7 +74,7 @@ async fn mcp(State(service): State<Arc<Service>>, request: Admitted) -> Response
     let engine = Arc::clone(&service.engine);
     let server = move || {
         Ok(Server::new(Arc::clone(&engine), caller.clone())
-            .over_http(pace.clone(), Arc::clone(&log_fields)))
+            .over_http(rate_check.clone(), Arc::clone(&log_fields)))
     };
     // Host and Origin have been checked, as for every route.
     let config = StreamableHttpServerConfig::default()
@@ -84,7 +84,7 @@ async fn mcp(State(service): State<Arc<Service>>, request: Admitted) -> Response
     let transport =
         StreamableHttpService::new(server, Arc::new(NeverSessionManager::default()), config);
     let response = transport.handle(Request::from_parts(parts, Body::from(body))).await;
-    // What it answers to these is plain text, with no code.
+    // The library answers these in plain text, so replace them with refusals that have a code.
     match response.status().as_u16() {
         405 => {
             let mut refusal =

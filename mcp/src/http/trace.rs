@@ -47,7 +47,7 @@ pub(super) async fn traced(mut request: Request, next: Next) -> Response {
 
 const TRACE_ID: header::HeaderName = header::HeaderName::from_static("x-trace-id");
 
-/// W3C Trace Context has a malformed `traceparent` ignored, not refused.
+/// W3C Trace Context says to ignore a malformed `traceparent`.
 fn given_trace_id(headers: &HeaderMap) -> Option<String> {
     let mut parts = headers.get("traceparent")?.to_str().ok()?.split('-');
     let mut next = |digits: usize| {
@@ -55,7 +55,8 @@ fn given_trace_id(headers: &HeaderMap) -> Option<String> {
         parts.next().filter(|it| it.len() == digits).filter(is_hex)
     };
     let (version, trace_id, _parent, _flags) = (next(2)?, next(32)?, next(16)?, next(2)?);
-    (version != "ff" && trace_id.bytes().any(|digit| digit != b'0')).then(|| trace_id.into())
+    let is_valid = version != "ff" && trace_id.bytes().any(|digit| digit != b'0');
+    if is_valid { Some(trace_id.into()) } else { None }
 }
 
 fn new_trace_id() -> String {

@@ -11,11 +11,11 @@ use wikic_engine::oversized::{Tail, leading_member};
 use wikic_tools::MAX_REQUEST_BYTES;
 
 /// Leaves room for the escapes in a call that is itself within its limit.
-pub(super) const LONGEST_LINE: usize = 4 * MAX_REQUEST_BYTES;
-/// How long a refusal waits for an id that comes last in its line, as some clients send it.
-const PATIENCE: Duration = Duration::from_millis(750);
+pub(super) const MAX_LINE_BYTES: usize = 4 * MAX_REQUEST_BYTES;
+/// How long to wait for an id at the end of the line, where some clients put it.
+const ID_TIMEOUT: Duration = Duration::from_millis(750);
 
-/// The lines within the limit, and for each of the others the id to refuse it under.
+/// Returns the lines within the limit, and the request id of each longer one.
 pub(super) fn read_stdin() -> (DuplexStream, UnboundedReceiver<Option<RequestId>>) {
     let (mut writer, lines) = tokio::io::duplex(1 << 16);
     let (refusals, refused) = unbounded_channel();
@@ -24,9 +24,9 @@ pub(super) fn read_stdin() -> (DuplexStream, UnboundedReceiver<Option<RequestId>
         let mut stdin = BufReader::with_capacity(1 << 16, io::stdin().lock());
         loop {
             let mut line = Vec::new();
-            match (&mut stdin).take(LONGEST_LINE as u64).read_until(b'\n', &mut line)? {
+            match (&mut stdin).take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut line)? {
                 0 => return Ok(()),
-                LONGEST_LINE if !line.ends_with(b"\n") => refuse(&mut stdin, &line, &refusals)?,
+                MAX_LINE_BYTES if !line.ends_with(b"\n") => refuse(&mut stdin, &line, &refusals)?,
                 _ => runtime.block_on(writer.write_all(&line))?,
             }
         }
@@ -48,7 +48,7 @@ fn refuse(
     std::thread::scope(|scope| {
         let (skipping, skipped) = std::sync::mpsc::channel::<()>();
         let timer = scope.spawn(move || {
-            skipped.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout)
+            skipped.recv_timeout(ID_TIMEOUT) == Err(RecvTimeoutError::Timeout)
                 && refusals.send(None).is_ok()
         });
         let tail = skip_line(input, start)?;

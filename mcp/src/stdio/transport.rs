@@ -13,7 +13,7 @@ use tokio::task::JoinHandle;
 use wikic_engine::refusal::{Code, Refusal};
 use wikic_tools::MAX_REQUEST_BYTES;
 
-use super::input::{LONGEST_LINE, read_stdin};
+use super::input::{MAX_LINE_BYTES, read_stdin};
 
 pub(super) struct StdioTransport {
     lines: AsyncRwTransport<RoleServer, DuplexStream, Stdout>,
@@ -26,7 +26,11 @@ impl StdioTransport {
     pub(super) fn new() -> StdioTransport {
         let (input, refused) = read_stdin();
         let lines = AsyncRwTransport::new(input, tokio::io::stdout());
-        StdioTransport { lines: lines.with_max_line_length(LONGEST_LINE), refused, refusing: None }
+        StdioTransport {
+            lines: lines.with_max_line_length(MAX_LINE_BYTES),
+            refused,
+            refusing: None,
+        }
     }
 }
 
@@ -67,7 +71,7 @@ impl Transport<RoleServer> for StdioTransport {
 fn too_long() -> ErrorData {
     let message = format!(
         "the request is longer than the limit of {} MiB for a line; a call may have {} MiB",
-        LONGEST_LINE >> 20,
+        MAX_LINE_BYTES >> 20,
         MAX_REQUEST_BYTES >> 20,
     );
     let refusal =

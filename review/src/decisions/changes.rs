@@ -12,45 +12,49 @@ use wikic_compiler::{Content, syntax};
 use wikic_engine::refusal::{Code, Refusal};
 use wikic_engine::review::ReviewView;
 use wikic_engine::view::{is_generated, is_persons_work};
-use wikic_workspace::changes::{Change, ChangeKind, ChangeStatus, FileRecord, StoredChange};
+use wikic_workspace::changes::{
+    Change, ChangeKind, ChangeStatus, FileRecord, SETTLED, StoredChange,
+};
 
-use super::files::{Direction, Files, present};
-use super::shown::{self, subject_paths};
-use super::{Planner, SETTLED, Settled, Shown, invalid, proposals, summary};
-use crate::three_way::with_endings_of;
+use super::files::{Files, current_content};
+use super::planner::{Planner, Settled, invalid, summary};
+use super::proposals;
+use super::targets::{self, Target, subject_paths};
+use crate::three_way::{Direction, with_endings_of};
 
-/// The text of a waiting change's first file, as confirming would leave it apart from stamps.
+/// The text that confirming a pending change would give its first file, without the stamps.
 pub fn editable_text(view: &ReviewView<'_>, change_id: &str) -> Result<String, Refusal> {
     let change = view.stored(change_id)?.change;
     require_pending(&change)?;
     let mut files = Files::new(view);
-    let subjects = bring_in(&mut files, &change)?;
+    let subjects = apply_if_held(&mut files, &change)?;
     Ok(files.text(subjects.first().map_or("", |(_, path)| path))?.to_string())
 }
 
 impl Planner<'_, '_, '_> {
     pub(super) fn confirm(
         &mut self,
-        shown: &[Shown],
+        targets: &[Target],
         text: Option<&str>,
     ) -> Result<String, Refusal> {
-        let records = self.pending(shown)?;
+        let records = self.pending_records(targets)?;
         let line = summary_of(self.view, "Confirm", &records);
         for mut record in records {
             if proposes_links(&record.change) {
                 self.view.find_texts_in_git(&mut record.change);
             }
             let change = &record.change;
-            if !change.was_held && shown.iter().any(|it| it.name == change.id && it.hash.is_none())
+            if !change.was_held
+                && targets.iter().any(|it| it.name == change.id && it.hash.is_none())
             {
                 self.require_recorded_content(change)?;
             }
-            let subjects = bring_in(&mut self.files, change)?;
+            let subjects = apply_if_held(&mut self.files, change)?;
             if let Some(text) = text {
                 self.replace_text(subjects.first().map_or("", |(_, path)| path), text)?;
             }
             for (index, (file, path)) in subjects.iter().enumerate() {
-                self.vouch_for(change, file, path, text.is_some() && index == 0)?;
+                self.mark_verified(change, file, path, text.is_some() && index == 0)?;
             }
             self.share_source(change, &subjects)?;
             self.settle(record, ChangeStatus::Confirmed);
@@ -58,14 +62,18 @@ impl Planner<'_, '_, '_> {
         Ok(line)
     }
 
-    /// The newest first, so that each finds the files as it left them.
+    /// Undoes the newest change first, so that each one finds the files as it left them.
     pub(super) fn undo(
         &mut self,
-        shown: &[Shown],
+        targets: &[Target],
         status: ChangeStatus,
     ) -> Result<String, Refusal> {
         let is_rejection = status == ChangeStatus::Rejected;
-        let mut records = if is_rejection { self.pending(shown)? } else { self.in_force(shown)? };
+        let mut records = if is_rejection {
+            self.pending_records(targets)?
+        } else {
+            self.records_in_force(targets)?
+        };
         let line = summary_of(self.view, if is_rejection { "Reject" } else { "Revert" }, &records);
         let undone = Vec::from_iter(records.iter().map(|it| it.change.id.clone()));
         records.iter_mut().for_each(|it| self.view.find_texts_in_git(&mut it.change));
@@ -80,11 +88,11 @@ impl Planner<'_, '_, '_> {
                 self.settle(record, ChangeStatus::Applied);
                 continue;
             }
-            self.unsettle_those_of(change, &undone)?;
-            for file in files.iter().rev().filter(|_| change.is_in_force()) {
-                self.files.carry(change, file, Direction::Undo)?;
-            }
+            self.reopen_settled_by(change, &undone)?;
             if change.is_in_force() {
+                for file in files.iter().rev() {
+                    self.files.replay(change, file, Direction::Undo)?;
+                }
                 self.plan.reverts(&change.id);
             }
             if change.is_pending() {
@@ -94,7 +102,7 @@ impl Planner<'_, '_, '_> {
         Ok(line)
     }
 
-    /// The rest of such a change needed nobody's consent, and stays.
+    /// Removes the links that a change proposed. The rest of it needed no review, and stays.
     fn withdraw_links(&mut self, change: &Change) -> Result<(), Refusal> {
         for (file, path) in change.authored().zip(subject_paths(self.view, change)) {
             let content = self.files.content(&path);
@@ -107,8 +115,8 @@ impl Planner<'_, '_, '_> {
         Ok(())
     }
 
-    /// Two texts whose difference has the links that a change proposed. Where the record does not
-    /// give them, every proposed row counts, if no other waiting change could have made it.
+    /// The file before and after a change, for finding the links that it proposed. If the record
+    /// lacks them, every proposed row counts, unless another pending change also proposes links.
     fn proposing_versions(
         &self,
         change: &Change,
@@ -122,22 +130,24 @@ impl Planner<'_, '_, '_> {
             Err(fault) => fault,
         };
         let waiting = self.view.inbox_of(path);
-        let is_rival = |it: &&Arc<Change>| proposes_links(it) && !self.deciding.contains(&it.id);
-        let Some(rival) = waiting.iter().find(is_rival) else {
+        let also_proposes =
+            |it: &&Arc<Change>| proposes_links(it) && !self.deciding.contains(&it.id);
+        let Some(other) = waiting.iter().find(also_proposes) else {
             return Ok([Content::Missing, content]);
         };
         let message = format!(
             "the links of {} cannot be told from those of {}: {}",
             change.id,
-            rival.id,
+            other.id,
             fault.cause()
         );
         Err(Refusal::new(Code::DamagedRecord, message)
             .with_remedy("decide on them together, or on that clone"))
     }
 
-    /// Puts what a decision settled back as it was, unless that has been decided on again since.
-    fn unsettle_those_of(&mut self, decision: &Change, undone: &[String]) -> Result<(), Refusal> {
+    /// Restores the status of each change that `decision` settled, unless it was decided again
+    /// since.
+    fn reopen_settled_by(&mut self, decision: &Change, undone: &[String]) -> Result<(), Refusal> {
         let settled = decision.data.get(SETTLED).and_then(|it| Settled::deserialize(it).ok());
         for (id, [before, after]) in
             settled.into_iter().flatten().filter(|it| !undone.contains(&it.0))
@@ -153,18 +163,20 @@ impl Planner<'_, '_, '_> {
         Ok(())
     }
 
-    pub(super) fn defer(&mut self, shown: &[Shown], days: u16) -> Result<String, Refusal> {
-        let records = self.pending(shown)?;
-        let until = self.plan.now().checked_add(SignedDuration::from_hours(24 * i64::from(days)));
+    pub(super) fn defer(&mut self, targets: &[Target], days: u16) -> Result<String, Refusal> {
+        let records = self.pending_records(targets)?;
+        let delay = SignedDuration::from_hours(24 * i64::from(days));
+        let until = self.plan.now().checked_add(delay).ok();
         let line = summary_of(self.view, if days == 0 { "Bring back" } else { "Defer" }, &records);
         for mut record in records {
-            record.change.deferred_until = until.clone().ok().filter(|_| days > 0);
+            record.change.deferred_until = if days > 0 { until } else { None };
             self.plan.amend(record);
         }
         Ok(line)
     }
 
-    /// Keeps all since the oldest waiting change, whose files are found through later renames.
+    /// Keeps every record after the oldest pending change: later renames lead to that change's
+    /// files.
     pub(super) fn prune(&mut self, before: Timestamp) -> Result<String, Refusal> {
         let changes = self.view.history().changes;
         let settled = changes.iter().rev().take_while(|change| !change.is_pending());
@@ -181,19 +193,19 @@ impl Planner<'_, '_, '_> {
         Ok(format!("Prune {count} of {} records", changes.len()))
     }
 
-    fn pending(&mut self, shown: &[Shown]) -> Result<Vec<StoredChange>, Refusal> {
-        self.deciding = shown.iter().map(|it| it.name.clone()).collect();
-        let records = shown::changes(self.view, shown)?;
+    fn pending_records(&mut self, targets: &[Target]) -> Result<Vec<StoredChange>, Refusal> {
+        self.deciding = targets.iter().map(|it| it.name.clone()).collect();
+        let records = targets::changes(self.view, targets)?;
         for StoredChange { change, .. } in &records {
             require_pending(change)?;
-            shown::require_unmoved(self.view, shown, change)?;
+            targets::require_unchanged(self.view, targets, change)?;
         }
         Ok(records)
     }
 
-    fn in_force(&self, shown: &[Shown]) -> Result<Vec<StoredChange>, Refusal> {
-        let records = shown::changes(self.view, shown)?;
-        // The record of a private revert is private, and other clones would never learn of it.
+    fn records_in_force(&self, targets: &[Target]) -> Result<Vec<StoredChange>, Refusal> {
+        let records = targets::changes(self.view, targets)?;
+        // A private revert has a private record, so other clones would never learn of it.
         if records.windows(2).any(|pair| pair[0].change.owner != pair[1].change.owner) {
             return Err(invalid(
                 "some of these changes are private, and some are not",
@@ -211,15 +223,16 @@ impl Planner<'_, '_, '_> {
             if !known.is_in_force() {
                 return Err(already_decided(known));
             }
-            shown::require_unmoved(self.view, shown, change)?;
+            targets::require_unchanged(self.view, targets, change)?;
         }
         Ok(records)
     }
 
-    /// An id alone names what the records show, so it cannot vouch for an edit that is in none.
+    /// Without a hash, the person has seen only the records. So refuse if a file has an unrecorded
+    /// edit.
     fn require_recorded_content(&self, change: &Change) -> Result<(), Refusal> {
         for (file, path) in change.authored().zip(subject_paths(self.view, change)) {
-            let now = present(self.view, &path);
+            let now = current_content(self.view, &path);
             let is_recorded = || {
                 let history = self.view.history_of(&path);
                 let mut files = history.iter().flat_map(|it| &it.files);
@@ -247,9 +260,9 @@ impl Planner<'_, '_, '_> {
         Ok(())
     }
 
-    /// A confirmation covers the whole of a note only if the person has been shown the whole, or if
-    /// a person stood behind the rest already.
-    fn vouch_for(
+    /// Accepts the proposed links. Stamps the note as `verified` only if the person saw all of it,
+    /// or if a person wrote or verified the rest.
+    fn mark_verified(
         &mut self,
         change: &Change,
         file: &FileRecord,
@@ -275,11 +288,11 @@ fn proposes_links(change: &Change) -> bool {
     change.kind == ChangeKind::Link || change.reasons.iter().any(|it| it == proposals::REASON)
 }
 
-/// The files of each record, the oldest first, as they have to be undone. Git may have the text
-/// before several changes of a file, and none of those between them.
+/// The files to undo for each record, oldest first. Consecutive changes of a file are joined where
+/// git has only the text before the first of them.
 fn undo_steps(records: &[StoredChange]) -> Vec<Vec<FileRecord>> {
     let mut steps = Vec::from_iter(records.iter().map(|it| it.change.files.clone()));
-    // By the path that it has reached, the step and the file that stand for a run of changes.
+    // For each current path, the step and file index of the change that later ones are joined into.
     let mut runs = FxHashMap::<String, (usize, usize)>::default();
     for step in 0..steps.len() {
         let (earlier, later) = steps.split_at_mut(step);
@@ -292,23 +305,26 @@ fn undo_steps(records: &[StoredChange]) -> Vec<Vec<FileRecord>> {
     steps
 }
 
-/// Applies a change if it is held, and gives where each file that it is about is then.
-fn bring_in<'c>(
+/// Also returns the current path of each file that the change authored.
+fn apply_if_held<'c>(
     files: &mut Files<'_>,
     change: &'c Change,
 ) -> Result<Vec<(&'c FileRecord, String)>, Refusal> {
     let mut subjects = Vec::new();
     for file in &change.files {
-        let path = match change.was_held {
-            true => files.carry(change, file, Direction::Apply)?,
-            false => files.locate(change, file.paths().next().unwrap_or_default()),
+        let path = if change.was_held {
+            files.replay(change, file, Direction::Apply)?
+        } else {
+            files.locate(change, file.paths().next().unwrap_or_default())
         };
-        subjects.extend((!file.is_referrer).then_some((file, path)));
+        if !file.is_referrer {
+            subjects.push((file, path));
+        }
     }
     Ok(subjects)
 }
 
-/// One confirmation a person: a later one replaces theirs.
+/// Adds a `verified` stamp, in place of any earlier one by the same person.
 fn verified(text: &str, stamp: Value) -> Edited {
     let mut stamps = match syntax::parse(text).field("verified").map(edit::field_value) {
         Some(Value::Array(stamps)) => stamps,
@@ -321,7 +337,7 @@ fn verified(text: &str, stamp: Value) -> Edited {
 }
 
 fn summary_of(view: &ReviewView<'_>, verb: &str, records: &[StoredChange]) -> String {
-    // The record of this decision may be read by more people than a private or a held one.
+    // A private or held change must not leak through the summary, which more people can read.
     let name = |change: &Change| match change.owner {
         Some(_) => change.id.clone(),
         None => view.summary_of(change),

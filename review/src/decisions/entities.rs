@@ -7,17 +7,18 @@ use wikic_compiler::{edit, paths, syntax};
 use wikic_engine::refusal::Refusal;
 use wikic_engine::stamps::{ArchiveStamp, own_stamps_with};
 
-use super::{Planner, Shown, invalid, shown, summary};
+use super::planner::{Planner, invalid, summary};
+use super::targets::{self, Target};
 
 impl Planner<'_, '_, '_> {
-    pub(super) fn archive(&mut self, shown: &[Shown]) -> Result<String, Refusal> {
-        let paths = shown::entities(self.view, shown)?;
+    pub(super) fn archive(&mut self, targets: &[Target]) -> Result<String, Refusal> {
+        let paths = targets::entities(self.view, targets)?;
         paths.iter().try_for_each(|path| self.stamp_archived(path, None))?;
         Ok(summary("Archive", "entities", paths.iter().map(String::as_str)))
     }
 
-    pub(super) fn restore(&mut self, shown: &[Shown]) -> Result<String, Refusal> {
-        let paths = shown::entities(self.view, shown)?;
+    pub(super) fn restore(&mut self, targets: &[Target]) -> Result<String, Refusal> {
+        let paths = targets::entities(self.view, targets)?;
         for path in &paths {
             if !self.is_archived(path)? {
                 return Err(invalid(
@@ -30,8 +31,12 @@ impl Planner<'_, '_, '_> {
         Ok(summary("Restore", "entities", paths.iter().map(String::as_str)))
     }
 
-    pub(super) fn promote(&mut self, shown: &[Shown], to: Visibility) -> Result<String, Refusal> {
-        let paths = shown::entities(self.view, shown)?;
+    pub(super) fn promote(
+        &mut self,
+        targets: &[Target],
+        to: Visibility,
+    ) -> Result<String, Refusal> {
+        let paths = targets::entities(self.view, targets)?;
         let mut shared = Vec::new();
         for path in &paths {
             let visibility = self.view.visibility(path);
@@ -42,7 +47,7 @@ impl Planner<'_, '_, '_> {
             }
             shared.push(self.widen(path, to)?);
         }
-        // Afterwards, since a source may be among them.
+        // Only now, since a quoted source may itself be among the promoted entities.
         for (path, shared) in paths.iter().zip(&shared) {
             self.share_source_of_promoted(path, shared)?;
         }
@@ -50,17 +55,17 @@ impl Planner<'_, '_, '_> {
         Ok(summary(&verb, "entities", paths.iter().map(String::as_str)))
     }
 
-    /// A private entity moves to the same place in its mem, where its owner's links still find it.
-    /// Gives its path afterwards.
+    /// Returns the new path. A private entity moves to the same place in the shared mem, so its
+    /// owner's links still resolve.
     pub(super) fn widen(&mut self, path: &str, to: Visibility) -> Result<String, Refusal> {
-        let mem =
-            self.view.snapshot().config().mem_of(path).filter(|_| private_owner(path).is_some());
-        let shared = mem.map_or(path.into(), |mem| paths::join(&mem.path, mem.relative(path)));
-        self.set_own_stamp(
-            path,
-            "visibility",
-            (to > Visibility::Project).then(|| to.name().into()),
-        )?;
+        let shared = match self.view.snapshot().config().mem_of(path) {
+            Some(mem) if private_owner(path).is_some() => {
+                paths::join(&mem.path, mem.relative(path))
+            }
+            _ => path.into(),
+        };
+        let stamp = if to > Visibility::Project { Some(to.name().into()) } else { None };
+        self.set_own_stamp(path, "visibility", stamp)?;
         if syntax::parse(&self.files.text(path)?).visibility.effective() != to {
             let message = format!("the visibility of `{}` would still be unclear", excerpt(path));
             return Err(invalid(message, "mend its frontmatter by hand"));
@@ -106,9 +111,9 @@ impl Planner<'_, '_, '_> {
             let message = format!("the key `wikic` in `{}` holds other data", excerpt(path));
             return Err(invalid(message, "give that key another name"));
         };
-        self.files.edit(path, |text| match stamps.as_object().is_some_and(|it| it.is_empty()) {
-            true => edit::unset_field(text, "wikic"),
-            false => edit::set_field(text, "wikic", &stamps),
-        })
+        if stamps.as_object().is_some_and(|it| it.is_empty()) {
+            return self.files.edit(path, |text| edit::unset_field(text, "wikic"));
+        }
+        self.files.edit(path, |text| edit::set_field(text, "wikic", &stamps))
     }
 }

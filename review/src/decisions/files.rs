@@ -1,4 +1,4 @@
-//! The files as a decision leaves them, while it is worked out step by step.
+//! The edits of a decision, collected in memory step by step.
 
 use std::sync::Arc;
 
@@ -12,23 +12,17 @@ use wikic_engine::review::{DecisionPlan, ReviewView};
 use wikic_workspace::FileChange;
 use wikic_workspace::changes::{Change, FileRecord, NoText};
 
-use crate::three_way;
+use crate::three_way::{self, Direction};
 
 pub(crate) struct Files<'a> {
     pub view: &'a ReviewView<'a>,
     /// `to` is set even for a file that is removed, so that a later step can put it back.
     changes: Vec<FileChange>,
-    /// By where each is after the steps so far. `None` for a path that a file has left.
+    /// Indexes into `changes`, by current path. `None` means that the file has moved away.
     by_path: FxHashMap<String, Option<usize>>,
     moves: Vec<(String, String)>,
-    /// Where a file that was to be removed has not been found.
-    pub vanished: Vec<String>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Direction {
-    Apply,
-    Undo,
+    /// Files that were to be removed, but no longer exist.
+    pub not_found: Vec<String>,
 }
 
 impl<'a> Files<'a> {
@@ -38,7 +32,7 @@ impl<'a> Files<'a> {
             changes: Vec::new(),
             by_path: FxHashMap::default(),
             moves: Vec::new(),
-            vanished: Vec::new(),
+            not_found: Vec::new(),
         }
     }
 
@@ -46,7 +40,7 @@ impl<'a> Files<'a> {
         match self.by_path.get(path) {
             Some(Some(index)) => self.changes[*index].after.clone(),
             Some(None) => Content::Missing,
-            None => present(self.view, path),
+            None => current_content(self.view, path),
         }
     }
 
@@ -61,8 +55,8 @@ impl<'a> Files<'a> {
         self.put_text(path, text, false);
     }
 
-    /// For a file whose links only follow a decision on another, and which needs no grant.
-    pub fn respell(&mut self, path: &str, text: &str) {
+    /// For a file in which only links are updated. That needs no grant.
+    pub fn set_referrer_text(&mut self, path: &str, text: &str) {
         self.put_text(path, text, true);
     }
 
@@ -86,7 +80,7 @@ impl<'a> Files<'a> {
 
     pub fn create(&mut self, path: &str, text: &str) -> Result<(), Refusal> {
         if self.content(path) != Content::Missing {
-            return Err(taken(path));
+            return Err(path_taken(path));
         }
         self.change_at(path, false).after = Content::from_bytes(text.as_bytes());
         Ok(())
@@ -94,7 +88,7 @@ impl<'a> Files<'a> {
 
     pub fn relocate(&mut self, from: &str, to: &str) -> Result<(), Refusal> {
         if self.content(to) != Content::Missing {
-            return Err(taken(to));
+            return Err(path_taken(to));
         }
         self.change_at(from, false).to = Some(to.into());
         let index = self.by_path.insert(from.into(), None).flatten();
@@ -103,7 +97,7 @@ impl<'a> Files<'a> {
         Ok(())
     }
 
-    /// Where the file that was at `path` just after a change is now.
+    /// The current path of the file that was at `path` just after `change`.
     pub fn locate(&self, change: &Change, path: &str) -> String {
         let on_disk = self.view.locate(&change.id, path);
         self.moves
@@ -111,15 +105,15 @@ impl<'a> Files<'a> {
             .fold(on_disk, |path, (from, to)| if path == *from { to.clone() } else { path })
     }
 
-    /// Applies or undoes one file's part of a change, and gives where the file is then.
-    pub fn carry(
+    /// Applies or undoes a change in one file, and returns the file's new path.
+    pub fn replay(
         &mut self,
         change: &Change,
         record: &FileRecord,
         direction: Direction,
     ) -> Result<String, Refusal> {
-        self.carry_over(change, record, direction).map_err(|refusal| {
-            // A file that the person may not read can be among those that follow a rename.
+        self.replay_unfiltered(change, record, direction).map_err(|refusal| {
+            // A rename also edits files that the person may not read. Do not name those.
             let mut paths = record.paths().map(|path| self.locate(change, path));
             if self.view.may_read_record(change, record) && paths.all(|it| self.view.may_read(&it))
             {
@@ -132,7 +126,7 @@ impl<'a> Files<'a> {
         })
     }
 
-    fn carry_over(
+    fn replay_unfiltered(
         &mut self,
         change: &Change,
         record: &FileRecord,
@@ -153,16 +147,13 @@ impl<'a> Files<'a> {
             Refusal::new(code, message).with_remedy("edit the file by hand")
         };
         if start.is_some() && present == Content::Missing {
-            return match end.is_some() && !record.is_referrer {
-                true => Err(impossible(
-                    Code::EditsCollide,
-                    "the file has been removed, or renamed by hand",
-                )),
-                false => {
-                    self.vanished.extend(end.is_none().then(|| path.clone()));
-                    Ok(path)
-                }
-            };
+            if end.is_none() {
+                self.not_found.push(path.clone());
+            } else if !record.is_referrer {
+                let cause = "the file has been removed, or renamed by hand";
+                return Err(impossible(Code::EditsCollide, cause));
+            }
+            return Ok(path);
         }
         let mut versions =
             record.versions(&present).map_err(|fault| {
@@ -173,9 +164,9 @@ impl<'a> Files<'a> {
                 NoText::Damaged | NoText::Purged => refusal(Code::DamagedRecord),
             }
         })?;
-        // An undo of a file that is unchanged since gives its exact earlier bytes.
+        // If the file is unchanged since, an undo restores its exact bytes.
         if !is_undo || present != versions[1] {
-            versions = versions.map(|it| self.with_present_names(change, &path, it));
+            versions = versions.map(|it| self.with_current_links(change, &path, it));
         }
         let (base, wanted) = (&versions[usize::from(is_undo)], &versions[usize::from(!is_undo)]);
         let content = match (base.text(), wanted.text(), &present) {
@@ -183,9 +174,11 @@ impl<'a> Files<'a> {
                 return Err(impossible(Code::DamagedRecord, "it is not a Markdown file"));
             }
             _ if present == *base || present == *wanted => Some(wanted.clone()),
-            _ if start.is_none() => return Err(taken(&path)),
-            (Some(base), None, Content::Text { text, .. }) => {
-                three_way::is_same_work(base, text).then_some(Content::Missing)
+            _ if start.is_none() => return Err(path_taken(&path)),
+            (Some(base), None, Content::Text { text, .. })
+                if three_way::is_same_content(base, text) =>
+            {
+                Some(Content::Missing)
             }
             (Some(base), Some(wanted), Content::Text { text, encoding }) => {
                 three_way::merge(base, wanted, text, direction)
@@ -209,33 +202,37 @@ impl<'a> Files<'a> {
         }
     }
 
-    /// A recorded text with its links respelled for the renames since, as those did to the file.
-    fn with_present_names(&self, change: &Change, path: &str, content: Content) -> Content {
+    /// A recorded text with its links updated for later renames, as the file's were.
+    fn with_current_links(&self, change: &Change, path: &str, content: Content) -> Content {
         let Content::Text { text, encoding } = &content else { return content };
         let (snapshot, left) = (self.view.snapshot(), self.view.paths_left_since(&change.id));
-        let respelled = |link: &Link| {
+        let updated = |link: &Link| {
             let name =
                 format!("/{}", paths::without_md(&link.target).trim_start_matches(['.', '/']));
             let fits = |old: &&String| {
                 fold(&format!("/{}", paths::without_md(old))).ends_with(&*fold(&name))
             };
             let old = left.iter().find(fits)?;
-            let new = Some(self.locate(change, old)).filter(|new| new != old)?;
-            let (new, meant) =
-                (snapshot.file(&new)?, snapshot.resolve_from_path(path, &link.target));
-            // The old name may still be the renamed file's title.
-            meant.file().is_none_or(|it| it == new).then_some(())?;
+            let new_path = self.locate(change, old);
+            let new = snapshot.file(&new_path)?;
+            // The old name may still resolve, as the renamed file's title.
+            let meant = snapshot.resolve_from_path(path, &link.target).file();
+            if new_path == *old || meant.is_some_and(|it| it != new) {
+                return None;
+            }
             retargeted(snapshot, path, text, link, new)
         };
-        let edits = Vec::from_iter(syntax::parse(text).links.iter().filter_map(respelled));
+        let edits = Vec::from_iter(syntax::parse(text).links.iter().filter_map(updated));
         apply_edits(text, &edits)
             .map_or(content.clone(), |it| Content::from_bytes(&encoding.encode(&it)))
     }
 
-    /// Gives every path that the steps have touched.
-    pub fn hand_over(self, plan: &mut DecisionPlan<'_>) -> Vec<String> {
+    /// Returns every path that was touched.
+    pub fn add_to_plan(self, plan: &mut DecisionPlan<'_>) -> Vec<String> {
         for mut change in self.changes {
-            change.to.take_if(|_| change.after == Content::Missing);
+            if change.after == Content::Missing {
+                change.to = None;
+            }
             if change.from.is_some() || change.to.is_some() {
                 plan.change(change);
             }
@@ -247,7 +244,7 @@ impl<'a> Files<'a> {
         let index = self.by_path.get(path).copied().flatten().unwrap_or(self.changes.len());
         if index == self.changes.len() {
             let before = self.content(path);
-            let from = (before != Content::Missing).then(|| path.into());
+            let from = if before == Content::Missing { None } else { Some(path.into()) };
             self.changes.push(FileChange {
                 from,
                 to: Some(path.into()),
@@ -283,12 +280,11 @@ impl<'a> Files<'a> {
         let later = self.view.history_of(path).into_iter();
         let later = later.filter(|it| it.id > change.id && it.is_in_force() && !it.was_held);
         let later_changes = Vec::from_iter(later.map(|it| it.id.clone()));
-        let remedy = match later_changes.is_empty() || change.was_held {
-            true => refusal.remedy.clone(),
-            false => format!(
-                "revert the later changes too ({}), or edit the file by hand",
-                later_changes.join(" ")
-            ),
+        let remedy = if later_changes.is_empty() || change.was_held {
+            refusal.remedy.clone()
+        } else {
+            let ids = later_changes.join(" ");
+            format!("revert the later changes too ({ids}), or edit the file by hand")
         };
         let collision =
             Collision { path: path.into(), line: start + 1, before, after, present, later_changes };
@@ -296,12 +292,12 @@ impl<'a> Files<'a> {
     }
 }
 
-pub(crate) fn present(view: &ReviewView<'_>, path: &str) -> Content {
+pub(crate) fn current_content(view: &ReviewView<'_>, path: &str) -> Content {
     let snapshot = view.snapshot();
     snapshot.file(path).map_or(Content::Missing, |file| snapshot.content(file).clone())
 }
 
-/// The edit that leads a link of the note at `path` to another file.
+/// The edit that points a link in the note at `path` to another file.
 pub(super) fn retargeted(
     snapshot: &Snapshot,
     path: &str,
@@ -309,14 +305,13 @@ pub(super) fn retargeted(
     link: &Link,
     to: FileId,
 ) -> Option<TextEdit> {
-    let target = match link.is_wiki() {
-        true => snapshot.link_target(path, to)?,
-        false => paths::relative(paths::folder_of(path), snapshot.path(to)),
-    };
-    link.retarget(text, &target)
+    if link.is_wiki() {
+        return link.retarget(text, &snapshot.link_target(path, to)?);
+    }
+    link.retarget(text, &paths::relative(paths::folder_of(path), snapshot.path(to)))
 }
 
-fn taken(path: &str) -> Refusal {
+fn path_taken(path: &str) -> Refusal {
     Refusal::new(Code::EntityAlreadyExists, format!("another file is at `{}` now", excerpt(path)))
         .with_remedy("rename that file first")
 }

@@ -14,14 +14,19 @@ use wikic_engine::refusal::Refusal;
 use wikic_workspace::changes::ChangeStatus;
 
 use super::files::retargeted;
+use super::planner::{Planner, invalid};
 use super::proposals::mark_of;
-use super::{Planner, Shown, invalid, shown};
+use super::targets::{self, Target};
 
 impl Planner<'_, '_, '_> {
-    pub(super) fn merge(&mut self, duplicates: &[Shown], into: &Shown) -> Result<String, Refusal> {
+    pub(super) fn merge(
+        &mut self,
+        duplicates: &[Target],
+        into: &Target,
+    ) -> Result<String, Refusal> {
         let snapshot = self.view.snapshot();
-        let paths = shown::entities(self.view, duplicates)?;
-        let path = shown::entities(self.view, std::slice::from_ref(into))?.concat();
+        let paths = targets::entities(self.view, duplicates)?;
+        let path = targets::entities(self.view, std::slice::from_ref(into))?.concat();
         let survivor = self.view.find(&into.name)?;
         if paths.contains(&path) || self.is_archived(&path)? {
             let message = "an entity cannot be merged into itself, or into an archived one";
@@ -36,9 +41,10 @@ impl Planner<'_, '_, '_> {
         }
         for (duplicate, from) in duplicates.iter().zip(&paths) {
             self.stamp_archived(from, snapshot.link_target(from, survivor).as_deref())?;
-            self.take_over_names(*duplicate, survivor)?;
-            self.take_over_rows(*duplicate, survivor, &duplicates)?;
-            // Its making is settled by the merge. Later work on it would get past the person unseen.
+            self.copy_names(*duplicate, survivor)?;
+            self.copy_rows(*duplicate, survivor, &duplicates)?;
+            // The merge confirms the duplicate's creation, but must not confirm later changes
+            // unseen.
             if self.view.has_hidden_inbox(from) {
                 let message = format!("a change of `{}` still waits", excerpt(from));
                 return Err(invalid(message, "leave it to a person with wider grants"));
@@ -62,7 +68,7 @@ impl Planner<'_, '_, '_> {
         Ok(format!("Merge {} into {path}", paths.join(", ")))
     }
 
-    fn take_over_names(&mut self, duplicate: FileId, survivor: FileId) -> Result<(), Refusal> {
+    fn copy_names(&mut self, duplicate: FileId, survivor: FileId) -> Result<(), Refusal> {
         let snapshot = self.view.snapshot();
         self.files.edit(snapshot.path(survivor), |text| {
             let document = syntax::parse(text);
@@ -88,8 +94,9 @@ impl Planner<'_, '_, '_> {
         })
     }
 
-    /// The survivor keeps its own parent, unless that is the duplicate. Proposals are left behind.
-    fn take_over_rows(
+    /// The survivor keeps its own parent, unless that is the duplicate. Proposed rows are not
+    /// copied.
+    fn copy_rows(
         &mut self,
         duplicate: FileId,
         survivor: FileId,
@@ -106,28 +113,23 @@ impl Planner<'_, '_, '_> {
                 && snapshot
                     .relationship(survivor, &row.name)
                     .is_some_and(|it| it.role == Some(Role::Hierarchy));
-            // A row to something hidden stays behind, as a broken one does.
-            let to = snapshot.resolutions(duplicate)[row.link as usize].file();
-            let to = to.filter(|it| self.view.may_read(snapshot.path(*it)));
-            let Some(to) = to.filter(|it| !is_parent && *it != survivor && !all.contains(it))
-            else {
+            // Rows with a hidden or unresolved target are not copied.
+            let Some(to) = snapshot.resolutions(duplicate)[row.link as usize].file() else {
                 continue;
             };
+            if is_parent
+                || to == survivor
+                || all.contains(&to)
+                || !self.view.may_read(snapshot.path(to))
+            {
+                continue;
+            }
             let Some(target) = snapshot.link_target(path, to) else { continue };
-            self.files.edit(path, |text| {
-                match has_row(snapshot, survivor, text, &row.name, to) {
-                    true => Ok(text.into()),
-                    false => edit::add_row(
-                        text,
-                        &NewRow {
-                            name: &row.name,
-                            target: &target,
-                            description: &source[row.description],
-                            facts: "",
-                        },
-                    ),
-                }
-            })?;
+            let description = &source[row.description];
+            let new = NewRow { name: &row.name, target: &target, description, facts: "" };
+            if !has_row(snapshot, survivor, &self.files.text(path)?, &row.name, to) {
+                self.files.edit(path, |text| edit::add_row(text, &new))?;
+            }
         }
         Ok(())
     }
@@ -150,7 +152,7 @@ impl Planner<'_, '_, '_> {
         let mut kept = text.to_string();
         for (index, row) in document.rows.iter().enumerate().rev() {
             let is_repeat = file == survivor || has_row(snapshot, file, &text, &row.name, survivor);
-            // A description is somebody's text, so its row stays.
+            // A row with a description stays, so that no text is lost.
             if is_repeat
                 && row.description.is_empty()
                 && is_redirected(&document.links[row.link as usize])
@@ -173,7 +175,7 @@ impl Planner<'_, '_, '_> {
             return Err(invalid(message, "rename that entity first"));
         };
         if edited != *original {
-            self.files.respell(path, &edited);
+            self.files.set_referrer_text(path, &edited);
         }
         Ok(())
     }

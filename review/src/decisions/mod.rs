@@ -1,63 +1,63 @@
-//! Every decision that a person can take. Each is one write: whole, validated and recorded.
+//! A person's decisions. Each is one atomic write, which is validated and recorded.
 
 mod changes;
 mod entities;
 pub(crate) mod files;
 mod merging;
+mod planner;
 pub(crate) mod proposals;
 mod purging;
 mod sharing;
-pub(crate) mod shown;
-
-use std::collections::BTreeMap;
+pub(crate) mod targets;
 
 pub use changes::editable_text;
 use files::Files;
 use jiff::Timestamp;
+pub(crate) use planner::invalid;
+use planner::{Planner, Settled};
 use serde::Serialize;
 pub use sharing::PrivateSource;
-pub use shown::Shown;
+pub use targets::Target;
 use wikic_compiler::config::Visibility;
 use wikic_compiler::rules::{Rule, UNRESOLVED_LINK, rule_named};
 use wikic_engine::Engine;
 use wikic_engine::access::Caller;
-use wikic_engine::refusal::{Code, Refusal};
-use wikic_engine::review::{DecisionPlan, DecisionTerms, ReviewView};
+use wikic_engine::refusal::Refusal;
+use wikic_engine::review::{DecisionTerms, ReviewView};
 use wikic_engine::write::{Receipt, Warning};
-use wikic_workspace::changes as records;
-use wikic_workspace::changes::{ChangeStatus, SETTLED, StoredChange};
+use wikic_workspace::changes::{ChangeStatus, SETTLED};
 
 pub enum Decision {
-    /// Vouches for unconfirmed changes, and applies held ones.
-    Confirm(Vec<Shown>),
+    /// Confirms applied changes, and applies held ones.
+    Confirm(Vec<Target>),
     /// Confirms a change with another text for its first file.
     ConfirmEdited {
-        change: Shown,
+        change: Target,
         text: String,
     },
     /// Confirms a change, and shares all of the private source that it quotes, which has this hash.
     ConfirmWithSource {
-        change: Shown,
+        change: Target,
         source_hash: String,
     },
     /// Drops held changes, and undoes unconfirmed ones.
-    Reject(Vec<Shown>),
-    /// Undoes changes, waiting or settled.
-    Revert(Vec<Shown>),
+    Reject(Vec<Target>),
+    /// Undoes changes, pending or settled.
+    Revert(Vec<Target>),
     /// Sets changes aside. They stay unconfirmed or held.
     Defer {
-        changes: Vec<Shown>,
+        changes: Vec<Target>,
         days: u16,
     },
-    Archive(Vec<Shown>),
-    Restore(Vec<Shown>),
+    Archive(Vec<Target>),
+    Restore(Vec<Target>),
     Promote {
-        entities: Vec<Shown>,
+        entities: Vec<Target>,
         to: Visibility,
     },
     Merge {
-        duplicates: Vec<Shown>,
-        into: Shown,
+        duplicates: Vec<Target>,
+        into: Target,
     },
     /// Deletes the settled records from before a time.
     Prune {
@@ -68,7 +68,7 @@ pub enum Decision {
 }
 
 #[derive(Default)]
-pub struct Terms<'a> {
+pub struct DecisionOptions<'a> {
     pub reason: Option<&'a str>,
     pub is_dry_run: bool,
 }
@@ -84,41 +84,24 @@ pub struct Outcome {
     pub paths: Vec<String>,
 }
 
-/// One decision while it is planned.
-struct Planner<'a, 'r, 'p> {
-    view: &'a ReviewView<'a>,
-    files: Files<'a>,
-    plan: &'r mut DecisionPlan<'p>,
-    reason: Option<&'a str>,
-    settled: Settled,
-    /// The ids of the waiting changes that it is about.
-    deciding: Vec<String>,
-    /// The files whose recorded texts it deletes.
-    purged_paths: Vec<String>,
-}
-
-/// The status of some changes before and after a decision, by id. Its record keeps them under
-/// `SETTLED`, so that reverting it can reopen them.
-type Settled = BTreeMap<String, [ChangeStatus; 2]>;
-
 /// Takes all of a decision or none of it.
 pub fn decide(
     engine: &Engine,
     person: &Caller,
     decision: &Decision,
-    terms: &Terms,
+    terms: &DecisionOptions,
 ) -> Result<Outcome, Refusal> {
-    const LONGEST_REASON: usize = 2000;
+    const MAX_REASON_CHARS: usize = 2000;
     let reason = terms.reason.map(str::trim).filter(|reason| !reason.is_empty());
-    if reason.is_some_and(|reason| reason.chars().count() > LONGEST_REASON) {
+    if reason.is_some_and(|reason| reason.chars().count() > MAX_REASON_CHARS) {
         return Err(invalid(
-            format!("a reason has at most {LONGEST_REASON} characters"),
+            format!("a reason has at most {MAX_REASON_CHARS} characters"),
             "shorten it",
         ));
     }
     engine.reread_paths(&engine.review(person, |view| Ok(decision.paths(view)))?);
 
-    // What is undone may have been linked to since.
+    // An undo may break links that were added since.
     let fragments =
         ["unresolved-heading", "unresolved-block"].map(rule_named).into_iter().flatten();
     let dangling: Vec<&Rule> = fragments.chain([&UNRESOLVED_LINK]).collect();
@@ -129,7 +112,7 @@ pub fn decide(
         is_dry_run: terms.is_dry_run,
         tolerated: if is_undoing { &dangling } else { &[] },
     };
-    let ((summary, paths, vanished, purged_paths), mut receipt) =
+    let ((summary, paths, not_found, purged_paths), mut receipt) =
         engine.decide(person, &terms, |view, plan| {
             let mut planner = Planner {
                 view,
@@ -140,19 +123,19 @@ pub fn decide(
                 deciding: Vec::new(),
                 purged_paths: Vec::new(),
             };
-            let summary = planner.take(decision)?;
+            let summary = planner.plan_decision(decision)?;
             let Planner { mut files, settled, purged_paths, .. } = planner;
             if !settled.is_empty() {
                 plan.keep(SETTLED, serde_json::json!(settled));
             }
             plan.set_summary(summary.clone());
-            let vanished = std::mem::take(&mut files.vanished);
-            Ok((summary, files.hand_over(plan), vanished, purged_paths))
+            let not_found = std::mem::take(&mut files.not_found);
+            Ok((summary, files.add_to_plan(plan), not_found, purged_paths))
         })?;
     if !purged_paths.is_empty() && !terms.is_dry_run {
         engine.forget_copies_of(person, &purged_paths)?;
     }
-    receipt.warnings.extend(vanished.into_iter().map(|path| Warning::Notice {
+    receipt.warnings.extend(not_found.into_iter().map(|path| Warning::Notice {
         rule: "not-removed",
         message: format!("`{path}` is not there any more, so nothing was removed"),
         help: "if it was moved by hand, delete it by hand",
@@ -161,11 +144,11 @@ pub fn decide(
 }
 
 impl Decision {
-    pub const USUAL_DEFERRAL_DAYS: u16 = 7;
+    pub const DEFAULT_DEFERRAL_DAYS: u16 = 7;
 
-    /// From the words of a form or an editor's command. `argument` is the edited text, the
-    /// source's hash, the visibility or the entity to merge into.
-    pub fn named(verdict: &str, targets: Vec<Shown>, argument: &str) -> Result<Decision, Refusal> {
+    /// Parses a form or an editor's command. `argument` is the edited text, the source's hash, the
+    /// visibility or the entity to merge into.
+    pub fn parse(verdict: &str, targets: Vec<Target>, argument: &str) -> Result<Decision, Refusal> {
         let malformed = |what: &str| {
             invalid(format!("the decision needs a valid {what}"), "take it from its page")
         };
@@ -181,7 +164,7 @@ impl Decision {
             }
             "reject" => Decision::Reject(targets),
             "revert" => Decision::Revert(targets),
-            "defer" => Decision::Defer { changes: targets, days: Self::USUAL_DEFERRAL_DAYS },
+            "defer" => Decision::Defer { changes: targets, days: Self::DEFAULT_DEFERRAL_DAYS },
             "resume" => Decision::Defer { changes: targets, days: 0 },
             "archive" => Decision::Archive(targets),
             "restore" => Decision::Restore(targets),
@@ -214,12 +197,12 @@ impl Decision {
         }
     }
 
-    /// The files whose hashes it names, which have to be read from the disk first.
+    /// The files to read from disk again before their hashes are compared.
     fn paths(&self, view: &ReviewView<'_>) -> Vec<String> {
         let of_change =
-            |it: &Shown| Some(shown::subject_paths(view, &view.stored(&it.name).ok()?.change));
+            |it: &Target| Some(targets::subject_paths(view, &view.stored(&it.name).ok()?.change));
         let of_entity =
-            |it: &Shown| Some(view.snapshot().path(view.find(&it.name).ok()?).to_string());
+            |it: &Target| Some(view.snapshot().path(view.find(&it.name).ok()?).to_string());
         match self {
             Decision::ConfirmEdited { change, .. } | Decision::ConfirmWithSource { change, .. } => {
                 of_change(change).unwrap_or_default()
@@ -242,8 +225,8 @@ impl Decision {
 }
 
 impl Planner<'_, '_, '_> {
-    /// Gives the summary.
-    fn take(&mut self, decision: &Decision) -> Result<String, Refusal> {
+    /// Returns the summary.
+    fn plan_decision(&mut self, decision: &Decision) -> Result<String, Refusal> {
         match decision {
             Decision::Confirm(changes) => self.confirm(changes, None),
             Decision::ConfirmEdited { change, text } => {
@@ -264,30 +247,4 @@ impl Planner<'_, '_, '_> {
             Decision::Purge(names) => self.purge(names),
         }
     }
-
-    /// Moves a record from the inbox to the history, or back.
-    fn settle(&mut self, mut record: StoredChange, status: ChangeStatus) {
-        let (by, at, change) = (self.view.person(), self.plan.now(), &mut record.change);
-        self.settled.insert(change.id.clone(), [change.status, status]);
-        (change.status, change.deferred_until) = (status, None);
-        let decision = records::Decision { by, at, reason: self.reason.map(Into::into) };
-        change.decision = (!change.is_pending()).then_some(decision);
-        self.plan.amend(record);
-    }
-}
-
-/// `Confirm: Create a.md`, or `Confirm 3 changes`.
-fn summary<'a>(
-    verb: &str,
-    plural: &str,
-    mut things: impl ExactSizeIterator<Item = &'a str>,
-) -> String {
-    match things.len() {
-        1 => format!("{verb}: {}", things.next().unwrap_or_default()),
-        count => format!("{verb} {count} {plural}"),
-    }
-}
-
-pub(crate) fn invalid(message: impl Into<String>, remedy: &str) -> Refusal {
-    Refusal::new(Code::InvalidArguments, message).with_remedy(remedy)
 }

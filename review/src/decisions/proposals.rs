@@ -4,7 +4,7 @@ use wikic_compiler::edit;
 use wikic_compiler::syntax::{self, Document, Row};
 use wikic_compiler::text::{Span, TextEdit, apply_edits};
 
-/// Among the reasons why a change waits.
+/// The entry in `Change::reasons` for a change that proposes links.
 pub(super) const REASON: &str = "proposed-link";
 
 /// Whether a change would have needed no review without the links that it proposes.
@@ -28,7 +28,7 @@ pub(super) fn withdrawn([before, after]: [&str; 2], present: &str) -> edit::Edit
     rows.try_fold(present.to_owned(), |text, row| edit::remove_row(&text, row))
 }
 
-/// The comment, with the space before it.
+/// The span of the row's `proposed` comment, with the space before it.
 pub(super) fn mark_of(text: &str, row: &Row) -> Option<Span> {
     let source = &text[row.span];
     let start = source.find("<!-- wikic: proposed")?;
@@ -36,7 +36,7 @@ pub(super) fn mark_of(text: &str, row: &Row) -> Option<Span> {
     Some(Span::of(&source[source[..start].trim_end().len()..end], text))
 }
 
-/// The indexes of those rows in `present`, in order, as far as they are still marked.
+/// The sorted indexes of the rows in `present` that the change proposed and that are still marked.
 fn proposed_by(before: &str, after: &str, present: &str) -> Vec<usize> {
     let (added, document) = (syntax::parse(after), syntax::parse(present));
     let edge = |document: &Document, row: &Row| {
@@ -49,7 +49,7 @@ fn proposed_by(before: &str, after: &str, present: &str) -> Vec<usize> {
         if mark_of(after, row).is_none() || before.contains(&after[row.span]) {
             continue;
         }
-        // A rename since has respelled the target, and left the row in its place.
+        // A later rename may have changed the row's target, but not its index.
         let respelled = || document.rows.get(index).filter(|it| it.name == row.name).filter(is_new);
         let own = document.rows.iter().position(|it| edge(&document, it) == edge(&added, row));
         found.extend(own.or_else(|| respelled().map(|_| index)));

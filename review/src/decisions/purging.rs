@@ -1,15 +1,15 @@
-//! Deleting records for what they hold.
+//! Deleting change records, such as those that hold a secret.
 
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 use wikic_compiler::text::excerpt;
 use wikic_engine::refusal::{Code, Refusal};
-use wikic_workspace::changes::{Change, ChangeStatus, FileRecord, is_change_id};
+use wikic_workspace::changes::{Change, ChangeStatus, FileRecord, SETTLED, is_change_id};
 
-use super::{Planner, SETTLED};
+use super::planner::Planner;
 
 impl Planner<'_, '_, '_> {
-    /// Each name is the id of a change, or stands for every record that mentions a note.
+    /// Each name is a change id, or a note, which selects every record that mentions it.
     pub(super) fn purge(&mut self, names: &[String]) -> Result<String, Refusal> {
         let history = self.view.history().changes;
         let mut ids = FxHashSet::default();
@@ -26,7 +26,7 @@ impl Planner<'_, '_, '_> {
 
         let mut count = 0;
         for change in &history {
-            // A decision on a change has its lines once more.
+            // The record of a decision repeats the text of the changes that it decided.
             let decided = Vec::from_iter(subjects_of(change));
             if !ids.contains(&change.id) && !decided.iter().any(|id| ids.contains(*id)) {
                 continue;
@@ -42,7 +42,7 @@ impl Planner<'_, '_, '_> {
                 self.plan.purge(record);
                 continue;
             }
-            // What waits goes on waiting, or a purge would confirm it.
+            // A pending record stays, without its texts. Deleting it would confirm the change.
             let change = &mut record.change;
             let files =
                 change.files.iter_mut().filter(|file| file.paths().any(|it| paths.contains(it)));
@@ -58,7 +58,7 @@ impl Planner<'_, '_, '_> {
         Ok(format!("Purge {count} of {} records", history.len()))
     }
 
-    /// The note is named by its path or its id, also one that it no longer has, or as in a link.
+    /// `name` is a current or former path or id, or a link target.
     fn records_of_note(
         &self,
         name: &str,
@@ -76,7 +76,7 @@ impl Planner<'_, '_, '_> {
             Some(path) => path,
             None => snapshot.path(self.view.find(name).map_err(|_| unknown(name))?).to_string(),
         };
-        // An earlier name stands for the note's later ones too, unless another note has it now.
+        // A former path also selects the note's current one, unless another note has taken it.
         let mut paths = vec![path.clone()];
         if snapshot.file(&path).is_none() {
             paths.push(self.view.locate("", &path));

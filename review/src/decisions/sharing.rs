@@ -1,5 +1,5 @@
-//! What is shared cannot rest on a source that only its owner can read. So the quoted passage is
-//! shared with it, as a source of its own. The whole is shared only if the person names its hash.
+//! A shared claim must not cite a private source, so the quoted passage becomes a shared source of
+//! its own. The whole source is shared only if the person gives its hash.
 
 use serde::Serialize;
 use serde_json::Value;
@@ -12,18 +12,18 @@ use wikic_engine::refusal::{Code, Refusal};
 use wikic_engine::review::ReviewView;
 use wikic_workspace::changes::{Change, FileRecord};
 
-use super::files::present;
-use super::shown::hash_of_file;
-use super::{Planner, Shown, invalid};
+use super::files::current_content;
+use super::planner::{Planner, invalid};
+use super::targets::{Target, hash_of_file};
 
 const SOURCE: &str = "source";
 
-/// All that sharing a source would make readable.
+/// Everything that sharing a source would reveal.
 #[derive(Serialize)]
 pub struct PrivateSource {
     pub id: String,
     pub path: String,
-    /// What a decision to share it names.
+    /// A decision to share the source must repeat this.
     pub hash: String,
     /// The whole file, with its frontmatter.
     pub text: String,
@@ -43,15 +43,19 @@ impl PrivateSource {
         Ok(PrivateSource {
             id: view.snapshot().id(file),
             hash: hash_of_file(view, &path),
-            text: present(view, &path).shown_text().into(),
+            text: current_content(view, &path).shown_text().into(),
             path,
         })
     }
 }
 
 impl Planner<'_, '_, '_> {
-    /// Comes before the change is confirmed, which then finds its source shared.
-    pub(super) fn share_whole_source(&mut self, change: &Shown, hash: &str) -> Result<(), Refusal> {
+    /// Runs before the change is confirmed, so that no excerpt is made.
+    pub(super) fn share_whole_source(
+        &mut self,
+        change: &Target,
+        hash: &str,
+    ) -> Result<(), Refusal> {
         let source = PrivateSource::of(self.view, &change.name)?;
         if !source.hash.eq_ignore_ascii_case(hash.trim()) {
             let message = format!("`{}` is not as it was shown", excerpt(&source.id));
@@ -86,16 +90,17 @@ impl Planner<'_, '_, '_> {
         self.share_passage(to, source, source)
     }
 
-    /// Leads the claim's links to the source to an excerpt instead, since even the source's file name
-    /// is made of its words. `recorded` is where the source was when those links were written.
+    /// Points the claim's links at an excerpt instead of the source, whose file name alone could
+    /// leak. `recorded` is the source's path at the time when those links were written.
     fn share_passage(&mut self, claim: &str, source: &str, recorded: &str) -> Result<(), Refusal> {
-        let is_needed = private_owner(claim).is_none()
-            && is_own_private(self.view, source)
-            && self.files.text(source).is_ok();
-        let snapshot = self.view.snapshot();
-        let Some(mem) = snapshot.config().mem_of(claim).filter(|_| is_needed) else {
+        if private_owner(claim).is_some()
+            || !is_own_private(self.view, source)
+            || self.files.text(source).is_err()
+        {
             return Ok(());
-        };
+        }
+        let snapshot = self.view.snapshot();
+        let Some(mem) = snapshot.config().mem_of(claim) else { return Ok(()) };
         let text = self.files.text(claim)?;
         let document = syntax::parse(&text);
         let names_source = |link: &&Link| {
@@ -109,15 +114,16 @@ impl Planner<'_, '_, '_> {
                 && (is_recorded_name || meant == snapshot.file(source))
         };
         let links = Vec::from_iter(document.links.iter().filter(names_source));
-        // The person has edited it to rest on another source.
+        // The person has edited the claim to cite another source.
         if links.is_empty() {
             return Ok(());
         }
         let passage = self.view.excerpt(source, claim, &document, &self.plan.stamp())?;
-        let edits = links.iter().map(|link| match link.is_wiki() {
-            true => link.retarget(&text, paths::without_md(mem.relative(&passage.path))),
-            false => link.retarget(&text, paths::file_name(&passage.path)),
-        });
+        let wiki_target = paths::without_md(mem.relative(&passage.path));
+        let file_name = paths::file_name(&passage.path);
+        let edits = links
+            .iter()
+            .map(|it| it.retarget(&text, if it.is_wiki() { wiki_target } else { file_name }));
         let edits = edits.collect::<Option<Vec<_>>>();
         let Some(edited) = edits.and_then(|edits| apply_edits(&text, &edits)) else {
             let message = format!("a link in `{}` cannot be led to the excerpt", excerpt(claim));

@@ -4,10 +4,13 @@ use serde_json::{Map, Value};
 use wikic_compiler::edit::{field_value, set_field, unset_field};
 use wikic_compiler::syntax::{Document, parse};
 
-use super::{Direction, STAMPS, lines};
+use super::lines::{self, Direction};
 
-/// Gives `base` and `present`, each with the frontmatter edit of `wanted`.
-pub(super) fn carry_over(base: String, wanted: &str, present: String) -> Option<(String, String)> {
+/// Keys that wikic updates by itself. They never collide.
+pub(super) const STAMPS: [&str; 2] = ["last_modified", "verified"];
+
+/// Applies the frontmatter edit from `base` to `wanted` to both `base` and `present`.
+pub(super) fn apply_edit(base: String, wanted: &str, present: String) -> Option<(String, String)> {
     let texts = [base.as_str(), wanted, &present];
     let documents = texts.map(parse);
     let [base_head, wanted_head, head] =
@@ -23,7 +26,7 @@ pub(super) fn carry_over(base: String, wanted: &str, present: String) -> Option<
 
     let [old, new, own] = documents.each_ref().map(values);
     let expected = merge_maps(&old, &new, &own, 1)?;
-    // By line is tried first, since it brings back comments and quoting too.
+    // Try a line merge first, since that also restores comments and quoting.
     let by_line =
         lines::merge(base_head, wanted_head, head, Direction::Undo).map(|head| head + body);
     let is_right = |text: &String| {
@@ -47,9 +50,12 @@ pub(super) fn carry_over(base: String, wanted: &str, present: String) -> Option<
 
 /// `text` with the value that `source` has for a key, if both have the key.
 pub(super) fn with_value_of(text: String, key: &str, source: &str) -> String {
-    let value = parse(source).field(key).map(field_value);
-    let value = value.filter(|_| parse(&text).field(key).is_some());
-    value.and_then(|value| set_field(&text, key, &value).ok()).unwrap_or(text)
+    match parse(source).field(key).map(field_value) {
+        Some(value) if parse(&text).field(key).is_some() => {
+            set_field(&text, key, &value).unwrap_or(text)
+        }
+        _ => text,
+    }
 }
 
 fn values(document: &Document) -> Map<String, Value> {
@@ -86,7 +92,7 @@ fn merge_maps(
     Some(merged)
 }
 
-/// As sets, which aliases and tags are.
+/// Merges lists as sets, which suits aliases and tags.
 fn merge_lists(sides: [Option<&Value>; 3]) -> Value {
     let [base, wanted, present] =
         sides.map(|it| it.and_then(Value::as_array).map_or(&[][..], Vec::as_slice));

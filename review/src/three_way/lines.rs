@@ -8,7 +8,11 @@ use std::time::Duration;
 
 use similar::{DiffTag, DiffableStr, TextDiff};
 
-use super::Direction;
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Direction {
+    Apply,
+    Undo,
+}
 
 #[derive(PartialEq)]
 struct Replacement<'a> {
@@ -46,7 +50,7 @@ pub(super) fn merge(
 }
 
 fn replacements<'a>(base: &[&'a str], edited: &'a [&'a str]) -> Vec<Replacement<'a>> {
-    // Past the time the diff is coarser, which can only make more collisions.
+    // After the timeout the diff is coarser, which can only cause more collisions.
     let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_slices(base, edited);
     let (mut found, mut old_end, mut new_end) = (Vec::new(), 0, 0);
     for (tag, old, new) in diff.ops().iter().map(|operation| operation.as_tag_tuple()) {
@@ -54,7 +58,7 @@ fn replacements<'a>(base: &[&'a str], edited: &'a [&'a str]) -> Vec<Replacement<
         (old_end, new_end) = (old.end, new.end);
         match tag {
             DiffTag::Equal => {}
-            // Lines that are replaced one for one need not fall together.
+            // Lines that are replaced one for one are merged separately.
             _ if old.len() == new.len() => found.extend(
                 old.zip(new)
                     .map(|(old, new)| Replacement { old: old..old + 1, new: &edited[new..=new] }),

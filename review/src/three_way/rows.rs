@@ -1,4 +1,4 @@
-//! Merging Relationships rows. By line, undoing the first row would take its heading from the rest.
+//! Merging Relationships rows. A line merge that undoes the first row would remove the heading too.
 
 use wikic_compiler::edit::{NewRow, add_row, remove_row};
 use wikic_compiler::syntax::parse;
@@ -12,8 +12,8 @@ struct WrittenRow<'a> {
     source: &'a str,
 }
 
-/// Gives `base` and `present`, each with the rows that `wanted` adds, changes and removes.
-pub(super) fn carry_over(base: String, wanted: &str, present: String) -> Option<(String, String)> {
+/// Applies the row edits from `base` to `wanted` to both `base` and `present`.
+pub(super) fn apply_edit(base: String, wanted: &str, present: String) -> Option<(String, String)> {
     let (old, new) = (rows_of(&base), rows_of(wanted));
     let is_in =
         |row: &WrittenRow, rows: &[WrittenRow]| rows.iter().any(|it| it.source == row.source);
@@ -41,7 +41,7 @@ pub(super) fn carry_over(base: String, wanted: &str, present: String) -> Option<
                     remove_row(text, index).ok()?
                 }
                 Some(_) => return None,
-                // A rename may have respelled it, and then it must not pass for removed.
+                // A rename may have changed its target, so the row may still be there.
                 None if rows
                     .iter()
                     .any(|it| it.edge.0 == row.edge.0 && !is_in(it, &old) && !is_in(it, &new)) =>

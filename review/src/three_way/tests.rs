@@ -1,4 +1,4 @@
-use super::{Direction, is_same_work, merge};
+use super::{Direction, is_same_content, merge};
 
 /// `|` stands for a line ending. Each case also holds where git has made the present note's CRLF.
 #[track_caller]
@@ -37,8 +37,8 @@ fn stamps_never_collide() {
         "---|last_modified: 2026-03-03|size: 2|verified: [{ by: human:a }]|---|x|",
         Some("---|last_modified: 2026-03-03|size: 1 # mine|verified: [{ by: human:a }]|---|x|"),
     );
-    assert!(is_same_work("---\na: 1\n---\nx", "---\r\na: 1\r\nverified: []\r\n---\r\nx\r\n"));
-    assert!(!is_same_work("---\na: 1\n---\nx", "---\na: 2\n---\nx"));
+    assert!(is_same_content("---\na: 1\n---\nx", "---\r\na: 1\r\nverified: []\r\n---\r\nx\r\n"));
+    assert!(!is_same_content("---\na: 1\n---\nx", "---\na: 2\n---\nx"));
 }
 
 #[test]

@@ -8,11 +8,12 @@ use axum::response::{IntoResponse, Redirect, Response};
 use wikic_engine::refusal::{Code, Refusal};
 
 use super::logins::{Credential, Visitor};
-use super::{INBOX, Pages, Parameters, login_page, refused};
+use super::pages::INBOX;
+use super::state::{Pages, Parameters, login_page, refused};
 use crate::decisions::invalid;
-use crate::{Decision, Shown, Terms};
+use crate::{Decision, DecisionOptions, Target};
 
-/// A name can come more than once.
+/// The fields of a form. A name can occur more than once.
 pub(super) struct Fields(Vec<(String, String)>);
 
 pub(super) async fn follow_link(
@@ -25,7 +26,7 @@ pub(super) async fn follow_link(
             begin(pages, &headers, pages.logins.accept(code), INBOX)
         }
         code => {
-            // It must not stay usable because it was not needed.
+            // Use the code up, although the person is logged in already.
             code.inspect(|code| _ = pages.logins.accept(code));
             Redirect::to(INBOX).into_response()
         }
@@ -62,7 +63,7 @@ pub(super) async fn log_out(
     pages.run(end).await
 }
 
-/// The form can be large, so it is read only once the login is known to hold.
+/// The form can be large, so it is read only after the login is checked.
 pub(super) async fn decide(
     State(pages): State<Arc<Pages>>,
     headers: HeaderMap,
@@ -84,22 +85,18 @@ pub(super) async fn decide(
     };
     let work = move |pages: &Pages| {
         visitor.route = fields.route("back").into();
-        let terms = Terms { reason: Some(fields.get("reason")), is_dry_run: false };
+        let terms = DecisionOptions { reason: Some(fields.get("reason")), is_dry_run: false };
         let decision = fields.check_sender(&headers, &visitor).and_then(|()| fields.decision());
         match decision.and_then(|it| crate::decide(&pages.engine, &visitor.person, &it, &terms)) {
             Ok(outcome) => {
                 let warnings = outcome.receipt.warnings.iter().map(|it| format!("Warning: {it}"));
-                pages.logins.tell(
+                pages.logins.set_notices(
                     &headers,
                     [format!("Done. {}", outcome.summary)].into_iter().chain(warnings).collect(),
                 );
                 Redirect::to(&visitor.route).into_response()
             }
-            Err(refusal) => refused(
-                Some(&visitor),
-                &refusal,
-                Some(fields.get("text")).filter(|it| !it.is_empty()),
-            ),
+            Err(refusal) => refused(Some(&visitor), &refusal, fields.get("text")),
         }
     };
     pages.run(work).await
@@ -117,11 +114,11 @@ fn begin(
     }
 }
 
-/// A browser says where a form was, even if that was only another port of this host.
+/// Checks `Sec-Fetch-Site`, which also tells another port of this host from ours.
 fn require_own_page(headers: &HeaderMap) -> Result<(), Refusal> {
-    match headers.get("sec-fetch-site").is_none_or(|site| site == "same-origin") {
-        true => Ok(()),
-        false => Err(foreign_form()),
+    match headers.get("sec-fetch-site") {
+        Some(site) if site != "same-origin" => Err(foreign_form()),
+        _ => Ok(()),
     }
 }
 
@@ -139,7 +136,7 @@ impl<S: Send + Sync> FromRequest<S> for Fields {
                 format!("cannot read the form: {}", rejection.body_text()),
                 "send it from its page",
             );
-            refused(None, &refusal, None)
+            refused(None, &refusal, "")
         })?;
         Ok(Fields(form.0))
     }
@@ -154,12 +151,11 @@ impl Fields {
         self.all(name).next().unwrap_or_default()
     }
 
-    /// One of our own pages, whatever was sent.
+    /// The field if it is one of our routes, or else the inbox. This prevents open redirects.
     fn route<'a>(&'a self, name: &'a str) -> &'a str {
         let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-_%".contains(&byte);
-        Some(self.get(name))
-            .filter(|it| it.starts_with("/review/") && it.bytes().all(is_plain))
-            .unwrap_or(INBOX)
+        let route = self.get(name);
+        if route.starts_with("/review/") && route.bytes().all(is_plain) { route } else { INBOX }
     }
 
     fn check_sender(&self, headers: &HeaderMap, visitor: &Visitor) -> Result<(), Refusal> {
@@ -168,12 +164,12 @@ impl Fields {
     }
 
     fn decision(&self) -> Result<Decision, Refusal> {
-        let targets = Vec::from_iter(self.all("target").map(Shown::from));
+        let targets = Vec::from_iter(self.all("target").map(Target::from));
         if targets.iter().any(|target| target.hash.is_none()) {
             return Err(invalid("the form names no hash", "send it from its page"));
         }
         let argument =
             ["text", "source_hash", "into", "visibility"].map(|name| self.get(name)).concat();
-        Decision::named(self.get("verdict"), targets, &argument)
+        Decision::parse(self.get("verdict"), targets, &argument)
     }
 }

@@ -11,7 +11,7 @@ use wikic_engine::refusal::{Code, Refusal};
 
 const LOGIN_LIFETIME: Duration = Duration::from_secs(14 * 24 * 3600);
 const LINK_LIFETIME: Duration = Duration::from_secs(15 * 60);
-const MOST_LOGINS: usize = 10_000;
+const MAX_LOGINS: usize = 10_000;
 
 pub(super) struct Logins {
     cookie_name: String,
@@ -33,11 +33,11 @@ struct Login {
     credential: Credential,
     form_token: String,
     began: Instant,
-    /// What the next page says of the last decision.
+    /// Messages about the last decision, for the next page.
     notices: Vec<String>,
 }
 
-/// A person, for the time of one request.
+/// The logged-in person of one request.
 pub(super) struct Visitor {
     pub person: Caller,
     /// Empty for a bearer token, which no browser sends by itself.
@@ -85,7 +85,8 @@ impl Logins {
         Ok(visitor(login.credential.person(engine)?, login.form_token, login.notices))
     }
 
-    /// Gives the `Set-Cookie` header. `Lax`, so that a link from a chat finds the person logged in.
+    /// Returns the `Set-Cookie` header. It is `Lax`, so that the login holds for a link from a
+    /// chat.
     pub fn begin(
         &self,
         engine: &Engine,
@@ -95,7 +96,7 @@ impl Logins {
         credential.person(engine)?;
         let (key, form_token) = (secret()?, secret()?);
         let mut logins = self.logins.lock();
-        if logins.len() >= MOST_LOGINS {
+        if logins.len() >= MAX_LOGINS {
             let oldest = logins.values().map(|login| login.began).min();
             logins.retain(|_, login| Some(login.began) != oldest);
         }
@@ -116,7 +117,7 @@ impl Logins {
         self.logins.lock().remove(self.cookie(headers));
     }
 
-    pub fn tell(&self, headers: &HeaderMap, notices: Vec<String>) {
+    pub fn set_notices(&self, headers: &HeaderMap, notices: Vec<String>) {
         if let Some(login) = self.logins.lock().get_mut(self.cookie(headers)) {
             login.notices = notices;
         }
@@ -129,11 +130,12 @@ impl Logins {
     }
 
     pub fn accept(&self, code: &str) -> Result<Credential, Refusal> {
-        let invitation =
-            self.invitations.lock().remove(code).filter(|it| it.1.elapsed() < LINK_LIFETIME);
-        let used =
-            || Refusal::new(Code::Unauthenticated, "this link has been used, or has expired");
-        invitation.map(|(person, _)| Credential::Invited(person)).ok_or_else(used)
+        match self.invitations.lock().remove(code) {
+            Some((person, at)) if at.elapsed() < LINK_LIFETIME => Ok(Credential::Invited(person)),
+            _ => {
+                Err(Refusal::new(Code::Unauthenticated, "this link has been used, or has expired"))
+            }
+        }
     }
 
     fn cookie<'a>(&self, headers: &'a HeaderMap) -> &'a str {
@@ -150,10 +152,11 @@ impl Credential {
             Credential::Token(token) => engine.authenticate(token)?,
             Credential::Invited(person) => person.clone(),
         };
-        let message = "this token is a program's, and only a person can review";
-        Some(caller)
-            .filter(Caller::is_person)
-            .ok_or_else(|| Refusal::new(Code::PersonRequired, message))
+        if !caller.is_person() {
+            let message = "this token is a program's, and only a person can review";
+            return Err(Refusal::new(Code::PersonRequired, message));
+        }
+        Ok(caller)
     }
 }
 

@@ -1,8 +1,8 @@
-//! Telling how alike two names or two texts are, and finding the alike among many.
+//! The similarity of names and of texts, with indexes to find similar ones.
 
+mod features;
 mod names;
 mod negation;
-mod overlap;
 mod texts;
 
 pub use names::{Name, NameIndex, NameMatch};

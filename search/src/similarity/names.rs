@@ -9,10 +9,10 @@ use serde::Serialize;
 use wikic_compiler::FileId;
 use wikic_compiler::text::fold;
 
-use super::overlap::{Overlap, dice, distinct, feature};
+use super::features::{FeatureIndex, dice, distinct, feature};
 use crate::words::{is_stop_word, terms};
 
-/// How a name was matched, the surest first.
+/// How a name was matched, from the strongest match to the weakest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum NameMatch {
@@ -29,14 +29,14 @@ pub struct Name {
     key: String,
     trigrams: Vec<u64>,
     words: Vec<u64>,
-    /// With and without the small words. Empty for a name of one word.
+    /// With and without stop words. Empty for a name of one word.
     initials: Vec<String>,
 }
 
 #[derive(Default)]
-pub struct NameIndex(Overlap<Known>);
+pub struct NameIndex(FeatureIndex<Entry>);
 
-struct Known {
+struct Entry {
     file: FileId,
     /// Breaks ties in the same way on every run.
     path: Arc<str>,
@@ -51,15 +51,15 @@ const TRIGRAM: u64 = 0;
 const WORD: u64 = 1;
 const INITIALS: u64 = 2;
 /// A heading can be a whole paragraph, and its start is enough to tell it from others.
-const LONGEST_NAME_BYTES: usize = 1000;
-const SHORTEST_WITH_TYPO: usize = 5;
-/// Swapping two neighbours is the edit that breaks the most.
+const MAX_NAME_BYTES: usize = 1000;
+const MIN_TYPO_LENGTH: usize = 5;
+/// Swapping two adjacent letters is the typo that changes the most trigrams.
 const TRIGRAMS_LOST_TO_A_TYPO: usize = 4;
-const LEAST_SIMILARITY: f64 = 0.5;
+const MIN_SIMILARITY: f64 = 0.5;
 
 impl Name {
     pub fn new(text: &str) -> Name {
-        let text = &text[..text.floor_char_boundary(LONGEST_NAME_BYTES)];
+        let text = &text[..text.floor_char_boundary(MAX_NAME_BYTES)];
         let words = terms(text);
         let mut key = String::new();
         for word in &words {
@@ -98,7 +98,7 @@ impl NameIndex {
     /// The first name is the title, and the others are aliases.
     pub fn insert(&mut self, file: FileId, path: &Arc<str>, names: Vec<Name>) {
         for (index, name) in names.into_iter().enumerate() {
-            let known = Known {
+            let entry = Entry {
                 file,
                 path: path.clone(),
                 is_alias: index > 0,
@@ -108,7 +108,7 @@ impl NameIndex {
                 key: name.key,
             };
             let initials = name.initials.iter().map(|it| feature(INITIALS, it));
-            self.0.insert(file, known, name.trigrams.into_iter().chain(name.words).chain(initials));
+            self.0.insert(file, entry, name.trigrams.into_iter().chain(name.words).chain(initials));
         }
     }
 
@@ -116,7 +116,7 @@ impl NameIndex {
         self.0.remove(file);
     }
 
-    /// Each file that matches at least as surely as `loosest`, once, with a score. The best first.
+    /// Each file that matches at least as strongly as `loosest`, once, with a score. Best first.
     pub fn matches<'a>(
         &'a self,
         name: &Name,
@@ -126,9 +126,9 @@ impl NameIndex {
         if loosest > NameMatch::Typo {
             found.extend(self.by_words(name));
         }
-        let ranks = found.iter().enumerate().map(|(index, (known, kind, score))| {
-            let known: &'a Known = known;
-            (Reverse(*kind), (score * 100.0).round() as u32, Reverse(&*known.path), index)
+        let ranks = found.iter().enumerate().map(|(index, (entry, kind, score))| {
+            let entry: &'a Entry = entry;
+            (Reverse(*kind), (score * 100.0).round() as u32, Reverse(&*entry.path), index)
         });
         let (mut ranks, mut seen) = (BinaryHeap::from_iter(ranks), FxHashSet::default());
         std::iter::from_fn(move || ranks.pop())
@@ -136,43 +136,45 @@ impl NameIndex {
             .filter(move |(file, ..)| seen.insert(*file))
     }
 
-    fn by_spelling(&self, name: &Name, loosest: NameMatch) -> Vec<(&Known, NameMatch, f64)> {
+    fn by_spelling(&self, name: &Name, loosest: NameMatch) -> Vec<(&Entry, NameMatch, f64)> {
         let (size, digits) = (name.trigrams.len(), name.digits());
         let for_typo = size.saturating_sub(TRIGRAMS_LOST_TO_A_TYPO);
         let allows_similar = loosest == NameMatch::Similar;
-        let is_typo_of = |known: &Known| {
-            let (own, other) = (name.key.chars().count(), known.key.chars().count());
-            own.max(other) >= SHORTEST_WITH_TYPO
+        let is_typo_of = |entry: &Entry| {
+            let (own, other) = (name.key.chars().count(), entry.key.chars().count());
+            own.max(other) >= MIN_TYPO_LENGTH
                 && own.abs_diff(other) <= 1
-                && strsim::osa_distance(&name.key, &known.key) == 1
+                && strsim::osa_distance(&name.key, &entry.key) == 1
         };
         let fewest = if allows_similar { for_typo.min(size / 3) } else { for_typo };
         let near = self.0.sharing(&name.trigrams, fewest);
-        let judged = near.filter_map(|(known, shared)| {
-            let similarity = dice(shared, size, known.trigram_count);
-            let (kind, score) = match shared == size && known.key == name.key {
-                true if known.is_alias => (NameMatch::Alias, 0.95),
+        let judged = near.filter_map(|(entry, shared)| {
+            let similarity = dice(shared, size, entry.trigram_count);
+            let (kind, score) = match shared == size && entry.key == name.key {
+                true if entry.is_alias => (NameMatch::Alias, 0.95),
                 true => (NameMatch::Exact, 1.0),
-                _ if shared >= for_typo && known.digits == digits && is_typo_of(known) => {
+                _ if shared >= for_typo && entry.digits == digits && is_typo_of(entry) => {
                     (NameMatch::Typo, 0.9)
                 }
-                _ if similarity >= LEAST_SIMILARITY => (NameMatch::Similar, similarity * 0.6),
+                _ if similarity >= MIN_SIMILARITY => (NameMatch::Similar, similarity * 0.6),
                 _ => return None,
             };
-            (kind <= loosest).then_some((known, kind, score))
+            Some((entry, kind, score))
         });
-        judged.collect()
+        judged.filter(|(_, kind, _)| *kind <= loosest).collect()
     }
 
-    fn by_words(&self, name: &Name) -> Vec<(&Known, NameMatch, f64)> {
+    fn by_words(&self, name: &Name) -> Vec<(&Entry, NameMatch, f64)> {
         let size = name.words.len();
-        let contained = self.0.sharing(&name.words, 1).filter_map(|(known, shared)| {
-            let score = 0.6 + 0.25 * shared as f64 / size.max(known.word_count) as f64;
-            (shared == size.min(known.word_count)).then_some((known, NameMatch::Tokens, score))
+        let sharing = self.0.sharing(&name.words, 1);
+        let contained = sharing.filter(|(entry, shared)| *shared == size.min(entry.word_count));
+        let contained = contained.map(|(entry, shared)| {
+            let score = 0.6 + 0.25 * shared as f64 / size.max(entry.word_count) as f64;
+            (entry, NameMatch::Tokens, score)
         });
         let spelled_out = self.0.sharing(&[feature(INITIALS, &name.key)], 1);
         let initials = Vec::from_iter(name.initials.iter().map(|it| feature(WORD, it)));
-        let shortened = self.0.sharing(&initials, 1).filter(|(known, _)| known.word_count == 1);
+        let shortened = self.0.sharing(&initials, 1).filter(|(entry, _)| entry.word_count == 1);
         let initials = spelled_out.chain(shortened).map(|it| (it.0, NameMatch::Initials, 0.6));
         contained.chain(initials).collect()
     }

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use wikic_workspace::check::{Baseline, BaselineError, BaselineUse};
 use wikic_workspace::report::Report;
 
-use super::{Args, Context, Target};
+use super::args::Args;
+use super::targets::Target;
+use crate::commands::Context;
 use crate::failure::Failure;
 use crate::output::{counted, note};
 
@@ -13,12 +15,14 @@ use crate::output::{counted, note};
 pub(super) fn read(context: &Context, args: &Args) -> Result<Option<(Baseline, PathBuf)>, Failure> {
     let Some(given) = &args.baseline else { return Ok(None) };
     let path = context.directory.join(given);
-    let Some(baseline) = Baseline::read(&path)?.or(args.update_baseline.then(Baseline::default))
-    else {
-        let message = format!("there is no baseline at `{}`", path.display());
-        return Err(Failure::new(message, "add `--update-baseline` to create it"));
-    };
-    Ok(Some((baseline, path)))
+    match Baseline::read(&path)? {
+        Some(baseline) => Ok(Some((baseline, path))),
+        None if args.update_baseline => Ok(Some((Baseline::default(), path))),
+        None => {
+            let message = format!("there is no baseline at `{}`", path.display());
+            Err(Failure::new(message, "add `--update-baseline` to create it"))
+        }
+    }
 }
 
 pub(super) fn apply(

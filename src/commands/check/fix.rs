@@ -8,7 +8,10 @@ use wikic_engine::access::Caller;
 use wikic_engine::write::Warning;
 use wikic_workspace::check::FixedFile;
 
-use super::{Args, Context, Target};
+use super::args::Args;
+use super::report::{exit_code, report};
+use super::targets::Target;
+use crate::commands::Context;
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, counted, note};
 
@@ -20,7 +23,7 @@ pub(super) fn apply(target: Target) -> Result<Target, Failure> {
     }
     let mut engine = Engine::from_workspace(ManuallyDrop::into_inner(workspace));
     let receipt = engine.write_fixes(&Caller::local_person(), &mut files)?;
-    note(&format!("fixed {}", tally(&files)));
+    note(&format!("fixed {}", summary_of(&files)));
     for warning in receipt.warnings {
         // The findings among them are in the report that follows.
         if let Warning::Notice { message, .. } = warning {
@@ -32,7 +35,7 @@ pub(super) fn apply(target: Target) -> Result<Target, Failure> {
 
 /// The exit code is that of the files as they are.
 pub(super) fn preview(context: &Context, args: &Args, targets: &mut [Target]) -> Outcome {
-    let report = super::report(context, args, targets)?;
+    let report = report(context, args, targets)?;
     let mut files = Vec::new();
     for Target { workspace, selection } in targets {
         let folder = context.shown(workspace.root());
@@ -42,11 +45,11 @@ pub(super) fn preview(context: &Context, args: &Args, targets: &mut [Target]) ->
         }));
     }
     let printed = output::diff::print_patches(&files);
-    note(&format!("`--fix` would mend {}", tally(&files)));
-    super::verdict(printed, &report)
+    note(&format!("`--fix` would mend {}", summary_of(&files)));
+    exit_code(printed, &report)
 }
 
-fn tally(files: &[FixedFile]) -> String {
+fn summary_of(files: &[FixedFile]) -> String {
     let fixes = files.iter().map(|file| file.fixes).sum();
     format!("{} in {}", counted(fixes, "finding"), counted(files.len(), "file"))
 }

@@ -6,7 +6,10 @@ use std::sync::mpsc;
 
 use wikic_workspace::{Update, Watcher};
 
-use super::{Args, Context, Format, Selections, Target};
+use super::args::{Args, Format};
+use super::report::{print, report};
+use super::targets::{Selections, Target, open};
+use crate::commands::Context;
 use crate::failure::{Failure, Outcome};
 use crate::output::note;
 
@@ -24,8 +27,8 @@ pub(super) fn run(context: &Context, args: &Args, selections: Selections) -> Out
     let _watchers = selections.keys().enumerate().map(watch).collect::<Result<Vec<_>, _>>()?;
     drop(sender);
 
-    let mut targets = super::open(context, args, selections);
-    // It may lie in a folder that is not watched.
+    let mut targets = open(context, args, selections);
+    // The baseline may be in a folder that is not watched.
     let baseline_stamp = || {
         let found = context.directory.join(args.baseline.as_ref()?).metadata().ok()?;
         Some((found.len(), found.modified().ok()))
@@ -50,8 +53,8 @@ fn show(context: &Context, args: &Args, targets: &[Target]) -> io::Result<()> {
         let mut out = anstream::stdout();
         out.write_all(CLEAR_SCREEN).and_then(|()| out.flush())?;
     }
-    match super::report(context, args, targets) {
-        Ok(report) => super::print(args.format, &report)?,
+    match report(context, args, targets) {
+        Ok(report) => print(args.format, &report)?,
         // A config is often broken for a moment while someone edits it.
         Err(failure) => _ = failure.report(),
     }

@@ -4,10 +4,10 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
-use wikic_review::{Decision, Detail, Group, Shown, editable_text, inbox};
+use wikic_review::{Decision, Detail, Group, Target, editable_text, inbox};
 use wikic_workspace::changes::Damage;
 
-use super::{Reviewer, read_text};
+use super::reviewer::{Reviewer, read_text};
 use crate::failure::{Failure, Outcome};
 use crate::output;
 
@@ -32,14 +32,14 @@ pub(super) fn run(reviewer: &Reviewer) -> Outcome {
             writeln!(out, "\n{} of {} · {}", index + 1, items.len(), item.group.heading())?;
             output::review::write_detail(out, &detail)
         })?;
-        let shown = Shown::from(&*detail.item.shown());
+        let target = Target::from(&*detail.item.target());
         let outcome = match ask()? {
-            'c' => reviewer.take(&Decision::Confirm(vec![shown])),
-            'e' => edit_and_confirm(reviewer, shown),
-            'r' => reviewer.take(&Decision::Reject(vec![shown])),
-            'd' => reviewer.take(&Decision::Defer {
-                changes: vec![shown],
-                days: Decision::USUAL_DEFERRAL_DAYS,
+            'c' => reviewer.apply(&Decision::Confirm(vec![target])),
+            'e' => edit_and_confirm(reviewer, target),
+            'r' => reviewer.apply(&Decision::Reject(vec![target])),
+            'd' => reviewer.apply(&Decision::Defer {
+                changes: vec![target],
+                days: Decision::DEFAULT_DEFERRAL_DAYS,
             }),
             's' => Ok(ExitCode::SUCCESS),
             _ => break,
@@ -54,21 +54,22 @@ pub(super) fn run(reviewer: &Reviewer) -> Outcome {
 }
 
 /// The edited text is kept if the decision is refused.
-pub(super) fn edit_and_confirm(reviewer: &Reviewer, change: Shown) -> Outcome {
+pub(super) fn edit_and_confirm(reviewer: &Reviewer, change: Target) -> Outcome {
     let (hash, text) = reviewer.engine.review(&reviewer.person, |view| {
         Ok((Detail::of(view, &change.name)?.item.hash, editable_text(view, &change.name)?))
     })?;
-    let change = Shown { hash: change.hash.or(Some(hash)), ..change };
+    let change = Target { hash: change.hash.or(Some(hash)), ..change };
     let mut file = tempfile::Builder::new().prefix("wikic-").suffix(".md").tempfile()?;
     file.write_all(text.as_bytes())?;
     // Closed, since some editors cannot replace an open file.
     let mut path = file.into_temp_path();
     open_editor(&path)?;
     path.disable_cleanup(true);
-    let code = reviewer.take(&Decision::ConfirmEdited { change, text: read_text(&path)? })?;
-    match code == ExitCode::SUCCESS && !reviewer.terms.is_dry_run {
-        true => path.disable_cleanup(false),
-        false => output::note(&format!("your text is kept in `{}`", path.display())),
+    let code = reviewer.apply(&Decision::ConfirmEdited { change, text: read_text(&path)? })?;
+    if code == ExitCode::SUCCESS && !reviewer.options.is_dry_run {
+        path.disable_cleanup(false);
+    } else {
+        output::note(&format!("your text is kept in `{}`", path.display()));
     }
     Ok(code)
 }
@@ -83,8 +84,8 @@ fn ask() -> Result<char, Failure> {
         }
         let answer = line.trim().to_lowercase();
         let words = ["confirm", "edit", "reject", "revert", "defer", "skip", "quit"];
-        if let Some(choice) =
-            answer.chars().next().filter(|_| words.iter().any(|it| it.starts_with(&answer)))
+        if let Some(choice) = answer.chars().next()
+            && words.iter().any(|it| it.starts_with(&answer))
         {
             return Ok(choice);
         }
@@ -97,11 +98,10 @@ fn open_editor(file: &Path) -> Result<(), Failure> {
         .iter()
         .find_map(|name| std::env::var(name).ok().filter(|it| !it.trim().is_empty()));
     let editor = named.unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.into());
-    let status = match cfg!(windows) {
-        true => Command::new("cmd").arg("/C").args(editor.split_whitespace()).arg(file).status(),
-        false => {
-            Command::new("sh").args(["-c", &format!("{editor} \"$@\""), "sh"]).arg(file).status()
-        }
+    let status = if cfg!(windows) {
+        Command::new("cmd").arg("/C").args(editor.split_whitespace()).arg(file).status()
+    } else {
+        Command::new("sh").args(["-c", &format!("{editor} \"$@\""), "sh"]).arg(file).status()
     };
     match status {
         Ok(status) if status.success() => Ok(()),

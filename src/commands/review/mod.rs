@@ -1,24 +1,17 @@
 mod interactive;
+mod reviewer;
 mod web;
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use jiff::SignedDuration;
-use serde::Serialize;
-use wikic_compiler::paths;
-use wikic_compiler::text::{decode, fold};
-use wikic_engine::Engine;
-use wikic_engine::access::Caller;
-use wikic_engine::refusal::Refusal;
-use wikic_review::{Decision, Detail, Item, PrivateSource, Shown, Terms, decide, inbox};
-use wikic_workspace::changes::Damage;
+use reviewer::{Reviewer, read_text};
+use wikic_review::{Decision, DecisionOptions, Target};
 use wikic_workspace::clock;
 
 use super::Context;
 use crate::failure::{Failure, Outcome};
-use crate::output;
 
 /// Confirm or undo what agents wrote. With no command, go through the inbox one by one
 #[derive(clap::Args)]
@@ -99,7 +92,7 @@ enum Command {
         #[command(flatten)]
         changes: Changes,
         /// For how long; 0 brings them back
-        #[arg(long, value_name = "N", default_value_t = Decision::USUAL_DEFERRAL_DAYS)]
+        #[arg(long, value_name = "N", default_value_t = Decision::DEFAULT_DEFERRAL_DAYS)]
         days: u16,
     },
     /// Hide entities from search, and keep their files
@@ -112,7 +105,7 @@ enum Command {
         duplicates: Entities,
         /// The entity that stays
         #[arg(long, value_name = "ID")]
-        into: Shown,
+        into: Target,
     },
     /// Widen who may read entities
     Promote {
@@ -138,28 +131,14 @@ enum Command {
 struct Changes {
     /// Each as ID, or as ID@HASH to fail if its content has moved since it was shown
     #[arg(value_name = "CHANGE_ID", required = true)]
-    shown: Vec<Shown>,
+    targets: Vec<Target>,
 }
 
 #[derive(clap::Args)]
 struct Entities {
     /// Each as ID, or as ID@HASH to fail if its file has another `_hash`
     #[arg(value_name = "ID", required = true)]
-    shown: Vec<Shown>,
-}
-
-/// One run of the command.
-struct Reviewer<'a> {
-    engine: &'a Engine,
-    person: Caller,
-    terms: Terms<'a>,
-    prints_json: bool,
-}
-
-#[derive(Serialize)]
-struct Listing {
-    changes: Vec<Item>,
-    unreadable: Vec<Damage>,
+    targets: Vec<Target>,
 }
 
 pub fn run(context: &Context, args: Args) -> Outcome {
@@ -174,9 +153,9 @@ pub fn run(context: &Context, args: Args) -> Outcome {
     if args.web {
         return web::run(context, person, args.port);
     }
-    let terms = Terms { reason: args.reason.as_deref(), is_dry_run: args.dry_run };
+    let options = DecisionOptions { reason: args.reason.as_deref(), is_dry_run: args.dry_run };
     let engine = context.engine()?;
-    let reviewer = Reviewer { engine: &engine, person, terms, prints_json: args.json };
+    let reviewer = Reviewer { engine: &engine, person, options, prints_json: args.json };
     let is_terminal = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
     let decision = match args.command {
         None if args.interactive || (is_terminal && !args.json) => {
@@ -185,21 +164,21 @@ pub fn run(context: &Context, args: Args) -> Outcome {
         None => return reviewer.list(false, None, None),
         Some(Command::List { all, scope, session }) => return reviewer.list(all, scope, session),
         Some(Command::Show { change_id, source }) => {
-            let id = Shown::from(&*change_id).name;
+            let id = Target::from(&*change_id).name;
             return if source { reviewer.show_source(&id) } else { reviewer.show(&id) };
         }
         Some(Command::Confirm { changes, share_source: Some(source_hash), .. }) => {
             let several =
                 |_| Failure::new("a source is shared for one change at a time", "name one");
-            let [change] = changes.shown.try_into().map_err(several)?;
+            let [change] = changes.targets.try_into().map_err(several)?;
             Decision::ConfirmWithSource { change, source_hash }
         }
         Some(Command::Confirm { changes, edit: false, text: None, .. }) => {
-            Decision::Confirm(changes.shown)
+            Decision::Confirm(changes.targets)
         }
         Some(Command::Confirm { changes, text, .. }) => {
             let several = |_| Failure::new("only one change can be edited at a time", "name one");
-            let [change] = changes.shown.try_into().map_err(several)?;
+            let [change] = changes.targets.try_into().map_err(several)?;
             match text {
                 Some(file) => Decision::ConfirmEdited {
                     change,
@@ -208,99 +187,24 @@ pub fn run(context: &Context, args: Args) -> Outcome {
                 None => return interactive::edit_and_confirm(&reviewer, change),
             }
         }
-        Some(Command::Reject(changes)) => Decision::Reject(changes.shown),
-        Some(Command::Revert(changes)) => Decision::Revert(changes.shown),
-        Some(Command::Defer { changes, days }) => Decision::Defer { changes: changes.shown, days },
-        Some(Command::Archive(entities)) => Decision::Archive(entities.shown),
-        Some(Command::Restore(entities)) => Decision::Restore(entities.shown),
-        Some(Command::Merge { duplicates, into }) => {
-            Decision::Merge { duplicates: duplicates.shown, into }
+        Some(Command::Reject(changes)) => Decision::Reject(changes.targets),
+        Some(Command::Revert(changes)) => Decision::Revert(changes.targets),
+        Some(Command::Defer { changes, days }) => {
+            Decision::Defer { changes: changes.targets, days }
         }
-        Some(Command::Promote { entities, to }) => Decision::named("promote", entities.shown, &to)?,
+        Some(Command::Archive(entities)) => Decision::Archive(entities.targets),
+        Some(Command::Restore(entities)) => Decision::Restore(entities.targets),
+        Some(Command::Merge { duplicates, into }) => {
+            Decision::Merge { duplicates: duplicates.targets, into }
+        }
+        Some(Command::Promote { entities, to }) => {
+            Decision::parse("promote", entities.targets, &to)?
+        }
         Some(Command::Purge { names }) => Decision::Purge(names),
         Some(Command::Prune { older_than }) => {
             let age = SignedDuration::from_hours(24 * i64::from(older_than));
             Decision::Prune { before: clock::now().checked_sub(age).unwrap_or_default() }
         }
     };
-    reviewer.take(&decision)
-}
-
-impl Reviewer<'_> {
-    fn list(&self, has_settled: bool, scope: Option<String>, session: Option<String>) -> Outcome {
-        let (mut changes, unreadable) = self.engine.review(&self.person, |view| {
-            let Some(history) = has_settled.then(|| view.history()) else { return Ok(inbox(view)) };
-            Ok((history.changes.iter().map(|it| Item::of(view, it)).collect(), history.damaged))
-        })?;
-        let scope = fold(scope.as_deref().unwrap_or_default().trim_matches('/'));
-        changes.retain(|item| {
-            paths::strip_folder(&fold(&item.scope), &scope).is_some()
-                && session.as_ref().is_none_or(|it| *it == item.session)
-        });
-        for Damage { path, cause, .. } in &unreadable {
-            output::note(&format!("cannot read `{path}`: {cause}"));
-        }
-        let listing = Listing { changes, unreadable };
-        self.print(&listing, |out| output::review::write_list(out, &listing.changes, !has_settled))
-    }
-
-    fn show(&self, change_id: &str) -> Outcome {
-        match self.engine.review(&self.person, |view| Detail::of(view, change_id)) {
-            Ok(detail) => self.print(&detail, |out| output::review::write_detail(out, &detail)),
-            Err(refusal) => self.refuse(refusal),
-        }
-    }
-
-    fn show_source(&self, change_id: &str) -> Outcome {
-        match self.engine.review(&self.person, |view| PrivateSource::of(view, change_id)) {
-            Ok(source) => self.print(&source, |out| {
-                output::write_lines(out, &format!("{}\n\n{}", source.path, source.text))?;
-                let hash = &source.hash;
-                writeln!(
-                    out,
-                    "\nto share all of this: wikic review confirm {change_id} --share-source {hash}"
-                )
-            }),
-            Err(refusal) => self.refuse(refusal),
-        }
-    }
-
-    fn take(&self, decision: &Decision) -> Outcome {
-        match decide(self.engine, &self.person, decision, &self.terms) {
-            Ok(outcome) => self.print(&outcome, |out| output::review::write_outcome(out, &outcome)),
-            Err(refusal) => self.refuse(refusal),
-        }
-    }
-
-    /// The command ran, and the answer is no.
-    fn refuse(&self, refusal: Refusal) -> Outcome {
-        self.print(&refusal, |out| output::review::write_refusal_details(out, &refusal))?;
-        if !self.prints_json {
-            Failure::from(refusal).report();
-        }
-        Ok(ExitCode::FAILURE)
-    }
-
-    fn print(
-        &self,
-        data: &impl Serialize,
-        for_people: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
-    ) -> Outcome {
-        output::to_stdout(|out| match self.prints_json {
-            true => output::json::write_value(out, data),
-            false => for_people(out),
-        })?;
-        Ok(ExitCode::SUCCESS)
-    }
-}
-
-fn read_text(file: &std::path::Path) -> Result<String, Failure> {
-    let unreadable = |cause: String| {
-        Failure::new(
-            format!("cannot read `{}`: {cause}", file.display()),
-            "nothing has been changed",
-        )
-    };
-    let bytes = std::fs::read(file).map_err(|error| unreadable(error.to_string()))?;
-    Ok(decode(&bytes).map_err(|error| unreadable(error.message.clone()))?.0.to_string())
+    reviewer.apply(&decision)
 }

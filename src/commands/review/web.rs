@@ -15,7 +15,7 @@ use crate::output;
 
 pub(super) fn run(context: &Context, person: Caller, port: Option<u16>) -> Outcome {
     let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
-    // Links that agents gave while no server ran have the usual port.
+    // Links that agents made while no server ran use the default port.
     let listener = port.map_or_else(|| bind(DEFAULT_PORT).or_else(|_| bind(0)), bind);
     let listener = listener.map_err(|error| {
         Failure::new(format!("cannot listen: {error}"), "choose another `--port`")
@@ -32,7 +32,7 @@ pub(super) fn run(context: &Context, person: Caller, port: Option<u16>) -> Outco
         output::note("this link logs you in once; stop the server with Ctrl-C");
         let _ = output::to_stdout(|out| writeln!(out, "{link}"));
         if std::io::stdout().is_terminal() {
-            // Without a browser, the printed link still serves.
+            // If no browser opens, the printed link still works.
             let _ = open::that_detached(&link);
         }
     })

@@ -7,29 +7,29 @@ use wikic_engine::approval::{change_route, entity_route};
 use wikic_engine::review::ReviewView;
 use wikic_workspace::changes::ChangeStatus;
 
-use super::decision_form;
-use crate::decisions::files::present;
+use super::layout::decision_form;
+use crate::decisions::files::current_content;
 use crate::decisions::proposals::waits_for_links_alone;
 use crate::web::logins::Visitor;
 use crate::{Detail, DiffLine, FileDiff, Group, Item, LineKind};
 
 /// How much of a change is shown.
 #[derive(Clone, Copy)]
-pub(super) struct Room {
+pub(super) struct Limits {
     pub files: usize,
     pub lines: usize,
     /// Of one line, in bytes.
     pub width: usize,
 }
 
-/// All of a card below its title.
-pub(super) fn body(view: &ReviewView<'_>, detail: &Detail, room: Room) -> Markup {
+/// The part of a card below its title.
+pub(super) fn body(view: &ReviewView<'_>, detail: &Detail, limits: Limits) -> Markup {
     let (item, route) = (&detail.item, change_route(Some(&detail.item.change_id)));
     html! {
         (byline(item))
         @if let Some(reason) = &item.reason { blockquote { (reason) } }
         @for note in &item.notes { blockquote { (note.text) " " span.quiet { "— " (note.by) ", " (time(note.at)) } } }
-        @for entity in detail.entities.iter().take(room.files) {
+        @for entity in detail.entities.iter().take(limits.files) {
             @if let Some(previous) = &entity.previous_path { p.path { span.label { "From" } (previous.join(" › ")) } }
             p.path {
                 @if entity.previous_path.is_some() { span.label { "To" } }
@@ -38,14 +38,14 @@ pub(super) fn body(view: &ReviewView<'_>, detail: &Detail, room: Room) -> Markup
             }
         }
         (evidence(view, detail))
-        @for file in detail.files.iter().take(room.files) { (diff(file, room, &route)) }
-        @if detail.files.len() > room.files {
-            p { a href=(route) { (detail.files.len() - room.files) " more files" } }
+        @for file in detail.files.iter().take(limits.files) { (diff(file, limits, &route)) }
+        @if detail.files.len() > limits.files {
+            p { a href=(route) { (detail.files.len() - limits.files) " more files" } }
         }
         @if !detail.edits_since.is_empty() {
-            details.since open[room.files > 3] {
+            details.since open[limits.files > 3] {
                 summary { "Edited again since" }
-                @for file in detail.edits_since.iter().take(room.files) { (diff(file, room, &route)) }
+                @for file in detail.edits_since.iter().take(limits.files) { (diff(file, limits, &route)) }
             }
         }
     }
@@ -82,7 +82,7 @@ pub(super) fn buttons(visitor: &Visitor, item: &Item, more: Markup) -> Markup {
         }
         (more)
     };
-    decision_form(visitor, "actions", &item.shown(), controls)
+    decision_form(visitor, "actions", &item.target(), controls)
 }
 
 pub(super) fn badge(word: &str) -> Markup {
@@ -93,13 +93,13 @@ fn time(at: Timestamp) -> Markup {
     html! { time datetime=(at) { (at.strftime("%Y-%m-%d %H:%M UTC")) } }
 }
 
-fn diff(file: &FileDiff, room: Room, route: &str) -> Markup {
+fn diff(file: &FileDiff, limits: Limits, route: &str) -> Markup {
     html! {
         figure.diff {
             figcaption { (file.heading()) }
             @if let Some(cause) = file.unavailable { p.quiet { "No text can be shown: " (cause) "." } }
-            @for line in file.lines.iter().take(room.lines) { (diff_line(line, room.width)) }
-            @if file.lines.len() > room.lines { p { a href=(route) { (file.lines.len() - room.lines) " more lines" } } }
+            @for line in file.lines.iter().take(limits.lines) { (diff_line(line, limits.width)) }
+            @if file.lines.len() > limits.lines { p { a href=(route) { (file.lines.len() - limits.lines) " more lines" } } }
         }
     }
 }
@@ -126,13 +126,13 @@ fn diff_line(line: &DiffLine, width: usize) -> Markup {
     }
 }
 
-/// A quote, marked in its source where that can be read and has it.
+/// The quote, highlighted in its source if that is readable and contains it.
 fn evidence(view: &ReviewView<'_>, detail: &Detail) -> Markup {
     const CONTEXT: usize = 400;
     let text_of = |key: &str| detail.data.get(key).and_then(|it| it.as_str());
     let path = text_of("source").map(|path| view.locate(&detail.item.change_id, path));
     let path = path.as_deref().filter(|path| view.may_read(path));
-    let source = path.map(|path| present(view, path));
+    let source = path.map(|path| current_content(view, path));
     let source = source.as_ref().map_or("", |it| {
         &it.shown_text()[wikic_compiler::syntax::parse(it.shown_text()).body_start()..]
     });

@@ -7,14 +7,14 @@ use wikic_engine::refusal::Refusal;
 use wikic_engine::review::ReviewView;
 use wikic_workspace::changes::Damage;
 
-use super::cards::{self, Room};
-use super::{decision_form, layout, pager, sender_fields};
+use super::cards::{self, Limits};
+use super::layout::{decision_form, layout, pager, sender_fields};
 use crate::web::logins::Visitor;
 use crate::{Detail, Group, Item, PrivateSource, editable_text};
 
 const PAGE_SIZE: usize = 50;
-const IN_LIST: Room = Room { files: 3, lines: 24, width: 1000 };
-const ALONE: Room = Room { files: 2000, lines: usize::MAX, width: usize::MAX };
+const LIST_LIMITS: Limits = Limits { files: 3, lines: 24, width: 1000 };
+const PAGE_LIMITS: Limits = Limits { files: 2000, lines: usize::MAX, width: usize::MAX };
 
 pub(in crate::web) fn inbox(view: &ReviewView<'_>, visitor: &Visitor, page: usize) -> Markup {
     let (items, damaged) = crate::inbox(view);
@@ -62,7 +62,7 @@ pub(in crate::web) fn change(
     let body = html! {
         h1 { (item.summary) }
         article.card {
-            (cards::body(view, &detail, ALONE))
+            (cards::body(view, &detail, PAGE_LIMITS))
             (cards::buttons(visitor, item, reason))
         }
         @if let Ok(source) = PrivateSource::of(view, id) {
@@ -70,7 +70,7 @@ pub(in crate::web) fn change(
                 summary { "Share the whole source" }
                 p.quiet { "Confirming shares only the quote. This shares all of " code { (source.path) } ", with its name:" }
                 pre.text { "\n" @for line in source.text.lines() { (printable_line(line)) "\n" } }
-                (decision_form(visitor, "stack", &item.shown(), html! {
+                (decision_form(visitor, "stack", &item.target(), html! {
                     input type="hidden" name="source_hash" value=(source.hash);
                     button name="verdict" value="share" { "Confirm, and share all of this" }
                 }))
@@ -79,7 +79,7 @@ pub(in crate::web) fn change(
         @if let Ok(text) = editable_text(view, id) {
             details.card {
                 summary { "Edit, then confirm" }
-                (decision_form(visitor, "stack", &item.shown(), html! {
+                (decision_form(visitor, "stack", &item.target(), html! {
                     // A browser drops the first line ending of a text area.
                     textarea name="text" rows="18" aria-label="The text of the file" spellcheck="false" { "\n" (text) }
                     button.primary name="verdict" value="edit" { "Save and confirm" }
@@ -125,7 +125,7 @@ fn card(view: &ReviewView<'_>, visitor: &Visitor, item: &Item) -> Markup {
             (title(item, true))
             @match Detail::of(view, &item.change_id) {
                 Ok(detail) => {
-                    (cards::body(view, &detail, IN_LIST))
+                    (cards::body(view, &detail, LIST_LIMITS))
                     (cards::buttons(visitor, item, html! { a href=(change_route(Some(&item.change_id))) { "Open or edit" } }))
                 }
                 Err(refusal) => { p.notice.bad { (refusal.message) } }
@@ -138,7 +138,7 @@ fn title(item: &Item, is_selectable: bool) -> Markup {
     html! {
         div.title {
             @if is_selectable {
-                input type="checkbox" form="bulk" name="target" value=(item.shown()) aria-label={ "Select: " (item.summary) };
+                input type="checkbox" form="bulk" name="target" value=(item.target()) aria-label={ "Select: " (item.summary) };
             }
             a href=(change_route(Some(&item.change_id))) { (item.summary) }
         }

@@ -10,15 +10,15 @@ use wikic_engine::review::ReviewView;
 
 use super::cards::badge;
 use super::changes::row;
-use super::{decision_form, layout, pager};
+use super::layout::{decision_form, layout, pager};
 use crate::Item;
-use crate::decisions::shown::hash_of_file;
+use crate::decisions::targets::hash_of_file;
 use crate::web::logins::Visitor;
 
 const PAGE_SIZE: usize = 50;
-const MOST_LEVELS: usize = 16;
-/// Once a page has this many entities, no further one is unfolded.
-const MOST_NODES: usize = 500;
+const MAX_LEVELS: usize = 16;
+/// Once a page has this many entities, further branches stay closed.
+const MAX_NODES: usize = 500;
 
 pub(in crate::web) fn entity(
     view: &ReviewView<'_>,
@@ -41,7 +41,7 @@ pub(in crate::web) fn entity(
     edges.iter_mut().for_each(|(_, edges)| edges.retain(|(_, other)| is_readable(other)));
     let history = view.history_of(path);
     // Promoting a private entity changes its id.
-    let mover = Visitor {
+    let back_to_inbox = Visitor {
         person: visitor.person.clone(),
         form_token: visitor.form_token.clone(),
         notices: Vec::new(),
@@ -78,7 +78,7 @@ pub(in crate::web) fn entity(
                 }))
             }
             @if visibility < Visibility::Org {
-                (decision_form(if visibility == Visibility::Private { &mover } else { visitor }, "actions", &target, html! {
+                (decision_form(if visibility == Visibility::Private { &back_to_inbox } else { visitor }, "actions", &target, html! {
                     select name="visibility" aria-label="New visibility" {
                         @for wider in Visibility::ALL.into_iter().filter(|it| *it > visibility) { option { (wider.name()) } }
                     }
@@ -100,23 +100,23 @@ pub(in crate::web) fn tree(
 ) -> Result<Markup, Refusal> {
     let top = under.map(|name| view.find(name)).transpose()?;
     let (children, total) = view.children(top, (page - 1) * PAGE_SIZE, PAGE_SIZE);
-    let mut room = MOST_NODES;
+    let mut nodes_left = MAX_NODES;
     let address = top.map_or("/review/tree?".into(), |top| tree_route(view, top) + "&");
     let body = html! {
         @if let Some(top) = top { (breadcrumbs(view, top)) }
         h1 { (top.map_or("Tree", |top| view.snapshot().title(top))) }
         @if total == 0 { p.empty { "No entity is part of a hierarchy here." } }
-        ul.tree { @for child in children { (branch(view, child, 1, &mut room)) } }
+        ul.tree { @for child in children { (branch(view, child, 1, &mut nodes_left)) } }
         (pager(&format!("{address}page="), page, total, PAGE_SIZE))
     };
     Ok(layout("Tree", Some(visitor), body))
 }
 
-/// `MOST_LEVELS` bounds the recursion.
-fn branch(view: &ReviewView<'_>, file: FileId, level: usize, room: &mut usize) -> Markup {
-    let count = if level < MOST_LEVELS { PAGE_SIZE.min(*room) } else { 0 };
+/// `MAX_LEVELS` bounds the recursion.
+fn branch(view: &ReviewView<'_>, file: FileId, level: usize, nodes_left: &mut usize) -> Markup {
+    let count = if level < MAX_LEVELS { PAGE_SIZE.min(*nodes_left) } else { 0 };
     let (children, total) = view.children(Some(file), 0, count);
-    *room -= children.len();
+    *nodes_left -= children.len();
     let snapshot = view.snapshot();
     let label = html! {
         (link(view, file)) " " span.quiet { (snapshot.entity_type(file).unwrap_or_default()) } " "
@@ -127,7 +127,7 @@ fn branch(view: &ReviewView<'_>, file: FileId, level: usize, room: &mut usize) -
             li { details open[!children.is_empty()] {
                 summary { (label) }
                 ul {
-                    @for child in &children { (branch(view, *child, level + 1, room)) }
+                    @for child in &children { (branch(view, *child, level + 1, nodes_left)) }
                     @if total > children.len() { li.leaf { a href=(tree_route(view, file)) { "Show all " (total) } } }
                 }
             } }

@@ -3,15 +3,17 @@
 mod cards;
 mod changes;
 mod entities;
+mod layout;
 
 pub(super) use changes::{change, history, inbox};
 pub(super) use entities::{entity, tree};
-use maud::{DOCTYPE, Markup, html};
+use layout::layout;
+pub(super) use layout::{INBOX, LOGIN};
+use maud::{Markup, html};
 use wikic_engine::approval::{change_route, entity_route};
 use wikic_engine::refusal::Refusal;
 
 use super::logins::Visitor;
-use super::{INBOX, LOGIN};
 
 pub(super) fn login(next: &str, refusal: &Refusal) -> Markup {
     let body = html! {
@@ -33,8 +35,12 @@ pub(super) fn login(next: &str, refusal: &Refusal) -> Markup {
     layout("Log in", None, body)
 }
 
-pub(super) fn refusal(visitor: Option<&Visitor>, refusal: &Refusal, typed: Option<&str>) -> Markup {
+pub(super) fn refusal(visitor: Option<&Visitor>, refusal: &Refusal, typed: &str) -> Markup {
     let has_own_remedy = refusal.remedy != refusal.code.remedy();
+    let back = match visitor {
+        Some(visitor) if !typed.is_empty() => &visitor.route,
+        _ => INBOX,
+    };
     let body = html! {
         h1 { "Nothing was changed" }
         p.notice.bad role="alert" { (sentence(&refusal.message)) @if has_own_remedy { " " (sentence(&refusal.remedy)) } }
@@ -51,88 +57,12 @@ pub(super) fn refusal(visitor: Option<&Visitor>, refusal: &Refusal, typed: Optio
             }
             @for id in &collision.later_changes { p { "Changed later by " a href=(change_route(Some(id))) { (id) } } }
         }
-        @if let Some(text) = typed {
-            div.stack { label for="typed" { "Your text" } textarea #typed readonly rows="16" { "\n" (text) } }
+        @if !typed.is_empty() {
+            div.stack { label for="typed" { "Your text" } textarea #typed readonly rows="16" { "\n" (typed) } }
         }
-        p { a href=(visitor.map(|it| &*it.route).filter(|_| typed.is_some()).unwrap_or(INBOX)) { "Back" } }
+        p { a href=(back) { "Back" } }
     };
     layout("Nothing was changed", visitor, body)
-}
-
-fn layout(title: &str, visitor: Option<&Visitor>, body: Markup) -> Markup {
-    let sections = [("Inbox", INBOX), ("History", "/review/history"), ("Tree", "/review/tree")];
-    html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { (title) " · wikic" }
-                link rel="icon" href="data:,";
-                link rel="stylesheet" href="/review/style.css";
-                script src="/review/keys.js" defer {}
-            }
-            body {
-                a.skip href="#main" { "Skip to the content" }
-                header.bar {
-                    strong.brand { "wikic" }
-                    @if let Some(visitor) = visitor {
-                        nav aria-label="Sections" {
-                            @for (name, route) in sections {
-                                a href=(route) aria-current=[(visitor.route == route).then_some("page")] { (name) }
-                            }
-                        }
-                        form.find action="/review/entities" role="search" {
-                            input type="search" name="name" placeholder="Open an entity" aria-label="Open an entity by name";
-                        }
-                        form.who method="post" action="/review/logout" {
-                            input type="hidden" name="form_token" value=(visitor.form_token);
-                            span.quiet { (visitor.person.principal()) }
-                            button { "Log out" }
-                        }
-                    }
-                }
-                main #main {
-                    @for notice in visitor.iter().flat_map(|it| &it.notices) { p.notice role="status" { (notice) } }
-                    (body)
-                }
-            }
-        }
-    }
-}
-
-/// A decision's form. `target` is `ID@HASH`.
-fn decision_form(visitor: &Visitor, class: &str, target: &str, controls: Markup) -> Markup {
-    html! {
-        form class=(class) method="post" action="/review/decide" {
-            (sender_fields(visitor))
-            input type="hidden" name="target" value=(target);
-            (controls)
-        }
-    }
-}
-
-fn sender_fields(visitor: &Visitor) -> Markup {
-    html! {
-        input type="hidden" name="form_token" value=(visitor.form_token);
-        input type="hidden" name="back" value=(visitor.route);
-        // Enter in a field presses a form's first button, which must not be a decision.
-        button hidden disabled {}
-    }
-}
-
-/// `link` is the page's address up to its number.
-fn pager(link: &str, page: usize, total: usize, size: usize) -> Markup {
-    let last = total.div_ceil(size);
-    html! {
-        @if last > 1 || page > 1 {
-            nav.pager aria-label="Pages" {
-                @if page > 1 { a href={ (link) (page - 1) } rel="prev" { "Previous" } }
-                span.quiet { "Page " (page) " of " (last.max(1)) }
-                @if page < last { a href={ (link) (page + 1) } rel="next" { "Next" } }
-            }
-        }
-    }
 }
 
 fn sentence(text: &str) -> String {

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use wikic_compiler::text::fold;
 
-/// The entries of each folder that one request has looked into, with their folded names.
+/// A cache, for one request, of each folder's entries with their case-folded names.
 #[derive(Default)]
-pub(super) struct Listings(RefCell<HashMap<PathBuf, Vec<(String, PathBuf)>>>);
+pub(super) struct FolderCache(RefCell<HashMap<PathBuf, Vec<(String, PathBuf)>>>);
 
-impl Listings {
-    /// Whether something is at `path` in any letter case, or is no folder where `path` needs one.
+impl FolderCache {
+    /// Whether `path` exists in any letter case, or one of its folders is a file.
     pub fn is_taken(&self, folder: &Path, path: &str) -> bool {
         let (name, rest) = path.split_once('/').unwrap_or((path, ""));
         self.spelled_like(folder, name).iter().any(|found| {
@@ -21,8 +21,8 @@ impl Listings {
     }
 
     fn spelled_like(&self, folder: &Path, name: &str) -> Vec<PathBuf> {
-        let mut listings = self.0.borrow_mut();
-        let entries = listings.entry(folder.to_owned()).or_insert_with(|| {
+        let mut folder_cache = self.0.borrow_mut();
+        let entries = folder_cache.entry(folder.to_owned()).or_insert_with(|| {
             let entries = folder.read_dir().into_iter().flatten().flatten();
             entries.map(|it| (fold(&it.file_name().to_string_lossy()).into(), it.path())).collect()
         });

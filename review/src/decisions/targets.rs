@@ -1,4 +1,4 @@
-//! What a decision is about, and whether that is still what the person saw.
+//! The targets of a decision, and the check that they are unchanged since the person saw them.
 
 use wikic_compiler::text::excerpt;
 use wikic_engine::refusal::{Code, Refusal};
@@ -6,36 +6,36 @@ use wikic_engine::review::ReviewView;
 use wikic_workspace::changes::{Change, StoredChange};
 use wikic_workspace::file_hash;
 
-use super::files::present;
-use super::invalid;
+use super::files::current_content;
+use super::planner::invalid;
 
 /// The id of a change or an entity, with the hash that was shown with it.
 #[derive(Clone, Debug)]
-pub struct Shown {
+pub struct Target {
     pub name: String,
     pub hash: Option<String>,
 }
 
-impl From<&str> for Shown {
+impl From<&str> for Target {
     /// From `ID` or `ID@HASH`.
-    fn from(text: &str) -> Shown {
+    fn from(text: &str) -> Target {
         let is_hash = |it: &(&str, &str)| {
             it.1.len() == 16 && it.1.bytes().all(|byte| byte.is_ascii_hexdigit())
         };
         match text.trim().rsplit_once('@').filter(is_hash) {
             Some((name, hash)) => {
-                Shown { name: name.into(), hash: Some(hash.to_ascii_lowercase()) }
+                Target { name: name.into(), hash: Some(hash.to_ascii_lowercase()) }
             }
-            None => Shown { name: text.trim().into(), hash: None },
+            None => Target { name: text.trim().into(), hash: None },
         }
     }
 }
 
-impl Shown {
+impl Target {
     /// The entity at a workspace path, as it is now.
-    pub fn of_entity(view: &ReviewView<'_>, path: &str) -> Option<Shown> {
+    pub fn of_entity(view: &ReviewView<'_>, path: &str) -> Option<Target> {
         let name = view.snapshot().id(view.snapshot().file(path)?);
-        Some(Shown { name, hash: Some(hash_of_file(view, path)) })
+        Some(Target { name, hash: Some(hash_of_file(view, path)) })
     }
 
     fn require(&self, current: &str) -> Result<(), Refusal> {
@@ -58,16 +58,16 @@ pub(crate) fn hash_of_change(view: &ReviewView<'_>, change: &Change) -> String {
     file_hash(&serde_json::to_vec(&parts).unwrap_or_default())
 }
 
-/// Empty where there is no text.
+/// Empty if the file is missing or is not text.
 pub(crate) fn hash_of_file(view: &ReviewView<'_>, path: &str) -> String {
-    present(view, path).to_bytes().map(|bytes| file_hash(&bytes)).unwrap_or_default()
+    current_content(view, path).to_bytes().map(|bytes| file_hash(&bytes)).unwrap_or_default()
 }
 
-/// Where each file that a change is about is now, or would be.
+/// The current path of each file that a change authored, or would create.
 pub(crate) fn subject_paths(view: &ReviewView<'_>, change: &Change) -> Vec<String> {
     let paths = change.authored().map(|file| {
         let found = change.path_after(file).map(|path| view.locate(&change.id, path));
-        // For a file that has gone, the trail may guess at a hidden one.
+        // For a deleted file, `locate` may guess a path that the person may not read.
         match found {
             Some(path) if view.may_read(&path) => path,
             _ => file.paths().next().unwrap_or_default().into(),
@@ -76,42 +76,42 @@ pub(crate) fn subject_paths(view: &ReviewView<'_>, change: &Change) -> Vec<Strin
     paths.collect()
 }
 
-/// The records, the oldest first and each once.
+/// The records, oldest first and without duplicates.
 pub(super) fn changes(
     view: &ReviewView<'_>,
-    shown: &[Shown],
+    targets: &[Target],
 ) -> Result<Vec<StoredChange>, Refusal> {
     let mut records = Vec::new();
-    for shown in some(shown)? {
-        let record = view.stored(&shown.name).map_err(|refusal| match refusal.code {
+    for target in require_any(targets)? {
+        let record = view.stored(&target.name).map_err(|refusal| match refusal.code {
             Code::ChangeNotFound => refusal.with_remedy("`wikic review list --all` gives the ids"),
             _ => refusal,
         })?;
         let paths = subject_paths(view, &record.change);
         paths.iter().try_for_each(|path| view.require_review(path))?;
-        records.push((shown, record));
+        records.push(record);
     }
-    records.sort_by(|a, b| a.1.change.id.cmp(&b.1.change.id));
-    records.dedup_by(|a, b| a.1.change.id == b.1.change.id);
-    Ok(records.into_iter().map(|(_, record)| record).collect())
+    records.sort_by(|a, b| a.change.id.cmp(&b.change.id));
+    records.dedup_by(|a, b| a.change.id == b.change.id);
+    Ok(records)
 }
 
-pub(super) fn require_unmoved(
+pub(super) fn require_unchanged(
     view: &ReviewView<'_>,
-    shown: &[Shown],
+    targets: &[Target],
     change: &Change,
 ) -> Result<(), Refusal> {
-    let mut mentions = shown.iter().filter(|it| it.name == change.id);
+    let mut mentions = targets.iter().filter(|it| it.name == change.id);
     mentions.try_for_each(|it| it.require(&hash_of_change(view, change)))
 }
 
 /// The workspace paths, each once.
-pub(super) fn entities(view: &ReviewView<'_>, shown: &[Shown]) -> Result<Vec<String>, Refusal> {
+pub(super) fn entities(view: &ReviewView<'_>, targets: &[Target]) -> Result<Vec<String>, Refusal> {
     let mut paths = Vec::new();
-    for shown in some(shown)? {
-        let path = view.snapshot().path(view.find(&shown.name)?).to_string();
+    for target in require_any(targets)? {
+        let path = view.snapshot().path(view.find(&target.name)?).to_string();
         view.require_review(&path)?;
-        shown.require(&hash_of_file(view, &path))?;
+        target.require(&hash_of_file(view, &path))?;
         if !paths.contains(&path) {
             paths.push(path);
         }
@@ -119,8 +119,9 @@ pub(super) fn entities(view: &ReviewView<'_>, shown: &[Shown]) -> Result<Vec<Str
     Ok(paths)
 }
 
-fn some(shown: &[Shown]) -> Result<&[Shown], Refusal> {
-    Some(shown)
-        .filter(|it| !it.is_empty())
-        .ok_or_else(|| invalid("nothing is selected", "select at least one"))
+fn require_any(targets: &[Target]) -> Result<&[Target], Refusal> {
+    if targets.is_empty() {
+        return Err(invalid("nothing is selected", "select at least one"));
+    }
+    Ok(targets)
 }

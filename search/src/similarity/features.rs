@@ -4,16 +4,16 @@ use rustc_hash::FxHashMap;
 use wikic_compiler::FileId;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-pub(super) struct Overlap<T> {
+pub(super) struct FeatureIndex<T> {
     slots: Vec<Option<T>>,
-    holders: FxHashMap<u64, Vec<u32>>,
+    postings: FxHashMap<u64, Vec<u32>>,
     by_file: FxHashMap<FileId, Vec<u32>>,
-    /// Emptied, but still listed in `holders`: taking one out of a long list at once would be slow.
+    /// Slots that are empty but still in `postings`. Removing them one at a time would be slow.
     dead: Vec<u32>,
     free: Vec<u32>,
 }
 
-impl<T> Overlap<T> {
+impl<T> FeatureIndex<T> {
     /// A feature counts as often as it is given, so give each once.
     pub(super) fn insert(&mut self, file: FileId, item: T, features: impl Iterator<Item = u64>) {
         let slot = self.free.pop().unwrap_or_else(|| {
@@ -22,7 +22,7 @@ impl<T> Overlap<T> {
         });
         self.slots[slot as usize] = Some(item);
         self.by_file.entry(file).or_default().push(slot);
-        features.for_each(|feature| self.holders.entry(feature).or_default().push(slot));
+        features.for_each(|feature| self.postings.entry(feature).or_default().push(slot));
     }
 
     pub(super) fn remove(&mut self, file: FileId) {
@@ -31,7 +31,7 @@ impl<T> Overlap<T> {
             self.dead.push(slot);
         }
         if self.dead.len() * 2 > self.slots.len() {
-            self.holders.retain(|_, slots| {
+            self.postings.retain(|_, slots| {
                 slots.retain(|slot| self.slots[*slot as usize].is_some());
                 !slots.is_empty()
             });
@@ -47,7 +47,7 @@ impl<T> Overlap<T> {
     ) -> impl Iterator<Item = (&T, usize)> + use<'_, T> {
         let mut counts = vec![0u32; self.slots.len()];
         let mut found = Vec::new();
-        for slot in features.iter().filter_map(|feature| self.holders.get(feature)).flatten() {
+        for slot in features.iter().filter_map(|feature| self.postings.get(feature)).flatten() {
             let count = &mut counts[*slot as usize];
             *count += 1;
             if *count as usize == fewest.max(1) {
@@ -60,14 +60,14 @@ impl<T> Overlap<T> {
     }
 }
 
-impl<T> Default for Overlap<T> {
-    fn default() -> Overlap<T> {
-        let (slots, holders, by_file, dead, free) = Default::default();
-        Overlap { slots, holders, by_file, dead, free }
+impl<T> Default for FeatureIndex<T> {
+    fn default() -> FeatureIndex<T> {
+        let (slots, postings, by_file, dead, free) = Default::default();
+        FeatureIndex { slots, postings, by_file, dead, free }
     }
 }
 
-/// Features of different kinds never meet.
+/// `kind` seeds the hash, so features of different kinds never match.
 pub(super) fn feature(kind: u64, text: &str) -> u64 {
     xxh3_64_with_seed(text.as_bytes(), kind)
 }

@@ -1,0 +1,89 @@
+//! The frame of a page, and the forms and links that several pages have.
+
+use maud::{DOCTYPE, Markup, html};
+
+use crate::web::logins::Visitor;
+
+pub(in crate::web) const INBOX: &str = "/review";
+pub(in crate::web) const LOGIN: &str = "/review/login";
+
+pub(super) fn layout(title: &str, visitor: Option<&Visitor>, body: Markup) -> Markup {
+    let sections = [("Inbox", INBOX), ("History", "/review/history"), ("Tree", "/review/tree")];
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) " · wikic" }
+                link rel="icon" href="data:,";
+                link rel="stylesheet" href="/review/style.css";
+                script src="/review/keys.js" defer {}
+            }
+            body {
+                a.skip href="#main" { "Skip to the content" }
+                header.bar {
+                    strong.brand { "wikic" }
+                    @if let Some(visitor) = visitor {
+                        nav aria-label="Sections" {
+                            @for (name, route) in sections {
+                                a href=(route) aria-current=[(visitor.route == route).then_some("page")] { (name) }
+                            }
+                        }
+                        form.find action="/review/entities" role="search" {
+                            input type="search" name="name" placeholder="Open an entity" aria-label="Open an entity by name";
+                        }
+                        form.who method="post" action="/review/logout" {
+                            input type="hidden" name="form_token" value=(visitor.form_token);
+                            span.quiet { (visitor.person.principal()) }
+                            button { "Log out" }
+                        }
+                    }
+                }
+                main #main {
+                    @for notice in visitor.iter().flat_map(|it| &it.notices) { p.notice role="status" { (notice) } }
+                    (body)
+                }
+            }
+        }
+    }
+}
+
+/// A decision's form. `target` is `ID@HASH`.
+pub(super) fn decision_form(
+    visitor: &Visitor,
+    class: &str,
+    target: &str,
+    controls: Markup,
+) -> Markup {
+    html! {
+        form class=(class) method="post" action="/review/decide" {
+            (sender_fields(visitor))
+            input type="hidden" name="target" value=(target);
+            (controls)
+        }
+    }
+}
+
+pub(super) fn sender_fields(visitor: &Visitor) -> Markup {
+    html! {
+        input type="hidden" name="form_token" value=(visitor.form_token);
+        input type="hidden" name="back" value=(visitor.route);
+        // Enter in a field presses a form's first button, which must not be a decision.
+        button hidden disabled {}
+    }
+}
+
+/// `link` is the page's address up to its number.
+pub(super) fn pager(link: &str, page: usize, total: usize, size: usize) -> Markup {
+    let last = total.div_ceil(size);
+    html! {
+        @if last > 1 || page > 1 {
+            nav.pager aria-label="Pages" {
+                @if page > 1 { a href={ (link) (page - 1) } rel="prev" { "Previous" } }
+                span.quiet { "Page " (page) " of " (last.max(1)) }
+                @if page < last { a href={ (link) (page + 1) } rel="next" { "Next" } }
+            }
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! The workspaces that the given paths lie in.
+
+use std::collections::BTreeMap;
+use std::mem::ManuallyDrop;
+use std::path::PathBuf;
+
+use wikic_compiler::paths;
+use wikic_workspace::{Located, Workspace};
+
+use super::args::{Args, Denial};
+use crate::commands::Context;
+use crate::failure::Failure;
+
+/// A workspace, and the workspace paths to report on.
+pub(super) struct Target {
+    pub workspace: ManuallyDrop<Workspace>,
+    pub selection: Vec<String>,
+}
+
+pub(super) type Selections = BTreeMap<PathBuf, Vec<String>>;
+
+/// For each workspace's root, the workspace paths to report on.
+pub(super) fn selections(context: &Context, paths: &[PathBuf]) -> Result<Selections, Failure> {
+    let current = [PathBuf::from(".")];
+    let given = if paths.is_empty() { &current } else { paths };
+    let mut places = given.iter().map(|it| context.locate(it)).collect::<Result<Vec<_>, _>>()?;
+    // Outer roots come first, so that a folder with no workspace of its own can join one.
+    places.sort_by(|a, b| a.root.cmp(&b.root));
+    let mut selections = Selections::new();
+    for place in places {
+        let root = match place.root.ancestors().find(|it| selections.contains_key(*it)) {
+            Some(outer) if !Located::is_marked_root(&place.root) => outer,
+            _ => &place.root,
+        };
+        let folder = Context { directory: root.to_owned() }.shown(&place.root);
+        selections.entry(root.to_owned()).or_default().push(paths::join(&folder, &place.path));
+    }
+    Ok(selections)
+}
+
+pub(super) fn open(context: &Context, args: &Args, selections: Selections) -> Vec<Target> {
+    let denied = args.deny.iter().filter_map(|denial| match denial {
+        Denial::Rule(rule) => Some(*rule),
+        Denial::Warnings => None,
+    });
+    let open = |(root, selection): (PathBuf, _)| Target {
+        workspace: context.open(&root, denied.clone().collect()),
+        selection,
+    };
+    selections.into_iter().map(open).collect()
+}
