@@ -16,7 +16,7 @@ pub enum Content {
     Undecodable(Arc<EncodingError>),
     /// A note that could not be read, and why.
     Unreadable(Arc<str>),
-    /// A file that is not a note. Only its path matters.
+    /// A file that is no note, canvas or base. Only its path matters.
     Attachment,
     Missing,
 }

@@ -34,7 +34,7 @@ impl Fixture {
             let content = match note {
                 Some("ignored") => Content::Missing,
                 Some(cause) => Content::Unreadable(cause.into()),
-                None if paths::is_note(&path) => Content::from_bytes(&unescape(&text)),
+                None if paths::is_document(&path) => Content::from_bytes(&unescape(&text)),
                 None => Content::Attachment,
             };
             fixture.files.push((path.clone(), content));

@@ -18,11 +18,32 @@ pub fn is_note(path: &str) -> bool {
     without_md(path).len() < path.len()
 }
 
+/// An Obsidian canvas.
+pub fn is_canvas(path: &str) -> bool {
+    without_extension(path, ".canvas").is_some()
+}
+
+/// An Obsidian base.
+pub fn is_base(path: &str) -> bool {
+    without_extension(path, ".base").is_some()
+}
+
+/// Whether the file is read and parsed: a note, a canvas or a base.
+pub fn is_document(path: &str) -> bool {
+    is_note(path) || is_canvas(path) || is_base(path)
+}
+
+pub const NOTE_EXTENSIONS: [&str; 3] = [".md", ".markdown", ".mdx"];
+
+/// `path` without any of the `NOTE_EXTENSIONS`.
 pub fn without_md(path: &str) -> &str {
-    match path.split_at_checked(path.len().saturating_sub(3)) {
-        Some((stem, extension)) if extension.eq_ignore_ascii_case(".md") => stem,
-        _ => path,
-    }
+    NOTE_EXTENSIONS.iter().find_map(|it| without_extension(path, it)).unwrap_or(path)
+}
+
+/// `extension` has its dot, and matches in any letter case.
+pub fn without_extension<'a>(path: &'a str, extension: &str) -> Option<&'a str> {
+    let (stem, end) = path.split_at_checked(path.len().checked_sub(extension.len())?)?;
+    if end.eq_ignore_ascii_case(extension) { Some(stem) } else { None }
 }
 
 /// `path` as seen from `folder`, if it is that folder or lies below it.

@@ -48,6 +48,7 @@ impl Mem {
     pub fn entity_paths(&self, name: &str) -> impl Iterator<Item = String> + use<> {
         let private = name.strip_prefix('~').and_then(|it| it.split_once('/'));
         let private = private.map(|(owner, rest)| paths::join(&self.private_folder(owner), rest));
-        private.into_iter().chain([paths::join(&self.path, name)]).map(|path| path + ".md")
+        let stems = private.into_iter().chain([paths::join(&self.path, name)]);
+        stems.flat_map(|stem| paths::NOTE_EXTENSIONS.map(|extension| format!("{stem}{extension}")))
     }
 }

@@ -50,6 +50,12 @@ impl<'a> Snapshot<'a> {
         self.project.present.iter().filter(|(path, _)| paths::is_note(path)).map(|(_, file)| *file)
     }
 
+    /// Notes, canvases and bases, sorted by path.
+    pub fn documents(&self) -> impl Iterator<Item = FileId> + use<'a> {
+        let present = self.project.present.iter();
+        present.filter(|(path, _)| paths::is_document(path)).map(|(_, file)| *file)
+    }
+
     /// The file at a workspace path, or all the files below it, sorted by path.
     pub fn files_under(&self, path: &str) -> impl Iterator<Item = FileId> + use<'a> {
         let prefix = if path.is_empty() { String::new() } else { format!("{path}/") };
@@ -107,7 +113,7 @@ impl<'a> Snapshot<'a> {
     }
 
     pub fn is_entity(&self, file: FileId) -> bool {
-        self.content(file).is_note()
+        self.content(file).is_note() && paths::is_note(self.path(file))
     }
 
     pub fn document(&self, file: FileId) -> &Document {

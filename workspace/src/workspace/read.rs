@@ -31,7 +31,7 @@ pub(super) fn reader(layout: &Layout) -> impl FnMut(&str) -> Content {
 }
 
 fn read_with(layout: &Layout, path: &str, buffer: &mut Vec<u8>) -> Content {
-    if !paths::is_note(path) {
+    if !paths::is_document(path) {
         return Content::Attachment;
     }
     match read_into(&layout.absolute(path), buffer) {

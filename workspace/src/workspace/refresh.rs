@@ -112,7 +112,7 @@ impl Workspace {
             };
         }
         let is_known = self.snapshot().file(path).is_some();
-        let changes = (paths::is_note(path) && (is_known || self.admits(path)))
+        let changes = (paths::is_document(path) && (is_known || self.admits(path)))
             .then(|| (path.into(), self.buffered(path, text)));
         Update::Files(self.apply(Vec::from_iter(changes)))
     }
@@ -193,7 +193,7 @@ impl Workspace {
         present.retain(|path| !self.is_shared_only || private_owner(path).is_none());
         contents.extend(read_all(&self.layout, Vec::from_iter(present), &self.project));
         for (path, text) in &self.buffers {
-            if is_covered(changed, path) && paths::is_note(path) && admission.admits(path, false) {
+            if is_covered(changed, path) && paths::is_document(path) && admission.admits(path, false) {
                 contents.insert(path.clone(), self.buffered(path, text.clone()));
             }
         }
