@@ -152,9 +152,8 @@ pub(crate) fn parse_as(db: &dyn Db, file: SourceFile, text: &str) -> Document {
 pub(crate) fn exports(db: &dyn Db, file: SourceFile) -> Exports {
     let (settings, document) = (&db.shared().settings, parse(db, file));
     let path = &file.place(db).path;
-    let entity_type = settings.type_of(path, document.declared_type());
-    // A template's sample values must not use up the real ones.
-    Exports::of(document, entity_type.filter(|_| !settings.config.unchecked.matches(path)))
+    let entity_type = settings.type_of_note(path, document, file.content(db).shown_text());
+    Exports::of(document, entity_type, settings.config.unchecked.matches(path))
 }
 
 /// Apart from `exports`, because few files are ever linked to by heading. `None` without a text.
@@ -175,15 +174,14 @@ pub(crate) fn check_file(db: &dyn Db, file: SourceFile) -> Box<[Diagnostic]> {
     rules::check_file(db, file).into()
 }
 
-/// The schema's type for a note, from its `type:` or its path.
+/// The schema's type for a note, from its `type:`, its path or a `match`.
 pub(crate) fn type_definition(db: &dyn Db, file: SourceFile) -> Option<&EntityType> {
     let (settings, place) = (&db.shared().settings, file.place(db));
     let schemas = settings.schemas(place.mem);
     if schemas.is_empty() || !crate::paths::is_note(&place.path) {
         return None;
     }
-    let path = settings.config.mem(place.mem).relative(&place.path);
-    schemas.type_of(exports(db, file).declared_type.as_deref(), path)
+    schemas.entity_type(exports(db, file).type_name()?)
 }
 
 /// The name of that type, or else the `type:` as it is written.

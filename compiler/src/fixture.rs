@@ -10,7 +10,7 @@ use proptest::test_runner::{Config as ProptestConfig, RngSeed};
 
 use crate::config::{CONFIG_FILE, Config};
 use crate::rules::Diagnostic;
-use crate::{Content, Disk, Project, Settings, paths};
+use crate::{Content, Disk, Metadata, Project, Settings, paths};
 
 #[derive(Clone, Default)]
 pub(crate) struct Fixture {
@@ -69,6 +69,11 @@ impl Disk for FixtureDisk {
 
     fn now(&self) -> jiff::Timestamp {
         "2026-07-01T12:00:00Z".parse().unwrap()
+    }
+
+    fn metadata(&self, _: &str) -> Option<Metadata> {
+        let days_ago = |days: i64| self.now() - jiff::SignedDuration::from_hours(24 * days);
+        Some(Metadata { size: 1000, modified: days_ago(3), created: days_ago(30) })
     }
 }
 

@@ -10,6 +10,7 @@ pub mod graph;
 pub mod ide;
 pub mod paths;
 mod project;
+pub mod query;
 pub mod rename;
 pub mod resolve;
 pub mod rules;
@@ -24,5 +25,5 @@ mod fixture;
 
 pub use content::{Content, MAX_FILE_BYTES};
 pub use db::FileId;
-pub use project::{Disk, IdForm, Project, SchemaFinding, Settings, Snapshot};
+pub use project::{Disk, IdForm, Metadata, Project, SchemaFinding, Settings, Snapshot};
 pub use verbatim::raw_text_span;

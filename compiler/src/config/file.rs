@@ -108,5 +108,6 @@ fn rule_levels(_: &mut SchemaGenerator) -> schemars::Schema {
         (rule.name, json_schema!({ "description": description, "enum": levels }))
     });
     let rules: IndexMap<_, _> = rules.collect();
-    json_schema!({ "type": "object", "properties": rules, "additionalProperties": false })
+    let of_schema = json_schema!({ "description": "A rule of a schema.", "enum": ["error", "warn", "warning", "hint", "off"] });
+    json_schema!({ "type": "object", "properties": rules, "additionalProperties": of_schema })
 }

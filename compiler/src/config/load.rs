@@ -36,17 +36,22 @@ impl Config {
 #[derive(Default)]
 pub(super) struct Loader {
     faults: Vec<Diagnostic>,
+    /// Whether a mem lists a schema file, which may declare rules.
+    has_own_schema: bool,
+    house_rule_names: Vec<(compact_str::CompactString, Span)>,
 }
 
 impl Loader {
     fn config(&mut self, file: ConfigFile, folder_name: &str, templates: Option<&str>) -> Config {
         self.faults.extend(file.format.as_ref().and_then(format_fault));
+        let mems = self.mems(file.mems, folder_name);
+        self.has_own_schema =
+            mems.iter().flat_map(|mem| &mem.schemas).any(|it| crate::schema::is_path(&it.0));
         let mut levels = self.levels(&file.rules, None);
         for table in &file.overrides {
             let paths = self.globs(&table.paths);
             levels.extend(self.levels(&table.rules, Some(paths)));
         }
-        let mems = self.mems(file.mems, folder_name);
         Config {
             principals: self.principals(&file.principals, &mems),
             review: self.review(file.review, &mems),
@@ -57,6 +62,7 @@ impl Loader {
                 None => templates.map(Globs::folder).unwrap_or_default(),
             },
             levels,
+            house_rule_names: std::mem::take(&mut self.house_rule_names),
             folder_in_repository: String::new(),
             git: file.git,
             evidence: file.evidence,
@@ -165,9 +171,13 @@ impl Loader {
                 }
             };
             match rules::rule_named(name.get_ref()) {
-                Ok(rule) => levels.push(RuleLevel { rule, paths: paths.clone(), severity }),
+                Ok(_) => {}
+                Err(_) if self.has_own_schema => {
+                    self.house_rule_names.push((name.get_ref().into(), name.span().into()))
+                }
                 Err(help) => self.fault(name, "there is no rule named", help),
             }
+            levels.push(RuleLevel { rule: name.get_ref().into(), paths: paths.clone(), severity });
         }
         levels
     }

@@ -12,6 +12,8 @@ mod review;
 #[cfg(test)]
 mod tests;
 
+use compact_str::CompactString;
+
 use crate::paths;
 use crate::rules::{Rule, Severity};
 use crate::text::{Span, fold};
@@ -37,6 +39,8 @@ pub struct Config {
     pub unchecked: Globs,
     /// Later entries win.
     levels: Vec<RuleLevel>,
+    /// The names among them that only a schema can declare, each with its place in `wikic.toml`.
+    pub(crate) house_rule_names: Vec<(CompactString, Span)>,
     pub git: GitConfig,
     pub checkpoints: CheckpointAge,
     pub evidence: EvidenceConfig,
@@ -71,7 +75,7 @@ pub struct Mem {
 
 #[derive(Clone, Debug)]
 struct RuleLevel {
-    rule: &'static Rule,
+    rule: CompactString,
     paths: Option<Globs>,
     severity: Option<Severity>,
 }
@@ -153,14 +157,14 @@ impl Config {
     /// How a rule is reported in a file. `None` is off.
     pub fn severity(&self, rule: &'static Rule, path: &str) -> Option<Severity> {
         let applies = |level: &&RuleLevel| {
-            level.rule == rule && level.paths.as_ref().is_none_or(|paths| paths.matches(path))
+            level.rule == rule.name && level.paths.as_ref().is_none_or(|paths| paths.matches(path))
         };
         self.levels.iter().rev().find(applies).map_or(rule.default, |level| level.severity)
     }
 
     /// Whether the rule is on for any file, so that a costly one can be skipped.
     pub fn may_report(&self, rule: &'static Rule) -> bool {
-        let levels = || self.levels.iter().filter(|level| level.rule == rule);
+        let levels = || self.levels.iter().filter(|level| level.rule == rule.name);
         let everywhere = levels().rfind(|level| level.paths.is_none());
         everywhere.map_or(rule.default, |level| level.severity).is_some()
             || levels().any(|level| level.paths.is_some() && level.severity.is_some())
@@ -168,6 +172,10 @@ impl Config {
 
     /// Makes a rule an error in every file, whatever the config says.
     pub fn deny(&mut self, rule: &'static Rule) {
-        self.levels.push(RuleLevel { rule, paths: None, severity: Some(Severity::Error) });
+        self.levels.push(RuleLevel {
+            rule: rule.name.into(),
+            paths: None,
+            severity: Some(Severity::Error),
+        });
     }
 }

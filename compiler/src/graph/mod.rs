@@ -2,6 +2,7 @@
 
 mod communities;
 mod cycles;
+mod link_index;
 mod structure;
 mod typed;
 mod whole;
@@ -22,6 +23,7 @@ use crate::{FileId, Snapshot, paths};
 
 pub use crate::schema::REFERENCES;
 pub use communities::{Communities, WeightedEdge, find_communities};
+pub(crate) use link_index::{LinkChanges, LinkIndex};
 pub(crate) use structure::Structure;
 pub(crate) use typed::typed_link;
 pub use typed::{TypedLink, typed_links};

@@ -2,6 +2,7 @@
 
 use compact_str::CompactString;
 
+use super::expressions::{self, Place};
 use super::navigation::{is_title, place_of_link, section_at};
 use super::{Catalog, Subject, outline, subject_at};
 use crate::resolve::FragmentTarget;
@@ -29,6 +30,11 @@ pub fn hover(
     file: FileId,
     offset: usize,
 ) -> Option<(Span, Hover)> {
+    if let Some(place) = Place::in_base(snapshot, file, offset)
+        && let Some(found) = expressions::explain(Some(snapshot), snapshot.text(file), &place)
+    {
+        return Some(found);
+    }
     let (subject, span) = subject_at(snapshot, file, offset)?;
     let hover = match subject {
         Subject::Link(index, _) => {
@@ -87,7 +93,7 @@ impl Hover {
         hover
     }
 
-    fn of_field(field: &Field) -> Hover {
+    pub(super) fn of_field(field: &Field) -> Hover {
         let conditions = field
             .required_when
             .iter()

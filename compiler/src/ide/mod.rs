@@ -5,6 +5,7 @@
 mod actions;
 mod catalog;
 mod completion;
+mod expressions;
 mod highlights;
 mod hover;
 mod mentions;

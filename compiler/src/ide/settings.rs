@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
+use super::expressions;
 use super::{Completion, CompletionKind, Completions, Hover};
 use crate::Snapshot;
 use crate::config::config_json_schema;
@@ -35,6 +36,10 @@ pub fn settings_completions(
     text: &str,
     offset: usize,
 ) -> Option<Completions> {
+    if let Some(place) = format.expression_at(text, offset) {
+        return Some(expressions::complete(snapshot, text, &place))
+            .filter(|it| !it.items.is_empty());
+    }
     let (place, root) = (Place::at(format, text, offset)?, format.json_schema());
     let shapes = shapes_at(root, &place.keys);
     let items: Vec<Completion> = if place.is_value {
@@ -69,6 +74,9 @@ pub fn settings_completions(
 }
 
 pub fn settings_hover(format: SettingsFormat, text: &str, offset: usize) -> Option<(Span, Hover)> {
+    if let Some(place) = format.expression_at(text, offset) {
+        return expressions::explain(None, text, &place);
+    }
     let (place, root) = (Place::at(format, text, offset)?, format.json_schema());
     let word = &text[place.word];
     let about =
@@ -80,6 +88,13 @@ pub fn settings_hover(format: SettingsFormat, text: &str, offset: usize) -> Opti
 }
 
 impl SettingsFormat {
+    fn expression_at(self, text: &str, offset: usize) -> Option<expressions::Place> {
+        match self {
+            SettingsFormat::Schema => expressions::Place::in_schema(text, offset),
+            SettingsFormat::Config => None,
+        }
+    }
+
     fn json_schema(self) -> &'static Value {
         static CONFIG: LazyLock<Value> = LazyLock::new(config_json_schema);
         static SCHEMA: LazyLock<Value> = LazyLock::new(schema_file_json_schema);

@@ -41,6 +41,7 @@ impl Project {
 
     /// Asks the `Disk` again about the paths for which `may_differ` holds. Returns what `apply` does.
     pub fn recheck_disk(&mut self, may_differ: impl Fn(&str) -> bool) -> Vec<FileId> {
+        self.snapshot().verdicts();
         let db = self.db.get_mut();
         let slots = db.shared().disk_slots.iter().filter(|slot| may_differ(slot.key()));
         let slots: Vec<_> = slots.map(|slot| (slot.key().clone(), *slot)).collect();
@@ -62,6 +63,7 @@ impl Project {
         }
         self.snapshot().mentions();
         self.snapshot().structure();
+        self.snapshot().verdicts();
         let Some(mentions) = self.mentions.get_mut() else { return };
         let db = self.db.get_mut();
 
@@ -82,7 +84,7 @@ impl Project {
             let claim = Claim { file, path: path.clone() };
             pending.claims.entry(added.clone()).or_default().insert(file, Some(claim));
         }
-        if old.exports.declared_type != new.exports.declared_type {
+        if old.exports.type_name() != new.exports.type_name() {
             pending.stale_mentions.extend(old_referrers);
         } else if old_anchors.is_some_and(|old| old != *db::anchors(db, file.input)) {
             pending.stale_mentions.extend(old_referrers.into_iter().map(Mention::with_fragment));
@@ -133,11 +135,14 @@ impl Project {
         }
         let snapshot = self.snapshot();
         let mut affected: FxHashSet<FileId> = pending.changed.into_iter().collect();
-        affected.extend(snapshot.files_with(pending.stale_mentions));
+        affected.extend(snapshot.files_with(pending.stale_mentions.clone()));
+        affected.extend(snapshot.bound_by_listed_links(&pending.stale_mentions));
         let has_structure_rules = snapshot.has_structure_rules();
         let relinked = affected.iter().filter(|_| has_structure_rules);
         let outgoing = relinked.map(|file| snapshot.outgoing(*file)).collect();
         drop(snapshot);
+        let judged = self.update_verdicts(&affected, &pending.stale_mentions);
+        affected.extend(judged);
         if let Some(structure) = self.structure.get_mut() {
             let reached = structure.update(outgoing, self.ids.len());
             affected.extend(reached.into_iter().map(|index| self.ids[index as usize]));

@@ -9,6 +9,7 @@ impl Snapshot<'_> {
     /// Builds on all cores what the `diagnostics` of many files would wait for on one.
     pub fn prepare_diagnostics(&self) {
         self.structure();
+        self.prepare_house_rules();
     }
 
     /// The findings in a file at their configured severity, in source order.
@@ -18,6 +19,7 @@ impl Snapshot<'_> {
         }
         let mut found = db::check_file(self.db(), file.input).to_vec();
         rules::check_outside_salsa(self, file, &mut found);
+        rules::house::check(self, file, None, &mut found);
         self.as_reported(file, found, &|_| true)
     }
 
@@ -37,6 +39,7 @@ impl Snapshot<'_> {
             false => rules::check_file_with(self.db(), file.input, resolutions),
         };
         rules::check_outside_salsa(self, file, &mut found);
+        rules::house::check(self, file, Some(known), &mut found);
         rules::check_orphan_among(self, file, known, &mut found);
         found.retain(|diagnostic| diagnostic.others.iter().all(|other| known(*other)));
         self.as_reported(file, found, known)

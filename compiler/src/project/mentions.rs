@@ -9,13 +9,14 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use crate::config::Config;
+use crate::query::written_target;
 use crate::resolve::{Exports, NameKey, is_folder_page};
 use crate::syntax::Document;
 use crate::text::{fold, slug};
 use crate::{FileId, Snapshot, paths};
 
 /// The hash of a folded last segment. A collision only adds a file to a superset.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Mention(u64);
 
 impl Mention {
@@ -35,6 +36,12 @@ impl Mention {
     /// The key of the Markdown links that pass through a folder of this name.
     fn through(folder: &str) -> Mention {
         Mention(FxBuildHasher.hash_one(("/", fold(paths::file_name(folder)))) & !1)
+    }
+
+    /// The keys under which a wiki-link with this target is filed.
+    pub fn of_target(config: &Config, target: &str) -> impl Iterator<Item = Mention> + use<> {
+        let in_named_mem = config.split_mem_prefix(target).map(|(_, rest)| Mention::of(rest));
+        [Mention::of(target)].into_iter().chain(in_named_mem)
     }
 
     pub fn of_name(key: &NameKey) -> Vec<Mention> {
@@ -73,8 +80,7 @@ impl Mention {
                     folders.filter(|it| !matches!(*it, "" | "." | "..")).map(Mention::through),
                 );
             }
-            let in_named_mem = config.split_mem_prefix(&link.target).map(|(_, rest)| rest);
-            for mention in [link.target.as_str()].into_iter().chain(in_named_mem).map(Mention::of) {
+            for mention in Mention::of_target(config, &link.target) {
                 mentions.push(mention);
                 mentions.extend(link.fragment.as_ref().map(|_| mention.with_fragment()));
             }
@@ -86,6 +92,24 @@ impl Mention {
 }
 
 impl Snapshot<'_> {
+    /// The notes of each type whose `enum` or `required_when` lists a value that is filed under one
+    /// of these keys. As a link, that value may now lead elsewhere.
+    pub(super) fn bound_by_listed_links(&self, stale: &[Mention]) -> Vec<FileId> {
+        if stale.is_empty() {
+            return Vec::new();
+        }
+        let stale = rustc_hash::FxHashSet::from_iter(stale);
+        let is_stale = |value: &str| {
+            Mention::of_target(self.config(), &written_target(value)).any(|it| stale.contains(&it))
+        };
+        let types = self.config().mems().iter().flat_map(|mem| self.schemas(mem.id).types());
+        let bound =
+            Vec::from_iter(types.filter(|it| it.listed_links().any(is_stale)).map(|it| &it.name));
+        let is_bound =
+            |file: &FileId| self.type_definition(*file).is_some_and(|it| bound.contains(&&it.name));
+        if bound.is_empty() { Vec::new() } else { self.entities().filter(is_bound).collect() }
+    }
+
     /// A superset of the files outside these folders with a Markdown link to anything in them.
     pub(crate) fn files_linking_through<'f>(
         &self,

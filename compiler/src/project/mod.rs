@@ -7,6 +7,7 @@ mod mentions;
 mod settings;
 mod snapshot;
 mod suggestions;
+mod verdicts;
 
 #[cfg(test)]
 mod tests;
@@ -21,10 +22,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::Content;
 use crate::db::{self, Database, Db, FileId, NameSlot, Place};
-use crate::graph::Structure;
+use crate::graph::{LinkIndex, Structure};
 use crate::resolve::{Claim, NameKey, claimed_names};
 use mentions::Mentions;
 use suggestions::Suggestions;
+use verdicts::Verdicts;
 
 pub use ids::IdForm;
 pub use settings::{SchemaFinding, Settings};
@@ -36,6 +38,18 @@ pub trait Disk: Send + Sync {
     fn exists(&self, path: &str) -> bool;
 
     fn now(&self) -> jiff::Timestamp;
+
+    /// Of the file at a workspace path. Only queries ask, and nothing keeps the answer.
+    fn metadata(&self, _path: &str) -> Option<Metadata> {
+        None
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Metadata {
+    pub size: u64,
+    pub modified: jiff::Timestamp,
+    pub created: jiff::Timestamp,
 }
 
 pub struct Project {
@@ -49,6 +63,8 @@ pub struct Project {
     mentions: OnceLock<Mentions>,
     suggestions: OnceLock<Suggestions>,
     structure: OnceLock<Structure>,
+    link_index: OnceLock<LinkIndex>,
+    verdicts: OnceLock<Verdicts>,
 }
 
 impl Project {
@@ -122,6 +138,8 @@ impl Project {
             mentions: OnceLock::new(),
             suggestions: OnceLock::new(),
             structure: OnceLock::new(),
+            link_index: OnceLock::new(),
+            verdicts: OnceLock::new(),
         }
     }
 
@@ -136,6 +154,7 @@ impl Project {
         snapshot.mentions();
         snapshot.suggestions();
         snapshot.structure();
+        snapshot.verdicts();
     }
 }
 

@@ -3,8 +3,12 @@
 use std::sync::Arc;
 
 use crate::config::{CONFIG_FILE, Config, MemId};
-use crate::rules::{Diagnostic, INVALID_SCHEMA};
-use crate::schema::{EntityType, FaultPlace, SchemaFault, SchemaSet, load_schemas};
+use crate::paths;
+use crate::query::note_matches;
+use crate::rules::{self, Diagnostic, INVALID_CONFIG, INVALID_SCHEMA, Rule};
+use crate::schema::{EntityType, FaultPlace, HouseRule, SchemaFault, SchemaSet, load_schemas};
+use crate::syntax::Document;
+use crate::text::excerpt;
 
 /// What holds for every file. A change of it makes a new `Project`.
 #[derive(Clone, Debug)]
@@ -52,6 +56,21 @@ impl Settings {
                 findings.push(SchemaFinding { path: path.into(), text, diagnostic });
             }
         }
+        let house_rules = schemas.iter().flat_map(|it| it.house_rules()).map(|it| it.rule);
+        // A rule that a faulty schema means to declare would be reported twice.
+        if findings.is_empty() {
+            for (name, span) in &config.house_rule_names {
+                let Err(help) = rules::rule_among(house_rules.clone(), name) else { continue };
+                let message = format!("there is no rule named `{}`", excerpt(name));
+                let diagnostic =
+                    Diagnostic::new(&INVALID_CONFIG, *span, message, help).about(name.clone());
+                findings.push(SchemaFinding {
+                    path: CONFIG_FILE.into(),
+                    text: config_text.into(),
+                    diagnostic,
+                });
+            }
+        }
         // Several mems may list one file.
         findings.sort_by_cached_key(|it| {
             (it.path.clone(), it.diagnostic.span, it.diagnostic.subject.clone())
@@ -73,5 +92,28 @@ impl Settings {
     pub fn type_of(&self, path: &str, declared: Option<&str>) -> Option<&EntityType> {
         let mem = self.config.mem_of(path)?;
         self.schemas(mem.id).type_of(declared, mem.relative(path))
+    }
+
+    /// Like `type_of`, for a note whose text is known, so that a `match` can give the type too.
+    pub fn type_of_note(&self, path: &str, document: &Document, text: &str) -> Option<&EntityType> {
+        let declared = document.declared_type();
+        if declared.is_some() || !paths::is_note(path) {
+            return self.type_of(path, declared);
+        }
+        let is_match = |it: &&EntityType| {
+            it.matches.as_ref().is_some_and(|it| note_matches(it, path, text, document))
+        };
+        self.type_of(path, None)
+            .or_else(|| self.schemas(self.config.mem_of(path)?.id).types().find(is_match))
+    }
+
+    /// Those of every mem. Several may have one name.
+    pub fn house_rules(&self) -> impl Iterator<Item = &HouseRule> + Clone {
+        self.schemas.iter().flat_map(|it| it.house_rules()).map(Arc::as_ref)
+    }
+
+    /// A rule of wikic or of a schema. The error is a help line for whoever mistyped the name.
+    pub fn rule_named(&self, name: &str) -> Result<&'static Rule, String> {
+        rules::rule_among(self.house_rules().map(|it| it.rule), name)
     }
 }

@@ -7,10 +7,10 @@ use rayon::prelude::*;
 
 use super::mentions::{Mention, Mentions};
 use super::suggestions::Suggestions;
-use super::{Project, Settings};
+use super::{Metadata, Project, Settings};
 use crate::config::{Config, Mem, MemId};
 use crate::db::{self, Database, Db, FileId};
-use crate::graph::Structure;
+use crate::graph::{LinkIndex, Structure};
 use crate::resolve::{self, Anchors, Exports, NameKey, Names, Resolution, Source};
 use crate::schema::{EntityType, Relationship, SchemaSet, Traits};
 use crate::syntax::{Document, Link, LinkSyntax};
@@ -95,6 +95,16 @@ impl<'a> Snapshot<'a> {
             .collect()
     }
 
+    /// Runs `work` once on each core, for one stretch of the items, and keeps their order.
+    pub(crate) fn map_stretches<Item: Sync, T: Send>(
+        &self,
+        items: &[Item],
+        work: impl Fn(&Snapshot, &[Item]) -> T + Sync,
+    ) -> Vec<T> {
+        let (project, length) = (self.project, items.len().div_ceil(rayon::current_num_threads()));
+        items.par_chunks(length.max(256)).map(|items| work(&project.snapshot(), items)).collect()
+    }
+
     pub fn path(&self, file: FileId) -> &Arc<str> {
         &file.input.place(self.db()).path
     }
@@ -139,7 +149,7 @@ impl<'a> Snapshot<'a> {
         db::type_name(self.db(), file.input)
     }
 
-    /// What the schemas say of the file's type, which its `type:` or its path gives.
+    /// What the schemas say of the file's type, which its `type:`, its path or a `match` gives.
     pub fn type_definition(&self, file: FileId) -> Option<&EntityType> {
         db::type_definition(self.db(), file.input)
     }
@@ -160,6 +170,10 @@ impl<'a> Snapshot<'a> {
 
     pub fn now(&self) -> jiff::Timestamp {
         self.db.shared().disk.now()
+    }
+
+    pub fn metadata(&self, file: FileId) -> Option<Metadata> {
+        self.db.shared().disk.metadata(self.path(file))
     }
 
     /// Each link of a file with what it resolves to.
@@ -282,8 +296,16 @@ impl<'a> Snapshot<'a> {
         self.built_once(cell, |snapshot, file| snapshot.outgoing(file), build)
     }
 
+    pub(crate) fn link_index(&self) -> &'a LinkIndex {
+        self.built_once(
+            &self.project.link_index,
+            |snapshot, file| snapshot.file_links(file),
+            LinkIndex::new,
+        )
+    }
+
     /// Fills `cell` from the facts of every entity, if it is empty.
-    fn built_once<T, Facts: Send>(
+    pub(super) fn built_once<T, Facts: Send>(
         &self,
         cell: &'a OnceLock<T>,
         facts: impl Fn(&Snapshot, FileId) -> Facts + Sync,

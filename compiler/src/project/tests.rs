@@ -17,7 +17,21 @@ types:
   t:
     sections: { top: { required: true } }
     fields: { key: { unique: true }, see: { relationship: PART_OF } }
+    rules:
+      keyed-target: { when: see, assert: 'see.asFile().properties.key == 1' }
   u: { paths: ['x/*'], fields: { key: { unique: true } } }
+  v:
+    match: 'file.hasTag(\"v\")'
+    fields: { see: { type: link, enum: ['[[b]]', '[[Oak]]'] } }
+    rules:
+      listed: { assert: 'file.backlinks.filter(value.type == \"t\").length > 0' }
+rules:
+  rooted: { when: 'file.related(\"PART_OF\")', assert: 'file.reaches(\"PART_OF\", link(\"a\"))' }
+  one-part: { assert: 'file.incoming(\"PART_OF\").length < 2' }
+  two-hops: { assert: 'file.links.filter(value.asFile().hasLink(file)).isEmpty()' }
+  by-name: { assert: '!link(\"Oak\").asFile().headings.contains(\"Top\") || file.name != \"a\"' }
+  by-path: { when: 'file.name == \"b\"', assert: 'file(\"two/a.md\").title != \"Oak\"' }
+  walked: { assert: 'file.links.filter(file.reaches(\"OWNS\", value)).length < 2' }
 relationships:
   PART_OF: { acyclic: true }
   OWNS: { acyclic: true, from: t, to: u, max: 1 }";
@@ -60,6 +74,7 @@ const LINES: &[&str] = &[
     "# Big oak",
     "## Top",
     "text ^id",
+    "#v",
     "```",
     "%%",
     "## Relationships\n- **PART_OF**: [[b]]",
@@ -78,6 +93,7 @@ const FRONTMATTERS: &[&str] = &[
     "---\ntype: t\nkey: 1\nsee: '[[b]]'\n---\n",
     "---\nkey: [1, 2]\n---\n",
     "---\ntype: u\nkey: 2\n---\n",
+    "---\ntags: [v]\nsee: '[[c]]'\n---\n",
     "---\ntype: unknown\n---\n",
 ];
 
@@ -132,7 +148,9 @@ fn facts(project: &Project) -> BTreeMap<Arc<str>, Facts> {
 fn cold(files: &BTreeMap<Arc<str>, Content>) -> Project {
     let mut fixture = Fixture::parse(CONFIG);
     fixture.files = files.clone().into_iter().collect();
-    fixture.project()
+    let project = fixture.project();
+    assert_eq!(project.snapshot().settings().house_rules().count(), 8);
+    project
 }
 
 proptest! {
@@ -202,4 +220,25 @@ fn creating_a_file_rechecks_only_the_links_that_could_mean_it() {
         !queries.is_empty() && queries.iter().all(|query| query.starts_with("reuse")),
         "{queries:?}"
     );
+}
+
+#[test]
+fn an_edit_wakes_only_the_house_rules_that_read_what_it_changed() {
+    let owned = |n: usize| format!("//- d{n}.md\n---\nowner: '[[p{}]]'\n---\n", n % 2);
+    let notes = String::from_iter((0..4).map(owned));
+    let mut project = Fixture::parse(&format!(
+        "//- wikic.toml\nmems.m.schemas = ['s.yaml']
+//- s.yaml\nname: s\nrules:\n  active: {{ when: owner, assert: 'owner.asFile().properties.active' }}
+//- p0.md\n---\nactive: true\n---\n//- p1.md\n---\nactive: true\n---\n{notes}"
+    ))
+    .project();
+    let mut edit = |text: &str| {
+        let affected = project.apply([("p0.md".into(), Content::from_bytes(text.as_bytes()))]);
+        let snapshot = project.snapshot();
+        let shown = |file| format!("{} {}", snapshot.path(file), snapshot.diagnostics(file).len());
+        Vec::from_iter(affected.into_iter().map(shown))
+    };
+    assert_eq!(edit("---\nactive: true\nage: 3\n---\nWords."), ["p0.md 0"]);
+    assert_eq!(edit("---\nactive: false\n---"), ["d0.md 1", "d2.md 1", "p0.md 0"]);
+    assert_eq!(edit("---\nactive: true\n---"), ["d0.md 0", "d2.md 0", "p0.md 0"]);
 }

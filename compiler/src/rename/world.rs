@@ -141,6 +141,6 @@ fn rewrite(snapshot: &Snapshot, file: FileId, edits: &[TextEdit]) -> Option<Rewr
     }
     let text = apply_edits(snapshot.text(file), edits)?;
     let document = crate::db::parse_as(snapshot.db(), file.input, &text);
-    let (exports, anchors) = (Exports::of(&document, None), Anchors::of(&document, &text));
+    let (exports, anchors) = (Exports::of(&document, None, false), Anchors::of(&document, &text));
     Some(Rewritten { document, exports, anchors })
 }

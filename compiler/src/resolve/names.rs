@@ -61,12 +61,22 @@ pub struct Exports {
     pub title: Option<CompactString>,
     pub aliases: Box<[CompactString]>,
     pub declared_type: Option<CompactString>,
+    /// The type that a path or `match` gives a note with no `type:`.
+    implied_type: Option<CompactString>,
     unique_values: Box<[CompactString]>,
     sole_type: Option<CompactString>,
 }
 
 impl Exports {
-    pub(crate) fn of(document: &Document, entity_type: Option<&EntityType>) -> Exports {
+    /// A template's sample values must not use up the real ones.
+    pub(crate) fn of(
+        document: &Document,
+        entity_type: Option<&EntityType>,
+        is_template: bool,
+    ) -> Exports {
+        let implied_type =
+            entity_type.filter(|_| document.declared_type().is_none()).map(|it| it.name.clone());
+        let entity_type = entity_type.filter(|_| !is_template);
         let unique = entity_type.into_iter().flat_map(|it| unique_values(document, it));
         Exports {
             unique_values: unique.map(|(_, _, key)| key).collect(),
@@ -74,7 +84,13 @@ impl Exports {
             title: document.title().map(Into::into),
             aliases: document.aliases().map(Into::into).collect(),
             declared_type: document.declared_type().map(Into::into),
+            implied_type,
         }
+    }
+
+    /// As it is written, or as the schema gives it.
+    pub(crate) fn type_name(&self) -> Option<&str> {
+        self.declared_type.as_deref().or(self.implied_type.as_deref())
     }
 }
 

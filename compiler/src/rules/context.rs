@@ -4,7 +4,7 @@ use crate::db::{self, Db, SourceFile};
 use crate::edit::yaml_scalar;
 use crate::resolve::{NameKey, Names, Resolution, Resolved};
 use crate::schema::{EntityType, SchemaSet};
-use crate::syntax::{Document, Link, LinkPlace, Node, ProblemKind, Section};
+use crate::syntax::{Document, Link, LinkPlace, LinkSyntax, Node, ProblemKind, Section};
 use crate::text::{Span, TextEdit, fold, line_end};
 use crate::{Content, FileId, paths};
 
@@ -92,14 +92,31 @@ impl<'a> FileContext<'a> {
 
     /// False if a key that seems absent may only be unreadable, which is a finding already.
     pub fn has_all_keys(&self) -> bool {
-        let is_broken = |it: &crate::syntax::Problem| {
-            it.kind == ProblemKind::InvalidFrontmatter && it.fix.is_empty()
-        };
-        self.content.text().is_some()
-            && self.document.frontmatter.as_ref().map_or_else(
-                || !self.document.problems.iter().any(is_broken),
-                |frontmatter| !frontmatter.is_partial,
-            )
+        has_all_keys(self.content, self.document)
+    }
+
+    /// The file that a value leads to, if it is a link.
+    pub fn target_of(&self, node: &Node) -> Option<FileId> {
+        let index =
+            self.document.links.partition_point(|link| link.span.start() < node.span.start());
+        let is_whole = node.text().is_some_and(crate::schema::is_link)
+            && node.span.covers(self.document.links.get(index)?.span);
+        if is_whole { self.resolutions[index].file() } else { None }
+    }
+
+    /// For a value that leads to a file: whether one that a schema lists leads there too.
+    pub fn is_same_target(&self, node: &Node, listed: &str) -> Option<bool> {
+        let (target, name) = (self.target_of(node)?, crate::query::written_target(listed));
+        let source = db::source(self.db, self.id.input);
+        let resolve =
+            || crate::resolve::resolve_target(self.db, source, &name, LinkSyntax::Wiki).file();
+        // `apply` follows only the listed values that are written as links.
+        Some(match crate::schema::is_link(listed) {
+            true => resolve() == Some(target),
+            false => [self.path_of(target), node.text()?]
+                .iter()
+                .any(|it| crate::query::same_target(it, listed)),
+        })
     }
 
     /// The edit that gives a scalar another value, if it is written in place and on one line.
@@ -125,6 +142,17 @@ impl<'a> FileContext<'a> {
                 .fixed_by(problem.help, problem.fix.clone())
         }));
     }
+}
+
+pub(super) fn has_all_keys(content: &Content, document: &Document) -> bool {
+    let is_broken = |it: &crate::syntax::Problem| {
+        it.kind == ProblemKind::InvalidFrontmatter && it.fix.is_empty()
+    };
+    content.text().is_some()
+        && document.frontmatter.as_ref().map_or_else(
+            || !document.problems.iter().any(is_broken),
+            |frontmatter| !frontmatter.is_partial,
+        )
 }
 
 /// Where a finding about a whole entity sits: on its title, else its type, else its first line.

@@ -71,7 +71,7 @@ alaises: [TW]
 fn check_missing(file: &FileContext, found: &mut Vec<Diagnostic>) {
     let Some(entity_type) = file.entity_type.filter(|_| file.has_all_keys()) else { return };
     let entries = file.document.entries();
-    for field in missing_fields(&entity_type.fields, |key| file.document.field(key)) {
+    for field in missing_in(file, entity_type) {
         let name = excerpt(&field.name);
         let condition = field.required_when.first().filter(|_| !field.required);
         let reason = condition.map_or(String::new(), |it| {
@@ -101,6 +101,11 @@ fn check_missing(file: &FileContext, found: &mut Vec<Diagnostic>) {
     }
 }
 
+fn missing_in<'t>(file: &FileContext, entity_type: &'t EntityType) -> Vec<&'t Field> {
+    let is_same_target = |node: &Node, listed: &str| file.is_same_target(node, listed);
+    missing_fields(&entity_type.fields, |key| file.document.field(key), &is_same_target)
+}
+
 fn new_key(file: &FileContext, key: &str) -> Option<TextEdit> {
     let (key, end) = (yaml_scalar(key), line_ending(file.text));
     let Some(frontmatter) = &file.document.frontmatter else {
@@ -116,7 +121,9 @@ fn check_values(file: &FileContext, found: &mut Vec<Diagnostic>) {
     let Some(entity_type) = file.entity_type else { return };
     for entry in file.document.entries() {
         let Some(field) = entity_type.field(&entry.key) else { continue };
-        let faults = check_value(field, &entry.value).into_iter();
+        let faults =
+            check_value(field, &entry.value, &|node, listed| file.is_same_target(node, listed))
+                .into_iter();
         found.extend(faults.map(|(node, fault)| invalid_value(file, field, node, fault)));
     }
 }
@@ -162,10 +169,8 @@ fn check_unknown(file: &FileContext, found: &mut Vec<Diagnostic>) {
         let (type_name, key) = (excerpt(&entity_type.name), excerpt(&entry.key));
         let message = format!("the type `{type_name}` has no field `{key}`");
         let finding = |help| Diagnostic::new(&UNKNOWN_FIELD, entry.key_span, message, help);
-        let is_missing = |name: &str| {
-            let missing = missing_fields(&entity_type.fields, |key| file.document.field(key));
-            missing.iter().any(|field| field.name == name)
-        };
+        let is_missing =
+            |name: &str| missing_in(file, entity_type).iter().any(|it| it.name == name);
         let unused = unused.get_or_insert_with(|| {
             Vec::from_iter(known.clone().filter(|key| file.document.field(key).is_none()))
         });

@@ -7,6 +7,8 @@ mod diagnostic;
 mod duplicate_value;
 mod entity_type;
 mod fields;
+pub(crate) mod house;
+mod invalid_base;
 mod invalid_config;
 mod invalid_encoding;
 mod invalid_frontmatter;
@@ -65,6 +67,7 @@ pub static RULES: &[&Rule] = &[
     &cross_mem_link::CROSS_MEM_LINK,
     &sections::DUPLICATE_SECTION,
     &DUPLICATE_VALUE,
+    &invalid_base::INVALID_BASE,
     &INVALID_CONFIG,
     &invalid_encoding::INVALID_ENCODING,
     &INVALID_FIELD,
@@ -139,8 +142,17 @@ impl std::fmt::Debug for Rule {
 
 /// The error is a help line for whoever mistyped the name.
 pub fn rule_named(name: &str) -> Result<&'static Rule, String> {
-    RULES.iter().copied().find(|rule| rule.name == name).ok_or_else(|| {
-        match closest(name, RULES.iter().map(|rule| rule.name)) {
+    rule_among(std::iter::empty(), name)
+}
+
+/// Like `rule_named`, where schemas add these rules.
+pub(crate) fn rule_among(
+    added: impl Iterator<Item = &'static Rule> + Clone,
+    name: &str,
+) -> Result<&'static Rule, String> {
+    let rules = RULES.iter().copied().chain(added);
+    rules.clone().find(|rule| rule.name == name).ok_or_else(|| {
+        match closest(name, rules.map(|rule| rule.name)) {
             Some(meant) => format!("did you mean `{meant}`?"),
             None => "`wikic explain` lists the rules".into(),
         }

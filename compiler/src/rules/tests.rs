@@ -167,3 +167,38 @@ fn comments_and_unchecked_files_are_never_reported() {
     let fixture = "//- wikic.toml\nunchecked = ['t/**']\n//- a.md\n%% [[gone]] %% [[b]]\n//- t/b.md\n[[gone]]";
     assert_eq!(describe(fixture), "");
 }
+
+#[test]
+fn faults_in_a_base_have_their_place() {
+    let base = r#"filter: a
+formulas:
+  a: formula.b + 1
+  b: formula.a
+  c: "price.toFixd(\"2\")"
+views:
+  - type: table
+    limit: many
+    filters:
+      and:
+        - 'status == ''x'' or y'
+        - !done
+    order: [file.nmae, formula.d]
+    summaries:
+      price: Avarage"#;
+    let in_note = |text: String| describe(&format!("//- a.md\n{text}"));
+    let found = in_note(format!("```base\n{base}\n```"));
+    expect![[r#"
+        warning invalid-base at "filter": the key `filter` has no effect; did you mean `filters`?
+        warning invalid-base at "formula.b": the formula `a` uses itself; take out one step of the circle
+        warning invalid-base at "formula.a": the formula `b` uses itself; take out one step of the circle
+        warning invalid-base at "toFixd": no type has a function `toFixd`; did you mean `toFixed`?
+        warning invalid-base at "many": this is no limit; write a whole number
+        warning invalid-base at "or": expected an operator, found `or`; write `||`
+        warning invalid-base at "!done": YAML reads a leading `!` as a tag, and drops it; put the expression in single quotes
+        warning invalid-base at "nmae": a file has no field `nmae`; did you mean `name`?
+        warning invalid-base at "formula.d": there is no formula `d`; use `a`, `b` or `c`
+        warning invalid-base at "Avarage": there is no summary `Avarage`; did you mean `Average`?
+    "#]].assert_eq(&found);
+    assert_eq!(in_note(format!("> ```base\n> {}\n> ```", base.replace('\n', "\n> "))), found);
+    assert_eq!(in_note(format!("```base\n{base}\n```").replace('\n', "\r\n")), found);
+}

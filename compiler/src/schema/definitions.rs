@@ -11,6 +11,8 @@ use super::{
     EdgeDescription, FieldType, ManualAuthoring, Origin, REFERENCES, RelationshipMode, ReviewMode,
     Role,
 };
+use crate::query::{Expression, Node};
+use crate::rules::Rule;
 use crate::text::{Span, one_line, relationship_name, snake_case};
 
 /// One schema that a mem lists, together with all that it extends.
@@ -30,6 +32,8 @@ pub struct Schema {
     pub types: Vec<Arc<EntityType>>,
     /// Includes `REFERENCES`.
     pub relationships: Vec<Arc<Relationship>>,
+    /// Those for every note, and those of its types.
+    pub rules: Vec<Arc<HouseRule>>,
     pub location: Location,
 }
 
@@ -69,6 +73,8 @@ pub struct EntityType {
     pub write_rules: Vec<String>,
     /// Globs, from the mem's root, of the files that have this type without saying so.
     pub paths: Vec<String>,
+    /// `match`: what else gives a note this type.
+    pub matches: Option<Expression>,
     pub sections: Vec<Section>,
     pub fields: Vec<Field>,
     /// Undeclared H2 headings are welcome.
@@ -86,6 +92,17 @@ impl EntityType {
     pub fn usual_folder(&self) -> Option<&str> {
         let glob = self.paths.first()?;
         Some(crate::paths::folder_of(glob.split(['*', '?', '[', '{', '\\']).next()?))
+    }
+
+    /// The links in its `enum` and `required_when` lists.
+    pub(crate) fn listed_links(&self) -> impl Iterator<Item = &str> {
+        let mut open = Vec::from_iter(&self.fields);
+        let fields =
+            std::iter::from_fn(move || open.pop().inspect(|field| open.extend(&field.fields)));
+        let listed = fields.flat_map(|it| {
+            it.allowed.iter().chain(it.required_when.iter().flat_map(|it| &it.values))
+        });
+        listed.map(CompactString::as_str).filter(|it| super::is_link(it))
     }
 
     pub fn field(&self, name: &str) -> Option<&Field> {
@@ -106,6 +123,48 @@ impl EntityType {
     /// The key under which an H2 of an entity of this type is read and written.
     pub fn section_key(&self, heading: &str) -> CompactString {
         self.section(heading).map_or_else(|| snake_case(heading), |section| section.key.clone())
+    }
+}
+
+/// A rule that a schema states in the language of queries.
+#[derive(Debug)]
+pub struct HouseRule {
+    /// Its name and severity. The summary is the message of its findings.
+    pub rule: &'static Rule,
+    /// `None` for a rule that holds for every note.
+    pub of_type: Option<CompactString>,
+    pub when: Option<Expression>,
+    pub assert: Expression,
+    pub help: Option<String>,
+    pub description: String,
+    /// Whether it reads the clock or the disk. Its verdict can then change with no edit.
+    pub(crate) reads_outside: bool,
+    pub location: Location,
+}
+
+impl HouseRule {
+    /// What `explain` says of it, in Markdown.
+    pub fn page(&self) -> String {
+        let Rule { name, summary, default, .. } = self.rule;
+        let default = default.map_or("off", |it| it.name());
+        let notes = self.of_type.as_ref().map_or("every note".into(), |it| format!("each `{it}`"));
+        let stated = format!("`{}` states this rule for {notes}.", self.location.file.path);
+        let about =
+            [&stated, &self.description].into_iter().chain(&self.help).filter(|it| !it.is_empty());
+        let about = Vec::from_iter(about.map(String::as_str)).join("\n\n");
+        let when = self
+            .when
+            .as_ref()
+            .map(|it| format!("when: {}\n", it.source().trim()))
+            .unwrap_or_default();
+        let (summary, assert) = (summary.trim_end_matches('.'), self.assert.source().trim());
+        format!(
+            "## {name}\n\n{summary}. Default: {default}.\n\n{about}\n\n```text\n{when}assert: {assert}\n```\n"
+        )
+    }
+
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.when.iter().chain([&self.assert]).flat_map(|it| it.root().descendants())
     }
 }
 

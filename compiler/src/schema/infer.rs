@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use compact_str::CompactString;
 use indexmap::IndexMap;
 
+use super::classify::{Class, Classifier};
 use super::values::check_type;
 use super::{COMMON_KEYS, FieldType, REFERENCES, is_blank};
 use crate::config::Mem;
@@ -17,28 +18,57 @@ use crate::{FileId, Snapshot};
 const FEWEST_FOR_A_RULE: usize = 3;
 const MOST_ENUM_VALUES: usize = 8;
 
-/// The text of a schema file. Notes are grouped by their `type:`, and those without one by their
-/// top folder. Notes with neither stay plain.
+/// The text of a schema file. Notes are grouped by their `type:`, those without one by a property
+/// such as `categories` if one sorts them well, and else by their top folder. The rest stay plain.
 pub fn infer_schema(snapshot: &Snapshot, mem: &Mem, name: &str) -> String {
     let mut groups: BTreeMap<CompactString, Group> = BTreeMap::new();
     let mut relationships = BTreeSet::new();
-    for file in snapshot.entities().filter(|file| snapshot.mem(*file).id == mem.id) {
-        let (path, document) = (snapshot.path(file), snapshot.document(file));
-        if snapshot.config().unchecked.matches(path) {
-            continue;
-        }
+    let is_wanted = |file: &FileId| {
+        snapshot.mem(*file).id == mem.id
+            && !snapshot.config().unchecked.matches(snapshot.path(*file))
+    };
+    let files = Vec::from_iter(snapshot.entities().filter(is_wanted));
+    let top_folder =
+        |file: FileId| mem.relative(snapshot.path(file)).split_once('/').map(|it| it.0);
+    let untyped = files.iter().filter(|file| snapshot.document(**file).declared_type().is_none());
+    let untyped = Vec::from_iter(untyped.map(|file| (snapshot.document(*file), top_folder(*file))));
+    let classifier = Classifier::best(&untyped);
+    let classes = |document| classifier.iter().flat_map(move |it| it.classes(document));
+    // `paths` comes before `match`, so it would take every note of such a folder.
+    let mixed = BTreeSet::from_iter(
+        untyped.iter().filter(|it| classes(it.0).next().is_some()).map(|it| it.1),
+    );
+    for file in files {
+        let document = snapshot.document(file);
         relationships
             .extend(document.rows.iter().map(|row| &row.name).filter(|it| *it != REFERENCES));
-        let declared = document.declared_type();
-        let folder =
-            mem.relative(path).split_once('/').map(|it| it.0).filter(|_| declared.is_none());
-        let type_name = snake_case(declared.or(folder).unwrap_or_default());
+        let (declared, mut folder) = (document.declared_type(), None);
+        let type_name = match (declared, classes(document).min()) {
+            (Some(name), _) => snake_case(name),
+            // The first type that matches counts, and they are written in this order.
+            (None, Some(class)) => {
+                for Class { type_name, value, condition } in classes(document) {
+                    groups
+                        .entry(type_name)
+                        .or_default()
+                        .conditions
+                        .entry(value)
+                        .or_insert(condition);
+                }
+                class.type_name
+            }
+            (None, None) => {
+                folder = top_folder(file).filter(|it| !mixed.contains(&Some(it)));
+                snake_case(folder.unwrap_or_default())
+            }
+        };
         if !type_name.is_empty() {
             let group = groups.entry(type_name).or_default();
             group.files.push(file);
             group.folders.extend(folder);
         }
     }
+    groups.retain(|_, group| !group.files.is_empty());
     // A folder of bare prose, or the index pages among typed notes, gives nothing to check.
     groups.retain(|_, group| {
         group.folders.is_empty()
@@ -60,6 +90,11 @@ pub fn infer_schema(snapshot: &Snapshot, mem: &Mem, name: &str) -> String {
                 .map(|it| format!("{}/**", globset::escape(it).replace('\\', "\\\\")));
             text += &format!("    paths: {}\n", flow_list(globs));
         }
+        if !group.conditions.is_empty() {
+            let condition =
+                Vec::from_iter(group.conditions.values().map(String::as_str)).join(" || ");
+            text += &format!("    match: '{}'\n", condition.replace('\'', "''"));
+        }
         text += &sections(snapshot, &group.files);
         text += &fields(snapshot, &group.files);
     }
@@ -72,6 +107,8 @@ pub fn infer_schema(snapshot: &Snapshot, mem: &Mem, name: &str) -> String {
 struct Group<'a> {
     files: Vec<FileId>,
     folders: BTreeSet<&'a str>,
+    /// By `Class::value`.
+    conditions: BTreeMap<CompactString, String>,
 }
 
 /// Declares the headings that at least half of the notes have.
@@ -203,6 +240,40 @@ mod tests {
 
     use super::*;
     use crate::fixture::Fixture;
+
+    #[test]
+    fn a_property_that_tells_kinds_of_notes_apart_becomes_match() {
+        let notes = "//- refs/dune.md\n---\nshelf: ['[[Books]]']\npages: 412\nisbn: 1\n---
+//- refs/emma.md\n---\nshelf: '[[Shelves/books|read]]'\npages: 300\nisbn: 2\n---
+//- refs/alien.md\n---\nshelf: ['[[Films]]']\nminutes: 117\nstudio: Fox\n---
+//- refs/heat.md\n---\nshelf: ['[[Films]]']\nminutes: 170\nstudio: WB\n---
+//- refs/kim.md\n---\nshelf: [\"[[Kim's people]]\"]\nborn: 1990-01-02\nphone: x\n---
+//- refs/loose.md\n---\nodd: 1\n---
+//- Shelves/Books.md";
+        let project = Fixture::parse(notes).project();
+        let schema = infer_schema(&project.snapshot(), &project.snapshot().config().mems()[0], "v");
+        let conditions =
+            Vec::from_iter(schema.lines().filter_map(|it| it.trim().strip_prefix("match: ")));
+        expect![[r#"
+            'list(shelf).contains(link("Books"))'
+            'list(shelf).contains(link("Films"))'
+            'list(shelf).contains(link("Kim''s people"))'"#]]
+        .assert_eq(&conditions.join("\n"));
+
+        let fixture = format!(
+            "//- wikic.toml\nmems.m.schemas = ['s.yaml']\nrules.unresolved-link = 'off'\nrules.non-portable-link = 'off'\n//- s.yaml\n{schema}\n{notes}"
+        );
+        let project = Fixture::parse(&fixture).project();
+        let snapshot = project.snapshot();
+        let types = Vec::from_iter(
+            snapshot.entities().map(|file| snapshot.entity_type(file).unwrap_or("-")),
+        );
+        assert_eq!(types, ["-", "films", "books", "books", "films", "kim_s_people", "-"]);
+        assert_eq!(
+            Vec::from_iter(snapshot.entities().flat_map(|file| snapshot.diagnostics(file))),
+            []
+        );
+    }
 
     #[test]
     fn the_notes_pass_under_their_own_draft() {

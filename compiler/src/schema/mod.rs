@@ -5,6 +5,7 @@
 //! [`skeleton`] and [`infer_schema`] lead from a schema to notes and back.
 
 mod builtin;
+mod classify;
 mod definitions;
 mod infer;
 mod load;
@@ -18,16 +19,17 @@ mod tests;
 
 pub use builtin::builtin_references;
 pub use definitions::{
-    Bound, Computed, Condition, EntityType, Field, Location, Pattern, Relationship, Schema,
-    SchemaFile, Section, Traits,
+    Bound, Computed, Condition, EntityType, Field, HouseRule, Location, Pattern, Relationship,
+    Schema, SchemaFile, Section, Traits,
 };
 pub use infer::infer_schema;
+pub(crate) use load::is_path;
 pub use load::{FaultPlace, SchemaFault, load_schemas, schema_file_json_schema};
 pub use set::SchemaSet;
 pub(crate) use skeleton::section_skeleton;
 pub use skeleton::skeleton;
 pub use values::{FieldValue, Shape, ValueFault, check_scalar, parse_duration, parse_instant};
-pub(crate) use values::{check_value, is_blank, missing_fields};
+pub(crate) use values::{check_value, is_blank, is_link, iso_pieces, missing_fields, parse_number};
 pub use words::{
     EdgeDescription, FieldType, ManualAuthoring, Origin, RelationshipMode, ReviewMode, Role,
 };

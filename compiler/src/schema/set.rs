@@ -5,7 +5,7 @@ use globset::{Glob, GlobBuilder, GlobSet};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::{EntityType, Relationship, RelationshipMode, Role, Schema, SchemaFile};
+use super::{EntityType, HouseRule, Relationship, RelationshipMode, Role, Schema, SchemaFile};
 use crate::config::composed;
 use crate::text::{relationship_name, snake_case};
 
@@ -21,6 +21,7 @@ pub struct SchemaSet {
     paths: GlobSet,
     /// For each glob in `paths`, an index into `types`.
     type_of_glob: Vec<usize>,
+    house_rules: Vec<Arc<HouseRule>>,
     files: Vec<Arc<SchemaFile>>,
     fingerprint: String,
     is_incomplete: bool,
@@ -75,6 +76,10 @@ impl SchemaSet {
 
     pub fn types(&self) -> impl Iterator<Item = &EntityType> + Clone {
         self.types.values().map(|entry| &*entry.entity_type)
+    }
+
+    pub fn house_rules(&self) -> &[Arc<HouseRule>] {
+        &self.house_rules
     }
 
     /// The name may be in any spelling that folds to the type's.
@@ -192,6 +197,10 @@ impl SchemaSet {
             }
         }
         set.paths = paths.build().unwrap_or_default();
+        // Two listed schemas may extend the same one.
+        let mut seen = rustc_hash::FxHashSet::default();
+        let rules = schemas.iter().flat_map(|schema| &schema.rules);
+        set.house_rules = rules.filter(|rule| seen.insert(Arc::as_ptr(rule))).cloned().collect();
         set.schemas = schemas;
         set
     }

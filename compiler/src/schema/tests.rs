@@ -41,7 +41,7 @@ fn check_values(field: &str, values: Value, expected: Expect) {
     let field = set.entity_type("t").unwrap().field("f").unwrap();
     let mut actual = String::new();
     for value in values.as_array().unwrap() {
-        let faults = check_value(field, value);
+        let faults = check_value(field, value, &|_, _| None);
         if faults.is_empty() {
             actual += &format!("{value} ok\n");
         }
@@ -416,7 +416,10 @@ fn a_field_is_missing_when_its_condition_holds() {
     let set = valid(&["m.yaml"], &[("m.yaml", MORTGAGE)]);
     let fields = &set.entity_type("loan_application").unwrap().fields;
     let missing = |values: Value| -> Vec<&str> {
-        missing_fields(fields, |key| values.get(key)).iter().map(|it| it.name.as_str()).collect()
+        missing_fields(fields, |key| values.get(key), &|_, _| None)
+            .iter()
+            .map(|it| it.name.as_str())
+            .collect()
     };
     assert_eq!(missing(json!({ "amount": 1, "applicants": [null] })), ["reference", "applicants"]);
     let approved =

@@ -139,3 +139,14 @@ impl FieldType {
         matches!(self, FieldType::Number | FieldType::Integer | FieldType::Boolean)
     }
 }
+
+words! {
+    /// How a rule's findings are reported.
+    Level {
+        Error = "error",
+        Warn = "warn",
+        Warning = "warning",
+        Hint = "hint",
+        Off = "off",
+    }
+}

@@ -1,7 +1,8 @@
 //! Reading suppression comments: which rules they name, and what they cover.
 
 use super::Reach;
-use crate::rules::{Diagnostic, INVALID_SUPPRESSION, Rule, UNUSED_SUPPRESSION, rule_named};
+use crate::Settings;
+use crate::rules::{Diagnostic, INVALID_SUPPRESSION, Rule, UNUSED_SUPPRESSION};
 use crate::syntax::{Document, MarkKind};
 use crate::text::{LineIndex, Span, TextEdit, closest, excerpt};
 
@@ -29,7 +30,11 @@ impl Reach {
 pub(super) const MARGIN: [char; 3] = [' ', '\t', '>'];
 
 /// The suppressions of a file in source order, and the findings about those that are faulty.
-pub(super) fn read(text: &str, document: &Document) -> (Vec<Suppression>, Vec<Diagnostic>) {
+pub(super) fn read(
+    settings: &Settings,
+    text: &str,
+    document: &Document,
+) -> (Vec<Suppression>, Vec<Diagnostic>) {
     let lines = LineIndex::new(text);
     let line_at = |offset| lines.line_span(lines.line_of(offset));
     let mut suppressions = Vec::new();
@@ -55,7 +60,7 @@ pub(super) fn read(text: &str, document: &Document) -> (Vec<Suppression>, Vec<Di
             end_of_reach(document, last_line)
         };
 
-        let Some((reach, rules)) = parse(text, comment, &mut faults) else { continue };
+        let Some((reach, rules)) = parse(settings, text, comment, &mut faults) else { continue };
         let with_spacing = match is_alone {
             true => {
                 let next_line = lines.line_span(lines.line_of(comment.end()) + 1);
@@ -85,6 +90,7 @@ fn end_of_reach(document: &Document, line: Span) -> usize {
 
 /// `None` if the comment hides nothing: it is faulty, or holds the facts of an edge.
 fn parse(
+    settings: &Settings,
     text: &str,
     comment: Span,
     faults: &mut Vec<Diagnostic>,
@@ -113,7 +119,7 @@ fn parse(
     let mut rules = Vec::new();
     let mut first_fault = None;
     for name in names {
-        let (message, help) = match rule_named(name) {
+        let (message, help) = match settings.rule_named(name) {
             Ok(rule) if can_be_suppressed(rule) => {
                 rules.push((rule, Span::of(name, text)));
                 continue;

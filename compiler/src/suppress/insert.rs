@@ -28,7 +28,7 @@ pub fn suppression_fix(
         Reach::Line if at < document.body_start() => yaml_comments(text, document, at, &words),
         Reach::Line => body_comments(text, document, diagnostic.span, &words),
     };
-    let (present, _) = comment::read(text, document);
+    let (present, _) = comment::read(snapshot.settings(), text, document);
     let extended = (present.iter().find(|it| it.reach == reach && it.covered.touches(at)))
         .and_then(|it| it.rules.last())
         .map(|(_, last)| TextEdit::insert(last.end(), format!(", {}", rule.name)));
@@ -41,7 +41,7 @@ pub fn suppression_fix(
         let hides = |it: &comment::Suppression| {
             it.covered.touches(moved) && it.rules.iter().any(|(named, _)| *named == rule)
         };
-        comment::read(&edited, &document).0.iter().any(hides)
+        comment::read(snapshot.settings(), &edited, &document).0.iter().any(hides)
             && reading(&edited, &document) == before
     })?;
     let title = match reach {

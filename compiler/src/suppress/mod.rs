@@ -34,7 +34,8 @@ pub(crate) fn apply(snapshot: &Snapshot, file: FileId, found: &mut Vec<Diagnosti
         return;
     }
     let (config, path) = (snapshot.config(), snapshot.path(file));
-    let (mut suppressions, mut faults) = comment::read(snapshot.text(file), document);
+    let (mut suppressions, mut faults) =
+        comment::read(snapshot.settings(), snapshot.text(file), document);
     // Where both kinds hide a finding, the narrower one gets the credit.
     suppressions.sort_by_key(|suppression| suppression.reach);
     let mut shown: BTreeMap<_, _> = (found.drain(..).enumerate())

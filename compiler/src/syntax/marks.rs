@@ -20,6 +20,7 @@ pub(super) fn scan(text: &str, body: Span, layout: &mut Layout, found: &mut Foun
     found.problems.retain(|problem| {
         problem.kind != ProblemKind::SplitLink || !comments.contains(problem.span.start())
     });
+    found.marks.retain(|mark| mark.kind != MarkKind::Task || !comments.contains(mark.span.start()));
     layout.items.retain(|item| !comments.contains(item.start()));
     let links = found.links.iter().map(|link| link.span);
     layout.opaque.extend(comments.into_vec().into_iter().chain(links));

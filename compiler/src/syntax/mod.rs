@@ -8,6 +8,7 @@ mod link;
 mod marks;
 mod relationships;
 mod spelling;
+mod tasks;
 mod visibility;
 mod wiki;
 mod yaml;
@@ -29,8 +30,10 @@ pub use marks::is_tag_character;
 pub use relationships::{RELATIONSHIPS_HEADING, Row, is_relationships};
 pub(crate) use spelling::heading_source;
 pub use spelling::{as_plain_text, fits_wiki_link};
+pub use tasks::Task;
 pub use visibility::DeclaredVisibility;
 pub(crate) use yaml::double_quoted;
+pub(crate) use yaml::parse as parse_yaml_part;
 pub use yaml::{Entry, Node, Quoting, Scalar, Value};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -88,6 +91,10 @@ pub enum MarkKind {
     Reference { definition: u32 },
     /// A list item under Relationships that is not a row.
     MalformedRow,
+    /// The checkbox of a task, with its brackets.
+    Task,
+    /// A code block in the language `base`, with its fences.
+    BaseBlock,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

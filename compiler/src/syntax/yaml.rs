@@ -124,7 +124,7 @@ pub fn double_quoted(text: &str) -> String {
 }
 
 #[derive(Debug)]
-pub(super) struct YamlError {
+pub(crate) struct YamlError {
     pub offset: usize,
     pub message: String,
 }
@@ -138,7 +138,7 @@ struct OpenCollection {
 }
 
 /// Reads `part` of `text`. `None` if it holds only comments and blank lines.
-pub(super) fn parse(text: &str, part: Span) -> Result<Option<Node>, YamlError> {
+pub(crate) fn parse(text: &str, part: Span) -> Result<Option<Node>, YamlError> {
     let offset_of = |marker: &granit_parser::Marker| {
         let offset = part.start() + marker.byte_offset().unwrap_or_default();
         text.floor_char_boundary(offset.min(part.end()))

@@ -18,7 +18,7 @@ pub use lines::{
     ColumnUnit, LineIndex, Position, line_end, line_ending, line_start, lines, with_line_ending,
 };
 pub use names::{fold, relationship_name, slug, snake_case};
-pub use prose::{counted, is_invisible, one_line, single_spaced};
+pub use prose::{counted, is_invisible, one_line, sentence_ends, single_spaced};
 pub use span::{Span, TextEdit, apply_edits};
 pub(crate) use spelling::typo_distance;
 pub use spelling::{closest, excerpt};

@@ -7,6 +7,7 @@ mod links;
 mod structure;
 
 use super::Catalog;
+use super::expressions::{self, Place, Word};
 use crate::schema::SchemaSet;
 use crate::syntax::non_prose_spans;
 use crate::text::{Span, line_end, line_start};
@@ -47,6 +48,7 @@ pub enum CompletionKind {
     Value,
     Type,
     Relationship,
+    Function,
 }
 
 struct Cursor<'a> {
@@ -70,6 +72,9 @@ pub fn completions(
     let before = &text[line_start(text, offset)..offset];
     let after = &text[offset..line_end(text, offset)];
     let cursor = Cursor { snapshot, catalog, file, text, offset, before, after };
+    if let Some(place) = Place::in_base(snapshot, file, offset) {
+        return Some(in_base(&cursor, &place)).filter(|found| !found.items.is_empty());
+    }
     let found = if let Some(link) = links::open_link(&cursor) {
         links::complete(&cursor, link)
     } else if cursor.is_in_frontmatter() {
@@ -80,6 +85,20 @@ pub fn completions(
             .or_else(|| structure::tag(&cursor))
     };
     found.filter(|found| !found.items.is_empty() && !cursor.is_in_code(found.span.start()))
+}
+
+fn in_base(cursor: &Cursor, place: &Place) -> Completions {
+    let typed = &place.typed;
+    match &place.word {
+        Word::Text(function) if function == "hasTag" => structure::tags(cursor, typed),
+        Word::Text(function) if matches!(&**function, "link" | "file" | "hasLink" | "linksTo") => {
+            let mut items = links::entities(cursor, typed, None, false, None);
+            // A quote could end the text, or the YAML scalar around it.
+            items.retain(|item| !item.text.contains(['"', '\'']));
+            Completions { span: place.span, items, is_filtered: true }
+        }
+        _ => expressions::complete(cursor.snapshot, cursor.text, place),
+    }
 }
 
 impl Completion {

@@ -171,3 +171,82 @@ fn every_offered_name_resolves() {
 fn a_label_is_escaped_in_a_table_without_outer_pipes() {
     check(&format!("//- a.md\na|b\n-|-\nx|[[quer$0{TREES}"), &["x|[[oak\\|Quercus]]"]);
 }
+
+const SHELF: &str = "
+//- dune.md
+---
+rating: 7
+due date: 2026-01-01
+tags: [novel]
+---
+//- emma.md
+---
+rating: 5
+---";
+
+/// Of the lines that completions give, those that have `part`.
+#[track_caller]
+fn check_base(base: &str, part: &str, expected: &[&str]) {
+    let quoted = format!("> ```base\n> {}\n> ```", base.replace('\n', "\n> "));
+    let forms =
+        [("a.base", base.into()), ("a.md", format!("```base\n{base}\n```")), ("a.md", quoted)];
+    for (path, text) in forms {
+        let lines = at_cursor(&format!("//- {path}\n{text}{SHELF}"), |at| {
+            let found = completions(at.snapshot, at.catalog, at.file, at.offset);
+            lines_after(at.snapshot.text(at.file), at.offset, found)
+        });
+        let lines = lines.iter().map(|line| line.trim_start_matches(['>', ' ']));
+        assert_eq!(Vec::from_iter(lines.filter(|it| it.contains(part))), expected, "{text}");
+    }
+}
+
+#[test]
+fn properties_and_functions_in_a_base() {
+    check_base("filters: ra$0 > 1", ": ra", &["filters: rating > 1", "filters: random() > 1"]);
+    check_base("filters:\n  and:\n    - du$0", "due", &["- note[\"due date\"]"]);
+    check_base("filters:\n  - \"!note.$0\"", "due", &["- \"!note['due date']\""]);
+    check_base("filters: note.ra$0x", "rat", &["filters: note.rating"]);
+    check_base("filters: note[\"d$0\"]", "due", &["filters: note[\"due date\"]"]);
+    check_base("filters: file.has$0", "hasT", &["filters: file.hasTag("]);
+    check_base("filters: file.has$0(\"a\")", "hasT", &["filters: file.hasTag(\"a\")"]);
+    check_base("filters: file.hasTag(\"no$0\")", "", &["filters: file.hasTag(\"novel\")"]);
+    check_base(
+        "filters: list(a).contains(link('em$0'))",
+        "",
+        &["filters: list(a).contains(link('emma'))"],
+    );
+    check_base("filters: status == \"ra$0\"", "", &[]);
+}
+
+#[test]
+fn the_members_of_the_type_before_the_dot() {
+    let date = "formulas:\n  a: 1 + (now() + \"1d\").$0";
+    check_base(date, ".for", &["a: 1 + (now() + \"1d\").format("]);
+    check_base(date, "lower", &[]);
+    check_base("formulas:\n  a: file.name.lower().$0", ".tr", &["a: file.name.lower().trim()"]);
+    check_base("summaries:\n  a: values.$0", ".mea", &["a: values.mean()"]);
+}
+
+#[test]
+fn the_columns_of_a_view() {
+    let view = |rest: &str| format!("formulas:\n  per use: 1\nviews:\n  - type: table\n    {rest}");
+    check_base(&view("order:\n      - d$0"), "d", &["- due date"]);
+    check_base(&view("order:\n    - formula.$0"), "", &["- formula.per use"]);
+    check_base(
+        &view("sort:\n      - property: file.$0"),
+        "as",
+        &["- property: file.basename", "- property: file.tasks"],
+    );
+    check_base(&view("filters: formula.$0"), "", &["filters: formula[\"per use\"]"]);
+    check_base(&view("summaries:\n      rating: $0"), "Av", &["rating: Average"]);
+    check_base(&view("name: ra$0"), "", &[]);
+}
+
+#[test]
+fn expressions_in_a_schema() {
+    let rule = |rest: &str| format!("types:\n  a:\n    rules:\n      b:\n        {rest}");
+    check_settings(SettingsFormat::Schema, &rule("when: 'urg$0'"), &["        when: 'urgent'"]);
+    let related = rule("assert: file.related(\"$0\")");
+    check_settings(SettingsFormat::Schema, &related, &["        assert: file.related(\"KNOWS\")"]);
+    check_settings(SettingsFormat::Schema, &rule("as$0"), &["        assert: "]);
+}

@@ -145,3 +145,30 @@ fn the_best_names_are_found_among_many_in_any_order() {
         assert_eq!(titles("ne"), ["Né1"]);
     });
 }
+
+#[test]
+fn a_base_explains_its_functions_properties_and_formulas() {
+    let check = |filter: &str, expected| {
+        let base = format!("//- a.base\nformulas:\n  twice: n * 2\nfilters: {filter}");
+        check_hover(&with_schema(&format!("{base}\n//- b.md\n---\nn: 1\n---")), expected);
+    };
+    check("file.name.lo$0wer()", "string.lower(): string|The text in lower case.");
+    check("to$0day() > 1", "today(): date|The present day.");
+    check("1 < $0n", "n|property|in 1 note");
+    check("note.urg$0ent", "urgent|boolean|in 0 notes|Cannot wait.");
+    check("formula.tw$0ice", "twice|formula|n * 2");
+}
+
+#[test]
+fn a_base_takes_every_cursor() {
+    let text = "formulas:\r\n  'é': \"a.\\\"é\" # c\nfilters:\n  - '!(é).x(''a'', \"[[é]]\")).'\n  - ).\nviews:\n- order:\n  - note.é.\n  summaries:\n    é: é";
+    at_cursor(&format!("//- a.base\n$0{text}"), |At { snapshot, catalog, file, .. }| {
+        for offset in (0..=text.len()).filter(|offset| text.is_char_boundary(*offset)) {
+            let completed = completions(snapshot, catalog, file, offset).map(|it| it.span);
+            let explained = hover(snapshot, catalog, file, offset).map(|it| it.0);
+            for span in completed.into_iter().chain(explained) {
+                assert!(span.touches(offset) && !text[span].contains(['\r', '\n']));
+            }
+        }
+    });
+}

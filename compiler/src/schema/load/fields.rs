@@ -211,6 +211,10 @@ fn valid_values(
 ) -> Vec<CompactString> {
     let mut valid = Vec::new();
     for Located { value, span } in values {
+        // The name of a note is enough for a link.
+        let is_name =
+            field.value_type == FieldType::Link && noun != "default" && !value.contains(['[', ']']);
+        let value = if is_name { format!("[[{value}]]") } else { value };
         match check_scalar(field, &value) {
             Ok(()) => valid.push(value.into()),
             Err(fault) => {

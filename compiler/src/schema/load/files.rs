@@ -8,11 +8,13 @@ use super::SchemaFault;
 use super::format::WrittenSchema;
 use super::reader::{Mention, Reader, prose};
 use super::relationships::read_relationship;
+use super::rules::{negation_read_as_tag, read_rules, report};
 use super::types::read_type;
 use super::yaml::{Keys, Located, read_yaml};
 use crate::schema::builtin::{BUILTINS, Builtin};
 use crate::schema::{
-    EntityType, Location, Relationship, RelationshipMode, SchemaFile, builtin_references, one_of,
+    EntityType, HouseRule, Location, Relationship, RelationshipMode, SchemaFile,
+    builtin_references, one_of,
 };
 use crate::text::{Span, closest, excerpt, lines, relationship_name, snake_case};
 
@@ -25,12 +27,17 @@ pub enum Source {
     File(String),
 }
 
+/// Whether a reference names a file, and not a built-in schema.
+pub(crate) fn is_path(reference: &str) -> bool {
+    let lower = reference.trim().to_ascii_lowercase();
+    lower.ends_with(".yaml") || lower.ends_with(".yml") || reference.contains(['/', '\\'])
+}
+
 /// `folder` is where a relative path starts. The error is a message and a help line.
 pub fn find_source(reference: &str, folder: &str) -> Result<Source, (String, String)> {
     let reference = reference.trim();
     let shown = excerpt(reference);
-    let lower = reference.to_ascii_lowercase();
-    if lower.ends_with(".yaml") || lower.ends_with(".yml") || reference.contains(['/', '\\']) {
+    if is_path(reference) {
         return join(folder, reference).map(Source::File).ok_or_else(|| {
             let help = "keep schema files in the workspace, and name them by a relative path";
             (format!("the schema `{shown}` is outside the workspace"), help.to_owned())
@@ -78,6 +85,7 @@ pub struct Declarations {
     pub relationship_mode: Option<RelationshipMode>,
     pub types: Vec<Arc<EntityType>>,
     pub relationships: Vec<Arc<Relationship>>,
+    pub rules: Vec<Arc<HouseRule>>,
     pub mentions: Vec<Mention>,
     pub location: Location,
     /// An unknown key at the top may hide types or relationships.
@@ -88,7 +96,11 @@ pub fn read_declarations(
     file: &Arc<SchemaFile>,
     faults: &mut Vec<SchemaFault>,
 ) -> Option<Declarations> {
-    let mut reader = Reader { file, faults, mentions: Vec::new() };
+    let mut reader = Reader { file, faults, mentions: Vec::new(), rules: Vec::new() };
+    if let Some(problem) = negation_read_as_tag(&file.text) {
+        report(&mut reader, problem);
+        return None;
+    }
     let keys = match read_yaml::<Option<Keys<WrittenSchema>>>(&file.text) {
         Ok(keys) => keys.unwrap_or_default(),
         Err(Located { value, span }) => {
@@ -117,6 +129,7 @@ pub fn read_declarations(
         .into_iter()
         .map(|(name, it)| Arc::new(read_relationship(&mut reader, name, it)))
         .collect();
+    read_rules(&mut reader, &written.rules, None);
     Some(Declarations {
         name: name.unwrap_or_else(|| file.path.clone()),
         version: version.unwrap_or_else(|| "0.1.0".into()),
@@ -129,6 +142,7 @@ pub fn read_declarations(
         is_incomplete: !keys.unknown.found.is_empty() || written.name.is_none(),
         types,
         relationships,
+        rules: reader.rules,
         mentions: reader.mentions,
     })
 }

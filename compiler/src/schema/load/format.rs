@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::yaml::{Entries, Keys, Located, Scalar, Values};
-use crate::schema::words::Computation;
+use super::yaml::{Entries, Keys, Located, Scalar, Source, Values};
+use crate::schema::words::{Computation, Level};
 use crate::schema::{
     EdgeDescription, FieldType, ManualAuthoring, RelationshipMode, ReviewMode, Role,
 };
@@ -39,6 +39,8 @@ pub struct WrittenSchema {
     pub types: Entries<Keys<WrittenType>>,
     /// The kinds of edge, by name.
     pub relationships: Entries<Keys<WrittenRelationship>>,
+    /// House rules for every note, by name.
+    pub rules: Entries<Keys<WrittenRule>>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -51,6 +53,9 @@ pub struct WrittenType {
     pub when_to_use: Option<String>,
     /// Globs, from the mem's root, of files that have this type without saying so.
     pub paths: Values,
+    /// An expression that gives a note with no `type:` this type, such as `file.hasTag("adr")`.
+    #[serde(rename = "match")]
+    pub matches: Source,
     /// How to write one well.
     pub write_rules: Values,
     /// The H2 sections, by key, in the order in which they are written.
@@ -67,6 +72,26 @@ pub struct WrittenType {
     pub propagating_relationships: Values,
     /// What agents may do with entities of this type.
     pub traits: Keys<WrittenTraits>,
+    /// House rules for the entities of this type, by name.
+    pub rules: Entries<Keys<WrittenRule>>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(rename = "Rule", deny_unknown_fields, extend("required" = ["assert"]))]
+pub struct WrittenRule {
+    /// An expression. The rule applies only to the notes for which it holds.
+    pub when: Source,
+    /// The expression that must hold.
+    pub assert: Source,
+    /// What a finding says.
+    pub message: Option<String>,
+    /// What to do about a finding.
+    pub help: Option<String>,
+    /// Why the rule exists, for `wikic explain`.
+    pub description: Option<String>,
+    /// The default is `error`. `wikic.toml` can change it, as for any rule.
+    pub severity: Option<Scalar<Level>>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

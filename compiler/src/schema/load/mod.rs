@@ -6,6 +6,7 @@ mod format;
 mod mentions;
 mod reader;
 mod relationships;
+mod rules;
 mod types;
 mod yaml;
 
@@ -15,6 +16,7 @@ use compact_str::format_compact;
 use indexmap::{IndexMap, IndexSet};
 use sha2::{Digest, Sha256};
 
+pub(crate) use self::files::is_path;
 use self::files::{Declarations, Source, find_source, read_declarations};
 pub use self::format::schema_file_json_schema;
 use super::{Location, Origin, REFERENCES, RelationshipMode, Schema, SchemaFile, SchemaSet};
@@ -242,6 +244,7 @@ impl Loader<'_> {
             fingerprint: fingerprint(texts.chain([version.as_str()])),
             types: types.into_values().collect(),
             relationships: relationships.into_values().collect(),
+            rules: all().flat_map(|it| it.rules.clone()).collect(),
             location: own.location.clone(),
             version,
         })

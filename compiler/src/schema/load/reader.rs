@@ -8,7 +8,7 @@ use jiff::SignedDuration;
 use super::yaml::{Entries, Keys, Located, Scalar, Values};
 use super::{FaultPlace, SchemaFault};
 use crate::schema::words::Word;
-use crate::schema::{Location, SchemaFile, parse_duration, suggest};
+use crate::schema::{HouseRule, Location, SchemaFile, parse_duration, suggest};
 use crate::text::{Span, excerpt};
 
 pub struct Reader<'a> {
@@ -16,6 +16,7 @@ pub struct Reader<'a> {
     pub faults: &'a mut Vec<SchemaFault>,
     /// Names that can be checked only once every schema of the mem is read.
     pub mentions: Vec<Mention>,
+    pub rules: Vec<Arc<HouseRule>>,
 }
 
 pub struct Mention {

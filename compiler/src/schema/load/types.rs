@@ -5,7 +5,9 @@ use compact_str::CompactString;
 use super::fields::read_fields;
 use super::format::{WrittenSection, WrittenTraits, WrittenType};
 use super::reader::{MentionKind, Reader, prose};
+use super::rules::{read_expression, read_rules};
 use super::yaml::{Entries, Keys, Located};
+use crate::query::Dialect;
 use crate::schema::set::path_glob;
 use crate::schema::{EntityType, Section, Traits};
 use crate::text::{excerpt, relationship_name, snake_case};
@@ -24,12 +26,21 @@ pub fn read_type(
         }
     }
     let written = &written.value;
+    let (traits, matches) = (
+        read_traits(reader, &written.traits),
+        read_expression(reader, &written.matches, Dialect::Match),
+    );
+    let mut matches = matches.and_then(Result::ok);
+    if (traits.raw || traits.quoted) && matches.take().is_some() {
+        let help = "its text is read in another way, so `type:` or `paths` has to say it first";
+        reader.fault(name.span, "a `raw` or `quoted` type cannot have `match`", help);
+    }
     let sections = read_sections(reader, &written.sections);
     let propagating = reader.items(&written.propagating_relationships).into_iter().map(|item| {
         let kind = MentionKind::Relationship { of_type: name.value.clone() };
         reader.mention(kind, relationship_name(&item.value), item.span)
     });
-    EntityType {
+    let entity_type = EntityType {
         propagating_relationships: propagating.collect(),
         description: prose(&written.description),
         when_to_use: prose(&written.when_to_use),
@@ -39,11 +50,14 @@ pub fn read_type(
         open_sections: reader.scalar(&written.open_sections).unwrap_or(sections.is_empty()),
         open_fields: reader.flag(&written.open_fields),
         title_weight: reader.scalar(&written.title_weight).unwrap_or(100.0) as f32,
-        traits: read_traits(reader, &written.traits),
+        traits,
+        matches,
         location: reader.location(name.span),
         name: name.value,
         sections,
-    }
+    };
+    read_rules(reader, &written.rules, Some(&entity_type));
+    entity_type
 }
 
 fn read_paths(reader: &mut Reader, written: &WrittenType) -> Vec<String> {

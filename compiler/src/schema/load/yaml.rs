@@ -81,6 +81,11 @@ impl<'de, T> Deserialize<'de> for Scalar<T> {
     }
 }
 
+/// The text of an expression.
+#[derive(Default, Deserialize)]
+#[serde(transparent)]
+pub struct Source(pub Option<Located<String>>);
+
 /// One scalar, or a list of them.
 #[derive(Default, Deserialize)]
 #[serde(transparent)]
@@ -303,6 +308,7 @@ inline_json_schema!(Entries<T>, T; |generator| json_schema!({
     "type": ["object", "null"],
     "additionalProperties": generator.subschema_for::<T>(),
 }));
+inline_json_schema!(Source; |_| json_schema!({ "type": ["string", "boolean"] }));
 inline_json_schema!(Values; |_| json_schema!({
     "type": ["array", "string", "number", "boolean", "null"],
     "items": { "type": ["string", "number", "boolean"] },

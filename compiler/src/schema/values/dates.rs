@@ -50,7 +50,7 @@ pub(super) fn check_datetime(text: &str) -> Result<(), ValueFault> {
 }
 
 /// ISO 8601 with hyphens. The compact and extended-year forms are too easily something else.
-fn iso_pieces(text: &str) -> Option<Pieces<'_>> {
+pub(crate) fn iso_pieces(text: &str) -> Option<Pieces<'_>> {
     let bytes = text.as_bytes();
     if bytes.get(4) != Some(&b'-') || bytes.get(7) != Some(&b'-') {
         return None;

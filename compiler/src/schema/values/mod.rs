@@ -5,19 +5,30 @@ mod scalars;
 
 use std::borrow::Cow;
 
+pub(crate) use dates::iso_pieces;
 pub use dates::{parse_duration, parse_instant};
 pub use scalars::check_scalar;
-pub(super) use scalars::{check_type, parse_number};
+pub(super) use scalars::check_type;
+use scalars::is_link_to;
+pub(crate) use scalars::{is_link, parse_number};
 
 use super::{Condition, Field, FieldType, suggest};
 use crate::syntax::{Node, Value};
 use crate::text::excerpt;
 
+/// Whether a value leads to the same file as one that a schema lists. `None` if it leads to none, and
+/// has to be compared as it is spelled.
+pub type SameTarget<'a, V> = &'a dyn Fn(&V, &str) -> Option<bool>;
+
 /// Every fault in a field's value, each with the part of the value that it is about.
 /// A blank value has none: whether it may be left out is for [`missing_fields`] to say.
-pub fn check_value<'v, V: FieldValue>(field: &Field, value: &'v V) -> Vec<(&'v V, ValueFault)> {
+pub fn check_value<'v, V: FieldValue>(
+    field: &Field,
+    value: &'v V,
+    is_same: SameTarget<V>,
+) -> Vec<(&'v V, ValueFault)> {
     let mut faults = Vec::new();
-    collect_faults(field, value, &mut faults);
+    collect_faults(field, value, is_same, &mut faults);
     faults
 }
 
@@ -25,12 +36,21 @@ pub fn check_value<'v, V: FieldValue>(field: &Field, value: &'v V) -> Vec<(&'v V
 pub fn missing_fields<'f, 'v, V: FieldValue + 'v>(
     fields: &'f [Field],
     value_of: impl Fn(&str) -> Option<&'v V>,
+    is_same: SameTarget<V>,
 ) -> Vec<&'f Field> {
     let given = |name: &str| value_of(name).filter(|value| !is_blank(*value));
     let holds = |condition: &Condition| {
-        let is_listed =
-            |text: &str| condition.values.iter().any(|it| it.eq_ignore_ascii_case(text));
-        let is_match = |value: &V| matches!(value.shape(), Shape::Scalar(text) if is_listed(&text));
+        let is_spelled = |text: &str, listed: &str| {
+            listed.eq_ignore_ascii_case(text) || is_link_to(text, listed)
+        };
+        let is_listed = |text: &str| condition.values.iter().any(|it| is_spelled(text, it));
+        let is_match = |value: &V| {
+            let Shape::Scalar(text) = value.shape() else { return false };
+            condition
+                .values
+                .iter()
+                .any(|it| is_same(value, it).unwrap_or_else(|| is_spelled(&text, it)))
+        };
         match given(&condition.field).map(|value| (value, value.shape())) {
             Some((_, Shape::List(items))) => items.into_iter().any(is_match),
             Some((value, _)) => is_match(value),
@@ -177,13 +197,14 @@ impl Measure {
 fn collect_faults<'v, V: FieldValue>(
     field: &Field,
     value: &'v V,
+    is_same: SameTarget<V>,
     faults: &mut Vec<(&'v V, ValueFault)>,
 ) {
     if is_blank(value) {
         return;
     }
     if !field.is_list {
-        return collect_item_faults(field, value, faults);
+        return collect_item_faults(field, value, is_same, faults);
     }
     // People write a list of one without brackets.
     let mut items = if let Shape::List(items) = value.shape() { items } else { vec![value] };
@@ -192,13 +213,14 @@ fn collect_faults<'v, V: FieldValue>(
         faults.push((value, fault));
     }
     for item in items {
-        collect_item_faults(field, item, faults);
+        collect_item_faults(field, item, is_same, faults);
     }
 }
 
 fn collect_item_faults<'v, V: FieldValue>(
     field: &Field,
     value: &'v V,
+    is_same: SameTarget<V>,
     faults: &mut Vec<(&'v V, ValueFault)>,
 ) {
     let wrong_shape = |found: &str| {
@@ -214,15 +236,26 @@ fn collect_item_faults<'v, V: FieldValue>(
     let fault = match (value.shape(), field.value_type) {
         (Shape::Null, _) | (Shape::List(_) | Shape::Mapping(_), FieldType::Any) => return,
         (Shape::Mapping(entries), FieldType::Object) => {
-            return collect_object_faults(field, value, &entries, faults);
+            return collect_object_faults(field, value, &entries, is_same, faults);
         }
         (Shape::Scalar(_), FieldType::Object) => wrong_shape("a single value"),
         (Shape::Mapping(_), _) => wrong_shape("a mapping"),
         (Shape::List(_), _) => wrong_shape("a list"),
-        (Shape::Scalar(text), _) => match check_scalar(field, &text) {
-            Ok(()) => return,
-            Err(fault) => fault,
-        },
+        (Shape::Scalar(text), _) => {
+            let leads_there = field.allowed.iter().filter_map(|it| is_same(value, it)).max();
+            match (leads_there, check_scalar(field, &text)) {
+                (Some(true), _) | (None, Ok(())) => return,
+                (_, Err(fault)) => fault,
+                (Some(false), Ok(())) => {
+                    let message = format!(
+                        "`{}` leads to no value of `{}`",
+                        excerpt(&text),
+                        excerpt(&field.name)
+                    );
+                    ValueFault::new(message, format!("use {}", super::one_of(&field.allowed)))
+                }
+            }
+        }
     };
     faults.push((value, fault));
 }
@@ -231,6 +264,7 @@ fn collect_object_faults<'v, V: FieldValue>(
     field: &Field,
     object: &'v V,
     entries: &[(&str, &'v V)],
+    is_same: SameTarget<V>,
     faults: &mut Vec<(&'v V, ValueFault)>,
 ) {
     if field.fields.is_empty() {
@@ -239,7 +273,7 @@ fn collect_object_faults<'v, V: FieldValue>(
     let name = excerpt(&field.name);
     for (key, value) in entries {
         match field.fields.iter().find(|nested| nested.name == *key) {
-            Some(nested) => collect_faults(nested, *value, faults),
+            Some(nested) => collect_faults(nested, *value, is_same, faults),
             None => {
                 let help = suggest(key, field.fields.iter().map(|nested| nested.name.as_str()));
                 let message = format!("`{name}` has no key `{}`", excerpt(key));
@@ -248,7 +282,7 @@ fn collect_object_faults<'v, V: FieldValue>(
         }
     }
     let value_of = |name: &str| entries.iter().find(|(key, _)| *key == name).map(|(_, it)| *it);
-    for missing in missing_fields(&field.fields, value_of) {
+    for missing in missing_fields(&field.fields, value_of, is_same) {
         let message = format!("`{name}` needs the key `{}`", excerpt(&missing.name));
         let help =
             missing.guidance().unwrap_or_else(|| format!("it holds a {}", missing.type_name()));

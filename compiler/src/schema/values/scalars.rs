@@ -52,7 +52,9 @@ fn check_allowed(field: &Field, text: &str) -> Result<(), ValueFault> {
     let is_numeric = matches!(field.value_type, FieldType::Number | FieldType::Integer);
     let is_same_number =
         |value| parse_number(value).is_some_and(|it| Some(it) == parse_number(text));
-    if allowed().any(|value| value == text || (is_numeric && is_same_number(value))) {
+    if allowed().any(|value| {
+        value == text || is_link_to(text, value) || (is_numeric && is_same_number(value))
+    }) {
         return Ok(());
     }
     let refusal = format!("`{}` is not a value of `{}`", excerpt(text), excerpt(&field.name));
@@ -104,7 +106,7 @@ pub(in crate::schema) fn check_type(value_type: FieldType, text: &str) -> Result
 }
 
 /// A finite decimal number.
-pub(in crate::schema) fn parse_number(text: &str) -> Option<f64> {
+pub(crate) fn parse_number(text: &str) -> Option<f64> {
     text.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
@@ -219,13 +221,24 @@ fn check_url(text: &str) -> Result<(), ValueFault> {
     })
 }
 
-fn check_link(text: &str) -> Result<(), ValueFault> {
-    let link = text.strip_prefix('!').unwrap_or(text);
+/// Whether a value is one link and nothing else.
+pub(crate) fn is_link(text: &str) -> bool {
+    let link = text.trim().strip_prefix('!').unwrap_or(text.trim());
     let wiki = link.strip_prefix("[[").and_then(|rest| rest.strip_suffix("]]"));
     let is_wiki = wiki.is_some_and(|inner| !inner.trim().is_empty() && !inner.contains("]]"));
     let is_markdown =
         link.starts_with('[') && link.ends_with(')') && link.matches("](").count() == 1;
-    if is_wiki || is_markdown {
+    is_wiki || is_markdown
+}
+
+/// Whether a value is a link that is spelled like a listed link or name, apart from its label,
+/// heading, letter case or folder.
+pub(super) fn is_link_to(text: &str, listed: &str) -> bool {
+    is_link(text) && crate::query::same_target(text, listed)
+}
+
+fn check_link(text: &str) -> Result<(), ValueFault> {
+    if is_link(text) {
         return Ok(());
     }
     let refusal = format!("`{}` is not a link", excerpt(text));

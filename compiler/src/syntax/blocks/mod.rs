@@ -106,6 +106,7 @@ fn scan_piece(
     while let Some((event, range)) = events.next() {
         let span = within(text, part, range);
         let is_start = matches!(event, Event::Start(_));
+        found.marks.extend(super::tasks::mark_of(&event, text, span));
         match event {
             Event::Start(Tag::Heading { level, .. }) => {
                 open_heading = Some(heading(text, span, level as u8, depth > 0));
