@@ -3,6 +3,7 @@
 pub mod edits;
 pub mod frontmatter;
 pub mod links;
+pub mod queries;
 pub mod schemas;
 
 mod other_parser;
@@ -29,5 +30,6 @@ fn every_seed_passes() {
     replay("edits", edits::check);
     replay("frontmatter", frontmatter::check);
     replay("links", links::check);
+    replay("queries", queries::check);
     replay("schemas", schemas::check);
 }

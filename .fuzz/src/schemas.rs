@@ -64,7 +64,7 @@ fn findings_fit_the_note(settings_of_input: Arc<Settings>, note: &str) {
     assert_eq!(settings(&draft).schema_findings(), [], "in {draft}");
 }
 
-struct EmptyDisk;
+pub(crate) struct EmptyDisk;
 
 impl Disk for EmptyDisk {
     fn exists(&self, _: &str) -> bool {

@@ -139,6 +139,9 @@ pub(crate) fn parse(db: &dyn Db, file: SourceFile) -> Document {
 
 /// What `parse` would give if the file had this text.
 pub(crate) fn parse_as(db: &dyn Db, file: SourceFile, text: &str) -> Document {
+    if !crate::paths::is_note(&file.place(db).path) {
+        return Document::default();
+    }
     let (settings, place, document) = (&db.shared().settings, file.place(db), syntax::parse(text));
     let path = settings.config.mem(place.mem).relative(&place.path);
     match settings.schemas(place.mem).type_of(document.declared_type(), path) {
@@ -159,6 +162,9 @@ pub(crate) fn exports(db: &dyn Db, file: SourceFile) -> Exports {
 /// Apart from `exports`, because few files are ever linked to by heading. `None` without a text.
 #[salsa::tracked]
 pub(crate) fn anchors(db: &dyn Db, file: SourceFile) -> Option<Anchors> {
+    if !crate::paths::is_note(&file.place(db).path) {
+        return None;
+    }
     Some(Anchors::of(parse(db, file), file.content(db).text()?))
 }
 

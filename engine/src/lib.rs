@@ -16,6 +16,7 @@ pub mod memory;
 pub mod naming;
 pub mod oversized;
 pub mod plan;
+pub mod query;
 pub mod refusal;
 pub mod retrieval;
 pub mod review;

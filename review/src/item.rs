@@ -239,8 +239,10 @@ fn entity(
             let document = syntax::parse(text);
             let title =
                 document.title().unwrap_or(paths::without_md(paths::file_name(path))).to_owned();
-            let ancestors =
-                view.ancestors(path, &document).into_iter().map(|it| snapshot.title(it).to_owned());
+            let ancestors = view
+                .ancestors(path, &document, text)
+                .into_iter()
+                .map(|it| snapshot.title(it).to_owned());
             (title.clone(), Vec::from_iter(ancestors.chain([title])))
         });
     let has_moved = file.from.is_some() && previous != breadcrumbs;

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use wikic_compiler::schema::parse_instant;
+use wikic_compiler::schema::{is_link_to, parse_instant};
 use wikic_compiler::text::fold;
 
 use crate::record::Attribute;
@@ -20,7 +20,11 @@ pub struct Filter {
 /// Numbers and times are compared as such, and all else as text without case.
 #[derive(Debug, Clone)]
 pub enum Condition {
+    /// A link also equals the name of its target.
     OneOf(Vec<String>),
+    /// Exactly one of these, as a value that hits are counted by. For `type`, that is the entity's
+    /// type, and not a link or list under that key.
+    Facet(Vec<String>),
     Above(String),
     AtLeast(String),
     Below(String),
@@ -29,17 +33,25 @@ pub enum Condition {
 
 impl Filter {
     pub(crate) fn accepts(&self, attribute: &Attribute) -> bool {
-        let is = |bound: &String, wanted: fn(Ordering) -> bool| {
-            compare(&attribute.value, bound).is_some_and(wanted)
-        };
         attribute.name == self.field
-            && self.conditions.iter().all(|condition| match condition {
-                Condition::OneOf(values) => values.iter().any(|value| is(value, Ordering::is_eq)),
-                Condition::Above(bound) => is(bound, Ordering::is_gt),
-                Condition::AtLeast(bound) => is(bound, Ordering::is_ge),
-                Condition::Below(bound) => is(bound, Ordering::is_lt),
-                Condition::AtMost(bound) => is(bound, Ordering::is_le),
-            })
+            && (attribute.is_facet
+                || !self.conditions.iter().any(|it| matches!(it, Condition::Facet(_))))
+            && self.accepts_value(&attribute.value)
+    }
+
+    pub fn accepts_value(&self, value: &str) -> bool {
+        let is =
+            |bound: &str, wanted: fn(Ordering) -> bool| compare(value, bound).is_some_and(wanted);
+        self.conditions.iter().all(|condition| match condition {
+            Condition::OneOf(wanted) => wanted.iter().any(|it| {
+                is(it, Ordering::is_eq) || is_link_to(value, it) || is_link_to(it, value)
+            }),
+            Condition::Facet(wanted) => wanted.iter().any(|it| is(it, Ordering::is_eq)),
+            Condition::Above(bound) => is(bound, Ordering::is_gt),
+            Condition::AtLeast(bound) => is(bound, Ordering::is_ge),
+            Condition::Below(bound) => is(bound, Ordering::is_lt),
+            Condition::AtMost(bound) => is(bound, Ordering::is_le),
+        })
     }
 }
 

@@ -132,7 +132,7 @@ impl Record<'_> {
             attributes.extend(ends.map(|end| attribute("tags", &tag[..end], false)));
         }
         for field in &self.fields {
-            if field.value.len() <= MAX_ATTRIBUTE_BYTES && !matches!(&*field.name, "mem" | "type") {
+            if field.value.len() <= MAX_ATTRIBUTE_BYTES && field.name != "mem" {
                 attributes.push(attribute(&field.name, field.value, field.is_facet));
             }
         }

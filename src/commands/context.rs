@@ -2,7 +2,6 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use wikic_compiler::config::Config;
-use wikic_compiler::rules::Rule;
 use wikic_engine::access::Caller;
 use wikic_engine::{Engine, EngineOptions};
 use wikic_workspace::report::Report;
@@ -41,7 +40,7 @@ impl Context {
     }
 
     /// Opens a workspace even if its config is faulty.
-    pub fn open(&self, root: &Path, denied: Vec<&'static Rule>) -> ManuallyDrop<Workspace> {
+    pub fn open(&self, root: &Path, denied: Vec<String>) -> ManuallyDrop<Workspace> {
         let open = |progress: &_| {
             let progress = Some(progress);
             Workspace::open(root, OpenOptions { denied, progress, is_shared_only: true })

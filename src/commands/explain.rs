@@ -1,7 +1,9 @@
 use std::process::ExitCode;
 
 use wikic_compiler::rules::{RULES, Severity, rule_named};
+use wikic_workspace::read_settings;
 
+use super::Context;
 use crate::failure::{Failure, Outcome};
 use crate::output;
 
@@ -12,19 +14,29 @@ pub struct Args {
     rule: Option<String>,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(context: &Context, args: Args) -> Outcome {
+    let settings = read_settings(&context.root()?);
     let text = match &args.rule {
-        Some(name) => rule_named(name)
-            .map_err(|help| Failure::new(format!("there is no rule named `{name}`"), help))?
-            .page(),
+        Some(name) => {
+            let unknown = |help| Failure::new(format!("there is no rule named `{name}`"), help);
+            settings.rule_named(name).map_err(unknown)?;
+            // Several types and schemas may each have a rule of one name.
+            let stated = settings.house_rules().filter(|it| it.rule.name == name);
+            let mut pages = Vec::from_iter(stated.map(|it| it.page()));
+            pages.dedup();
+            rule_named(name).map_or_else(|_| pages.join("\n"), |rule| rule.page())
+        }
         None => {
-            let rows = RULES.iter().map(|rule| {
+            let mut stated = Vec::from_iter(settings.house_rules().map(|it| it.rule));
+            stated.sort_by_key(|rule| rule.name);
+            stated.dedup();
+            let rows = RULES.iter().chain(&stated).map(|rule| {
                 let default = rule.default.map_or("off", Severity::name);
-                format!("{:<24}{default:<9}{}\n", rule.name, rule.summary)
+                format!("{:<23} {default:<9}{}\n", rule.name, rule.summary)
             });
             rows.collect()
         }
     };
-    output::to_stdout(|out| out.write_all(text.as_bytes()))?;
+    output::to_stdout(|out| output::write_lines(out, &text))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -15,6 +15,7 @@ mod lsp;
 mod mcp;
 mod new;
 mod playbook;
+mod query;
 mod recover;
 mod rename;
 mod review;
@@ -60,6 +61,7 @@ pub enum Command {
     Rename(rename::Args),
     Graph(graph::Args),
     Search(search::Args),
+    Query(query::Args),
     Ask(ask::Args),
     Show(show::Args),
     Context(briefing::Args),
@@ -85,12 +87,13 @@ impl Command {
         match self {
             Command::Init(args) => init::run(context, args),
             Command::Check(args) => check::run(context, args),
-            Command::Explain(args) => explain::run(args),
+            Command::Explain(args) => explain::run(context, args),
             Command::Schema(args) => schema::run(context, args),
             Command::New(args) => new::run(context, args),
             Command::Rename(args) => rename::run(context, args),
             Command::Graph(args) => graph::run(context, args),
             Command::Search(args) => search::run(context, args),
+            Command::Query(args) => query::run(context, args),
             Command::Ask(args) => ask::run(context, args),
             Command::Show(args) => show::run(context, args),
             Command::Context(args) => briefing::run(context, args),

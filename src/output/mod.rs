@@ -12,6 +12,7 @@ pub mod log;
 pub mod review;
 pub mod sarif;
 pub mod schema;
+pub mod table;
 
 use std::io::{self, BufWriter, Write};
 
@@ -33,6 +34,11 @@ pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Re
 pub fn note(text: &str) {
     // A failure to write to stderr cannot be reported anywhere.
     let _ = writeln!(io::stderr(), "note: {}", printable(text));
+}
+
+/// Like `note`, for something that may make the answer other than was meant.
+pub fn warning(message: &str, help: &str) {
+    let _ = writeln!(io::stderr(), "warning: {}\n  help: {}", printable(message), printable(help));
 }
 
 /// Writes a user's text, with all control characters but line breaks and tabs escaped.

@@ -1,5 +1,6 @@
 //! SARIF 2.1.0, which code scanning services read.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -16,12 +17,16 @@ const ENCODED_IN_PATHS: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 pub fn write_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    let rules = RULES.iter().map(|rule| descriptor(rule)).collect();
+    // The rules of schemas are known by their findings.
+    let broken = report.files.iter().flat_map(|file| &file.diagnostics).map(|it| it.rule);
+    let by_name = BTreeMap::from_iter(RULES.iter().copied().chain(broken).map(|it| (it.name, it)));
+    let names = Vec::from_iter(by_name.keys().copied());
+    let rules = by_name.into_values().map(descriptor).collect();
     let run = Run {
         tool: Tool { driver: Driver { name: "wikic", version: env!("CARGO_PKG_VERSION"), rules } },
         column_kind: "unicodeCodePoints",
         newline_sequences: ["\r\n", "\n", "\r"],
-        results: report.findings().map(result).collect(),
+        results: report.findings().map(|finding| result(finding, &names)).collect(),
     };
     write_value(out, &Log { schema: SCHEMA, version: "2.1.0", runs: [run] })
 }
@@ -39,7 +44,8 @@ fn descriptor(rule: &Rule) -> Descriptor {
     }
 }
 
-fn result(finding: Finding) -> RuleResult {
+/// `rules` are sorted.
+fn result(finding: Finding, rules: &[&str]) -> RuleResult {
     let artifact_location = artifact(&finding.path);
     let fix = |fix: FindingFix| {
         let replacements = fix.edits.into_iter().map(|edit| Replacement {
@@ -54,7 +60,7 @@ fn result(finding: Finding) -> RuleResult {
     let region = region(finding.start, finding.end);
     RuleResult {
         rule_id: finding.rule,
-        rule_index: RULES.partition_point(|rule| rule.name < finding.rule),
+        rule_index: rules.partition_point(|name| *name < finding.rule),
         level: level(finding.severity),
         message: message(&format!("{}\nhelp: {}", finding.message, finding.help)),
         locations: [Location { physical_location: Place { artifact_location, region } }],

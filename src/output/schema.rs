@@ -1,8 +1,11 @@
 //! Schemas and types, for a person to read.
 
 use std::io::{self, Write};
+use std::sync::Arc;
 
-use wikic_compiler::schema::{EntityType, Field, Relationship, Schema, SchemaSet, Traits};
+use wikic_compiler::schema::{
+    EntityType, Field, HouseRule, Relationship, Schema, SchemaSet, Traits,
+};
 
 use super::printable;
 
@@ -15,6 +18,7 @@ pub fn write_schema(out: &mut dyn Write, schema: &Schema) -> io::Result<()> {
     )?;
     let types = schema.types.iter().map(|it| (it.name.to_string(), it.description.clone()));
     write_table(out, "Types", types.collect())?;
+    write_rules_of(out, &schema.rules, None)?;
     write_table(
         out,
         "Relationships",
@@ -31,6 +35,7 @@ pub fn write_type(
     let title = format!("{name} ({})", entity_type.location.file.path);
     let facts = [
         listed("Paths: ", &entity_type.paths),
+        entity_type.matches.as_ref().map(|it| format!("Match: {}", it.source())),
         listed("Traits: ", &trait_names(&entity_type.traits)),
     ];
     write_prose(
@@ -48,11 +53,21 @@ pub fn write_type(
         "Fields",
         entity_type.fields.iter().flat_map(|it| field_rows("", it)).collect(),
     )?;
+    write_rules_of(out, schemas.house_rules(), Some(name))?;
     write_table(
         out,
         "Relationships",
         schemas.authorable_relationships(Some(name)).map(relationship_row).collect(),
     )
+}
+
+fn write_rules_of(
+    out: &mut dyn Write,
+    rules: &[Arc<HouseRule>],
+    of_type: Option<&str>,
+) -> io::Result<()> {
+    let rules = rules.iter().filter(|it| it.of_type.as_deref() == of_type);
+    write_table(out, "Rules", rules.map(|it| (it.rule.name.into(), it.condition())).collect())
 }
 
 /// Recurses as deep as the schema nests objects, which its reader limits.

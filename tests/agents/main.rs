@@ -8,6 +8,7 @@ mod entity;
 mod long_lines;
 mod orientation;
 mod protocol;
+mod query;
 mod search;
 mod untrusted;
 mod walkthrough;

@@ -245,3 +245,23 @@ fn a_write_by_any_process_is_found_at_once_and_by_its_session() {
     let history = other.call("entity", json!({"id": "pine", "include": ["history"]}));
     assert_eq!(each(&history["history"], "action"), ["rename", "create"]);
 }
+
+#[test]
+fn filters_match_links_data_under_type_and_the_times_of_files() {
+    let vault = Vault::new(
+        "//- a.md\n---\nshelf: ['[[lists/Books|mine]]']\ntype: '[[Novel]]'\n---
+//- b.md\n---\nshelf: Books\ntype: [essay, novel]\nlast_modified: 2001-01-01\n---
+//- c.md\n---\nshelf: '[[Cookbooks]]'\n---",
+    );
+    let mut client = vault.mcp(&[]);
+    let mut paths =
+        |arguments| each(&client.call("search", arguments)["hits"], "file_path").join(" ");
+    for filters in
+        [json!({"shelf": "Books"}), json!({"shelf": "[[Books]]"}), json!({"type": "Novel"})]
+    {
+        assert_eq!(paths(json!({"filters": filters})), "a.md b.md");
+    }
+    assert_eq!(paths(json!({"text": "essay"})), "b.md");
+    assert_eq!(paths(json!({"filters": {"last_modified": {"gte": "2002-01-01"}}})), "a.md c.md");
+    assert_eq!(paths(json!({"filters": {"last_modified": {"lt": "2002-01-01"}}})), "b.md");
+}

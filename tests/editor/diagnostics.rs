@@ -167,3 +167,26 @@ fn a_folder_behind_a_symlink_keeps_the_editors_spelling() {
     editor.expect_findings(&["alias/b.md:1:1 unresolved-link"]);
     assert_eq!(editor.ask("definition", "alias/a.md", 0, 2)["uri"], editor.uri("alias/b.md"));
 }
+
+#[test]
+fn an_edit_of_a_note_that_a_house_rule_reads_updates_its_finding() {
+    let mut editor = Editor::new(crate::support::HOUSE_RULE);
+    editor.open("kim.md");
+    editor.replace("kim.md", (1, 8), (1, 14), "left");
+    editor.expect_findings(&["plan.md:4:8 active-owner"]);
+    editor.replace("kim.md", (1, 8), (1, 12), "active");
+    editor.expect_findings(NONE);
+}
+
+#[test]
+fn a_base_is_checked_completed_and_explained() {
+    let mut editor = Editor::new("//- a.base\nfilters: file.hasTg('x')\n//- b.md");
+    assert_eq!(editor.vault.findings(&[]), ["a.base:1:15 invalid-base"]);
+    editor.expect_findings(&["a.base:1:15 invalid-base"]);
+    editor.open("a.base");
+    let offered = editor.ask("completion", "a.base", 0, 17);
+    assert!(each(&offered["items"], "/label").contains(&&json!("hasTag")));
+    editor.replace("a.base", (0, 14), (0, 19), "hasTag");
+    editor.expect_findings(NONE);
+    assert!(editor.ask("hover", "a.base", 0, 17).to_string().contains("nested"));
+}

@@ -101,7 +101,7 @@ fn no_answer_shows_or_counts_a_hidden_entity() {
     let answered = assert_same_answers(&vaults, &requests(&mut client));
     // The walk would prove little if its calls were all refused, or if nobody saw the marker.
     for tool in
-        "overview search entity resolve graph context ask check_readiness check changes create update relate rename checkpoint ingest".split(' ')
+        "overview search query entity resolve graph context ask check_readiness check changes create update relate rename checkpoint ingest".split(' ')
     {
         assert!(answered.contains(&json!(tool).to_string()), "no call of {tool} was answered");
     }
@@ -112,11 +112,50 @@ fn no_answer_shows_or_counts_a_hidden_entity() {
 }
 
 #[test]
+fn no_hop_count_or_summary_of_a_query_tells_of_a_hidden_file() {
+    let files = "//- wiki/hr/pay.base\nviews: [{ name: quokka }]\n//- wiki/hr/quokka.png\n";
+    let vaults = [workspace(&(hidden_notes() + files)), workspace("")];
+    let expressions = [
+        "file.backlinks",
+        "file.incoming('PART_OF')",
+        "file.links.map(value.asFile().properties.maturity)",
+        "file.matches('fired')",
+        "link('payroll').asFile().tags",
+        "link('Fired') == link('payroll')",
+        "file('wiki/hr/payroll.md').size",
+        "link('payroll').reaches('PART_OF', file)",
+        "file.reaches('PART_OF', link('payroll'))",
+        "quot",
+    ];
+    let mut calls = vec![json!({"from": "tags"}), json!({"base": "pay"}), json!({"base": "pai"})];
+    for from in ["notes", "files", "links"] {
+        calls.extend(expressions.map(|it| {
+            json!({"from": from, "select": it, "group_by": it, "summaries": format!("{it} Filled")})
+        }));
+    }
+    let request = |arguments| ("tools/call", json!({"name": "query", "arguments": arguments}));
+    assert_eq!(
+        assert_same_answers(&vaults, &Vec::from_iter(calls.into_iter().map(request))).len(),
+        1
+    );
+    assert!(
+        vaults[0]
+            .mcp(&["--as", "ana"])
+            .try_call("query", json!({"from": "tags"}))
+            .text
+            .contains(MARKER)
+    );
+}
+
+#[test]
 fn the_reading_commands_apply_the_grants_of_a_principal() {
     let vault = workspace(&hidden_notes());
-    for command in
-        [&["search", "salaries"][..], &["show", "payroll"], &["ask", "kiln salaries fired"]]
-    {
+    for command in [
+        &["search", "salaries"][..],
+        &["query"],
+        &["show", "payroll"],
+        &["ask", "kiln salaries fired"],
+    ] {
         let shows_marker = |principal: &str| {
             let run = vault.run(&[command, &["--as", principal]].concat());
             assert!(!run.stderr.contains("--as"), "{run:?}");

@@ -16,6 +16,36 @@ use wikic_workspace::state::Layout;
 
 pub const WIKIC: &str = env!("CARGO_BIN_EXE_wikic");
 
+/// A rule that reads another note, and two notes that obey it.
+pub const HOUSE_RULE: &str = r#"
+//- wikic.toml
+mems.vault.schemas = ['team.yaml']
+//- team.yaml
+name: team
+types:
+  decision:
+    match: 'file.hasTag("adr")'
+    fields: { status: {}, owner: { type: link } }
+    rules:
+      active-owner:
+        when: 'status == "accepted"'
+        assert: 'owner.asFile().properties.status == "active"'
+        message: an accepted decision needs an active owner
+  policy:
+    match: 'file.hasTag("policy")'
+    traits: { people_only: true }
+//- kim.md
+---
+status: active
+---
+//- plan.md
+---
+tags: [adr]
+status: accepted
+owner: "[[kim]]"
+---
+"#;
+
 /// A folder named `vault`, so that its implicit mem has that name.
 pub struct Vault {
     pub root: PathBuf,

@@ -7,6 +7,7 @@ pub mod arguments;
 mod breadcrumbs;
 mod budget;
 mod call;
+mod list;
 mod outline;
 pub mod prompts;
 pub mod reading;

@@ -17,6 +17,7 @@ pub(crate) static TOOLS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         reader::<reading::overview::Overview>(),
         reader::<reading::schema::Schema>(),
         reader::<reading::search::Search>(),
+        reader::<reading::query::Query>(),
         reader::<reading::entity::Entity>(),
         reader::<reading::resolve::Resolve>(),
         reader::<reading::graph::Graph>(),

@@ -36,5 +36,5 @@ pub use file_change::{FileChange, Move};
 pub use ids::{file_hash, hex, random_hex};
 pub use workspace::{
     DiskChange, FOLDER_IS_GONE, LocateError, Located, OpenOptions, Tentative, Update, Watcher,
-    Workspace, list, locate, read_config,
+    Workspace, list, locate, read_config, read_settings,
 };

@@ -30,9 +30,11 @@ impl Globs {
         set.build().map(Globs).map_err(|error| (0, error.kind().to_string()))
     }
 
-    /// The folder at a workspace path and all that is in it.
-    pub fn folder(path: &str) -> Globs {
-        Globs::new([format!("/{}", globset::escape(path)).as_str()]).unwrap_or_default()
+    /// The notes in and below the folder at a workspace path.
+    pub fn notes_in(path: &str) -> Globs {
+        let folder = globset::escape(path.trim_end_matches('/'));
+        let pattern = format!("/{folder}/**/*.{{[mM][dD],markdown,mdx}}");
+        Globs::new([pattern.as_str()]).unwrap_or_default()
     }
 
     pub fn matches(&self, path: &str) -> bool {

@@ -59,7 +59,7 @@ impl Loader {
             exclude: self.globs(&file.exclude),
             unchecked: match &file.unchecked {
                 Some(patterns) => self.globs(patterns),
-                None => templates.map(Globs::folder).unwrap_or_default(),
+                None => templates.map(Globs::notes_in).unwrap_or_default(),
             },
             levels,
             house_rule_names: std::mem::take(&mut self.house_rule_names),

@@ -171,9 +171,9 @@ impl Config {
     }
 
     /// Makes a rule an error in every file, whatever the config says.
-    pub fn deny(&mut self, rule: &'static Rule) {
+    pub fn deny(&mut self, rule: &str) {
         self.levels.push(RuleLevel {
-            rule: rule.name.into(),
+            rule: rule.into(),
             paths: None,
             severity: Some(Severity::Error),
         });

@@ -3,7 +3,7 @@
 use super::Snapshot;
 use crate::resolve::Resolution;
 use crate::rules::{self, Diagnostic};
-use crate::{FileId, db, suppress};
+use crate::{FileId, db, paths, suppress};
 
 impl Snapshot<'_> {
     /// Builds on all cores what the `diagnostics` of many files would wait for on one.
@@ -45,8 +45,10 @@ impl Snapshot<'_> {
         self.as_reported(file, found, known)
     }
 
-    fn is_checked(&self, file: FileId) -> bool {
-        self.is_entity(file) && !self.config().unchecked.matches(self.path(file))
+    /// Whether a file can have findings.
+    pub fn is_checked(&self, file: FileId) -> bool {
+        let is_base = self.content(file).is_note() && paths::is_base(self.path(file));
+        (self.is_entity(file) || is_base) && !self.config().unchecked.matches(self.path(file))
     }
 
     fn as_reported(

@@ -206,12 +206,14 @@ fn judge(snapshot: &Snapshot, (index, rule): Check) -> Option<Judgement> {
     if names.is_empty() && facts.keys().all(is_own) {
         return None;
     }
+    // The link index tells when these change, and a hub has very many.
+    let hashed = |((file, fact), value)| match fact {
+        Fact::Incoming(_) => (file, fact, 0),
+        _ => (file, fact, hash_of(&value)),
+    };
     Some(Judgement {
         holds,
-        reads: facts
-            .into_iter()
-            .map(|((file, fact), value)| (file, fact, hash_of(&value)))
-            .collect(),
+        reads: facts.into_iter().map(hashed).collect(),
         names: names.iter().flat_map(|name| Mention::of_target(snapshot.config(), name)).collect(),
     })
 }

@@ -24,8 +24,8 @@ pub(crate) use language::{
     Builtin, Call, Kind, Node, Operator, builtins, is_bare_name, is_name_character,
 };
 pub use language::{Dialect, Expression, Fault, Problem, Rows};
-pub(crate) use run::SUMMARIES;
 pub use run::{Answer, Group, Page, Query, Question, Reader, Visible, Warning, run};
+pub(crate) use run::{SUMMARIES, strike_out};
 pub(crate) use values::{File, Identity, same_target, written_target};
 pub use values::{Type, Value};
 pub(crate) use world::{ProjectWorld, World, note_matches};

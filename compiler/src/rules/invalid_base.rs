@@ -1,5 +1,4 @@
 use super::{Diagnostic, FileContext, Rule, Severity};
-use crate::paths;
 use crate::query::{Base, base_texts};
 
 pub static INVALID_BASE: Rule = Rule {
@@ -24,8 +23,6 @@ fn check(file: &FileContext, found: &mut Vec<Diagnostic>) {
     for part in parts {
         let problems = match Base::read(&text, part) {
             Ok(base) => base.problems().to_vec(),
-            // A whole file that is no YAML has a finding of its own.
-            Err(_) if paths::is_base(file.path) => continue,
             Err(problem) => vec![problem],
         };
         found.extend(problems.into_iter().map(|problem| {

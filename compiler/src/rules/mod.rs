@@ -100,6 +100,10 @@ pub static RULES: &[&Rule] = &[
     &UNUSED_SUPPRESSION,
 ];
 
+/// The rules that also hold for a base.
+static DOCUMENT_RULES: &[&Rule] =
+    &[&invalid_base::INVALID_BASE, &invalid_encoding::INVALID_ENCODING, &UNREADABLE_FILE];
+
 pub struct Rule {
     pub name: &'static str,
     /// `None` is off until the config turns it on.
@@ -119,6 +123,13 @@ impl Rule {
     pub fn page(&self) -> String {
         let Rule { name, summary, explanation, example, .. } = self;
         let default = self.default.map_or("off", Severity::name);
+        // That of a house rule, whose schema knows more.
+        if example.is_empty() {
+            return format!(
+                "## {name}\n\n{}. Default: {default}.\n",
+                summary.trim_end_matches('.')
+            );
+        }
         let (explanation, example) = (explanation.trim(), example.trim());
         format!(
             "## {name}\n\n{summary} Default: {default}.\n\n{explanation}\n\n```text\n{example}\n```\n"
@@ -174,7 +185,8 @@ pub(crate) fn check_file_with(
 
 fn run_checks(context: &FileContext) -> Vec<Diagnostic> {
     let mut found = Vec::new();
-    for check in RULES.iter().filter_map(|rule| rule.check) {
+    let rules = if crate::paths::is_note(context.path) { RULES } else { DOCUMENT_RULES };
+    for check in rules.iter().filter_map(|rule| rule.check) {
         check(context, &mut found);
     }
     found
@@ -182,6 +194,9 @@ fn run_checks(context: &FileContext) -> Vec<Diagnostic> {
 
 /// The rules that depend on the whole graph or on the clock.
 pub(crate) fn check_outside_salsa(snapshot: &Snapshot, file: FileId, found: &mut Vec<Diagnostic>) {
+    if !snapshot.is_entity(file) {
+        return;
+    }
     relationship_cycle::check(snapshot, file, found);
     orphan::check(snapshot, file, found);
     stale::check(snapshot, file, found);

@@ -145,8 +145,6 @@ pub struct HouseRule {
 impl HouseRule {
     /// What `explain` says of it, in Markdown.
     pub fn page(&self) -> String {
-        let Rule { name, summary, default, .. } = self.rule;
-        let default = default.map_or("off", |it| it.name());
         let notes = self.of_type.as_ref().map_or("every note".into(), |it| format!("each `{it}`"));
         let stated = format!("`{}` states this rule for {notes}.", self.location.file.path);
         let about =
@@ -157,10 +155,14 @@ impl HouseRule {
             .as_ref()
             .map(|it| format!("when: {}\n", it.source().trim()))
             .unwrap_or_default();
-        let (summary, assert) = (summary.trim_end_matches('.'), self.assert.source().trim());
-        format!(
-            "## {name}\n\n{summary}. Default: {default}.\n\n{about}\n\n```text\n{when}assert: {assert}\n```\n"
-        )
+        let (head, assert) = (self.rule.page(), self.assert.source().trim());
+        format!("{head}\n{about}\n\n```text\n{when}assert: {assert}\n```\n")
+    }
+
+    /// `a == 1, when b`
+    pub fn condition(&self) -> String {
+        let when = self.when.as_ref().map(|it| format!(", when {}", it.source()));
+        one_line(&format!("{}{}", self.assert.source().trim(), when.unwrap_or_default()))
     }
 
     pub(crate) fn nodes(&self) -> impl Iterator<Item = &Node> {

@@ -171,6 +171,11 @@ fn scan_body(text: &str, body: Span, found: &mut Found) -> blocks::Layout {
     layout
 }
 
+/// Whether this value of `type:` gives a note its type. If not, it is ordinary data.
+pub fn is_type_name(value: &str) -> bool {
+    !value.trim().is_empty() && !value.contains("[[") && !value.contains("](")
+}
+
 impl Document {
     /// Like `parse`, also for a file that has no text.
     pub(crate) fn of(content: &Content) -> Document {
@@ -199,7 +204,7 @@ impl Document {
 
     /// The `type:` of the file. A list, a link or a null there is ordinary data.
     pub fn declared_type(&self) -> Option<&str> {
-        self.field("type")?.text().map(str::trim).filter(|it| !it.is_empty() && !it.contains("[["))
+        self.field("type")?.text().map(str::trim).filter(|it| is_type_name(it))
     }
 
     /// `title:`, else the first H1.

@@ -7,9 +7,9 @@ use wikic_compiler::config::{
     Config, Grant, LOCAL_PERSON, Mem, MemId, Principal, PrincipalKind, Verb, Visibility,
     private_owner,
 };
-use wikic_compiler::paths;
 use wikic_compiler::syntax::Document;
 use wikic_compiler::text::{closest, excerpt};
+use wikic_compiler::{FileId, Snapshot, paths};
 
 use crate::refusal::{Code, Refusal};
 
@@ -107,6 +107,15 @@ impl<'a> Access<'a> {
                 found.map_or(Access::Nobody, Access::Granted)
             }
         }
+    }
+
+    /// Whether a note or an attachment may be read.
+    pub(crate) fn may_know_of(self, snapshot: &Snapshot, file: FileId) -> bool {
+        let path = snapshot.path(file);
+        if matches!(self, Access::Local) && private_owner(path).is_none() {
+            return true;
+        }
+        self.may_read(&Filing::of(snapshot.mem(file), path, Some(snapshot.document(file))))
     }
 
     pub(crate) fn require_known(self) -> Result<(), Refusal> {

@@ -1,9 +1,8 @@
 //! Whether a write applies, applies as unconfirmed, or is held.
 
 use wikic_compiler::config::{Visibility, private_owner};
-use wikic_compiler::paths;
 use wikic_compiler::schema::{EntityType, ReviewMode, Traits};
-use wikic_compiler::syntax::{self, Document};
+use wikic_compiler::{paths, syntax};
 use wikic_workspace::FileChange;
 use wikic_workspace::changes::{ChangeKind, ChangeStatus};
 
@@ -18,7 +17,11 @@ pub(crate) fn route(view: &View<'_>, plan: &mut Plan, is_persons: bool) -> Chang
         plan.review.require(mode, reason);
     }
     let is_named = |file: &FileChange| {
-        type_at(view, file.path(), &last_document(file)).is_some_and(|it| it.traits.named)
+        let (settings, text) =
+            (view.snapshot.settings(), file.texts()[usize::from(file.to.is_some())]);
+        settings
+            .type_of_note(file.path(), &syntax::parse(text), text)
+            .is_some_and(|it| it.traits.named)
     };
     if plan.review.kind == ChangeKind::Content && !is_persons && plan.authored().any(is_named) {
         plan.review.kind = ChangeKind::Structure;
@@ -59,8 +62,22 @@ fn mode_and_reason(view: &View<'_>, plan: &Plan) -> (ReviewMode, &'static str) {
 }
 
 fn mode_of_file(view: &View<'_>, file: &FileChange) -> (ReviewMode, &'static str) {
-    let (path, document) = (file.path(), last_document(file));
-    let entity_type = type_at(view, path, &document);
+    let [before, after] = file.texts();
+    if file.to.is_none() {
+        return mode_of_text(view, file, before);
+    }
+    // Through a `match`, an edit can take away the type that asks for a review.
+    let has_match = view.has_type(|it| it.matches.is_some());
+    let mode = mode_of_text(view, file, after);
+    if has_match && file.from.is_some() {
+        return std::cmp::max_by_key(mode_of_text(view, file, before), mode, |it| it.0);
+    }
+    mode
+}
+
+fn mode_of_text(view: &View<'_>, file: &FileChange, text: &str) -> (ReviewMode, &'static str) {
+    let (path, document) = (file.path(), syntax::parse(text));
+    let entity_type = view.snapshot.settings().type_of_note(path, &document, text);
     let name = entity_type.map(|it| it.name.as_str()).or(document.declared_type());
     if let Some(mode) = policy_at(view, path, name) {
         return (mode, "policy");
@@ -86,10 +103,6 @@ fn policy_at(view: &View<'_>, path: &str, entity_type: Option<&str>) -> Option<R
     config.review.mode(mem.id, paths::folder_of(mem.relative(path)), entity_type)
 }
 
-fn type_at<'v>(view: &'v View<'_>, path: &str, document: &Document) -> Option<&'v EntityType> {
-    view.snapshot.settings().type_of(path, document.declared_type())
-}
-
 fn mode_of_type(entity_type: Option<&EntityType>) -> ReviewMode {
     let traits = entity_type.map_or(&Traits::NONE, |it| &it.traits);
     match traits.review {
@@ -98,8 +111,4 @@ fn mode_of_type(entity_type: Option<&EntityType>) -> ReviewMode {
         None if traits.named => ReviewMode::Notify,
         None => ReviewMode::Auto,
     }
-}
-
-fn last_document(file: &FileChange) -> Document {
-    syntax::parse(file.texts()[usize::from(file.to.is_some())])
 }

@@ -81,6 +81,10 @@ fn check(view: &View<'_>, file: &FileChange) -> Result<Vec<Signal>, Refusal> {
     if traits.people_only {
         return refusal("is written by people only", "Tell the person what should change in it.");
     }
+    // Through a `match`, a new tag or value can give it another type.
+    if file.from == file.to {
+        check_new(view, file, &new)?;
+    }
     // A move respells the links in the fields of what it moves.
     let stays = file.from == file.to;
     let mut keys = old.entries().iter().chain(new.entries()).map(|entry| entry.key.as_str());
@@ -125,7 +129,8 @@ fn check(view: &View<'_>, file: &FileChange) -> Result<Vec<Signal>, Refusal> {
 }
 
 fn check_new(view: &View<'_>, file: &FileChange, document: &Document) -> Result<(), Refusal> {
-    let Some(declared) = view.snapshot.settings().type_of(file.path(), document.declared_type())
+    let Some(declared) =
+        view.snapshot.settings().type_of_note(file.path(), document, file.texts()[1])
     else {
         return Ok(());
     };

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use wikic_compiler::text::{Span, line_end, line_start};
+use wikic_compiler::text::{Span, line_end, line_start, sentence_ends};
 use wikic_search::is_unspaced;
 
 const LONGEST_PASSAGE_BYTES: usize = 700;
@@ -137,32 +137,6 @@ fn end_of_piece(paragraph: &str) -> usize {
     let room = &paragraph[..paragraph.floor_char_boundary(LONGEST_PASSAGE_BYTES)];
     let end = sentence_ends(room).last().or_else(|| room.rfind('\n')).or_else(|| room.rfind(' '));
     end.filter(|end| *end > 0).unwrap_or(room.len())
-}
-
-/// The offsets at which a sentence or list item ends and another follows.
-fn sentence_ends(text: &str) -> impl Iterator<Item = usize> {
-    const ABBREVIATIONS: [&str; 10] =
-        ["mr", "mrs", "ms", "dr", "prof", "no", "st", "vs", "e.g", "i.e"];
-    text.char_indices().filter_map(move |(at, character)| {
-        let end = at + character.len_utf8();
-        let after = &text[end..];
-        let starts_anew = || {
-            after.starts_with(char::is_whitespace)
-                && !after.trim_start().starts_with(char::is_lowercase)
-        };
-        let is_end = match character {
-            '。' | '！' | '？' => true,
-            '!' | '?' => after.starts_with(char::is_whitespace),
-            '\n' => after.starts_with("- ") || after.starts_with("* "),
-            '.' if starts_anew() => {
-                let word = text[..at].rsplit(char::is_whitespace).next().unwrap_or_default();
-                let is_initial = word.len() == 1 && word.starts_with(char::is_uppercase);
-                !is_initial && !ABBREVIATIONS.iter().any(|it| it.eq_ignore_ascii_case(word))
-            }
-            _ => false,
-        };
-        is_end.then_some(end)
-    })
 }
 
 #[cfg(test)]

@@ -2,17 +2,22 @@
 
 use std::borrow::Cow;
 
+use rustc_hash::FxHashSet;
 use wikic_compiler::paths;
 use wikic_compiler::schema::{self, EntityType, parse_instant};
 use wikic_compiler::syntax::{Node, Value};
 use wikic_compiler::text::slug;
-use wikic_search::{Condition, Field, Filter, Record, Section, Stamp, token_count};
+use wikic_search::{Condition, Field, Filter, Key, Record, Section, Stamp, token_count};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::view::{Entity, View};
 
 pub const ARCHIVED_FIELD: &str = "wikic.archived";
+pub const MODIFIED_FIELD: &str = "last_modified";
 pub const SESSION_FIELD: &str = "wikic.session";
+
+/// Changes whenever one text would give another record, so that a cached one is not used.
+const RECORD_FORMAT: &str = concat!(env!("CARGO_PKG_VERSION"), " 2");
 
 impl<'a> Entity<'a> {
     /// Covers all that `record` depends on.
@@ -21,7 +26,7 @@ impl<'a> Entity<'a> {
         let inputs =
             [mem.name, &mem.config.path, mem.schemas.fingerprint(), self.path, self.text()];
         let chain = |seed, input: &&str| xxh3_64_with_seed(input.as_bytes(), seed);
-        inputs.iter().fold(xxh3_64(env!("CARGO_PKG_VERSION").as_bytes()), chain)
+        inputs.iter().fold(xxh3_64(RECORD_FORMAT.as_bytes()), chain)
     }
 
     pub fn record(&self) -> Record<'a> {
@@ -72,7 +77,8 @@ impl<'a> Entity<'a> {
             let is_facet = declared.iter().any(|field| field.name == entry.key && is_enum(field));
             let is_searched = match entry.key.as_str() {
                 "title" | "aliases" | "tags" => continue,
-                "type" | "generated" | "verified" | "wikic" => false,
+                "type" if self.document.declared_type().is_some() => continue,
+                "generated" | "verified" | "wikic" => false,
                 _ => !is_facet,
             };
             for_each_value(entry.key.as_str().into(), &entry.value, &mut |name, value| {
@@ -129,7 +135,23 @@ fn for_each_value<'a>(
 pub fn type_filter(view: &View<'_>, is_wanted: impl Fn(&EntityType) -> bool) -> Filter {
     let types = view.mems().flat_map(|mem| mem.schemas.types()).filter(|it| is_wanted(it));
     let names = types.map(|it| it.name.to_string()).collect();
-    Filter { field: "type".into(), conditions: vec![Condition::OneOf(names)] }
+    Filter { field: "type".into(), conditions: vec![Condition::Facet(names)] }
+}
+
+/// The entities whose `last_modified` passes, or where they have none, the time of their file.
+pub fn modified_within(view: &View<'_>, filter: &Filter) -> FxHashSet<Key> {
+    let files = Vec::from_iter(view.snapshot.entities());
+    let passing = view.snapshot.map_files(&files, |snapshot, file| {
+        match snapshot.document(file).field(MODIFIED_FIELD).filter(|it| !it.is_null()) {
+            Some(node) => {
+                node.items().iter().filter_map(Node::text).any(|it| filter.accepts_value(it))
+            }
+            None => snapshot
+                .metadata(file)
+                .is_some_and(|it| filter.accepts_value(&it.modified.to_string())),
+        }
+    });
+    files.into_iter().zip(passing).filter(|it| it.1).map(|(file, _)| file.index() as Key).collect()
 }
 
 pub fn archived_filter() -> Filter {

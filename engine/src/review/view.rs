@@ -53,8 +53,8 @@ impl<'a> ReviewView<'a> {
     }
 
     /// The way from the root of the hierarchy to the parent that a note at `path` names.
-    pub fn ancestors(&self, path: &str, document: &Document) -> Vec<FileId> {
-        let entity_type = self.snapshot().settings().type_of(path, document.declared_type());
+    pub fn ancestors(&self, path: &str, document: &Document, text: &str) -> Vec<FileId> {
+        let entity_type = self.snapshot().settings().type_of_note(path, document, text);
         let links = self.view.mem_at(path).map(|mem| mem.parent_links(document, entity_type));
         let link = links.and_then(|links| Some(&document.links[links.first()?.link]));
         self.files_of(hierarchy::way_to(

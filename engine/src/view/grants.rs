@@ -26,12 +26,7 @@ impl View<'_> {
 
     /// Like `may_read`, for attachments too.
     pub(crate) fn may_know_of(&self, file: FileId) -> bool {
-        let path = self.snapshot.path(file);
-        if matches!(self.access, Access::Local) && private_owner(path).is_none() {
-            return true;
-        }
-        let filing = Filing::of(self.snapshot.mem(file), path, Some(self.snapshot.document(file)));
-        self.access.may_read(&filing) || self.authored.contains(&file)
+        self.access.may_know_of(&self.snapshot, file) || self.authored.contains(&file)
     }
 
     /// A path with no file is judged as a note of the default visibility there would be.

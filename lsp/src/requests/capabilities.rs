@@ -57,7 +57,7 @@ fn capabilities(editor: &Editor) -> ServerCapabilities {
         }),
         semantic_tokens_provider: Some(tokens.into()),
         completion_provider: Some(CompletionOptions {
-            trigger_characters: Some("[(#^* ".chars().map(String::from).collect()),
+            trigger_characters: Some("[(#^* .".chars().map(String::from).collect()),
             resolve_provider: Some(true),
             ..Default::default()
         }),

@@ -87,6 +87,7 @@ fn kind(kind: CompletionKind) -> CompletionItemKind {
         CompletionKind::Key => CompletionItemKind::PROPERTY,
         CompletionKind::Value => CompletionItemKind::ENUM_MEMBER,
         CompletionKind::Type => CompletionItemKind::CLASS,
+        CompletionKind::Function => CompletionItemKind::FUNCTION,
         CompletionKind::Relationship => CompletionItemKind::KEYWORD,
     }
 }

@@ -143,7 +143,7 @@ impl Root {
     fn check_everything_again(&mut self) {
         let workspace = self.engine.workspace();
         let snapshot = workspace.snapshot();
-        self.stale = snapshot.entities().map(|file| snapshot.path(file).clone()).collect();
+        self.stale = snapshot.documents().map(|file| snapshot.path(file).clone()).collect();
         self.stale.extend(self.published.keys().cloned());
         let setup = workspace.setup_reports().iter().map(|report| &report.path);
         self.urgent.extend(self.buffers.keys().chain(setup).cloned());

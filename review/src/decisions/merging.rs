@@ -105,7 +105,8 @@ impl Planner<'_, '_, '_> {
         let snapshot = self.view.snapshot();
         let (path, source) = (snapshot.path(survivor), snapshot.text(duplicate));
         let is_its_child =
-            self.view.ancestors(path, snapshot.document(survivor)).last() == Some(&duplicate);
+            self.view.ancestors(path, snapshot.document(survivor), snapshot.text(survivor)).last()
+                == Some(&duplicate);
         for row in
             snapshot.document(duplicate).rows.iter().filter(|it| mark_of(source, it).is_none())
         {

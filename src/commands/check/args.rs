@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use wikic_compiler::rules::{Rule, rule_named};
+/// For `--deny`. No rule has this name.
+pub const ALL_WARNINGS: &str = "warnings";
 
 /// Report broken links and other faults
 ///
@@ -17,8 +18,8 @@ pub struct Args {
     pub format: Format,
 
     /// Make a rule an error, or with `warnings`, every warning
-    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = denial)]
-    pub deny: Vec<Denial>,
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
+    pub deny: Vec<String>,
 
     /// Apply the fixes that are safe, then report what is left
     #[arg(long)]
@@ -55,17 +56,4 @@ pub enum Format {
     Sarif,
     /// JUnit XML, for test reports
     Junit,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Denial {
-    Warnings,
-    Rule(&'static Rule),
-}
-
-fn denial(name: &str) -> Result<Denial, String> {
-    match name {
-        "warnings" => Ok(Denial::Warnings),
-        _ => rule_named(name).map(Denial::Rule).map_err(|help| format!("no such rule; {help}")),
-    }
 }

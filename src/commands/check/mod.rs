@@ -7,7 +7,7 @@ mod watch;
 
 pub use args::Args;
 use report::{exit_code, print, report};
-use targets::{open, selections};
+use targets::{open, require_known_rules, selections};
 
 use super::Context;
 use crate::failure::{Failure, Outcome};
@@ -18,6 +18,7 @@ pub fn run(context: &Context, args: Args) -> Outcome {
         let message = "a baseline is for one workspace, and these paths lie in several";
         return Err(Failure::new(message, "check each workspace with a baseline of its own"));
     }
+    require_known_rules(&args.deny, &selections)?;
     if args.watch {
         return watch::run(context, &args, selections);
     }

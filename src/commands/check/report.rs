@@ -8,7 +8,7 @@ use wikic_compiler::paths;
 use wikic_workspace::Workspace;
 use wikic_workspace::report::Report;
 
-use super::args::{Args, Denial, Format};
+use super::args::{ALL_WARNINGS, Args, Format};
 use super::baseline;
 use super::targets::Target;
 use crate::commands::Context;
@@ -25,6 +25,7 @@ pub(super) fn report(
     for target @ Target { workspace, selection } in targets {
         context.require_configured(workspace)?;
         note_skipped(workspace, selection);
+        workspace.snapshot().misspelt_rule_properties().iter().for_each(|line| note(line));
         if workspace.has_unfinished_write() {
             note("a write is under way or was interrupted; `wikic recover` settles it");
         }
@@ -40,7 +41,7 @@ pub(super) fn report(
         };
         report.append(&folder.unwrap_or_default(), part);
     }
-    if args.deny.contains(&Denial::Warnings) {
+    if args.deny.iter().any(|it| it == ALL_WARNINGS) {
         report.deny_warnings();
     }
     Ok(report)
@@ -75,10 +76,7 @@ fn path_in_repository(folder: &Path) -> Option<String> {
 fn note_skipped(workspace: &Workspace, selection: &[String]) {
     let snapshot = workspace.snapshot();
     for path in selection.iter().filter(|path| !workspace.is_setup_file(path)) {
-        let is_checked = |file| {
-            snapshot.is_entity(file) && !snapshot.config().unchecked.matches(snapshot.path(file))
-        };
-        if snapshot.files_under(path).any(is_checked) {
+        if snapshot.files_under(path).any(|file| snapshot.is_checked(file)) {
             continue;
         }
         let cause = if paths::is_note(path) {

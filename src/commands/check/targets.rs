@@ -5,9 +5,10 @@ use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use wikic_compiler::paths;
-use wikic_workspace::{Located, Workspace};
+use wikic_compiler::rules::rule_named;
+use wikic_workspace::{Located, Workspace, read_settings};
 
-use super::args::{Args, Denial};
+use super::args::{ALL_WARNINGS, Args};
 use crate::commands::Context;
 use crate::failure::Failure;
 
@@ -39,13 +40,23 @@ pub(super) fn selections(context: &Context, paths: &[PathBuf]) -> Result<Selecti
 }
 
 pub(super) fn open(context: &Context, args: &Args, selections: Selections) -> Vec<Target> {
-    let denied = args.deny.iter().filter_map(|denial| match denial {
-        Denial::Rule(rule) => Some(*rule),
-        Denial::Warnings => None,
-    });
     let open = |(root, selection): (PathBuf, _)| Target {
-        workspace: context.open(&root, denied.clone().collect()),
+        workspace: context.open(&root, args.deny.clone()),
         selection,
     };
     selections.into_iter().map(open).collect()
+}
+
+/// A house rule has to be stated in one of the workspaces.
+pub(super) fn require_known_rules(
+    names: &[String],
+    selections: &Selections,
+) -> Result<(), Failure> {
+    for name in names.iter().filter(|it| *it != ALL_WARNINGS && rule_named(it).is_err()) {
+        let lookups = selections.keys().map(|root| read_settings(root).rule_named(name).map(drop));
+        if let Some(Err(help)) = lookups.min() {
+            return Err(Failure::new(format!("cannot deny `{name}`: no such rule"), help));
+        }
+    }
+    Ok(())
 }

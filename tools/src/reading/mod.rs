@@ -7,6 +7,7 @@ pub(crate) mod context;
 pub mod entity;
 pub(crate) mod graph;
 pub(crate) mod overview;
+pub(crate) mod query;
 pub(crate) mod readiness;
 pub(crate) mod resolve;
 pub(crate) mod schema;

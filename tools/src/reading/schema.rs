@@ -76,9 +76,14 @@ impl ReadTool for Schema {
                 description: prose.text(&schema.description),
                 when_to_use: prose.text(&schema.when_to_use),
                 write_rules: prose.rules_if_any(&schema.write_rules),
+                rules: house_rules(schema, None),
                 fingerprint: Some(schema.fingerprint.clone()),
                 other_schemas: others.clone().map(|other| other.reference.to_string()).collect(),
-                types: types.iter().take(types_shown).map(|it| prose.entity_type(it)).collect(),
+                types: types
+                    .iter()
+                    .take(types_shown)
+                    .map(|it| prose.entity_type(schema, it))
+                    .collect(),
                 relationships: shown.map(|it| prose.relationship(it)).collect(),
                 omitted: Some(omitted).filter(|it| it.types + it.relationships > 0),
             }
@@ -136,6 +141,9 @@ pub(crate) struct Description {
     when_to_use: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     write_rules: Option<Vec<String>>,
+    /// For every note.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    rules: Vec<HouseRule>,
     fingerprint: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     other_schemas: Vec<String>,
@@ -161,6 +169,7 @@ impl Description {
             ),
             when_to_use: None,
             write_rules: None,
+            rules: Vec::new(),
             fingerprint: None,
             other_schemas: Vec::new(),
             omitted: None,
@@ -187,9 +196,31 @@ struct Type {
     write_rules: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     traits: Vec<&'static str>,
+    #[serde(rename = "match", skip_serializing_if = "Option::is_none")]
+    matches: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    rules: Vec<HouseRule>,
     sections: Vec<Section>,
     fields: Vec<Field>,
     propagating_relationships: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct HouseRule {
+    name: &'static str,
+    condition: String,
+    message: &'static str,
+}
+
+fn house_rules(schema: &schema::Schema, of_type: Option<&str>) -> Vec<HouseRule> {
+    let rules = schema.rules.iter().filter(|it| it.of_type.as_deref() == of_type);
+    rules
+        .map(|it| HouseRule {
+            name: it.rule.name,
+            condition: it.condition(),
+            message: it.rule.summary,
+        })
+        .collect()
 }
 
 #[derive(Serialize)]
@@ -268,7 +299,7 @@ impl Prose {
         (self.is_wanted && !rules.is_empty()).then(|| rules.into())
     }
 
-    fn entity_type(&self, entity_type: &EntityType) -> Type {
+    fn entity_type(&self, schema: &schema::Schema, entity_type: &EntityType) -> Type {
         let traits = &entity_type.traits;
         let traits = [
             ("named", traits.named),
@@ -291,6 +322,8 @@ impl Prose {
             when_to_use: self.text_if_any(&entity_type.when_to_use),
             write_rules: self.rules_if_any(&entity_type.write_rules),
             traits: traits.iter().filter(|(_, has)| *has).map(|(name, _)| *name).collect(),
+            matches: entity_type.matches.as_ref().map(|it| it.source().into()),
+            rules: house_rules(schema, Some(&entity_type.name)),
             sections: entity_type.sections.iter().map(section).collect(),
             fields: entity_type.fields.iter().map(|field| self.field(field)).collect(),
             propagating_relationships: strings(&entity_type.propagating_relationships),

@@ -9,8 +9,8 @@ use wikic_engine::view::View;
 use wikic_engine::{ToolContext, memory, naming};
 
 use super::create::{self, Created};
-use super::list::List;
 use super::{Subject, Terms, Written};
+use crate::list::List;
 use crate::tool::{Effect, Tool, WriteTool};
 
 pub(crate) struct Checkpoint;

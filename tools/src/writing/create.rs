@@ -18,10 +18,10 @@ use wikic_engine::write::{Request, type_guidance};
 use wikic_engine::{ToolContext, memory};
 
 use super::draft::{Draft, FieldChange, RowExtras, SectionChange, SectionEdit, checked_title};
-use super::list::List;
 use super::quoting::{self, Adoption, Evidence, New};
 use super::succession::{predecessors, require_vacancy, supersede};
 use super::{Terms, Written};
+use crate::list::List;
 use crate::tool::{Effect, Tool, WriteTool};
 
 pub(crate) struct Create;
@@ -220,7 +220,10 @@ pub(super) fn begin<'a>(
             || predecessors.iter().any(|it| it.key() == holder.key())
     })?;
 
-    let type_name = entity_type.map(|it| it.name.as_str()).or(type_name);
+    // A type that the folder gives need not be written, and leaves the key free for data.
+    let implied =
+        entity_type.filter(|_| type_name.is_some() || !arguments.metadata.contains_key("type"));
+    let type_name = implied.map(|it| it.name.as_str()).or(type_name);
     let mut draft = new_draft(view, plan, &folder, type_name, &path, &title);
     for field in entity_type
         .iter()

@@ -5,7 +5,6 @@ pub(super) mod checkpoint;
 pub(super) mod create;
 pub(crate) mod draft;
 pub(super) mod ingest;
-mod list;
 pub(super) mod r#move;
 mod quoting;
 pub(super) mod relate;

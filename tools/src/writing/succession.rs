@@ -11,7 +11,7 @@ use wikic_engine::view::{Entity, View};
 
 use super::archive::archive;
 use super::draft::{Draft, RowExtras};
-use super::list::List;
+use crate::list::List;
 
 /// The entities that `supersedes` names. An unknown one is a fault of the plan.
 pub(super) fn predecessors<'a>(

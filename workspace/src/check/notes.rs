@@ -33,6 +33,6 @@ pub(super) fn selected_notes(snapshot: &Snapshot, selection: &[String]) -> Vec<F
         notes.sort_by_cached_key(|file| snapshot.path(*file));
         notes.dedup();
     }
-    notes.retain(|file| snapshot.is_entity(*file));
+    notes.retain(|file| snapshot.is_entity(*file) || snapshot.is_checked(*file));
     notes
 }

@@ -61,7 +61,7 @@ impl Report {
         });
         Report {
             files: files.collect(),
-            files_checked: notes.len(),
+            files_checked: notes.iter().filter(|file| snapshot.is_entity(**file)).count(),
             entities: snapshot.entities().count(),
             links,
         }

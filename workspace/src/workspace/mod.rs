@@ -26,8 +26,7 @@ pub use tentative::Tentative;
 pub use walk::list;
 pub use watch::{DiskChange, Watcher};
 use wikic_compiler::config::{CONFIG_FILE, Config, private_owner};
-use wikic_compiler::rules::Rule;
-use wikic_compiler::{Disk, FileId, Project, Snapshot};
+use wikic_compiler::{Disk, FileId, Metadata, Project, Settings, Snapshot};
 
 use crate::clock::now;
 use crate::progress::Progress;
@@ -63,7 +62,7 @@ pub enum Update {
 #[derive(Default)]
 pub struct OpenOptions<'a> {
     /// Rules that are errors whatever the config says.
-    pub denied: Vec<&'static Rule>,
+    pub denied: Vec<String>,
     pub progress: Option<&'a Progress>,
     /// Leaves out private entities, as a report or an export has to.
     pub is_shared_only: bool,
@@ -189,6 +188,11 @@ pub fn read_config(root: &Path) -> Result<Config, Vec<FileReport>> {
     if setup.is_configured { Ok(setup.settings.config.clone()) } else { Err(setup.reports) }
 }
 
+/// The settings of the workspace at `root`, as far as they can be read.
+pub fn read_settings(root: &Path) -> Arc<Settings> {
+    Setup::load(&Layout::find(root), &FxHashMap::default(), Vec::new()).settings
+}
+
 struct RealDisk(Layout);
 
 impl Disk for RealDisk {
@@ -198,5 +202,17 @@ impl Disk for RealDisk {
 
     fn now(&self) -> jiff::Timestamp {
         now()
+    }
+
+    fn metadata(&self, path: &str) -> Option<Metadata> {
+        let found = self.0.absolute(path).metadata().ok()?;
+        let modified = found.modified().ok()?;
+        // Not every file system keeps the time of creation.
+        let created = found.created().unwrap_or(modified);
+        Some(Metadata {
+            size: found.len(),
+            modified: modified.try_into().ok()?,
+            created: created.try_into().ok()?,
+        })
     }
 }

@@ -193,7 +193,10 @@ impl Workspace {
         present.retain(|path| !self.is_shared_only || private_owner(path).is_none());
         contents.extend(read_all(&self.layout, Vec::from_iter(present), &self.project));
         for (path, text) in &self.buffers {
-            if is_covered(changed, path) && paths::is_document(path) && admission.admits(path, false) {
+            if is_covered(changed, path)
+                && paths::is_document(path)
+                && admission.admits(path, false)
+            {
                 contents.insert(path.clone(), self.buffered(path, text.clone()));
             }
         }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use wikic_compiler::config::{CONFIG_FILE, Config, Mem, PRIVATE_FOLDER};
-use wikic_compiler::rules::{Diagnostic, INVALID_CONFIG, Rule};
+use wikic_compiler::rules::{Diagnostic, INVALID_CONFIG};
 use wikic_compiler::text::{Encoding, Span, excerpt};
 use wikic_compiler::{Content, Settings, paths};
 
@@ -28,11 +28,11 @@ pub(super) struct Setup {
     pub reports: Vec<FileReport>,
     /// Every file that was looked at, also those that are missing.
     pub sources: FxHashMap<Arc<str>, Content>,
-    pub denied: Vec<&'static Rule>,
+    pub denied: Vec<String>,
 }
 
 impl Setup {
-    pub fn load(layout: &Layout, buffers: &Buffers, denied: Vec<&'static Rule>) -> Setup {
+    pub fn load(layout: &Layout, buffers: &Buffers, denied: Vec<String>) -> Setup {
         let root = layout.root();
         let mut sources = FxHashMap::default();
         let mut read = |path: &str| {

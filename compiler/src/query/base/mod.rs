@@ -13,6 +13,7 @@ pub(crate) use places::{base_texts, dropped_negation, expression_in_yaml};
 use super::eval::{Formulas, unknown_formula};
 use super::run::Filter;
 use super::{Dialect, Expression, Kind, Problem, Query, Rows};
+use crate::paths;
 use crate::schema::suggest;
 use crate::syntax::{self, Entry, Node, Value};
 use crate::text::{Span, closest, excerpt, fold, line_end};
@@ -37,6 +38,29 @@ struct Loader<'a> {
 const IN_A_BASE: Dialect = Dialect::Query(Rows::Files);
 
 impl Base {
+    /// A `.base` file, or the `base` code blocks of a note with their views in a row.
+    pub fn in_file(path: &str, text: &str) -> Result<Base, Problem> {
+        if paths::is_base(path) {
+            return Base::read(text, Span::new(0, text.len()));
+        }
+        let (text, parts) = base_texts(path, text, &syntax::parse(text));
+        let mut all = Base { views: Vec::new(), problems: Vec::new() };
+        for part in parts {
+            let Base { views, problems } = Base::read(&text, part)?;
+            all.views.extend(views);
+            all.problems.extend(problems);
+        }
+        if all.views.is_empty() {
+            let help = "name a `.base` file, or a note with a `base` code block";
+            return Err(Problem::without_expression(
+                None,
+                format!("`{}` holds no base", excerpt(path)),
+                help,
+            ));
+        }
+        Ok(all)
+    }
+
     /// Reads the YAML in `part` of `text`. The error is a fault that leaves nothing to read.
     pub fn read(text: &str, part: Span) -> Result<Base, Problem> {
         let root = syntax::parse_yaml_part(text, part).map_err(|error| {

@@ -51,6 +51,8 @@ pub enum Rows {
 }
 
 impl Rows {
+    pub const NAMES: [&str; 5] = ["notes", "files", "tasks", "links", "tags"];
+
     /// The name and the type of the row, where it is not a file.
     pub(crate) fn item(self) -> Option<(&'static str, Type)> {
         match self {
@@ -66,11 +68,10 @@ impl std::str::FromStr for Rows {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Rows, String> {
-        const NAMES: [&str; 5] = ["notes", "files", "tasks", "links", "tags"];
         const ROWS: [Rows; 5] = [Rows::Notes, Rows::Files, Rows::Tasks, Rows::Links, Rows::Tags];
-        match NAMES.iter().position(|it| it.eq_ignore_ascii_case(name.trim())) {
+        match Rows::NAMES.iter().position(|it| it.eq_ignore_ascii_case(name.trim())) {
             Some(index) => Ok(ROWS[index]),
-            None => Err(crate::schema::suggest(name, NAMES)),
+            None => Err(crate::schema::suggest(name, Rows::NAMES)),
         }
     }
 }

@@ -11,6 +11,7 @@ use indexmap::IndexMap;
 use jiff::ZonedDateTime;
 use rayon::prelude::*;
 
+pub(crate) use names::strike_out;
 pub(crate) use query::{
     Column, Filter, SUMMARIES, SortKey, Summary, SummaryFunction, direction, too_many_columns,
 };

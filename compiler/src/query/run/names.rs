@@ -71,8 +71,8 @@ pub(super) fn unknown(snapshot: &Snapshot, shared: &Shared) -> Vec<Warning> {
 
 /// Takes the names that occur out of `wanted`, and stops when none is left, which is mostly at
 /// once. Returns the names that it saw.
-fn strike_out<'a>(
-    wanted: &mut Wanted,
+pub(crate) fn strike_out<'a, Name: AsRef<str>, Place>(
+    wanted: &mut IndexMap<Name, Place>,
     mut occurring: impl Iterator<Item = &'a str>,
 ) -> BTreeSet<&'a str> {
     let mut seen = BTreeSet::new();
@@ -80,7 +80,7 @@ fn strike_out<'a>(
         && let Some(name) = occurring.next()
     {
         if seen.insert(name) {
-            wanted.retain(|it, _| !it.eq_ignore_ascii_case(name));
+            wanted.retain(|it, _| !it.as_ref().eq_ignore_ascii_case(name));
         }
     }
     seen

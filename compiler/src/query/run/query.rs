@@ -109,7 +109,8 @@ impl Query {
             };
             query.columns =
                 usual.iter().map(|it| parse(it).map(Column::new)).collect::<Result<_, _>>()?;
-            let others = query.sort.iter().filter(|it| !usual.contains(&it.expression.source()));
+            let mut seen = rustc_hash::FxHashSet::from_iter(usual.iter().copied());
+            let others = query.sort.iter().filter(|it| seen.insert(it.expression.source()));
             query.columns.extend(others.map(|it| Column::new(it.expression.clone())));
         }
         if rows == Rows::Tags && query.sort.is_empty() {

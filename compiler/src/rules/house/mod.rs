@@ -15,9 +15,11 @@ use rustc_hash::FxHashMap;
 
 use super::{Diagnostic, Rule, Severity};
 use crate::config::may_refer_to;
-use crate::query::{Evaluator, Fact, File, Node, Problem, ProjectWorld, Row, Value, World};
+use crate::query::{
+    Evaluator, Fact, File, Kind, Node, Problem, ProjectWorld, Row, Value, World, strike_out,
+};
 use crate::schema::HouseRule;
-use crate::text::{excerpt, one_line};
+use crate::text::{closest, excerpt, one_line};
 use crate::{FileId, Snapshot};
 
 impl Rule {
@@ -124,6 +126,32 @@ pub(crate) fn judge(
     let finding =
         |(span, subject)| Diagnostic::new(rule.rule, span, rule.rule.summary, &help).about(subject);
     places.into_iter().map(finding).collect()
+}
+
+impl Snapshot<'_> {
+    /// A line for each property that a house rule reads, that no note or schema has, and that is a
+    /// typo away from one that does exist. Such a rule may never fire, and so never show its fault.
+    pub fn misspelt_rule_properties(&self) -> Vec<String> {
+        let mut wanted = indexmap::IndexMap::<&str, &str>::new();
+        for rule in self.settings().house_rules() {
+            for node in rule.nodes() {
+                if let Kind::Property { name, .. } = &node.kind {
+                    wanted.entry(name).or_insert(rule.rule.name);
+                }
+            }
+        }
+        let types = self.config().mems().iter().flat_map(|mem| self.schemas(mem.id).types());
+        let declared = types.flat_map(|it| &it.fields).map(|it| it.name.as_str());
+        let written = self.entities().flat_map(|file| self.document(file).entries());
+        let known = strike_out(&mut wanted, declared.chain(written.map(|it| it.key.as_str())));
+        let lines = wanted.into_iter().filter_map(|(name, rule)| {
+            let (meant, name) = (excerpt(closest(name, known.iter().copied())?), excerpt(name));
+            Some(format!(
+                "the rule `{rule}` reads `{name}`, which no note has; did you mean `{meant}`?"
+            ))
+        });
+        lines.collect()
+    }
 }
 
 /// A verdict must not depend on where it is reached.

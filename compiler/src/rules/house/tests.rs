@@ -174,7 +174,13 @@ rules:
         format!("{:?}: {}; {}\n", &it.text[found.span], found.message, found.help)
     });
     expect![[r#"
-        "": null is not allowed here; nothing in this schema applies until the file can be read
+        "asFile": `match` cannot use `asFile`; it sees only the note's own path, properties, tags and links; a rule can see more
+        "stauts": the type `a` has no field `stauts`; did you mean `status`?
+        "and": expected an operator, found `and`; write `&&`
+        "mtime": a schema cannot use `mtime`; CI and every checkout must get one verdict: use what the notes say
+        "orphan": wikic has its own meaning for `orphan`; choose another name
+        "no-assert": the rule `no-assert` has no `assert`; say what must hold, in single quotes: `assert: 'owner != null'`
+        "!file.hasTag(\"x\")": YAML reads a leading `!` as a tag, and drops it; put the expression in single quotes
     "#]]
     .assert_eq(&String::from_iter(lines));
 }

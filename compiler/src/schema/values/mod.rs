@@ -7,9 +7,8 @@ use std::borrow::Cow;
 
 pub(crate) use dates::iso_pieces;
 pub use dates::{parse_duration, parse_instant};
-pub use scalars::check_scalar;
 pub(super) use scalars::check_type;
-use scalars::is_link_to;
+pub use scalars::{check_scalar, is_link_to};
 pub(crate) use scalars::{is_link, parse_number};
 
 use super::{Condition, Field, FieldType, suggest};

@@ -233,7 +233,7 @@ pub(crate) fn is_link(text: &str) -> bool {
 
 /// Whether a value is a link that is spelled like a listed link or name, apart from its label,
 /// heading, letter case or folder.
-pub(super) fn is_link_to(text: &str, listed: &str) -> bool {
+pub fn is_link_to(text: &str, listed: &str) -> bool {
     is_link(text) && crate::query::same_target(text, listed)
 }
 

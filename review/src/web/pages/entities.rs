@@ -137,7 +137,8 @@ fn branch(view: &ReviewView<'_>, file: FileId, level: usize, nodes_left: &mut us
 
 fn breadcrumbs(view: &ReviewView<'_>, file: FileId) -> Markup {
     let snapshot = view.snapshot();
-    let ancestors = view.ancestors(snapshot.path(file), snapshot.document(file));
+    let ancestors =
+        view.ancestors(snapshot.path(file), snapshot.document(file), snapshot.text(file));
     html! { @if !ancestors.is_empty() { p.path { @for ancestor in ancestors { (link(view, ancestor)) " › " } } } }
 }
 

@@ -3,14 +3,17 @@
 use std::borrow::Cow;
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_json::Value;
-use wikic_engine::approval::ReviewStatus;
+use wikic_engine::approval::{self, ReviewStatus};
 use wikic_engine::refusal::{Fault, Refusal, invalid_arguments, unknown_types};
-use wikic_engine::retrieval::{ARCHIVED_FIELD, SESSION_FIELD};
-use wikic_engine::view::View;
-use wikic_search::{Condition, Filter, Matches, Query};
+use wikic_engine::retrieval::{
+    ARCHIVED_FIELD, MODIFIED_FIELD, SESSION_FIELD, modified_within, type_filter,
+};
+use wikic_engine::view::{Entity, View};
+use wikic_search::{Condition, Filter, Key, Matches, Query};
 
 /// A value, a list of values, or a range. Its schema is written by hand to keep it short.
 #[derive(Deserialize)]
@@ -46,14 +49,32 @@ impl JsonSchema for FilterValue {
     }
 }
 
-/// Adds the conditions to the query. The wanted review states come back, since they are not a
-/// matter of an entity's own file and so not in the index.
+/// The conditions that are not a matter of an entity's own text, and so not in the index.
+#[derive(Default)]
+pub(super) struct Unindexed {
+    review: Option<Vec<ReviewStatus>>,
+    modified: Option<FxHashSet<Key>>,
+}
+
+impl Unindexed {
+    pub(super) fn is_empty(&self) -> bool {
+        self.review.is_none() && self.modified.is_none()
+    }
+
+    pub(super) fn accepts(&self, view: &View<'_>, entity: &Entity<'_>) -> bool {
+        let status = || approval::review(view, entity).status;
+        self.modified.as_ref().is_none_or(|keys| keys.contains(&entity.key()))
+            && self.review.as_ref().is_none_or(|wanted| wanted.contains(&status()))
+    }
+}
+
+/// Adds to the query the conditions that the index can test, and returns the others.
 pub(super) fn add_to(
     query: &mut Query,
     view: &View<'_>,
     entity_type: Option<&str>,
     filters: IndexMap<String, FilterValue>,
-) -> Result<Option<Vec<ReviewStatus>>, Refusal> {
+) -> Result<Unindexed, Refusal> {
     const MOST_FILTERS: usize = 64;
     if filters.len() > MOST_FILTERS {
         let problem = format!("must have at most {MOST_FILTERS} keys");
@@ -63,20 +84,21 @@ pub(super) fn add_to(
         field: field.into(),
         conditions: vec![Condition::OneOf(values)],
     };
-    let types = || view.mems().flat_map(|mem| mem.schemas.types());
     if let Some(name) = entity_type {
         let declared = view.mems().filter_map(|mem| mem.schemas.entity_type(name));
-        let spellings = declared.map(|it| it.name.to_string()).chain([name.into()]);
-        query.filters.push(one_of("type", spellings.collect()));
+        let mut spellings = Vec::from_iter(declared.map(|it| it.name.to_string()));
+        // Where no schema has the type, `type: "[[Books]]"` is the closest thing to one.
+        let condition = if spellings.is_empty() { Condition::OneOf } else { Condition::Facet };
+        spellings.push(name.into());
+        query.filters.push(Filter { field: "type".into(), conditions: vec![condition(spellings)] });
     } else if !filters.contains_key("type") {
-        let raw = types().filter(|it| it.traits.raw).map(|it| it.name.to_string());
-        query.excluded.push(one_of("type", raw.collect()));
+        query.excluded.push(type_filter(view, |it| it.traits.raw));
     }
     if !filters.contains_key(ARCHIVED_FIELD) {
         query.excluded.push(Filter { field: ARCHIVED_FIELD.into(), conditions: Vec::new() });
     }
 
-    let mut review = None;
+    let mut unindexed = Unindexed::default();
     for (name, FilterValue(value)) in filters {
         let values = match &value {
             Value::Array(items) => items.iter().map(text_of).collect(),
@@ -84,7 +106,7 @@ pub(super) fn add_to(
         };
         let field = if name == "session" { SESSION_FIELD } else { &name };
         match (field, &value) {
-            ("review", _) => review = Some(review_states(&values)?),
+            ("review", _) => unindexed.review = Some(review_states(&values)?),
             (_, Value::Object(range)) => {
                 let bound = |(key, bound): &(&str, Bound)| Some(bound(text_of(range.get(*key)?)));
                 let conditions = BOUNDS.iter().filter_map(bound).collect();
@@ -97,7 +119,10 @@ pub(super) fn add_to(
             _ => query.filters.push(one_of(field, values)),
         }
     }
-    Ok(review)
+    if let Some(index) = query.filters.iter().position(|it| it.field == MODIFIED_FIELD) {
+        unindexed.modified = Some(modified_within(view, &query.filters.remove(index)));
+    }
+    Ok(unindexed)
 }
 
 /// An empty answer would hide a misspelt type or field from the caller, so that is a refusal.

@@ -14,10 +14,10 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use succession::successors_first;
+use wikic_engine::evidence;
 use wikic_engine::refusal::Refusal;
 use wikic_engine::retrieval::{self, Searcher};
 use wikic_engine::view::{Entity, Node, Reach, View};
-use wikic_engine::{approval, evidence};
 use wikic_search::{Facets, Key, Matches, Query, Record, rounded};
 
 use crate::budget;
@@ -120,16 +120,14 @@ impl ReadTool for Search {
         all.extend(phrase);
         let mut query = Query { any, all, not, text, ..Query::default() };
         let entity_type = arguments.entity_type.as_deref();
-        let review = filters::add_to(&mut query, view, entity_type, arguments.filters)?;
+        let unindexed = filters::add_to(&mut query, view, entity_type, arguments.filters)?;
         let scope = view.scope(arguments.scope.as_deref(), arguments.reach);
         let related = arguments.related_to.map(|name| view.find(&name)).transpose()?;
         let related = related.map(|centre| retrieval::neighbours(view, &centre));
-        let is_narrowed = scope.is_some() || review.is_some();
+        let is_narrowed = scope.is_some() || !unindexed.is_empty();
         let passes = |entity: &Entity<'_>| {
             scope.as_ref().is_none_or(|scope| scope.covers(entity))
-                && review
-                    .as_ref()
-                    .is_none_or(|wanted| wanted.contains(&approval::review(view, entity).status))
+                && unindexed.accepts(view, entity)
         };
         let key = |entity: Entity<'_>| entity.key();
         let wanted: Option<FxHashSet<Key>> = match &related {

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 use wikic_compiler::edit;
+use wikic_compiler::syntax::{self, is_type_name};
 use wikic_engine::naming;
 
 use super::Draft;
@@ -25,7 +26,7 @@ impl Draft<'_> {
     ) -> Vec<String> {
         let mut allowed = Vec::new();
         for change in changes {
-            match problem_of(&change) {
+            match problem_of(&change, &self.text) {
                 Some(problem) => self.fault(&change.argument, problem),
                 None => allowed.push((change.value.map(|it| self.with_ordinary_links(it)), change)),
             }
@@ -60,9 +61,13 @@ impl Draft<'_> {
     }
 }
 
-fn problem_of(FieldChange { key, value, .. }: &FieldChange) -> Option<&'static str> {
+fn problem_of(FieldChange { key, value, .. }: &FieldChange, text: &str) -> Option<&'static str> {
+    // A link or a list gives no type, so it may stand wherever it takes none away.
+    let is_data = *key == "type"
+        && value.is_none_or(|it| it.is_array() || it.as_str().is_some_and(|it| !is_type_name(it)))
+        && syntax::parse(text).declared_type().is_none();
     match value {
-        _ if PROTECTED_KEYS.iter().any(|it| it.eq_ignore_ascii_case(key.trim())) => {
+        _ if !is_data && PROTECTED_KEYS.iter().any(|it| it.eq_ignore_ascii_case(key.trim())) => {
             Some("is set by wikic or by people, never through `metadata`")
         }
         _ if key.trim().is_empty() || *key == "<<" => Some("needs a key"),

@@ -5,7 +5,7 @@ use wikic_compiler::syntax::is_tag_character;
 use wikic_compiler::text::{excerpt, fold};
 
 use super::Draft;
-use crate::writing::list::List;
+use crate::list::List;
 
 const LONGEST_TAGS: usize = 1000;
 const LONGEST_SCOPE: usize = 200;

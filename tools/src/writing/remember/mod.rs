@@ -11,8 +11,8 @@ use wikic_engine::refusal::Refusal;
 use wikic_engine::view::View;
 use wikic_engine::{ToolContext, memory};
 
-use super::list::List;
 use super::{Terms, Written};
+use crate::list::List;
 use crate::tool::{Effect, Tool, WriteTool};
 
 pub(crate) struct Remember;

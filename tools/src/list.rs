@@ -23,8 +23,17 @@ impl List {
         Vec::from_iter(indexmap::IndexSet::<&str>::from_iter(items))
     }
 
+    /// A string is one item, whose commas are its own.
+    pub(crate) fn unsplit(self) -> Vec<String> {
+        match self {
+            List::Items(items) => items,
+            List::Text(text) if text.trim().is_empty() => Vec::new(),
+            List::Text(text) => vec![text],
+        }
+    }
+
     /// As Markdown. A string is prose, whose commas are its own.
-    pub(super) fn markdown(&self) -> String {
+    pub(crate) fn markdown(&self) -> String {
         let bullet = |item: &str| format!("- {}", Vec::from_iter(item.lines()).join("\n  "));
         match (self, self.items()) {
             (List::Text(text), _) => text.clone(),
