@@ -8,8 +8,10 @@ mod db;
 pub mod edit;
 pub mod graph;
 pub mod ide;
+mod ids;
 pub mod paths;
 mod project;
+pub mod provenance;
 pub mod query;
 pub mod rename;
 pub mod resolve;
@@ -25,5 +27,6 @@ mod fixture;
 
 pub use content::{Content, MAX_FILE_BYTES};
 pub use db::FileId;
+pub use ids::{EntityId, Scope};
 pub use project::{Disk, IdForm, Metadata, Project, SchemaFinding, Settings, Snapshot};
 pub use verbatim::raw_text_span;

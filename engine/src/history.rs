@@ -2,8 +2,9 @@
 
 use jiff::Timestamp;
 use serde::Serialize;
-use wikic_compiler::paths;
+use wikic_compiler::{EntityId, paths};
 use wikic_workspace::changes::{Change, ChangeKind, ChangeStatus, Decision};
+use wikic_workspace::{ChangeId, ContentHash};
 
 use crate::approval::{self, Approval};
 use crate::view::{View, records};
@@ -11,7 +12,7 @@ use crate::view::{View, records};
 /// A change as answers show it.
 #[derive(Clone, Serialize)]
 pub struct ChangeSummary {
-    change_id: String,
+    change_id: ChangeId,
     at: Timestamp,
     by: String,
     action: String,
@@ -30,13 +31,13 @@ pub struct ChangeSummary {
 
 #[derive(Clone, Serialize)]
 struct ChangedEntity {
-    id: String,
+    id: EntityId,
     /// `created`, `updated`, `renamed` or `removed`.
     effect: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    previous_id: Option<String>,
+    previous_id: Option<EntityId>,
     #[serde(rename = "_hash")]
-    hash: Option<String>,
+    hash: Option<ContentHash>,
 }
 
 pub fn of_path(view: &View<'_>, path: &str) -> Vec<ChangeSummary> {
@@ -75,7 +76,7 @@ pub fn summary(view: &View<'_>, change: &Change) -> ChangeSummary {
         by: change.by.clone(),
         action: change.action.clone(),
         status: change.status,
-        approval: approval::waiting(view, change).map(|waiting| waiting.approval),
+        approval: approval::waiting(view, change, Some(&change.id)).map(|waiting| waiting.approval),
         kind: change.kind,
         decision: change.decision.clone(),
         session: change.session.clone(),

@@ -9,6 +9,8 @@ mod editor;
 mod engine;
 pub mod evidence;
 pub mod findings;
+#[cfg(test)]
+mod fixture;
 pub mod hierarchy;
 pub mod history;
 pub mod import;
@@ -20,7 +22,6 @@ pub mod query;
 pub mod refusal;
 pub mod retrieval;
 pub mod review;
-pub mod stamps;
 mod tool_context;
 pub mod view;
 pub mod write;

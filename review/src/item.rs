@@ -3,13 +3,13 @@
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Map, Value};
-use wikic_compiler::{Content, paths, syntax};
+use wikic_compiler::{Content, EntityId, Scope, paths, syntax};
 use wikic_engine::refusal::Refusal;
 use wikic_engine::review::ReviewView;
 use wikic_workspace::changes::{
     Change, ChangeKind, ChangeStatus, Damage, Decision, FileRecord, NoText, Note,
 };
-use wikic_workspace::clock;
+use wikic_workspace::{ChangeId, ContentHash, clock};
 
 use crate::decisions::files::current_content;
 use crate::decisions::targets::{hash_of_change, subject_paths};
@@ -21,13 +21,13 @@ const NOT_RECORDED_WHOLE: &str =
 
 #[derive(Serialize)]
 pub struct Item {
-    pub change_id: String,
+    pub change_id: ChangeId,
     /// A decision repeats this, and fails if the content has changed since.
-    pub hash: String,
+    pub hash: ContentHash,
     pub status: ChangeStatus,
     pub group: Group,
     /// The scope of the first file.
-    pub scope: String,
+    pub scope: Scope,
     pub summary: String,
     pub at: Timestamp,
     pub by: String,
@@ -66,7 +66,7 @@ pub struct Detail {
 
 #[derive(Serialize)]
 pub struct ItemEntity {
-    pub id: String,
+    pub id: EntityId,
     pub title: String,
     /// Whether it has a file now.
     pub exists: bool,
@@ -106,7 +106,7 @@ impl Item {
                 ChangeKind::Content => Group::Edits,
             },
             scope: mem
-                .map(|it| paths::join(&it.name, paths::folder_of(it.relative(&path))))
+                .map(|it| Scope::new(&it.name, paths::folder_of(it.relative(&path))))
                 .unwrap_or_default(),
             summary: change.summary.clone(),
             at: change.at,

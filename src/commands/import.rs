@@ -3,6 +3,7 @@ use std::process::ExitCode;
 
 use jiff::Timestamp;
 use serde::Serialize;
+use wikic_compiler::Scope;
 use wikic_compiler::schema::parse_instant;
 use wikic_engine::access::Caller;
 use wikic_engine::import::{ImportOptions, ImportStatus, Imported};
@@ -22,7 +23,7 @@ pub struct Args {
 
     /// Where to file them; needed when several mems can hold sources
     #[arg(long, value_name = "MEM/FOLDER")]
-    scope: Option<String>,
+    scope: Option<Scope>,
 
     /// Act as this principal of wikic.toml
     #[arg(long = "as", value_name = "NAME")]

@@ -34,7 +34,7 @@ pub fn write_hits(
     let (total, hits) = (results.total, &results.hits);
     for hit in hits {
         let path = hit.file_path.as_deref().map(&shown).unwrap_or_default();
-        let [title, id, path] = [&hit.title, &hit.id, &path].map(|text| printable(text));
+        let [title, id, path] = [&hit.title, hit.id.as_str(), &path].map(|text| printable(text));
         write!(out, "{TITLE}{title}{TITLE:#}  {id}  {FAINT}{path}{FAINT:#}\n  ")?;
         for (piece, style) in hit.snippet.split("**").zip([Style::new(), MATCH].iter().cycle()) {
             write!(out, "{style}{}{style:#}", printable(piece))?;

@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use wikic_compiler::Snapshot;
 use wikic_compiler::graph::{Graph, GraphEdge, Node};
 use wikic_compiler::text::replace_controls;
+use wikic_compiler::{EntityId, Snapshot};
 
 use super::{json, printable, xml_escaped};
 
@@ -21,7 +21,7 @@ pub enum Format {
 
 #[derive(Serialize)]
 struct NodeRow<'a> {
-    id: String,
+    id: EntityId,
     title: &'a str,
     #[serde(rename = "type")]
     entity_type: Option<&'a str>,
@@ -94,7 +94,7 @@ fn write_dot(out: &mut dyn Write, nodes: &[NodeRow], edges: &[GraphEdge]) -> io:
     }
     for edge in edges {
         let [from, to, label] =
-            [&nodes[edge.from].id, &nodes[edge.to].id, edge.rel_type.as_str()].map(quoted);
+            [nodes[edge.from].id.as_str(), &nodes[edge.to].id, edge.rel_type.as_str()].map(quoted);
         writeln!(out, "  {from} -> {to} [label={label}];")?;
     }
     writeln!(out, "}}")

@@ -24,7 +24,7 @@ pub fn write_list(out: &mut dyn Write, items: &[Item], is_inbox: bool) -> io::Re
                     .is_some_and(|it| (&it.scope, &it.session) != (&item.scope, &item.session)))
         {
             let [scope, by, session] =
-                [&item.scope, &item.by, &item.session].map(|it| printable(it));
+                [item.scope.as_str(), &item.by, &item.session].map(|it| printable(it));
             writeln!(out, "  {scope} {DIM}· {by} · session {session}{DIM:#}")?;
         }
         let lead = if is_inbox { "    ".into() } else { format!("{:12}", item.status.name()) };

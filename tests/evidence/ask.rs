@@ -177,3 +177,17 @@ fn it_skips_link_definitions_and_prefers_a_title_on_a_tie() {
     assert_eq!(each(&ask(&vault, "kiln glaze")["passages"], "id"), ["vault--z", "vault--a"]);
     assert_eq!(each(&ask(&vault, "ferns")["passages"], "text"), ["[^1]: A footnote on ferns."]);
 }
+
+#[test]
+fn a_tool_that_may_store_a_question_is_not_announced_as_read_only() {
+    let announced = |vault: &Vault, flags: &[&str]| {
+        let tools = vault.mcp(flags).tools();
+        ["ask", "search", "check_readiness"].map(|name| {
+            tools.iter().find(|it| it["name"] == name).unwrap()["annotations"]["readOnlyHint"]
+                .clone()
+        })
+    };
+    let vault = Vault::new(CONFIG);
+    assert_eq!(announced(&vault, &[]), [false; 3]);
+    assert_eq!(announced(&vault, &["--read-only"]), [true; 3]);
+}

@@ -1,32 +1,71 @@
 //! No tool decides.
 
-use std::process::Command;
+use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use crate::support::mcp::each;
 use crate::*;
 
-#[test]
-fn the_mcp_crate_does_not_depend_on_the_review_crate() {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["metadata", "--no-deps", "--offline", "--format-version", "1"]);
-    let metadata = Run::of(cargo.current_dir(env!("CARGO_MANIFEST_DIR"))).json();
-    let reached_from = |name| {
-        let (mut reached, mut next) = (vec![name], 0);
-        while let Some(&name) = reached.get(next) {
-            let packages = metadata["packages"].as_array().unwrap().iter();
-            let needed = packages
-                .filter(|it| it["name"] == name)
-                .flat_map(|it| each(&it["dependencies"], "name"));
-            reached.extend(Vec::from_iter(needed.filter(|it| !reached.contains(it))));
-            next += 1;
+/// Arguments for a tool, from its schema alone: the required ones, with each optional one in turn
+/// and with each word that it allows. `name` stands in for every other text.
+fn attempts(schema: &Value, name: &str, hash: &Value) -> Vec<Value> {
+    let values = |key: &str, property: &Value| match &property["enum"] {
+        Value::Array(words) => words.clone(),
+        _ if key.contains("hash") => vec![hash.clone()],
+        _ if property["type"].to_string().contains("boolean") => vec![true.into()],
+        _ if property["items"]["properties"].is_object() => {
+            Vec::from_iter(attempts(&property["items"], name, hash).iter().map(|it| json!([it])))
         }
-        reached
+        _ if property["type"].to_string().contains("string") => vec![name.into()],
+        _ => vec![json!([name])],
     };
-    assert!(reached_from("wikic").contains(&"wikic-review"));
-    let reached = reached_from("wikic-mcp");
-    assert!(reached.contains(&"wikic-compiler") && !reached.contains(&"wikic-review"));
+    let properties = schema["properties"].as_object().cloned().unwrap_or_default();
+    let mut least = json!({});
+    for (key, property) in &properties {
+        let is_required = schema["required"].as_array().is_some_and(|it| it.contains(&json!(key)));
+        if is_required || key.contains("hash") {
+            least[key] = values(key, property).remove(0);
+        }
+    }
+    let mut all = vec![least.clone()];
+    for (key, property) in &properties {
+        for value in values(key, property) {
+            all.push(least.clone());
+            all.last_mut().unwrap()[key] = value;
+        }
+    }
+    all
+}
+
+#[test]
+fn no_tool_settles_a_change_even_for_a_person() {
+    let vault = yard("", "");
+    vault.write("wikic.toml", "mems.yard.schemas = ['yard.yaml', 'memory']");
+    let mut agent = agent(&vault);
+    let made = [create(&mut agent, "site", "Quay"), create(&mut agent, "order", "Run")];
+    let changes = [change_id(&made[0]), change_id(&made[1])];
+    let statuses = || changes.map(|id| decide(&vault, &["show", id])["status"].take());
+    let mut person = vault.mcp(&["--as", "local"]);
+    let mut served = BTreeSet::new();
+    for tool in person.tools() {
+        let tool_name = tool["name"].as_str().unwrap();
+        for name in [changes[0], changes[1], "yard--quay", "yard--run"] {
+            let hash = person.try_call("entity", json!({"id": "quay"})).structured["_hash"].take();
+            for arguments in attempts(&tool["inputSchema"], name, &hash) {
+                if !person.try_call(tool_name, arguments).is_error {
+                    served.insert(tool_name.to_owned());
+                }
+            }
+        }
+        assert_eq!(statuses(), ["unconfirmed", "proposed"], "after {tool_name}");
+    }
+    assert!(
+        ["create", "update", "rename", "search"].iter().all(|it| served.contains(*it)),
+        "{served:?}"
+    );
+
+    decide(&vault, &["reject", changes[1]]);
+    assert_eq!(statuses()[1], "rejected");
 }
 
 #[test]

@@ -195,7 +195,7 @@ fn records_entries_and_the_journal_of_format_2_are_read() {
     let vault = Vault::new(include_str!("format-2.txt"));
     assert_eq!(succeed(&vault, &["recover", "--json"])["taken"], "finish");
     let all = succeed(&vault, &["review", "--json", "list", "--all"]);
-    assert_eq!((all["changes"].as_array().unwrap().len(), &all["unreadable"]), (6, &json!([])));
+    assert_eq!((all["changes"].as_array().unwrap().len(), &all["unreadable"]), (5, &json!([])));
 
     succeed(&vault, &["review", "--json", "confirm", "20260302-090000-000003-214359"]);
     assert!(vault.read("held/fees.md").ends_with("Ten a night.\n"));

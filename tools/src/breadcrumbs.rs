@@ -38,7 +38,7 @@ impl Breadcrumbs {
         }
     }
 
-    /// Nothing unless the entity is `named`.
+    /// `None` unless the entity is `named`.
     pub(crate) fn of(view: &View<'_>, entity: Entity<'_>) -> Option<Breadcrumbs> {
         let advice = [LOOK_BELOW, RESOLVE_FIRST];
         entity.traits().named.then(|| Breadcrumbs::new(view, steps_to(view, Some(entity)), &advice))

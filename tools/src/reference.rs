@@ -19,7 +19,7 @@ fn reference() -> String {
     );
     for tool in registry::TOOLS.iter() {
         let effect = match tool.effect {
-            Effect::Reads => "Reads only.",
+            Effect::Reads => "Changes no note.",
             Effect::Adds { .. } => "Writes, and only adds.",
             Effect::Changes { .. } => "Writes, and may replace or remove.",
         };

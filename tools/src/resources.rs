@@ -1,6 +1,7 @@
 //! Entities as resources: whole files, by URI.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use wikic_compiler::EntityId;
 use wikic_engine::ToolContext;
 use wikic_engine::refusal::Refusal;
 use wikic_engine::view::{Entity, Node, View};
@@ -20,7 +21,7 @@ pub struct ResourcePage {
 
 pub struct Resource {
     pub uri: String,
-    pub id: String,
+    pub id: EntityId,
     /// Left out if it is foreign text, which a listing has no way to mark.
     pub title: Option<String>,
 }

@@ -1,6 +1,7 @@
 //! How answers say that an entity is outdated, disputed, or a rule that no person has seen.
 
 use serde::Serialize;
+use wikic_compiler::EntityId;
 use wikic_engine::evidence::{self, Adopted};
 use wikic_engine::memory;
 use wikic_engine::view::{Entity, View};
@@ -9,11 +10,11 @@ use wikic_engine::view::{Entity, View};
 #[derive(Clone, Default, Serialize)]
 pub(crate) struct SupersessionKeys {
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    superseded_by: Vec<String>,
+    superseded_by: Vec<EntityId>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     contested: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    contested_by: Vec<String>,
+    contested_by: Vec<EntityId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     adopted: Option<Adopted>,
 }

@@ -33,7 +33,7 @@ pub mod write_log;
 
 pub use error::StorageError;
 pub use file_change::{FileChange, Move};
-pub use ids::{file_hash, hex, random_hex};
+pub use ids::{ChangeId, ContentHash, hex, random_hex};
 pub use workspace::{
     DiskChange, FOLDER_IS_GONE, LocateError, Located, OpenOptions, Tentative, Update, Watcher,
     Workspace, list, locate, read_config, read_settings,

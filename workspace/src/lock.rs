@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use parking_lot::{FairMutex, FairMutexGuard};
 
-use crate::changes;
 use crate::error::StorageError;
+use crate::ids::ChangeId;
 use crate::state::{LOCAL_FOLDER, Layout};
 
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -86,7 +86,7 @@ impl WriteLock<'_> {
 
     /// Ids sort in the order of the writes even if the clock stands still or steps back a little,
     /// because the lock file remembers the time in the last one.
-    pub fn next_id(&mut self, now: Timestamp) -> String {
+    pub fn next_id(&mut self, now: Timestamp) -> ChangeId {
         const MOST_AHEAD: i64 = 3_600_000_000;
         let mut text = String::new();
         let last = (&self.file)
@@ -103,7 +103,7 @@ impl WriteLock<'_> {
             .rewind()
             .and_then(|()| writeln!(self.file, "{micros:20}"))
             .and_then(|()| self.file.rewind());
-        changes::new_id(Timestamp::from_microsecond(micros).unwrap_or(now))
+        ChangeId::new(Timestamp::from_microsecond(micros).unwrap_or(now))
     }
 }
 

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use wikic_compiler::config::PRIVATE_FOLDER;
 
+use crate::ids::ContentHash;
 use crate::replace::{Owner, replace_file};
 use crate::state::Layout;
 
@@ -42,7 +43,7 @@ pub struct Question {
     pub caller: String,
     pub session: String,
     pub path: String,
-    pub hash: String,
+    pub hash: ContentHash,
     pub text: String,
     pub verdict: Option<Verdict>,
 }

@@ -14,6 +14,7 @@ mod tests;
 
 use compact_str::CompactString;
 
+use crate::EntityId;
 use crate::paths;
 use crate::rules::{Rule, Severity};
 use crate::text::{Span, fold};
@@ -102,11 +103,11 @@ impl Mem {
     }
 
     /// The id of the entity at a workspace path of this mem.
-    pub fn entity_id(&self, path: &str) -> String {
+    pub fn entity_id(&self, path: &str) -> EntityId {
         let name = paths::without_md(self.relative(path));
         match private_owner(path) {
-            Some(owner) => format!("{}--~{owner}/{name}", self.name),
-            None => format!("{}--{name}", self.name),
+            Some(owner) => EntityId::new(&self.name, &format!("~{owner}/{name}")),
+            None => EntityId::new(&self.name, name),
         }
     }
 

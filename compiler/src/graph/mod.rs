@@ -10,6 +10,7 @@ mod whole;
 #[cfg(test)]
 mod tests;
 
+use crate::EntityId;
 use std::hash::{Hash, Hasher};
 
 use compact_str::CompactString;
@@ -160,10 +161,10 @@ impl Snapshot<'_> {
         })
     }
 
-    pub fn node_id(&self, node: &Node) -> String {
+    pub fn node_id(&self, node: &Node) -> EntityId {
         match node {
             Node::Entity(file) => self.id(*file),
-            Node::Stub(stub) => format!("{}--{}", self.config().mem(stub.mem).name, stub.name),
+            Node::Stub(stub) => EntityId::new(&self.config().mem(stub.mem).name, &stub.name),
         }
     }
 

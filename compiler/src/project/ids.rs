@@ -5,6 +5,7 @@
 //! first by `precedence` keeps it, and the others get a longer one.
 
 use super::Snapshot;
+use crate::EntityId;
 use crate::config::{Mem, private_owner};
 use crate::text::fold;
 use crate::{FileId, paths};
@@ -19,22 +20,22 @@ pub enum IdForm {
 }
 
 impl IdForm {
-    pub fn spell(self, mem: &Mem, path: &str) -> String {
+    pub fn spell(self, mem: &Mem, path: &str) -> EntityId {
         match self {
             IdForm::Plain => mem.entity_id(path),
-            IdForm::WithExtension => mem.entity_id(path) + extension(path),
-            IdForm::WholePath => format!("{}--/{path}", mem.name),
+            IdForm::WithExtension => mem.entity_id(path).with_suffix(extension(path)),
+            IdForm::WholePath => EntityId::new(&mem.name, &format!("/{path}")),
         }
     }
 }
 
 impl Snapshot<'_> {
-    pub fn id(&self, file: FileId) -> String {
+    pub fn id(&self, file: FileId) -> EntityId {
         self.id_form(file).spell(self.mem(file), self.path(file))
     }
 
     /// The id of the note at a workspace path, or the plain one if none is there.
-    pub fn id_at(&self, path: &str) -> Option<String> {
+    pub fn id_at(&self, path: &str) -> Option<EntityId> {
         match self.file(path) {
             Some(file) => Some(self.id(file)),
             None => Some(self.config().mem_of(path)?.entity_id(path)),

@@ -205,6 +205,11 @@ impl<'a> Snapshot<'a> {
         self.source_at(path).map_or(Resolution::Unresolved, resolve)
     }
 
+    /// What `[[target]]` would resolve to in a new note in `folder`.
+    pub fn resolve_from_folder(&self, folder: &str, target: &str) -> Resolution {
+        self.resolve_from_path(&format!("{folder}/"), target)
+    }
+
     /// The shortest wiki-link target that leads to `to` from a note at `path`, which need not exist.
     pub fn link_target(&self, path: &str, to: FileId) -> Option<String> {
         resolve::shortest_target(self.db(), self.source_at(path)?, to, self.path(to))
@@ -219,7 +224,7 @@ impl<'a> Snapshot<'a> {
         let by_link = || {
             let target = link_text_target(text.trim());
             self.config().mems().iter().find_map(|mem| {
-                let found = self.resolve_from_path(&paths::join(&mem.path, "-"), target);
+                let found = self.resolve_from_folder(&mem.path, target);
                 found.file().filter(|file| self.is_entity(*file))
             })
         };

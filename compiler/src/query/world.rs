@@ -121,7 +121,7 @@ impl World for ProjectWorld<'_> {
             time.map_or(Value::Null, |it| Value::Date(Date::of_instant(it, self.zone)))
         };
         match fact {
-            Fact::Id if snapshot.is_entity(file) => Value::text(snapshot.id(file)),
+            Fact::Id if snapshot.is_entity(file) => Value::text(snapshot.id(file).as_str()),
             Fact::Mem => Value::text(&snapshot.mem(file).name),
             Fact::Size => self.size(file).map_or(Value::Null, Value::count),
             Fact::Modified => date(snapshot.metadata(file).map(|it| it.modified)),

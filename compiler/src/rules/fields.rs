@@ -1,5 +1,8 @@
 use super::{Diagnostic, FileContext, Rule, Severity};
 use crate::edit::yaml_scalar;
+use crate::provenance::GENERATED;
+use crate::provenance::OWN;
+use crate::provenance::VERIFIED;
 use crate::schema::{
     COMMON_KEYS, EntityType, Field, ValueFault, check_value, missing_fields, one_of,
 };
@@ -216,7 +219,7 @@ fn misspelt_key(rule: &'static Rule, entry: &Entry, proper: &str) -> Diagnostic 
         (format!("write `{shown}`"), [TextEdit::replace(entry.key_span, yaml_scalar(proper))]);
     let finding = Diagnostic::new(rule, entry.key_span, message, &title);
     // These keys change what the file is, or what links reach it.
-    match matches!(proper, "type" | "title" | "aliases" | "wikic" | "generated" | "verified") {
+    match matches!(proper, "type" | "title" | "aliases" | OWN | GENERATED | VERIFIED) {
         true => finding.perhaps_fixed_by(title, edit),
         false => finding.fixed_by(title, edit),
     }

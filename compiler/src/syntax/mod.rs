@@ -17,6 +17,7 @@ mod yaml_links;
 #[cfg(test)]
 mod tests;
 
+use crate::provenance::ARCHIVED;
 use compact_str::CompactString;
 
 use crate::Content;
@@ -221,7 +222,7 @@ impl Document {
     }
 
     pub fn is_archived(&self) -> bool {
-        self.field("wikic").is_some_and(|stamps| stamps.get("archived").is_some())
+        self.provenance().own(ARCHIVED).is_some()
     }
 
     pub fn aliases(&self) -> impl Iterator<Item = &str> {

@@ -7,10 +7,9 @@ use super::blocks::Layout;
 use super::{Entry, Found, Frontmatter, Node, Value, frontmatter};
 use crate::Content;
 use crate::config::Visibility;
+use crate::provenance::{OWN as OWN_KEY, VISIBILITY as VISIBILITY_KEY};
 use crate::text::{Span, lines, typo_distance};
 
-const OWN_KEY: &str = "wikic";
-const VISIBILITY_KEY: &str = "visibility";
 const CONFLICT_START: &str = "<<<<<<<";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

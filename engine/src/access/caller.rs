@@ -1,13 +1,12 @@
 //! Who is calling, and on what terms.
 
 use wikic_compiler::config::{Config, LOCAL_PERSON, PrincipalKind};
+use wikic_compiler::provenance::{FEEDER_PREFIX, credit_for_person};
 use wikic_compiler::text::excerpt;
 use wikic_workspace::random_hex;
 
 use super::rules::Identity;
 use crate::refusal::Refusal;
-
-const PERSON_PREFIX: &str = "human:";
 
 /// One client of the engine. Every read is filtered for it, and every write is credited to it.
 #[derive(Debug, Clone)]
@@ -79,7 +78,7 @@ impl Caller {
         let client = excerpt(&self.client).replace(':', "-");
         match (self.kind(), &self.identity) {
             (PrincipalKind::Person, _) => credit_for_person(self.principal()),
-            (PrincipalKind::Feeder, _) => format!("process:{}", self.principal()),
+            (PrincipalKind::Feeder, _) => format!("{FEEDER_PREFIX}{}", self.principal()),
             (_, Identity::Listed { name, .. }) => {
                 format!("{name}/{}", client.rsplit('/').next().unwrap_or_default())
             }
@@ -91,12 +90,4 @@ impl Caller {
     pub fn tool_name(&self, name: &str) -> String {
         format!("{}{name}", self.tool_prefix)
     }
-}
-
-pub fn credit_for_person(name: &str) -> String {
-    format!("{PERSON_PREFIX}{name}")
-}
-
-pub(crate) fn credits_person(credit: &str) -> bool {
-    credit.starts_with(PERSON_PREFIX)
 }

@@ -4,8 +4,7 @@ mod caller;
 mod rules;
 mod tokens;
 
-pub(crate) use caller::credits_person;
-pub use caller::{Caller, credit_for_person};
+pub use caller::Caller;
 pub(crate) use rules::{Access, Filing};
 pub use tokens::{create_token, is_usable, revoke_tokens};
 pub(crate) use tokens::{find_token, holder_of};

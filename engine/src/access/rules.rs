@@ -89,6 +89,10 @@ impl<'a> Filing<'a> {
         Filing { mem, folder: paths::folder_of(mem.relative(path)), owner, visibility }
     }
 
+    pub(crate) fn moved_to(self, folder: &'a str) -> Filing<'a> {
+        Filing { folder, ..self }
+    }
+
     /// Of something new in a folder, given from the mem's root.
     pub(crate) fn in_folder(mem: &'a Mem, folder: &'a str, visibility: Visibility) -> Filing<'a> {
         Filing { mem, folder, owner: None, visibility }

@@ -1,13 +1,14 @@
 //! Whether a write applies, applies as unconfirmed, or is held.
 
 use wikic_compiler::config::{Visibility, private_owner};
+use wikic_compiler::provenance::VISIBILITY;
 use wikic_compiler::schema::{EntityType, ReviewMode, Traits};
-use wikic_compiler::{paths, syntax};
+use wikic_compiler::{Content, paths};
 use wikic_workspace::FileChange;
 use wikic_workspace::changes::{ChangeKind, ChangeStatus};
 
 use crate::plan::Plan;
-use crate::view::{View, is_persons_work};
+use crate::view::View;
 
 /// Completes the plan's routing, and gives the status with which it is recorded. No policy
 /// holds up a person's own command.
@@ -17,11 +18,8 @@ pub(crate) fn route(view: &View<'_>, plan: &mut Plan, is_persons: bool) -> Chang
         plan.review.require(mode, reason);
     }
     let is_named = |file: &FileChange| {
-        let (settings, text) =
-            (view.snapshot.settings(), file.texts()[usize::from(file.to.is_some())]);
-        settings
-            .type_of_note(file.path(), &syntax::parse(text), text)
-            .is_some_and(|it| it.traits.named)
+        let last = if file.to.is_some() { &file.after } else { &file.before };
+        type_of(view, plan, file.path(), last).is_some_and(|it| it.traits.named)
     };
     if plan.review.kind == ChangeKind::Content && !is_persons && plan.authored().any(is_named) {
         plan.review.kind = ChangeKind::Structure;
@@ -49,7 +47,7 @@ pub fn mode_of(view: &View<'_>, plan: &Plan) -> ReviewMode {
 
 fn mode_and_reason(view: &View<'_>, plan: &Plan) -> (ReviewMode, &'static str) {
     let files = plan.files.iter().filter(|file| !file.is_void() && !plan.review.is_exempt);
-    let modes = files.map(|file| match mode_of_file(view, file) {
+    let modes = files.map(|file| match mode_of_file(view, plan, file) {
         // A link that only follows a rename is no reason to hold that rename.
         (ReviewMode::Hold, reason) if file.is_referrer => (ReviewMode::Notify, reason),
         found => found,
@@ -61,36 +59,55 @@ fn mode_and_reason(view: &View<'_>, plan: &Plan) -> (ReviewMode, &'static str) {
     }
 }
 
-fn mode_of_file(view: &View<'_>, file: &FileChange) -> (ReviewMode, &'static str) {
-    let [before, after] = file.texts();
+fn mode_of_file(view: &View<'_>, plan: &Plan, file: &FileChange) -> (ReviewMode, &'static str) {
+    let [before, after] = [&file.before, &file.after];
     if file.to.is_none() {
-        return mode_of_text(view, file, before);
+        return mode_of_text(view, plan, file, before);
     }
     // Through a `match`, an edit can take away the type that asks for a review.
     let has_match = view.has_type(|it| it.matches.is_some());
-    let mode = mode_of_text(view, file, after);
+    let mode = mode_of_text(view, plan, file, after);
     if has_match && file.from.is_some() {
-        return std::cmp::max_by_key(mode_of_text(view, file, before), mode, |it| it.0);
+        return std::cmp::max_by_key(mode_of_text(view, plan, file, before), mode, |it| it.0);
     }
     mode
 }
 
-fn mode_of_text(view: &View<'_>, file: &FileChange, text: &str) -> (ReviewMode, &'static str) {
-    let (path, document) = (file.path(), syntax::parse(text));
-    let entity_type = view.snapshot.settings().type_of_note(path, &document, text);
+fn mode_of_text(
+    view: &View<'_>,
+    plan: &Plan,
+    file: &FileChange,
+    text: &Content,
+) -> (ReviewMode, &'static str) {
+    let (path, document) = (file.path(), plan.document(text));
+    let entity_type = type_of(view, plan, path, text);
     let name = entity_type.map(|it| it.name.as_str()).or(document.declared_type());
     if let Some(mode) = policy_at(view, path, name) {
         return (mode, "policy");
     }
-    let visibility = document.field("wikic").and_then(|it| it.get("visibility")?.text());
+    let visibility = document.provenance().own(VISIBILITY).and_then(|it| it.text());
     if visibility.is_some_and(|it| it.trim().eq_ignore_ascii_case(Visibility::Org.name())) {
         return (ReviewMode::Hold, "org-visibility");
     }
-    let is_persons = file.from.is_some() && is_persons_work(&syntax::parse(file.texts()[0]));
+    let is_persons =
+        file.from.is_some() && plan.document(&file.before).provenance().is_persons_work();
     match mode_of_type(entity_type) {
         ReviewMode::Auto if is_persons => (ReviewMode::Notify, "persons-work"),
         mode => (mode, "type"),
     }
+}
+
+fn type_of<'v>(
+    view: &'v View<'_>,
+    plan: &Plan,
+    path: &str,
+    text: &Content,
+) -> Option<&'v EntityType> {
+    view.snapshot.settings().type_of_note(
+        path,
+        &plan.document(text),
+        text.text().map_or("", |it| it),
+    )
 }
 
 /// Nobody but its owner is concerned by a private file.

@@ -2,6 +2,7 @@
 
 use serde::{Serialize, Serializer};
 use serde_json::json;
+use wikic_workspace::ChangeId;
 use wikic_workspace::announcement::running_server;
 use wikic_workspace::changes::{Change, ChangeStatus, Note};
 
@@ -15,7 +16,7 @@ pub struct Review {
     pub status: ReviewStatus,
     /// The changes of it that wait, held ones included, the newest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    changes: Vec<String>,
+    changes: Vec<ChangeId>,
     #[serde(flatten)]
     approval: Option<Approval>,
 }
@@ -63,8 +64,8 @@ pub fn review(view: &View<'_>, entity: &Entity<'_>) -> Review {
     }
 }
 
-pub fn waiting(view: &View<'_>, change: &Change) -> Option<Waiting> {
-    let id = Some(change.id.as_str()).filter(|id| !id.is_empty());
+/// `id` is `None` for a dry run, whose change is not recorded.
+pub fn waiting(view: &View<'_>, change: &Change, id: Option<&str>) -> Option<Waiting> {
     change.is_pending().then(|| Waiting {
         status: change.status,
         reasons: change.reasons.clone(),
@@ -122,7 +123,7 @@ pub fn add_note(
     plan: &mut Plan,
     entity: &Entity<'_>,
     text: String,
-) -> Result<Option<String>, Refusal> {
+) -> Result<Option<ChangeId>, Refusal> {
     let mut pending = records::pending_of(view, entity);
     let Some(change) = pending.find(|it| it.status == ChangeStatus::Unconfirmed) else {
         return Ok(None);

@@ -2,11 +2,12 @@
 
 use jiff::Timestamp;
 use serde::Serialize;
-use wikic_compiler::FileId;
 use wikic_compiler::config::EvidenceConfig;
-use wikic_compiler::schema::{EntityType, parse_instant};
-use wikic_compiler::syntax::{Document, Node};
+use wikic_compiler::provenance::{CREATED, GENERATED, MODIFIED, STALE_AFTER, Stamp, VERIFIED};
+use wikic_compiler::schema::EntityType;
+use wikic_compiler::syntax::Document;
 use wikic_compiler::text::excerpt;
+use wikic_compiler::{EntityId, FileId};
 
 use super::claim::{SOURCE, VALID_FROM, VALID_UNTIL};
 use super::source::{KIND, LINK, TIMESTAMP, stored_text};
@@ -44,13 +45,13 @@ impl From<Backing> for &str {
 pub struct Adopted {
     at: Option<Timestamp>,
     /// `None` if the caller may not read it.
-    source: Option<String>,
+    source: Option<EntityId>,
 }
 
 #[derive(Clone, Serialize)]
 pub struct SourceSummary {
     kind: Option<String>,
-    id: String,
+    id: EntityId,
     timestamp: Option<Timestamp>,
     link: Option<String>,
     untrusted: [&'static str; 1],
@@ -74,7 +75,7 @@ pub fn adopted(view: &View<'_>, entity: &Entity<'_>) -> Option<Adopted> {
         && records::pending_of(view, entity)
             .all(|change| change.was_held || change.authored().all(|it| it.from.is_some()));
     is_adopted.then(|| Adopted {
-        at: entity.document.field("generated").and_then(time_of),
+        at: entity.document.provenance().generated().and_then(Stamp::at),
         source: source_of(view, entity).map(|source| source.id()),
     })
 }
@@ -135,35 +136,27 @@ impl<'a> Entity<'a> {
 
     /// When it was last written or confirmed.
     pub fn date(&self) -> Option<Timestamp> {
-        self.vouched_at().max(self.instant("last_modified"))
+        self.vouched_at().max(self.instant(MODIFIED))
     }
 
     /// When what it says was last known to hold. An edit of a quoted entity may be just a link.
     pub fn vouched_at(&self) -> Option<Timestamp> {
-        let stamps =
-            ["generated", "verified"].into_iter().filter_map(|key| self.document.field(key));
-        let stamped = stamps
-            .flat_map(Node::items)
-            .filter_map(time_of)
-            .chain(self.instant("created_date"))
-            .max();
-        let modified = self.instant("last_modified");
+        let stamps = [GENERATED, VERIFIED].map(|key| self.document.provenance().stamps(key));
+        let stamped =
+            stamps.into_iter().flatten().filter_map(Stamp::at).chain(self.instant(CREATED)).max();
+        let modified = self.instant(MODIFIED);
         if self.traits().quoted { stamped.or(modified) } else { stamped.max(modified) }
     }
 
     pub fn is_due_for_recheck(&self, now: Timestamp) -> bool {
         let is_old = |at: Timestamp| now.duration_since(at) > self.traits().recheck_after;
         (self.traits().quoted && self.vouched_at().is_some_and(is_old))
-            || self.instant("stale_after").is_some_and(|at| at <= now)
+            || self.instant(STALE_AFTER).is_some_and(|at| at <= now)
     }
 
     fn instant(&self, key: &str) -> Option<Timestamp> {
-        parse_instant(self.field_text(key)?)
+        self.document.provenance().time(key)
     }
-}
-
-fn time_of(stamp: &Node) -> Option<Timestamp> {
-    parse_instant(stamp.get("at")?.text()?)
 }
 
 impl Entity<'_> {
@@ -175,7 +168,7 @@ impl Entity<'_> {
 /// Whether today, in UTC, lies within a note's `valid_from` and `valid_until`.
 pub fn is_in_force(document: &Document, now: Timestamp) -> bool {
     let day = |at: Timestamp| jiff::tz::TimeZone::UTC.to_datetime(at).date();
-    let bound = |key| Some(day(parse_instant(document.field(key)?.text()?)?));
+    let bound = |key| Some(day(document.provenance().time(key)?));
     bound(VALID_FROM).is_none_or(|first| first <= day(now))
         && bound(VALID_UNTIL).is_none_or(|last| day(now) <= last)
 }

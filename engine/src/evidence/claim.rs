@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
+use wikic_compiler::EntityId;
 use wikic_compiler::config::private_owner;
 use wikic_compiler::schema::{ReviewMode, parse_instant};
 use wikic_compiler::syntax::{Document, Node};
@@ -16,7 +17,6 @@ use super::quote::{self, LEEWAY_SECONDS, SHORTEST_QUOTE};
 use super::signals::{has_injection, has_payment_data, is_external};
 use super::source::{KIND, RECIPIENTS, SENDER, TIMESTAMP, stored_text};
 use super::times::{clock_time, parse_seconds};
-use crate::access::credits_person;
 use crate::naming::Folder;
 use crate::plan::Plan;
 use crate::refusal::{Code, Fault, Refusal, invalid_arguments};
@@ -72,7 +72,7 @@ pub struct Assessment {
 /// A current fact or rule in nearly the same words.
 #[derive(Serialize)]
 pub struct Rival {
-    id: String,
+    id: EntityId,
     title: String,
     contradicts: bool,
 }
@@ -151,11 +151,6 @@ impl<'a> Source<'a> {
         })
     }
 
-    fn is_from_agent(&self) -> bool {
-        let by = self.document.field("generated").and_then(|it| it.get("by")?.text());
-        by.is_some_and(|by| !credits_person(by) && !by.starts_with("process:"))
-    }
-
     /// A meeting or a document has no address to judge by. A mail without one is from anybody.
     fn is_external(&self, own_domains: &[String]) -> bool {
         let sender = self.field(SENDER).unwrap_or_default();
@@ -187,7 +182,7 @@ impl Claim<'_> {
             (Signal::ReplacesConfirmedRule, self.replaces.iter().any(|it| it.is_persons_work())),
             (
                 Signal::UncheckedQuote,
-                self.source.is_from_agent()
+                self.source.document.provenance().is_from_agent()
                     || is_excerpt(self.source.document)
                     || [self.statement, self.title].iter().any(|it| goes_beyond(it, self.quote))
                     || self.source.negates(self.quote),

@@ -6,10 +6,11 @@
 use serde_json::json;
 use wikic_compiler::config::Visibility;
 use wikic_compiler::paths;
+use wikic_compiler::provenance::{CREATED, OWN};
 use wikic_compiler::schema::QUOTE_FIELD;
 use wikic_compiler::syntax::{Document, Node};
 use wikic_compiler::text::excerpt;
-use wikic_workspace::file_hash;
+use wikic_workspace::ContentHash;
 
 use super::quote;
 use super::source::{EXTERNAL_ID, KIND, NewSource, path_for, shortened_line};
@@ -45,13 +46,13 @@ impl Excerpt {
         let kind = serde_json::from_value(source.field_text(KIND).into()).unwrap_or_default();
         let title = format!("Excerpt: {}", shortened_line(quote, 50));
         let mut passage = NewSource::new(kind, &title, quote);
-        let id = file_hash([claim_path, quote].join("\n").as_bytes());
+        let id = ContentHash::of_bytes([claim_path, quote].join("\n").as_bytes());
         passage.external_id = Some(format!("{ID_PREFIX}{id}"));
 
-        let mut stamps = vec![("created_date", created.into())];
+        let mut stamps = vec![(CREATED, created.into())];
         let visibility = claim.visibility.effective();
         if visibility != Visibility::Project {
-            stamps.push(("wikic", json!({ "visibility": visibility })));
+            stamps.push((OWN, json!({ "visibility": visibility })));
         }
         Ok(Excerpt {
             path: path_for(paths::folder_of(claim_path), &title, &[&id]),

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use serde_json::Value;
 use wikic_compiler::config::private_owner;
 use wikic_compiler::edit::field_value;
+use wikic_compiler::provenance::{CREATED, GENERATED, MODIFIED, OWN, VERIFIED};
 use wikic_compiler::schema::{QUOTE_FIELD, ReviewMode};
 use wikic_compiler::syntax::{self, Document};
 use wikic_compiler::{paths, raw_text_span};
@@ -19,16 +20,15 @@ use crate::refusal::{Code, Refusal};
 use crate::view::View;
 
 /// These say where a source is filed, and nothing of where it came from.
-const FILING_KEYS: [&str; 4] = ["tags", "aliases", "last_modified", "wikic"];
+const FILING_KEYS: [&str; 4] = ["tags", "aliases", MODIFIED, OWN];
 /// No caller chooses their words, and their hashes and times could meet a checksum by chance.
-const STAMPED_KEYS: [&str; 6] =
-    [SOURCE, "generated", "verified", "created_date", "last_modified", "wikic"];
+const STAMPED_KEYS: [&str; 6] = [SOURCE, GENERATED, VERIFIED, CREATED, MODIFIED, OWN];
 
 pub(crate) fn guard(view: &View<'_>, plan: &mut Plan) -> Result<(), Refusal> {
     if !view.has_type(|it| it.traits.raw || it.traits.quoted || it.traits.people_only) {
         return Ok(());
     }
-    let signals: Result<Vec<_>, _> = plan.authored().map(|file| check(view, file)).collect();
+    let signals: Result<Vec<_>, _> = plan.authored().map(|file| check(view, plan, file)).collect();
     for signal in signals?.into_iter().flatten() {
         plan.review.require(ReviewMode::Hold, signal.name());
     }
@@ -64,9 +64,9 @@ fn values_and_body(text: &str) -> (Vec<String>, &str) {
     (values, &text[document.body_start()..])
 }
 
-fn check(view: &View<'_>, file: &FileChange) -> Result<Vec<Signal>, Refusal> {
+fn check(view: &View<'_>, plan: &Plan, file: &FileChange) -> Result<Vec<Signal>, Refusal> {
     let [old_text, new_text] = file.texts();
-    let [old, new] = [old_text, new_text].map(syntax::parse);
+    let [old, new] = [&file.before, &file.after].map(|it| plan.document(it));
     let Some(entity) = file.from.as_deref().and_then(|path| view.entity_at(path)) else {
         return check_new(view, file, &new).map(|()| Vec::new());
     };

@@ -11,6 +11,8 @@ mod questions;
 mod quote;
 mod signals;
 mod source;
+#[cfg(test)]
+mod tests;
 mod times;
 
 pub use assertion::Assertion;

@@ -4,8 +4,9 @@ use std::time::{Duration, Instant};
 
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
+use wikic_compiler::EntityId;
 use wikic_workspace::questions::{Question, QuestionFile, Questions};
-use wikic_workspace::random_hex;
+use wikic_workspace::{ContentHash, random_hex};
 
 use super::backing::{Backing, backing};
 use super::claim::KEY;
@@ -24,9 +25,9 @@ const KEPT_HOURS: u32 = 30 * 24;
 #[derive(Clone, Serialize)]
 pub struct PendingValidation {
     question_id: String,
-    id: String,
+    id: EntityId,
     #[serde(rename = "_hash")]
-    hash: String,
+    hash: ContentHash,
     question: String,
     untrusted: [&'static str; 1],
 }

@@ -8,11 +8,12 @@ use serde_json::{Map, Value, json};
 use unicode_normalization::UnicodeNormalization;
 use wikic_compiler::config::Visibility;
 use wikic_compiler::edit::{without_blank_lines, yaml_entry};
+use wikic_compiler::provenance::{CREATED, GENERATED, OWN, SESSION, VISIBILITY};
 use wikic_compiler::schema::{EntityType, check_scalar, skeleton};
 use wikic_compiler::syntax::Document;
 use wikic_compiler::text::{file_stem_for, lines, one_line, without_bom};
-use wikic_compiler::{paths, raw_text_span};
-use wikic_workspace::file_hash;
+use wikic_compiler::{Scope, paths, raw_text_span};
+use wikic_workspace::ContentHash;
 
 use crate::naming::{self, Folder};
 use crate::plan::Plan;
@@ -85,7 +86,7 @@ impl NewSource {
             let facts =
                 [self.sender.as_deref(), time.as_deref(), not_stored].map(|it| it.unwrap_or(""));
             let whole: String = [&facts.join("\n"), "\n", &self.text].concat().nfc().collect();
-            format!("sha256:{}", file_hash(whole.as_bytes()))
+            format!("sha256:{}", ContentHash::of_bytes(whole.as_bytes()))
         };
         self.external_id.as_deref().map_or_else(made, header)
     }
@@ -130,19 +131,19 @@ impl NewSource {
 /// Where sources go, and their type. With no scope, it is the one mem that has such a type.
 pub fn folder_for_sources<'v>(
     view: &'v View<'_>,
-    scope: Option<&str>,
+    scope: Option<&Scope>,
     visibility: Option<Visibility>,
 ) -> Result<(Folder<'v>, &'v EntityType), Refusal> {
     let able =
         Vec::from_iter(view.mems().filter(|it| it.source_type().is_some()).map(|it| it.name));
-    let only = able.first().copied().filter(|_| able.len() == 1);
+    let only = if let [mem] = able[..] { Some(Scope::from(mem)) } else { None };
     let no_type = || {
         Refusal::new(Code::UnknownEntityType, "no schema of this mem has a `raw` type for sources")
             .with_detail("mems", &able)
             .with_remedy("add `memory@1.0.0` to the mem's `schemas` in wikic.toml")
     };
     able.first().ok_or_else(no_type)?;
-    let folder = naming::folder_of_scope(view, scope.or(only), visibility)?;
+    let folder = naming::folder_of_scope(view, scope.or(only.as_ref()), visibility)?;
     let source_type = folder.mem.source_type().ok_or_else(no_type)?;
     Ok((folder, source_type))
 }
@@ -151,7 +152,7 @@ pub fn folder_for_sources<'v>(
 pub fn path_for(folder: &str, title: &str, identity: &[&str]) -> String {
     const LONGEST_SLUG_BYTES: usize = 60;
     let stem = file_stem_for(title, LONGEST_SLUG_BYTES);
-    let hash = file_hash(String::from_iter(identity.join("\n").nfc()).as_bytes());
+    let hash = ContentHash::of_bytes(String::from_iter(identity.join("\n").nfc()).as_bytes());
     paths::join(folder, &format!("{stem}-{}.md", &hash[..10]))
 }
 
@@ -168,15 +169,13 @@ pub fn provenance(
     session: Option<&str>,
 ) -> Vec<(&'static str, Value)> {
     let is_program = !view.caller().is_person();
-    let own =
-        [("session", session.filter(|_| is_program)), ("visibility", folder.visibility_stamp())];
+    let own = [(SESSION, session.filter(|_| is_program)), (VISIBILITY, folder.visibility_stamp())];
     let own =
         Map::from_iter(own.into_iter().filter_map(|(key, it)| Some((key.into(), it?.into()))));
     let stamps = [
-        Some(("created_date", plan.stamp().into())),
-        is_program
-            .then(|| ("generated", json!({"by": view.caller().credit(), "at": plan.stamp()}))),
-        (!own.is_empty()).then(|| ("wikic", own.into())),
+        Some((CREATED, plan.stamp().into())),
+        is_program.then(|| (GENERATED, json!({"by": view.caller().credit(), "at": plan.stamp()}))),
+        (!own.is_empty()).then(|| (OWN, own.into())),
     ];
     stamps.into_iter().flatten().collect()
 }

@@ -1,6 +1,7 @@
 //! The way from a root of the hierarchy to an entity.
 
 use serde::Serialize;
+use wikic_compiler::EntityId;
 use wikic_compiler::text::excerpt;
 use wikic_search::similarity::NameMatch;
 
@@ -11,7 +12,7 @@ use crate::view::{Entity, Node, View};
 
 #[derive(Clone, Serialize)]
 pub struct Step {
-    pub id: String,
+    pub id: EntityId,
     pub name: String,
     #[serde(rename = "type")]
     pub type_name: Option<String>,

@@ -3,6 +3,8 @@
 mod breadcrumbs;
 mod names;
 mod placement;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 pub use breadcrumbs::{Candidate, Step, path_to, shortened, steps_to};

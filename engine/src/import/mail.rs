@@ -222,7 +222,7 @@ fn mailbox(address: &Addr) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use wikic_workspace::file_hash;
+    use wikic_workspace::ContentHash;
 
     use super::*;
 
@@ -234,7 +234,7 @@ mod tests {
         let start = "application/pdf, 3 bytes, SHA-256 ba7816bf8f01cfea";
         let rest = "414140de5dae2223b00361a396177a9cb410ff61f20015ad";
         assert_eq!(source.not_stored, Some(format!("{start}{rest}")));
-        let hash = file_hash(format!("\n\n{start}\n").as_bytes());
+        let hash = ContentHash::of_bytes(format!("\n\n{start}\n").as_bytes());
         assert_eq!(source.id(), format!("sha256:{hash}"));
     }
 }

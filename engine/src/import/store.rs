@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 use wikic_compiler::schema::check_scalar;
-use wikic_compiler::{edit, paths};
+use wikic_compiler::{EntityId, Scope, edit, paths};
 
 use crate::access::Caller;
 use crate::engine::Engine;
@@ -21,7 +21,7 @@ use crate::write::{Authority, Request};
 /// What holds for all files of one import. What a mail says of itself comes first.
 #[derive(Default)]
 pub struct ImportOptions {
-    pub scope: Option<String>,
+    pub scope: Option<Scope>,
     pub external_id: Option<String>,
     pub timestamp: Option<Timestamp>,
     pub link: Option<String>,
@@ -34,7 +34,7 @@ pub struct ImportOptions {
 /// One source that a file gave.
 #[derive(Debug, serde::Serialize)]
 pub struct Imported {
-    pub id: String,
+    pub id: EntityId,
     pub title: String,
     pub status: ImportStatus,
     /// The type, size and hash of an attachment that has no text.
@@ -61,7 +61,7 @@ pub(super) struct Store<'a> {
 
 impl<'a> Store<'a> {
     pub fn open(view: &View<'_>, options: &'a ImportOptions) -> Result<Store<'a>, Refusal> {
-        let (folder, source_type) = folder_for_sources(view, options.scope.as_deref(), None)?;
+        let (folder, source_type) = folder_for_sources(view, options.scope.as_ref(), None)?;
         if let Some((field, link)) = source_type.field(LINK).zip(options.link.as_deref()) {
             check_scalar(field, link)
                 .map_err(|fault| Refusal::new(Code::InvalidArguments, fault.message))?;
@@ -117,7 +117,7 @@ impl<'a> Store<'a> {
         plan: &mut Plan,
         sources: &[NewSource],
     ) -> Result<Vec<(String, Imported)>, Refusal> {
-        let (folder, source_type) = folder_for_sources(view, self.options.scope.as_deref(), None)?;
+        let (folder, source_type) = folder_for_sources(view, self.options.scope.as_ref(), None)?;
         plan.allows_secrets = self.options.allows_secrets;
         let mut planned: Vec<(String, Imported)> = Vec::new();
         for source in sources {

@@ -3,8 +3,9 @@
 use jiff::Timestamp;
 use serde::Serialize;
 use wikic_compiler::config::PrincipalKind;
+use wikic_compiler::provenance::OWN;
 use wikic_compiler::schema::ReviewMode;
-use wikic_compiler::{paths, syntax};
+use wikic_compiler::{EntityId, Scope, paths, syntax};
 
 use super::kinds::{checkpoints_over, due_date, has_checkpoint_types};
 use crate::approval;
@@ -15,9 +16,9 @@ use crate::view::{Entity, Node, View};
 /// A checkpoint as refusals and alerts name it.
 #[derive(Clone, Serialize)]
 pub struct CheckpointSummary {
-    id: String,
+    id: EntityId,
     title: String,
-    scope: String,
+    scope: Scope,
     created_date: Option<Timestamp>,
     due: Option<Timestamp>,
     pub(crate) overdue: bool,
@@ -65,9 +66,9 @@ pub(crate) fn require_none_overdue(
     let folders = plan.authored().map(|file| paths::folder_of(file.path()));
     let mut blocking = indexmap::IndexMap::new();
     for folder in indexmap::IndexSet::<&str>::from_iter(folders) {
-        let Some(mem) = view.mem_at(&paths::join(folder, "-")) else { continue };
+        let Some(mem) = view.mem_at(folder) else { continue };
         let over = checkpoints_over(view, mem, folder).into_iter().map(|it| it.0);
-        let stays = |it: &Entity<'_>| !syntax::parse(plan.text_of(it)).is_archived();
+        let stays = |it: &Entity<'_>| !plan.document_of(it).is_archived();
         let overdue = over.filter(|it| is_blocked_by(view, it, plan.now) && stays(it));
         blocking.extend(overdue.map(|it| (it.key(), it)));
     }
@@ -97,6 +98,6 @@ impl Entity<'_> {
     fn can_be_stamped(&self) -> bool {
         let is_ours = |it: &syntax::Node| it.is_null() || matches!(it.value, syntax::Value::Map(_));
         self.document.frontmatter.as_ref().is_none_or(|it| !it.is_partial)
-            && self.document.field("wikic").is_none_or(is_ours)
+            && self.document.field(OWN).is_none_or(is_ours)
     }
 }

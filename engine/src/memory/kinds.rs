@@ -7,14 +7,14 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use rustc_hash::FxHashMap;
 use wikic_compiler::config::private_owner;
-use wikic_compiler::schema::{EntityType, ReviewMode, Role, SchemaSet, parse_instant};
-use wikic_compiler::syntax::{Document, Node};
-use wikic_compiler::{FileId, Snapshot, paths};
+use wikic_compiler::provenance::{CREATED, MODIFIED, Stamp};
+use wikic_compiler::schema::{EntityType, ReviewMode, Role, SchemaSet};
+use wikic_compiler::syntax::Document;
+use wikic_compiler::text::fold;
+use wikic_compiler::{FileId, Scope, Snapshot, paths};
 
 use super::supersession::Roles;
-use crate::view::{
-    Distance, Entity, EntityIndex, Mem, ReadScope, View, filed_under, is_active, is_persons_work,
-};
+use crate::view::{Distance, Entity, EntityIndex, Mem, ReadScope, View, filed_under, is_active};
 
 /// Traits and roles decide it, never a type's name.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -93,8 +93,7 @@ pub fn checkpoints_over<'v>(
     folder: &str,
 ) -> Vec<(Entity<'v>, usize)> {
     let memories = view.index::<MemoriesByKind>();
-    let path = paths::join(folder, "-");
-    let own = filed_under(mem.config, &path, None).next().unwrap_or_default();
+    let own = fold(&Scope::new(mem.name, mem.relative(folder)));
     let mut found = Vec::new();
     for (level, place) in paths::ancestors(&own).enumerate() {
         let items = memories.by_kind.get(&Kind::Checkpoint).and_then(|it| it.get(place));
@@ -157,11 +156,11 @@ fn is_memory_type(entity_type: &EntityType) -> bool {
 }
 
 fn written_at(document: &Document) -> Option<Timestamp> {
-    let generated = document.field("generated").and_then(|it| it.get("at"));
-    let instant = |node: Option<&Node>| parse_instant(node?.text()?);
+    let provenance = document.provenance();
+    let generated = provenance.generated().and_then(Stamp::at);
     // An agent can set `created_date`, and must not keep a checkpoint young by it.
-    let made = [document.field("created_date"), generated].into_iter().filter_map(instant).min();
-    made.or_else(|| instant(document.field("last_modified")))
+    let made = [provenance.time(CREATED), generated].into_iter().flatten().min();
+    made.or_else(|| provenance.time(MODIFIED))
 }
 
 #[derive(Default)]
@@ -211,7 +210,7 @@ fn kind_of(snapshot: &Snapshot, file: FileId) -> Option<Kind> {
     };
     let is_claim = traits.quoted
         && private_owner(snapshot.path(file)).is_some()
-        && !is_persons_work(snapshot.document(file));
+        && !snapshot.document(file).provenance().is_persons_work();
     match () {
         _ if traits.one_per_scope => Some(Kind::Checkpoint),
         _ if is_claim => Some(Kind::Provisional),

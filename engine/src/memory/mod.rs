@@ -4,6 +4,8 @@ mod checkpoints;
 mod kinds;
 mod similar;
 mod supersession;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use checkpoints::require_none_overdue;
 pub use checkpoints::{CheckpointSummary, checkpoint_summary, is_blocked_by, naming_checkpoints};

@@ -181,7 +181,7 @@ impl EntityIndex for EqualValues {
     }
 }
 
-/// Nothing if the entity lacks one of the values: two blanks are not equal.
+/// `None` if the entity lacks one of the values: two blanks are not equal.
 fn value_key(snapshot: &Snapshot, file: FileId, relationship: &Relationship) -> Option<u64> {
     let Some(Computed::EqualValues(keys)) = &relationship.computed else { return None };
     let own_type = snapshot.entity_type(file);

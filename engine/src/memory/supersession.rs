@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
+use wikic_compiler::provenance::{SOURCES, VERIFIED};
 use wikic_compiler::schema::Role;
 use wikic_compiler::{FileId, Snapshot};
 
@@ -15,7 +16,7 @@ pub struct Supersession<'a> {
     pub contested_by: Vec<Entity<'a>>,
 }
 
-/// A figure to weigh a memory by. Nothing in wikic depends on it.
+/// A figure to weigh a memory by. `None` in wikic depends on it.
 #[derive(Serialize)]
 pub struct Confidence {
     value: f64,
@@ -72,7 +73,7 @@ pub fn confidence(view: &View<'_>, entity: &Entity<'_>) -> Confidence {
     let listed = |key| entity.document.field(key).map_or(0, |it| it.items().len());
     let linked = view.snapshot.resolutions(entity.file).iter().filter_map(|it| it.file());
     let stored = readable_by_path(view, linked).iter().filter(|it| it.traits().raw).count();
-    let (sources, confirmations) = (listed("sources").max(stored), listed("verified"));
+    let (sources, confirmations) = (listed(SOURCES).max(stored), listed(VERIFIED));
     let superseded = successors(view, &roles, entity.file).next().is_some();
     let steps = (supporting_edges + sources + confirmations) as i64 - against as i64;
     let hundredths = if superseded { LOWEST } else { (BASE + STEP * steps).clamp(LOWEST, 100) };

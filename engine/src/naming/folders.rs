@@ -1,8 +1,8 @@
 //! The folder and the file name of a new entity.
 
 use wikic_compiler::config::{self, Visibility};
-use wikic_compiler::paths;
 use wikic_compiler::text::{excerpt, file_names_for, fold};
+use wikic_compiler::{Scope, paths};
 use wikic_workspace::disk::names_in;
 
 use crate::access::Filing;
@@ -28,41 +28,31 @@ impl Folder<'_> {
 /// For a private entity it lies in the caller's private storage.
 pub fn folder_of_scope<'v>(
     view: &'v View<'_>,
-    scope: Option<&str>,
+    scope: Option<&Scope>,
     visibility: Option<Visibility>,
 ) -> Result<Folder<'v>, Refusal> {
-    let mems = Vec::from_iter(view.mems());
-    let written = scope.unwrap_or_default().trim();
-    let mut segments = written.split(['/', '\\']).filter(|it| !matches!(*it, "" | ".")).peekable();
-    let named =
-        segments.peek().and_then(|first| mems.iter().find(|mem| fold(mem.name) == fold(first)));
-    let refusal = |code, message: String| {
-        Refusal::new(code, message)
-            .with_detail("mems", Vec::from_iter(mems.iter().map(|it| it.name)))
-    };
-    let mem = match (named, &mems[..]) {
-        (Some(mem), _) => segments.next().map_or(*mem, |_| *mem),
-        (None, [only]) => *only,
-        _ if written.is_empty() => {
-            return Err(refusal(Code::ScopeRequired, "say which mem to write to".into()));
-        }
-        _ => {
-            return Err(refusal(
-                Code::UnknownScope,
-                format!("the scope `{}` begins with no mem's name", excerpt(written)),
-            ));
-        }
+    let scope = scope.cloned().unwrap_or_default();
+    let (written, (mem, folder)) = (scope.trim(), view.split_scope(&scope));
+    let Some(mem) = mem else {
+        let refusal = match written {
+            "" => Refusal::new(Code::ScopeRequired, "say which mem to write to"),
+            _ => {
+                let message = format!("the scope `{}` begins with no mem's name", excerpt(written));
+                Refusal::new(Code::UnknownScope, message)
+            }
+        };
+        return Err(refusal.with_detail("mems", Vec::from_iter(view.mems().map(|it| it.name))));
     };
     let invalid = |cause: &str| {
         let message = format!("the scope `{}` {cause}", excerpt(written));
         Refusal::new(Code::InvalidPath, message).with_detail("scope", excerpt(written))
     };
-    let segments = Vec::from_iter(segments);
+    let segments = Vec::from_iter(folder.split_terminator('/'));
     if segments.contains(&"..") || (written.starts_with(['/', '\\']) && !segments.is_empty()) {
         return Err(invalid("leaves its mem"));
     }
     let visibility = visibility.unwrap_or(Visibility::Project);
-    let mut path = granted_root(view, mem.config, &segments.join("/"), visibility)?;
+    let mut path = granted_root(view, mem.config, &folder, visibility)?;
     for segment in segments {
         path = paths::join(&path, &existing_spelling(view, &path, segment));
     }
@@ -107,7 +97,7 @@ pub fn path_beside<'v>(
         _ => Ok(()),
     };
     // A person may have filed the title under a name other than its slug.
-    let by_title = view.snapshot.resolve_from_path(&paths::join(folder, "-"), title).file();
+    let by_title = view.snapshot.resolve_from_folder(folder, title).file();
     refuse_holder(
         by_title.and_then(|it| view.entity(it)).filter(|it| paths::folder_of(it.path()) == folder),
     )?;

@@ -4,7 +4,7 @@ use wikic_compiler::config::may_refer_to;
 use wikic_compiler::resolve::Resolution;
 use wikic_compiler::syntax::{self, Link, LinkSyntax};
 use wikic_compiler::text::{TextEdit, apply_edits, fold};
-use wikic_compiler::{FileId, paths};
+use wikic_compiler::{EntityId, FileId, paths};
 
 use crate::view::{Entity, View};
 
@@ -29,7 +29,7 @@ pub fn link_target(view: &View<'_>, path: &str, name: &str) -> String {
 }
 
 /// The id of the entity or stub that an edge from `from` to what a caller named would end at.
-pub fn id_of_target(view: &View<'_>, from: &Entity<'_>, name: &str) -> String {
+pub fn id_of_target(view: &View<'_>, from: &Entity<'_>, name: &str) -> EntityId {
     let target = link_target(view, from.path(), name);
     let found = view.snapshot.resolve_from_path(from.path(), &target).file();
     let (mem, rest) =
@@ -54,7 +54,7 @@ pub fn with_ordinary_links(view: &View<'_>, path: &str, text: &str) -> String {
 }
 
 /// The wiki-link target for a file at `to` in a note at `from`. The whole path within the mem is
-/// the one spelling that no other file can answer to. Nothing if `from` may not name it.
+/// the one spelling that no other file can answer to. `None` if `from` may not name it.
 pub fn target_of_planned(view: &View<'_>, from: &str, to: &str) -> Option<String> {
     let (source, target) = (view.mem_at(from)?, view.mem_at(to)?);
     let name = paths::without_md(target.relative(to));
@@ -74,6 +74,6 @@ pub fn link_key(view: &View<'_>, path: &str, target: &str, syntax: LinkSyntax) -
 }
 
 /// The id that an entity at this workspace path has or would have.
-pub fn id_at(view: &View<'_>, path: &str) -> String {
+pub fn id_at(view: &View<'_>, path: &str) -> EntityId {
     view.snapshot.id_at(path).unwrap_or_default()
 }

@@ -14,10 +14,10 @@ use crate::view::View;
 const CONTEXT_LINES: usize = 3;
 
 /// The hunks, without the names of the files. Only the lines around the changes are compared.
-pub(super) fn unified_diff([before, after]: [&str; 2]) -> String {
+/// Past `patience` the diff is coarser, and still exact.
+fn unified_diff([before, after]: [&str; 2], patience: Duration) -> String {
     let stretches = differing_stretches(before, after);
-    // Past the time the diff is coarser, and still exact.
-    let deadline = Instant::now() + Duration::from_millis(200);
+    let deadline = Instant::now() + patience;
     let (mut shown, mut done, mut lines_done) = (String::new(), [0, 0], [0, 0]);
     for (index, [old, new]) in stretches.iter().enumerate() {
         let next = stretches.get(index + 1).map_or(before.len(), |[old, _]| old.start());
@@ -76,7 +76,7 @@ fn file_diff(file: &FileChange) -> String {
         "--- {}\n+++ {}\n{}",
         name("a", &file.from),
         name("b", &file.to),
-        unified_diff(file.texts())
+        unified_diff(file.texts(), Duration::from_millis(200))
     )
 }
 
@@ -90,7 +90,7 @@ mod tests {
         let edited = format!("top\n{}end", long.replace("line 30000\n", ""));
         for texts in [["", "a\n"], ["a\nb", "a\nc"], ["a\r\n", ""], [&long, &edited]] {
             let whole = TextDiff::from_lines(texts[0], texts[1]).unified_diff().to_string();
-            assert_eq!(unified_diff(texts), whole);
+            assert!(unified_diff(texts, Duration::from_secs(3600)) == whole);
         }
     }
 }

@@ -3,17 +3,20 @@
 mod diff;
 mod renaming;
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use jiff::Timestamp;
 pub use renaming::plan_rename;
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
+use wikic_compiler::provenance::MODIFIED;
 use wikic_compiler::schema::{ReviewMode, parse_instant};
+use wikic_compiler::syntax::Document;
 use wikic_compiler::text::Encoding;
 use wikic_compiler::{Content, edit, syntax};
 use wikic_workspace::changes::{ChangeKind, StoredChange};
-use wikic_workspace::{FileChange, Move, file_hash};
+use wikic_workspace::{ChangeId, ContentHash, FileChange, Move};
 
 use crate::refusal::Refusal;
 use crate::view::Entity;
@@ -32,9 +35,11 @@ pub struct Plan {
     /// Whether a person has said that its new files may hold credentials.
     pub(crate) allows_secrets: bool,
     /// The ids of the changes that it undoes.
-    pub(crate) reverts: Vec<String>,
+    pub(crate) reverts: Vec<ChangeId>,
     pub(crate) amendments: Vec<(StoredChange, Amendment)>,
     by_source: FxHashMap<Arc<str>, usize>,
+    /// By the address of the text, which is kept so that no other can get that address.
+    documents: RefCell<FxHashMap<usize, (Content, Arc<Document>)>>,
 }
 
 /// What a write does to an earlier record.
@@ -85,16 +90,29 @@ impl Plan {
         self.content_of(entity).text().map_or(entity.text(), |text| text)
     }
 
+    /// Each text is parsed once, however many steps look at it. No text gives an empty document.
+    pub fn document(&self, content: &Content) -> Arc<Document> {
+        let Some(text) = content.text() else { return Arc::default() };
+        let mut documents = self.documents.borrow_mut();
+        let parse = || (content.clone(), Arc::new(syntax::parse(text)));
+        documents.entry(text.as_ptr().addr()).or_insert_with(parse).1.clone()
+    }
+
+    /// An entity's document with the edits planned so far.
+    pub fn document_of(&self, entity: &Entity<'_>) -> Arc<Document> {
+        self.document(self.content_of(entity))
+    }
+
     /// An entity's `_hash` after the edits planned so far.
-    pub fn hash_of(&self, entity: &Entity<'_>) -> Option<String> {
-        self.content_of(entity).to_bytes().map(|bytes| file_hash(&bytes))
+    pub fn hash_of(&self, entity: &Entity<'_>) -> Option<ContentHash> {
+        ContentHash::of(self.content_of(entity))
     }
 
     /// Gives an entity a new text, and moves its `last_modified` on unless that text has set it.
     pub fn edit(&mut self, entity: &Entity<'_>, text: String) {
-        let modified = |it: &syntax::Document| it.field("last_modified").map(edit::field_value);
+        let modified = |it: &Document| it.field(MODIFIED).map(edit::field_value);
         let is_callers =
-            || modified(entity.document()) != modified(&syntax::Document::of_frontmatter(&text));
+            || modified(entity.document()) != modified(&Document::of_frontmatter(&text));
         let text = if text == entity.text() || is_callers() { text } else { self.stamped(text) };
         self.change(entity.path(), entity.content(), Some(entity.path()), Some(text));
     }
@@ -141,9 +159,9 @@ impl Plan {
 
     /// A `last_modified` that holds only a date stays a date. One that holds neither is a person's data.
     pub fn stamped(&self, text: String) -> String {
-        let document = syntax::Document::of_frontmatter(&text);
+        let document = Document::of_frontmatter(&text);
         let Some(old) = document
-            .field("last_modified")
+            .field(MODIFIED)
             .and_then(|it| it.text())
             .filter(|it| parse_instant(it).is_some())
         else {
@@ -152,7 +170,7 @@ impl Plan {
         let stamp = self.stamp();
         let stamp =
             if old.contains(':') { &stamp } else { stamp.split('T').next().unwrap_or(&stamp) };
-        edit::set_field(&text, "last_modified", &stamp.into()).unwrap_or(text)
+        edit::set_field(&text, MODIFIED, &stamp.into()).unwrap_or(text)
     }
 
     fn content_of<'a>(&'a self, entity: &Entity<'a>) -> &'a Content {

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
+use wikic_workspace::ChangeId;
 use wikic_workspace::report::Finding;
 
 use super::codes::Code;
@@ -69,7 +70,7 @@ pub struct Collision {
     pub after: String,
     pub present: String,
     /// The recorded changes of the file since, the newest first.
-    pub later_changes: Vec<String>,
+    pub later_changes: Vec<ChangeId>,
 }
 
 /// Declares a method that gives the list of one variant, or an empty one.

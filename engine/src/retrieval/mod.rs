@@ -3,10 +3,10 @@
 mod neighbours;
 mod record;
 mod searcher;
+#[cfg(test)]
+mod tests;
 
 pub use neighbours::{Cluster, clusters, neighbours};
-pub use record::{
-    ARCHIVED_FIELD, MODIFIED_FIELD, SESSION_FIELD, archived_filter, modified_within, type_filter,
-};
+pub use record::{ARCHIVED_FIELD, SESSION_FIELD, archived_filter, modified_within, type_filter};
 pub(crate) use searcher::update_index;
 pub use searcher::{Searcher, searcher};

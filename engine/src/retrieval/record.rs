@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashSet;
 use wikic_compiler::paths;
+use wikic_compiler::provenance::{ARCHIVED, GENERATED, MODIFIED, OWN, VERIFIED};
 use wikic_compiler::schema::{self, EntityType, parse_instant};
 use wikic_compiler::syntax::{Node, Value};
 use wikic_compiler::text::slug;
@@ -13,7 +14,6 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::view::{Entity, View};
 
 pub const ARCHIVED_FIELD: &str = "wikic.archived";
-pub const MODIFIED_FIELD: &str = "last_modified";
 pub const SESSION_FIELD: &str = "wikic.session";
 
 /// Changes whenever one text would give another record, so that a cached one is not used.
@@ -55,7 +55,7 @@ impl<'a> Entity<'a> {
             });
         }
         Record {
-            id: self.id(),
+            id: self.id().into(),
             title: self.title,
             title_weight: entity_type.map(|declared| declared.title_weight),
             aliases,
@@ -78,7 +78,7 @@ impl<'a> Entity<'a> {
             let is_searched = match entry.key.as_str() {
                 "title" | "aliases" | "tags" => continue,
                 "type" if self.document.declared_type().is_some() => continue,
-                "generated" | "verified" | "wikic" => false,
+                GENERATED | VERIFIED | OWN => false,
                 _ => !is_facet,
             };
             for_each_value(entry.key.as_str().into(), &entry.value, &mut |name, value| {
@@ -96,7 +96,7 @@ impl<'a> Entity<'a> {
                 is_searched: false,
             }));
         }
-        let archived = self.document.field("wikic").and_then(|stamps| stamps.get("archived"));
+        let archived = self.document.provenance().own(ARCHIVED);
         if archived.is_some_and(|stamp| matches!(stamp.value, Value::Map(_))) {
             fields.push(Field {
                 name: ARCHIVED_FIELD.into(),
@@ -142,7 +142,7 @@ pub fn type_filter(view: &View<'_>, is_wanted: impl Fn(&EntityType) -> bool) -> 
 pub fn modified_within(view: &View<'_>, filter: &Filter) -> FxHashSet<Key> {
     let files = Vec::from_iter(view.snapshot.entities());
     let passing = view.snapshot.map_files(&files, |snapshot, file| {
-        match snapshot.document(file).field(MODIFIED_FIELD).filter(|it| !it.is_null()) {
+        match snapshot.document(file).field(MODIFIED).filter(|it| !it.is_null()) {
             Some(node) => {
                 node.items().iter().filter_map(Node::text).any(|it| filter.accepts_value(it))
             }

@@ -6,7 +6,7 @@ use wikic_workspace::changes::StoredChange;
 use wikic_workspace::disk::remove_files_in;
 use wikic_workspace::questions::QuestionFile;
 use wikic_workspace::state::{LOCAL_FOLDER, SEARCH_CACHE};
-use wikic_workspace::{FileChange, Move};
+use wikic_workspace::{ChangeId, FileChange, Move};
 
 use super::view::ReviewView;
 use crate::access::Caller;
@@ -124,8 +124,8 @@ impl DecisionPlan<'_> {
         self.plan.review.data.insert(key.into(), value);
     }
 
-    pub fn reverts(&mut self, change_id: &str) {
-        self.plan.reverts.push(change_id.into());
+    pub fn reverts(&mut self, change_id: &ChangeId) {
+        self.plan.reverts.push(change_id.clone());
     }
 
     /// Rewrites a record, in the folder that its status asks for.

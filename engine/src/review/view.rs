@@ -154,7 +154,7 @@ impl<'a> ReviewView<'a> {
     /// The summary of a stored change, as it is shown.
     pub fn summary_of(&self, change: &Change) -> String {
         records::redacted(self.view, change)
-            .map_or_else(|| change.id.clone(), |it| it.summary.clone())
+            .map_or_else(|| change.id.to_string(), |it| it.summary.clone())
     }
 
     /// For a change that was made on another clone. It runs git, so it is asked for where needed.

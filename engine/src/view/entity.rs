@@ -9,11 +9,10 @@ use wikic_compiler::rename::Rename;
 use wikic_compiler::schema::{EntityType, SchemaSet, Traits};
 use wikic_compiler::syntax::{Document, is_relationships};
 use wikic_compiler::text::{Span, excerpt, line_end};
-use wikic_compiler::{Content, FileId, IdForm, graph, paths, syntax};
+use wikic_compiler::{Content, EntityId, FileId, IdForm, Scope, graph, paths};
 use wikic_search::Key;
-use wikic_workspace::file_hash;
+use wikic_workspace::ContentHash;
 
-use crate::access::credits_person;
 use crate::refusal::{Code, Refusal};
 
 /// An entity that the caller may read. Only a [`View`](super::View) makes one.
@@ -49,7 +48,7 @@ pub struct Part<'a> {
 }
 
 impl<'a> Entity<'a> {
-    pub fn id(&self) -> String {
+    pub fn id(&self) -> EntityId {
         self.id_form.spell(self.mem.config, self.path)
     }
 
@@ -75,9 +74,9 @@ impl<'a> Entity<'a> {
         self.title
     }
 
-    /// Nothing if the file could not be read.
-    pub fn hash(&self) -> Option<String> {
-        self.content.to_bytes().map(|bytes| file_hash(&bytes))
+    /// `None` if the file could not be read.
+    pub fn hash(&self) -> Option<ContentHash> {
+        ContentHash::of(self.content)
     }
 
     /// Refuses to pass off a file that could not be read as an empty one.
@@ -116,13 +115,12 @@ impl<'a> Entity<'a> {
         private_owner(self.path).is_some()
     }
 
-    /// `<mem>/<folder>`.
-    pub fn scope(&self) -> String {
-        paths::join(self.mem.name, self.folder())
+    pub fn scope(&self) -> Scope {
+        Scope::new(self.mem.name, self.folder())
     }
 
     pub fn is_persons_work(&self) -> bool {
-        is_persons_work(self.document)
+        self.document.provenance().is_persons_work()
     }
 
     pub fn document(&self) -> &'a Document {
@@ -207,10 +205,10 @@ impl<'a> Node<'a> {
         self.entity().map(|entity| entity.key())
     }
 
-    pub fn id(&self) -> String {
+    pub fn id(&self) -> EntityId {
         match self {
             Node::Entity(entity) => entity.id(),
-            Node::Stub(mem, stub) => format!("{}--{}", mem.name, stub.name),
+            Node::Stub(mem, stub) => EntityId::new(mem.name, &stub.name),
         }
     }
 
@@ -276,26 +274,11 @@ impl Mem<'_> {
     }
 
     /// The id that an entity at this workspace path has or would have.
-    pub fn entity_id(&self, path: &str) -> String {
+    pub fn entity_id(&self, path: &str) -> EntityId {
         self.config.entity_id(path)
     }
 
     pub fn relative<'p>(&self, path: &'p str) -> &'p str {
         self.config.relative(path)
     }
-}
-
-/// Whether its stamps say that a person wrote or confirmed it.
-pub fn is_persons_work(document: &Document) -> bool {
-    let mut confirmations = document.field("verified").into_iter().flat_map(syntax::Node::items);
-    !is_generated(document) || confirmations.any(|it| is_by_person(it) == Some(true))
-}
-
-/// Whether a program made the file. One that a person made gets no stamps.
-pub fn is_generated(document: &Document) -> bool {
-    document.field("generated").and_then(is_by_person) == Some(false)
-}
-
-fn is_by_person(stamp: &syntax::Node) -> Option<bool> {
-    Some(credits_person(stamp.get("by")?.text()?))
 }

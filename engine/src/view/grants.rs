@@ -31,11 +31,21 @@ impl View<'_> {
 
     /// A path with no file is judged as a note of the default visibility there would be.
     pub(crate) fn may_know_of_path(&self, path: &str) -> bool {
-        let by_place = || match self.snapshot.config().mem_of(path) {
-            Some(mem) => self.access.may_read(&Filing::of(mem, path, None)),
-            None => matches!(self.access, Access::Local) && private_owner(path).is_none(),
+        match self.snapshot.file(path) {
+            Some(file) => self.may_know_of(file),
+            None => self.may_know_of_place(path, paths::folder_of),
+        }
+    }
+
+    pub(crate) fn may_know_of_folder(&self, folder: &str) -> bool {
+        self.may_know_of_place(folder, |it| it)
+    }
+
+    fn may_know_of_place(&self, path: &str, folder_of: fn(&str) -> &str) -> bool {
+        let Some(mem) = self.snapshot.config().mem_of(path) else {
+            return matches!(self.access, Access::Local) && private_owner(path).is_none();
         };
-        self.snapshot.file(path).map_or_else(by_place, |file| self.may_know_of(file))
+        self.access.may_read(&Filing::of(mem, path, None).moved_to(folder_of(mem.relative(path))))
     }
 
     /// A mem exists for those with a grant in it, or with something in it to read.
@@ -75,8 +85,8 @@ impl View<'_> {
     pub(crate) fn own_private(&self, target: &str) -> Option<FileId> {
         let owner = self.access.owner().filter(|_| !target.is_empty())?;
         self.snapshot.config().mems().iter().find_map(|mem| {
-            let source = paths::join(&mem.private_folder(owner), "-");
-            let file = self.snapshot.resolve_from_path(&source, target).file()?;
+            let file =
+                self.snapshot.resolve_from_folder(&mem.private_folder(owner), target).file()?;
             (private_owner(self.snapshot.path(file)).is_some() && self.may_read(file))
                 .then_some(file)
         })

@@ -91,6 +91,6 @@ impl View<'_> {
         if target.starts_with('/') || paths::leaves_workspace(&place) {
             return false;
         }
-        self.may_know_of_path(&paths::join(&place, "-"))
+        self.may_know_of_folder(&place)
     }
 }

@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 
 use wikic_compiler::text::{excerpt, fold};
-use wikic_compiler::{graph, paths};
+use wikic_compiler::{EntityId, graph, paths};
 use wikic_search::terms;
+use wikic_workspace::ContentHash;
 
 use super::entity::{Entity, Node};
 use super::{View, records};
@@ -54,7 +55,7 @@ impl View<'_> {
         if likely.is_empty() {
             likely = self.sharing_words(name);
         }
-        let ids = indexmap::IndexSet::<String>::from_iter(likely.iter().map(Entity::id));
+        let ids = indexmap::IndexSet::<String>::from_iter(likely.iter().map(|it| it.id().into()));
         let refusal =
             Refusal::new(Code::EntityNotFound, format!("no entity named `{}`", excerpt(name)))
                 .with_detail("id", excerpt(name))
@@ -102,7 +103,7 @@ impl View<'_> {
 
     /// The entity with this id, if its file is still the one that the caller has read.
     pub fn entity_as_read(&self, id: &str, expected_hash: &str) -> Result<Entity<'_>, Refusal> {
-        let mismatch = |message: String, id: String, current: Option<String>| {
+        let mismatch = |message: String, id: EntityId, current: Option<ContentHash>| {
             let refusal = Refusal::new(Code::HashMismatch, message).with_detail("id", id);
             refusal.with_detail("current", &current).with_detail("is_stub", current.is_none())
         };

@@ -18,7 +18,7 @@ use std::cell::OnceCell;
 
 pub use edges::Edge;
 pub(crate) use edges::weight;
-pub use entity::{Entity, Mem, Node, is_generated, is_persons_work};
+pub use entity::{Entity, Mem, Node};
 pub(crate) use entity_index::{EntityIndex, is_active, links_with_role};
 pub use proposal::{Proposal, ProposalKeys};
 use records::RecordCache;

@@ -2,9 +2,10 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use wikic_compiler::provenance::ALSO;
 use wikic_compiler::syntax::{Document, Node};
 use wikic_compiler::text::fold;
-use wikic_compiler::{config, paths};
+use wikic_compiler::{Scope, config, paths};
 
 use super::View;
 use super::entity::{Entity, Mem};
@@ -35,9 +36,9 @@ pub(crate) enum Distance {
 }
 
 impl View<'_> {
-    /// Nothing stands for the whole workspace. A scope that does not exist is no fault, so that it
+    /// `None` means the whole workspace. A scope that does not exist is no fault, so that it
     /// cannot be told from one that the caller may not read.
-    pub fn scope(&self, scope: Option<&str>, reach: Option<Reach>) -> Option<ReadScope> {
+    pub fn scope(&self, scope: Option<&Scope>, reach: Option<Reach>) -> Option<ReadScope> {
         let place = match self.split_scope(scope?) {
             (Some(mem), folder) => paths::join(mem.name, &folder),
             (None, whole) => whole,
@@ -46,9 +47,8 @@ impl View<'_> {
     }
 
     /// The mem that a scope names, or else the only one, and the rest of the scope.
-    pub fn split_scope(&self, scope: &str) -> (Option<Mem<'_>>, String) {
-        let written = scope.trim().split(['/', '\\']).filter(|it| !matches!(*it, "" | "."));
-        let (segments, mems) = (Vec::from_iter(written), Vec::from_iter(self.mems()));
+    pub fn split_scope(&self, scope: &Scope) -> (Option<Mem<'_>>, String) {
+        let (segments, mems) = (Vec::from_iter(scope.segments()), Vec::from_iter(self.mems()));
         let named =
             mems.iter().find(|mem| segments.first().is_some_and(|it| fold(it) == fold(mem.name)));
         match named {
@@ -64,7 +64,7 @@ impl ReadScope {
         places.any(|place| self.distance_of(&place).is_some())
     }
 
-    /// Nothing if the read does not cover that folded scope.
+    /// `None` if the read does not cover that folded scope.
     pub(crate) fn distance_of(&self, place: &str) -> Option<Distance> {
         let levels = |rest: &str| rest.split('/').count();
         if place == self.place {
@@ -86,7 +86,7 @@ pub(crate) fn filed_under<'a>(
     path: &'a str,
     document: Option<&'a Document>,
 ) -> impl Iterator<Item = String> + use<'a> {
-    let also = document.and_then(|it| it.field("wikic")?.get("also")).map_or(&[][..], Node::items);
+    let also = document.and_then(|it| it.provenance().own(ALSO)).map_or(&[][..], Node::items);
     let also =
         also.iter().filter_map(Node::text).map(|it| it.split_once(':').unwrap_or((&mem.name, it)));
     let also = also.filter(|it| it.0 == mem.name || mem.origin == config::Origin::FirstParty);

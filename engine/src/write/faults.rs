@@ -1,9 +1,9 @@
 //! From the errors that a write would add to a refusal that says how to get it right.
 
 use serde::Serialize;
-use wikic_compiler::graph;
 use wikic_compiler::rules::{self, Diagnostic};
 use wikic_compiler::schema::{EntityType, SchemaSet};
+use wikic_compiler::{EntityId, graph};
 use wikic_workspace::report::{FileReport, Finding};
 
 use crate::refusal::{Code, Detail, MOST_FAULTS, Refusal};
@@ -145,7 +145,7 @@ pub fn type_guidance(entity_type: Option<&EntityType>) -> indexmap::IndexMap<Str
 }
 
 /// The ids along the cycle that a link of an entity lies on, from the entity back to it.
-fn cycle(view: &View<'_>, entity: &Entity<'_>, link: usize) -> Vec<String> {
+fn cycle(view: &View<'_>, entity: &Entity<'_>, link: usize) -> Vec<EntityId> {
     const MOST_SHOWN: usize = 200;
     let cycle = view.snapshot.cycle_through(entity.file, link).unwrap_or_default();
     let shown =

@@ -3,13 +3,13 @@
 use wikic_compiler::Content;
 use wikic_compiler::config::Verb;
 use wikic_workspace::changes::Change;
-use wikic_workspace::clock;
 use wikic_workspace::disk::read_bytes;
 use wikic_workspace::journal::{Failure, Transaction};
 use wikic_workspace::lock::WriteLock;
 use wikic_workspace::migration::Occasion;
 use wikic_workspace::state::Layout;
 use wikic_workspace::write_log::WriteLog;
+use wikic_workspace::{ChangeId, clock};
 
 use super::records::{RecordFiles, new_change, record_files};
 use super::request::{Authority, Receipt, Request};
@@ -71,10 +71,12 @@ impl Engine {
             let id = lock.as_mut().filter(|_| !is_void).map(|lock| lock.next_id(plan.now));
             let (change, private_part) = self.read(caller, |view| {
                 let status = approval::route(view, &mut plan, authority.is_persons());
-                let mut change = new_change(id.unwrap_or_default(), caller, request, &plan, status);
+                let own_id = id.clone().unwrap_or_else(|| ChangeId::new(plan.now));
+                let mut change = new_change(own_id, caller, request, &plan, status);
                 let private_part =
                     if authority.is_persons() { None } else { change.split_off_private() };
-                receipt.waiting = approval::waiting(view, &change).filter(|_| !plan.is_empty());
+                receipt.waiting =
+                    approval::waiting(view, &change, id.as_deref()).filter(|_| !plan.is_empty());
                 Ok((change, private_part))
             })?;
             if change.was_held {

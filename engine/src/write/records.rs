@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
+use wikic_workspace::ChangeId;
 use wikic_workspace::changes::{Change, ChangeStatus, StoredChange, files_of, tombstone_path};
 use wikic_workspace::state::Layout;
 
@@ -49,7 +50,7 @@ pub(super) fn record_files<'a>(
 }
 
 pub(super) fn new_change(
-    id: String,
+    id: ChangeId,
     caller: &Caller,
     request: &Request,
     plan: &Plan,

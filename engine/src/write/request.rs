@@ -1,7 +1,9 @@
 //! What goes into a write, and what comes out.
 
 use serde::Serialize;
+use wikic_compiler::EntityId;
 use wikic_compiler::rules::Rule;
+use wikic_workspace::ChangeId;
 use wikic_workspace::changes::ChangeStatus;
 use wikic_workspace::report::Finding;
 
@@ -45,11 +47,11 @@ impl Authority {
 #[derive(Debug, Default, Serialize)]
 pub struct Receipt {
     /// `None` if nothing was written.
-    pub change_id: Option<String>,
+    pub change_id: Option<ChangeId>,
     pub commit_sha: Option<String>,
     /// Whether what the caller asked for is on the disk and would survive a power cut.
     pub durable: bool,
-    pub orphan_stubs_removed: Vec<String>,
+    pub orphan_stubs_removed: Vec<EntityId>,
     pub warnings: Vec<Warning>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub dry_run: bool,

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use wikic_compiler::config::private_owner;
 use wikic_compiler::graph::Node;
 use wikic_compiler::rules::{Diagnostic, ORPHAN, Severity, UNRESOLVED_LINK};
-use wikic_compiler::{FileId, Snapshot, paths};
+use wikic_compiler::{EntityId, FileId, Snapshot, paths};
 use wikic_workspace::report::FileReport;
 use wikic_workspace::{Tentative, Workspace};
 
@@ -229,7 +229,7 @@ fn linked_stubs(view: &View<'_>, plan: &Plan) -> Vec<Node> {
 }
 
 /// The ids of those that nothing links to any more. Each possible referrer is read once.
-fn gone_stubs(view: &View<'_>, mut stubs: Vec<Node>) -> Vec<String> {
+fn gone_stubs(view: &View<'_>, mut stubs: Vec<Node>) -> Vec<EntityId> {
     let snapshot = &view.snapshot;
     let names = stubs.iter().filter_map(|node| match node {
         Node::Stub(stub) => Some(stub.name.as_str()),

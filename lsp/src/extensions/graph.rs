@@ -103,7 +103,7 @@ fn neighbourhood(view: &View, centre: Node, depth: usize) -> Drawing {
     let title = view.snapshot.node_title(&centre).to_owned();
     let nearest_first = Vec::from_iter(0..graph.nodes.len() as u32);
     Drawing {
-        centre: Some(view.snapshot.node_id(&centre)),
+        centre: Some(String::from(view.snapshot.node_id(&centre))),
         ..drawing(view, title, &graph, &nearest_first)
     }
 }
@@ -122,9 +122,9 @@ fn drawing(view: &View, title: String, graph: &Graph, members: &[u32]) -> Drawin
     let edges = edges
         .into_iter()
         .filter(|it| it.rel_type != REFERENCES || !typed.contains(&(it.from, it.to)));
-    let id = |index: usize| view.snapshot.node_id(&graph.nodes[index]);
+    let id = |index: usize| String::from(view.snapshot.node_id(&graph.nodes[index]));
     let nodes = shown.iter().map(|index| &graph.nodes[*index as usize]).map(|node| DrawingNode {
-        id: view.snapshot.node_id(node),
+        id: String::from(view.snapshot.node_id(node)),
         label: view.snapshot.node_title(node).into(),
         entity_type: type_of(view, node).map(String::from),
         uri: match node {

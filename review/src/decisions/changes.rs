@@ -7,11 +7,12 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use wikic_compiler::edit::{self, Edited};
+use wikic_compiler::provenance::VERIFIED;
 use wikic_compiler::text::excerpt;
 use wikic_compiler::{Content, syntax};
 use wikic_engine::refusal::{Code, Refusal};
 use wikic_engine::review::ReviewView;
-use wikic_engine::view::{is_generated, is_persons_work};
+use wikic_workspace::ChangeId;
 use wikic_workspace::changes::{
     Change, ChangeKind, ChangeStatus, FileRecord, SETTLED, StoredChange,
 };
@@ -45,7 +46,7 @@ impl Planner<'_, '_, '_> {
             }
             let change = &record.change;
             if !change.was_held
-                && targets.iter().any(|it| it.name == change.id && it.hash.is_none())
+                && targets.iter().any(|it| it.name == *change.id && it.hash.is_none())
             {
                 self.require_recorded_content(change)?;
             }
@@ -130,8 +131,9 @@ impl Planner<'_, '_, '_> {
             Err(fault) => fault,
         };
         let waiting = self.view.inbox_of(path);
-        let also_proposes =
-            |it: &&Arc<Change>| proposes_links(it) && !self.deciding.contains(&it.id);
+        let also_proposes = |it: &&Arc<Change>| {
+            proposes_links(it) && !self.deciding.iter().any(|name| *name == *it.id)
+        };
         let Some(other) = waiting.iter().find(also_proposes) else {
             return Ok([Content::Missing, content]);
         };
@@ -147,10 +149,10 @@ impl Planner<'_, '_, '_> {
 
     /// Restores the status of each change that `decision` settled, unless it was decided again
     /// since.
-    fn reopen_settled_by(&mut self, decision: &Change, undone: &[String]) -> Result<(), Refusal> {
+    fn reopen_settled_by(&mut self, decision: &Change, undone: &[ChangeId]) -> Result<(), Refusal> {
         let settled = decision.data.get(SETTLED).and_then(|it| Settled::deserialize(it).ok());
         for (id, [before, after]) in
-            settled.into_iter().flatten().filter(|it| !undone.contains(&it.0))
+            settled.into_iter().flatten().filter(|it| undone.iter().all(|id| *id != it.0.as_str()))
         {
             match self.view.stored(&id) {
                 Ok(record) if record.change.status == after && !self.settled.contains_key(&id) => {
@@ -275,8 +277,10 @@ impl Planner<'_, '_, '_> {
         text = proposals::accepted(versions.each_ref().map(Content::shown_text), &text);
         self.files.set_text(path, &text);
         let document = syntax::parse(&text);
-        let renews = change.kind != ChangeKind::Link && is_persons_work(&document);
-        if !(file.from.is_none() || is_shown_whole || renews) || !is_generated(&document) {
+        let renews = change.kind != ChangeKind::Link && document.provenance().is_persons_work();
+        if !(file.from.is_none() || is_shown_whole || renews)
+            || !document.provenance().is_generated()
+        {
             return Ok(());
         }
         let stamp = json!({"by": self.view.person(), "at": self.plan.stamp()});
@@ -326,20 +330,20 @@ fn apply_if_held<'c>(
 
 /// Adds a `verified` stamp, in place of any earlier one by the same person.
 fn verified(text: &str, stamp: Value) -> Edited {
-    let mut stamps = match syntax::parse(text).field("verified").map(edit::field_value) {
+    let mut stamps = match syntax::parse(text).field(VERIFIED).map(edit::field_value) {
         Some(Value::Array(stamps)) => stamps,
         None | Some(Value::Null) => Vec::new(),
         Some(other) => vec![other],
     };
     stamps.retain(|known| known["by"] != stamp["by"]);
     stamps.push(stamp);
-    edit::set_field(text, "verified", &stamps.into())
+    edit::set_field(text, VERIFIED, &stamps.into())
 }
 
 fn summary_of(view: &ReviewView<'_>, verb: &str, records: &[StoredChange]) -> String {
     // A private or held change must not leak through the summary, which more people can read.
     let name = |change: &Change| match change.owner {
-        Some(_) => change.id.clone(),
+        Some(_) => change.id.to_string(),
         None => view.summary_of(change),
     };
     let names = Vec::from_iter(records.iter().map(|it| name(&it.change)));

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 use wikic_compiler::config::{Visibility, private_owner};
+use wikic_compiler::provenance::{ARCHIVED, ArchiveStamp, OWN, VISIBILITY};
 use wikic_compiler::text::excerpt;
 use wikic_compiler::{edit, paths, syntax};
 use wikic_engine::refusal::Refusal;
-use wikic_engine::stamps::{ArchiveStamp, own_stamps_with};
 
 use super::planner::{Planner, invalid, summary};
 use super::targets::{self, Target};
@@ -26,7 +26,7 @@ impl Planner<'_, '_, '_> {
                     "nothing has been changed",
                 ));
             }
-            self.set_own_stamp(path, "archived", None)?;
+            self.set_own_stamp(path, ARCHIVED, None)?;
         }
         Ok(summary("Restore", "entities", paths.iter().map(String::as_str)))
     }
@@ -65,7 +65,7 @@ impl Planner<'_, '_, '_> {
             _ => path.into(),
         };
         let stamp = if to > Visibility::Project { Some(to.name().into()) } else { None };
-        self.set_own_stamp(path, "visibility", stamp)?;
+        self.set_own_stamp(path, VISIBILITY, stamp)?;
         if syntax::parse(&self.files.text(path)?).visibility.effective() != to {
             let message = format!("the visibility of `{}` would still be unclear", excerpt(path));
             return Err(invalid(message, "mend its frontmatter by hand"));
@@ -94,7 +94,7 @@ impl Planner<'_, '_, '_> {
             successor,
         };
         let stamp = serde_json::to_value(stamp).ok();
-        self.set_own_stamp(path, "archived", stamp)
+        self.set_own_stamp(path, ARCHIVED, stamp)
     }
 
     pub(super) fn is_archived(&self, path: &str) -> Result<bool, Refusal> {
@@ -107,13 +107,14 @@ impl Planner<'_, '_, '_> {
         key: &str,
         stamp: Option<Value>,
     ) -> Result<(), Refusal> {
-        let Some(stamps) = own_stamps_with(&self.files.text(path)?, key, stamp) else {
+        let document = syntax::parse(&self.files.text(path)?);
+        let Some(stamps) = document.provenance().own_with(key, stamp) else {
             let message = format!("the key `wikic` in `{}` holds other data", excerpt(path));
             return Err(invalid(message, "give that key another name"));
         };
         if stamps.as_object().is_some_and(|it| it.is_empty()) {
-            return self.files.edit(path, |text| edit::unset_field(text, "wikic"));
+            return self.files.edit(path, |text| edit::unset_field(text, OWN));
         }
-        self.files.edit(path, |text| edit::set_field(text, "wikic", &stamps))
+        self.files.edit(path, |text| edit::set_field(text, OWN, &stamps))
     }
 }

@@ -30,7 +30,7 @@ impl Planner<'_, '_, '_> {
     /// Moves a record from the inbox to the history, or back.
     pub fn settle(&mut self, mut record: StoredChange, status: ChangeStatus) {
         let (by, at, change) = (self.view.person(), self.plan.now(), &mut record.change);
-        self.settled.insert(change.id.clone(), [change.status, status]);
+        self.settled.insert(change.id.to_string(), [change.status, status]);
         (change.status, change.deferred_until) = (status, None);
         let decision = records::Decision { by, at, reason: self.reason.map(Into::into) };
         change.decision = if change.is_pending() { None } else { Some(decision) };

@@ -4,7 +4,8 @@ use rustc_hash::FxHashSet;
 use serde_json::Value;
 use wikic_compiler::text::excerpt;
 use wikic_engine::refusal::{Code, Refusal};
-use wikic_workspace::changes::{Change, ChangeStatus, FileRecord, SETTLED, is_change_id};
+use wikic_workspace::ChangeId;
+use wikic_workspace::changes::{Change, ChangeStatus, FileRecord, SETTLED};
 
 use super::planner::Planner;
 
@@ -14,7 +15,7 @@ impl Planner<'_, '_, '_> {
         let history = self.view.history().changes;
         let mut ids = FxHashSet::default();
         for name in names.iter().map(|it| it.trim()) {
-            if is_change_id(name) {
+            if ChangeId::parse(name).is_some() {
                 ids.insert(self.view.stored(name)?.change.id);
             } else {
                 ids.extend(self.records_of_note(name, &history)?);
@@ -63,7 +64,7 @@ impl Planner<'_, '_, '_> {
         &self,
         name: &str,
         history: &[std::sync::Arc<Change>],
-    ) -> Result<Vec<String>, Refusal> {
+    ) -> Result<Vec<ChangeId>, Refusal> {
         let snapshot = self.view.snapshot();
         let by_id = snapshot.config().split_mem_prefix(name).into_iter();
         let path = name.trim_start_matches("./");
@@ -95,9 +96,10 @@ fn mentions(change: &Change, path: &str) -> bool {
 }
 
 /// The ids of the changes that a decision settled or undid.
-fn subjects_of(decision: &Change) -> impl Iterator<Item = &String> {
+fn subjects_of(decision: &Change) -> impl Iterator<Item = &str> {
     let settled = decision.data.get(SETTLED).and_then(Value::as_object).into_iter();
-    settled.flat_map(|it| it.keys()).chain(&decision.reverts)
+    let settled = settled.flat_map(|it| it.keys()).map(String::as_str);
+    settled.chain(decision.reverts.iter().map(ChangeId::as_str))
 }
 
 fn unknown(name: &str) -> Refusal {

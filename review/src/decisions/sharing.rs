@@ -4,12 +4,13 @@
 use serde::Serialize;
 use serde_json::Value;
 use wikic_compiler::config::{Visibility, private_owner};
-use wikic_compiler::paths;
 use wikic_compiler::schema::QUOTE_FIELD;
 use wikic_compiler::syntax::{self, Link};
 use wikic_compiler::text::{apply_edits, excerpt, fold};
+use wikic_compiler::{EntityId, paths};
 use wikic_engine::refusal::{Code, Refusal};
 use wikic_engine::review::ReviewView;
+use wikic_workspace::ContentHash;
 use wikic_workspace::changes::{Change, FileRecord};
 
 use super::files::current_content;
@@ -21,10 +22,10 @@ const SOURCE: &str = "source";
 /// Everything that sharing a source would reveal.
 #[derive(Serialize)]
 pub struct PrivateSource {
-    pub id: String,
+    pub id: EntityId,
     pub path: String,
     /// A decision to share the source must repeat this.
-    pub hash: String,
+    pub hash: ContentHash,
     /// The whole file, with its frontmatter.
     pub text: String,
 }

@@ -3,8 +3,8 @@
 use wikic_compiler::text::excerpt;
 use wikic_engine::refusal::{Code, Refusal};
 use wikic_engine::review::ReviewView;
+use wikic_workspace::ContentHash;
 use wikic_workspace::changes::{Change, StoredChange};
-use wikic_workspace::file_hash;
 
 use super::files::current_content;
 use super::planner::invalid;
@@ -34,8 +34,8 @@ impl From<&str> for Target {
 impl Target {
     /// The entity at a workspace path, as it is now.
     pub fn of_entity(view: &ReviewView<'_>, path: &str) -> Option<Target> {
-        let name = view.snapshot().id(view.snapshot().file(path)?);
-        Some(Target { name, hash: Some(hash_of_file(view, path)) })
+        let name = view.snapshot().id(view.snapshot().file(path)?).into();
+        Some(Target { name, hash: Some(hash_of_file(view, path).into()) })
     }
 
     fn require(&self, current: &str) -> Result<(), Refusal> {
@@ -51,16 +51,16 @@ impl Target {
 }
 
 /// Covers what the change does, and what its files hold now.
-pub(crate) fn hash_of_change(view: &ReviewView<'_>, change: &Change) -> String {
+pub(crate) fn hash_of_change(view: &ReviewView<'_>, change: &Change) -> ContentHash {
     let recorded = change.authored().map(|it| (&it.from, &it.to, &it.hash_before, &it.hash_after));
     let present = subject_paths(view, change).into_iter().map(|path| hash_of_file(view, &path));
     let parts = (&change.id, Vec::from_iter(recorded), Vec::from_iter(present));
-    file_hash(&serde_json::to_vec(&parts).unwrap_or_default())
+    ContentHash::of_bytes(&serde_json::to_vec(&parts).unwrap_or_default())
 }
 
 /// Empty if the file is missing or is not text.
-pub(crate) fn hash_of_file(view: &ReviewView<'_>, path: &str) -> String {
-    current_content(view, path).to_bytes().map(|bytes| file_hash(&bytes)).unwrap_or_default()
+pub(crate) fn hash_of_file(view: &ReviewView<'_>, path: &str) -> ContentHash {
+    ContentHash::of(&current_content(view, path)).unwrap_or_default()
 }
 
 /// The current path of each file that a change authored, or would create.
@@ -101,7 +101,7 @@ pub(super) fn require_unchanged(
     targets: &[Target],
     change: &Change,
 ) -> Result<(), Refusal> {
-    let mut mentions = targets.iter().filter(|it| it.name == change.id);
+    let mut mentions = targets.iter().filter(|it| it.name == *change.id);
     mentions.try_for_each(|it| it.require(&hash_of_change(view, change)))
 }
 

@@ -58,7 +58,7 @@ pub(super) fn edit_and_confirm(reviewer: &Reviewer, change: Target) -> Outcome {
     let (hash, text) = reviewer.engine.review(&reviewer.person, |view| {
         Ok((Detail::of(view, &change.name)?.item.hash, editable_text(view, &change.name)?))
     })?;
-    let change = Target { hash: change.hash.or(Some(hash)), ..change };
+    let change = Target { hash: change.hash.or(Some(hash.into())), ..change };
     let mut file = tempfile::Builder::new().prefix("wikic-").suffix(".md").tempfile()?;
     file.write_all(text.as_bytes())?;
     // Closed, since some editors cannot replace an open file.

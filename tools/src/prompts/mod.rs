@@ -58,7 +58,7 @@ fn served(view: &View<'_>) -> impl Iterator<Item = &'static Prompt> {
     structure::PROMPTS.iter().chain([&playbook::PROMPT]).filter(|prompt| (prompt.is_served)(view))
 }
 
-/// A line with each `{tool}` as the caller knows it. Nothing if one of them is not offered.
+/// A line with each `{tool}` as the caller knows it. `None` if one of them is not offered.
 fn with_tools(view: &View<'_>, line: &str) -> Option<String> {
     let mut pieces = line.split('{');
     let mut text = pieces.next()?.to_owned();

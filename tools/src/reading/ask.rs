@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wikic_compiler::config::Origin;
 use wikic_compiler::schema::QUOTE_FIELD;
+use wikic_compiler::{EntityId, Scope};
 use wikic_engine::evidence::{
     self, Adopted, Assertion, Backing, PendingValidation, passages, shortened_line,
 };
@@ -25,7 +26,7 @@ pub struct Arguments {
     #[schemars(length(max = 2000))]
     question: String,
     /// Only what is filed at this `mem/folder`, below it or above it.
-    scope: Option<String>,
+    scope: Option<Scope>,
 }
 
 #[derive(Serialize)]
@@ -55,7 +56,7 @@ pub enum Reason {
 
 #[derive(Serialize)]
 pub struct Citation {
-    pub id: String,
+    pub id: EntityId,
     title: String,
     pub section: String,
     pub text: String,
@@ -67,7 +68,7 @@ pub struct Citation {
     #[serde(skip_serializing_if = "Option::is_none")]
     quote: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub source: Option<String>,
+    pub source: Option<EntityId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     adopted: Option<Adopted>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -111,7 +112,7 @@ impl ReadTool for Ask {
         if question.trim().is_empty() {
             return Err(invalid_arguments([Fault::new("question", "is empty")]));
         }
-        let (now, scope) = (clock::now(), view.scope(scope.as_deref(), None));
+        let (now, scope) = (clock::now(), view.scope(scope.as_ref(), None));
         let excluded =
             vec![retrieval::type_filter(view, |it| it.traits.raw), retrieval::archived_filter()];
         let query = Query { text: question, excluded, ..Query::default() };

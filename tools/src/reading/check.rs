@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use wikic_compiler::Scope;
 use wikic_engine::findings;
 use wikic_engine::refusal::Refusal;
 use wikic_engine::view::{Reach, View};
@@ -15,7 +16,7 @@ pub(crate) struct Check;
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct Arguments {
     /// Only entities filed at this `mem/folder`, below it or above it.
-    scope: Option<String>,
+    scope: Option<Scope>,
     /// Which of those `scope` covers. By default `both`.
     reach: Option<Reach>,
     /// How many diagnostics to skip.
@@ -36,7 +37,7 @@ impl Tool for Check {
 
 impl ReadTool for Check {
     fn run(view: &View<'_>, arguments: Arguments) -> Result<Findings, Refusal> {
-        let scope = view.scope(arguments.scope.as_deref(), arguments.reach);
+        let scope = view.scope(arguments.scope.as_ref(), arguments.reach);
         let (findings, summary) = findings::check(view, scope.as_ref());
         let rest = findings.get(arguments.offset..).unwrap_or_default();
         let shown = |(finding, is_foreign): &(Finding, bool)| Shown {

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wikic_compiler::config::Origin;
 use wikic_compiler::text::excerpt;
+use wikic_compiler::{EntityId, Scope};
 use wikic_engine::approval::{self, ReviewStatus};
 use wikic_engine::evidence::{self, Adopted};
 use wikic_engine::memory::{self, CheckpointSummary, Kind};
@@ -22,7 +23,7 @@ pub(crate) struct Context;
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct Arguments {
     /// The `mem/folder` that you will work in. By default, everything.
-    scope: Option<String>,
+    scope: Option<Scope>,
     /// Which of at, below and above `scope` it covers.
     reach: Option<Reach>,
     /// The most tokens, though the checkpoint is never cut.
@@ -84,11 +85,11 @@ struct Item {
 
 #[derive(Clone, Serialize)]
 struct Head {
-    id: String,
+    id: EntityId,
     title: String,
     #[serde(rename = "type")]
     type_name: Option<String>,
-    scope: String,
+    scope: Scope,
     date: Option<Timestamp>,
     origin: Origin,
     status: ReviewStatus,
@@ -123,7 +124,7 @@ impl Tool for Context {
 impl ReadTool for Context {
     fn run(view: &View<'_>, arguments: Arguments) -> Result<Briefing, Refusal> {
         let (now, budget) = (clock::now(), arguments.token_budget);
-        let scope = view.scope(arguments.scope.as_deref(), arguments.reach);
+        let scope = view.scope(arguments.scope.as_ref(), arguments.reach);
         let (checkpoints, _) = memory::current(view, Kind::Checkpoint, scope.as_ref(), usize::MAX);
         let is_overdue = |it: &&Entity<'_>| memory::due_date(view, it).is_some_and(|due| now > due);
         let overdue = Vec::from_iter(checkpoints.iter().filter(is_overdue));

@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use wikic_compiler::EntityId;
 use wikic_compiler::text::{counted, excerpt};
 use wikic_engine::findings;
 use wikic_engine::refusal::Refusal;
@@ -198,7 +199,7 @@ struct Community {
 
 #[derive(Serialize)]
 struct Member {
-    id: String,
+    id: EntityId,
     title: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     untrusted: Vec<&'static str>,

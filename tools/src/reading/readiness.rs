@@ -4,10 +4,10 @@ use indexmap::IndexMap;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikic_compiler::paths;
 use wikic_compiler::schema::{EntityType, parse_duration};
 use wikic_compiler::syntax::Node;
 use wikic_compiler::text::{excerpt, fold, slug, snake_case};
+use wikic_compiler::{EntityId, Scope, paths};
 use wikic_engine::evidence::{self, Adopted, Backing, KEY, PendingValidation};
 use wikic_engine::refusal::Refusal;
 use wikic_engine::view::{Entity, Reach, View};
@@ -22,14 +22,14 @@ pub(crate) struct Arguments {
     /// The skill's title or id.
     skill: String,
     /// The `mem/folder` that the task is for.
-    scope: Option<String>,
+    scope: Option<Scope>,
 }
 
 #[derive(Default, Serialize)]
 pub(crate) struct Readiness {
     ready: bool,
     /// The skills whose requirements apply, from the widest scope inward.
-    skills: Vec<String>,
+    skills: Vec<EntityId>,
     blockers: Vec<Check>,
     warnings: Vec<Check>,
     satisfied: Vec<Check>,
@@ -56,7 +56,7 @@ struct Check {
 
 #[derive(Serialize)]
 struct Item {
-    id: String,
+    id: EntityId,
     date: Option<Timestamp>,
     review: Backing,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -93,7 +93,7 @@ impl Tool for CheckReadiness {
 
 impl ReadTool for CheckReadiness {
     fn run(view: &View<'_>, arguments: Arguments) -> Result<Readiness, Refusal> {
-        let (now, scope) = (clock::now(), view.scope(arguments.scope.as_deref(), None));
+        let (now, scope) = (clock::now(), view.scope(arguments.scope.as_ref(), None));
         let in_scope = Vec::from_iter(
             view.entities().filter(|it| scope.as_ref().is_none_or(|scope| scope.covers(it))),
         );
@@ -166,7 +166,7 @@ fn skills_named<'a>(
     }));
     skills.sort_by_key(|skill| skill.scope().matches('/').count());
     let own_scope = by_id.or(skills.first().copied()).map(|it| it.scope());
-    let above = view.scope(arguments.scope.as_deref().or(own_scope.as_deref()), Some(Reach::Up));
+    let above = view.scope(arguments.scope.as_ref().or(own_scope.as_ref()), Some(Reach::Up));
     skills.retain(|skill| above.as_ref().is_none_or(|above| above.covers(skill)));
     skills
 }

@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use wikic_compiler::Scope;
 use wikic_engine::hierarchy::{self, Candidate, Step};
 use wikic_engine::refusal::{Fault, Refusal, invalid_arguments, unknown_types};
 use wikic_engine::view::{Entity, Reach, View};
@@ -22,7 +23,7 @@ pub(crate) struct Arguments {
     #[serde(rename = "type")]
     type_name: Option<String>,
     /// Only those filed at, below or above this `mem/folder`.
-    scope: Option<String>,
+    scope: Option<Scope>,
     /// Which of those `scope` covers.
     reach: Option<Reach>,
     /// The most candidates.
@@ -62,7 +63,7 @@ impl ReadTool for Resolve {
             return Err(invalid_arguments([Fault::new("q", "is empty")]));
         }
         let type_name = arguments.type_name.map(|name| named_type(view, &name)).transpose()?;
-        let scope = view.scope(arguments.scope.as_deref(), arguments.reach);
+        let scope = view.scope(arguments.scope.as_ref(), arguments.reach);
         let is_wanted = |entity: &Entity<'_>| {
             type_name.is_none_or(|name| entity.type_name() == Some(name))
                 && scope.as_ref().is_none_or(|scope| scope.covers(entity))

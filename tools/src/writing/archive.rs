@@ -2,11 +2,11 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use wikic_compiler::provenance::{ARCHIVED, ArchiveStamp, OWN};
 use wikic_engine::ToolContext;
 use wikic_engine::approval::{self, ReviewStatus};
 use wikic_engine::plan::Plan;
 use wikic_engine::refusal::Refusal;
-use wikic_engine::stamps::{ArchiveStamp, own_stamps_with};
 use wikic_engine::view::{Entity, View};
 
 use super::draft::Draft;
@@ -80,8 +80,8 @@ pub(crate) fn archive<'a>(
         let stamp =
             ArchiveStamp { by: &view.caller().credit(), at: &plan.stamp(), reason, successor };
         let stamp = serde_json::to_value(stamp).ok();
-        match own_stamps_with(plan.text_of(&entity), "archived", stamp) {
-            Some(stamps) => _ = draft.stamp("wikic", &stamps),
+        match plan.document_of(&entity).provenance().own_with(ARCHIVED, stamp) {
+            Some(stamps) => _ = draft.stamp(OWN, &stamps),
             None => draft.fault("id", "names an entity whose `wikic` key holds a person's data"),
         }
     }

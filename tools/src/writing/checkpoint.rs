@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use wikic_compiler::Scope;
 use wikic_compiler::config::Visibility;
 use wikic_engine::plan::Plan;
 use wikic_engine::refusal::{Code, Fault, Refusal, invalid_arguments};
@@ -29,10 +30,10 @@ pub(crate) struct Arguments {
     open_questions: List,
     /// The `mem/folder` of the work.
     #[schemars(length(max = 200))]
-    scope: Option<String>,
+    scope: Option<Scope>,
     /// Another name for `scope`.
     #[schemars(length(max = 200))]
-    domain: Option<String>,
+    domain: Option<Scope>,
     /// More scopes whose reads should find it.
     also: Option<List>,
     /// Words to find it by.
@@ -83,7 +84,7 @@ pub(crate) fn checkpoint(
     if arguments.domain.is_some() && arguments.domain != scope {
         return Err(invalid_arguments([Fault::new("domain", "differs from `scope`")]));
     }
-    let mem = naming::folder_of_scope(view, scope.as_deref(), arguments.visibility)?.mem;
+    let mem = naming::folder_of_scope(view, scope.as_ref(), arguments.visibility)?.mem;
     let entity_type = match &arguments.type_name {
         Some(name) => mem.schemas.entity_type(name).filter(|it| it.traits.one_per_scope),
         None => mem.checkpoint_type(),

@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use wikic_compiler::config::Visibility;
 use wikic_compiler::edit::yaml_entry;
-use wikic_compiler::paths;
+use wikic_compiler::provenance::{ALSO, CREATED, GENERATED, MODIFIED, OWN, SESSION, VISIBILITY};
 use wikic_compiler::schema::{EntityType, Field, Traits, skeleton};
 use wikic_compiler::text::{excerpt, fold};
+use wikic_compiler::{Scope, paths};
 use wikic_engine::hierarchy::Placement;
 use wikic_engine::naming::{self, Folder};
 use wikic_engine::plan::Plan;
@@ -56,7 +57,7 @@ pub(super) struct Wanted {
     #[schemars(length(max = 200))]
     pub(super) relations: Vec<Relation>,
     /// `<mem>` or `<mem>/<folder>`. Needed when there are several mems.
-    pub(super) scope: Option<String>,
+    pub(super) scope: Option<Scope>,
     /// Who may read it: you alone, the scope's readers (the default), the mem's, or everyone.
     pub(super) visibility: Option<Visibility>,
     /// More scopes whose reads should find it.
@@ -195,7 +196,7 @@ pub(super) fn begin<'a>(
     arguments: &Wanted,
     batch: &Batch<'_, 'a>,
 ) -> Result<(Draft<'a>, Created), Refusal> {
-    let folder = naming::folder_of_scope(view, arguments.scope.as_deref(), arguments.visibility)?;
+    let folder = naming::folder_of_scope(view, arguments.scope.as_ref(), arguments.visibility)?;
     let type_name = arguments.entity_type.as_deref().map(str::trim).filter(|name| !name.is_empty());
     let entity_type = type_in(&folder, type_name)?;
     let traits = entity_type.map_or(&Traits::NONE, |it| &it.traits);
@@ -247,14 +248,14 @@ pub(super) fn begin<'a>(
     }));
     let mut stamps = Map::new();
     if !view.caller().is_person() {
-        draft.stamp("generated", &json!({"by": view.caller().credit(), "at": plan.stamp()}));
-        stamps.insert("session".into(), batch.session.into());
+        draft.stamp(GENERATED, &json!({"by": view.caller().credit(), "at": plan.stamp()}));
+        stamps.insert(SESSION.into(), batch.session.into());
     }
     let also = draft.further_scopes(&batch.argument("also"), arguments.also.as_ref());
-    stamps.extend((!also.is_empty()).then(|| ("also".into(), also.into())));
-    stamps.extend(folder.visibility_stamp().map(|it| ("visibility".into(), it.into())));
+    stamps.extend((!also.is_empty()).then(|| (ALSO.into(), also.into())));
+    stamps.extend(folder.visibility_stamp().map(|it| (VISIBILITY.into(), it.into())));
     if !stamps.is_empty() {
-        draft.stamp("wikic", &stamps.into());
+        draft.stamp(OWN, &stamps.into());
     }
 
     if let Some(content) = &arguments.content {
@@ -278,7 +279,7 @@ pub(super) fn begin<'a>(
     let adoption = quoting::cite(view, plan, &mut draft, new, arguments.evidence.as_ref())?;
 
     plan.summary = format!("Create {path}");
-    let given_date = arguments.metadata.get("created_date").and_then(Value::as_str);
+    let given_date = arguments.metadata.get(CREATED).and_then(Value::as_str);
     let created = Created {
         mem: folder.mem.name.into(),
         title,
@@ -315,7 +316,7 @@ pub(crate) fn new_draft<'a>(
     let keys = type_name
         .map(|name| ("type", name))
         .into_iter()
-        .chain([("created_date", &*stamp), ("last_modified", &stamp)]);
+        .chain([(CREATED, &*stamp), (MODIFIED, &stamp)]);
     let yaml: String = keys.map(|(key, value)| yaml_entry(key, &value.into()) + "\n").collect();
     let text = format!("---\n{yaml}---\n\n{}", skeleton(None, title));
     let entity_type = folder.mem.schemas.type_of(type_name, folder.mem.relative(path));

@@ -16,7 +16,9 @@ pub(super) mod update;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use wikic_compiler::EntityId;
 use wikic_engine::write::{Receipt, Request};
+use wikic_workspace::ContentHash;
 
 use crate::breadcrumbs::Breadcrumbs;
 use crate::tool::Answer;
@@ -55,9 +57,9 @@ impl Terms {
 /// The entity that a write is about, as the write leaves it.
 #[derive(Serialize)]
 pub(crate) struct Subject {
-    pub(crate) id: String,
+    pub(crate) id: EntityId,
     #[serde(rename = "_hash")]
-    pub(crate) hash: Option<String>,
+    pub(crate) hash: Option<ContentHash>,
     #[serde(rename = "_mem_schema")]
     pub(crate) mem_schema: Option<String>,
     /// For a `named` entity.

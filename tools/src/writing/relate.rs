@@ -3,12 +3,14 @@
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use wikic_compiler::EntityId;
 use wikic_compiler::graph::EdgeSource;
 use wikic_compiler::text::relationship_name;
 use wikic_engine::plan::Plan;
 use wikic_engine::refusal::{Fault, Refusal, invalid_arguments, merged};
 use wikic_engine::view::{Proposal, ProposalKeys, View};
 use wikic_engine::{ToolContext, naming};
+use wikic_workspace::ContentHash;
 use wikic_workspace::changes::ChangeKind;
 
 use super::draft::{Draft, RowExtras, RowOutcome};
@@ -69,8 +71,8 @@ pub(crate) struct Related {
 
 #[derive(Clone, Serialize)]
 struct Edge {
-    pub from: String,
-    pub to: String,
+    pub from: EntityId,
+    pub to: EntityId,
     pub rel_type: String,
     pub(crate) source: &'static str,
     /// `added`, `removed` or `unchanged`. A new description counts as added.
@@ -84,7 +86,7 @@ struct BatchEdge {
     #[serde(flatten)]
     edge: Edge,
     #[serde(rename = "_hash")]
-    hash: Option<String>,
+    hash: Option<ContentHash>,
 }
 
 impl Tool for Relate {

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikic_compiler::paths;
+use wikic_compiler::{EntityId, paths};
 use wikic_engine::hierarchy::{self, Placement, Step};
 use wikic_engine::plan::{Plan, plan_rename};
 use wikic_engine::refusal::{Refusal, invalid_arguments};
@@ -31,7 +31,7 @@ pub(crate) struct Arguments {
 
 #[derive(Serialize)]
 pub(crate) struct Renamed {
-    previous_id: String,
+    previous_id: EntityId,
     title: String,
     file_path: String,
     /// How many other entities had a link respelled.

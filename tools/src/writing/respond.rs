@@ -3,9 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use wikic_compiler::EntityId;
 use wikic_compiler::edit::field_value;
+use wikic_compiler::provenance::{VERIFIED, credit_for_person};
 use wikic_compiler::text::excerpt;
-use wikic_engine::access::credit_for_person;
 use wikic_engine::plan::Plan;
 use wikic_engine::refusal::{Code, Fault, Refusal, invalid_arguments};
 use wikic_engine::view::View;
@@ -57,7 +58,7 @@ impl Answer for Response {}
 
 #[derive(Serialize)]
 struct Outcome {
-    id: Option<String>,
+    id: Option<EntityId>,
     verdict: Verdict,
     /// `confirmed`, `archived`, `noted` or `none`.
     effect: &'static str,
@@ -188,13 +189,13 @@ fn settle(
         Verdict::Confirm => {
             let earlier = entity
                 .document()
-                .field("verified")
+                .field(VERIFIED)
                 .into_iter()
                 .flat_map(|it| it.items())
                 .map(field_value);
             let stamp = json!({"by": credit_for_person(person), "at": plan.stamp(), "via": credit});
             let mut draft = Draft::of(view, plan, entity)?;
-            draft.stamp("verified", &Value::from_iter(earlier.chain([stamp])));
+            draft.stamp(VERIFIED, &Value::from_iter(earlier.chain([stamp])));
             draft.finish(plan);
             outcome("confirmed", None)
         }

@@ -1,7 +1,6 @@
 //! A new entity that takes the place of others.
 
 use wikic_compiler::config::{may_refer_to, private_owner};
-use wikic_compiler::paths;
 use wikic_compiler::schema::{EntityType, Role};
 use wikic_engine::memory;
 use wikic_engine::naming::{self, Folder};
@@ -44,7 +43,7 @@ pub(super) fn require_vacancy(
     let is_rival = |(it, level): &(Entity<'_>, usize)| {
         *level == 0
             && it.type_name() == Some(&entity_type.name)
-            && private_owner(it.path()) == private_owner(&paths::join(&folder.path, "-"))
+            && private_owner(it.path()) == private_owner(&folder.path)
     };
     let Some((rival, _)) = over.iter().find(|it| is_rival(it)) else { return Ok(()) };
     let message =

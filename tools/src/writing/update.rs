@@ -4,7 +4,6 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use wikic_compiler::syntax;
 use wikic_engine::ToolContext;
 use wikic_engine::plan::Plan;
 use wikic_engine::refusal::{Fault, Refusal, invalid_arguments};
@@ -145,7 +144,7 @@ pub(crate) fn update(
 
     plan.summary = format!("Update {}", entity.path());
     let subject = draft.finish(plan);
-    let title = syntax::parse(plan.text_of(&entity)).title().map(String::from);
+    let title = plan.document_of(&entity).title().map(String::from);
     let updated = Updated {
         title: title.unwrap_or_else(|| entity.title().into()),
         modified_date: (!plan.is_empty()).then(|| plan.stamp()),

@@ -8,6 +8,7 @@ use wikic_compiler::paths;
 use super::store::{Home, bytes_of, exists, is_obsolete, read, records_in, tombstone_path};
 use super::{Change, entry};
 use crate::disk::is_real_folder;
+use crate::ids::ChangeId;
 use crate::replace::{Owner, replace_file};
 use crate::state::{LOCAL_FOLDER, Layout, Source, remove_empty_folders};
 
@@ -23,7 +24,7 @@ pub(crate) fn has_old_history(layout: &Layout) -> bool {
 /// newer is left where it is, and is named wherever records are listed.
 pub(crate) fn migrate(
     layout: &Layout,
-    waiting_ids: &[String],
+    waiting_ids: &[ChangeId],
     source_of: &(impl Fn(&str) -> Source + Sync),
 ) -> Result<(), Failure> {
     let is_real =
@@ -98,7 +99,7 @@ fn move_waiting(layout: &Layout, path: &str, source: Source) -> io::Result<()> {
 
 fn move_settled(layout: &Layout, path: &str, source: Source) -> io::Result<()> {
     let id = paths::file_name(path).trim_end_matches(".json");
-    let is_known = super::is_change_id(id)
+    let is_known = ChangeId::parse(id).is_some()
         && [Home::Local.settled_path(id), tombstone_path(id)].iter().any(|it| exists(layout, it));
     if !is_known {
         let Ok(Some((_, bytes))) = read(layout, path) else { return Ok(()) };

@@ -6,6 +6,7 @@ use wikic_compiler::Content;
 use super::undo::spelled_as;
 use super::{Change, FileRecord};
 use crate::disk::relative;
+use crate::ids::ContentHash;
 use crate::state::Layout;
 use crate::{exposure, git};
 
@@ -34,8 +35,8 @@ impl Change {
 fn texts_with_hashes(
     layout: &Layout,
     paths: &[&str],
-    mut wanted: FxHashSet<String>,
-) -> FxHashMap<String, Content> {
+    mut wanted: FxHashSet<ContentHash>,
+) -> FxHashMap<ContentHash, Content> {
     /// How many versions of each file are in memory at a time.
     const VERSIONS_AT_ONCE: usize = 4;
     let filtered = exposure::filtered(layout.root(), paths);

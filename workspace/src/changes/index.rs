@@ -11,6 +11,7 @@ use super::store::{
     self, Damage, Home, StoredChange, exists, is_inbox, is_obsolete, tombstone_path,
 };
 use super::{Change, ChangeStatus, entry};
+use crate::ids::ChangeId;
 use crate::state::Layout;
 
 /// The records that have been asked for so far. Start-up reads none.
@@ -47,7 +48,7 @@ struct State {
     waiting: Vec<Arc<Change>>,
     damaged: Vec<Damage>,
     orphans: Orphans,
-    old_entries: Vec<String>,
+    old_entries: Vec<ChangeId>,
 }
 
 impl ChangeIndex {
@@ -129,7 +130,7 @@ impl ChangeIndex {
     }
 
     /// The ids of the whole records that the work tree's inbox has from format 1.
-    pub fn old_entries(&self, layout: &Layout) -> Vec<String> {
+    pub fn old_entries(&self, layout: &Layout) -> Vec<ChangeId> {
         let mut state = self.0.lock();
         state.update_inbox(layout);
         state.old_entries.clone()

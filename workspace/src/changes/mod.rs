@@ -23,14 +23,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 pub use store::{Damage, StoredChange, files_of, tombstone_path};
 pub use trail::Trail;
+use undo::Undo;
 pub use undo::{LONGEST_KEPT_TEXT, NoText};
-use undo::{Undo, hash_of};
 use wikic_compiler::Content;
 use wikic_compiler::config::{Visibility, private_owner};
 use wikic_compiler::syntax::DeclaredVisibility;
 
 use crate::file_change::FileChange;
-use crate::ids::random_hex;
+use crate::ids::{ChangeId, ContentHash};
 
 const FORMAT: u32 = 2;
 /// The key of `Change::data` by which a repeated batch is known.
@@ -41,7 +41,7 @@ pub const SETTLED: &str = "settled";
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Change {
     format: u32,
-    pub id: String,
+    pub id: ChangeId,
     pub summary: String,
     pub status: ChangeStatus,
     pub at: Timestamp,
@@ -71,7 +71,7 @@ pub struct Change {
     pub decision: Option<Decision>,
     /// The ids of the changes that it undoes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub reverts: Vec<String>,
+    pub reverts: Vec<ChangeId>,
     /// Whether it was given an entry in the work tree, which says from then on whether it waits.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     has_entry: bool,
@@ -131,8 +131,8 @@ pub struct FileRecord {
     /// `None` for a removed file.
     pub to: Option<String>,
     /// The `_hash` before and after, where the file is a note.
-    pub hash_before: Option<String>,
-    pub hash_after: Option<String>,
+    pub hash_before: Option<ContentHash>,
+    pub hash_after: Option<ContentHash>,
     /// Whether only its links changed, to follow another file's rename.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_referrer: bool,
@@ -150,18 +150,6 @@ pub struct FileRecord {
     /// The contents before and after, where `undo` lacks them.
     #[serde(skip)]
     from_git: [Option<Content>; 2],
-}
-
-/// Ids sort by time, and the random end keeps those of two clones apart.
-pub(crate) fn new_id(at: Timestamp) -> String {
-    format!("{}-{}", at.strftime("%Y%m%d-%H%M%S-%6f"), random_hex(6))
-}
-
-pub fn is_change_id(text: &str) -> bool {
-    let is_allowed = |byte: u8| byte.is_ascii_hexdigit() || byte == b'-';
-    text.len() == 29
-        && text.bytes().all(is_allowed)
-        && text[..8].bytes().all(|it| it.is_ascii_digit())
 }
 
 impl ChangeStatus {
@@ -207,7 +195,7 @@ impl Change {
         let first = self.authored().find(|file| is_mixed && is_shared(file))?.paths().next()?;
         let summary = format!("Write {first}");
         let (shared, files) = std::mem::take(&mut self.files).into_iter().partition(is_shared);
-        let (id, status, reasons) = (new_id(self.at), ChangeStatus::Applied, Vec::new());
+        let (id, status, reasons) = (ChangeId::new(self.at), ChangeStatus::Applied, Vec::new());
         let private = Change { id, status, reasons, files, ..self.clone() };
         (self.summary, self.files, self.owner, self.reason) = (summary, shared, None, None);
         self.data.retain(|key, _| key == BATCH_ID);
@@ -215,7 +203,7 @@ impl Change {
     }
 
     /// The caller fills in who made it and why.
-    pub fn new(id: String, at: Timestamp, status: ChangeStatus, files: &[FileChange]) -> Change {
+    pub fn new(id: ChangeId, at: Timestamp, status: ChangeStatus, files: &[FileChange]) -> Change {
         Change {
             format: FORMAT,
             id,
@@ -259,8 +247,8 @@ impl FileRecord {
         FileRecord {
             from: file.from.as_deref().map(Into::into),
             to: file.to.as_deref().map(Into::into),
-            hash_before: hash_of(&file.before),
-            hash_after: hash_of(&file.after),
+            hash_before: ContentHash::of(&file.before),
+            hash_after: ContentHash::of(&file.after),
             is_referrer: file.is_referrer,
             visibility: narrower_visibility([&file.before, &file.after]),
             undo: if file.before == file.after { None } else { Undo::of(file) },

@@ -12,7 +12,7 @@ use super::store::Home;
 use super::{Change, ChangeStatus, FileRecord};
 use crate::disk::read_bytes;
 use crate::git;
-use crate::ids::file_hash;
+use crate::ids::{ChangeId, ContentHash};
 use crate::state::Layout;
 
 #[derive(Default)]
@@ -20,7 +20,7 @@ pub(super) struct Orphans {
     /// With the status that each has now, the oldest first.
     judged: Vec<Arc<Change>>,
     /// By id, whether git has had the entry.
-    was_committed: FxHashMap<String, bool>,
+    was_committed: FxHashMap<ChangeId, bool>,
 }
 
 impl Orphans {
@@ -41,11 +41,11 @@ impl Orphans {
     /// `records` has the oldest first.
     pub fn judge(&mut self, layout: &Layout, mut records: Vec<Arc<Change>>) {
         let unknown = records.iter().filter(|it| !self.was_committed.contains_key(&it.id));
-        let unknown = Vec::from_iter(unknown.map(|it| it.id.as_str()));
+        let unknown = Vec::from_iter(unknown.map(|it| &it.id));
         self.was_committed.extend(were_committed(layout, &unknown));
 
         // By path, the hash of the newest state of the file that no later change has been found in.
-        let mut hashes = FxHashMap::<String, Option<String>>::default();
+        let mut hashes = FxHashMap::<String, Option<ContentHash>>::default();
         for record in records.iter_mut().rev() {
             let (mut is_there, mut is_put_back) = (false, true);
             for file in record.files.iter().filter(|_| !self.was_committed[&record.id]) {
@@ -74,14 +74,14 @@ fn is_as_before(layout: &Layout, file: &FileRecord) -> bool {
     path.is_some_and(|path| hash_at(layout, path) == file.hash_before)
 }
 
-fn hash_at(layout: &Layout, path: &str) -> Option<String> {
-    read_bytes(&layout.absolute(path)).ok().map(|bytes| file_hash(&bytes))
+fn hash_at(layout: &Layout, path: &str) -> Option<ContentHash> {
+    read_bytes(&layout.absolute(path)).ok().map(|bytes| ContentHash::of_bytes(&bytes))
 }
 
 /// The reflog has the branches that were squashed or rebased since.
-fn were_committed(layout: &Layout, ids: &[&str]) -> Vec<(String, bool)> {
+fn were_committed(layout: &Layout, ids: &[&ChangeId]) -> Vec<(ChangeId, bool)> {
     if ids.is_empty() || git::repository_of(layout.root()).is_none() {
-        return ids.iter().map(|id| (id.to_string(), false)).collect();
+        return ids.iter().map(|id| ((*id).clone(), false)).collect();
     }
     let log = [
         "log",
@@ -99,5 +99,5 @@ fn were_committed(layout: &Layout, ids: &[&str]) -> Vec<(String, bool)> {
     // If git cannot say, no entry is brought back that somebody may have removed for good.
     let is_added =
         |id: &str| added.as_ref().map_or(true, |it| it.contains(&Home::WorkTree.waiting_path(id)));
-    ids.iter().map(|id| (id.to_string(), is_added(id))).collect()
+    ids.iter().map(|id| ((*id).clone(), is_added(id))).collect()
 }

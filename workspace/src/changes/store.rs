@@ -10,8 +10,9 @@ use std::path::Path;
 use wikic_compiler::config::{PRIVATE_FOLDER, is_principal_name, private_owner};
 use wikic_compiler::text::decode;
 
-use super::{Change, ChangeStatus, FORMAT, FileRecord, entry, is_change_id};
+use super::{Change, ChangeStatus, FORMAT, FileRecord, entry};
 use crate::disk::{cause, names_in};
+use crate::ids::ChangeId;
 use crate::state::{LOCAL_FOLDER, Layout};
 
 /// Format 1 kept here the whole of a record that holds a credential or names a private file.
@@ -127,7 +128,7 @@ pub(super) fn is_obsolete(layout: &Layout, waiting: &Change) -> bool {
 
 /// The record with this id, from all the files that have a part of it.
 pub(super) fn load(layout: &Layout, id: &str) -> Result<Option<StoredChange>, Damage> {
-    if !is_change_id(id) {
+    if ChangeId::parse(id).is_none() {
         return Ok(None);
     }
     let homes = Home::local_ones(layout);
@@ -185,7 +186,7 @@ pub(super) fn read(layout: &Layout, path: &str) -> Result<Option<(Change, Vec<u8
         Err(error) => return Err(damage(cause(&error))),
     };
     let change = parse(&bytes).map_err(damage)?;
-    if !is_change_id(&change.id) || !path.ends_with(&format!("/{}.json", change.id)) {
+    if !path.ends_with(&format!("/{}.json", change.id)) {
         return Err(damage("its name is not the `id` in it".into()));
     }
     let is_entry = !Layout::is_local(path) && change.format > 1;

@@ -6,9 +6,10 @@ use rustc_hash::FxHashMap;
 use wikic_compiler::Snapshot;
 
 use super::Change;
+use crate::ids::ChangeId;
 
 /// For each path that a file has left: by which change and to where, the oldest first.
-pub struct Trail(FxHashMap<String, Vec<(String, Option<String>)>>);
+pub struct Trail(FxHashMap<String, Vec<(ChangeId, Option<String>)>>);
 
 impl Trail {
     /// `changes` has the newest first.

@@ -8,7 +8,7 @@ use wikic_compiler::text::{Encoding, with_line_ending};
 use super::FileRecord;
 use super::hunks::{self, Hunk};
 use crate::file_change::FileChange;
-use crate::ids::file_hash;
+use crate::ids::ContentHash;
 
 /// A longer note is recorded by its hunks alone, so that a record grows with the edit.
 pub const LONGEST_KEPT_TEXT: usize = 8 << 10;
@@ -110,7 +110,9 @@ impl FileRecord {
         };
         let before = hunks::across(&undo.hunks, &after, false).ok_or(NoText::Damaged)?;
         let versions = contents([before, after]);
-        if hash_of(&versions[0]) != self.hash_before || hash_of(&versions[1]) != self.hash_after {
+        if ContentHash::of(&versions[0]) != self.hash_before
+            || ContentHash::of(&versions[1]) != self.hash_after
+        {
             return Err(NoText::Damaged);
         }
         Ok(versions)
@@ -157,7 +159,7 @@ impl FileRecord {
         if self.is_purged {
             return Err(NoText::Purged);
         }
-        let version = |index: usize, hash: &Option<String>| match hash {
+        let version = |index: usize, hash: &Option<ContentHash>| match hash {
             Some(_) => self.from_git[index].clone().or_else(|| with_hash(present, hash)),
             None => Some(Content::Missing),
         };
@@ -166,28 +168,26 @@ impl FileRecord {
     }
 }
 
-pub(super) fn hash_of(content: &Content) -> Option<String> {
-    content.to_bytes().map(|bytes| file_hash(&bytes))
-}
-
 /// The content with the line endings that give it a wanted hash: its own, or those that git
 /// converts to.
 pub(super) fn spelled_as(
     content: &Content,
     is_wanted: impl Fn(&str) -> bool,
-) -> Option<(String, Content)> {
+) -> Option<(ContentHash, Content)> {
     let Content::Text { text, encoding } = content else { return None };
     let converted = ["\n", "\r\n"].into_iter().map(|ending| Content::Text {
         text: with_line_ending(text, ending).into(),
         encoding: *encoding,
     });
     let others = converted.filter(|it| it != content);
-    let mut spellings =
-        [content.clone()].into_iter().chain(others).filter_map(|it| Some((hash_of(&it)?, it)));
+    let mut spellings = [content.clone()]
+        .into_iter()
+        .chain(others)
+        .filter_map(|it| Some((ContentHash::of(&it)?, it)));
     spellings.find(|(hash, _)| is_wanted(hash))
 }
 
-fn with_hash(content: &Content, hash: &Option<String>) -> Option<Content> {
+fn with_hash(content: &Content, hash: &Option<ContentHash>) -> Option<Content> {
     let hash = hash.as_deref()?;
     Some(spelled_as(content, |it| it == hash)?.1)
 }

@@ -14,7 +14,7 @@ use super::files::checkpoint;
 use super::step::Step;
 use super::{FOLDER, FOLDER_OF_FORMAT_1};
 use crate::disk;
-use crate::ids::file_hash;
+use crate::ids::ContentHash;
 use crate::state::Layout;
 
 const FORMAT: u32 = 2;
@@ -70,7 +70,7 @@ impl Journal {
 
     /// Gives its hash.
     pub fn add_text(&mut self, text: Vec<u8>) -> String {
-        let (hash, length) = (file_hash(&text), text.len());
+        let (hash, length) = (ContentHash::of_bytes(&text).to_string(), text.len());
         if self.texts.insert(hash.clone(), text).is_none() {
             self.text_lengths.push(length);
         }
@@ -86,7 +86,7 @@ impl Journal {
         let (Some(hash), Some(found)) = (hash, found) else {
             return hash.is_none() && found.is_none();
         };
-        self.text(hash).map_or_else(|| file_hash(found) == hash, |text| text == found)
+        self.text(hash).map_or_else(|| ContentHash::of_bytes(found) == hash, |text| text == found)
     }
 
     /// Commits to the plan. False if the disk cannot sync. A failure leaves nothing behind.

@@ -15,7 +15,7 @@ use super::moving::{Source, merge_into};
 use super::{LOCAL_FOLDER, close_to_others, create_closed_folder};
 use crate::disk::{below, create_real_folder, is_real_folder, relative};
 use crate::git::{self, GitFolders};
-use crate::ids::file_hash;
+use crate::ids::ContentHash;
 
 /// Git neither adds nor checks out a path with `.git` in it, not even by force.
 const WITHOUT_REPOSITORY: &str = ".wikic/local/.git/wikic";
@@ -163,7 +163,10 @@ impl Place {
         if self.work_tree.is_empty() && self.folder.is_empty() {
             return "local".into();
         }
-        format!("local-{}", file_hash(format!("{}\0{}", self.work_tree, self.folder).as_bytes()))
+        format!(
+            "local-{}",
+            ContentHash::of_bytes(format!("{}\0{}", self.work_tree, self.folder).as_bytes())
+        )
     }
 }
 

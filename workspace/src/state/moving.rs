@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::disk::{create_real_folder, is_real_folder};
-use crate::ids::file_hash;
+use crate::ids::ContentHash;
 
 /// What becomes of the files that are moved.
 #[derive(Clone, Copy, PartialEq)]
@@ -62,7 +62,7 @@ pub(crate) fn remove_empty_folders(folder: &Path) {
 
 fn with_hash(place: &Path, bytes: &[u8]) -> PathBuf {
     let mut name = place.file_stem().unwrap_or_default().to_owned();
-    name.push(format!("-{}", &file_hash(bytes)[..8]));
+    name.push(format!("-{}", &ContentHash::of_bytes(bytes)[..8]));
     if let Some(extension) = place.extension() {
         name.push(".");
         name.push(extension);

@@ -1,6 +1,10 @@
 use std::fs;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use wikic_compiler::Content;
 
 use super::*;
+use crate::FileChange;
 use crate::disk::below;
 
 fn open(files: &[(&str, &str)]) -> (tempfile::TempDir, Workspace) {
@@ -107,4 +111,18 @@ fn the_watcher_leads_to_the_state_of_a_cold_build() {
     }
     assert_eq!(state(&workspace), cold);
     assert!(batches < 5000);
+}
+
+#[test]
+fn a_panic_under_tentative_changes_leaves_what_is_on_the_disk() {
+    let (_folder, mut workspace) = open(&[("a.md", "[[b]]")]);
+    let [before, after] = [Content::Missing, Content::from_bytes(b"# B")];
+    let new = FileChange { from: None, to: Some("b.md".into()), before, after, is_referrer: false };
+    let outcome = catch_unwind(AssertUnwindSafe(|| {
+        let mut tentative = Tentative::new(&mut workspace, &[new]);
+        tentative.apply();
+        panic!("{}", state(&tentative).join(", "));
+    }));
+    assert_eq!(outcome.unwrap_err().downcast_ref::<String>().unwrap(), "a.md 0, b.md 0");
+    assert_current(&workspace, &["a.md 1"]);
 }

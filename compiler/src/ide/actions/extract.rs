@@ -3,6 +3,7 @@
 //! The heading stays, with a link under it, so links to it and required sections still hold. The new
 //! file stands in the same folder, so every link to another file means what it did.
 
+use crate::provenance::OWN;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -138,7 +139,7 @@ fn with_inherited_keys(
     }
     let declared = snapshot.document(source).visibility;
     if declared != DeclaredVisibility::Absent {
-        text = set_field(&text, "wikic", &json!({"visibility": declared.effective()})).ok()?;
+        text = set_field(&text, OWN, &json!({"visibility": declared.effective()})).ok()?;
     }
     Some(text)
 }

@@ -1,5 +1,6 @@
 //! Reading the fields of a type, and checking that their settings agree with each other.
 
+use crate::provenance::OWN;
 use compact_str::CompactString;
 use regex::RegexBuilder;
 
@@ -20,7 +21,7 @@ pub fn read_fields(
 ) -> Vec<Field> {
     let mut named = reader.named(entries, "field", |name| name.trim().into());
     named.retain(|(name, _)| {
-        let is_reserved = of_type.is_some() && matches!(&*name.value, "type" | "wikic");
+        let is_reserved = of_type.is_some() && matches!(&*name.value, "type" | OWN);
         if is_reserved {
             let message = format!("the key `{}` is reserved", name.value);
             reader.fault(name.span, message, "choose another name, such as `kind`");

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use rustc_hash::{FxHashMap, FxHashSet};
 use wikic_compiler::Content;
+use wikic_workspace::ChangeId;
 use wikic_workspace::changes::{Change, FileRecord, Trail};
 use wikic_workspace::inbox::Inbox;
 
@@ -22,9 +23,9 @@ pub(crate) struct RecordCache {
 pub(super) struct Lineage {
     /// The applied changes at each path, the oldest first, each with the index of its file.
     steps: FxHashMap<String, Vec<(Arc<Change>, usize)>>,
-    pub(super) by_id: FxHashMap<String, Arc<Change>>,
+    pub(super) by_id: FxHashMap<ChangeId, Arc<Change>>,
     /// By change id and path: whether the way from there ends in sight.
-    pub(crate) verdicts: RefCell<FxHashMap<(String, String), bool>>,
+    pub(crate) verdicts: RefCell<FxHashMap<(ChangeId, String), bool>>,
 }
 
 /// A file as one record saw it.

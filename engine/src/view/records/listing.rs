@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use wikic_compiler::EntityId;
 use wikic_compiler::config::private_owner;
 use wikic_compiler::text::{excerpt, fold};
 use wikic_workspace::changes::{Change, ChangeStatus, Damage, FileRecord, Listing, StoredChange};
@@ -48,7 +49,7 @@ pub fn path_of_id(view: &View<'_>, id: &str) -> Option<String> {
 }
 
 /// The present id of the entity that once had this one.
-pub(crate) fn renamed_to(view: &View<'_>, id: &str) -> Option<String> {
+pub(crate) fn renamed_to(view: &View<'_>, id: &str) -> Option<EntityId> {
     let mut path = path_of_id(view, id)?;
     let (mut changes, _) = visible(view);
     changes.retain(|change| !change.was_held);

@@ -146,6 +146,6 @@ fn words_of<'a>(lines: impl Iterator<Item = &'a str>) -> FxHashSet<String> {
     lines.flat_map(terms).collect()
 }
 
-fn generated_at(document: &Document) -> Option<&str> {
-    document.field("generated")?.get("at")?.text()
+fn generated_at(document: &Document) -> Option<jiff::Timestamp> {
+    document.provenance().generated()?.at()
 }

@@ -101,7 +101,8 @@ fn involves_hidden(view: &View<'_>, change: &Change) -> bool {
             return true;
         }
         let settled = change.data.get(SETTLED).and_then(Value::as_object);
-        let earlier = settled.into_iter().flat_map(|it| it.keys()).chain(&change.reverts);
+        let earlier = settled.into_iter().flat_map(|it| it.keys()).map(String::as_str);
+        let earlier = earlier.chain(change.reverts.iter().map(|it| it.as_str()));
         for id in earlier.filter(|id| seen.insert(*id)) {
             // Of a record that has been deleted, there is no telling.
             let Some(earlier) = lineage(view).by_id.get(id) else { return true };

@@ -7,7 +7,9 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use wikic_compiler::EntityId;
 use wikic_compiler::config::Origin;
+use wikic_compiler::provenance::{CREATED, GENERATED, MODIFIED, SOURCES, STALE_AFTER, VERIFIED};
 use wikic_compiler::text::{closest, excerpt, snake_case};
 use wikic_engine::approval::{self, Review};
 use wikic_engine::history;
@@ -15,6 +17,7 @@ use wikic_engine::memory::{self, Confidence};
 use wikic_engine::refusal::{Code, Detail, Refusal};
 use wikic_engine::view::{self, Node, Proposal, ProposalKeys, View};
 use wikic_search::token_count;
+use wikic_workspace::ContentHash;
 
 use crate::breadcrumbs::Breadcrumbs;
 use crate::budget::{self, Chunk};
@@ -46,7 +49,7 @@ pub struct Arguments {
 #[serde(rename_all = "lowercase")]
 enum Extra {
     Backlinks,
-    Provenance,
+    Stamps,
     History,
 }
 
@@ -81,8 +84,7 @@ impl ReadTool for Entity {
             body.history =
                 Some(entity.map(|it| history::of_path(view, it.path())).unwrap_or_default());
         }
-        let provenance =
-            entity.filter(|_| includes(Extra::Provenance)).map(|it| Provenance::of(&it));
+        let provenance = entity.filter(|_| includes(Extra::Stamps)).map(|it| Stamps::of(&it));
         let mut untrusted = Vec::new();
         if node.has_foreign_name() {
             untrusted.push("title");
@@ -129,7 +131,7 @@ impl ReadTool for Entity {
 
 #[derive(Serialize)]
 pub struct Reading {
-    pub id: String,
+    pub id: EntityId,
     mem: String,
     #[serde(rename = "type")]
     pub type_name: Option<String>,
@@ -138,7 +140,7 @@ pub struct Reading {
     origin: Origin,
     stub: bool,
     #[serde(rename = "_hash")]
-    hash: Option<String>,
+    hash: Option<ContentHash>,
     #[serde(rename = "_mem_schema")]
     mem_schema: Option<String>,
     /// Of the whole file.
@@ -157,7 +159,7 @@ pub struct Reading {
     #[serde(skip_serializing_if = "Option::is_none")]
     confidence: Option<Confidence>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    provenance: Option<Provenance>,
+    provenance: Option<Stamps>,
     #[serde(flatten)]
     breadcrumbs: Option<Breadcrumbs>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -229,9 +231,9 @@ fn unknown_sections(id: &str, unknown: &[&str], allowed: Vec<&str>) -> Refusal {
 pub struct Edge {
     pub rel_type: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub from: Option<String>,
+    pub from: Option<EntityId>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub to: Option<String>,
+    pub to: Option<EntityId>,
     /// Of the other end.
     title: String,
     pub(crate) source: &'static str,
@@ -272,7 +274,7 @@ impl Edge {
 
 /// The keys of the Open Knowledge Format, and our dates.
 #[derive(Serialize)]
-struct Provenance {
+struct Stamps {
     generated: Value,
     verified: Vec<Value>,
     sources: Vec<Value>,
@@ -281,21 +283,21 @@ struct Provenance {
     last_modified: Value,
 }
 
-impl Provenance {
-    fn of(entity: &view::Entity<'_>) -> Provenance {
+impl Stamps {
+    fn of(entity: &view::Entity<'_>) -> Stamps {
         let field = |key| entity.document().field(key);
         let one = |key| field(key).map_or(Value::Null, |node| metadata::value(node, None));
         let list = |key| {
             let items = field(key).into_iter().flat_map(|node| node.items());
             items.map(|item| metadata::value(item, None)).collect()
         };
-        Provenance {
-            generated: one("generated"),
-            verified: list("verified"),
-            sources: list("sources"),
-            stale_after: one("stale_after"),
-            created_date: one("created_date"),
-            last_modified: one("last_modified"),
+        Stamps {
+            generated: one(GENERATED),
+            verified: list(VERIFIED),
+            sources: list(SOURCES),
+            stale_after: one(STALE_AFTER),
+            created_date: one(CREATED),
+            last_modified: one(MODIFIED),
         }
     }
 }

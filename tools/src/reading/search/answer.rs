@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 use serde::Serialize;
+use wikic_compiler::EntityId;
 use wikic_compiler::config::Origin;
 use wikic_compiler::text::excerpt;
 use wikic_engine::hierarchy::{Step, path_to};
@@ -43,7 +44,7 @@ struct Omitted {
 
 #[derive(Clone, Serialize)]
 pub struct Hit {
-    pub id: String,
+    pub id: EntityId,
     pub title: String,
     entity_type: Option<String>,
     mem: String,
@@ -71,7 +72,7 @@ pub struct Hit {
 /// How a hit without the query's words was reached.
 #[derive(Clone, Serialize)]
 pub(super) struct Expansion {
-    pub(super) of: String,
+    pub(super) of: EntityId,
     pub(super) via: String,
 }
 

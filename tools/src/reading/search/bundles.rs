@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wikic_compiler::config::Origin;
 use wikic_compiler::schema::QUOTE_FIELD;
+use wikic_compiler::{EntityId, Scope};
 use wikic_engine::evidence::{
     self, Adopted, Backing, KIND, PendingValidation, SourceSummary, VALID_FROM, VALID_UNTIL,
     shortened_line,
@@ -41,7 +42,7 @@ pub struct Bundles {
     #[serde(rename = "_total")]
     total: usize,
     bundles: Vec<Bundle>,
-    related: IndexMap<String, Related>,
+    related: IndexMap<EntityId, Related>,
     stages: Vec<Stage>,
     #[serde(skip_serializing_if = "Option::is_none")]
     truncated: Option<Truncated>,
@@ -57,17 +58,17 @@ struct Bundle {
     line: Line,
     groups: Vec<Group>,
     #[serde(skip)]
-    related: IndexMap<String, Related>,
+    related: IndexMap<EntityId, Related>,
 }
 
 #[derive(Clone, Serialize)]
 struct Head {
     #[serde(rename = "ref")]
-    id: String,
+    id: EntityId,
     title: String,
     kind: Option<String>,
     status: Status,
-    scope: String,
+    scope: Scope,
     origin: Origin,
     statement: String,
     quote: Option<String>,
@@ -96,8 +97,8 @@ enum Status {
 
 #[derive(Clone, Serialize)]
 struct Line {
-    replaces: Vec<String>,
-    replaced_by: Vec<String>,
+    replaces: Vec<EntityId>,
+    replaced_by: Vec<EntityId>,
 }
 
 #[derive(Clone, Serialize)]
@@ -106,9 +107,9 @@ struct Group {
     /// `out` and `in` are the rule's own edges, and `source` are those from its source.
     direction: &'static str,
     count: usize,
-    refs: Vec<String>,
+    refs: Vec<EntityId>,
     /// Those of `refs` whose link no person has confirmed.
-    proposed_refs: Vec<String>,
+    proposed_refs: Vec<EntityId>,
 }
 
 #[derive(Clone, Serialize)]

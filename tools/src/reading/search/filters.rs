@@ -7,11 +7,10 @@ use rustc_hash::FxHashSet;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_json::Value;
+use wikic_compiler::provenance::{CREATED, MODIFIED};
 use wikic_engine::approval::{self, ReviewStatus};
 use wikic_engine::refusal::{Fault, Refusal, invalid_arguments, unknown_types};
-use wikic_engine::retrieval::{
-    ARCHIVED_FIELD, MODIFIED_FIELD, SESSION_FIELD, modified_within, type_filter,
-};
+use wikic_engine::retrieval::{ARCHIVED_FIELD, SESSION_FIELD, modified_within, type_filter};
 use wikic_engine::view::{Entity, View};
 use wikic_search::{Condition, Filter, Key, Matches, Query};
 
@@ -119,7 +118,7 @@ pub(super) fn add_to(
             _ => query.filters.push(one_of(field, values)),
         }
     }
-    if let Some(index) = query.filters.iter().position(|it| it.field == MODIFIED_FIELD) {
+    if let Some(index) = query.filters.iter().position(|it| it.field == MODIFIED) {
         unindexed.modified = Some(modified_within(view, &query.filters.remove(index)));
     }
     Ok(unindexed)
@@ -148,7 +147,7 @@ pub(super) fn explain_no_hits(
     let types = view.mems().flat_map(|mem| mem.schemas.types());
     known.extend(types.flat_map(|it| &it.fields).map(|field| field.name.as_str()));
     known.extend(["type", "mem", "tags", "session", "review", SESSION_FIELD, ARCHIVED_FIELD]);
-    known.extend(["created_date", "last_modified"]);
+    known.extend([CREATED, MODIFIED]);
     let unknown = query.filters.iter().map(|filter| &filter.field);
     let faults =
         Vec::from_iter(unknown.filter(|name| !known.contains(name.as_str())).map(|name| {

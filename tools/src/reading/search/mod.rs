@@ -14,6 +14,7 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use succession::successors_first;
+use wikic_compiler::Scope;
 use wikic_engine::evidence;
 use wikic_engine::refusal::Refusal;
 use wikic_engine::retrieval::{self, Searcher};
@@ -37,7 +38,7 @@ pub struct Arguments {
     /// Only entities of this type.
     entity_type: Option<String>,
     /// Only entities filed at this `mem/folder`, below it or above it.
-    scope: Option<String>,
+    scope: Option<Scope>,
     /// Which of those `scope` covers. By default `both`.
     reach: Option<Reach>,
     /// By frontmatter key, or `tags`, `mem`, `session` or `review`: a value, a list of values
@@ -121,7 +122,7 @@ impl ReadTool for Search {
         let mut query = Query { any, all, not, text, ..Query::default() };
         let entity_type = arguments.entity_type.as_deref();
         let unindexed = filters::add_to(&mut query, view, entity_type, arguments.filters)?;
-        let scope = view.scope(arguments.scope.as_deref(), arguments.reach);
+        let scope = view.scope(arguments.scope.as_ref(), arguments.reach);
         let related = arguments.related_to.map(|name| view.find(&name)).transpose()?;
         let related = related.map(|centre| retrieval::neighbours(view, &centre));
         let is_narrowed = scope.is_some() || !unindexed.is_empty();

@@ -2,13 +2,14 @@
 
 use serde_json::Value;
 use wikic_compiler::edit;
+use wikic_compiler::provenance::{GENERATED, OWN, VERIFIED};
 use wikic_compiler::syntax::{self, is_type_name};
 use wikic_engine::naming;
 
 use super::Draft;
 
 /// Keys that say who wrote an entity and who vouches for it, and so are not a caller's to set.
-const PROTECTED_KEYS: [&str; 4] = ["type", "generated", "verified", "wikic"];
+const PROTECTED_KEYS: [&str; 4] = ["type", GENERATED, VERIFIED, OWN];
 const DEEPEST_VALUE: usize = 32;
 
 pub(crate) struct FieldChange<'c> {

@@ -1,8 +1,8 @@
 //! The tags and further scopes under which a new entity is found.
 
-use wikic_compiler::paths;
 use wikic_compiler::syntax::is_tag_character;
 use wikic_compiler::text::{excerpt, fold};
+use wikic_compiler::{Scope, paths};
 
 use super::Draft;
 use crate::list::List;
@@ -41,7 +41,7 @@ impl Draft<'_> {
         let own = fold(paths::folder_of(self.mem.relative(&self.path)));
         let mut kept = indexmap::IndexMap::new();
         for scope in given {
-            let problem = match self.view.split_scope(scope) {
+            let problem = match self.view.split_scope(&Scope::from(scope)) {
                 _ if scope.chars().count() > LONGEST_SCOPE => "is longer than 200 characters",
                 (None, _) => "begins with no mem's name",
                 (_, folder) if folder.split('/').any(|it| it == "..") => "leaves its mem",

@@ -13,6 +13,7 @@ pub(super) use rows::{RowExtras, RowOutcome};
 use rustc_hash::FxHashMap;
 pub(super) use sections::{SectionChange, SectionEdit};
 use serde_json::Value;
+use wikic_compiler::EntityId;
 use wikic_compiler::edit::{self, EditError, Edited, EditedTogether};
 use wikic_compiler::schema::{EntityType, ReviewMode, Traits};
 use wikic_compiler::syntax::{self, MarkKind};
@@ -21,7 +22,7 @@ use wikic_engine::naming;
 use wikic_engine::plan::Plan;
 use wikic_engine::refusal::{Code, Fault, Refusal, invalid_arguments};
 use wikic_engine::view::{Entity, Mem, View};
-use wikic_workspace::file_hash;
+use wikic_workspace::ContentHash;
 
 use super::Subject;
 
@@ -105,7 +106,7 @@ impl<'a> Draft<'a> {
                 plan.hash_of(&entity)
             }
             None => {
-                let hash = file_hash(&Encoding::Utf8.encode(&self.text));
+                let hash = ContentHash::of_bytes(&Encoding::Utf8.encode(&self.text));
                 plan.create(&self.path, self.text);
                 Some(hash)
             }
@@ -113,7 +114,7 @@ impl<'a> Draft<'a> {
         Subject { id, hash, mem_schema, breadcrumbs }
     }
 
-    fn id(&self) -> String {
+    fn id(&self) -> EntityId {
         naming::id_at(self.view, &self.path)
     }
 

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wikic_compiler::config::Visibility;
 use wikic_compiler::schema::{EntityType, ReviewMode};
-use wikic_compiler::syntax;
+use wikic_compiler::{EntityId, Scope, syntax};
 use wikic_engine::evidence::{
     Kind, Rival, Signal, Source, folder_for_sources, has_injection, shortened_line, statements,
 };
@@ -15,7 +15,7 @@ use wikic_engine::naming::Folder;
 use wikic_engine::refusal::{Fault, Refusal, invalid_arguments, merged};
 use wikic_engine::view::{View, records};
 use wikic_engine::{ToolContext, approval};
-use wikic_workspace::file_hash;
+use wikic_workspace::{ChangeId, ContentHash};
 
 use super::{Subject, Terms, Written};
 use crate::tool::{Effect, Tool, WriteTool};
@@ -27,7 +27,7 @@ pub(crate) struct Arguments {
     /// What was said or seen, word for word.
     content: String,
     /// `<mem>` or `<mem>/<folder>`.
-    scope: Option<String>,
+    scope: Option<Scope>,
     /// By default `observation`.
     kind: Option<Kind>,
     /// What it establishes. With none, a short message's statements are taken.
@@ -60,7 +60,7 @@ pub(crate) struct Ingested {
 
 #[derive(Serialize)]
 struct ClaimOutcome {
-    id: String,
+    id: EntityId,
     statement: String,
     /// `provisional`, `held`, `confirmed`, or `unchanged` if it has been claimed before.
     status: &'static str,
@@ -131,12 +131,13 @@ impl WriteTool for Ingest {
                 .map(|it| plan_claim(view, plan, &folder, source, first_path, it, session))
                 .collect::<Result<_, _>>()?;
             plan.summary = format!("Ingest {path}");
-            let (id, hash) = (folder.mem.entity_id(path), Some(file_hash(text.as_bytes())));
+            let (id, hash) =
+                (folder.mem.entity_id(path), Some(ContentHash::of_bytes(text.as_bytes())));
             let subject =
                 Subject { id, hash, mem_schema: folder.mem.schema_reference(), breadcrumbs: None };
             Ok((subject, Ingested { replay: *is_replay, claims }, is_apart.then(|| filed.clone())))
         })?;
-        let url = |change: &Option<String>| {
+        let url = |change: &Option<ChangeId>| {
             context.read(|view| Ok(approval::url(view, change.as_deref())))
         };
         for claim in ingested.claims.iter_mut().filter(|it| it.status == HELD) {
@@ -174,7 +175,7 @@ impl Arguments {
     fn folder<'v>(&self, view: &'v View<'_>) -> Result<(Folder<'v>, &'v EntityType), Refusal> {
         let found = folder_for_sources(
             view,
-            self.scope.as_deref(),
+            self.scope.as_ref(),
             self.visibility.or(Some(Visibility::Private)),
         )?;
         let has_claims =

@@ -1,6 +1,7 @@
 //! What `remember` answers, and the form in which a change keeps that for a repeated call.
 
 use serde::{Deserialize, Serialize};
+use wikic_compiler::EntityId;
 use wikic_compiler::config::private_owner;
 use wikic_engine::approval::{self, Waiting};
 use wikic_engine::memory::{Similar, Suggestion};
@@ -9,6 +10,7 @@ use wikic_engine::refusal::{Code, Refusal};
 use wikic_engine::view::{Node, View, records};
 use wikic_engine::write::Receipt;
 use wikic_workspace::changes::{BATCH_ID, ChangeStatus};
+use wikic_workspace::{ChangeId, ContentHash};
 
 use crate::writing::Subject;
 
@@ -24,18 +26,18 @@ pub(crate) struct Ack {
     status: Option<ChangeStatus>,
     /// For a repeat: the id of the first call's change, and whether that still waits.
     #[serde(skip)]
-    first: Option<(String, Option<Waiting>)>,
+    first: Option<(ChangeId, Option<Waiting>)>,
 }
 
 #[derive(Serialize)]
 struct Created {
     draft_key: String,
-    id: String,
+    id: EntityId,
     #[serde(rename = "type")]
     type_name: Option<String>,
     title: String,
     #[serde(rename = "_hash")]
-    hash: Option<String>,
+    hash: Option<ContentHash>,
 }
 
 #[derive(Serialize)]
@@ -48,7 +50,7 @@ struct Rejection {
 #[derive(Serialize)]
 struct SimilarTo {
     draft_key: String,
-    id: String,
+    id: EntityId,
     title: String,
     score: f64,
     suggestion: Suggestion,
@@ -70,7 +72,7 @@ pub(super) struct Kept {
     #[serde(rename = "type")]
     pub(super) type_name: Option<String>,
     pub(super) title: String,
-    pub(super) hash: Option<String>,
+    pub(super) hash: Option<ContentHash>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -116,7 +118,7 @@ impl Record {
             hint: Code::DuplicateBatch.remedy().into(),
         });
         ack.status = is_undone.then_some(change.status);
-        ack.first = Some((change.id.clone(), approval::waiting(view, change)));
+        ack.first = Some((change.id.clone(), approval::waiting(view, change, Some(&change.id))));
         Some((subject, ack))
     }
 

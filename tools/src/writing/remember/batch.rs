@@ -148,7 +148,7 @@ fn begin<'a>(
         found
     });
     let mem =
-        naming::folder_of_scope(view, memory.scope.as_deref(), visibility).map(|folder| folder.mem);
+        naming::folder_of_scope(view, memory.scope.as_ref(), visibility).map(|folder| folder.mem);
     let entity_type = mem.as_ref().ok().and_then(|mem| match memory.type_name.as_deref() {
         Some(name) => mem.schemas.entity_type(name).filter(|it| is_free_text(it)),
         None => mem.note_type(),

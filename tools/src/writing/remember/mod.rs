@@ -7,6 +7,7 @@ use ack::{Ack, Record, with_rejections};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
+use wikic_compiler::Scope;
 use wikic_engine::refusal::Refusal;
 use wikic_engine::view::View;
 use wikic_engine::{ToolContext, memory};
@@ -53,7 +54,7 @@ struct Memory {
     /// Words to find it by.
     tags: Option<List>,
     /// `mem/folder`.
-    scope: Option<String>,
+    scope: Option<Scope>,
     /// More scopes whose reads should find it.
     also: Option<List>,
     /// `private`, `project` (the default), `team` or `org`.
