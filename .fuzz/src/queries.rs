@@ -15,7 +15,7 @@ const OTHER: &str = "---\nn: 2\nday: 2026-01-31\n---\n## Relationships\n- **NEED
 
 pub fn check(input: &[u8]) {
     let Some([expression, base, note]) = parts(input) else { return };
-    let config = Config::parse("", "notes", None).unwrap();
+    let config = Config::parse("", "notes").unwrap();
     let settings = Settings::new(config, "", &mut |_| Err("no such file".to_owned()));
     let files = [("a.base", base), ("note.md", note), ("other.md", OTHER)]
         .map(|(path, text)| (path.into(), Content::from_bytes(text.as_bytes())));

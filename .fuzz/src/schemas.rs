@@ -28,7 +28,7 @@ pub fn check(input: &[u8]) {
 }
 
 fn settings(schema: &str) -> Settings {
-    let config = Config::parse(CONFIG, "notes", None).unwrap();
+    let config = Config::parse(CONFIG, "notes").unwrap();
     Settings::new(config, CONFIG, &mut |path| match path {
         "schema.yaml" => Ok(schema.to_owned()),
         _ => Err("no such file".to_owned()),
@@ -67,6 +67,10 @@ fn findings_fit_the_note(settings_of_input: Arc<Settings>, note: &str) {
 pub(crate) struct EmptyDisk;
 
 impl Disk for EmptyDisk {
+    fn left_out(&self, _: &str) -> Vec<String> {
+        Vec::new()
+    }
+
     fn exists(&self, _: &str) -> bool {
         false
     }

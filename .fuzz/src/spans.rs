@@ -41,7 +41,7 @@ pub fn checked_parse(text: &str) -> Document {
         within(whole, problem.span);
         assert!(apply_edits(text, &problem.fix).is_some(), "{problem:?} cannot be applied");
     }
-    let not_prose = non_prose_spans(text);
+    let not_prose = non_prose_spans(text, Default::default());
     not_prose.iter().for_each(|span| within(whole, *span));
     assert!(not_prose.windows(2).all(|pair| pair[0].end() <= pair[1].start()));
     document

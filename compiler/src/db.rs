@@ -57,6 +57,12 @@ pub(crate) struct DiskSlot {
     pub exists: bool,
 }
 
+/// The files of one name that are on the disk and not among the project's.
+#[salsa::input]
+pub(crate) struct LeftOutSlot {
+    pub paths: Vec<String>,
+}
+
 #[salsa::db]
 pub(crate) trait Db: salsa::Database {
     fn shared(&self) -> &Shared;
@@ -68,6 +74,7 @@ pub(crate) struct Shared {
     pub disk: Arc<dyn Disk>,
     pub name_slots: DashMap<NameKey, NameSlot, FxBuildHasher>,
     pub disk_slots: DashMap<Box<str>, DiskSlot, FxBuildHasher>,
+    pub left_out_slots: DashMap<Box<str>, LeftOutSlot, FxBuildHasher>,
 }
 
 #[salsa::db]
@@ -90,7 +97,13 @@ impl Db for Database {
 impl Database {
     pub fn new(settings: Arc<Settings>, disk: Arc<dyn Disk>, files: usize) -> Database {
         let name_slots = DashMap::with_capacity_and_hasher(2 * files, FxBuildHasher);
-        let shared = Shared { settings, disk, name_slots, disk_slots: DashMap::default() };
+        let shared = Shared {
+            settings,
+            disk,
+            name_slots,
+            disk_slots: DashMap::default(),
+            left_out_slots: DashMap::default(),
+        };
         #[cfg(test)]
         let storage = salsa::Storage::new(Some(Box::new(crate::fixture::record_event)));
         #[cfg(not(test))]
@@ -129,6 +142,17 @@ impl Names for dyn Db + '_ {
         let slot = *shared.disk_slots.entry(path.into()).or_insert_with(new_slot);
         slot.exists(self)
     }
+
+    fn exports(&self, file: FileId) -> &Exports {
+        exports(self, file.input)
+    }
+
+    fn left_out(&self, name: &str) -> Vec<String> {
+        let (shared, name) = (self.shared(), crate::text::fold(name));
+        let new_slot = || LeftOutSlot::new(self, shared.disk.left_out(&name));
+        let slot = *shared.left_out_slots.entry(name.as_str().into()).or_insert_with(new_slot);
+        slot.paths(self).clone()
+    }
 }
 
 #[salsa::tracked]
@@ -139,12 +163,22 @@ pub(crate) fn parse(db: &dyn Db, file: SourceFile) -> Document {
 
 /// What `parse` would give if the file had this text.
 pub(crate) fn parse_as(db: &dyn Db, file: SourceFile, text: &str) -> Document {
-    if !crate::paths::is_note(&file.place(db).path) {
-        return Document::default();
-    }
-    let (settings, place, document) = (&db.shared().settings, file.place(db), syntax::parse(text));
-    let path = settings.config.mem(place.mem).relative(&place.path);
-    match settings.schemas(place.mem).type_of(document.declared_type(), path) {
+    let (settings, place) = (&db.shared().settings, file.place(db));
+    let mem = settings.config.mem(place.mem);
+    let document = syntax::parse_file(&place.path, text, mem.site_of(&place.path).dialect);
+    as_its_type_reads(db, file, document, text)
+}
+
+/// Leaves out what stands in the parts that the file's type keeps verbatim.
+pub(crate) fn as_its_type_reads(
+    db: &dyn Db,
+    file: SourceFile,
+    document: Document,
+    text: &str,
+) -> Document {
+    let (settings, place) = (&db.shared().settings, file.place(db));
+    let mem = settings.config.mem(place.mem);
+    match settings.schemas(place.mem).type_of(document.declared_type(), mem.relative(&place.path)) {
         Some(of) if of.traits.raw || of.traits.quoted => without_verbatim(document, text, of),
         _ => document,
     }
@@ -155,17 +189,21 @@ pub(crate) fn parse_as(db: &dyn Db, file: SourceFile, text: &str) -> Document {
 pub(crate) fn exports(db: &dyn Db, file: SourceFile) -> Exports {
     let (settings, document) = (&db.shared().settings, parse(db, file));
     let path = &file.place(db).path;
-    let entity_type = settings.type_of_note(path, document, file.content(db).shown_text());
-    Exports::of(document, entity_type, settings.config.unchecked.matches(path))
+    let text = file.content(db).shown_text();
+    let entity_type = settings.type_of_note(path, document, text);
+    let site = settings.config.mem(file.place(db).mem).site_of(path);
+    Exports::of(document, text, site, entity_type, settings.config.unchecked.matches(path))
 }
 
-/// Apart from `exports`, because few files are ever linked to by heading. `None` without a text.
+/// Apart from `exports`, because few files are ever linked to by heading. `None` if what the file
+/// holds is not known, and for a canvas.
 #[salsa::tracked]
 pub(crate) fn anchors(db: &dyn Db, file: SourceFile) -> Option<Anchors> {
-    if !crate::paths::is_note(&file.place(db).path) {
+    let document = parse(db, file);
+    if document.is_malformed() || crate::paths::is_canvas(&file.place(db).path) {
         return None;
     }
-    Some(Anchors::of(parse(db, file), file.content(db).text()?))
+    Some(Anchors::of(document, file.content(db).text()?))
 }
 
 /// One resolution for each of `Document::links`.

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use proptest::test_runner::{Config as ProptestConfig, RngSeed};
 
 use crate::config::{CONFIG_FILE, Config};
+use crate::flavor::is_marker;
 use crate::rules::Diagnostic;
 use crate::{Content, Disk, Metadata, Project, Settings, paths};
 
@@ -51,20 +52,33 @@ impl Fixture {
     pub fn settings(&self) -> Result<Settings, Vec<Diagnostic>> {
         let text = self.text(CONFIG_FILE).unwrap_or_default();
         let mut read = |path: &str| self.text(path).map(str::to_owned).ok_or("no such file".into());
-        Ok(Settings::new(Config::parse(text, "vault", None)?, text, &mut read))
+        let mut config = Config::parse(text, "vault")?;
+        let places = self.texts.iter().flat_map(|(path, _)| paths::ancestors(path));
+        config.markers.paths = places.filter(|it| is_marker(it)).map(String::from).collect();
+        Ok(Settings::new(config, text, &mut read))
     }
 
     pub fn project(&self) -> Project {
-        let disk = FixtureDisk(self.texts.iter().map(|(path, _)| path.clone()).collect());
-        Project::new(Arc::new(self.settings().unwrap()), Arc::new(disk), self.files.clone())
+        Project::new(Arc::new(self.settings().unwrap()), self.disk(), self.files.clone())
+    }
+
+    pub fn disk(&self) -> Arc<dyn Disk> {
+        Arc::new(FixtureDisk(self.files.clone()))
     }
 }
 
-struct FixtureDisk(Vec<Arc<str>>);
+struct FixtureDisk(Vec<(Arc<str>, Content)>);
 
 impl Disk for FixtureDisk {
     fn exists(&self, path: &str) -> bool {
-        self.0.iter().any(|known| paths::strip_folder(known, path).is_some())
+        self.0.iter().any(|(known, _)| paths::strip_folder(known, path).is_some())
+    }
+
+    fn left_out(&self, name: &str) -> Vec<String> {
+        let ignored = self.0.iter().filter(|(_, content)| *content == Content::Missing);
+        let is_named =
+            |path: &String| crate::text::fold(paths::without_md(paths::file_name(path))) == name;
+        ignored.map(|(path, _)| path.to_string()).filter(is_named).collect()
     }
 
     fn now(&self) -> jiff::Timestamp {

@@ -18,6 +18,10 @@ pub fn is_note(path: &str) -> bool {
     without_md(path).len() < path.len()
 }
 
+pub fn is_mdx(path: &str) -> bool {
+    without_extension(path, ".mdx").is_some()
+}
+
 /// An Obsidian canvas.
 pub fn is_canvas(path: &str) -> bool {
     without_extension(path, ".canvas").is_some()

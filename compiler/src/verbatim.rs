@@ -1,7 +1,7 @@
 //! Text that is kept word for word, and so is not read as Markdown: a source's, and a quote.
 
 use crate::schema::{EntityType, FieldType, QUOTE_FIELD};
-use crate::syntax::{Document, ProblemKind, is_relationships};
+use crate::syntax::{Document, is_relationships};
 use crate::text::Span;
 
 /// The document without the links, headings, tags and faults that stand in such text.
@@ -19,9 +19,7 @@ pub(crate) fn without_verbatim(mut document: Document, text: &str, of: &EntityTy
         links: links.into(),
         headings: retained(document.headings, |it| is_markup(it.span)),
         marks: retained(document.marks, |it| is_markup(it.span)),
-        problems: retained(document.problems, |it| {
-            it.kind != ProblemKind::SplitLink || is_markup(it.span)
-        }),
+        problems: retained(document.problems, |it| !it.kind.is_in_prose() || is_markup(it.span)),
         ..document
     }
 }

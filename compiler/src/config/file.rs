@@ -9,6 +9,7 @@ use super::checkpoints::CheckpointTable;
 use super::evidence::EvidenceConfig;
 use super::principals::PrincipalTable;
 use super::review::ReviewTable;
+use crate::flavor::{Flavor, LinksTable};
 use crate::rules::{RULES, Severity};
 
 /// The JSON Schema of `wikic.toml`, for editors.
@@ -29,6 +30,13 @@ pub(super) struct ConfigFile {
     /// Patterns, as in .gitignore, of files that are not read at all.
     #[schemars(with = "Vec<String>")]
     pub exclude: Vec<Text>,
+    /// Patterns of files that are read although git ignores them, or they lie behind a symlink.
+    #[schemars(with = "Vec<String>")]
+    pub include: Vec<Text>,
+    /// The tool whose reading of links counts. The default is the one whose settings file is found.
+    #[schemars(with = "Flavor")]
+    pub flavor: Option<Flavor>,
+    pub links: LinksTable,
     /// Patterns of files that can be linked to but are never reported, such as templates.
     #[schemars(with = "Vec<String>")]
     pub unchecked: Option<Vec<Text>>,
@@ -71,6 +79,10 @@ pub(super) struct MemTable {
     pub require_type: bool,
     /// Whose text it holds. Agents are told not to trust a third party's.
     pub origin: Origin,
+    /// The tool whose reading of links counts in this mem.
+    #[schemars(with = "Flavor")]
+    pub flavor: Option<Flavor>,
+    pub links: LinksTable,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -3,7 +3,9 @@
 use indexmap::IndexMap;
 
 use super::file::{ConfigFile, MemTable, Text};
-use super::{Config, Globs, Mem, MemId, RuleLevel};
+use super::sites::LinkChoices;
+use super::{Config, Globs, Mem, MemId, PathKind, PathSetting, RuleLevel};
+use crate::flavor::{Flavor, LinksTable};
 use crate::paths;
 use crate::rules::{self, Diagnostic, INVALID_CONFIG, Severity};
 use crate::text::{Span, closest, excerpt, fold};
@@ -12,22 +14,17 @@ const FORMAT: i64 = 1;
 
 impl Config {
     /// The config of a folder that has no `wikic.toml`.
-    pub fn implicit(folder_name: &str, template_folder: Option<&str>) -> Config {
-        Loader::default().config(ConfigFile::default(), folder_name, template_folder)
+    pub fn implicit(folder_name: &str) -> Config {
+        Loader::default().config(ConfigFile::default(), folder_name)
     }
 
-    /// With no `[mems]`, the one mem is named `folder_name`. With no `unchecked`, the
-    /// `template_folder` of another tool is unchecked.
-    pub fn parse(
-        text: &str,
-        folder_name: &str,
-        template_folder: Option<&str>,
-    ) -> Result<Config, Vec<Diagnostic>> {
+    /// With no `[mems]`, the one mem is named `folder_name`.
+    pub fn parse(text: &str, folder_name: &str) -> Result<Config, Vec<Diagnostic>> {
         let mut loader = Loader::default();
         let file = toml::from_str(text).map_err(|error| {
             vec![newer_format(text).unwrap_or_else(|| toml_fault(text, &error))]
         })?;
-        let config = loader.config(file, folder_name, template_folder);
+        let config = loader.config(file, folder_name);
         loader.faults.sort_by_key(|fault| fault.span);
         if loader.faults.is_empty() { Ok(config) } else { Err(loader.faults) }
     }
@@ -39,38 +36,46 @@ pub(super) struct Loader {
     /// Whether a mem lists a schema file, which may declare rules.
     has_own_schema: bool,
     house_rule_names: Vec<(compact_str::CompactString, Span)>,
+    path_settings: Vec<PathSetting>,
 }
 
 impl Loader {
-    fn config(&mut self, file: ConfigFile, folder_name: &str, templates: Option<&str>) -> Config {
+    fn config(&mut self, file: ConfigFile, folder_name: &str) -> Config {
         self.faults.extend(file.format.as_ref().and_then(format_fault));
-        let mems = self.mems(file.mems, folder_name);
+        let mems = self.mems(file.mems, folder_name, file.flavor, &file.links);
         self.has_own_schema =
             mems.iter().flat_map(|mem| &mem.schemas).any(|it| crate::schema::is_path(&it.0));
         let mut levels = self.levels(&file.rules, None);
         for table in &file.overrides {
-            let paths = self.globs(&table.paths);
+            let paths = self.globs("overrides", &table.paths);
             levels.extend(self.levels(&table.rules, Some(paths)));
         }
         Config {
             principals: self.principals(&file.principals, &mems),
             review: self.review(file.review, &mems),
             mems,
-            exclude: self.globs(&file.exclude),
-            unchecked: match &file.unchecked {
-                Some(patterns) => self.globs(patterns),
-                None => templates.map(Globs::notes_in).unwrap_or_default(),
-            },
+            exclude: self.globs("exclude", &file.exclude),
+            include: self.globs("include", &file.include),
+            unchecked: self.globs("unchecked", file.unchecked.as_deref().unwrap_or_default()),
+            names_unchecked: file.unchecked.is_some(),
+            markers: Default::default(),
             levels,
             house_rule_names: std::mem::take(&mut self.house_rule_names),
             folder_in_repository: String::new(),
             git: file.git,
             evidence: file.evidence,
             checkpoints: self.checkpoint_age(&file.checkpoints),
+            path_settings: std::mem::take(&mut self.path_settings),
         }
     }
 
-    fn mems(&mut self, mut tables: IndexMap<Text, MemTable>, folder_name: &str) -> Vec<Mem> {
+    fn mems(
+        &mut self,
+        mut tables: IndexMap<Text, MemTable>,
+        folder_name: &str,
+        flavor: Option<Flavor>,
+        links: &LinksTable,
+    ) -> Vec<Mem> {
         if tables.is_empty() {
             tables.insert(Text::new(0..0, folder_name.into()), MemTable::default());
         } else {
@@ -92,7 +97,10 @@ impl Loader {
                     self.fault(&name, "another mem already has the folder of", help);
                 }
             }
-            mems.push(Mem {
+            let from_root = || PathKind::Path { from: String::new() };
+            table.path.iter().for_each(|it| self.note_path("path", from_root(), it));
+            table.schemas.iter().for_each(|it| self.note_path("schemas", from_root(), it));
+            let mut mem = Mem {
                 id: MemId(mems.len() as u32),
                 links_to: table.links_to.iter().filter_map(|it| self.mem_id(it, &names)).collect(),
                 path_span: table.path.as_ref().unwrap_or(&name).span().into(),
@@ -105,7 +113,16 @@ impl Loader {
                 version: table.version,
                 require_type: table.require_type,
                 origin: table.origin,
-            });
+                choices: LinkChoices {
+                    flavor: table.flavor.or(flavor),
+                    tables: [links.clone(), table.links],
+                },
+                sites: Vec::new(),
+                own_site: Default::default(),
+                private_site: Default::default(),
+            };
+            mem.adopt(&[]);
+            mems.push(mem);
         }
         mems
     }
@@ -144,7 +161,13 @@ impl Loader {
         Some(MemId(index? as u32))
     }
 
-    fn globs(&mut self, patterns: &[Text]) -> Globs {
+    pub(super) fn note_path(&mut self, key: &'static str, kind: PathKind, written: &Text) {
+        let (value, span) = (written.get_ref().trim().into(), written.span().into());
+        self.path_settings.push(PathSetting { key, kind, value, span });
+    }
+
+    fn globs(&mut self, key: &'static str, patterns: &[Text]) -> Globs {
+        patterns.iter().for_each(|pattern| self.note_path(key, PathKind::Pattern, pattern));
         Globs::new(patterns.iter().map(|it| it.get_ref().as_str())).unwrap_or_else(
             |(index, cause)| {
                 self.fault(&patterns[index], "cannot read the pattern", cause);

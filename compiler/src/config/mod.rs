@@ -5,9 +5,11 @@ mod evidence;
 mod file;
 mod globs;
 mod load;
+mod path_settings;
 mod principals;
 mod private;
 mod review;
+mod sites;
 
 #[cfg(test)]
 mod tests;
@@ -15,6 +17,7 @@ mod tests;
 use compact_str::CompactString;
 
 use crate::EntityId;
+use crate::flavor::{Markers, Site};
 use crate::paths;
 use crate::rules::{Rule, Severity};
 use crate::text::{Span, fold};
@@ -23,7 +26,8 @@ pub use checkpoints::CheckpointAge;
 pub use evidence::EvidenceConfig;
 pub use file::{GitConfig, Origin, config_json_schema};
 pub use globs::Globs;
-pub(crate) use globs::composed;
+pub(crate) use globs::{composed, literal_start};
+pub use path_settings::{PathKind, PathSetting};
 pub use principals::{
     Grant, LOCAL_PERSON, Principal, PrincipalKind, Verb, Visibility, is_principal_name,
 };
@@ -37,7 +41,13 @@ pub struct Config {
     /// Never empty, and in the order of the file.
     mems: Vec<Mem>,
     pub exclude: Globs,
+    /// What is read although git ignores it, or it lies behind a symlink.
+    pub include: Globs,
     pub unchecked: Globs,
+    names_unchecked: bool,
+    /// What gives each mem its flavor, unless `wikic.toml` names one.
+    pub markers: Markers,
+    pub(crate) path_settings: Vec<PathSetting>,
     /// Later entries win.
     levels: Vec<RuleLevel>,
     /// The names among them that only a schema can declare, each with its place in `wikic.toml`.
@@ -72,6 +82,11 @@ pub struct Mem {
     pub links_to: Vec<MemId>,
     pub require_type: bool,
     pub origin: Origin,
+    choices: sites::LinkChoices,
+    sites: Vec<Site>,
+    /// For the files that none of `sites` holds.
+    own_site: Site,
+    private_site: Site,
 }
 
 #[derive(Clone, Debug)]

@@ -7,7 +7,7 @@ use toml::Spanned;
 
 use super::file::Text;
 use super::load::{Loader, choose};
-use super::{Mem, MemId};
+use super::{Mem, MemId, PathKind};
 use crate::text::fold;
 
 /// Owns the private entities of a workspace that lists no principals.
@@ -179,7 +179,7 @@ impl Loader {
             );
         }
 
-        let (mem, folder) = self.scope(&table.scope, mems)?;
+        let (mem, folder) = self.scope("grant", &table.scope, mems)?;
         Some(Grant {
             mem,
             folder,
@@ -189,7 +189,13 @@ impl Loader {
     }
 
     /// A mem, and a folder from its root.
-    pub(super) fn scope(&mut self, written: &Text, mems: &[Mem]) -> Option<(MemId, String)> {
+    pub(super) fn scope(
+        &mut self,
+        key: &'static str,
+        written: &Text,
+        mems: &[Mem],
+    ) -> Option<(MemId, String)> {
+        self.note_path(key, PathKind::Scope, written);
         let scope = written.get_ref().trim().trim_end_matches('/');
         let (name, folder) = scope.split_once('/').unwrap_or((scope, ""));
         let is_odd =

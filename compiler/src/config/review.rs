@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::file::Text;
 use super::load::Loader;
-use super::{Mem, MemId, is_within};
+use super::{Mem, MemId, PathKind, is_within};
 use crate::schema::ReviewMode;
 use crate::text::snake_case;
 
@@ -71,7 +71,7 @@ struct PolicyTable {
     /// Only entities of this type.
     #[serde(default, rename = "type")]
     #[schemars(with = "String")]
-    entity_type: Option<String>,
+    entity_type: Option<Text>,
     mode: ReviewMode,
 }
 
@@ -80,8 +80,11 @@ impl Loader {
         let everything = Policy { scope: None, entity_type: None, mode: ReviewMode::Hold };
         let mut policies = Vec::from_iter(table.preset.map(|Preset::Curated| everything));
         policies.extend(table.policy.iter().map(|it| Policy {
-            scope: it.scope.as_ref().and_then(|scope| self.scope(scope, mems)),
-            entity_type: it.entity_type.as_deref().map(|name| snake_case(name).to_string()),
+            scope: it.scope.as_ref().and_then(|scope| self.scope("policy", scope, mems)),
+            entity_type: it.entity_type.as_ref().map(|name| {
+                self.note_path("policy", PathKind::TypeName, name);
+                snake_case(name.get_ref()).to_string()
+            }),
             mode: it.mode,
         }));
         ReviewConfig { url: table.url.map(|url| self.server_url(&url)), policies }

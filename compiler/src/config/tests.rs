@@ -3,7 +3,7 @@ use crate::rules::UNRESOLVED_LINK;
 
 #[track_caller]
 fn check_fault(text: &str, at: &str, words: &str) {
-    let faults = Config::parse(text, "folder", None).unwrap_err();
+    let faults = Config::parse(text, "folder").unwrap_err();
     let said = format!("{} / {}", faults[0].message, faults[0].help);
     assert_eq!(&text[faults[0].span], at);
     assert!(said.contains(words), "{said}");
@@ -26,15 +26,14 @@ fn faults_have_a_place_and_a_way_out() {
 #[test]
 fn the_last_matching_level_wins() {
     let text = "[rules]\nunresolved-link = 'warn'\n[[overrides]]\npaths = ['old']\nrules = { unresolved-link = 'off' }";
-    let config = Config::parse(text, "folder", None).unwrap();
+    let config = Config::parse(text, "folder").unwrap();
     assert_eq!(config.severity(&UNRESOLVED_LINK, "a.md"), Some(Severity::Warning));
     assert_eq!(config.severity(&UNRESOLVED_LINK, "x/old/a.md"), None);
 }
 
 #[test]
 fn a_path_belongs_to_the_innermost_mem() {
-    let config =
-        Config::parse("[mems.all]\n[mems.inner]\npath = '.\\a\\b\\'", "folder", None).unwrap();
+    let config = Config::parse("[mems.all]\n[mems.inner]\npath = '.\\a\\b\\'", "folder").unwrap();
     let id = |path| config.mem_of(path).unwrap().entity_id(path);
     assert_eq!([id("a/b/c.md"), id("a/bc.md")], ["inner--c", "all--a/bc"]);
 }
@@ -42,7 +41,7 @@ fn a_path_belongs_to_the_innermost_mem() {
 #[test]
 fn a_faulty_principal_leaves_no_config() {
     let faults = |text: &str| {
-        let faults = Config::parse(text, "vault", None).unwrap_err();
+        let faults = Config::parse(text, "vault").unwrap_err();
         Vec::from_iter(faults.iter().map(|it| it.message.clone())).join("; ")
     };
     let bot = |keys: &str| faults(&format!("[principals.bot]\nkind = 'agent'\n{keys}"));
@@ -65,7 +64,7 @@ fn a_faulty_principal_leaves_no_config() {
 fn a_grant_covers_whole_folder_names() {
     let text =
         "[principals.a]\nkind = 'agent'\ngrants = [{ scope = 'vault/open/', can = ['read'] }]";
-    let config = Config::parse(text, "vault", None).unwrap();
+    let config = Config::parse(text, "vault").unwrap();
     let covers = |folder| config.principals[0].grants[0].covers(config.mems()[0].id, folder);
     assert_eq!(
         ["open", "Open/a", "", "opened", "a/open"].map(covers),

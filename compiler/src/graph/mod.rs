@@ -115,8 +115,9 @@ impl Snapshot<'_> {
         let document = self.document(file);
         let link = document.links.get(index)?;
         let source = match link.place {
-            LinkPlace::Comment => return None,
-            LinkPlace::Body | LinkPlace::Table => EdgeSource::Body,
+            _ if !self.is_entity(file) => return None,
+            LinkPlace::Comment | LinkPlace::Canvas => return None,
+            LinkPlace::Body | LinkPlace::Table | LinkPlace::Formula { .. } => EdgeSource::Body,
             LinkPlace::Frontmatter(_) => EdgeSource::Frontmatter,
             LinkPlace::Row => EdgeSource::Explicit,
         };
@@ -177,7 +178,10 @@ impl Snapshot<'_> {
 
     /// The note that an unresolved link asks for. `None` for an attachment or a path outside the mems.
     pub fn stub_of_link(&self, file: FileId, link: &Link) -> Option<Stub> {
-        if names_attachment(link) {
+        let site = self.site(file);
+        let is_page = site.dialect.pages_without_files && link.is_wiki();
+        let names_note = link.is_wiki() || link.syntax.is_url();
+        if !names_note || names_attachment(link) || (site.excuses(link) && !is_page) {
             return None;
         }
         let is_relative = matches!(link.target.split('/').next(), Some("." | ".."))
@@ -196,12 +200,19 @@ impl Snapshot<'_> {
 
 /// Whether a link asks for a file that is not a note. `[[Node.js]]` and `[[kiln.v2]]` are notes.
 pub(crate) fn names_attachment(link: &Link) -> bool {
-    const EXTENSIONS: &str = "3gp avif base bmp canvas csv docx epub flac gif heic html jpeg jpg json m4a mkv mov mp3 mp4 ogg ogv pdf png pptx svg tif tiff txt wav webm webp xlsx zip";
-    let Some((_, extension)) = paths::file_name(&link.target).rsplit_once('.') else {
-        return false;
-    };
     match link.is_wiki() {
-        true => EXTENSIONS.split(' ').any(|known| known.eq_ignore_ascii_case(extension)),
-        false => !extension.eq_ignore_ascii_case("md"),
+        true => is_media(&link.target) || has_extension(&link.target, "base canvas html json txt"),
+        false => paths::file_name(&link.target).contains('.') && !paths::is_note(&link.target),
     }
+}
+
+/// Whether a file is of a kind that is there only to be linked to.
+pub(crate) fn is_media(path: &str) -> bool {
+    const EXTENSIONS: &str = "3gp avif bmp csv docx epub flac gif heic jpeg jpg m4a mkv mov mp3 mp4 ogg ogv pdf png pptx svg tif tiff wav webm webp xlsx zip";
+    has_extension(path, EXTENSIONS)
+}
+
+fn has_extension(path: &str, known: &str) -> bool {
+    let Some((_, extension)) = paths::file_name(path).rsplit_once('.') else { return false };
+    known.split(' ').any(|it| it.eq_ignore_ascii_case(extension))
 }

@@ -2,15 +2,21 @@
 
 use super::cycles::{AcyclicEdges, Cycles};
 use super::{Edge, Node, typed_link, typed_links};
-use crate::rules::ORPHAN;
+use crate::rules::{ORPHAN, UNUSED_ATTACHMENT};
 use crate::{FileId, Snapshot};
 
 #[derive(Default)]
 pub(crate) struct Structure {
     pub cycles: Cycles,
-    /// By `FileId::index`. Kept only while the `orphan` rule is on.
-    degrees: Vec<Degree>,
+    /// Edges between entities. Kept only while the `orphan` rule is on.
+    degrees: Degrees,
+    /// References to attachments. Kept only while the `unused-attachment` rule is on.
+    uses: Degrees,
 }
+
+/// By `FileId::index`.
+#[derive(Default)]
+struct Degrees(Vec<Degree>);
 
 #[derive(Clone, Default)]
 struct Degree {
@@ -24,25 +30,36 @@ pub(crate) struct Outgoing {
     acyclic: AcyclicEdges,
     /// The other entities that it has an edge to.
     targets: Option<Box<[u32]>>,
+    attachments: Option<Box<[u32]>>,
+}
+
+impl Degrees {
+    /// Adds to `affected` each file that gets its first referrer or loses its last.
+    fn set(&mut self, file: u32, new: Box<[u32]>, file_id_limit: usize, affected: &mut Vec<u32>) {
+        self.0.resize(file_id_limit, Degree::default());
+        // Counting up first keeps a target that stays from passing through zero.
+        for target in &new {
+            let incoming = &mut self.0[*target as usize].incoming;
+            affected.extend((*incoming == 0).then_some(*target));
+            *incoming += 1;
+        }
+        for target in std::mem::replace(&mut self.0[file as usize].targets, new) {
+            let incoming = &mut self.0[target as usize].incoming;
+            *incoming -= 1;
+            affected.extend((*incoming == 0).then_some(target));
+        }
+    }
 }
 
 impl Structure {
     /// Returns the index of each file whose findings may now differ.
     pub fn update(&mut self, mut files: Vec<Outgoing>, file_id_limit: usize) -> Vec<u32> {
         let mut affected = Vec::new();
-        for Outgoing { file, targets, .. } in &mut files {
-            let Some(new) = targets.take() else { continue };
-            self.degrees.resize(file_id_limit, Degree::default());
-            // Counting up first keeps a target that stays from passing through zero.
-            for target in &new {
-                let incoming = &mut self.degrees[*target as usize].incoming;
-                affected.extend((*incoming == 0).then_some(*target));
-                *incoming += 1;
-            }
-            for target in std::mem::replace(&mut self.degrees[*file as usize].targets, new) {
-                let incoming = &mut self.degrees[target as usize].incoming;
-                *incoming -= 1;
-                affected.extend((*incoming == 0).then_some(target));
+        for Outgoing { file, targets, attachments, .. } in &mut files {
+            for (degrees, new) in [(&mut self.degrees, targets), (&mut self.uses, attachments)] {
+                if let Some(new) = new.take() {
+                    degrees.set(*file, new, file_id_limit, &mut affected);
+                }
             }
         }
         affected.extend(self.cycles.update(files.into_iter().map(|it| (it.file, it.acyclic))));
@@ -50,7 +67,11 @@ impl Structure {
     }
 
     pub fn is_orphan(&self, file: FileId) -> bool {
-        self.degrees.get(file.index()).is_some_and(|it| it.incoming == 0 && it.targets.is_empty())
+        self.degrees.0.get(file.index()).is_some_and(|it| it.incoming == 0 && it.targets.is_empty())
+    }
+
+    pub fn is_used(&self, attachment: FileId) -> bool {
+        self.uses.0.get(attachment.index()).is_some_and(|it| it.incoming > 0)
     }
 }
 
@@ -93,6 +114,7 @@ impl Snapshot<'_> {
     pub(crate) fn has_structure_rules(&self) -> bool {
         let schemas = self.config().mems().iter().flat_map(|mem| self.schemas(mem.id).schemas());
         self.config().may_report(&ORPHAN)
+            || self.config().may_report(&UNUSED_ATTACHMENT)
             || schemas.flat_map(|it| &it.relationships).any(|it| it.acyclic)
     }
 
@@ -109,6 +131,16 @@ impl Snapshot<'_> {
         let targets = self.config().may_report(&ORPHAN).then(|| {
             self.edges(file).into_iter().filter(|_| counts).filter_map(other_entity).collect()
         });
-        Outgoing { file: file.index, acyclic: acyclic.collect(), targets }
+        let attachments =
+            self.config().may_report(&UNUSED_ATTACHMENT).then(|| self.attachments_of(file));
+        Outgoing { file: file.index, acyclic: acyclic.collect(), targets, attachments }
+    }
+
+    fn attachments_of(&self, file: FileId) -> Box<[u32]> {
+        let values = self.document(file).path_values();
+        let of_values = values.iter().map(|it| self.resolve(file, &it.target, it.syntax));
+        let targets =
+            self.resolutions(file).iter().copied().chain(of_values).filter_map(|it| it.file());
+        targets.filter(|it| !self.is_entity(*it)).map(|it| it.index).collect()
     }
 }

@@ -48,6 +48,6 @@ pub(crate) fn typed_link<'a>(
             let relationship = relationship.as_deref()?;
             Some(TypedLink { link, relationship, name_span: entry.key_span, row: None })
         }
-        LinkPlace::Body | LinkPlace::Table | LinkPlace::Comment => None,
+        _ => None,
     }
 }

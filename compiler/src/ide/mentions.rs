@@ -5,7 +5,7 @@ use regex::{Regex, RegexBuilder};
 
 use super::{Change, FileSpan};
 use crate::resolve::{Resolution, Route};
-use crate::syntax::{LinkSyntax, MARKDOWN_OPTIONS, non_prose_spans, parse};
+use crate::syntax::{LabelPlace, LinkSyntax, MARKDOWN_OPTIONS, non_prose_spans};
 use crate::text::{Span, TextEdit, apply_edits, line_start};
 use crate::{FileId, Snapshot, paths};
 
@@ -48,7 +48,12 @@ pub fn link_mention(snapshot: &Snapshot, mention: FileSpan, target: FileId) -> O
     let link = match snapshot.link_target(snapshot.path(mention.file), target)? {
         _ if is_own_target => format!("[[{words}]]"),
         name => {
-            format!("[[{name}{}{words}]]", label_pipe(snapshot, mention.file, mention.span.start()))
+            let pipe = label_pipe(snapshot, mention.file, mention.span.start());
+            match snapshot.site(mention.file).dialect.label {
+                LabelPlace::Last => format!("[[{name}{pipe}{words}]]"),
+                LabelPlace::First => format!("[[{words}{pipe}{name}]]"),
+                LabelPlace::None => return None,
+            }
         }
     };
     // What stands around the words can undo the link, or make an embed of it.
@@ -56,11 +61,13 @@ pub fn link_mention(snapshot: &Snapshot, mention: FileSpan, target: FileId) -> O
     let makes_the_link = |edit: &TextEdit| {
         let end = edit.span.start() + edit.text.len();
         let span = Span::new(end - link.len(), end);
-        apply_edits(text, [edit]).map(|text| parse(&text)).is_some_and(|after| {
-            after.links.iter().any(|it| it.span == span && it.is_wiki())
-                && after.links.len() == before.links.len() + 1
-                && after.problems.len() <= before.problems.len()
-        })
+        apply_edits(text, [edit]).map(|text| snapshot.parse_as(mention.file, &text)).is_some_and(
+            |after| {
+                after.links.iter().any(|it| it.span == span && it.is_wiki())
+                    && after.links.len() == before.links.len() + 1
+                    && after.problems.len() <= before.problems.len()
+            },
+        )
     };
     let with_escaped_sign = text[..mention.span.start()].strip_suffix('!').map(|lead| {
         TextEdit::replace(Span::new(lead.len(), mention.span.end()), format!("\\!{link}"))
@@ -90,7 +97,7 @@ pub(super) fn label_pipe(snapshot: &Snapshot, file: FileId, offset: usize) -> &'
 /// Drops the spans that lie in code, links, headings, tags and addresses.
 pub(super) fn keep_prose(snapshot: &Snapshot, file: FileId, spans: &mut Vec<Span>) {
     let (text, document) = (snapshot.text(file), snapshot.document(file));
-    let other = non_prose_spans(text);
+    let other = non_prose_spans(text, snapshot.site(file).dialect);
     spans.retain(|span| {
         let next = other.get(other.partition_point(|it| it.end() <= span.start()));
         let headings = &document.headings;

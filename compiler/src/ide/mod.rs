@@ -19,7 +19,7 @@ mod subject;
 mod tests;
 
 use crate::FileId;
-use crate::rename::Move;
+use crate::rename::{Move, SettingsEdits};
 use crate::text::{Span, TextEdit};
 
 pub use actions::{Action, ActionKind, actions};
@@ -47,6 +47,7 @@ pub struct Change {
     /// The workspace path and the text of a new file.
     pub created: Option<(String, String)>,
     pub edits: Vec<(FileId, Vec<TextEdit>)>,
+    pub settings: Vec<SettingsEdits>,
     pub moves: Vec<Move>,
 }
 

@@ -8,7 +8,7 @@ use crate::resolve::{FragmentTarget, Resolution};
 use crate::schema::{Location, Section};
 use crate::syntax::LinkPlace;
 use crate::text::{Span, fold};
-use crate::{FileId, Snapshot, paths};
+use crate::{FileId, Snapshot};
 
 pub enum Definition<'a> {
     InFile(FileSpan),
@@ -46,10 +46,8 @@ pub fn definition<'a>(
 impl Definition<'_> {
     pub fn of_link(snapshot: &Snapshot, file: FileId, index: usize) -> Option<Self> {
         if *snapshot.resolutions(file).get(index)? == Resolution::OnDisk {
-            let target = &snapshot.document(file).links[index].target;
-            let is_absolute = target.starts_with('/');
-            let folder = if is_absolute { "" } else { paths::folder_of(snapshot.path(file)) };
-            return Some(Definition::OnDisk(paths::join(folder, target)));
+            let link = &snapshot.document(file).links[index];
+            return snapshot.path_on_disk(file, link).map(Definition::OnDisk);
         }
         let (file, span) = snapshot.link_destination(file, index)?;
         Some(Definition::InFile(FileSpan { file, span }))

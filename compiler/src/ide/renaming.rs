@@ -140,6 +140,6 @@ impl Renameable<'_> {
 impl From<Plan> for Change {
     fn from(plan: Plan) -> Change {
         let edits = plan.edits.into_iter().map(|it| (it.file, it.edits)).collect();
-        Change { created: None, edits, moves: plan.moves }
+        Change { created: None, edits, settings: plan.settings, moves: plan.moves }
     }
 }

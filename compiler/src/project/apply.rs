@@ -50,7 +50,16 @@ impl Project {
             let exists = db.shared().disk.exists(&path);
             if slot.exists(db) != exists {
                 slot.set_exists(db).to(exists);
-                pending.stale_mentions.extend([Mention::of(&path), Mention::of(".")]);
+                pending.stale_mentions.extend(Mention::of_path(&path));
+                pending.stale_mentions.push(Mention::of("."));
+            }
+        }
+        let slots = db.shared().left_out_slots.iter().map(|slot| (slot.key().clone(), *slot));
+        for (name, slot) in Vec::from_iter(slots) {
+            let paths = db.shared().disk.left_out(&name);
+            if *slot.paths(db) != paths {
+                slot.set_paths(db).to(paths);
+                pending.stale_mentions.push(Mention::of(&name));
             }
         }
         self.finish(pending)
@@ -69,7 +78,7 @@ impl Project {
 
         let is_present = content != Content::Missing;
         let old = Outside::of(db, file);
-        let old_referrers = Mention::of_file(&path, &old.exports);
+        let old_referrers = Mention::of_file(db, file);
         let has_fragment_links =
             old_referrers.iter().any(|it| mentions.files(it.with_fragment()).next().is_some());
         let old_anchors = has_fragment_links.then(|| db::anchors(db, file.input).clone());

@@ -3,7 +3,7 @@
 use super::Snapshot;
 use crate::resolve::Resolution;
 use crate::rules::{self, Diagnostic};
-use crate::{FileId, db, paths, suppress};
+use crate::{Content, FileId, db, suppress};
 
 impl Snapshot<'_> {
     /// Builds on all cores what the `diagnostics` of many files would wait for on one.
@@ -47,8 +47,11 @@ impl Snapshot<'_> {
 
     /// Whether a file can have findings.
     pub fn is_checked(&self, file: FileId) -> bool {
-        let is_base = self.content(file).is_note() && paths::is_base(self.path(file));
-        (self.is_entity(file) || is_base) && !self.config().unchecked.matches(self.path(file))
+        let is_reported = match self.content(file) {
+            Content::Attachment => self.config().may_report(&rules::UNUSED_ATTACHMENT),
+            content => content.is_note(),
+        };
+        is_reported && !self.config().unchecked.matches(self.path(file))
     }
 
     fn as_reported(

@@ -4,14 +4,15 @@
 //! changes only with the linking file, and it gives a superset of the files that could mean a name.
 
 use std::collections::BTreeSet;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use rustc_hash::FxBuildHasher;
 
-use crate::config::Config;
+use crate::config::{Config, Mem};
+use crate::db::{self, Db};
+use crate::resolve::{Exports, NameKey, is_folder_page, names_in_site};
+use crate::syntax::{Document, Node};
 use crate::query::written_target;
-use crate::resolve::{Exports, NameKey, is_folder_page};
-use crate::syntax::Document;
 use crate::text::{fold, slug};
 use crate::{FileId, Snapshot, paths};
 
@@ -23,9 +24,14 @@ impl Mention {
     pub fn of(target: &str) -> Mention {
         let name = fold(paths::file_name(target.trim_end_matches('/')));
         // `.`, `..` and `/` all mean some folder's page.
-        let name =
-            if matches!(name.as_str(), "" | "..") { "." } else { name.trim_end_matches(".md") };
-        Mention(FxBuildHasher.hash_one(name) & !1)
+        let mut name = if matches!(name.as_str(), "" | "..") { "." } else { name.as_str() };
+        while let Some(stem) = without_page_extension(name) {
+            name = stem;
+        }
+        // Wikis and URLs have hyphens for spaces.
+        let mut hasher = FxBuildHasher.build_hasher();
+        name.split([' ', '-']).for_each(|word| word.hash(&mut hasher));
+        Mention(hasher.finish() & !1)
     }
 
     /// The key under which only the links with a fragment are filed.
@@ -33,7 +39,7 @@ impl Mention {
         Mention(self.0 | 1)
     }
 
-    /// The key of the Markdown links that pass through a folder of this name.
+    /// The key of the links that pass through a folder of this name.
     fn through(folder: &str) -> Mention {
         Mention(FxBuildHasher.hash_one(("/", fold(paths::file_name(folder)))) & !1)
     }
@@ -48,6 +54,9 @@ impl Mention {
         match key {
             NameKey::Path(path) => Mention::of_path(path),
             NameKey::Suffix(_, name) | NameKey::Title(_, name) => vec![Mention::of(name)],
+            NameKey::Page(_, name) => vec![Mention::of(name)],
+            // `..` can be the URL of any page, from one below it.
+            NameKey::Url(_, url) => vec![Mention::of(url), Mention::of(".")],
             NameKey::Value(..) => Vec::new(),
             NameKey::Private(private) => Mention::of_name(&private.1),
         }
@@ -55,15 +64,22 @@ impl Mention {
 
     pub fn of_path(path: &str) -> Vec<Mention> {
         let mut mentions = vec![Mention::of(path)];
-        if is_folder_page(path) {
+        if is_folder_page(path) || paths::file_name(path) == "index.html" {
             mentions.extend([Mention::of(paths::folder_of(path)), Mention::of(".")]);
         }
         mentions
     }
 
     /// Every key under which a link to this file can be filed.
-    pub fn of_file(path: &str, exports: &Exports) -> Vec<Mention> {
+    pub fn of_file(db: &dyn Db, file: FileId) -> Vec<Mention> {
+        let (place, exports) = (file.input.place(db), db::exports(db, file.input));
+        Mention::of_names(db.shared().settings.config.mem(place.mem), &place.path, exports)
+    }
+
+    /// Every key under which a link can be filed to a file at `path` that has these `exports`.
+    fn of_names(mem: &Mem, path: &str, exports: &Exports) -> Vec<Mention> {
         let mut mentions = Mention::of_path(path);
+        mentions.extend(names_in_site(mem, path, exports).flat_map(|key| Mention::of_name(&key)));
         let titles =
             exports.title.iter().flat_map(|title| [Mention::of(title), Mention::of(&slug(title))]);
         mentions.extend(titles.chain(exports.aliases.iter().map(|alias| Mention::of(alias))));
@@ -73,22 +89,39 @@ impl Mention {
     /// The keys under which the links of a document are filed, sorted.
     pub fn in_document(config: &Config, document: &Document) -> Vec<Mention> {
         let mut mentions = Vec::with_capacity(document.links.len());
-        for link in document.links.iter().filter(|link| !link.target.is_empty()) {
-            if !link.is_wiki() {
-                let folders = link.target.rsplit('/').skip(1);
-                mentions.extend(
-                    folders.filter(|it| !matches!(*it, "" | "." | "..")).map(Mention::through),
-                );
-            }
-            for mention in Mention::of_target(config, &link.target) {
+        let values = document.path_values();
+        for link in document.links.iter().chain(&values).filter(|link| !link.target.is_empty()) {
+            let folders = link.target.rsplit('/').skip(1);
+            mentions
+                .extend(folders.filter(|it| !matches!(*it, "" | "." | "..")).map(Mention::through));
+            let is_index = matches!(paths::file_name(&link.target), "index" | "index.html");
+            let folder = if is_index { Some(paths::folder_of(&link.target)) } else { None };
+            // In a wiki, `[[a/b]]` is the page `a-b`.
+            let joined = link.target.contains('/').then(|| link.target.replace("/", "-"));
+            let names = [
+                folder,
+                joined.as_deref().filter(|_| link.is_wiki()),
+            ];
+            for mention in names.into_iter().flatten().map(Mention::of).chain(Mention::of_target(config, &link.target)) {
                 mentions.push(mention);
                 mentions.extend(link.fragment.as_ref().map(|_| mention.with_fragment()));
             }
         }
+        let scopes = document.also_stamps().iter().filter_map(Node::text);
+        mentions.extend(
+            scopes.flat_map(|it| it.split([':', '/'])).map(|it| Mention::through(it.trim())),
+        );
         mentions.sort_unstable();
         mentions.dedup();
         mentions
     }
+}
+
+fn without_page_extension(name: &str) -> Option<&str> {
+    paths::NOTE_EXTENSIONS
+        .iter()
+        .chain(&[".html"])
+        .find_map(|extension| name.strip_suffix(extension))
 }
 
 impl Snapshot<'_> {
@@ -110,7 +143,17 @@ impl Snapshot<'_> {
         if bound.is_empty() { Vec::new() } else { self.entities().filter(is_bound).collect() }
     }
 
-    /// A superset of the files outside these folders with a Markdown link to anything in them.
+    /// A superset of the files with a link that files with these mems, paths and exports answer to.
+    pub(crate) fn files_naming<'f>(
+        &self,
+        files: impl Iterator<Item = (&'f Mem, &'f str, &'f Exports)>,
+    ) -> Vec<FileId> {
+        self.files_with(
+            files.flat_map(|(mem, path, exports)| Mention::of_names(mem, path, exports)).collect(),
+        )
+    }
+
+    /// A superset of the files outside these folders with a link to anything in them.
     pub(crate) fn files_linking_through<'f>(
         &self,
         folders: impl Iterator<Item = &'f str>,

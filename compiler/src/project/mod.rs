@@ -5,8 +5,10 @@ mod diagnostics;
 mod ids;
 mod mentions;
 mod settings;
+mod settings_files;
 mod snapshot;
 mod suggestions;
+mod unmatched;
 mod verdicts;
 
 #[cfg(test)]
@@ -30,12 +32,17 @@ use verdicts::Verdicts;
 
 pub use ids::IdForm;
 pub use settings::{SchemaFinding, Settings};
+pub use settings_files::SettingsFile;
 pub use snapshot::Snapshot;
 
 /// All that the compiler asks of the world outside the files that it was given.
 pub trait Disk: Send + Sync {
     /// Whether a file or folder is at this workspace path, which may start with `..`.
     fn exists(&self, path: &str) -> bool;
+
+    /// The workspace paths of the files that git ignores or that lie behind a symlink, and whose
+    /// folded name, without the extension of a note, is `name`. Sorted.
+    fn left_out(&self, name: &str) -> Vec<String>;
 
     fn now(&self) -> jiff::Timestamp;
 

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use super::settings_files::{self, SettingsFile};
 use crate::config::{CONFIG_FILE, Config, MemId};
+use crate::flavor::{ToolFault, find_sites};
 use crate::paths;
 use crate::query::note_matches;
-use crate::rules::{self, Diagnostic, INVALID_CONFIG, INVALID_SCHEMA, Rule};
+use crate::rules::{self, Diagnostic, INVALID_CONFIG, INVALID_SCHEMA, MALFORMED_FILE, Rule};
 use crate::schema::{EntityType, FaultPlace, HouseRule, SchemaFault, SchemaSet, load_schemas};
 use crate::syntax::Document;
 use crate::text::excerpt;
@@ -17,9 +19,10 @@ pub struct Settings {
     /// By `MemId::index`.
     schemas: Vec<Arc<SchemaSet>>,
     schema_findings: Vec<SchemaFinding>,
+    files: Vec<SettingsFile>,
 }
 
-/// A fault in a schema file, or in a reference to one in `wikic.toml`.
+/// A fault in a schema, in a reference to one in `wikic.toml`, or in another tool's settings.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SchemaFinding {
     pub path: Arc<str>,
@@ -29,15 +32,24 @@ pub struct SchemaFinding {
 }
 
 impl Settings {
-    /// Loads the schemas of each mem. `read` gives the text at a workspace path, or the reason
+    /// Loads the sites and schemas of each mem. `read` gives the text at a workspace path, or the reason
     /// why it cannot. A faulty schema still applies as far as it is understood.
     pub fn new(
-        config: Config,
+        mut config: Config,
         config_text: &str,
         read: &mut dyn FnMut(&str) -> Result<String, String>,
     ) -> Settings {
         let mut schemas = Vec::new();
         let mut findings: Vec<SchemaFinding> = Vec::new();
+        let (sites, faults) = find_sites(&config.markers, read);
+        config.adopt_sites(&sites);
+        for ToolFault { path, text, problem } in faults {
+            let Some(severity) = config.severity(&MALFORMED_FILE, &path) else { continue };
+            let found =
+                Diagnostic::new(&MALFORMED_FILE, problem.span, problem.message, problem.help);
+            let diagnostic = Diagnostic { severity, ..found };
+            findings.push(SchemaFinding { path: path.into(), text: text.into(), diagnostic });
+        }
         for mem in config.mems() {
             let references: Vec<&str> = mem.schemas.iter().map(|(it, _)| it.as_str()).collect();
             let (set, faults) = load_schemas(&references, read);
@@ -58,7 +70,7 @@ impl Settings {
         }
         let house_rules = schemas.iter().flat_map(|it| it.house_rules()).map(|it| it.rule);
         // A rule that a faulty schema means to declare would be reported twice.
-        if findings.is_empty() {
+        if findings.iter().all(|it| *it.diagnostic.rule == MALFORMED_FILE) {
             for (name, span) in &config.house_rule_names {
                 let Err(help) = rules::rule_among(house_rules.clone(), name) else { continue };
                 let message = format!("there is no rule named `{}`", excerpt(name));
@@ -76,7 +88,13 @@ impl Settings {
             (it.path.clone(), it.diagnostic.span, it.diagnostic.subject.clone())
         });
         findings.dedup_by(|a, b| a.path == b.path && a.diagnostic == b.diagnostic);
-        Settings { config, schemas, schema_findings: findings }
+        let files = settings_files::all(&config, config_text, &schemas, &sites, read);
+        Settings { config, schemas, schema_findings: findings, files }
+    }
+
+    /// The settings files that a rename keeps up to date.
+    pub fn files(&self) -> &[SettingsFile] {
+        &self.files
     }
 
     pub fn schemas(&self, mem: MemId) -> &Arc<SchemaSet> {

@@ -10,6 +10,7 @@ use super::suggestions::Suggestions;
 use super::{Metadata, Project, Settings};
 use crate::config::{Config, Mem, MemId};
 use crate::db::{self, Database, Db, FileId};
+use crate::flavor::Site;
 use crate::graph::{LinkIndex, Structure};
 use crate::resolve::{self, Anchors, Exports, NameKey, Names, Resolution, Source};
 use crate::schema::{EntityType, Relationship, SchemaSet, Traits};
@@ -113,6 +114,16 @@ impl<'a> Snapshot<'a> {
         self.config().mem(file.input.place(self.db()).mem)
     }
 
+    /// The link settings that hold for a file.
+    pub fn site(&self, file: FileId) -> &Site {
+        self.mem(file).site_of(self.path(file))
+    }
+
+    /// What `document` would be if the file had this text.
+    pub fn parse_as(&self, file: FileId, text: &str) -> Document {
+        db::parse_as(self.db(), file.input, text)
+    }
+
     pub fn content(&self, file: FileId) -> &Content {
         file.input.content(self.db())
     }
@@ -199,6 +210,15 @@ impl<'a> Snapshot<'a> {
         resolve::resolve_target(self.db(), db::source(self.db(), from.input), target, syntax)
     }
 
+    /// The workspace path that a link with `Resolution::OnDisk` leads to.
+    pub fn path_on_disk(&self, from: FileId, link: &Link) -> Option<String> {
+        let source = db::source(self.db(), from.input);
+        match resolve::find_target(self.db(), source, &link.target, link.syntax)? {
+            resolve::Found::OnDisk(path, _) => Some(path),
+            resolve::Found::File(_) => None,
+        }
+    }
+
     /// What `[[target]]` would resolve to in a note at `path`, which need not exist.
     pub fn resolve_from_path(&self, path: &str, target: &str) -> Resolution {
         let resolve = |source| resolve::resolve_target(self.db(), source, target, LinkSyntax::Wiki);
@@ -253,7 +273,7 @@ impl<'a> Snapshot<'a> {
 
     /// A superset of the files with a link to `file`, sorted by path.
     pub fn possible_referrers(&self, file: FileId) -> Vec<FileId> {
-        let mut files = self.files_with(Mention::of_file(self.path(file), self.exports(file)));
+        let mut files = self.files_with(Mention::of_file(self.db(), file));
         files.extend((!files.contains(&file)).then_some(file));
         files.sort_by_cached_key(|file| self.path(*file));
         files
@@ -309,7 +329,7 @@ impl<'a> Snapshot<'a> {
         )
     }
 
-    /// Fills `cell` from the facts of every entity, if it is empty.
+    /// Fills `cell` from the facts of every document, if it is empty.
     pub(super) fn built_once<T, Facts: Send>(
         &self,
         cell: &'a OnceLock<T>,
@@ -318,9 +338,10 @@ impl<'a> Snapshot<'a> {
     ) -> &'a T {
         if cell.get().is_some() || rayon::current_thread_index().is_some() {
             // Other workers may wait for this one, so it cannot hand work to them.
-            return cell.get_or_init(|| build(self.entities().map(|it| facts(self, it)).collect()));
+            return cell
+                .get_or_init(|| build(self.documents().map(|it| facts(self, it)).collect()));
         }
-        let built = build(self.map_files(&Vec::from_iter(self.entities()), facts));
+        let built = build(self.map_files(&Vec::from_iter(self.documents()), facts));
         cell.get_or_init(|| built)
     }
 

@@ -70,6 +70,8 @@ const LINES: &[&str] = &[
     "[t](/x/)",
     "![[b.png]]",
     "[[aa]]",
+    "[t](../b/#top) [t](/oak/)",
+    "<a href=\"a.html\">",
     "# Oak",
     "# Big oak",
     "## Top",
@@ -90,6 +92,7 @@ const FRONTMATTERS: &[&str] = &[
     "---\naliases: [Oak, c]\n---\n",
     "---\ntype: t\nsee: \"[[a]]\"\n---\n",
     "---\nk: [\n---\n",
+    "---\ntitle: Oak\nslug: oak\ncover: b.png\n---\n",
     "---\ntype: t\nkey: 1\nsee: '[[b]]'\n---\n",
     "---\nkey: [1, 2]\n---\n",
     "---\ntype: u\nkey: 2\n---\n",
@@ -145,30 +148,31 @@ fn facts(project: &Project) -> BTreeMap<Arc<str>, Facts> {
     snapshot.files().map(|file| (snapshot.path(file).clone(), of(file))).collect()
 }
 
-fn cold(files: &BTreeMap<Arc<str>, Content>) -> Project {
-    let mut fixture = Fixture::parse(CONFIG);
-    fixture.files = files.clone().into_iter().collect();
-    let project = fixture.project();
-    assert_eq!(project.snapshot().settings().house_rules().count(), 8);
-    project
+fn cold(config: &str, files: &BTreeMap<Arc<str>, Content>) -> Project {
+    let fixture = Fixture::parse(config);
+    let (settings, disk) = (Arc::new(fixture.settings().unwrap()), Fixture::default().disk());
+    assert_eq!(settings.house_rules().count(), 8);
+    Project::new(settings, disk, files.clone().into_iter().collect())
 }
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(seeded(250))]
 
     #[test]
     fn any_sequence_of_edits_equals_a_cold_build(
         start in prop::collection::vec(change(), 0..12),
         batches in prop::collection::vec(prop::collection::vec(change(), 1..4), 1..8),
+        flavor in prop::sample::select(&["plain", "plain", "plain", "dendron", "logseq", "github-wiki", "mkdocs", "hugo", "jekyll"][..]),
     ) {
+        let config = CONFIG.replace("rules.orphan", &format!("flavor = '{flavor}'\nrules.unused-attachment = 'warn'\nrules.orphan"));
         let mut files = BTreeMap::from_iter(start);
-        let mut project = cold(&files);
+        let mut project = cold(&config, &files);
         let mut before = facts(&project);
         for batch in batches {
             files.extend(batch.clone());
             let affected = project.apply(batch);
             let after = facts(&project);
-            prop_assert_eq!(&after, &facts(&cold(&files)));
+            prop_assert_eq!(&after, &facts(&cold(&config, &files)));
 
             for (path, now) in &after {
                 let is_affected = affected.contains(&project.snapshot().file(path).unwrap());

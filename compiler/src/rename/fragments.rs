@@ -4,27 +4,34 @@ use super::World;
 use super::referrers::{Astray, Respelled};
 use super::world::Rewritten;
 use crate::FileId;
-use crate::resolve::{Anchors, FragmentTarget, Resolution, Route, github_slugs};
-use crate::syntax::{Document, Link, fits_wiki_link};
-use crate::text::{TextEdit, fold, single_spaced};
+use crate::flavor::PageNames;
+use crate::resolve::{Anchors, FragmentTarget, GITHUB_ID_PREFIX, github_slugs};
+use crate::syntax::{Document, Fragment, Link, fits_wiki_link};
+use crate::text::{TextEdit, fold, single_spaced, slug};
 
-/// `None` if there is no fragment, or it can stay as it is.
+/// `None` if the fragment can stay as it is. The link stands in `text`, and leads to `target`.
 pub(super) fn respell(
     world: &World,
-    source: FileId,
+    text: &str,
     link: &Link,
-    resolution: &Resolution,
+    fragment: &Fragment,
+    target: Option<FileId>,
 ) -> Result<Option<Respelled>, Astray> {
-    let (Some(fragment), Some(file)) = (&link.fragment, resolution.file()) else { return Ok(None) };
-    // A wiki-link that is the label of a definition has to stay equal to it.
-    if matches!(resolution, Resolution::File(it) if it.route == Route::Definition) {
-        return Ok(None);
-    }
+    let Some(file) = target else { return Ok(None) };
     let (Some(new), Some(anchors)) = (world.rewritten(file), world.before.anchors(file)) else {
         return Ok(None);
     };
-    let note = Note { link, old: world.before.document(file), anchors, new };
-    let written = fragment.text.as_str();
+    let note = Note {
+        link,
+        old: world.before.document(file),
+        anchors,
+        new,
+        only_slugs: world.before.site(file).page_names == PageNames::Hierarchy,
+    };
+    let unprefixed =
+        fragment.text.strip_prefix(GITHUB_ID_PREFIX).filter(|it| anchors.find(it).is_some());
+    let written = unprefixed.unwrap_or(&fragment.text);
+    let prefix = &fragment.text[..fragment.text.len() - written.len()];
     let (place, candidates) = match anchors.find(written) {
         Some(FragmentTarget::Heading(index)) => {
             (FragmentTarget::Heading(note.shifted(index)), note.heading_candidates(written, index))
@@ -32,13 +39,14 @@ pub(super) fn respell(
         Some(place @ FragmentTarget::Block(index)) => {
             (place, Vec::from_iter(note.block_candidate(written, index)))
         }
-        Some(place @ FragmentTarget::Html(_)) if !note.finds_anchor(written, place) => {
-            return Err(Astray);
+        Some(place @ (FragmentTarget::Html(_) | FragmentTarget::Caption(_)))
+            if !note.finds_anchor(written, place) =>
+        {
+            return Err(Astray::Unreachable);
         }
         _ => return Ok(None),
     };
 
-    let text = world.before.text(source);
     for parts in candidates {
         let meaning = parts.join("#");
         if new.anchors.find(&meaning) != Some(place) {
@@ -49,11 +57,11 @@ pub(super) fn respell(
         }
         let spelled: Option<Vec<_>> = parts.iter().map(|part| link.spell(text, part)).collect();
         if let Some(spelled) = spelled {
-            let edit = TextEdit::replace(fragment.span, spelled.join("#"));
-            return Ok(Some(Respelled { meaning, edit }));
+            let edit = TextEdit::replace(fragment.span, format!("{prefix}{}", spelled.join("#")));
+            return Ok(Some(Respelled { meaning: format!("{prefix}{meaning}"), edit }));
         }
     }
-    Err(Astray)
+    Err(Astray::Unspellable)
 }
 
 struct Note<'a> {
@@ -61,6 +69,8 @@ struct Note<'a> {
     old: &'a Document,
     anchors: &'a Anchors,
     new: &'a Rewritten,
+    /// Whether the workspace's tool knows a heading by nothing but its slug.
+    only_slugs: bool,
 }
 
 /// The words between the `#` signs of a fragment.
@@ -106,11 +116,22 @@ impl Note<'_> {
         let (old, new) = (&self.old.headings, &self.new.document.headings);
         let Some(heading) = new.get(self.shifted(index)) else { return words.into() };
         let old_slug = github_slugs(old).nth(index).unwrap_or_default();
-        let says_text = self.link.is_wiki() && fold(words) == fold(&old[index].text);
+        let says_text =
+            self.link.is_wiki() && !self.only_slugs && fold(words) == fold(&old[index].text);
         if words == old_slug && !says_text {
             return github_slugs(new).nth(self.shifted(index)).unwrap_or_default().into();
         }
-        if heading.text == old[index].text { words.into() } else { self.linkable(&heading.text) }
+        if heading.text == old[index].text {
+            return words.into();
+        }
+        // Generators differ in their slugs, and none of them follows a heading's text.
+        if !self.link.is_wiki()
+            && slug(words) == slug(&old_slug)
+            && fold(words) != fold(&old[index].text)
+        {
+            return slug(&heading.text).into();
+        }
+        self.linkable(&heading.text)
     }
 
     /// A fragment matches without its punctuation, so what a wiki-link cannot hold is left out.

@@ -1,7 +1,8 @@
 //! The edits of the renamed thing itself: a title, a heading, a block id or a tag.
 
+use super::referrers::Astray;
 use super::{EditsByFile, Obstacle, Rename};
-use crate::syntax::{self, Document, MarkKind, double_quoted, heading_source};
+use crate::syntax::{self, Dialect, Document, MarkKind, double_quoted, heading_source};
 use crate::text::{Span, TextEdit, apply_edits, fold, line_ending};
 use crate::{FileId, Snapshot, edit, paths};
 
@@ -43,6 +44,7 @@ pub(super) fn edits(
 type Edited = Result<Vec<TextEdit>, Obstacle>;
 
 struct Note<'a> {
+    dialect: Dialect,
     path: &'a str,
     text: &'a str,
     document: &'a Document,
@@ -52,6 +54,7 @@ struct Note<'a> {
 impl<'a> Note<'a> {
     fn of(snapshot: &'a Snapshot, file: FileId) -> Note<'a> {
         Note {
+            dialect: snapshot.site(file).dialect,
             path: snapshot.path(file),
             text: snapshot.text(file),
             document: snapshot.document(file),
@@ -72,6 +75,7 @@ impl<'a> Note<'a> {
         let h1 = self.document.h1().filter(|h1| Some(&*h1.text) == self.document.title());
         let mut edits =
             Vec::from_iter(field.map(|it| self.title_field(it.span, title)).transpose()?);
+        edits.extend(self.document.property("title").map(|it| TextEdit::replace(it.span, title)));
         edits.extend(h1.map(|h1| TextEdit::replace(h1.text_span, heading_source(title))));
         let added = usize::from(edits.is_empty());
         if edits.is_empty() {
@@ -99,6 +103,9 @@ impl<'a> Note<'a> {
 
     fn new_h1(&self, title: &str) -> TextEdit {
         let (start, newline) = (self.document.body_start(), line_ending(self.text));
+        // An outliner reads a page's properties only from its first lines.
+        let last_property = self.document.properties.last().map(|it| it.value.span.end());
+        let start = last_property.map_or(start, |end| crate::text::line_end(self.text, end));
         let (before, body) = self.text.split_at(start);
         let lead = if before.is_empty() || before.ends_with(['\n', '\r']) { "" } else { newline };
         let gap = if body.is_empty() || body.starts_with(['\n', '\r']) { "" } else { newline };
@@ -146,13 +153,15 @@ impl<'a> Note<'a> {
         let Some(first) = edits.first().map(|edit| edit.span) else { return Ok(edits) };
         let wanted = self.document.tags(self.text).map(|it| renamed(it.0).unwrap_or(it.0.into()));
         let is_right = self.reads(&edits, |new, text| new.tags(text).map(|it| it.0).eq(wanted));
-        is_right.then_some(edits).ok_or_else(|| Obstacle::unspellable(self.path, self.text, first))
+        is_right
+            .then_some(edits)
+            .ok_or_else(|| Obstacle::astray(Astray::Unspellable, self.path, self.text, first))
     }
 
     /// Whether the edited text has no new syntax problem, and passes `check`.
     fn reads(&self, edits: &[TextEdit], check: impl FnOnce(&Document, &str) -> bool) -> bool {
         apply_edits(self.text, edits).is_some_and(|text| {
-            let new = syntax::parse(&text);
+            let new = syntax::parse_file(self.path, &text, self.dialect);
             new.problems.len() <= self.document.problems.len() && check(&new, &text)
         })
     }

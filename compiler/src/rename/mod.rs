@@ -3,11 +3,15 @@
 //! A rename first becomes moves and edits of the thing itself. `World` is the workspace as those
 //! would leave it, and each link that would go astray there is spelled again.
 
+mod companions;
 mod fragments;
 mod in_place;
+mod leftovers;
 mod moves;
 mod obstacle;
 mod referrers;
+mod settings;
+mod site_targets;
 mod targets;
 mod world;
 
@@ -25,7 +29,9 @@ use crate::{FileId, Snapshot};
 use moves::Moves;
 use world::World;
 
+pub use leftovers::OldName;
 pub use obstacle::{Obstacle, RenameError};
+pub use settings::SettingsEdits;
 
 /// What to rename, and to what.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,6 +67,7 @@ pub struct Plan {
     pub moved_files: Vec<(FileId, Arc<str>)>,
     /// Sorted by path.
     pub edits: Vec<FileEdits>,
+    pub settings: Vec<SettingsEdits>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -97,7 +104,12 @@ pub fn plan(snapshot: &Snapshot, rename: &Rename) -> Result<Plan, RenameError> {
         let edits = referrers::mend(&world, &own_edits)?;
         let next = World::new(snapshot, &moves, &edits);
         if next.has_names_of(&world) {
-            return Ok(assemble(snapshot, moves, edits));
+            let settings = settings::follow(&next, &mut obstacles);
+            if !obstacles.is_empty() {
+                return Err(RenameError { obstacles });
+            }
+            drop((world, next));
+            return Ok(Plan { settings, ..assemble(snapshot, moves, edits) });
         }
         world = next;
     }
@@ -111,5 +123,5 @@ fn assemble(snapshot: &Snapshot, moves: Moves, edits: EditsByFile) -> Plan {
         edits.into_iter().map(|(file, edits)| FileEdits { file, edits }).collect();
     edits.iter_mut().for_each(|file| file.edits.sort_by_key(|edit| edit.span));
     edits.sort_by_key(|it| snapshot.path(it.file));
-    Plan { moves: moves.on_disk, moved_files: moves.files, edits }
+    Plan { moves: moves.on_disk, moved_files: moves.files, edits, settings: Vec::new() }
 }

@@ -49,6 +49,18 @@ impl Moves {
         moved.map_or_else(|| path.into(), |(it, rest)| format!("{}{rest}", it.to))
     }
 
+    /// `Disk::left_out` after the moves.
+    pub fn left_out_afterwards(&self, snapshot: &Snapshot, name: &str) -> Vec<String> {
+        let name_of = |path: &str| fold(paths::without_md(paths::file_name(path)));
+        let arrived = self.on_disk.iter().filter(|it| name_of(&it.to) == fold(name));
+        let names = arrived.map(|it| name_of(&it.from)).chain([fold(name)]);
+        let before = names.flat_map(|name| snapshot.db().shared().disk.left_out(&name));
+        let mut after = Vec::from_iter(before.map(|path| self.follow(&path)));
+        after.retain(|path| name_of(path) == fold(name));
+        after.sort();
+        after
+    }
+
     pub fn exists_afterwards(&self, snapshot: &Snapshot, path: &str) -> bool {
         if let Some((arrived, rest)) = self.covering(&self.by_target, path) {
             return exists(snapshot, &format!("{}{rest}", arrived.from));
@@ -69,11 +81,19 @@ impl Moves {
     fn add(&mut self, snapshot: &Snapshot, request: Move, found: &mut Vec<Obstacle>) {
         let Move { from, to } = &request;
         let config = snapshot.config();
-        let holds_mem =
-            config.mems().iter().any(|it| paths::strip_folder(&it.path, from).is_some());
-        if holds_mem || from == CONFIG_FILE {
-            return found.push(Obstacle::Configured { path: from.clone() });
+        let by =
+            if from == CONFIG_FILE { Some(CONFIG_FILE) } else { config.file_depending_on(from) };
+        if let Some(by) = by {
+            return found.push(Obstacle::Configured { path: from.clone(), by: by.into() });
         }
+        let mut sites = config.mems().iter().flat_map(Mem::sites);
+        if sites.any(|site| site.is_unmarked_without(from)) {
+            return found.push(Obstacle::Marker { path: from.clone() });
+        }
+        let config = config.following(&|path| match paths::strip_folder(path, from) {
+            Some(rest) => paths::join(to, rest),
+            None => path.into(),
+        });
         found.extend(name_fault(snapshot, &request));
         found.extend(occupant(snapshot, &request).map(|path| Obstacle::TargetExists { path }));
 
@@ -119,7 +139,11 @@ fn name_fault(snapshot: &Snapshot, Move { from, to }: &Move) -> Option<Obstacle>
     } else if to.split('/').any(|name| name.len() > LONGEST_NAME_BYTES) {
         "it is longer than 255 bytes"
     } else if was_note && !paths::is_note(to) {
-        "the name of a note ends with `.md`"
+        "the name of a note ends with `.md`, `.markdown` or `.mdx`"
+    } else if snapshot.file(from).is_some()
+        && [paths::is_canvas, paths::is_base].iter().any(|is| is(from) != is(to))
+    {
+        "a canvas or a base keeps its extension"
     } else if to == CONFIG_FILE {
         "it is that of the workspace's settings"
     } else {

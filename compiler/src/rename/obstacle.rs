@@ -1,5 +1,6 @@
 use std::fmt;
 
+use super::referrers::Astray;
 use crate::text::{Span, excerpt};
 
 /// Why a rename cannot be done. `obstacles` is never empty.
@@ -17,8 +18,8 @@ pub enum Obstacle {
     TargetExists { path: String },
     #[error("`{}` is not in any mem, or is hidden or excluded there", excerpt(.path))]
     LeavesMems { path: String },
-    #[error("`{}` cannot move, because wikic.toml depends on its place", excerpt(.path))]
-    Configured { path: String },
+    #[error("`{}` cannot move, because {} depends on its place", excerpt(.path), excerpt(.by))]
+    Configured { path: String, by: String },
     #[error("`{}` and `{}` overlap, so they cannot be part of one move", excerpt(.first), excerpt(.second))]
     Overlap { first: String, second: String },
     #[error("cannot use the name `{}`: {cause}", excerpt(.name))]
@@ -26,6 +27,12 @@ pub enum Obstacle {
     /// `span` is the link or tag in the note at `path`, and `line` counts from 1.
     #[error("`{}` at {}:{line} cannot hold the new name", excerpt(.source_text), excerpt(.path))]
     Unspellable { path: String, span: Span, line: usize, source_text: String },
+    #[error("`{}` at {}:{line} could not be made to mean the same afterwards", excerpt(.source_text), excerpt(.path))]
+    Unreachable { path: String, line: usize, source_text: String },
+    #[error("`{}` at {}:{line} would not be the same link in the note's new place", excerpt(.source_text), excerpt(.path))]
+    Misread { path: String, line: usize, source_text: String },
+    #[error("`{}` cannot move, because it tells how the links around it are read", excerpt(.path))]
+    Marker { path: String },
     #[error("`{}` has no such place, or its text cannot be read", excerpt(.path))]
     NoSuchPlace { path: String },
     #[error("a heading of `{}` holds a link whose spelling depends on that heading", excerpt(.path))]
@@ -33,9 +40,25 @@ pub enum Obstacle {
 }
 
 impl Obstacle {
-    pub(super) fn unspellable(path: &str, text: &str, span: Span) -> Obstacle {
+    pub(super) fn astray(cause: Astray, path: &str, text: &str, span: Span) -> Obstacle {
         let line = crate::text::LineIndex::new(text).line_of(span.start()) + 1;
-        Obstacle::Unspellable { path: path.into(), span, line, source_text: text[span].into() }
+        let (path, source_text) = (path.into(), text[span].into());
+        match cause {
+            Astray::Unspellable => Obstacle::Unspellable { path, span, line, source_text },
+            Astray::Unreachable => Obstacle::Unreachable { path, line, source_text },
+            Astray::Misread => Obstacle::Misread { path, line, source_text },
+        }
+    }
+
+    /// The file whose text is in the way.
+    pub fn file(&self) -> Option<&str> {
+        match self {
+            Obstacle::Unspellable { path, .. }
+            | Obstacle::Unreachable { path, .. }
+            | Obstacle::Misread { path, .. }
+            | Obstacle::CircularHeading { path } => Some(path),
+            _ => None,
+        }
     }
 
     /// What to do about it.
@@ -44,12 +67,19 @@ impl Obstacle {
             Obstacle::SourceMissing { .. } => "give the path as it is spelled on disk",
             Obstacle::TargetExists { .. } => "choose another name, or move that one away first",
             Obstacle::LeavesMems { .. } => "choose a place in the folder of a mem",
-            Obstacle::Configured { .. } => "move it by hand, and correct wikic.toml",
+            Obstacle::Configured { .. } => "move it by hand, and correct that file",
             Obstacle::Overlap { .. } => "do it in two steps",
             Obstacle::InvalidName { .. } => "choose another name",
             Obstacle::Unspellable { .. } => {
                 "choose a name without `#`, `|`, brackets or other markup, or edit that place first"
             }
+            Obstacle::Unreachable { .. } => {
+                "choose a place that it can reach, or edit that line first"
+            }
+            Obstacle::Misread { .. } => {
+                "keep the note in its site, or write that link in plain Markdown first"
+            }
+            Obstacle::Marker { .. } => "move the whole folder of the site, or move it by hand",
             Obstacle::NoSuchPlace { .. } => "read the file again, and mend its findings first",
             Obstacle::CircularHeading { .. } => "take the link out of the heading first",
         }

@@ -9,8 +9,10 @@ use proptest::test_runner::TestRunner;
 use super::tests::outcome;
 use super::*;
 use crate::fixture::{Fixture, seeded};
+use crate::flavor::Flavor;
+use crate::flavor::samples::SAMPLES;
 use crate::resolve::{Resolution, Route};
-use crate::syntax::Link;
+use crate::syntax::{Link, LinkSyntax};
 use crate::{Content, paths};
 
 const FOLDERS: [&str; 7] = ["", "x/", "y/", "x/y/", "y/x/", "two/", "two/x/"];
@@ -111,10 +113,21 @@ fn assert_same_links(before: &Snapshot, after: &Snapshot, plan: &Plan, file: Fil
         );
         match (old, new) {
             (Resolution::Unresolved, _) => assert_eq!(old_link.target, new_link.target),
+            // It names whichever notes are below a name.
+            (Resolution::File(old), _) if old.route == Route::Wildcard => {}
             (Resolution::File(old), Resolution::File(new)) => {
                 assert_eq!(counterpart(old.file), new.file, "{context}");
                 assert!(new.rival.is_none() || old.rival.is_some(), "{context}");
-                assert!(old.route != Route::Relative || new.route == old.route, "{context}");
+                let is_plain = before.site(file).flavor == Flavor::Plain;
+                assert!(
+                    !is_plain || old.route != Route::Relative || new.route == old.route,
+                    "{context}"
+                );
+                let is_by_site = matches!(old.route, Route::Url | Route::Page);
+                assert!(
+                    !is_by_site || old_link.syntax != LinkSyntax::Wiki || new.route == old.route,
+                    "{context}"
+                );
                 assert!(new.route != Route::Title || new.route == old.route, "{context}");
                 let place = |it: &Snapshot, file, link: &Link| {
                     it.anchors(file)?.find(&link.fragment.as_ref()?.text)
@@ -123,17 +136,85 @@ fn assert_same_links(before: &Snapshot, after: &Snapshot, plan: &Plan, file: Fil
                     assert_eq!(Some(old_place), place(after, new.file, new_link), "{context}");
                 }
             }
-            (Resolution::OnDisk, Resolution::OnDisk) if !old_link.target.starts_with('/') => {
-                let place =
-                    |path: &str, link: &Link| paths::join(paths::folder_of(path), &link.target);
-                let old_place = follow(plan, &place(before.path(file), old_link));
-                assert_eq!(old_place, place(after.path(moved), new_link), "{context}");
+            (Resolution::OnDisk, Resolution::OnDisk) => {
+                let old_place = before.path_on_disk(file, old_link).map(|it| follow(plan, &it));
+                assert_eq!(old_place, after.path_on_disk(moved, new_link), "{context}");
             }
-            (Resolution::OnDisk, Resolution::OnDisk) => {}
             (Resolution::OnDisk, Resolution::File(new)) => assert!(new.names_folder, "{context}"),
             _ => panic!("{context}: {old:?} became {new:?}"),
         }
     }
+}
+
+/// Compiles the workspace as the plan leaves it, from nothing, and compares every link.
+fn assert_keeps_every_link(fixture: &Fixture, before: &Snapshot, plan: &Plan) {
+    let mut source = String::new();
+    for (path, content) in &fixture.files {
+        let text = match before.file(path) {
+            Some(file) if content.is_note() => outcome(before, plan, file).1,
+            _ if paths::is_note(&follow(plan, path)) => String::new(),
+            _ => fixture.text(path).unwrap().to_owned(),
+        };
+        let edits = plan.settings.iter().filter(|it| it.path == *path).flat_map(|it| &it.edits);
+        let text = crate::text::apply_edits(&text, edits).unwrap();
+        let mark = if *content == Content::Missing { " (ignored)" } else { "" };
+        source += &format!("\n//- {}{mark}\n{text}", follow(plan, path));
+    }
+    // A folder outlasts what leaves it.
+    for left in plan.moves.iter().map(|it| paths::folder_of(&it.from)) {
+        source += &format!("\n//- {} (ignored)", paths::join(left, ".keep"));
+    }
+    let project = Fixture::parse(&source).project();
+    let after = project.snapshot();
+    for file in before.documents() {
+        assert_same_links(before, &after, plan, file);
+    }
+}
+
+fn is_in_a_tag(obstacle: &Obstacle) -> bool {
+    matches!(obstacle, Obstacle::Unspellable { source_text, .. } if !source_text.starts_with(['[', '!']))
+}
+
+#[test]
+fn every_link_of_every_flavor_follows_every_file_and_folder() {
+    let (mut done, mut refused) = (0, Vec::new());
+    for sample in SAMPLES {
+        let fixture = Fixture::parse(&sample.whole());
+        let project = fixture.project();
+        let before = project.snapshot();
+        let sources = before.files().flat_map(|file| paths::ancestors(before.path(file)));
+        let sources = sources.filter(|it| !it.is_empty() && !crate::flavor::is_marker(it));
+        for from in std::collections::BTreeSet::from_iter(sources) {
+            let (folder, name) = (paths::folder_of(from), paths::file_name(from));
+            let extension = name.rfind('.').map_or("", |dot| &name[dot..]);
+            let names = [
+                format!("fresh{extension}"),
+                format!("Né w's{extension}"),
+                format!("deep/er/{name}"),
+                format!("../{name}"),
+            ];
+            for to in names.map(|name| paths::join(folder, &name)) {
+                match plan(
+                    &before,
+                    &Rename::Paths(vec![Move { from: from.into(), to: to.clone() }]),
+                ) {
+                    Ok(plan) => {
+                        assert_keeps_every_link(&fixture, &before, &plan);
+                        done += 1;
+                    }
+                    // A generator's tag has no way to escape a space or a quote.
+                    Err(error) if to.contains(' ') && error.obstacles.iter().all(is_in_a_tag) => {}
+                    // What leaves its site may be out of reach.
+                    Err(error) if error.obstacles[0].file().is_some() && to.starts_with(folder) => {
+                        refused.push(format!("{from} > {to}: {}", error.obstacles[0]));
+                    }
+                    Err(_) => {}
+                }
+            }
+        }
+    }
+    assert!(done > 250, "{done}");
+    assert!(refused.is_empty(), "{}", refused.join("\n"));
 }
 
 #[test]
@@ -147,33 +228,20 @@ fn every_link_resolves_to_what_it_did_before() {
             let config = if has_mems { "mems.one.path = '.'\nmems.two.path = 'two'" } else { "" };
             let mut source = format!("//- wikic.toml\n{config}\n//- {IGNORED} (ignored)");
             source.extend(notes.iter().map(|(path, text)| format!("\n//- {path}\n{text}")));
-            let project = Fixture::parse(&source).project();
+            let fixture = Fixture::parse(&source);
+let project = fixture.project();
             let before = project.snapshot();
             let rename = rename(&before, kind, pick, to, words);
             let plan = match plan(&before, &rename) {
                 Ok(plan) => plan,
                 Err(error) => {
-                    let is_astray = |it: &Obstacle| matches!(it, Obstacle::Unspellable { .. });
+                    let is_astray = |it: &Obstacle| it.file().is_some();
                     prop_assert!(!error.obstacles.iter().any(is_astray), "{rename:?}: {error}");
                     return Ok(());
                 }
             };
 
-            let mut source =
-                format!("//- wikic.toml\n{config}\n//- {} (ignored)", follow(&plan, IGNORED));
-            for file in before.files().filter(|it| &**before.path(*it) != "wikic.toml") {
-                let (path, text) = outcome(&before, &plan, file);
-                source += &format!("\n//- {path}\n{text}");
-            }
-            // A folder outlasts what leaves it.
-            for left in plan.moves.iter().map(|it| paths::folder_of(&it.from)) {
-                source += &format!("\n//- {} (ignored)", paths::join(left, ".keep"));
-            }
-            let project = Fixture::parse(&source).project();
-            let after = project.snapshot();
-            for file in before.files().filter(|it| *before.content(*it) != Content::Attachment) {
-                assert_same_links(&before, &after, &plan, file);
-            }
+            assert_keeps_every_link(&fixture, &before, &plan);
             if let Rename::Paths(_) = rename {
                 for FileEdits { file, edits } in &plan.edits {
                     let links = &before.document(*file).links;

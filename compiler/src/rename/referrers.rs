@@ -2,13 +2,32 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{EditsByFile, Obstacle, RenameError, World, fragments, targets};
-use crate::syntax::Link;
-use crate::text::{Span, TextEdit, apply_edits, slug};
-use crate::{FileId, db, paths};
+use super::{EditsByFile, Obstacle, RenameError, World, companions, fragments, targets};
+use crate::resolve::{Names, Resolution, Route};
+use crate::syntax::{Document, Link};
+use crate::text::{Span, TextEdit, apply_edits};
+use crate::{FileId, paths};
+
+/// Where a link stands, before and after the rename.
+#[derive(Clone, Copy)]
+pub(super) struct Origin<'a> {
+    /// `None` in a settings file.
+    pub file: Option<FileId>,
+    pub old_path: &'a str,
+    pub new_path: &'a str,
+    pub text: &'a str,
+}
 
 /// A link that cannot be made to lead where it did.
-pub(super) struct Astray;
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Astray {
+    /// A target would lead there, but this link cannot hold it.
+    Unspellable,
+    /// No target of this kind leads there.
+    Unreachable,
+    /// Its note moves to where the same text is read in another way.
+    Misread,
+}
 
 /// A new target or fragment: what it says, and the edit that makes the link say it.
 pub(super) struct Respelled {
@@ -27,7 +46,11 @@ pub(super) fn mend(world: &World, own_edits: &EditsByFile) -> Result<EditsByFile
             Ok(mended) => edits.entry(file).or_default().extend(mended),
             Err(links) => {
                 let (path, text) = (world.before.path(file), world.before.text(file));
-                obstacles.extend(links.into_iter().map(|it| Obstacle::unspellable(path, text, it)));
+                obstacles.extend(
+                    links
+                        .into_iter()
+                        .map(|(span, cause)| Obstacle::astray(cause, path, text, span)),
+                );
             }
         }
     }
@@ -38,13 +61,11 @@ pub(super) fn mend(world: &World, own_edits: &EditsByFile) -> Result<EditsByFile
 fn possible_referrers(world: &World) -> Vec<FileId> {
     let before = world.before;
     let mut names = FxHashSet::<String>::default();
-    for file in world.changed_files() {
-        for exports in [before.exports(file), world.exports(file)] {
-            let titles = exports.title.iter().flat_map(|title| [title.clone(), slug(title)]);
-            names.extend(titles.chain(exports.aliases.iter().cloned()).map(String::from));
-        }
-        names.extend([before.path(file).to_string(), world.path(file).to_string()]);
-    }
+    let names_of = |file| {
+        let path = &**world.path(file);
+        let new = world.config().mem_of(path).map(|mem| (mem, path, world.exports(file)));
+        new.into_iter().chain([(before.mem(file), &**before.path(file), before.exports(file))])
+    };
     // A Markdown link can name a folder, or a file in it that the project does not know.
     let ends = || world.moves.on_disk.iter().flat_map(|it| [it.from.as_str(), it.to.as_str()]);
     names.extend(ends().map(String::from));
@@ -54,6 +75,7 @@ fn possible_referrers(world: &World) -> Vec<FileId> {
     names.extend(new_folders.map(String::from));
 
     let mut files = before.files_mentioning(names.iter().map(String::as_str));
+    files.extend(before.files_naming(world.changed_files().flat_map(names_of)));
     files.extend(before.files_linking_through(ends()));
     files.extend(world.changed_files());
     files.sort_by_key(|file| before.path(*file));
@@ -62,46 +84,92 @@ fn possible_referrers(world: &World) -> Vec<FileId> {
 }
 
 /// The edits of one file's links, or the spans of the links that cannot be mended.
-fn mend_file(world: &World, file: FileId, own: &[TextEdit]) -> Result<Vec<TextEdit>, Vec<Span>> {
-    let mut wanted = Vec::new();
-    let mut edits = Vec::new();
-    let mut astray = Vec::new();
-    for (link, resolution) in world.before.links(file) {
+fn mend_file(
+    world: &World,
+    file: FileId,
+    own: &[TextEdit],
+) -> Result<Vec<TextEdit>, Vec<(Span, Astray)>> {
+    let (before, document) = (world.before, world.before.document(file));
+    let (old_path, text) = (before.path(file), before.text(file));
+    let origin = Origin { file: Some(file), old_path, new_path: world.path(file), text };
+    let values = document.path_values();
+    let resolutions = before.resolutions(file).iter().map(Some).chain(std::iter::repeat(None));
+    let (mut wanted, mut edits, mut astray) = (Vec::new(), Vec::new(), Vec::new());
+    for (link, resolution) in document.links.iter().chain(&values).zip(resolutions) {
         let mut words = words_of(link);
-        if !own.iter().any(|edit| edit.span.overlaps(link.span)) {
-            let target = targets::respell(world, file, link, resolution);
-            match (target, fragments::respell(world, file, link, resolution)) {
-                (Ok(target), Ok(fragment)) => {
-                    for (part, respelled) in words.iter_mut().zip([target, fragment]) {
-                        let Some(Respelled { meaning, edit }) = respelled else { continue };
+        // Such a link follows a reference definition, which is a link of its own.
+        let is_defined = document.definition_of(link).is_some()
+            && !matches!(resolution, Some(Resolution::File(it)) if it.route != Route::Definition);
+        if !is_defined && !own.iter().any(|edit| edit.span.overlaps(link.span)) {
+            let target = resolution.and_then(Resolution::file);
+            let fragments =
+                link.fragments().map(|it| fragments::respell(world, text, link, it, target));
+            let parts = [targets::respell(world, origin, link)].into_iter().chain(fragments);
+            for (part, respelled) in words.iter_mut().zip(parts) {
+                match respelled {
+                    Ok(None) => {}
+                    Ok(Some(Respelled { meaning, edit })) => {
                         *part = meaning;
                         edits.push((link.span, edit));
                     }
+                    Err(cause) => astray.push((link.span, cause)),
                 }
-                _ => astray.push(link.span),
             }
         }
         wanted.push(words);
     }
-    let (mut edited_links, edits): (Vec<_>, Vec<_>) = edits.into_iter().unzip();
-    // A name can pair up with markup that stands elsewhere, such as a lone backtick.
-    if astray.is_empty() && !edits.is_empty() && !reads_as(world, file, &edits, &wanted) {
-        edited_links.dedup();
-        return Err(edited_links);
+    astray.dedup();
+    if !astray.is_empty() {
+        return Err(astray);
     }
-    if astray.is_empty() { Ok(edits) } else { Err(astray) }
+    let (mut edited_links, mut edits): (Vec<_>, Vec<_>) = edits.into_iter().unzip();
+    edits.sort_by_key(|edit| edit.span);
+    edits.extend(companions::definition_labels(document, text, &edits));
+    edits.extend(companions::further_scopes(world, origin, document));
+    if world.dialect(file) != before.site(file).dialect
+        || paths::is_mdx(old_path) != paths::is_mdx(origin.new_path)
+    {
+        let lost = first_lost(world, file, &edits, &wanted).and_then(|at| document.links.get(at));
+        return lost.map_or(Ok(edits), |link| Err(vec![(link.span, Astray::Misread)]));
+    }
+    // A name can pair up with markup that stands elsewhere, such as a lone backtick.
+    if !edited_links.is_empty() && !reads_as(world, file, &edits, &wanted) {
+        let lost = first_lost(world, file, &edits, &wanted).map(|at| document.links[at].span);
+        if let Some(span) = lost.filter(|span| edited_links.contains(span)) {
+            edited_links = vec![span];
+        }
+        edited_links.dedup();
+        return Err(edited_links.into_iter().map(|span| (span, Astray::Unspellable)).collect());
+    }
+    Ok(edits)
 }
 
-fn reads_as(world: &World, file: FileId, edits: &[TextEdit], wanted: &[[String; 2]]) -> bool {
+/// The index of the first link that is not read as it is meant, after the edits and in the new place.
+fn first_lost(
+    world: &World,
+    file: FileId,
+    edits: &[TextEdit],
+    wanted: &[Vec<String>],
+) -> Option<usize> {
+    let new = world.parse(file, &apply_edits(world.before.text(file), edits)?);
+    let mut read = new.links.iter().map(words_of);
+    // A link that led nowhere has nothing to lose.
+    let mut links = wanted.iter().zip(world.before.resolutions(file));
+    links.position(|(words, old)| *old != Resolution::Unresolved && !read.any(|it| it == *words))
+}
+
+fn reads_as(world: &World, file: FileId, edits: &[TextEdit], wanted: &[Vec<String>]) -> bool {
     let Some(text) = apply_edits(world.before.text(file), edits) else { return false };
     let old = world.before.document(file);
-    let new = db::parse_as(world.before.db(), file.input, &text);
-    new.links.iter().map(words_of).eq(wanted.iter().cloned())
-        && new.links.iter().map(|it| it.place).eq(old.links.iter().map(|it| it.place))
+    let new = world.parse(file, &text);
+    let places = |document: &Document| Vec::from_iter(document.links.iter().map(|it| it.place));
+    new.links.iter().chain(&new.path_values()).map(words_of).eq(wanted.iter().cloned())
+        && places(&new) == places(old)
         && new.problems.len() <= old.problems.len()
 }
 
-fn words_of(link: &Link) -> [String; 2] {
-    let fragment = link.fragment.as_ref().map(|it| it.text.to_string());
-    [link.target.to_string(), fragment.unwrap_or_default()]
+/// The target, and each fragment.
+fn words_of(link: &Link) -> Vec<String> {
+    let fragments = link.fragments().map(|it| it.text.to_string());
+    [link.target.to_string()].into_iter().chain(fragments).collect()
 }

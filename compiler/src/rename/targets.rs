@@ -1,39 +1,38 @@
 //! The new target of a link, as close to the old one's style as leads to the same file.
 
-use super::referrers::{Astray, Respelled};
-use super::{World, moves};
-use crate::config::Config;
+use super::World;
+use super::referrers::{Astray, Origin, Respelled};
 use crate::config::private_owner;
-use crate::resolve::{Names, Resolution, Resolved, Route, is_folder_page};
-use crate::syntax::Link;
+use crate::flavor::UrlStyle;
+use crate::paths;
+use crate::resolve::{Found, Names, Resolved, Route, Source, find_target, is_folder_page};
+use crate::syntax::{Link, LinkSyntax};
 use crate::text::{fold, slug};
-use crate::{FileId, paths};
 
 /// `None` if the target can stay as it is.
 pub(super) fn respell(
     world: &World,
-    source: FileId,
+    origin: Origin,
     link: &Link,
-    resolution: &Resolution,
 ) -> Result<Option<Respelled>, Astray> {
-    let speller = Speller { world, source, link };
-    match resolution {
-        // These follow a reference definition, which is a link of its own.
-        Resolution::File(Resolved { route: Route::Definition, .. }) => Ok(None),
-        Resolution::OnDisk if link.is_wiki() => Ok(None),
-        Resolution::File(old) if speller.stays(old) => Ok(None),
-        Resolution::File(old) => speller.first_of(speller.candidates(old), |target| {
-            speller.leads_to(old, target).is_some_and(|new| new.rival.is_none())
+    let Some(mem) = world.before.config().mem_of(origin.old_path) else { return Ok(None) };
+    let source = Source { file: origin.file, path: origin.old_path, mem: mem.id };
+    let speller = Speller { world, origin, link };
+    match find_target(world.before.db(), source, &link.target, link.syntax) {
+        // It means whichever notes are below a name.
+        Some(Found::File(Resolved { route: Route::Wildcard, .. })) | None => Ok(None),
+        Some(Found::File(old)) if speller.stays(&old) => Ok(None),
+        Some(Found::File(old)) => speller.first_of(speller.candidates(&old), |target| {
+            speller.leads_to(&old, target).is_some_and(|new| new.rival.is_none())
         }),
-        Resolution::OnDisk => speller.on_disk(),
-        Resolution::Unresolved => Ok(None),
+        Some(Found::OnDisk(path, route)) => speller.on_disk(&path, route),
     }
 }
 
-struct Speller<'a> {
-    world: &'a World<'a>,
-    source: FileId,
-    link: &'a Link,
+pub(super) struct Speller<'a> {
+    pub world: &'a World<'a>,
+    pub origin: Origin<'a>,
+    pub link: &'a Link,
 }
 
 impl Speller<'_> {
@@ -42,6 +41,7 @@ impl Speller<'_> {
         let Some(new) = self.leads_to(old, &self.link.target) else { return false };
         let keeps_route = match (old.route, new.route) {
             (Route::Title, _) => return new.rival.is_none() || new.rival == old.rival,
+            (Route::Url | Route::Page | Route::Root, new) => old.route == new,
             (_, Route::Relative) => true,
             (Route::MemPath, Route::Suffix) => !self.link.target.contains('/'),
             (Route::Suffix, Route::MemPath) => true,
@@ -54,8 +54,8 @@ impl Speller<'_> {
     }
 
     fn leads_to(&self, old: &Resolved, target: &str) -> Option<Resolved> {
-        match self.world.resolve(self.source, target, self.link.syntax) {
-            Resolution::File(new) if new.file == old.file => Some(new),
+        match self.world.find(self.origin, target, self.link.syntax) {
+            Some(Found::File(new)) if new.file == old.file => Some(new),
             _ => None,
         }
     }
@@ -65,12 +65,13 @@ impl Speller<'_> {
         candidates: Vec<String>,
         is_right: impl Fn(&str) -> bool,
     ) -> Result<Option<Respelled>, Astray> {
-        let text = self.world.before.text(self.source);
-        let mut right = candidates.into_iter().filter(|it| !it.is_empty() && is_right(it));
+        let mut right =
+            candidates.into_iter().filter(|it| !it.is_empty() && is_right(it)).peekable();
+        right.peek().ok_or(Astray::Unreachable)?;
         let found = right.find_map(|meaning| {
-            Some(Respelled { edit: self.link.retarget(text, &meaning)?, meaning })
+            Some(Respelled { edit: self.link.retarget(self.origin.text, &meaning)?, meaning })
         });
-        Ok(Some(found.ok_or(Astray)?).filter(|it| it.meaning != self.link.target))
+        Ok(Some(found.ok_or(Astray::Unspellable)?).filter(|it| it.meaning != self.link.target))
     }
 
     /// The link's own style first, then whatever else could reach the file.
@@ -82,16 +83,38 @@ impl Speller<'_> {
             Route::Relative | Route::SameFile => relative().collect(),
             Route::Absolute => absolute().collect(),
             Route::Title => self.new_title(old).into_iter().collect(),
-            Route::MemPath | Route::Suffix | Route::Definition => Vec::new(),
+            Route::Page => self.by_page_name(old.file),
+            Route::Url => {
+                self.by_url(self.world.path(old.file), Some(self.world.exports(old.file)))
+            }
+            Route::Root => {
+                let old_path = self.world.before.path(old.file);
+                forms.iter().flat_map(|form| self.by_root(old_path, form)).collect()
+            }
+            Route::MemPath | Route::Suffix | Route::Definition | Route::Wildcard => Vec::new(),
         };
+        // Its tool follows nothing else, even if wikic would.
+        if (old.route == Route::Page && self.link.is_wiki()) || self.leaves_the_site(old) {
+            return candidates;
+        }
         if self.link.is_wiki() || matches!(old.route, Route::MemPath | Route::Suffix) {
             candidates.extend(forms.iter().flat_map(|form| self.by_name(old, form)));
         }
-        if self.link.is_wiki() && private_owner(self.world.path(self.source)).is_some() {
-            candidates.extend(self.world.shortest_target(self.source, old.file));
+        if self.link.is_wiki() && private_owner(self.origin.new_path).is_some() {
+            candidates.extend(self.world.shortest_target(self.origin, old.file));
         }
         candidates.extend(relative().chain(absolute()));
         candidates
+    }
+
+    /// Whether the link is one that only a generator follows, and the file goes where it does not look.
+    fn leaves_the_site(&self, old: &Resolved) -> bool {
+        use LinkSyntax::{FromRoot, PageRef, Post};
+        let Some(site) = self.world.config().site_of(self.origin.new_path) else { return false };
+        let path = self.world.path(old.file);
+        let is_by_site =
+            old.route == Route::Url || matches!(self.link.syntax, FromRoot | PageRef | Post);
+        is_by_site && site.urls != UrlStyle::None && site.urls_of(path, None).is_empty()
     }
 
     /// The new workspace path as a folder, without `.md` and with it, in the link's preference.
@@ -99,7 +122,7 @@ impl Speller<'_> {
         let path = &**self.world.path(old.file);
         let old_name = paths::file_name(self.world.before.path(old.file));
         let has_extension = fold(self.written_path(old)).ends_with(&*fold(old_name))
-            || (old.names_folder && !self.link.is_wiki());
+            || (old.names_folder && self.link.syntax.is_url() && old.route != Route::Root);
         let folder = (old.names_folder && is_folder_page(path)).then(|| paths::folder_of(path));
         let folder = folder.map(|folder| format!("{folder}{}", self.trailing_slash()));
         let bare = (!has_extension).then(|| paths::without_md(path).to_owned());
@@ -126,8 +149,9 @@ impl Speller<'_> {
 
     /// What has to stand before a name. `None` if this link is better off with a relative path.
     fn mem_prefix(&self, old: &Resolved) -> Option<String> {
-        let mem_of = |file| self.world.config().mem_of(self.world.path(file));
-        let (own, other) = (mem_of(self.source)?, mem_of(old.file)?);
+        let config = self.world.config();
+        let (own, other) =
+            (config.mem_of(self.origin.new_path)?, config.mem_of(self.world.path(old.file))?);
         if old.names_mem {
             let written = self.link.target.strip_suffix(self.written_path(old))?;
             if self.world.before.mem(old.file).id == other.id {
@@ -162,10 +186,16 @@ impl Speller<'_> {
     }
 
     fn relative(&self, form: &str) -> String {
-        let folder = paths::folder_of(self.world.path(self.source));
+        self.way_from(paths::folder_of(self.origin.new_path), form)
+    }
+
+    pub fn way_from(&self, folder: &str, form: &str) -> String {
         let way = paths::relative(folder, form.trim_end_matches('/'));
         let way = way.trim_end_matches('/');
-        let has_dot = self.link.is_wiki() || self.link.target.starts_with("./");
+        let has_dot = self.link.is_wiki()
+            || self.link.target.starts_with("./")
+            // An import without a dot names a package.
+            || (self.link.syntax == LinkSyntax::Include && self.link.target.starts_with("../"));
         let slash = if form.ends_with('/') { "/" } else { "" };
         match way {
             "" => format!(".{slash}"),
@@ -177,13 +207,19 @@ impl Speller<'_> {
     /// From the roots of the mem, the workspace and the repository, whichever the link used first.
     fn absolute(&self, form: &str) -> Vec<String> {
         let config = self.world.config();
-        let mem = config.mem_of(self.world.path(self.source));
+        let mem = config.mem_of(self.origin.new_path);
         let in_mem = mem.and_then(|mem| paths::strip_folder(form, &mem.path));
         let mut ways: Vec<&str> = in_mem.into_iter().chain([form]).collect();
         let starts_in = |folder| {
             paths::strip_folder(self.link.target.trim_start_matches('/'), folder).is_some()
         };
-        if starts_in(&self.world.before.mem(self.source).path) {
+        if self
+            .world
+            .before
+            .config()
+            .mem_of(self.origin.old_path)
+            .is_some_and(|it| starts_in(&it.path))
+        {
             ways.reverse();
         }
         let above = &config.folder_in_repository;
@@ -198,43 +234,43 @@ impl Speller<'_> {
         if self.link.target.ends_with('/') { "/" } else { "" }
     }
 
-    /// A Markdown link to a folder, or to a file that is not part of the workspace.
-    fn on_disk(&self) -> Result<Option<Respelled>, Astray> {
-        let (before, world) = (self.world.before, self.world);
-        let (config, old_source) = (before.config(), before.path(self.source));
-        let old_place =
-            place_on_disk(config, old_source, &self.link.target, |it| moves::exists(before, it));
-        let Some(place) = old_place.map(|it| world.moves.follow(&it)) else { return Ok(None) };
-
-        let source = world.path(self.source);
-        let is_right = |target: &str| {
-            let is_a_file = matches!(world.resolve(self.source, target, self.link.syntax),
-                Resolution::File(it) if !it.names_folder && **world.path(it.file) != *place);
-            let reached = place_on_disk(config, source, target, |it| world.exists_on_disk(it));
-            !is_a_file && reached.as_ref() == Some(&place)
+    /// A link to a folder, or to a file that is not part of the workspace.
+    fn on_disk(&self, old_path: &str, route: Route) -> Result<Option<Respelled>, Astray> {
+        let (world, written) = (self.world, self.link.target.as_str());
+        let place = world.moves.follow(old_path);
+        let is_right = |target: &str| match world.find(self.origin, target, self.link.syntax) {
+            Some(Found::OnDisk(path, _)) => path == place,
+            Some(Found::File(it)) => {
+                let path = &**world.path(it.file);
+                path == place || (it.names_folder && paths::folder_of(path) == place)
+            }
+            None => false,
         };
-        let mut candidates = vec![self.link.target.to_string()];
+        let bare = if paths::is_note(written) { &place } else { paths::without_md(&place) };
+        let mut candidates = vec![written.to_owned()];
+        if route == Route::Url {
+            candidates.extend(self.by_url(&place, None).into_iter().map(|url| {
+                match url.ends_with('/') {
+                    true => url,
+                    false => url + self.trailing_slash(),
+                }
+            }));
+        }
         // A slash keeps a folder apart from a note of the same name.
-        for form in [format!("{place}{}", self.trailing_slash()), format!("{place}/")] {
-            if self.link.target.starts_with('/') {
-                candidates.extend(self.absolute(&form));
+        for form in [format!("{bare}{}", self.trailing_slash()), place.clone(), format!("{place}/")]
+        {
+            match route {
+                Route::Root => candidates.extend(self.by_root(old_path, &form)),
+                Route::Absolute => candidates.extend(self.absolute(&form)),
+                Route::Suffix => {
+                    let starts = form.rmatch_indices('/').map(|(slash, _)| slash + 1).chain([0]);
+                    let shorter = written.matches('/').count().min(form.matches('/').count());
+                    candidates.extend(starts.skip(shorter).map(|start| form[start..].to_owned()));
+                }
+                _ => {}
             }
             candidates.push(self.relative(&form));
         }
         self.first_of(candidates, is_right)
     }
-}
-
-fn place_on_disk(
-    config: &Config,
-    source: &str,
-    target: &str,
-    exists: impl Fn(&str) -> bool,
-) -> Option<String> {
-    if !target.starts_with('/') {
-        return Some(paths::join(paths::folder_of(source), target)).filter(|place| exists(place));
-    }
-    let mem = config.mem_of(source).map_or("", |mem| &mem.path);
-    let places = [mem, ""].map(|start| paths::join(start, target));
-    places.into_iter().chain(config.path_from_repository(target)).find(|place| exists(place))
 }

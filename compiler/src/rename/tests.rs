@@ -181,7 +181,7 @@ fn private_notes_follow_shared_ones_and_never_the_reverse() {
     let expected = "//- .wikic/private/ana/vault/p.md\n[[vault:p]]\n//- a.md\n[[p]]\n//- p.md";
     check(files, moving("b.md > p.md"), expected);
     let hiding = moving("b.md > .wikic/private/ana/vault/b.md");
-    check(files, hiding, "`[[b]]` at a.md:1 cannot hold the new name");
+    check(files, hiding, "`[[b]]` at a.md:1 could not be made to mean the same afterwards");
 }
 
 #[test]
@@ -195,7 +195,11 @@ fn every_obstacle_is_named() {
     check(files, moving("x > z.bin"), "`z.bin` already exists");
     check(files, moving("b.md > a.md/b.md"), "`a.md` already exists");
     check(files, moving("x > x/y"), "`x` and `x/y` overlap, so they cannot be part of one move");
-    check(files, moving("b.md > b"), "cannot use the name `b`: the name of a note ends with `.md`");
+    check(
+        files,
+        moving("b.md > b"),
+        "cannot use the name `b`: the name of a note ends with `.md`, `.markdown` or `.mdx`",
+    );
     for outside in ["../b.md", "/b.md", ".git/b.md"] {
         let expected = format!("`{outside}` is not in any mem, or is hidden or excluded there");
         check(files, moving(&format!("b.md > {outside}")), &expected);
@@ -206,11 +210,7 @@ fn every_obstacle_is_named() {
         "`[[b]]` at a.md:1 cannot hold the new name; `[[b|x]]` at a.md:3 cannot hold the new name",
     );
     let mems = format!("//- {TWO_MEMS}\n//- two/b.md");
-    check(
-        &mems,
-        moving("two > three"),
-        "`two` cannot move, because wikic.toml depends on its place",
-    );
+    check(&mems, moving("two > three"), "//- three/b.md");
 }
 
 #[test]
@@ -301,4 +301,111 @@ fn the_work_follows_the_referrers() {
     };
     assert!(!queries(10).is_empty());
     assert_eq!(queries(10), queries(500));
+}
+
+/// The settings files as a rename leaves them.
+#[track_caller]
+fn check_settings(fixture: &str, moves: &str, expected: &str) {
+    let project = Fixture::parse(fixture).project();
+    let snapshot = project.snapshot();
+    let settings = plan(&snapshot, &moving(moves)(&snapshot)).unwrap().settings;
+    let texts = settings.iter().map(|it| apply_edits(&it.text, &it.edits).unwrap());
+    assert_eq!(Vec::from_iter(texts).join("\n"), expected);
+}
+
+#[test]
+fn patterns_scopes_and_link_values_follow() {
+    let settings = |adr: &str| {
+        [
+            format!(
+                "unchecked = ['{adr}/old-*.md', 'other/**'] # kept\n\
+                 overrides = [{{ paths = [\"/{adr}\"], rules.orphan = 'error' }}]\n\
+                 review.policy = [{{ scope = 'm/{adr}', mode = 'hold' }}]\n\
+                 principals.kim.kind = 'person'\n\
+                 principals.kim.grants = [{{ scope = 'm/{adr}/x', can = ['read'] }}]\n\
+                 mems.m.schemas = ['{adr}/s.yaml']"
+            ),
+            format!(
+                "name: s\ntypes:\n  t:\n    paths: [\"{adr}/**\"]\n    fields:\n      up: {{ default: '[[{adr}/x/a]]' }}"
+            ),
+        ]
+    };
+    let [config, schema] = settings("adr");
+    let fixture = format!(
+        "//- wikic.toml\n{config}\n//- adr/s.yaml\n{schema}\n//- adr/x/a.md\n//- adr/old-1.md"
+    );
+    check_settings(&fixture, "adr > decisions", &settings("decisions").join("\n"));
+}
+
+#[test]
+fn a_pattern_that_floats_keeps_its_other_matches() {
+    let fixture = "//- wikic.toml\nunchecked = ['drafts']\n//- drafts/a.md";
+    check_settings(fixture, "drafts > later", "unchecked = ['later']");
+    check_settings(fixture, "drafts > x/drafts", "");
+    check_settings(
+        &format!("{fixture}\n//- y/drafts/b.md"),
+        "drafts > later",
+        "unchecked = ['drafts', 'later']",
+    );
+}
+
+#[test]
+fn a_mem_and_obsidians_folders_follow() {
+    check_settings("//- wikic.toml\nmems.m.path = 'x'\n//- x/a.md", "x > y", "mems.m.path = 'y'");
+    check_settings(
+        "//- .obsidian/daily-notes.json (ignored)\n{\"folder\": \"Days\", \"template\": \"T/Day\"}\n//- T/Day.md",
+        "T > Meta",
+        "{\"folder\": \"Days\", \"template\": \"Meta/Day\"}",
+    );
+}
+
+#[test]
+fn labels_stamps_and_path_values_follow() {
+    let foam = |name: &str| format!("[[{name}]]\n\n[{name}]: x/{name}.md \"B\"");
+    check_links(&foam("b"), &["x/b.md"], "x/b.md > x/c.md", &foam("c"));
+    let note = |x: &str| {
+        format!(
+            "---\ncover: {x}/p.png\nsee: about x/p.png\nwikic:\n  also: [{x}]\n  archived: {{ successor: vault--{x}/b }}\n---"
+        )
+    };
+    check_links(&note("x"), &["x/b.md", "x/p.png"], "x > z", &note("z"));
+}
+
+#[test]
+fn canvases_and_bases_follow_unless_they_are_broken() {
+    check(
+        "//- a.base\nfilters: 'x == link(\"b\")'\n//- a.canvas\n{\"nodes\": [{\"file\": \"b.md\"}]}\n//- b.md\n//- c.canvas\n{\"file\": \"b.md\"",
+        moving("b.md > it's.md"),
+        "//- a.base\nfilters: 'x == link(\"it''s\")'\n//- a.canvas\n{\"nodes\": [{\"file\": \"it's.md\"}]}\n//- it's.md",
+    );
+}
+
+#[test]
+fn a_note_does_not_leave_its_site_with_links_that_only_the_site_reads() {
+    let site = "//- x/_config.yml\n//- x/b.md\n//- x/a.md\n[b]({% link b.md %})";
+    check(
+        site,
+        moving("x/b.md > b.md"),
+        "`{% link b.md %}` at x/a.md:1 could not be made to mean the same afterwards",
+    );
+    check(
+        site,
+        moving("x/_config.yml > c.yml"),
+        "`x/_config.yml` cannot move, because it tells how the links around it are read",
+    );
+    let wiki = "//- x/_Sidebar.md\n//- x/Home.md\n//- x/b.md\n//- x/a.md\n[b](b) [[c|x/b]]";
+    check(
+        wiki,
+        moving("x/a.md > a.md"),
+        "`[[c|x/b]]` at x/a.md:1 would not be the same link in the note's new place",
+    );
+}
+
+#[test]
+fn a_note_of_any_extension_is_found_by_its_id() {
+    let project = Fixture::parse("//- a.mdx\n//- b.markdown\n//- b.md").project();
+    let snapshot = project.snapshot();
+    for file in snapshot.entities() {
+        assert_eq!(snapshot.entity_with_id(&snapshot.id(file)), Some(file));
+    }
 }

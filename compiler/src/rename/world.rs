@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::referrers::Origin;
 use super::{EditsByFile, Moves};
 use crate::config::Config;
+use crate::flavor::Site;
 use crate::resolve::{
-    self, Anchors, Claim, Claims, Exports, NameKey, Names, Resolution, Source, claimed_names,
+    self, Anchors, Claim, Claims, Exports, Found, NameKey, Names, Source, claimed_names,
 };
-use crate::syntax::{Document, LinkSyntax, MarkKind};
+use crate::syntax::{Dialect, Document, LinkSyntax, MarkKind, parse_file};
 use crate::text::{TextEdit, apply_edits};
 use crate::{FileId, Snapshot};
 
@@ -17,6 +19,8 @@ use crate::{FileId, Snapshot};
 pub(super) struct World<'a> {
     pub before: &'a Snapshot<'a>,
     pub moves: &'a Moves,
+    /// With the folders of mems and sites where the moves leave them.
+    config: Config,
     paths: FxHashMap<FileId, Arc<str>>,
     rewritten: FxHashMap<FileId, Rewritten>,
     /// The names that a moved or rewritten file loses or gains.
@@ -32,15 +36,19 @@ pub(super) struct Rewritten {
 
 impl<'a> World<'a> {
     pub fn new(before: &'a Snapshot<'a>, moves: &'a Moves, edits: &EditsByFile) -> World<'a> {
-        let rewritten =
-            edits.iter().filter_map(|(file, edits)| Some((*file, rewrite(before, *file, edits)?)));
         let mut world = World {
             before,
             moves,
+            config: before.config().following(&|path| moves.follow(path)),
             paths: moves.files.iter().cloned().collect(),
-            rewritten: rewritten.collect(),
+            rewritten: FxHashMap::default(),
             claims: FxHashMap::default(),
         };
+        let only_moved = world.paths.keys().filter(|file| !edits.contains_key(file));
+        let files = edits.iter().map(|(file, edits)| (*file, &edits[..]));
+        let files = files.chain(only_moved.map(|file| (*file, &[][..])));
+        let rewritten = files.filter_map(|(file, edits)| Some((file, world.rewrite(file, edits)?)));
+        world.rewritten = rewritten.collect();
         world.claims = world.changed_claims();
         world
     }
@@ -58,10 +66,6 @@ impl<'a> World<'a> {
         self.paths.get(&file).unwrap_or_else(|| self.before.path(file))
     }
 
-    pub fn exports(&self, file: FileId) -> &Exports {
-        self.rewritten(file).map_or_else(|| self.before.exports(file), |it| &it.exports)
-    }
-
     pub fn rewritten(&self, file: FileId) -> Option<&Rewritten> {
         self.rewritten.get(&file)
     }
@@ -76,18 +80,53 @@ impl<'a> World<'a> {
         self.paths.keys().copied().chain(in_place)
     }
 
-    pub fn resolve(&self, from: FileId, target: &str, syntax: LinkSyntax) -> Resolution {
-        let resolve = |source| resolve::resolve_target(self, source, target, syntax);
-        self.source(from).map_or(Resolution::Unresolved, resolve)
+    /// Where a link leads afterwards.
+    pub fn find(&self, from: Origin, target: &str, syntax: LinkSyntax) -> Option<Found> {
+        resolve::find_target(self, self.source(from)?, target, syntax)
     }
 
-    pub fn shortest_target(&self, from: FileId, to: FileId) -> Option<String> {
+    pub fn shortest_target(&self, from: Origin, to: FileId) -> Option<String> {
         resolve::shortest_target(self, self.source(from)?, to, self.path(to))
     }
 
-    fn source(&self, file: FileId) -> Option<Source<'_>> {
-        let path = self.path(file);
-        Some(Source { file: Some(file), path, mem: self.config().mem_of(path)?.id })
+    fn source<'o>(&self, origin: Origin<'o>) -> Option<Source<'o>> {
+        let path = origin.new_path;
+        Some(Source { file: origin.file, path, mem: self.config.mem_of(path)?.id })
+    }
+
+    fn site(&self, file: FileId) -> &Site {
+        self.config.site_of(self.path(file)).unwrap_or_else(|| self.before.site(file))
+    }
+
+    pub fn dialect(&self, file: FileId) -> Dialect {
+        self.site(file).dialect
+    }
+
+    /// What a file with this text is in its new place.
+    pub fn parse(&self, file: FileId, text: &str) -> Document {
+        let document = parse_file(self.path(file), text, self.dialect(file));
+        crate::db::as_its_type_reads(self.before.db(), file.input, document, text)
+    }
+
+    /// The note after `edits`, if they or its new site change a name that it or its parts go by.
+    fn rewrite(&self, file: FileId, edits: &[TextEdit]) -> Option<Rewritten> {
+        self.before.content(file).text()?;
+        let old = self.before.document(file);
+        let fields = ["title", "aliases"].into_iter().filter_map(|key| Some(old.field(key)?.span));
+        let fields = fields.chain(old.properties.iter().map(|it| it.value.span));
+        let headings = old.headings.iter().map(|heading| heading.span);
+        let mut names = fields.chain(headings).chain(old.marks_of(MarkKind::BlockId));
+        let is_renamed = edits.iter().any(|edit| edit.span.is_empty())
+            || names.any(|name| edits.iter().any(|edit| edit.span.overlaps(name)));
+        let [was, is] = [self.before.site(file), self.site(file)];
+        if !is_renamed && was.id == is.id {
+            return None;
+        }
+        let text = apply_edits(self.before.text(file), edits)?;
+        let document = self.parse(file, &text);
+        let exports = Exports::of(&document, &text, is, None, false);
+        let anchors = Anchors::of(&document, &text);
+        Some(Rewritten { document, exports, anchors })
     }
 
     fn changed_claims(&self) -> FxHashMap<NameKey, Claims> {
@@ -96,16 +135,18 @@ impl<'a> World<'a> {
             let claims = self.before.db().claims(key).iter();
             claims.filter(|claim| !is_changed(claim.file)).cloned().collect()
         };
-        let names = |path: &str, exports| {
-            let mem = self.config().mem_of(path);
+        let names = |config: &Config, path: &str, exports| {
+            let mem = config.mem_of(path);
             mem.map(|mem| claimed_names(mem, path, exports)).unwrap_or_default()
         };
         let mut claims = FxHashMap::<NameKey, Claims>::default();
         for file in self.changed_files() {
-            for key in names(self.before.path(file), self.before.exports(file)) {
+            for key in
+                names(self.before.config(), self.before.path(file), self.before.exports(file))
+            {
                 claims.entry(key).or_insert_with_key(staying);
             }
-            for key in names(self.path(file), self.exports(file)) {
+            for key in names(&self.config, self.path(file), self.exports(file)) {
                 let claim = Claim { file, path: self.path(file).clone() };
                 claims.entry(key).or_insert_with_key(staying).push(claim);
             }
@@ -117,7 +158,7 @@ impl<'a> World<'a> {
 
 impl Names for World<'_> {
     fn config(&self) -> &Config {
-        self.before.config()
+        &self.config
     }
 
     fn claims(&self, key: &NameKey) -> &[Claim] {
@@ -127,20 +168,12 @@ impl Names for World<'_> {
     fn exists_on_disk(&self, path: &str) -> bool {
         self.moves.exists_afterwards(self.before, path)
     }
-}
 
-/// The note after `edits`, if they reach any of the names that it or its parts go by.
-fn rewrite(snapshot: &Snapshot, file: FileId, edits: &[TextEdit]) -> Option<Rewritten> {
-    let old = snapshot.document(file);
-    let fields = ["title", "aliases"].into_iter().filter_map(|key| Some(old.field(key)?.span));
-    let headings = old.headings.iter().map(|heading| heading.span);
-    let mut names = fields.chain(headings).chain(old.marks_of(MarkKind::BlockId));
-    let inserts = edits.iter().any(|edit| edit.span.is_empty());
-    if !inserts && !names.any(|name| edits.iter().any(|edit| edit.span.overlaps(name))) {
-        return None;
+    fn exports(&self, file: FileId) -> &Exports {
+        self.rewritten(file).map_or_else(|| self.before.exports(file), |it| &it.exports)
     }
-    let text = apply_edits(snapshot.text(file), edits)?;
-    let document = crate::db::parse_as(snapshot.db(), file.input, &text);
-    let (exports, anchors) = (Exports::of(&document, None, false), Anchors::of(&document, &text));
-    Some(Rewritten { document, exports, anchors })
+
+    fn left_out(&self, name: &str) -> Vec<String> {
+        self.moves.left_out_afterwards(self.before, name)
+    }
 }

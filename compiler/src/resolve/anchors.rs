@@ -5,16 +5,21 @@ use std::ops::Range;
 use compact_str::{CompactString, format_compact};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::syntax::{Document, Heading, MarkKind};
 use crate::text::{Span, fold, slug};
+
+pub(crate) const GITHUB_ID_PREFIX: &str = "user-content-";
 
 /// The places in a note that a fragment can name. It has no offsets, so most edits leave it equal.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Anchors {
     headings: Vec<AnchorHeading>,
     block_ids: Vec<CompactString>,
+    /// Whether the build adds the text of another note, so that any fragment may be right.
+    pub(crate) is_incomplete: bool,
     /// For each spelling, the indexes of the headings, blocks or anchors that have it, ascending.
     by_spelling: FxHashMap<(Spelling, CompactString), SmallVec<[u32; 2]>>,
 }
@@ -32,8 +37,10 @@ enum Spelling {
     PunctuationDropped,
     PunctuationAsSpace,
     GithubSlug,
+    WithoutAccents,
     Block,
     Html,
+    Caption,
 }
 
 /// Each index counts the places of that kind in the document.
@@ -42,7 +49,8 @@ pub enum FragmentTarget {
     Heading(usize),
     Block(usize),
     Html(usize),
-    /// `#top` and `#L10`, which a browser or GitHub follows without any anchor.
+    Caption(usize),
+    /// `#top`, `#readme` and `#L10`, which a browser or GitHub follows without any anchor.
     Page,
 }
 
@@ -52,6 +60,7 @@ impl FragmentTarget {
             FragmentTarget::Heading(index) => document.headings.get(index).map(|it| it.span),
             FragmentTarget::Block(index) => document.marks_of(MarkKind::BlockId).nth(index),
             FragmentTarget::Html(index) => document.marks_of(MarkKind::Anchor).nth(index),
+            FragmentTarget::Caption(index) => document.marks_of(MarkKind::Caption).nth(index),
             FragmentTarget::Page => None,
         }
         .unwrap_or_default()
@@ -75,6 +84,10 @@ impl Anchors {
                 add(Spelling::PunctuationDropped, without_punctuation(words), index);
                 add(Spelling::PunctuationAsSpace, slug(words), index);
             }
+            if !numbered.is_ascii() {
+                let bare = String::from_iter(numbered.nfkd().filter(|c| !is_combining_mark(*c)));
+                add(Spelling::WithoutAccents, slug(&bare), index);
+            }
             add(Spelling::GithubSlug, fold(&numbered), index);
         }
         for (kind, spelling) in
@@ -85,12 +98,27 @@ impl Anchors {
             }
         }
         let all = &document.headings;
+        for (index, span) in document.marks_of(MarkKind::Caption).enumerate() {
+            let own = letters_of(&text[span]);
+            // The id of a tab can start with that of its heading.
+            let above = all[..all.partition_point(|it| it.span.start() < span.start())].last();
+            if let Some(heading) = above {
+                add(Spelling::Caption, letters_of(&heading.text) + &own, index);
+            }
+            add(Spelling::Caption, own, index);
+        }
         let headings = all.iter().enumerate().map(|(index, heading)| {
             let below = all[index + 1..].iter().take_while(|it| it.level > heading.level).count();
             AnchorHeading { text: heading.text.clone(), end: index + 1 + below }
         });
         let block_ids = document.marks_of(MarkKind::BlockId).map(|span| text[span].into());
-        Anchors { headings: headings.collect(), block_ids: block_ids.collect(), by_spelling }
+        let is_incomplete = document.marks_of(MarkKind::Inclusion).next().is_some();
+        Anchors {
+            headings: headings.collect(),
+            block_ids: block_ids.collect(),
+            is_incomplete,
+            by_spelling,
+        }
     }
 
     pub fn find(&self, fragment: &str) -> Option<FragmentTarget> {
@@ -102,7 +130,22 @@ impl Anchors {
         let heading = whole.or_else(|| self.heading_path(fragment)?.pop());
         (heading.map(FragmentTarget::Heading))
             .or_else(|| first(Spelling::Html, fragment).map(FragmentTarget::Html))
+            .or_else(|| self.find_caption(fragment).map(FragmentTarget::Caption))
             .or_else(|| is_page_fragment(fragment).then_some(FragmentTarget::Page))
+            .or_else(|| self.find_unprefixed(fragment))
+    }
+
+    /// A repeated id is numbered.
+    fn find_caption(&self, fragment: &str) -> Option<usize> {
+        let find = |id: &str| self.first_in(Spelling::Caption, letters_of(id), 0..usize::MAX);
+        let (name, number) = fragment.rsplit_once(['-', '_']).unwrap_or_default();
+        find(fragment).or_else(|| number.parse::<u8>().ok().and_then(|_| find(name)))
+    }
+
+    /// GitHub puts a prefix before every id that a note makes.
+    fn find_unprefixed(&self, fragment: &str) -> Option<FragmentTarget> {
+        let id = fragment.strip_prefix(GITHUB_ID_PREFIX)?;
+        if id.starts_with(GITHUB_ID_PREFIX) { None } else { self.find(id) }
     }
 
     /// For `a#b`, the index of heading a and that of heading b under it.
@@ -130,6 +173,9 @@ impl Anchors {
             .or_else(|| find(Spelling::PunctuationDropped, without_punctuation(words)))
             .or_else(|| find(Spelling::GithubSlug, fold(words)))
             .or_else(|| find(Spelling::PunctuationAsSpace, slug(words)))
+            // Other generators number a repeat as `name_1`, or leave out the accents.
+            .or_else(|| find(Spelling::GithubSlug, slug(words)))
+            .or_else(|| find(Spelling::WithoutAccents, slug(words)))
     }
 
     fn first_in(
@@ -176,7 +222,19 @@ fn without_punctuation(words: &str) -> CompactString {
     slug(&fold(words).chars().filter(is_kept).collect::<String>())
 }
 
+/// Generators differ in what they put between the words of an id. An `:icon:` is no part of one.
+fn letters_of(caption: &str) -> CompactString {
+    let is_icon = |word: &&str| word.len() > 2 && word.starts_with(':') && word.ends_with(':');
+    let words = caption.split(' ').filter(|word| !is_icon(word));
+    fold(&String::from_iter(words.flat_map(str::chars).filter(|c| c.is_alphanumeric())))
+}
+
 fn is_page_fragment(fragment: &str) -> bool {
-    let is_line = |part: &str| part.strip_prefix('L').is_some_and(|it| it.parse::<u32>().is_ok());
-    fragment == "top" || fragment.splitn(2, '-').all(is_line)
+    let is_place = |part: &str| {
+        let mut numbers = part.strip_prefix('L').unwrap_or_default().splitn(2, 'C');
+        numbers.all(|it| it.parse::<u32>().is_ok())
+    };
+    matches!(fragment, "top" | "readme")
+        || fragment.starts_with(":~:")
+        || fragment.splitn(2, '-').all(is_place)
 }

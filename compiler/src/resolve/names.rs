@@ -6,6 +6,7 @@ use compact_str::{CompactString, format_compact};
 use smallvec::SmallVec;
 
 use crate::config::{Config, Mem, MemId, composed, private_owner};
+use crate::flavor::{Address, PageNames, Site, page_key};
 use crate::schema::{EntityType, Field};
 use crate::syntax::{Document, Node};
 use crate::text::{fold, slug};
@@ -16,7 +17,10 @@ pub(crate) trait Names {
     fn config(&self) -> &Config;
     /// The files that go by a name, in the order of `Claim::rank`.
     fn claims(&self, key: &NameKey) -> &[Claim];
+    fn exports(&self, file: FileId) -> &Exports;
     fn exists_on_disk(&self, path: &str) -> bool;
+    /// `Disk::left_out`
+    fn left_out(&self, name: &str) -> Vec<String>;
 }
 
 /// A folded name.
@@ -28,6 +32,10 @@ pub(crate) enum NameKey {
     Suffix(MemId, CompactString),
     /// A title, its slug, or an alias.
     Title(MemId, CompactString),
+    /// A page's name in a site that does not go by paths.
+    Page(u32, CompactString),
+    /// A URL of a note in a site.
+    Url(u32, CompactString),
     /// A value of a `unique` field, with its type and key; or a `one_per_scope` type and a folder.
     Value(MemId, CompactString),
     /// An owner, and a suffix or title that counts only in that owner's private notes.
@@ -65,12 +73,17 @@ pub struct Exports {
     implied_type: Option<CompactString>,
     unique_values: Box<[CompactString]>,
     sole_type: Option<CompactString>,
+    /// Whether `title` is only a heading, which gives a page no name.
+    is_title_a_heading: bool,
+    pub(crate) address: Option<Box<Address>>,
 }
 
 impl Exports {
     /// A template's sample values must not use up the real ones.
     pub(crate) fn of(
         document: &Document,
+        text: &str,
+        site: &Site,
         entity_type: Option<&EntityType>,
         is_template: bool,
     ) -> Exports {
@@ -81,6 +94,9 @@ impl Exports {
         Exports {
             unique_values: unique.map(|(_, _, key)| key).collect(),
             sole_type: sole_type(document, entity_type).map(Into::into),
+            is_title_a_heading: site.page_names != PageNames::Paths
+                && document.declared_title().is_none(),
+            address: Address::of(site, document, text),
             title: document.title().map(Into::into),
             aliases: document.aliases().map(Into::into).collect(),
             declared_type: document.declared_type().map(Into::into),
@@ -92,6 +108,30 @@ impl Exports {
     pub(crate) fn type_name(&self) -> Option<&str> {
         self.declared_type.as_deref().or(self.implied_type.as_deref())
     }
+}
+
+impl Exports {
+    /// `Site::names_of_page` for the note that has these.
+    pub(crate) fn page_names(&self, site: &Site, path: &str) -> Vec<String> {
+        let title = if self.is_title_a_heading { None } else { self.title.as_deref() };
+        site.names_of_page(path, title, &self.aliases)
+    }
+}
+
+/// The page names and URLs of the file at `path`.
+pub(crate) fn names_in_site(
+    mem: &Mem,
+    path: &str,
+    exports: &Exports,
+) -> impl Iterator<Item = NameKey> + use<> {
+    let site = mem.site_of(path);
+    let (id, style) = (site.id, site.page_names);
+    let pages = exports
+        .page_names(site, path)
+        .into_iter()
+        .map(move |it| NameKey::Page(id, page_key(style, &it)));
+    let urls = site.url_keys(path, exports.address.as_deref());
+    pages.chain(urls.into_iter().map(move |url| NameKey::Url(id, url)))
 }
 
 /// Each name of the file at `path` once, sorted.
@@ -110,6 +150,7 @@ pub(crate) fn claimed_names(mem: &Mem, path: &str, exports: &Exports) -> SmallVe
     match private_owner(path) {
         Some(owner) => keys = keys.into_iter().map(|key| key.private_to(owner)).collect(),
         None => {
+            keys.extend(names_in_site(mem, path, exports));
             keys.extend(exports.unique_values.iter().map(|it| NameKey::Value(mem.id, it.clone())));
             let slot = exports.sole_type.as_ref().map(|name| scope_slot(name, path));
             keys.extend(slot.map(|slot| NameKey::Value(mem.id, slot)));

@@ -5,15 +5,16 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{Claim, NameKey, Names};
 use crate::config::{Mem, MemId, PRIVATE_FOLDER, private_owner};
-use crate::syntax::{Document, Link, LinkSyntax, MarkKind};
+use crate::flavor::{PageNames, Site, UrlStyle};
+use crate::syntax::{Document, Link, LinkSyntax};
 use crate::text::fold;
 use crate::{FileId, paths};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Resolution {
     File(Resolved),
-    /// A Markdown link to a folder, or to a file that exists but is not part of the workspace. Or a
-    /// wiki-link whose reference definition leads to no file of the workspace.
+    /// A link to a folder, to a file that exists but is not part of the workspace, or to a page of
+    /// its repository on GitHub. Or a wiki-link whose reference definition leads to any of these.
     OnDisk,
     Unresolved,
 }
@@ -48,6 +49,20 @@ pub enum Route {
     Title,
     /// No file answers to the wiki-link, but the note defines `[target]: path`, as Foam does.
     Definition,
+    /// The name of a page, in a site that does not go by paths.
+    Page,
+    /// `parent.*`, which means every note below `parent`. The file is the first of them.
+    Wildcard,
+    /// The URL that the file is published at, whole or from that of the linking page.
+    Url,
+    /// From a folder of the site or the vault.
+    Root,
+}
+
+/// Like a `Resolution`, with the workspace path of what is only on the disk.
+pub(crate) enum Found {
+    File(Resolved),
+    OnDisk(String, Route),
 }
 
 impl Resolution {
@@ -75,7 +90,7 @@ pub(crate) fn resolve_links<N: Names + ?Sized>(
 ) -> Box<[Resolution]> {
     let resolve = |link: &Link| resolve_target(names, source, &link.target, link.syntax);
     let by_definition = |link: &Link| {
-        let start = definition_start(document, link)?;
+        let start = document.definition_of(link)?;
         let definition = document.links.binary_search_by_key(&start, |it| it.span.start());
         Some(match definition.map(|index| resolve(&document.links[index])) {
             Ok(Resolution::File(found)) => Resolution::File(exactly(found.file, Route::Definition)),
@@ -85,22 +100,12 @@ pub(crate) fn resolve_links<N: Names + ?Sized>(
         })
     };
     let resolutions = document.links.iter().map(|link| match resolve(link) {
-        Resolution::Unresolved => by_definition(link).unwrap_or(Resolution::Unresolved),
+        found @ (Resolution::Unresolved | Resolution::OnDisk) => {
+            by_definition(link).unwrap_or(found)
+        }
         found => found,
     });
     resolutions.collect()
-}
-
-/// To Markdown, `[[target]]` is the reference `[target]` in brackets.
-fn definition_start(document: &Document, link: &Link) -> Option<usize> {
-    let inner_start = link.span.start() + usize::from(link.is_embed) + 1;
-    let at = document.marks.partition_point(|mark| mark.span.start() < inner_start);
-    let mark =
-        document.marks.get(at).filter(|it| link.is_wiki() && it.span.start() == inner_start)?;
-    match mark.kind {
-        MarkKind::Reference { definition } => Some(definition as usize),
-        _ => None,
-    }
 }
 
 pub(crate) fn resolve_target<N: Names + ?Sized>(
@@ -109,18 +114,38 @@ pub(crate) fn resolve_target<N: Names + ?Sized>(
     target: &str,
     syntax: LinkSyntax,
 ) -> Resolution {
+    match find_target(names, source, target, syntax) {
+        Some(Found::File(resolved)) => Resolution::File(resolved),
+        Some(Found::OnDisk(..)) => Resolution::OnDisk,
+        None => Resolution::Unresolved,
+    }
+}
+
+pub(crate) fn find_target<N: Names + ?Sized>(
+    names: &N,
+    source: Source,
+    target: &str,
+    syntax: LinkSyntax,
+) -> Option<Found> {
+    let mem = names.config().mem(source.mem);
     let search = Search {
         names,
-        mem: names.config().mem(source.mem),
+        source,
+        mem,
+        site: mem.site_of(source.path),
         folder: paths::folder_of(source.path),
         owner: private_owner(source.path),
-        is_markdown: syntax != LinkSyntax::Wiki,
+        syntax,
     };
-    let found = match target {
-        "" => source.file.map(|file| Resolution::File(exactly(file, Route::SameFile))),
+    match syntax {
+        _ if target.is_empty() => {
+            source.file.map(|file| Found::File(exactly(file, Route::SameFile)))
+        }
+        LinkSyntax::Wiki => search.anywhere(target),
+        _ if !syntax.is_url() => search.by_own_rule(target),
+        _ if search.site.urls != UrlStyle::None => search.on_site(target),
         _ => search.anywhere(target),
-    };
-    found.unwrap_or(Resolution::Unresolved)
+    }
 }
 
 /// The shortest wiki-link target that leads from `source` to the file at `path` beyond doubt.
@@ -143,32 +168,53 @@ pub(crate) fn shortest_target<N: Names + ?Sized>(
     // A private note hides a shared one of its name, but the part of an id always tells them apart.
     let id = mem.entity_id(path);
     let by_id = || Some(format!("{}:{}", mem.name, &id[mem.name.len() + 2..])).filter(leads_there);
-    spellings.map(|spelling| format!("{prefix}{spelling}")).find(leads_there).or_else(by_id)
+    let pages = names.exports(file).page_names(mem.site_of(path), path).into_iter();
+    pages
+        .chain(spellings.map(|spelling| format!("{prefix}{spelling}")))
+        .find(leads_there)
+        .or_else(by_id)
 }
 
-struct Search<'a, N: ?Sized> {
-    names: &'a N,
-    mem: &'a Mem,
-    folder: &'a str,
+pub(super) struct Search<'a, N: ?Sized> {
+    pub names: &'a N,
+    pub source: Source<'a>,
+    pub mem: &'a Mem,
+    pub site: &'a Site,
+    pub folder: &'a str,
     /// Whose private notes can be found, if the link stands in one.
     owner: Option<&'a str>,
-    is_markdown: bool,
+    pub syntax: LinkSyntax,
 }
 
-const FOLDER_PAGES: [&str; 2] = ["index.md", "README.md"];
+const FOLDER_PAGES: [&str; 6] =
+    ["index.md", "README.md", "_index.md", "index.mdx", "index.markdown", "README.markdown"];
+
+/// What GitHub has two levels above the files of a repository.
+const REPOSITORY_PAGES: &str = "actions archive blob branches commit commits compare contributors deployments discussions fork forks graphs issues labels milestone milestones network packages pkgs projects pull pulls pulse raw releases security settings stargazers tags tree watchers wiki";
 
 impl<N: Names + ?Sized> Search<'_, N> {
-    fn anywhere(&self, target: &str) -> Option<Resolution> {
-        if target.starts_with('/') {
-            let from_root = |path: &str| self.starting_at("", path, Route::Absolute);
-            // GitHub starts at the root of the repository, which may lie above the workspace's.
-            let from_above = || from_root(&self.names.config().path_from_repository(target)?);
-            let in_mem = self.starting_at(&self.mem.path, target, Route::Absolute);
-            let as_markdown = || from_root(target).or_else(from_above);
-            return in_mem.or_else(|| self.is_markdown.then(as_markdown)?);
+    pub fn is_markdown(&self) -> bool {
+        self.syntax != LinkSyntax::Wiki
+    }
+
+    fn anywhere(&self, target: &str) -> Option<Found> {
+        if let Some(page) = self.by_page_name(target) {
+            return Some(Found::File(page));
+        }
+        let is_absolute = target.starts_with('/');
+        let has_roots = !self.site.roots.is_empty() || self.site.dialect.outliner;
+        let rooted = if has_roots && (is_absolute || self.is_markdown()) {
+            self.in_roots(target)
+        } else {
+            None
+        };
+        match rooted {
+            Some(Found::File(_)) => return rooted,
+            _ if is_absolute => return self.from_top(target).or(rooted),
+            _ => {}
         }
         let is_relative = matches!(target.split('/').next(), Some("." | ".."));
-        if is_relative || self.is_markdown {
+        if is_relative || self.is_markdown() {
             let found = self.starting_at(self.folder, target, Route::Relative);
             if found.is_some() || is_relative {
                 return found;
@@ -185,7 +231,32 @@ impl<N: Names + ?Sized> Search<'_, N> {
             || self.by_title(&NameKey::Title(self.mem.id, fold(target)).private_to(self.owner?));
         let found =
             self.private_file(target).or_else(|| self.file_in_mem(target)).or_else(in_named_mem);
-        found.or_else(|| self.indirectly(target)).or_else(private_title).map(Resolution::File)
+        let found = match self.site.page_names {
+            PageNames::Paths => found.or_else(|| self.indirectly(target)).or_else(private_title),
+            // A page that has a title no longer answers to the name of its file.
+            PageNames::Titles if !self.is_markdown() => {
+                let is_attachment =
+                    paths::file_name(target).contains('.') && !paths::is_note(target);
+                found.filter(|it| {
+                    it.names_mem || (is_attachment && self.names.exports(it.file).title.is_none())
+                })
+            }
+            PageNames::Slugs => found.filter(|it| it.route != Route::Suffix),
+            _ => found,
+        };
+        found.map(Found::File).or_else(|| self.left_out_by_name(target))
+    }
+
+    /// `/path` from the root of the mem, and for Markdown also from the workspace's or the repository's.
+    pub fn from_top(&self, target: &str) -> Option<Found> {
+        let from_root = |path: &str| self.starting_at("", path, Route::Absolute);
+        // GitHub starts at the root of the repository, which may lie above the workspace's.
+        let from_above = || from_root(&self.names.config().path_from_repository(target)?);
+        let in_mem = self.starting_at(&self.mem.path, target, Route::Absolute);
+        if in_mem.is_some() || !self.is_markdown() {
+            return in_mem;
+        }
+        from_root(target).or_else(from_above)
     }
 
     fn private_file(&self, target: &str) -> Option<Resolved> {
@@ -209,47 +280,68 @@ impl<N: Names + ?Sized> Search<'_, N> {
         self.file(path, |spelling| self.at_path(&paths::join(&root, spelling), Route::MemPath))
     }
 
-    /// A file, a folder's page, or for Markdown anything on disk, at exactly this place.
-    fn starting_at(&self, folder: &str, target: &str, route: Route) -> Option<Resolution> {
-        let at = |spelling: &str| self.at_path(&paths::join(folder, spelling), route);
+    /// A file, a folder's page, or anything on disk, at exactly this place.
+    pub fn starting_at(&self, folder: &str, target: &str, route: Route) -> Option<Found> {
+        let at = |spelling: &str| self.at_path(&self.site.path_at(folder, spelling), route);
         let found = self.file(target, at).or_else(|| folder_page(target, at));
         let on_disk = || {
-            let path = paths::join(folder, target);
-            self.is_markdown
-                && !fold(&path).contains(PRIVATE_FOLDER)
-                && self.names.exists_on_disk(&path)
+            let path = self.site.path_at(folder, target);
+            // A wiki-link names no folder.
+            let is_whole = self.is_markdown() || paths::file_name(target).contains('.');
+            let note = format!("{path}.md");
+            let whole = if is_whole { self.on_disk(path, route) } else { None };
+            whole.or_else(|| self.on_disk(note, route))
         };
-        found.map(Resolution::File).or_else(|| on_disk().then_some(Resolution::OnDisk))
+        found.map(Found::File).or_else(on_disk)
     }
 
-    fn file_in_mem(&self, target: &str) -> Option<Resolved> {
+    pub fn on_disk(&self, path: String, route: Route) -> Option<Found> {
+        let exists = !fold(&path).contains(PRIVATE_FOLDER)
+            && (self.is_repository_page(&path) || self.names.exists_on_disk(&path));
+        if exists { Some(Found::OnDisk(path, route)) } else { None }
+    }
+
+    /// `../../issues` from the top of a repository, and `../issues` from its wiki.
+    fn is_repository_page(&self, path: &str) -> bool {
+        if !paths::leaves_workspace(path) || !self.syntax.is_url() {
+            return false;
+        }
+        let from_top = paths::join(&self.names.config().folder_in_repository, path);
+        let levels = from_top.split('/').take_while(|name| *name == "..").count();
+        let page = from_top.split('/').nth(levels).and_then(|it| it.split('?').next());
+        levels >= if self.site.page_names == PageNames::Hyphens { 1 } else { 2 }
+            && page.is_some_and(|page| REPOSITORY_PAGES.split(' ').any(|it| it == page))
+    }
+
+    pub fn file_in_mem(&self, target: &str) -> Option<Resolved> {
         self.file(target, |spelling| self.by_path_or_suffix(spelling))
     }
 
-    fn indirectly(&self, target: &str) -> Option<Resolved> {
+    pub fn indirectly(&self, target: &str) -> Option<Resolved> {
         folder_page(target, |spelling| self.by_path_or_suffix(spelling))
             .or_else(|| self.by_title(&NameKey::Title(self.mem.id, fold(target))))
     }
 
     fn by_title(&self, key: &NameKey) -> Option<Resolved> {
-        let claims = (!self.is_markdown).then(|| self.names.claims(key))?;
+        let claims = (!self.is_markdown()).then(|| self.names.claims(key))?;
         let mut files = claims.iter().map(|claim| claim.file);
         let first = files.next()?;
         Some(Resolved { rival: files.next(), ..exactly(first, Route::Title) })
     }
 
-    /// Tries the name as written if it has a dot, then with `.md`.
+    /// Tries the name as written if it has a dot, then with each extension of a note.
     fn file(&self, target: &str, find: impl Fn(&str) -> Option<Resolved>) -> Option<Resolved> {
         let name = paths::file_name(target);
         if matches!(name, "" | "." | "..") {
             return None;
         }
-        let with_md = || find(&format_compact!("{target}.md"));
+        let with_md =
+            || paths::NOTE_EXTENSIONS.iter().find_map(|it| find(&format_compact!("{target}{it}")));
         if name.contains('.') {
             return find(target).or_else(with_md);
         }
         // `[licence](LICENSE)`
-        with_md().or_else(|| self.is_markdown.then(|| find(target))?)
+        with_md().or_else(|| self.is_markdown().then(|| find(target))?)
     }
 
     fn by_path_or_suffix(&self, spelling: &str) -> Option<Resolved> {
@@ -274,7 +366,7 @@ impl<N: Names + ?Sized> Search<'_, N> {
         })
     }
 
-    fn at_path(&self, path: &str, route: Route) -> Option<Resolved> {
+    pub fn at_path(&self, path: &str, route: Route) -> Option<Resolved> {
         let claims = self.names.claims(&NameKey::Path(fold(path)));
         let is_known =
             |claim: &Claim| private_owner(&claim.path).is_none_or(|it| self.owner == Some(it));
@@ -341,7 +433,7 @@ fn ends_with_in_any_form(path: &str, suffix: &str) -> bool {
             && String::from_iter(path.nfc()).ends_with(&String::from_iter(suffix.nfc())))
 }
 
-fn exactly(file: FileId, route: Route) -> Resolved {
+pub(super) fn exactly(file: FileId, route: Route) -> Resolved {
     Resolved {
         file,
         route,

@@ -84,10 +84,12 @@ fn a_folder_opens_its_page() {
 }
 
 #[test]
-fn a_markdown_link_may_lead_to_anything_on_disk() {
+fn a_link_may_lead_to_anything_on_disk() {
     check("[d](drafts/b.md)", &["a.md", "drafts/b.md (ignored)"], "disk");
     check("[l](../LICENSE)", &["a.md", "../LICENSE (ignored)"], "disk");
-    check("[[drafts/b]]", &["a.md", "drafts/b.md (ignored)"], "none");
+    check("[[drafts/b]]", &["a.md", "drafts/b.md (ignored)"], "disk");
+    check("[[b]]", &["a.md", "drafts/b.md (ignored)"], "disk");
+    check("[[x/b]]", &["a.md", "drafts/b.md (ignored)"], "none");
 }
 
 #[test]

@@ -2,9 +2,10 @@ use super::{Diagnostic, Rule};
 use crate::config::{Config, Mem};
 use crate::db::{self, Db, SourceFile};
 use crate::edit::yaml_scalar;
+use crate::flavor::Site;
 use crate::resolve::{NameKey, Names, Resolution, Resolved};
 use crate::schema::{EntityType, SchemaSet};
-use crate::syntax::{Document, Link, LinkPlace, LinkSyntax, Node, ProblemKind, Section};
+use crate::syntax::{Document, Link, LinkPlace, LinkSyntax, Node, ProblemKind, Section, VAULT_SCHEME};
 use crate::text::{Span, TextEdit, fold, line_end};
 use crate::{Content, FileId, paths};
 
@@ -17,6 +18,7 @@ pub(super) struct FileContext<'a> {
     pub entity_type: Option<&'a EntityType>,
     pub path: &'a str,
     pub mem: &'a Mem,
+    pub site: &'a Site,
     pub content: &'a Content,
     pub text: &'a str,
     pub document: &'a Document,
@@ -35,6 +37,7 @@ impl<'a> FileContext<'a> {
             entity_type: db::type_definition(db, file),
             path: &place.path,
             mem: config.mem(place.mem),
+            site: config.mem(place.mem).site_of(&place.path),
             content,
             text: content.shown_text(),
             document: db::parse(db, file),
@@ -68,6 +71,11 @@ impl<'a> FileContext<'a> {
         let (path, mem) = (self.path_of(file), self.mem_of(file));
         if !link.is_wiki() {
             return paths::relative(paths::folder_of(self.path), path);
+        }
+        // Where there are vaults, only the name of one tells notes apart.
+        let pages = db::exports(self.db, file.input).page_names(mem.site_of(path), path);
+        if let Some(full) = pages.into_iter().find(|name| name.starts_with(VAULT_SCHEME)) {
+            return full;
         }
         // Without `.md`, `logo.png.md` would lose its links to a `logo.png`.
         let in_mem = mem.relative(path);
@@ -135,12 +143,20 @@ impl<'a> FileContext<'a> {
         rule: &'static Rule,
         found: &mut Vec<Diagnostic>,
     ) {
-        let problems = self.document.problems.iter().filter(|problem| problem.kind == kind);
-        found.extend(problems.map(|problem| {
+        found.extend(self.problems(kind, rule));
+    }
+
+    pub fn problems(
+        &self,
+        kind: ProblemKind,
+        rule: &'static Rule,
+    ) -> impl Iterator<Item = Diagnostic> {
+        let problems = self.document.problems.iter().filter(move |problem| problem.kind == kind);
+        problems.map(move |problem| {
             Diagnostic::new(rule, problem.span, &problem.message, problem.help)
                 .about(&self.text[problem.span])
                 .fixed_by(problem.help, problem.fix.clone())
-        }));
+        })
     }
 }
 

@@ -81,6 +81,12 @@ impl Diagnostic {
         self.with_fix(Fix { title: title.into(), edits: Vec::from_iter(edits), is_safe: false })
     }
 
+    /// For fixes after which the workspace's own tool may read the note differently.
+    pub(crate) fn only_guessing(mut self) -> Diagnostic {
+        self.fixes.iter_mut().for_each(|fix| fix.is_safe = false);
+        self
+    }
+
     fn with_fix(mut self, fix: Fix) -> Diagnostic {
         self.fixes.extend((!fix.edits.is_empty()).then_some(fix));
         self

@@ -4,6 +4,7 @@ mod ambiguous_link;
 mod context;
 mod cross_mem_link;
 mod diagnostic;
+mod doubled_frontmatter;
 mod duplicate_value;
 mod entity_type;
 mod fields;
@@ -14,9 +15,11 @@ mod invalid_encoding;
 mod invalid_frontmatter;
 mod invalid_relationship;
 mod invalid_schema;
+mod malformed_file;
 mod malformed_relationship;
 mod merge_conflict;
 mod name_clash;
+mod near_links;
 mod non_portable_link;
 mod one_per_scope;
 mod orphan;
@@ -31,6 +34,8 @@ mod unquoted_link;
 mod unreadable_file;
 mod unresolved_fragment;
 mod unresolved_link;
+mod unused_attachment;
+mod unused_setting;
 
 #[cfg(test)]
 mod schema_tests;
@@ -50,6 +55,7 @@ pub(crate) use fields::{INVALID_FIELD, MISSING_FIELD, UNKNOWN_FIELD};
 pub use invalid_config::INVALID_CONFIG;
 pub use invalid_relationship::INVALID_RELATIONSHIP;
 pub(crate) use invalid_schema::INVALID_SCHEMA;
+pub use malformed_file::MALFORMED_FILE;
 pub use orphan::ORPHAN;
 pub(crate) use orphan::check_among as check_orphan_among;
 pub use relationship_cycle::RELATIONSHIP_CYCLE;
@@ -60,21 +66,26 @@ pub use unconfirmed::{UNCONFIRMED, unconfirmed};
 pub use unreadable_file::UNREADABLE_FILE;
 pub use unresolved_link::UNRESOLVED_LINK;
 pub(crate) use unresolved_link::suggest_link_target;
+pub use unused_attachment::UNUSED_ATTACHMENT;
+pub use unused_setting::UNUSED_SETTING;
 
 /// Sorted by name.
 pub static RULES: &[&Rule] = &[
     &ambiguous_link::AMBIGUOUS_LINK,
     &cross_mem_link::CROSS_MEM_LINK,
+    &doubled_frontmatter::DOUBLED_FRONTMATTER,
     &sections::DUPLICATE_SECTION,
     &DUPLICATE_VALUE,
     &invalid_base::INVALID_BASE,
     &INVALID_CONFIG,
+    &near_links::INVALID_DESTINATION,
     &invalid_encoding::INVALID_ENCODING,
     &INVALID_FIELD,
     &invalid_frontmatter::INVALID_FRONTMATTER,
     &INVALID_RELATIONSHIP,
     &INVALID_SCHEMA,
     &INVALID_SUPPRESSION,
+    &MALFORMED_FILE,
     &malformed_relationship::MALFORMED_RELATIONSHIP,
     &merge_conflict::MERGE_CONFLICT,
     &MISSING_FIELD,
@@ -89,6 +100,7 @@ pub static RULES: &[&Rule] = &[
     &stale::STALE,
     &unclear_visibility::UNCLEAR_VISIBILITY,
     &UNCONFIRMED,
+    &near_links::UNDEFINED_REFERENCE,
     &UNKNOWN_FIELD,
     &UNKNOWN_SECTION,
     &UNKNOWN_TYPE,
@@ -97,12 +109,22 @@ pub static RULES: &[&Rule] = &[
     &unresolved_fragment::UNRESOLVED_BLOCK,
     &unresolved_fragment::UNRESOLVED_HEADING,
     &UNRESOLVED_LINK,
+    &UNUSED_ATTACHMENT,
+    &UNUSED_SETTING,
     &UNUSED_SUPPRESSION,
 ];
 
-/// The rules that also hold for a base.
-static DOCUMENT_RULES: &[&Rule] =
-    &[&invalid_base::INVALID_BASE, &invalid_encoding::INVALID_ENCODING, &UNREADABLE_FILE];
+/// The rules that also hold for a canvas and a base.
+static DOCUMENT_RULES: &[&Rule] = &[
+    &ambiguous_link::AMBIGUOUS_LINK,
+    &invalid_base::INVALID_BASE,
+    &invalid_encoding::INVALID_ENCODING,
+    &MALFORMED_FILE,
+    &UNREADABLE_FILE,
+    &unresolved_fragment::UNRESOLVED_BLOCK,
+    &unresolved_fragment::UNRESOLVED_HEADING,
+    &UNRESOLVED_LINK,
+];
 
 pub struct Rule {
     pub name: &'static str,
@@ -195,7 +217,7 @@ fn run_checks(context: &FileContext) -> Vec<Diagnostic> {
 /// The rules that depend on the whole graph or on the clock.
 pub(crate) fn check_outside_salsa(snapshot: &Snapshot, file: FileId, found: &mut Vec<Diagnostic>) {
     if !snapshot.is_entity(file) {
-        return;
+        return unused_attachment::check(snapshot, file, found);
     }
     relationship_cycle::check(snapshot, file, found);
     orphan::check(snapshot, file, found);

@@ -1,8 +1,9 @@
 use super::{Diagnostic, FileContext, Rule, Severity};
-use crate::paths;
-use crate::resolve::{Resolved, Route};
+use crate::flavor::PageNames;
+use crate::resolve::{Resolution, Resolved, Route, resolve_target};
 use crate::syntax::{Link, LinkPlace};
 use crate::text::{TextEdit, excerpt, fold};
+use crate::{db, paths};
 
 pub(super) static NON_PORTABLE_LINK: Rule = Rule {
     name: "non-portable-link",
@@ -30,15 +31,31 @@ fn check(file: &FileContext, found: &mut Vec<Diagnostic>) {
             .retarget(file.text, &target)
             .map(|edit| [edit].into_iter().chain(label(file, link)));
         let diagnostic = Diagnostic::new(&NON_PORTABLE_LINK, link.span, message, &help);
-        found
-            .push(diagnostic.about(fold(&link.target)).fixed_by(help, edits.into_iter().flatten()));
+        let diagnostic =
+            diagnostic.about(fold(&link.target)).fixed_by(help, edits.into_iter().flatten());
+        found.push(if may_be_label_first(file, link) {
+            diagnostic.only_guessing()
+        } else {
+            diagnostic
+        });
     }
+}
+
+/// `[[Setup|guide.setup]]` in a wiki whose flavor is not known.
+fn may_be_label_first(file: &FileContext, link: &Link) -> bool {
+    let label = file.text[link.label_span].split('#').next().unwrap_or_default().trim();
+    let source = db::source(file.db, file.id.input);
+    link.is_wiki()
+        && !label.is_empty()
+        && matches!(resolve_target(file.db, source, label, link.syntax),
+            Resolution::File(it) if it.route != Route::Title)
 }
 
 fn cause(file: &FileContext, link: &Link, resolved: &Resolved) -> Option<&'static str> {
     match resolved.route {
         Route::Title => Some("other tools do not follow a title or alias such as"),
-        _ if link.is_wiki() => None,
+        _ if !link.syntax.is_url() || file.site.page_names != PageNames::Paths => None,
+        Route::Url | Route::Root => None,
         Route::MemPath | Route::Suffix => Some("GitHub looks only in this file's folder for"),
         _ if resolved.is_exact_case || only_the_page_differs(file, link, resolved) => None,
         _ => Some("GitHub does not follow another letter case, as in"),

@@ -33,7 +33,10 @@ pub(crate) fn check_among(
     found: &mut Vec<Diagnostic>,
 ) {
     let config = snapshot.config();
-    if !config.may_report(&ORPHAN) || snapshot.structure().is_orphan(file) {
+    if !config.may_report(&ORPHAN)
+        || !snapshot.is_entity(file)
+        || snapshot.structure().is_orphan(file)
+    {
         return;
     }
     let is_other = |other: FileId| other != file && known(other);

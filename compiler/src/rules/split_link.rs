@@ -1,4 +1,5 @@
-use super::{Rule, Severity};
+use super::{Diagnostic, FileContext, Rule, Severity};
+use crate::flavor::PageNames;
 use crate::syntax::ProblemKind;
 
 pub(super) static SPLIT_LINK: Rule = Rule {
@@ -13,5 +14,12 @@ The pipe ends the cell, so readers see two halves of a link. The fix writes it a
 |---|---|
 | [[oak|Oak]] | 30 m |
 //- oak.md",
-    check: Some(|file, found| file.report_problems(ProblemKind::SplitLink, &SPLIT_LINK, found)),
+    check: Some(check),
 };
+
+fn check(file: &FileContext, found: &mut Vec<Diagnostic>) {
+    // Some wikis take their links out of a page before they read its tables.
+    let is_safe = file.site.page_names != PageNames::Hyphens;
+    let findings = file.problems(ProblemKind::SplitLink, &SPLIT_LINK);
+    found.extend(findings.map(|it| if is_safe { it } else { it.only_guessing() }));
+}

@@ -9,7 +9,7 @@ fn describe(fixture: &str) -> String {
     let project = Fixture::parse(fixture).project();
     let snapshot = project.snapshot();
     let mut lines = String::new();
-    for file in snapshot.entities() {
+    for file in snapshot.files() {
         let text = snapshot.text(file);
         for Diagnostic { rule, severity, span, message, help, fixes, .. } in
             snapshot.diagnostics(file)
@@ -45,7 +45,8 @@ fn the_example_of_each_rule_fires_that_rule_alone() {
             found.extend(
                 snapshot.settings().schema_findings().iter().map(|it| it.diagnostic.clone()),
             );
-            found.extend(snapshot.entities().flat_map(|file| snapshot.diagnostics(file)));
+            found.extend(snapshot.unmatched_settings(&[]).into_iter().map(|it| it.diagnostic));
+            found.extend(snapshot.files().flat_map(|file| snapshot.diagnostics(file)));
         }
         assert!(!found.is_empty(), "{rule:?} did not fire");
         assert!(found.iter().all(|it| it.rule == *rule && !it.help.is_empty()), "{found:?}");

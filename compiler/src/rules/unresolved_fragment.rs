@@ -1,5 +1,5 @@
 use super::{Diagnostic, FileContext, Rule, Severity};
-use crate::resolve::{Anchors, github_slug};
+use crate::resolve::{Anchors, Route, github_slug};
 use crate::syntax::{Fragment, Link};
 use crate::text::{TextEdit, closest, excerpt, fold};
 use crate::{db, paths};
@@ -10,7 +10,8 @@ pub(super) static UNRESOLVED_HEADING: Rule = Rule {
     summary: "A link to a heading that the note does not have.",
     explanation: "
 The link opens the note at its top instead. A fragment may be the heading's text, that text without
-case and punctuation, its GitHub slug, or an HTML `id` or `name`.",
+case and punctuation, its GitHub slug, an HTML `id` or `name`, or an `{#id}`. In a link to a base it is
+a view. List the ids that a build makes in `links.ignore`, as `#config.*`.",
     example: "
 //- trip.md
 Mend the [[boat#Sials]].
@@ -38,17 +39,24 @@ const MOST_CANDIDATES: usize = 500;
 
 fn check(file: &FileContext, rule: &'static Rule, found: &mut Vec<Diagnostic>) {
     let wants_blocks = *rule == UNRESOLVED_BLOCK;
-    for (link, resolved) in file.resolved_links() {
-        let Some(fragment) = &link.fragment else { continue };
+    let links = file.resolved_links().filter(|(_, resolved)| resolved.route != Route::Wildcard);
+    let fragments = links.flat_map(|(link, to)| link.fragments().map(move |it| (link, to, it)));
+    for (link, resolved, fragment) in fragments {
         if Anchors::is_block_fragment(&fragment.text) != wants_blocks {
             continue;
         }
         let Some(anchors) = db::anchors(file.db, resolved.file.input) else { continue };
-        if anchors.find(&fragment.text).is_some() {
+        if anchors.is_incomplete
+            || anchors.find(&fragment.text).is_some()
+            || file.site.excuses_fragment(link, &fragment.text)
+        {
             continue;
         }
         let (kind, advice) = match wants_blocks {
             true => ("block", "end a paragraph there with this id, or correct the link"),
+            false if paths::is_base(file.path_of(resolved.file)) => {
+                ("view", "add the view, or correct the link")
+            }
             false => ("heading", "add the heading, or correct the link"),
         };
         let name = excerpt(paths::file_name(file.path_of(resolved.file)));

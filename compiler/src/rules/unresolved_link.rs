@@ -1,8 +1,9 @@
 use super::{Diagnostic, FileContext, Rule, Severity};
 use crate::config::may_refer_to;
+use crate::flavor::UrlStyle;
 use crate::graph::names_attachment;
-use crate::resolve::Resolution;
-use crate::syntax::Link;
+use crate::resolve::{NameKey, Names, Resolution};
+use crate::syntax::{Link, LinkSyntax};
 use crate::text::{excerpt, fold};
 use crate::{FileId, Snapshot, paths};
 
@@ -12,7 +13,8 @@ pub static UNRESOLVED_LINK: Rule = Rule {
     summary: "A link to a note or file that does not exist.",
     explanation: "
 A reader who follows it finds nothing. In the graph a missing note is a stub, and creating the note
-adopts its links. If you link to notes that you have yet to write, set this rule to `warn`.",
+adopts its links. If you link to notes that you have yet to write, set this rule to `warn`.
+List what a build makes in `links.ignore`.",
     example: "
 //- client.md
 On a timeout, [[retyr]].
@@ -22,7 +24,21 @@ On a timeout, [[retyr]].
 
 fn check(file: &FileContext, found: &mut Vec<Diagnostic>) {
     let unresolved = file.links().filter(|(_, resolution)| **resolution == Resolution::Unresolved);
-    found.extend(unresolved.map(|(link, _)| finding(link)));
+    let faults =
+        unresolved.filter(|(link, _)| !file.site.excuses(link) && !may_be_html_page(file, link));
+    found.extend(faults.map(|(link, _)| finding(link)));
+}
+
+/// A page in HTML can set its own URL too. It is not opened, so its name has to tell.
+fn may_be_html_page(file: &FileContext, link: &Link) -> bool {
+    if !file.site.has_permalinks() || !link.syntax.is_url() || !link.target.starts_with('/') {
+        return false;
+    }
+    let name = match paths::file_name(link.target.trim_end_matches('/')) {
+        "" => "index",
+        name => name.trim_end_matches(".html"),
+    };
+    !file.db.claims(&NameKey::Suffix(file.mem.id, fold(&format!("{name}.html")))).is_empty()
 }
 
 fn finding(link: &Link) -> Diagnostic {
@@ -68,6 +84,16 @@ pub(crate) fn suggest_link_target(
     let Some(meant) = similar.find(is_linkable) else { return };
     let target = match link.is_wiki() {
         true => snapshot.link_target(path, meant),
+        false if link.syntax == LinkSyntax::VaultPath => {
+            paths::strip_folder(snapshot.path(meant), snapshot.mem(file).vault_of(path))
+                .map(Into::into)
+        }
+        // A site's URL is no path, and a path in its place would be right only on GitHub.
+        false if snapshot.site(file).urls != UrlStyle::None && !paths::is_note(&link.target) => {
+            diagnostic.help =
+                format!("did you mean the URL of `{}`?", excerpt(snapshot.path(meant)));
+            return diagnostic.others.push(meant);
+        }
         false => Some(paths::relative(paths::folder_of(path), snapshot.path(meant))),
     };
     let Some(target) = target else { return };

@@ -26,6 +26,7 @@ pub use infer::infer_schema;
 pub(crate) use load::is_path;
 pub use load::{FaultPlace, SchemaFault, load_schemas, schema_file_json_schema};
 pub use set::SchemaSet;
+pub(crate) use set::path_glob;
 pub(crate) use skeleton::section_skeleton;
 pub use skeleton::skeleton;
 pub use values::{
@@ -78,6 +79,7 @@ pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str> + Clone)
         None => format!("use {}", one_of(known)),
     }
 }
+
 
 /// In draft 7, which every editor reads. A default of null is only Rust's way to say "absent".
 pub(crate) fn json_schema_of<T: schemars::JsonSchema>() -> serde_json::Value {

@@ -235,7 +235,7 @@ impl Vocabulary {
     }
 }
 
-pub(super) fn path_glob(text: &str) -> Result<Glob, globset::Error> {
+pub(crate) fn path_glob(text: &str) -> Result<Glob, globset::Error> {
     let text = composed(text);
     let text = text.trim_start_matches("./").trim_start_matches('/');
     let text = if text.ends_with('/') { format!("{text}**") } else { text.to_owned() };

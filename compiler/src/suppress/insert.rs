@@ -5,7 +5,7 @@ use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use super::Reach;
 use super::comment::{self, MARGIN, can_be_suppressed};
 use crate::rules::{Diagnostic, Fix};
-use crate::syntax::{self, Document, MARKDOWN_OPTIONS, MarkKind};
+use crate::syntax::{Document, MARKDOWN_OPTIONS, MarkKind};
 use crate::text::{Span, TextEdit, apply_edits, line_end, line_ending, line_start};
 use crate::{FileId, Snapshot};
 
@@ -36,7 +36,7 @@ pub fn suppression_fix(
     let before = reading(text, document);
     let edit = extended.into_iter().chain(places).find(|edit| {
         let Some(edited) = apply_edits(text, [edit]) else { return false };
-        let document = syntax::parse(&edited);
+        let document = snapshot.parse_as(file, &edited);
         let moved = if edit.span.start() <= at { at + edit.text.len() } else { at };
         let hides = |it: &comment::Suppression| {
             it.covered.touches(moved) && it.rules.iter().any(|(named, _)| *named == rule)

@@ -1,8 +1,12 @@
 //! Blocks that writers fence off and the Markdown parser reads as prose: display math that holds a
-//! blank line or a line like a list item, and the TOML frontmatter of site generators.
+//! blank line or a line like a list item, and the TOML frontmatter and code tags of site generators.
 
-use super::Found;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::blocks::{Layout, SpanSet};
+use super::{Found, Templates, pattern};
 use crate::text::{Span, lines};
 
 /// Makes those blocks opaque, and forgets what was found in them.
@@ -13,12 +17,16 @@ pub(super) fn exclude(text: &str, body: Span, layout: &mut Layout, found: &mut F
         body,
         &layout.opaque,
     )));
+    if matches!(found.dialect.templates, Templates::Liquid | Templates::Shortcodes) {
+        fenced.extend(code_tags(text, body, &layout.code));
+    }
     if fenced.is_empty() {
         return;
     }
     found.links.retain(|link| !fenced.contains(link.span.start()));
     found.headings.retain(|heading| !fenced.contains(heading.span.start()));
     found.marks.retain(|mark| !fenced.contains(mark.span.start()));
+    found.problems.retain(|it| !it.kind.is_in_prose() || !fenced.contains(it.span.start()));
     layout.items.retain(|item| !fenced.contains(item.start()));
     layout.opaque.extend(fenced.into_vec());
 }
@@ -50,6 +58,28 @@ fn math_blocks(text: &str, body: Span, opaque: &SpanSet) -> Vec<Span> {
             {
                 open = Some(span.start());
             }
+            _ => {}
+        }
+    }
+    blocks
+}
+
+/// `{% highlight %}`, and each shortcode with `code` or `highlight` in its name, up to its end tag.
+fn code_tags(text: &str, body: Span, code: &SpanSet) -> Vec<Span> {
+    static TAG: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"\{\{<\s*(/?)\s*([\w-]*(?:code|highlight)[\w-]*)|\{%-?\s*(end)?(highlight)\b")
+    });
+    let (mut blocks, mut open) = (Vec::new(), None);
+    for tag in TAG.captures_iter(&text[body]) {
+        let span = Span::of(tag.get_match().as_str(), text);
+        let name = tag.get(2).or(tag.get(4)).map(|it| it.as_str());
+        let is_end = tag.get(1).or(tag.get(3)).is_some_and(|it| !it.is_empty());
+        match open {
+            Some((start, opened)) if is_end && opened == name => {
+                blocks.push(Span::new(start, span.end()));
+                open = None;
+            }
+            _ if !is_end && !code.contains(span.start()) => open = Some((span.start(), name)),
             _ => {}
         }
     }

@@ -65,11 +65,33 @@ pub(super) fn parse(text: &str, found: &mut Found) -> Option<Frontmatter> {
             ..problem(opener, message, "remove the blank lines and spaces before `---`")
         });
     }
+    if yaml.is_empty() {
+        found.problems.extend(doubled_opener(text, span));
+    }
     let is_partial = parsed.is_err();
     let entries = parsed.unwrap_or_else(|error| recover(text, yaml, error, found));
     yaml_links::scan(text, &entries, found);
     directives(text, yaml, &entries, &mut found.marks);
     Some(Frontmatter { span, yaml, entries, is_partial })
+}
+
+/// An empty block that is followed by keys and a third `---`.
+fn doubled_opener(text: &str, block: Span) -> Option<Problem> {
+    let mut rest = lines(&text[block.end()..]);
+    let first = rest.next()?;
+    if !looks_like_entry(first) {
+        return None;
+    }
+    let closer = Span::of(rest.find(|line| line.trim_end() == "---")?, text);
+    entries(text, Span::new(block.end(), closer.start())).ok()?;
+    let second = Span::of(lines(&text[block]).last()?, text);
+    Some(Problem {
+        kind: ProblemKind::DoubledFrontmatter,
+        span: second,
+        message: "this second `---` closes the frontmatter, so the keys below are text".into(),
+        help: "remove this line",
+        fix: vec![TextEdit::delete(Span::new(second.start(), block.end()))],
+    })
 }
 
 fn entries(text: &str, part: Span) -> Result<Box<[Entry]>, YamlError> {
@@ -117,7 +139,10 @@ fn recover(text: &str, yaml: Span, error: YamlError, found: &mut Found) -> Box<[
         "frontmatter is YAML: `key: value`, with a space after the colon and each key once"
     };
     let message = format!("the frontmatter is not valid YAML: {}", excerpt(&error.message));
-    found.problems.push(Problem { fix, ..problem(span, message, help) });
+    // An outliner reads each line as a key and a text, and quotes would become part of that text.
+    if !found.dialect.outliner {
+        found.problems.push(Problem { fix, ..problem(span, message, help) });
+    }
     kept.into()
 }
 

@@ -19,6 +19,8 @@ pub struct Link {
     pub syntax: LinkSyntax,
     pub place: LinkPlace,
     pub is_embed: bool,
+    /// Whether it is no fault if it leads nowhere. If it does lead somewhere, it is like any other.
+    pub is_optional: bool,
 }
 
 /// What follows the first `#` of a link.
@@ -26,16 +28,45 @@ pub struct Link {
 pub struct Fragment {
     pub span: Span,
     pub text: CompactString,
+    /// Where the range ends that starts here: `#first:#last`.
+    pub until: Option<Box<Fragment>>,
+}
+
+impl Fragment {
+    pub(super) fn new(span: Span, text: impl Into<CompactString>) -> Box<Fragment> {
+        Box::new(Fragment { span, text: text.into(), until: None })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LinkSyntax {
-    /// `[[target]]`
+    /// `[[target]]`, or a name without brackets: an outliner's tag, or `link("target")` in a base.
     Wiki,
     /// `[label](target)`
     Inline,
     /// `[label]: target`
     Definition,
+    /// A URL that no generator rewrites: `src` or `href` in HTML.
+    Html,
+    /// A path from the site's folder: `{% link target %}`.
+    FromRoot,
+    /// The name of a post: `{% post_url target %}`.
+    Post,
+    /// A page by its path or its name: `{{< ref "target" >}}`.
+    PageRef,
+    /// A file that the build reads: `{{#include target}}`, or an import.
+    Include,
+    /// The whole path of a file or folder in the vault, in a canvas or a base.
+    VaultPath,
+    /// A frontmatter value that is a file's path. `Document::path_values` has these.
+    Value,
+}
+
+impl LinkSyntax {
+    /// Whether the target is percent-encoded, and may have a query.
+    pub fn is_url(self) -> bool {
+        matches!(self, LinkSyntax::Inline | LinkSyntax::Definition | LinkSyntax::Html)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +80,13 @@ pub enum LinkPlace {
     Frontmatter(Quoting),
     /// In a `%%` comment: renamed with the rest, but not reported and not an edge.
     Comment,
+    /// In a JSON string of a canvas.
+    Canvas,
+    /// In a string of a base's formula, which is itself a YAML string.
+    Formula {
+        quoting: Quoting,
+        is_single_quoted: bool,
+    },
 }
 
 impl Link {
@@ -70,26 +108,73 @@ impl Link {
         from: usize,
         destination: &str,
     ) -> Option<Link> {
+        let source = destination_source(text.get(from..span.end())?);
+        let link = Link::bare(text, syntax, span, source, destination)?;
+        Some(Link { label_span, is_embed: text[span].starts_with('!'), ..link })
+    }
+
+    /// A link with no label. `source` is the part of `text` that spells `destination`.
+    pub(super) fn bare(
+        text: &str,
+        syntax: LinkSyntax,
+        span: Span,
+        source: &str,
+        destination: &str,
+    ) -> Option<Link> {
         // Site generators fill in `{{ … }}` and `{% … %}`, so the real target is unknown.
         if is_external(destination) || destination.contains("{{") || destination.contains("{%") {
             return None;
         }
-        let source = destination_source(text.get(from..span.end())?);
+        let decoded =
+            |part: &str| if syntax.is_url() { percent_decoded(part) } else { part.into() };
         let (path_source, fragment_source) = split_destination(source);
         let (path, fragment) = split_destination(destination);
-        let fragment = fragment_source.zip(fragment).map(|(source, fragment)| {
-            Box::new(Fragment { span: Span::of(source, text), text: percent_decoded(fragment) })
-        });
+        let fragment = fragment_source.zip(fragment);
         Some(Link {
-            span,
             target_span: Span::of(path_source, text),
-            target: percent_decoded(path),
-            fragment,
-            label_span,
+            fragment: fragment
+                .map(|(source, it)| Fragment::new(Span::of(source, text), decoded(it))),
+            ..Link::plain(syntax, span, decoded(path))
+        })
+    }
+
+    /// A link that is nothing but its target.
+    pub(super) fn plain(syntax: LinkSyntax, span: Span, target: impl Into<CompactString>) -> Link {
+        Link {
+            span,
+            target_span: span,
+            target: target.into(),
+            fragment: None,
+            label_span: Span::empty(span.end()),
             syntax,
             place: LinkPlace::Body,
-            is_embed: text[span].starts_with('!'),
-        })
+            is_embed: false,
+            is_optional: false,
+        }
+    }
+
+    /// `source` is a part of `text`. An empty one is no fragment.
+    pub(super) fn set_fragment(&mut self, text: &str, source: &str) {
+        if !source.is_empty() {
+            self.fragment = Some(Fragment::new(Span::of(source, text), source));
+        }
+    }
+
+    /// For a link that was found in a string, and has to point into the file that holds the string.
+    pub(super) fn with_spans(mut self, in_file: impl Fn(Span) -> Span) -> Link {
+        let fragment = self.fragment.as_mut().map(|it| &mut it.span);
+        for span in [&mut self.span, &mut self.target_span, &mut self.label_span]
+            .into_iter()
+            .chain(fragment)
+        {
+            *span = in_file(*span);
+        }
+        self
+    }
+
+    /// The fragment, and the end of its range if it has one.
+    pub fn fragments(&self) -> impl Iterator<Item = &Fragment> {
+        std::iter::successors(self.fragment.as_deref(), |it| it.until.as_deref())
     }
 }
 

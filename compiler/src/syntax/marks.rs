@@ -1,11 +1,7 @@
-//! `%%` comments, tags, block ids, HTML anchors and our own directive comments.
-
-use std::sync::LazyLock;
-
-use regex::Regex;
+//! `%%` comments, tags and block ids.
 
 use super::blocks::{Layout, SpanSet};
-use super::{Found, LinkPlace, Mark, MarkKind, ProblemKind};
+use super::{Found, LinkPlace, Mark, MarkKind};
 use crate::text::Span;
 
 /// Afterwards `layout.opaque` also covers comments and links.
@@ -17,9 +13,7 @@ pub(super) fn scan(text: &str, body: Span, layout: &mut Layout, found: &mut Foun
     for heading in &mut found.headings {
         heading.nested |= comments.contains(heading.span.start());
     }
-    found.problems.retain(|problem| {
-        problem.kind != ProblemKind::SplitLink || !comments.contains(problem.span.start())
-    });
+    found.problems.retain(|it| !it.kind.is_in_prose() || !comments.contains(it.span.start()));
     found.marks.retain(|mark| mark.kind != MarkKind::Task || !comments.contains(mark.span.start()));
     layout.items.retain(|item| !comments.contains(item.start()));
     let links = found.links.iter().map(|link| link.span);
@@ -88,25 +82,6 @@ pub(super) fn is_block_id(id: &str) -> bool {
 
 fn is_block_id_character(character: char) -> bool {
     character.is_alphanumeric() || matches!(character, '-' | '_')
-}
-
-pub(super) fn scan_html(text: &str, html: Span, marks: &mut Vec<Mark>) {
-    static COMMENT_OR_ANCHOR: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
-            r#"(?s)<!--(.*?)(?:-->|\z)|\s(?i:id|name)\s*=\s*(?:"([^"]+)"|'([^']+)'|([^\s"'>]+))"#,
-        )
-        .expect("the pattern is valid")
-    });
-    for captures in COMMENT_OR_ANCHOR.captures_iter(&text[html]) {
-        let (kind, matched) = match captures.get(1) {
-            Some(comment) if is_directive(comment.as_str()) => {
-                (MarkKind::Directive, captures.get(0))
-            }
-            Some(_) => continue,
-            None => (MarkKind::Anchor, (2..=4).find_map(|group| captures.get(group))),
-        };
-        marks.extend(matched.map(|it| Mark { kind, span: Span::of(it.as_str(), text) }));
-    }
 }
 
 pub(super) fn is_directive(comment: &str) -> bool {

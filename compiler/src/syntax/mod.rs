@@ -1,14 +1,25 @@
 //! One file's text as facts with byte spans. Parsing never fails: faults become `Problem`s.
 
+mod attributes;
+mod base;
 mod blocks;
+mod canvas;
 mod conflicts;
+mod data;
+mod dialect;
 mod fences;
 mod frontmatter;
+mod generated;
+mod html;
 mod link;
 mod marks;
+mod near_links;
+mod outliner;
+mod path_values;
 mod relationships;
 mod spelling;
 mod tasks;
+mod templates;
 mod visibility;
 mod wiki;
 mod yaml;
@@ -20,19 +31,23 @@ mod tests;
 use crate::provenance::ARCHIVED;
 use compact_str::CompactString;
 
-use crate::Content;
 use crate::text::{Span, TextEdit};
+use crate::{Content, paths};
 
 pub(crate) use blocks::MARKDOWN_OPTIONS;
+pub(crate) use data::{malformed, parse_json, parse_yaml};
+pub use dialect::{Dialect, LabelPlace, Templates};
 pub(crate) use fences::toml_frontmatter;
 pub use frontmatter::Frontmatter;
 pub use link::{Fragment, Link, LinkPlace, LinkSyntax};
 pub use marks::is_tag_character;
+pub(crate) use path_values::links_in_yaml;
 pub use relationships::{RELATIONSHIPS_HEADING, Row, is_relationships};
 pub(crate) use spelling::heading_source;
 pub use spelling::{as_plain_text, fits_wiki_link};
 pub use tasks::Task;
 pub use visibility::DeclaredVisibility;
+pub(crate) use wiki::VAULT_SCHEME;
 pub(crate) use yaml::double_quoted;
 pub(crate) use yaml::parse as parse_yaml_part;
 pub use yaml::{Entry, Node, Quoting, Scalar, Value};
@@ -40,6 +55,8 @@ pub use yaml::{Entry, Node, Quoting, Scalar, Value};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Document {
     pub frontmatter: Option<Frontmatter>,
+    /// An outliner's `key:: value` lines at the top of the body.
+    pub properties: Box<[Entry]>,
     /// In source order, frontmatter links first.
     pub links: Box<[Link]>,
     pub headings: Box<[Heading]>,
@@ -84,8 +101,12 @@ pub enum MarkKind {
     Tag,
     /// A block id. The span leaves out the `^`.
     BlockId,
-    /// The value of an HTML `id` or `name`, or of `{#id}` after a heading.
+    /// The value of an HTML `id` or `name`, or of `{#id}` after a heading or a block.
     Anchor,
+    /// The title of a tab or a defined term, of which a generator makes an id.
+    Caption,
+    /// A tag that a generator replaces by another note, with its headings and labels.
+    Inclusion,
     /// An HTML or YAML comment whose text starts with `wikic`, with its delimiters.
     Directive,
     /// A use of a reference definition, and the offset at which that definition starts.
@@ -114,19 +135,59 @@ pub enum ProblemKind {
     UnquotedLink,
     SplitLink,
     MergeConflict,
+    UndefinedReference,
+    InvalidDestination,
+    DoubledFrontmatter,
+    /// A canvas, base or settings file that cannot be parsed.
+    MalformedFile,
+}
+
+impl ProblemKind {
+    /// Whether it is no fault in a comment, or in text that is not read as Markdown.
+    pub(crate) fn is_in_prose(self) -> bool {
+        use ProblemKind::*;
+        matches!(self, SplitLink | UndefinedReference | InvalidDestination)
+    }
 }
 
 /// What the passes of `parse` have found so far.
 #[derive(Default)]
 struct Found {
+    dialect: Dialect,
     links: Vec<Link>,
     headings: Vec<Heading>,
     marks: Vec<Mark>,
     problems: Vec<Problem>,
 }
 
+impl Found {
+    fn new(dialect: Dialect) -> Found {
+        Found { dialect, ..Found::default() }
+    }
+}
+
+/// A note in the default dialect.
 pub fn parse(text: &str) -> Document {
-    let mut found = Found::default();
+    parse_note(text, Dialect::default())
+}
+
+/// A note, a canvas or a base, as its path says.
+pub fn parse_file(path: &str, text: &str, mut dialect: Dialect) -> Document {
+    if paths::is_canvas(path) {
+        return canvas::parse(text);
+    }
+    if paths::is_base(path) {
+        return base::parse(text);
+    }
+    if paths::is_mdx(path) {
+        dialect.free_indentation = true;
+        dialect.templates = Templates::Modules;
+    }
+    parse_note(text, dialect)
+}
+
+fn parse_note(text: &str, dialect: Dialect) -> Document {
+    let mut found = Found::new(dialect);
     let frontmatter = frontmatter::parse(text, &mut found);
     let body = Span::new(frontmatter.as_ref().map_or(0, |it| it.span.end()), text.len());
 
@@ -137,6 +198,10 @@ pub fn parse(text: &str) -> Document {
     Document {
         visibility: visibility::read(text, frontmatter.as_ref(), &layout),
         frontmatter,
+        properties: match dialect.outliner {
+            true => outliner::page_properties(text, body).into(),
+            false => Box::default(),
+        },
         links: exactly_sized(found.links),
         headings: exactly_sized(found.headings),
         rows: exactly_sized(rows),
@@ -154,8 +219,8 @@ fn exactly_sized<T>(mut items: Vec<T>) -> Box<[T]> {
 
 /// The parts of a text that are not prose: frontmatter, code, math, HTML, comments and links.
 /// Sorted, and disjoint.
-pub fn non_prose_spans(text: &str) -> Vec<Span> {
-    let mut found = Found::default();
+pub fn non_prose_spans(text: &str, dialect: Dialect) -> Vec<Span> {
+    let mut found = Found::new(dialect);
     let start = frontmatter::parse(text, &mut found).map_or(0, |it| it.span.end());
     let body = Span::new(start, text.len());
     let mut layout = scan_body(text, body, &mut found);
@@ -164,17 +229,34 @@ pub fn non_prose_spans(text: &str) -> Vec<Span> {
 }
 
 fn scan_body(text: &str, body: Span, found: &mut Found) -> blocks::Layout {
-    let mut layout = blocks::scan(text, body, found);
+    let dialect = found.dialect;
+    let mut layout = blocks::scan_body(text, body, found);
     fences::exclude(text, body, &mut layout, found);
     conflicts::scan(text, &layout, &mut found.problems);
+    attributes::scan(text, body, &mut layout, found);
+    generated::scan(text, body, &layout, found);
+    templates::scan(text, body, dialect.templates, &layout, found);
     wiki::scan_body(text, body, &layout, found);
     marks::scan(text, body, &mut layout, found);
+    let sorted = found.links.len();
+    near_links::scan(text, body, dialect, &layout, found);
+    if dialect.outliner {
+        outliner::scan_tags(text, body, &layout, found);
+    }
+    if found.links.len() > sorted {
+        found.links.sort_by_key(|link| link.span);
+    }
     layout
 }
 
 /// Whether this value of `type:` gives a note its type. If not, it is ordinary data.
 pub fn is_type_name(value: &str) -> bool {
     !value.trim().is_empty() && !value.contains("[[") && !value.contains("](")
+}
+
+/// For the patterns that are written in this crate.
+pub(crate) fn pattern(source: &str) -> regex::Regex {
+    regex::Regex::new(source).expect("the pattern is valid")
 }
 
 impl Document {
@@ -203,6 +285,31 @@ impl Document {
         self.entries().iter().find(|entry| entry.key == key).map(|entry| &entry.value)
     }
 
+    /// An outliner's `key:: value`.
+    pub fn property(&self, key: &str) -> Option<&Node> {
+        self.properties.iter().find(|entry| entry.key == key).map(|entry| &entry.value)
+    }
+
+    /// Whether the file could not be parsed at all.
+    pub fn is_malformed(&self) -> bool {
+        self.problems.iter().any(|problem| problem.kind == ProblemKind::MalformedFile)
+    }
+
+    /// Where the definition starts that has a wiki-link's text as its label. To Markdown,
+    /// `[[target]]` is the reference `[target]` in brackets.
+    pub fn definition_of(&self, link: &Link) -> Option<usize> {
+        let inner_start = link.span.start() + usize::from(link.is_embed) + 1;
+        let at = self.marks.partition_point(|mark| mark.span.start() < inner_start);
+        match *self.marks.get(at)? {
+            Mark { kind: MarkKind::Reference { definition }, span }
+                if link.is_wiki() && span.start() == inner_start =>
+            {
+                Some(definition as usize)
+            }
+            _ => None,
+        }
+    }
+
     /// The `type:` of the file. A list, a link or a null there is ordinary data.
     pub fn declared_type(&self) -> Option<&str> {
         self.field("type")?.text().map(str::trim).filter(|it| is_type_name(it))
@@ -210,8 +317,13 @@ impl Document {
 
     /// `title:`, else the first H1.
     pub fn title(&self) -> Option<&str> {
-        let declared = self.field("title").and_then(Node::text).map(str::trim);
-        declared.filter(|title| !title.is_empty()).or_else(|| Some(&self.h1()?.text))
+        self.declared_title().or_else(|| Some(&self.h1()?.text))
+    }
+
+    /// `title::` or `title:`.
+    pub fn declared_title(&self) -> Option<&str> {
+        let title = self.property("title").or_else(|| self.field("title"))?.text()?.trim();
+        if title.is_empty() { None } else { Some(title) }
     }
 
     /// The first H1, unless a section comes before it: then it heads a later part, not the note.
@@ -225,9 +337,15 @@ impl Document {
         self.provenance().own(ARCHIVED).is_some()
     }
 
+    /// The further scopes that it is filed under: each a folder of its mem, or `<mem>:<folder>`.
+    pub fn also_stamps(&self) -> &[Node] {
+        self.field("wikic").and_then(|it| it.get("also")).map_or(&[], Node::items)
+    }
+
     pub fn aliases(&self) -> impl Iterator<Item = &str> {
         let items = self.field("aliases").map_or(&[][..], Node::items);
-        items.iter().filter_map(Node::text).map(str::trim).filter(|alias| !alias.is_empty())
+        let items = items.iter().chain(self.property("alias").map_or(&[][..], Node::items));
+        items.filter_map(Node::text).map(str::trim).filter(|alias| !alias.is_empty())
     }
 
     /// Every tag of the frontmatter and the body, without `#`, with repeats. A tag's span holds

@@ -2,7 +2,7 @@
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
-use super::{Link, LinkPlace, Quoting, double_quoted};
+use super::{Link, LinkPlace, LinkSyntax, Quoting, double_quoted, is_tag_character};
 use crate::text::TextEdit;
 
 const IN_ANGLES: &AsciiSet = &CONTROLS
@@ -17,12 +17,22 @@ const IN_ANGLES: &AsciiSet = &CONTROLS
     .add(b'"')
     .add(b'`');
 const BARE: &AsciiSet = &IN_ANGLES.add(b' ').add(b'(').add(b')');
+const IN_HTML: &AsciiSet = &BARE.add(b'\'').add(b',').add(b'{').add(b'}');
 
 impl Link {
     /// The edit that changes only the target. `None` if this link cannot hold the new one.
     pub fn retarget(&self, text: &str, target: &str) -> Option<TextEdit> {
         let sources = text[self.target_span].split('/');
-        if self.is_wiki() || sources.clone().count() != self.target.split('/').count() {
+        let is_tag =
+            self.is_wiki() && self.place == LinkPlace::Body && self.span == self.target_span;
+        if is_tag && !target.chars().all(is_tag_character) {
+            return Some(TextEdit::replace(
+                self.span,
+                format!("[[{}]]", self.spell(text, target)?),
+            ));
+        }
+        let is_verbatim = !self.syntax.is_url() || self.place == LinkPlace::Canvas;
+        if is_verbatim || sources.clone().count() != self.target.split('/').count() {
             return Some(TextEdit::replace(self.target_span, self.spell(text, target)?));
         }
         // There are many ways to escape a name, so a segment that stays keeps its writer's.
@@ -36,20 +46,17 @@ impl Link {
 
     /// The source for a target or a part of a fragment, in this link's style.
     pub(crate) fn spell(&self, text: &str, words: &str) -> Option<String> {
-        let spelled = match self.is_wiki() {
-            true => fits_wiki_link(words).then(|| words.to_owned())?,
-            false => self.percent_encoded(text, words),
+        let spelled = match self.syntax {
+            LinkSyntax::Wiki if !fits_wiki_link(words) => return None,
+            syntax if syntax.is_url() => self.percent_encoded(text, words),
+            _ => words.to_owned(),
         };
         match self.place {
-            LinkPlace::Frontmatter(Quoting::Single) => Some(spelled.replace('\'', "''")),
-            LinkPlace::Frontmatter(Quoting::Double) => {
-                let quoted = double_quoted(&spelled);
-                Some(quoted[1..quoted.len() - 1].to_owned())
-            }
-            LinkPlace::Frontmatter(Quoting::Plain | Quoting::BareLink)
-                if spelled.contains(": ") =>
-            {
-                None
+            LinkPlace::Frontmatter(quoting) => within_string(spelled, quoting),
+            LinkPlace::Canvas => within_string(spelled, Quoting::Double),
+            LinkPlace::Formula { quoting, is_single_quoted } => {
+                let quote = if is_single_quoted { '\'' } else { '"' };
+                within_string(spelled.replace(quote, &format!("\\{quote}")), quoting)
             }
             _ => Some(spelled),
         }
@@ -58,18 +65,19 @@ impl Link {
     /// Letters outside ASCII are encoded only if this link's writer encoded them.
     fn percent_encoded(&self, text: &str, words: &str) -> String {
         let in_angles = text[..self.target_span.start()].ends_with('<');
+        let reserved = match self.syntax {
+            LinkSyntax::Html => IN_HTML,
+            _ if in_angles => IN_ANGLES,
+            _ => BARE,
+        };
         let encodes_letters = !self.target.is_ascii() && text[self.target_span].is_ascii();
         let mut encoded = String::new();
         for character in words.chars() {
             match character {
                 // `&amp;` in a file name would be read as an entity.
                 '&' if words.contains(';') => encoded.push_str("%26"),
-                _ if character.is_ascii() || encodes_letters => {
-                    encoded.extend(utf8_percent_encode(
-                        character.encode_utf8(&mut [0; 4]),
-                        if in_angles { IN_ANGLES } else { BARE },
-                    ))
-                }
+                _ if character.is_ascii() || encodes_letters => encoded
+                    .extend(utf8_percent_encode(character.encode_utf8(&mut [0; 4]), reserved)),
                 _ => encoded.push(character),
             }
         }
@@ -77,8 +85,22 @@ impl Link {
     }
 }
 
+/// `words` as a part of a YAML or JSON string. `None` if a string without quotes cannot hold them.
+fn within_string(words: String, quoting: Quoting) -> Option<String> {
+    match quoting {
+        Quoting::Single => Some(words.replace('\'', "''")),
+        Quoting::Double => {
+            let quoted = double_quoted(&words);
+            Some(quoted[1..quoted.len() - 1].to_owned())
+        }
+        Quoting::Plain | Quoting::BareLink if words.contains(": ") => None,
+        _ => Some(words),
+    }
+}
+
 /// Whether `[[words]]` is a link to exactly `words`.
 pub fn fits_wiki_link(words: &str) -> bool {
+    let words = words.strip_prefix(super::VAULT_SCHEME).unwrap_or(words);
     matches!(&*super::parse(&format!("[[{words}]]")).links, [only] if only.target == words)
 }
 

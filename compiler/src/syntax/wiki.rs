@@ -1,17 +1,31 @@
 //! Wiki-links, in the body and in frontmatter strings.
 
 use super::blocks::{Layout, SpanSet};
-use super::{Found, Fragment, Link, LinkPlace, LinkSyntax, Problem, ProblemKind};
+use super::{
+    Dialect, Found, Fragment, LabelPlace, Link, LinkPlace, LinkSyntax, MarkKind, Problem,
+    ProblemKind,
+};
 use crate::text::{Span, TextEdit, apply_edits, line_start};
 
 pub(super) fn scan_body(text: &str, body: Span, layout: &Layout, found: &mut Found) {
-    for mut link in scan(text, body, &layout.opaque, LineBreaks::End) {
+    let dialect = found.dialect;
+    found.marks.sort_by_key(|mark| mark.span);
+    for mut link in scan(text, body, dialect, &layout.opaque, LineBreaks::End) {
+        // `[[text]][label]` is a reference link whose text is in brackets.
+        let first = found.marks.partition_point(|mark| mark.span.start() < link.span.start());
+        if found.marks.get(first).is_some_and(|mark| {
+            matches!(mark.kind, MarkKind::Reference { .. }) && mark.span.covers(link.span)
+        }) {
+            continue;
+        }
         if layout.tables.contains(link.span.start()) {
             if is_in_split_code(text, link.span) {
                 continue;
             }
             link.place = LinkPlace::Table;
-            found.problems.extend(split_link(text, &link));
+            if dialect.label != LabelPlace::None {
+                found.problems.extend(split_link(text, &link));
+            }
         }
         found.links.push(link);
     }
@@ -19,14 +33,14 @@ pub(super) fn scan_body(text: &str, body: Span, layout: &Layout, found: &mut Fou
     for heading in found.headings.iter_mut().filter(|heading| heading.text.contains("[[")) {
         let first = found.links.partition_point(|link| link.span.start() < heading.span.start());
         if found.links.get(first).is_some_and(|link| heading.span.covers(link.span)) {
-            heading.text = as_shown(&heading.text).into();
+            heading.text = as_shown(&heading.text, dialect).into();
         }
     }
 }
 
 /// A heading's words with each wiki-link as a reader sees it, so that the heading keeps its name
 /// when a labelled link gets another target.
-fn as_shown(words: &str) -> String {
+fn as_shown(words: &str, dialect: Dialect) -> String {
     let (whole, opaque) = (Span::new(0, words.len()), SpanSet::default());
     let shown = |link: Link| {
         let unlabelled = words[link.span].trim_start_matches('!');
@@ -37,7 +51,7 @@ fn as_shown(words: &str) -> String {
         };
         TextEdit::replace(link.span, shown.trim())
     };
-    let edits = Vec::from_iter(scan(words, whole, &opaque, LineBreaks::End).map(shown));
+    let edits = Vec::from_iter(scan(words, whole, dialect, &opaque, LineBreaks::End).map(shown));
     apply_edits(words, &edits).unwrap_or_else(|| words.into())
 }
 
@@ -51,6 +65,7 @@ pub(super) enum LineBreaks {
 pub(super) fn scan<'a>(
     text: &'a str,
     part: Span,
+    dialect: Dialect,
     opaque: &'a SpanSet,
     line_breaks: LineBreaks,
 ) -> impl Iterator<Item = Link> + 'a {
@@ -62,7 +77,7 @@ pub(super) fn scan<'a>(
             return None;
         }
         let close = closing_brackets(bytes, open + 2, line_breaks)?;
-        link(text, open, close)
+        link(text, open, close, dialect)
     })
 }
 
@@ -85,34 +100,72 @@ fn closing_brackets(bytes: &[u8], from: usize, line_breaks: LineBreaks) -> Optio
     None
 }
 
-fn link(text: &str, open: usize, close: usize) -> Option<Link> {
-    let inside = &text[open + 2..close];
-    let (destination, label) = match inside.split_once('|') {
-        Some((destination, label)) => (destination.trim_end_matches('\\'), Some(label)),
-        None => (inside, None),
-    };
+fn link(text: &str, open: usize, close: usize, dialect: Dialect) -> Option<Link> {
+    let (destination, label) = split_label(&text[open + 2..close], dialect.label);
     let (target, fragment) = match destination.split_once('#') {
-        Some((target, fragment)) => (target.trim(), Some(fragment.trim())),
-        None => (destination.trim(), None),
+        Some((target, fragment)) if !dialect.outliner => (target.trim(), fragment.trim()),
+        _ => (destination.trim(), ""),
     };
-    let fragment = fragment.filter(|fragment| !fragment.is_empty());
     // GitLab and Azure DevOps put a table of contents in the place of these.
     let is_macro = matches!(target, "_TOC_" | "_TOSP_");
-    if (target.is_empty() && fragment.is_none()) || target.contains("://") || is_macro {
+    let is_external =
+        target.contains("://") && !(dialect.ranges && target.starts_with(VAULT_SCHEME));
+    if (target.is_empty() && fragment.is_empty()) || is_external || is_macro {
         return None;
     }
     let is_embed = text[..open].ends_with('!') && !is_escaped(text.as_bytes(), open - 1);
-    Some(Link {
-        span: Span::new(open - usize::from(is_embed), close + 2),
+    let span = Span::new(open - usize::from(is_embed), close + 2);
+    let mut link = Link {
         target_span: Span::of(target, text),
-        target: target.into(),
-        fragment: fragment
-            .map(|it| Box::new(Fragment { span: Span::of(it, text), text: it.into() })),
         label_span: label.map_or(Span::empty(close + 2), |label| Span::of(label, text)),
-        syntax: LinkSyntax::Wiki,
-        place: LinkPlace::Body,
         is_embed,
-    })
+        // So do VitePress and others with `[[toc]]`, but a note may have that name too.
+        is_optional: dialect.pages_without_files || target.eq_ignore_ascii_case("toc"),
+        ..Link::plain(LinkSyntax::Wiki, span, target)
+    };
+    if dialect.ranges {
+        link.fragment = range(text, fragment);
+    } else {
+        link.set_fragment(text, fragment);
+    }
+    Some(link)
+}
+
+/// Starts a link that names its vault: `dendron://vault/note`.
+pub(crate) const VAULT_SCHEME: &str = "dendron://";
+
+/// The destination and the label.
+fn split_label(inside: &str, place: LabelPlace) -> (&str, Option<&str>) {
+    let Some((first, second)) = inside.split_once('|') else { return (inside, None) };
+    let first = first.trim_end_matches('\\');
+    // A wiki's picture comes first, and its caption or options follow: `[[a.png|alt=Boat]]`.
+    let is_picture = [".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp"]
+        .iter()
+        .any(|it| crate::paths::without_extension(first.trim(), it).is_some());
+    match place {
+        LabelPlace::None => (inside, None),
+        LabelPlace::First if !is_picture => (second, Some(first)),
+        _ => (first, Some(second)),
+    }
+}
+
+/// `first,1:#last`. Either end may be one that every note has, and then there is nothing to find.
+fn range(text: &str, fragment: &str) -> Option<Box<Fragment>> {
+    let end = |source: &str| {
+        let name = match source.rsplit_once(',') {
+            Some((name, offset)) if offset.parse::<u32>().is_ok() => name,
+            _ => source,
+        };
+        match name {
+            "" | "*" | "^begin" | "^end" => None,
+            _ => Some(Fragment::new(Span::of(name, text), name)),
+        }
+    };
+    let (first, last) = fragment.split_once(":#").unwrap_or((fragment, ""));
+    match end(first) {
+        Some(first) => Some(Box::new(Fragment { until: end(last), ..*first })),
+        None => end(last),
+    }
 }
 
 fn is_escaped(bytes: &[u8], offset: usize) -> bool {

@@ -19,7 +19,7 @@ pub(super) fn scan(text: &str, entries: &[Entry], found: &mut Found) {
 }
 
 pub(super) fn scan_string(text: &str, span: Span, quoting: Quoting, found: &mut Found) {
-    let mut inner = Found::default();
+    let mut inner = Found::new(found.dialect);
     let mut opaque = Vec::new();
     if text[span].contains('`') || text[span].contains("](") {
         // Line by line, because YAML's indentation would read as a code block.
@@ -32,7 +32,7 @@ pub(super) fn scan_string(text: &str, span: Span, quoting: Quoting, found: &mut 
     opaque_set.extend(opaque);
     let is_one_line = !text[span].contains(['\n', '\r']);
     let line_breaks = if quoting == Quoting::Block { LineBreaks::End } else { LineBreaks::Fold };
-    inner.links.extend(wiki::scan(text, span, &opaque_set, line_breaks));
+    inner.links.extend(wiki::scan(text, span, found.dialect, &opaque_set, line_breaks));
 
     for mut link in inner.links {
         link.place = LinkPlace::Frontmatter(quoting);
@@ -42,7 +42,7 @@ pub(super) fn scan_string(text: &str, span: Span, quoting: Quoting, found: &mut 
         }
         found.links.push(link);
     }
-    if quoting == Quoting::BareLink {
+    if quoting == Quoting::BareLink && !found.dialect.outliner {
         // A bracket ends the name of an anchor or tag, and a quote would not.
         let stands_apart = text[..span.start()].ends_with([' ', '\t', '\n', '\r', '[', ',']);
         let quoted =

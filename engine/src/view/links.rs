@@ -77,20 +77,18 @@ impl View<'_> {
                 let rival = found.rival.filter(|rival| self.may_know_of(*rival));
                 Resolution::File(Resolved { rival, ..found })
             }
-            Resolution::OnDisk if link.is_wiki() || self.may_know_on_disk(file, &link.target) => {
-                Resolution::OnDisk
-            }
+            Resolution::OnDisk if self.may_know_on_disk(file, link) => Resolution::OnDisk,
             _ => Resolution::Unresolved,
         };
         self.snapshot.links(file).map(seen).collect()
     }
 
-    /// For a Markdown link to a folder, or to a file that is no part of the workspace.
-    fn may_know_on_disk(&self, source: FileId, target: &str) -> bool {
-        let place = paths::join(paths::folder_of(self.snapshot.path(source)), target);
-        if target.starts_with('/') || paths::leaves_workspace(&place) {
-            return false;
+    /// For a link to a folder, or to a file that is no part of the workspace.
+    fn may_know_on_disk(&self, source: FileId, link: &Link) -> bool {
+        if link.is_wiki() {
+            return self.snapshot.document(source).definition_of(link).is_some();
         }
-        self.may_know_of_folder(&place)
+        let Some(place) = self.snapshot.path_on_disk(source, link) else { return false };
+        !paths::leaves_workspace(&place) && self.may_know_of_folder(&place)
     }
 }

@@ -34,7 +34,9 @@ pub(super) fn check(workspace: &Workspace, plan: &Plan) -> Result<(), Refusal> {
         if private_owner(from) != private_owner(to) {
             return Ok(());
         }
-        let Some(path) = workspace.file_admitted_otherwise(from, to) else { return Ok(()) };
+        let Some(path) = workspace.file_admitted_otherwise(from, to, workspace.config()) else {
+            return Ok(());
+        };
         let refusal =
             invalid(&path, "is ignored or excluded in only one of the old and the new place");
         Err(refusal.with_remedy("make `exclude` and .gitignore treat both places alike first"))

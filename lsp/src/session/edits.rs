@@ -38,12 +38,12 @@ impl View<'_> {
     }
 
     pub fn document_edits(&self, change: &Change) -> Option<Vec<TextDocumentEdit>> {
-        let edits = change.edits.iter();
-        edits
-            .map(|(file, edits)| {
-                self.document_edit(self.snapshot.path(*file), self.snapshot.text(*file), edits)
-            })
-            .collect()
+        let of_notes = change.edits.iter().map(|(file, edits)| {
+            self.document_edit(self.snapshot.path(*file), self.snapshot.text(*file), edits)
+        });
+        let of_settings =
+            change.settings.iter().map(|it| self.document_edit(&it.path, &it.text, &it.edits));
+        of_notes.chain(of_settings).collect()
     }
 
     pub fn document_edit(

@@ -19,13 +19,15 @@ impl Workspace {
         };
         report.files.extend(self.unlisted_folders().iter().filter(is_selected).cloned());
         report.files.extend(self.setup_reports().iter().cloned());
+        report.add(self.unmatched_settings());
         unconfirmed::add_to(&mut report, self, selection);
         report.files.sort_by(|a, b| a.path.cmp(&b.path));
         report
     }
 }
 
-/// The notes at or below some workspace paths, sorted by path.
+/// The notes at or below some workspace paths, and the other files there that are checked.
+/// Sorted by path.
 pub(super) fn selected_notes(snapshot: &Snapshot, selection: &[String]) -> Vec<FileId> {
     let mut notes: Vec<FileId> =
         selection.iter().flat_map(|path| snapshot.files_under(path)).collect();

@@ -134,7 +134,7 @@ fn config_text(
         notes.push(format!("this workspace lies inside the one at `{}`", outer.display()));
     }
     let text = render(&mems, &unchecked, has_stubs);
-    match Config::parse(&text, "", None).err().and_then(|faults| faults.into_iter().next()) {
+    match Config::parse(&text, "").err().and_then(|faults| faults.into_iter().next()) {
         Some(fault) => Err(InitError::new(fault.message, fault.help)),
         None => Ok(text),
     }
@@ -189,7 +189,7 @@ fn folder_name(folder: &Path) -> String {
 /// The name as it is if a mem may have it, and otherwise its slug.
 fn mem_name(wanted: &str) -> String {
     let alone = [PlannedMem { name: wanted.to_owned(), ..PlannedMem::default() }];
-    if Config::parse(&render(&alone, &[], false), "", None).is_ok() {
+    if Config::parse(&render(&alone, &[], false), "").is_ok() {
         return wanted.to_owned();
     }
     Some(slug(wanted)).filter(|it| !it.is_empty()).map_or_else(|| "notes".to_owned(), String::from)

@@ -37,6 +37,18 @@ impl Report {
         Report { files, ..Report::default() }
     }
 
+    /// Adds findings, each to the report of its file if there is one already.
+    pub(crate) fn add(&mut self, reports: Vec<FileReport>) {
+        for report in reports {
+            let Some(known) = self.files.iter_mut().find(|it| it.path == report.path) else {
+                self.files.push(report);
+                continue;
+            };
+            known.diagnostics.extend(report.diagnostics);
+            known.diagnostics.sort_by_key(|it| it.span);
+        }
+    }
+
     /// Reports on `notes`, which are sorted by path.
     pub(crate) fn of_notes(snapshot: &Snapshot, notes: &[FileId], progress: &Progress) -> Report {
         progress.begin("checking", notes.len());

@@ -1,6 +1,9 @@
 //! A folder on disk, compiled, and kept current as its files and an editor's buffers change.
 
+mod admission;
+mod left_out;
 mod locate;
+mod markers;
 mod read;
 mod refresh;
 mod setup;
@@ -32,6 +35,7 @@ use crate::clock::now;
 use crate::progress::Progress;
 use crate::report::FileReport;
 use crate::state::Layout;
+use left_out::LeftOut;
 
 pub struct Workspace {
     layout: Layout,
@@ -42,6 +46,7 @@ pub struct Workspace {
     buffers: FxHashMap<Arc<str>, Arc<str>>,
     /// Folders that could not be listed.
     unlisted: Vec<FileReport>,
+    left_out: Arc<LeftOut>,
     /// The latest changed paths. The last one made revision `revision`.
     change_log: VecDeque<Arc<str>>,
     revision: u64,
@@ -75,13 +80,14 @@ impl Workspace {
         let buffers = FxHashMap::default();
         let surroundings = Surroundings::of(root);
         let layout = Layout::find(root);
-        let setup = Setup::load(&layout, &buffers, options.denied);
+        let (setup, mut listing) = Setup::load_and_list(&layout, &buffers, options.denied);
         let quiet = Progress::default();
         let progress = options.progress.unwrap_or(&quiet);
-        let mut listing = walk::list(&layout, &setup.settings.config, &[""]);
         listing.files.retain(|path| !options.is_shared_only || private_owner(path).is_none());
         progress.begin("reading", listing.files.len());
-        let disk = Arc::new(RealDisk(layout.clone()));
+        let left_out = Arc::new(LeftOut::default());
+        left_out.replace(|_| true, listing.left_out);
+        let disk = Arc::new(RealDisk { layout: layout.clone(), left_out: left_out.clone() });
         let reader = || {
             let mut read = read::reader(&layout);
             move |_, path: &str| {
@@ -97,6 +103,7 @@ impl Workspace {
             setup,
             buffers,
             unlisted: listing.unlisted,
+            left_out,
             change_log: VecDeque::new(),
             revision: 0,
             missed: None,
@@ -141,6 +148,13 @@ impl Workspace {
         &self.setup.reports
     }
 
+    /// The patterns, policies and grants that apply to nothing. This can take a look at every path.
+    pub fn unmatched_settings(&self) -> Vec<FileReport> {
+        let left_out = self.left_out.paths();
+        let left_out = Vec::from_iter(left_out.iter().map(|(path, _)| path.as_str()));
+        setup::reports_of(&self.snapshot().unmatched_settings(&left_out)).collect()
+    }
+
     /// Whether the settings are read from this workspace path.
     pub fn is_setup_file(&self, path: &str) -> bool {
         self.setup.sources.contains_key(path)
@@ -175,7 +189,7 @@ impl Workspace {
 
 /// Whether a folder with no config holds any note.
 pub(crate) fn has_notes(root: &Path) -> bool {
-    let config = wikic_compiler::config::Config::implicit("", None);
+    let config = wikic_compiler::config::Config::implicit("");
     walk::list(&Layout::find(root), &config, &[""])
         .files
         .iter()
@@ -193,11 +207,18 @@ pub fn read_settings(root: &Path) -> Arc<Settings> {
     Setup::load(&Layout::find(root), &FxHashMap::default(), Vec::new()).settings
 }
 
-struct RealDisk(Layout);
+struct RealDisk {
+    layout: Layout,
+    left_out: Arc<LeftOut>,
+}
 
 impl Disk for RealDisk {
     fn exists(&self, path: &str) -> bool {
-        self.0.absolute(path).exists()
+        self.layout.absolute(path).exists()
+    }
+
+    fn left_out(&self, name: &str) -> Vec<String> {
+        self.left_out.named(&self.layout, name)
     }
 
     fn now(&self) -> jiff::Timestamp {
@@ -205,7 +226,7 @@ impl Disk for RealDisk {
     }
 
     fn metadata(&self, path: &str) -> Option<Metadata> {
-        let found = self.0.absolute(path).metadata().ok()?;
+        let found = self.layout.absolute(path).metadata().ok()?;
         let modified = found.modified().ok()?;
         // Not every file system keeps the time of creation.
         let created = found.created().unwrap_or(modified);

@@ -1,18 +1,19 @@
 //! Bringing a workspace up to date with the disk and with an editor's buffers.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use wikic_compiler::config::private_owner;
+use wikic_compiler::flavor::is_marker;
 use wikic_compiler::text::fold;
 use wikic_compiler::{Content, Project, paths};
 
+use super::admission::{Admission, Verdict};
 use super::read::read_all;
 use super::setup::Setup;
 use super::surroundings::Surroundings;
-use super::walk::{self, Admission};
 use super::watch::DiskChange;
-use super::{RealDisk, Update, Workspace};
+use super::{RealDisk, Update, Workspace, markers, walk};
 use crate::disk::below;
 use crate::state::Layout;
 
@@ -23,7 +24,10 @@ impl Workspace {
     pub fn refresh(&mut self, change: &DiskChange) -> Update {
         match change {
             DiskChange::Unknown => self.refresh_paths([""]),
-            DiskChange::Unwatched => Update::Files(self.project.recheck_disk(|_| true)),
+            DiskChange::Unwatched => {
+                self.left_out.forget_if_outdated();
+                Update::Files(self.project.recheck_disk(|_| true))
+            }
             DiskChange::Paths(changed) => {
                 let changed: Vec<_> =
                     changed.iter().filter_map(|path| self.relative(path)).collect();
@@ -49,7 +53,11 @@ impl Workspace {
             return self.reload();
         }
 
-        let changes = self.read_again(&changed);
+        let mut listing = self.list_again(&changed);
+        if self.has_other_markers(&changed, std::mem::take(&mut listing.markers)) {
+            return self.reload();
+        }
+        let changes = self.read_again(&changed, listing);
         let mut affected = self.apply(changes);
         // Nothing watches what is above the root, so that is asked again each time.
         affected.extend(
@@ -142,56 +150,92 @@ impl Workspace {
     pub fn reload(&mut self) -> Update {
         self.surroundings = Surroundings::of(self.root());
         self.layout = Layout::find(self.root());
-        self.setup = Setup::load(&self.layout, &self.buffers, self.setup.denied.clone());
-        let disk = Arc::new(RealDisk(self.layout.clone()));
+        let listing;
+        (self.setup, listing) =
+            Setup::load_and_list(&self.layout, &self.buffers, self.setup.denied.clone());
+        let disk =
+            Arc::new(RealDisk { layout: self.layout.clone(), left_out: self.left_out.clone() });
         // The old project goes first, so that memory holds only one.
         self.project = Project::new(self.setup.settings.clone(), disk.clone(), Vec::new());
-        let files = self.read_again(&BTreeSet::from([""]));
+        let files = self.read_again(&BTreeSet::from([""]), listing);
         self.project = Project::new(self.setup.settings.clone(), disk, files);
         self.revision += 1;
         self.change_log.clear();
         self.noted(Update::Everything)
     }
 
-    /// The content of each file that is, or was, at or below one of the paths.
-    fn read_again(&mut self, changed: &BTreeSet<&str>) -> Vec<(Arc<str>, Content)> {
-        let config = &self.setup.settings.config;
-        let snapshot = self.project.snapshot();
+    /// Whether a site has come or gone, given the markers that are `found` at the changed paths now.
+    fn has_other_markers(&self, changed: &BTreeSet<&str>, mut found: Vec<String>) -> bool {
+        let known = &self.config().markers;
+        if found.is_empty() && !known.paths.iter().any(|path| is_covered(changed, path)) {
+            return false;
+        }
+        found.extend(known.paths.iter().filter(|path| !is_covered(changed, path)).cloned());
+        let now = markers::with_those_around(self.root(), self.config(), found);
+        !now.finds_the_sites_of(known)
+    }
+
+    /// What is at and below the changed paths now.
+    fn list_again(&self, changed: &BTreeSet<&str>) -> walk::Listing {
+        let (config, snapshot) = (self.config(), self.project.snapshot());
         let mut admission = Admission::new(self.layout.root(), config);
-        let mut folders = Vec::new();
-        let mut present: BTreeSet<Arc<str>> = BTreeSet::new();
-        let outermost =
-            changed.iter().filter(|it| it.is_empty() || !is_covered(changed, paths::folder_of(it)));
+        let (mut folders, mut single) = (Vec::new(), walk::Listing::default());
         let folded: Vec<_> = changed.iter().map(|path| fold(path)).collect();
         let has_twins = folded.iter().collect::<BTreeSet<_>>().len() < folded.len();
-        let mut contents = std::collections::BTreeMap::new();
-        for &path in outermost {
-            contents.extend(
-                snapshot.files_under(path).map(|it| (snapshot.path(it).clone(), Content::Missing)),
-            );
-            let Some(kind) = real_kind(&self.layout, path) else { continue };
+        for path in outermost(changed) {
+            if !real_kind(&self.layout, path).is_some_and(|kind| kind.is_file()) {
+                // The walk knows what to make of a folder, a symlink and what lies behind one.
+                if self.absolute(path).symlink_metadata().is_ok() {
+                    folders.push(path);
+                }
+                continue;
+            }
             let may_be_twin = has_twins
                 || snapshot.files_spelled_like(path).any(|it| &**snapshot.path(it) != path);
-            if kind.is_dir() && (path.is_empty() || admission.admits(path, true)) {
-                folders.push(path);
-            } else if kind.is_file()
-                && admission.admits(path, false)
-                && (!may_be_twin || is_spelled_exactly(&self.layout, path))
-            {
-                present.insert(path.into());
+            if may_be_twin && !is_spelled_exactly(&self.layout, path) {
+                continue;
+            }
+            let is_reached = admission.admits(paths::folder_of(path), true);
+            single.markers.extend((is_reached && is_marker(path)).then(|| path.to_owned()));
+            match admission.judge(path, false) {
+                Verdict::Admitted => single.files.push(path.into()),
+                verdict if is_reached && !Layout::is_local(path) => {
+                    single.left_out.push((path.into(), verdict))
+                }
+                _ => {}
             }
         }
-        self.unlisted.retain(|report| !is_covered(changed, &report.path));
-        if !folders.is_empty() {
-            // Many folders cost less as one walk than as a filter that each entry is held against.
-            let listing =
-                walk::list(&self.layout, config, if folders.len() > 32 { &[""] } else { &folders });
-            present.extend(listing.files.into_iter().filter(|path| is_covered(changed, path)));
-            self.unlisted
-                .extend(listing.unlisted.into_iter().filter(|it| is_covered(changed, &it.path)));
+        if folders.is_empty() {
+            return single;
         }
+        // Many folders cost less as one walk than as a filter that each entry is held against.
+        let listing =
+            walk::list(&self.layout, config, if folders.len() > 32 { &[""] } else { &folders });
+        let is_new = |path: &str| is_covered(changed, path);
+        single.files.extend(listing.files.into_iter().filter(|path| is_new(path)));
+        single.unlisted.extend(listing.unlisted.into_iter().filter(|it| is_new(&it.path)));
+        single.markers.extend(listing.markers.into_iter().filter(|path| is_new(path)));
+        single.left_out.extend(listing.left_out.into_iter().filter(|(path, _)| is_new(path)));
+        single
+    }
+
+    /// The content of each file that is, or was, at or below one of the paths.
+    fn read_again(
+        &mut self,
+        changed: &BTreeSet<&str>,
+        listing: walk::Listing,
+    ) -> Vec<(Arc<str>, Content)> {
+        let snapshot = self.project.snapshot();
+        let mut admission = Admission::new(self.layout.root(), &self.setup.settings.config);
+        let known = outermost(changed).flat_map(|path| snapshot.files_under(path));
+        let mut contents =
+            BTreeMap::from_iter(known.map(|it| (snapshot.path(it).clone(), Content::Missing)));
+        self.unlisted.retain(|report| !is_covered(changed, &report.path));
+        self.unlisted.extend(listing.unlisted);
+        self.left_out.replace(|path| is_covered(changed, path), listing.left_out);
+        let mut present = listing.files;
         present.retain(|path| !self.is_shared_only || private_owner(path).is_none());
-        contents.extend(read_all(&self.layout, Vec::from_iter(present), &self.project));
+        contents.extend(read_all(&self.layout, present, &self.project));
         for (path, text) in &self.buffers {
             if is_covered(changed, path)
                 && paths::is_document(path)
@@ -215,6 +259,10 @@ impl Workspace {
         };
         Content::Text { text, encoding }
     }
+}
+
+fn outermost<'a>(changed: &BTreeSet<&'a str>) -> impl Iterator<Item = &'a str> {
+    changed.iter().copied().filter(|it| it.is_empty() || !is_covered(changed, paths::folder_of(it)))
 }
 
 fn is_covered(changed: &BTreeSet<&str>, path: &str) -> bool {

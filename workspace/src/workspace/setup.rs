@@ -5,20 +5,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use serde::Deserialize;
 use wikic_compiler::config::{CONFIG_FILE, Config, Mem, PRIVATE_FOLDER};
 use wikic_compiler::rules::{Diagnostic, INVALID_CONFIG};
 use wikic_compiler::text::{Encoding, Span, excerpt};
-use wikic_compiler::{Content, Settings, paths};
+use wikic_compiler::{Content, SchemaFinding, Settings};
 
-use super::walk::Admission;
+use super::admission::Admission;
+use super::{markers, walk};
 use crate::disk::{below, cause, read_bytes, relative};
 use crate::git::repository_of;
 use crate::report::FileReport;
 use crate::state::Layout;
 
 pub const FOLDER_IS_GONE: &str = "the workspace's folder is gone";
-const OBSIDIAN_TEMPLATES: &str = ".obsidian/templates.json";
 
 pub(super) type Buffers = FxHashMap<Arc<str>, Arc<str>>;
 
@@ -32,7 +31,31 @@ pub(super) struct Setup {
 }
 
 impl Setup {
+    /// Knows only of the sites around the mems, and so needs no walk.
     pub fn load(layout: &Layout, buffers: &Buffers, denied: Vec<String>) -> Setup {
+        Setup::load_with(layout, buffers, denied, |_| Vec::new())
+    }
+
+    /// The config says where to walk, and the walk finds the sites.
+    pub fn load_and_list(
+        layout: &Layout,
+        buffers: &Buffers,
+        denied: Vec<String>,
+    ) -> (Setup, walk::Listing) {
+        let mut listing = walk::Listing::default();
+        let setup = Setup::load_with(layout, buffers, denied, |config| {
+            listing = walk::list(layout, config, &[""]);
+            listing.markers.clone()
+        });
+        (setup, listing)
+    }
+
+    fn load_with(
+        layout: &Layout,
+        buffers: &Buffers,
+        denied: Vec<String>,
+        find_markers: impl FnOnce(&Config) -> Vec<String>,
+    ) -> Setup {
         let root = layout.root();
         let mut sources = FxHashMap::default();
         let mut read = |path: &str| {
@@ -41,11 +64,10 @@ impl Setup {
             content
         };
         let folder_name = root.file_name().map_or("root".into(), |name| name.to_string_lossy());
-        let templates = template_folder(&read(OBSIDIAN_TEMPLATES));
         let content = read(CONFIG_FILE);
 
         let mut reports = Vec::new();
-        let parsed = config(root, &content, &folder_name, templates.as_deref());
+        let parsed = config(root, &content, &folder_name);
         let is_configured = parsed.is_ok();
         let mut config = parsed.unwrap_or_else(|diagnostics| {
             reports.push(FileReport {
@@ -53,15 +75,16 @@ impl Setup {
                 content: content.clone(),
                 diagnostics,
             });
-            Config::implicit(&folder_name, templates.as_deref())
+            Config::implicit(&folder_name)
         });
         let repository = repository_of(root);
         config.folder_in_repository =
             repository.and_then(|above| relative(above, root)).unwrap_or_default();
         config.adopt_private_folder(&private_folder_names(layout));
+        config.markers = markers::with_those_around(root, &config, find_markers(&config));
         denied.iter().for_each(|rule| config.deny(rule));
         let settings = Settings::new(config, content.shown_text(), &mut |path| text_of(read(path)));
-        reports.extend(schema_reports(&settings));
+        reports.extend(reports_of(settings.schema_findings()));
         Setup { settings: Arc::new(settings), is_configured, reports, sources, denied }
     }
 
@@ -81,8 +104,8 @@ pub(crate) fn text_of(content: Content) -> Result<String, String> {
     }
 }
 
-fn schema_reports(settings: &Settings) -> impl Iterator<Item = FileReport> {
-    settings.schema_findings().chunk_by(|a, b| a.path == b.path).map(|findings| FileReport {
+pub(super) fn reports_of(findings: &[SchemaFinding]) -> impl Iterator<Item = FileReport> {
+    findings.chunk_by(|a, b| a.path == b.path).map(|findings| FileReport {
         path: findings[0].path.clone(),
         content: Content::Text { text: findings[0].text.clone(), encoding: Encoding::Utf8 },
         diagnostics: findings.iter().map(|finding| finding.diagnostic.clone()).collect(),
@@ -111,16 +134,11 @@ pub(crate) fn read_content(root: &Path, path: &str) -> Content {
     }
 }
 
-fn config(
-    root: &Path,
-    content: &Content,
-    folder_name: &str,
-    templates: Option<&str>,
-) -> Result<Config, Vec<Diagnostic>> {
+fn config(root: &Path, content: &Content, folder_name: &str) -> Result<Config, Vec<Diagnostic>> {
     let fault =
         |span, message: String, help| vec![Diagnostic::new(&INVALID_CONFIG, span, message, help)];
     let config = match content {
-        Content::Text { text, .. } => Config::parse(text, folder_name, templates)?,
+        Content::Text { text, .. } => Config::parse(text, folder_name)?,
         Content::Undecodable(error) => {
             return Err(fault(error.span, error.message.clone(), error.help));
         }
@@ -135,7 +153,7 @@ fn config(
             let help = "put it back, or start wikic again where it is now";
             return Err(fault(Span::default(), FOLDER_IS_GONE.into(), help));
         }
-        Content::Attachment | Content::Missing => Config::implicit(folder_name, templates),
+        Content::Attachment | Content::Missing => Config::implicit(folder_name),
     };
     let faults: Vec<_> =
         config.mems().iter().filter_map(|mem| unreachable_mem(root, &config, mem)).collect();
@@ -148,8 +166,9 @@ fn unreachable_mem(root: &Path, config: &Config, mem: &Mem) -> Option<Diagnostic
         return None;
     }
     let (cause, help) = match below(root, &mem.path).symlink_metadata() {
+        Ok(found) if found.is_symlink() && config.include.matches(&mem.path) => return None,
         Ok(found) if found.is_symlink() => {
-            ("is a symlink", "symlinks are not followed; name a real folder")
+            ("is a symlink", "name a real folder, or add this one to `include`")
         }
         Ok(found) if found.is_dir() && Admission::new(root, config).admits(&mem.path, true) => {
             return None;
@@ -174,13 +193,4 @@ fn private_folder_names(layout: &Layout) -> Vec<String> {
     let mut names = Vec::from_iter(folders.filter_map(|it| it.file_name().into_string().ok()));
     names.sort();
     names
-}
-
-fn template_folder(settings: &Content) -> Option<String> {
-    #[derive(Deserialize)]
-    struct Templates {
-        folder: String,
-    }
-    let templates: Templates = serde_json::from_str(settings.text()?).ok()?;
-    Some(paths::join("", templates.folder.trim())).filter(|folder| !folder.is_empty())
 }

@@ -110,7 +110,10 @@ pub(super) fn extract_section<'a>(
 
     let content = with_inherited_keys(snapshot, file, &new_path, new_text(&within)?)?;
     let edits = elsewhere.into_values().filter(|(_, edits)| !edits.is_empty()).collect();
-    Some((heading, Change { created: Some((new_path.clone(), content)), edits, moves: Vec::new() }))
+    Some((
+        heading,
+        Change { created: Some((new_path.clone(), content)), edits, ..Change::default() },
+    ))
 }
 
 /// The slug of a title in a folder, numbered if it is taken or a link could mean something else by it.

@@ -5,18 +5,19 @@ use percent_encoding::percent_decode_str;
 use super::{
     Completion, CompletionKind, Completions, Cursor, MOST_OFFERED, frontmatter, structure,
 };
+use crate::flavor::PageNames;
 use crate::ide::NameMatch;
 use crate::ide::catalog::Entry;
 use crate::ide::mentions::label_pipe;
 use crate::paths;
 use crate::resolve::{FragmentTarget, github_slug};
 use crate::schema::Relationship;
-use crate::syntax::{LinkSyntax, MarkKind, fits_wiki_link, parse};
+use crate::syntax::{LabelPlace, LinkSyntax, MarkKind, fits_wiki_link, parse};
 use crate::text::{Span, excerpt, line_start};
 
 /// A link that is open at the cursor.
 pub(super) struct OpenLink<'a> {
-    syntax: LinkSyntax,
+    pub syntax: LinkSyntax,
     /// The line before the link's first bracket.
     lead: &'a str,
     typed: &'a str,
@@ -27,7 +28,17 @@ pub(super) fn open_link<'a>(cursor: &Cursor<'a>) -> Option<OpenLink<'a>> {
         let (lead, typed) = cursor.before.rsplit_once(opener)?;
         (!typed.contains(closer)).then_some(OpenLink { syntax, lead, typed })
     };
-    opened("[[", "]]", LinkSyntax::Wiki).or_else(|| opened("](", ")", LinkSyntax::Inline))
+    let in_html =
+        || ["src=\"", "href=\""].into_iter().find_map(|it| opened(it, "\"", LinkSyntax::Html));
+    let mut link = (opened("[[", "]]", LinkSyntax::Wiki))
+        .or_else(|| opened("](", ")", LinkSyntax::Inline))
+        .or_else(in_html)?;
+    if link.syntax == LinkSyntax::Wiki
+        && cursor.snapshot.site(cursor.file).dialect.label == LabelPlace::First
+    {
+        link.typed = link.typed.split_once('|').map_or(link.typed, |(_, target)| target);
+    }
+    Some(link)
 }
 
 pub(super) fn complete(cursor: &Cursor, link: OpenLink) -> Option<Completions> {
@@ -35,7 +46,11 @@ pub(super) fn complete(cursor: &Cursor, link: OpenLink) -> Option<Completions> {
     if link.typed.contains(if is_wiki { "|" } else { ":" }) || link.typed.starts_with('<') {
         return None;
     }
-    let closer = if is_wiki { "]]" } else { ")" };
+    let closer = match link.syntax {
+        LinkSyntax::Wiki => "]]",
+        LinkSyntax::Html => "\"",
+        _ => ")",
+    };
     let rest = cursor.after.split_once(closer).map(|(rest, _)| rest).filter(|it| !it.contains('['));
     let typed = link.typed.rsplit('#').next().unwrap_or_default();
     let stops: &[char] = if is_wiki { &['#', '|', '\\'] } else { &['#', ' '] };
@@ -45,7 +60,8 @@ pub(super) fn complete(cursor: &Cursor, link: OpenLink) -> Option<Completions> {
     let mut items = match link.typed.split_once('#') {
         Some((target, _)) => places(cursor, link.syntax, target)?,
         None if is_wiki => {
-            let may_label = rest.is_none_or(|rest| rest == replaced);
+            let is_label_last = cursor.snapshot.site(cursor.file).dialect.label == LabelPlace::Last;
+            let may_label = is_label_last && rest.is_none_or(|rest| rest == replaced);
             let pipe = may_label.then(|| label_pipe(cursor.snapshot, cursor.file, cursor.offset));
             let relationship = typed_relationship(cursor, link.lead);
             entities(cursor, typed, relationship, link.lead.ends_with('!'), pipe)
@@ -133,8 +149,9 @@ fn places(cursor: &Cursor, syntax: LinkSyntax, target: &str) -> Option<Vec<Compl
         (snapshot.document(file), snapshot.text(file), snapshot.anchors(file)?);
     let headings = document.headings.iter().enumerate().filter_map(|(index, heading)| {
         let slug = github_slug(&heading.text);
-        let is_plain =
-            syntax == LinkSyntax::Wiki && !heading.text.contains(['#', '|', '[', ']', '^', '\n']);
+        let is_plain = syntax == LinkSyntax::Wiki
+            && snapshot.site(file).page_names == PageNames::Paths
+            && !heading.text.contains(['#', '|', '[', ']', '^', '\n']);
         let spellings = (is_plain.then(|| heading.text.to_string()).into_iter())
             .chain([slug.to_string()])
             .chain((1..=index.min(MOST_OFFERED)).map(|repeat| format!("{slug}-{repeat}")));

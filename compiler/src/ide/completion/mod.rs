@@ -9,7 +9,7 @@ mod structure;
 use super::Catalog;
 use super::expressions::{self, Place, Word};
 use crate::schema::SchemaSet;
-use crate::syntax::non_prose_spans;
+use crate::syntax::{LinkSyntax, non_prose_spans};
 use crate::text::{Span, line_end, line_start};
 use crate::{FileId, Snapshot};
 
@@ -76,6 +76,10 @@ pub fn completions(
         return Some(in_base(&cursor, &place)).filter(|found| !found.items.is_empty());
     }
     let found = if let Some(link) = links::open_link(&cursor) {
+        // HTML is no prose, but its URLs are links.
+        if link.syntax == LinkSyntax::Html {
+            return links::complete(&cursor, link).filter(|found| !found.items.is_empty());
+        }
         links::complete(&cursor, link)
     } else if cursor.is_in_frontmatter() {
         frontmatter::complete(&cursor)
@@ -137,7 +141,9 @@ impl<'a> Cursor<'a> {
         let before = offset.saturating_sub(1);
         offset > document.body_start()
             && !document.links.iter().any(|link| link.span.contains(before))
-            && non_prose_spans(self.text).iter().any(|span| span.contains(before))
+            && non_prose_spans(self.text, self.snapshot.site(self.file).dialect)
+                .iter()
+                .any(|span| span.contains(before))
     }
 
     /// From the start of `typed`, which ends at the cursor, over the characters after the cursor

@@ -1,13 +1,19 @@
 //! The pass over the Markdown parser's events: headings, Markdown links, and where code is.
 
+mod masks;
 mod pieces;
 
 use std::ops::Range;
 
 use compact_str::CompactString;
-use pulldown_cmark::{BrokenLink, CowStr, Event, LinkType, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{
+    BrokenLink, CodeBlockKind, CowStr, Event, LinkType, Options, Parser, Tag, TagEnd,
+};
 
-use super::{Found, Heading, Link, LinkSyntax, Mark, MarkKind, marks};
+use super::{
+    Found, Heading, Link, LinkSyntax, Mark, MarkKind, Problem, ProblemKind, attributes, base, html,
+    marks,
+};
 use crate::text::Span;
 use pieces::{Definitions, LONGEST_PIECE};
 
@@ -23,9 +29,13 @@ pub(crate) const MARKDOWN_OPTIONS: Options = Options::ENABLE_TABLES
 pub(super) struct Layout {
     /// Code, math, HTML and link destinations: nothing that starts in here is a link or a tag.
     pub opaque: SpanSet,
+    /// The code blocks and code spans among them.
+    pub code: SpanSet,
     pub tables: SpanSet,
     /// List items that are not inside another block.
     pub items: Vec<Span>,
+    /// Each `$` that the parser took for an end of math, although it is part of a price.
+    prices: Vec<usize>,
 }
 
 /// Sorted, disjoint spans.
@@ -70,6 +80,35 @@ pub(super) fn scan(text: &str, part: Span, found: &mut Found) -> Layout {
     scan_in_pieces(text, part, LONGEST_PIECE, found)
 }
 
+/// Like `scan`, for the whole body of a note in its dialect.
+pub(super) fn scan_body(text: &str, body: Span, found: &mut Found) -> Layout {
+    let mut masked = masks::for_dialect(text, body, found.dialect);
+    let before = (found.links.len(), found.marks.len(), found.problems.len());
+    let mut layout = scan(&masked, body, found);
+    // Signs that no longer pair up leave others free to, so this can take more than one go.
+    for _ in 0..3 {
+        if layout.prices.is_empty() {
+            break;
+        }
+        masked = masks::without_dollars(&masked, &layout.prices).into();
+        found.links.truncate(before.0);
+        found.marks.truncate(before.1);
+        found.problems.truncate(before.2);
+        found.headings.clear();
+        layout = scan(&masked, body, found);
+        for heading in &mut found.headings {
+            heading.text = heading.text.replace(masks::DOLLAR, "$").into();
+        }
+        for link in &mut found.links[before.0..] {
+            link.target = link.target.replace(masks::DOLLAR, "$").into();
+        }
+    }
+    layout
+        .items
+        .retain(|item| text.as_bytes().get(item.start()) == masked.as_bytes().get(item.start()));
+    layout
+}
+
 fn scan_in_pieces(text: &str, part: Span, longest: usize, found: &mut Found) -> Layout {
     let mut layout = Layout::default();
     if part.len() <= longest {
@@ -91,7 +130,7 @@ fn scan_piece(
     layout: &mut Layout,
     found: &mut Found,
 ) {
-    let mut opaque = Vec::new();
+    let (mut opaque, mut code) = (Vec::new(), Vec::new());
     let mut open_links: Vec<OpenLink> = Vec::new();
     let mut open_heading: Option<Heading> = None;
     let mut depth = 0;
@@ -152,14 +191,32 @@ fn scan_piece(
                 depth -= 1;
             }
             Event::Start(Tag::Table(_)) => layout.tables.0.push(span),
-            Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {
-                marks::scan_html(text, span, &mut found.marks);
+            Event::Start(Tag::HtmlBlock) => {
+                html_block(text, span, found);
                 opaque.push(span);
             }
-            Event::Start(Tag::CodeBlock(_)) | Event::DisplayMath(_) => opaque.push(span),
-            Event::Code(code) | Event::InlineMath(code) => {
+            Event::InlineHtml(_) => {
+                html::scan(text, span, found);
                 opaque.push(span);
-                open_heading.iter_mut().for_each(|heading| heading.text.push_str(&code));
+            }
+            Event::Start(Tag::CodeBlock(kind)) => {
+                if matches!(kind, CodeBlockKind::Fenced(language) if &*language == "base") {
+                    found.links.extend(base::embedded_links(text, fenced_lines(text, span)));
+                }
+                code.push(span);
+            }
+            Event::DisplayMath(_) => opaque.push(span),
+            Event::Code(words) => {
+                code.push(span);
+                open_heading.iter_mut().for_each(|heading| heading.text.push_str(&words));
+            }
+            Event::InlineMath(words) => {
+                // As in Pandoc, no digit follows the `$` that closes math.
+                if text[span.end()..].starts_with(|c: char| c.is_ascii_digit()) {
+                    layout.prices.extend([span.start(), span.end() - 1]);
+                }
+                opaque.push(span);
+                open_heading.iter_mut().for_each(|heading| heading.text.push_str(&words));
             }
             Event::Text(words) => {
                 open_heading.iter_mut().for_each(|heading| heading.text.push_str(&words));
@@ -181,7 +238,27 @@ fn scan_piece(
         opaque.push(span);
         found.links.extend(definition_link(text, span, &definition.dest));
     }
-    layout.opaque.extend(opaque);
+    layout.opaque.extend(opaque.into_iter().chain(code.iter().copied()));
+    layout.code.extend(code);
+}
+
+fn html_block(text: &str, span: Span, found: &mut Found) {
+    html::scan(text, span, found);
+    let opening_tag = text[span].split('>').next().unwrap_or_default();
+    if !found.dialect.free_indentation && !opening_tag.contains(" markdown") {
+        return;
+    }
+    for line in html::markdown_lines(text, span) {
+        let mut inner = Found::default();
+        scan(text, line, &mut inner);
+        found.links.extend(inner.links.into_iter().filter(|it| it.syntax == LinkSyntax::Inline));
+    }
+}
+
+/// The lines between the fences of a code block.
+fn fenced_lines(text: &str, block: Span) -> Span {
+    let inside = text[block].split_once('\n').map_or(&text[block][..0], |(_, rest)| rest);
+    Span::of(inside.trim_end().trim_end_matches(['`', '~']), text)
 }
 
 fn within(text: &str, part: Span, range: Range<usize>) -> Span {
@@ -206,6 +283,19 @@ fn inline_link(
     let in_brackets = text[label].starts_with('[') && text[label].ends_with(']');
     if in_brackets && !destination.contains(['.', '/', '#', ':']) {
         return None;
+    }
+    // An outliner's `[label]([[page]])` holds a wiki-link, and its `[label](((id)))` names a block.
+    if found.dialect.outliner && (destination.starts_with("[[") || destination.starts_with("((")) {
+        return None;
+    }
+    if destination.is_empty() {
+        found.problems.push(Problem {
+            kind: ProblemKind::InvalidDestination,
+            span,
+            message: "this link has no destination".into(),
+            help: "add one, or keep only the text",
+            fix: Vec::new(),
+        });
     }
     let link = Link::markdown(text, LinkSyntax::Inline, span, label, label_end + 2, destination);
     found.links.extend(link);
@@ -245,15 +335,13 @@ fn heading(text: &str, span: Span, level: u8, nested: bool) -> Heading {
 
 /// Takes a trailing `{#id}` or `^block` off the heading's text, and records the heading.
 fn finish_heading(text: &str, mut heading: Heading, found: &mut Found) {
-    if let Some((words, suffix)) = text[heading.text_span].rsplit_once(' ') {
-        let anchor = suffix.strip_prefix("{#").and_then(|it| it.strip_suffix('}'));
-        let is_marker = anchor.or(suffix.strip_prefix('^')).is_some_and(marks::is_block_id);
-        if let Some(kept) = heading.text.strip_suffix(suffix).filter(|_| is_marker) {
-            heading.text.truncate(kept.len());
-            heading.text_span = Span::of(words.trim_end(), text);
-            let anchor = anchor.map(|it| Mark { kind: MarkKind::Anchor, span: Span::of(it, text) });
-            found.marks.extend(anchor);
-        }
+    attributes::strip_from(text, &mut heading);
+    if let Some((words, suffix)) = text[heading.text_span].rsplit_once(' ')
+        && suffix.strip_prefix('^').is_some_and(marks::is_block_id)
+        && let Some(kept) = heading.text.strip_suffix(suffix)
+    {
+        heading.text.truncate(kept.len());
+        heading.text_span = Span::of(words.trim_end(), text);
     }
     if heading.text.trim().len() != heading.text.len() {
         heading.text = heading.text.trim().into();

@@ -8,9 +8,9 @@ use wikic_compiler::paths;
 
 use crate::disk::is_real_folder;
 use crate::state::{LOCAL_FOLDER, Layout};
+use crate::workspace::admission::Admission;
 use crate::workspace::setup::Setup;
 use crate::workspace::surroundings::{FolderIdentity, Surroundings};
-use crate::workspace::walk::Admission;
 
 /// Local state may lie anywhere, so no walk from the root finds these.
 pub(super) const LOCAL_STATE: [&str; 2] = [LOCAL_FOLDER, PRIVATE_FOLDER];

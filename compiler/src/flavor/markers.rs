@@ -1,0 +1,127 @@
+//! Telling a flavor from the files that its tool leaves.
+
+use super::settings::Preset;
+use super::tools::{self, Reader, ToolFault};
+use super::{Flavor, Site};
+use crate::paths;
+
+/// Each marker's path from the folder of its site. Where two sites hold a note equally, the earlier wins.
+pub const MARKER_NAMES: &[(&str, Flavor)] = &[
+    ("dendron.yml", Flavor::Dendron),
+    ("logseq/config.edn", Flavor::Logseq),
+    ("mkdocs.yml", Flavor::Mkdocs),
+    ("mkdocs.yaml", Flavor::Mkdocs),
+    (".vitepress", Flavor::Vitepress),
+    ("docusaurus.config.ts", Flavor::Docusaurus),
+    ("docusaurus.config.js", Flavor::Docusaurus),
+    ("docusaurus.config.mts", Flavor::Docusaurus),
+    ("docusaurus.config.mjs", Flavor::Docusaurus),
+    ("docusaurus.config.cts", Flavor::Docusaurus),
+    ("docusaurus.config.cjs", Flavor::Docusaurus),
+    ("book.toml", Flavor::Mdbook),
+    ("config/_default/hugo.toml", Flavor::Hugo),
+    ("config/_default/hugo.yaml", Flavor::Hugo),
+    ("config/_default/config.toml", Flavor::Hugo),
+    ("config/_default/config.yaml", Flavor::Hugo),
+    ("hugo.toml", Flavor::Hugo),
+    ("hugo.yaml", Flavor::Hugo),
+    ("hugo.yml", Flavor::Hugo),
+    ("hugo.json", Flavor::Hugo),
+    ("config.toml", Flavor::Hugo),
+    ("config.yaml", Flavor::Hugo),
+    ("config.yml", Flavor::Hugo),
+    ("_config.yml", Flavor::Jekyll),
+    ("_config.yaml", Flavor::Jekyll),
+    ("_config.toml", Flavor::Jekyll),
+    (".obsidian", Flavor::Obsidian),
+    ("Home.md", Flavor::GithubWiki),
+    ("_Sidebar.md", Flavor::GithubWiki),
+    ("_Footer.md", Flavor::GithubWiki),
+    (".gitlab/redirects.yml", Flavor::GitlabWiki),
+    ("home.md", Flavor::GitlabWiki),
+    ("_sidebar.md", Flavor::GitlabWiki),
+];
+
+/// The markers that were found in a workspace and above it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Markers {
+    /// Workspace paths, sorted. One above the root starts with `..`.
+    pub paths: Vec<String>,
+    /// The names of the folders that lead down to the workspace's, with `/` between them.
+    pub workspace: String,
+}
+
+impl Markers {
+    /// Whether both give the same sites. Many notes are called `Home.md` and mark none.
+    pub fn finds_the_sites_of(&self, other: &Markers) -> bool {
+        self.telling().eq(other.telling())
+    }
+
+    fn telling(&self) -> impl Iterator<Item = &String> {
+        self.paths.iter().filter(|path| {
+            let is_home = |(rank, folder): (usize, _)| is_wiki(self, folder, MARKER_NAMES[rank].0);
+            !paths::is_note(path) || marked(path).is_some_and(is_home)
+        })
+    }
+}
+
+/// Whether a file or folder at this workspace path could give a flavor away.
+pub fn is_marker(path: &str) -> bool {
+    marked(path).is_some()
+}
+
+/// The marker's place in `MARKER_NAMES`, and the folder of its site.
+fn marked(path: &str) -> Option<(usize, &str)> {
+    // Every path of a workspace is asked about, and nearly all are notes.
+    if path.ends_with(".md")
+        && !["ome.md", "idebar.md", "Footer.md"].iter().any(|it| path.ends_with(it))
+    {
+        return None;
+    }
+    MARKER_NAMES.iter().enumerate().find_map(|(rank, (name, _))| {
+        let folder = path.strip_suffix(name)?;
+        Some((rank, if folder.is_empty() { folder } else { folder.strip_suffix('/')? }))
+    })
+}
+
+/// The sites in the order of their markers' rank, and the settings files that could not be parsed.
+pub(crate) fn find_sites(
+    markers: &Markers,
+    read: &mut dyn FnMut(&str) -> Result<String, String>,
+) -> (Vec<Site>, Vec<ToolFault>) {
+    let mut found = Vec::from_iter(markers.paths.iter().filter_map(|it| Some((marked(it)?, it))));
+    found.sort();
+    let (mut sites, mut faults) = (Vec::<Site>::new(), Vec::new());
+    for ((rank, folder), marker) in found {
+        let (name, flavor) = MARKER_NAMES[rank];
+        if sites.iter().any(|it| it.flavor == flavor && it.folder == folder) {
+            continue;
+        }
+        let mut preset = Preset::of(flavor);
+        let mut reader = Reader { folder, marker: name, read, faults: &mut faults };
+        let is_site = match flavor {
+            Flavor::GithubWiki | Flavor::GitlabWiki => is_wiki(markers, folder, name),
+            _ => tools::correct(flavor, &mut reader, &mut preset),
+        };
+        if is_site {
+            let mut site =
+                Site::new(sites.len() as u32, flavor, folder, &markers.workspace, &preset);
+            site.marker = Some(marker.clone());
+            sites.push(site);
+        }
+    }
+    (sites, faults)
+}
+
+/// A wiki has no settings file. It has a home page, and a sidebar, a footer or a clone's name.
+fn is_wiki(markers: &Markers, folder: &str, marker: &str) -> bool {
+    let has = |name: &str| markers.paths.contains(&paths::join(folder, name));
+    let is_clone = paths::join(&markers.workspace, folder).ends_with(".wiki");
+    let has_furniture = match marker {
+        "Home.md" => has("_Sidebar.md") || has("_Footer.md"),
+        "home.md" => has("_sidebar.md"),
+        ".gitlab/redirects.yml" => true,
+        _ => return false,
+    };
+    (is_clone || has_furniture) && !has(".obsidian")
+}

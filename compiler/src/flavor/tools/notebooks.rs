@@ -1,0 +1,55 @@
+//! The settings of Obsidian, Dendron and Logseq.
+
+use super::{Preset, Reader, items_at, text_at};
+use crate::paths;
+use crate::syntax::{Node, pattern};
+
+/// Obsidian's settings files, each with the keys whose values are paths in the vault.
+pub(crate) const OBSIDIAN_FILES: [(&str, &[&str]); 5] = [
+    (".obsidian/app.json", &["attachmentFolderPath", "newFileFolderPath", "userIgnoreFilters"]),
+    (".obsidian/templates.json", &["folder"]),
+    (".obsidian/daily-notes.json", &["folder", "template"]),
+    (".obsidian/zk-prefixer.json", &["folder", "template"]),
+    (".obsidian/bookmarks.json", &["path"]),
+];
+
+pub(super) fn obsidian(reader: &mut Reader, preset: &mut Preset) {
+    let [app, templates, ..] = OBSIDIAN_FILES.map(|(name, _)| reader.data(name));
+    let filters = items_at(&app, "userIgnoreFilters").iter().filter_map(Node::text);
+    preset.unsearched.extend(filters.filter(|it| !it.is_empty()).map(String::from));
+    let folder = text_at(&templates, "folder").map(|it| paths::join("", it.trim()));
+    preset.unchecked.extend(folder.filter(|it| !it.is_empty()));
+}
+
+pub(super) fn dendron(reader: &mut Reader, preset: &mut Preset) {
+    let root = reader.data(reader.marker);
+    for vault in items_at(&root, "workspace.vaults").iter().chain(items_at(&root, "vaults")) {
+        let Some(path) = text_at(vault, "fsPath") else { continue };
+        let name = text_at(vault, "name").unwrap_or(paths::file_name(path));
+        let mut folder = paths::join(text_at(vault, "workspace").unwrap_or_default(), path);
+        if text_at(vault, "selfContained") == Some("true") {
+            folder = paths::join(&folder, "notes");
+        }
+        preset.links.roots.insert(folder.clone(), "/".into());
+        preset.sources.push(folder.clone());
+        preset.vaults.push((name.into(), folder));
+    }
+}
+
+pub(super) fn logseq(reader: &mut Reader, preset: &mut Preset) {
+    // The file that Logseq writes holds every key as an example, in a comment.
+    let comment = pattern(r#"("(?:[^"\\]|\\.)*")|;.*"#);
+    let text = reader.text(reader.marker);
+    let text = comment.replace_all(&text, "$1");
+    let after = |key: &str, value: &str| {
+        let found = pattern(&format!(r"{key}\s+{value}")).captures(&text)?;
+        Some(found[1].to_owned())
+    };
+    let string = |key: &str| after(key, r#""([^"]+)""#);
+    let links = &mut preset.links;
+    links.journal_title = string(":journal/page-title-format").or(links.journal_title.take());
+    links.journal_file = string(":journal/file-name-format").or(links.journal_file.take());
+    let hidden = after(":hidden", r"\[([^\]]*)\]").unwrap_or_default();
+    preset.skipped.extend(hidden.split('"').skip(1).step_by(2).map(String::from));
+    preset.skipped.push("logseq".into());
+}

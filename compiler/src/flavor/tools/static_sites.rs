@@ -1,0 +1,160 @@
+//! The settings of MkDocs, mdBook, Hugo and Jekyll.
+
+use super::{Preset, Reader, at, entries, items_at, path_of_url, text_at};
+use crate::flavor::UrlStyle;
+use crate::paths;
+use crate::syntax::Node;
+
+pub(super) fn mkdocs(reader: &mut Reader, preset: &mut Preset) {
+    let root = reader.data(reader.marker);
+    let docs = text_at(&root, "docs_dir").unwrap_or("docs");
+    preset.move_source(docs);
+    preset.links.base_url = text_at(&root, "site_url").map(path_of_url);
+    if text_at(&root, "use_directory_urls").is_some_and(|it| it.eq_ignore_ascii_case("false")) {
+        preset.links.urls = Some(UrlStyle::Files);
+    }
+    // Either key is a mapping, or a list of names and mappings.
+    let lists = ["plugins", "markdown_extensions"].map(|key| items_at(&root, key));
+    for item in lists.into_iter().flatten() {
+        let named = entries(Some(item)).iter().map(|it| (it.key.as_str(), &it.value));
+        for (name, options) in named.chain(item.text().map(|name| (name, item))) {
+            let is_appended = !items_at(options, "auto_append").is_empty();
+            if matches!(name, "mkdocstrings" | "autorefs") || is_appended {
+                // These define labels outside the note.
+                preset.links.ignore.push("[*]".into());
+            } else if matches!(name, "blog" | "material/blog") {
+                let blog = text_at(options, "blog_dir").unwrap_or("blog");
+                let url = format!("/{blog}/:year/:month/:day/:title/");
+                preset.links.roots.insert(format!("{docs}/{blog}/posts"), url);
+                preset.links.url_fields = Some(vec!["slug".into()]);
+            }
+        }
+    }
+}
+
+pub(super) fn mdbook(reader: &mut Reader, preset: &mut Preset) {
+    let root = reader.data(reader.marker);
+    preset.move_source(text_at(&root, "book.src").unwrap_or("src"));
+    preset.links.base_url = text_at(&root, "output.html.site-url").map(path_of_url);
+}
+
+pub(super) fn hugo(reader: &mut Reader, preset: &mut Preset) -> bool {
+    // Many programs have a `config.toml`. Zola's has `base_url`.
+    if reader.marker.starts_with("config.") {
+        let text = reader.text(reader.marker).to_ascii_lowercase();
+        if !text.lines().any(|line| line.starts_with("baseurl")) {
+            return false;
+        }
+    }
+    let root = reader.data(reader.marker);
+    let is_on = |key| text_at(&root, key) == Some("true");
+    preset.links.base_url = text_at(&root, "baseURL").map(path_of_url);
+    preset.links.lowercase_urls = Some(!is_on("disablePathToLower"));
+    preset.links.term_ids = Some(is_on("markup.goldmark.parser.autoDefinitionTermID"));
+    if is_on("uglyURLs") {
+        preset.links.urls = Some(UrlStyle::Files);
+    }
+    let content = text_at(&root, "contentDir").unwrap_or("content");
+    preset.move_source(content);
+    let mut main_content = vec![content.to_owned()];
+    for folder in items_at(&root, "staticDir").iter().filter_map(Node::text) {
+        preset.links.roots.insert(folder.into(), "/".into());
+    }
+    for mount in items_at(&root, "module.mounts") {
+        let Some((source, target)) = text_at(mount, "source").zip(text_at(mount, "target")) else {
+            continue;
+        };
+        let (kind, url) = target.split_once('/').unwrap_or((target, ""));
+        if matches!(kind, "content" | "static" | "assets") {
+            preset.links.roots.insert(source.into(), format!("/{url}"));
+        }
+        if kind == "content" {
+            preset.sources.push(source.into());
+            main_content.push(source.into());
+        }
+    }
+    let main_language = text_at(&root, "defaultContentLanguage").unwrap_or("en");
+    let own_file = reader.data("config/_default/languages.toml");
+    for language in entries(at(&root, "languages").or(Some(&own_file))) {
+        let (code, is_main) = (&language.key, language.key == main_language);
+        preset.languages.insert(if is_main { 0 } else { preset.languages.len() }, code.to_string());
+        let Some(folder) = text_at(&language.value, "contentDir") else { continue };
+        preset.sources.push(folder.into());
+        preset
+            .links
+            .roots
+            .insert(folder.into(), if is_main { "/".into() } else { format!("/{code}") });
+        if is_main {
+            preset.second_urls.push((folder.into(), format!("/{code}")));
+            main_content.push(folder.into());
+        }
+    }
+    for section in entries(at(&root, "permalinks.page").or(at(&root, "permalinks"))) {
+        let Some(url) = section.value.text() else { continue };
+        let url = [":slugorfilename", ":slugorcontentbasename", ":contentbasename", ":filename"]
+            .iter()
+            .fold(url.to_owned(), |url, name| url.replace(name, ":name"))
+            .replace(":slug", ":title")
+            .replace(":sections", &section.key)
+            .replace(":section", &section.key);
+        let folders = main_content.iter().map(|it| paths::join(it, &section.key));
+        preset.links.roots.extend(folders.map(|folder| (folder, url.clone())));
+    }
+    let taxonomies = match at(&root, "taxonomies") {
+        Some(own) => Vec::from_iter(entries(Some(own)).iter().filter_map(|it| it.value.text())),
+        None => vec!["tags", "categories"],
+    };
+    preset
+        .links
+        .ignore
+        .extend(taxonomies.iter().flat_map(|it| [format!("/{it}"), format!("/{it}/*")]));
+    true
+}
+
+pub(super) fn jekyll(reader: &mut Reader, preset: &mut Preset) -> bool {
+    let root = reader.data(reader.marker);
+    // Hexo and Jupyter Book use the same file name.
+    if ["source_dir", "execute", "sphinx"].iter().any(|key| at(&root, key).is_some()) {
+        return false;
+    }
+    let source = text_at(&root, "source").unwrap_or(".");
+    preset.move_source(source);
+    preset.links.base_url = text_at(&root, "baseurl").map(path_of_url);
+    let default_url = preset.links.roots.shift_remove("_posts").unwrap_or_default();
+    let post_url = match text_at(&root, "permalink") {
+        None | Some("date") => &default_url,
+        Some("pretty") => "/:categories/:year/:month/:day/:name/",
+        Some("none") => "/:categories/:name.html",
+        Some(own) => own,
+    };
+    if post_url.ends_with('/') {
+        preset.links.urls = Some(UrlStyle::Folders);
+    }
+
+    let holder = paths::join(source, text_at(&root, "collections_dir").unwrap_or_default());
+    let mut add = |name: &str, url: &str| {
+        let url = (url.replace(":collection", name).replace(":output_ext", ".html"))
+            .replace(":title", ":name")
+            .replace(":slug", ":name");
+        preset.links.roots.insert(paths::join(&holder, &format!("_{name}")), url);
+    };
+    add("posts", post_url);
+    items_at(&root, "collections")
+        .iter()
+        .filter_map(Node::text)
+        .for_each(|name| add(name, "/:collection"));
+    for collection in entries(at(&root, "collections")) {
+        let usual = if collection.key == "posts" { post_url } else { "/:collection" };
+        add(&collection.key, text_at(&collection.value, "permalink").unwrap_or(usual));
+    }
+    for default in items_at(&root, "defaults") {
+        if let Some((name, url)) =
+            text_at(default, "scope.type").zip(text_at(default, "values.permalink"))
+        {
+            add(name, url);
+        }
+    }
+    let excluded = items_at(&root, "exclude").iter().filter_map(Node::text);
+    preset.skipped.extend(excluded.map(|it| paths::join(source, it)));
+    true
+}

@@ -1,0 +1,22 @@
+use super::{Diagnostic, FileContext, Rule, Severity};
+use crate::paths;
+use crate::syntax::ProblemKind;
+
+pub static MALFORMED_FILE: Rule = Rule {
+    name: "malformed-file",
+    default: Some(Severity::Error),
+    summary: "A canvas or another tool's settings file that cannot be parsed.",
+    explanation: "
+Nothing in it is checked, and no rename changes it. For a settings file, the flavor's defaults hold.",
+    example: r#"
+//- board.canvas
+{"nodes": [{"type": "file", "file": "plan.md"},]}"#,
+    check: Some(check),
+};
+
+fn check(file: &FileContext, found: &mut Vec<Diagnostic>) {
+    // `invalid-base` reports the same fault of a base.
+    if !paths::is_base(file.path) {
+        file.report_problems(ProblemKind::MalformedFile, &MALFORMED_FILE, found);
+    }
+}

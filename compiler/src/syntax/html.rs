@@ -1,0 +1,83 @@
+//! What HTML holds: links, anchors, and our own directive comments.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Found, Link, LinkSyntax, Mark, MarkKind, marks, pattern};
+use crate::text::Span;
+
+pub(super) fn scan(text: &str, html: Span, found: &mut Found) {
+    // A script's own tag counts, and what is in it does not.
+    static COMMENT_OR_TAG: LazyLock<Regex> = LazyLock::new(|| {
+        let attributes = r#"((?:[^<>"']|"[^"]*"|'[^']*')*)"#;
+        pattern(&format!(
+            r"(?s)<!--(.*?)(?:-->|\z)|<((?i:script|style)){attributes}>.*?(?:</(?i:script|style)>|\z)|<([A-Za-z][\w.:-]*){attributes}"
+        ))
+    });
+    for captures in COMMENT_OR_TAG.captures_iter(&text[html]) {
+        let part = |group| captures.get(group).map(|it| it.as_str());
+        if part(1).is_some_and(marks::is_directive) {
+            let span = Span::of(captures.get_match().as_str(), text);
+            found.marks.push(Mark { kind: MarkKind::Directive, span });
+        }
+        if let Some((element, source)) = part(2).zip(part(3)).or(part(4).zip(part(5))) {
+            scan_attributes(text, element, source, found);
+        }
+    }
+}
+
+/// `source` is the part of `text` that holds the attributes of one element.
+pub(super) fn scan_attributes(text: &str, element: &str, source: &str, found: &mut Found) {
+    static ATTRIBUTE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"([^\s"'=<>/]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))"#));
+    for captures in ATTRIBUTE.captures_iter(source) {
+        let Some(value) = (2..=4).find_map(|group| captures.get(group)) else { continue };
+        let (whole, value) = (Span::of(captures.get_match().as_str(), text), value.as_str().trim());
+        let name = captures[1].to_ascii_lowercase();
+        let mut add = |span: Span, url: &str| {
+            // Braces and angle brackets belong to a template or an expression.
+            if url.is_empty() || url == "#" || url.contains(['{', '<', '\n', '\r']) {
+                return;
+            }
+            let link = Link::bare(text, LinkSyntax::Html, span, url, &url.replace("&amp;", "&"));
+            found.links.extend(link.map(|link| Link {
+                is_embed: !matches!(name.as_str(), "href" | "to"),
+                is_optional: !is_known_element(element),
+                ..link
+            }));
+        };
+        match name.as_str() {
+            "id" | "name" if !value.is_empty() => {
+                found.marks.push(Mark { kind: MarkKind::Anchor, span: Span::of(value, text) });
+            }
+            "href" | "src" | "poster" | "xlink:href" => add(whole, value),
+            "data" if element.eq_ignore_ascii_case("object") => add(whole, value),
+            "to" if element == "Link" => add(whole, value),
+            "srcset" if !value.contains(['{', ':']) => {
+                let urls = value.split(',').filter_map(|it| it.split_whitespace().next());
+                urls.for_each(|url| add(Span::of(url, text), url));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// What a component does with its `src` is unknown: it may be the id of a video.
+fn is_known_element(name: &str) -> bool {
+    let elements = "a area audio embed iframe image img link object script source track use video";
+    name == "Link" || elements.split(' ').any(|it| it == name || it.to_ascii_uppercase() == name)
+}
+
+/// The lines of an HTML block that a dialect reads as Markdown, without the tags that start them.
+pub(super) fn markdown_lines(text: &str, block: Span) -> impl Iterator<Item = Span> {
+    static LEADING_TAGS: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"^(?:\s*</?[A-Za-z][^<>]*>)*\s*"));
+    let source = text[block].trim_start();
+    let is_raw = ["<!--", "<script", "<style", "<pre"].iter().any(|it| source.starts_with(it));
+    let candidates = crate::text::lines(if is_raw { "" } else { source });
+    candidates.filter(|line| line.contains("](")).map(move |line| {
+        let tags = LEADING_TAGS.find(line).map_or(0, |it| it.end());
+        Span::of(&line[tags..], text)
+    })
+}
