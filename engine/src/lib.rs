@@ -24,6 +24,7 @@ pub mod retrieval;
 pub mod review;
 mod tool_context;
 pub mod view;
+mod warning;
 pub mod write;
 
 pub use editor::{EditorEngine, TextHit};

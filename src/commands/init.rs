@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -58,8 +59,17 @@ pub fn run(context: &Context, args: Args) -> Outcome {
         done.notes.iter().try_for_each(|note| writeln!(out, "note: {}", printable(note)))
     })?;
     let workspace = context.workspace()?;
+    output::to_stdout(|out| write_flavors(out, &workspace))?;
     output::to_stdout(|out| write_next_steps(out, &workspace, !options.agents.is_empty()))?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn write_flavors(out: &mut dyn Write, workspace: &Workspace) -> io::Result<()> {
+    let sites = workspace.config().mems().iter().flat_map(|mem| mem.sites());
+    let found = sites.filter_map(|site| Some((site.marker.as_deref()?, site.flavor.name())));
+    BTreeSet::from_iter(found).into_iter().try_for_each(|(marker, flavor)| {
+        writeln!(out, "found `{}`, so links there have the flavor `{flavor}`", printable(marker))
+    })
 }
 
 fn write_next_steps(out: &mut dyn Write, workspace: &Workspace, has_agent: bool) -> io::Result<()> {

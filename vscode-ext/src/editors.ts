@@ -4,7 +4,8 @@ import type * as lsp from "vscode-languageclient";
 /** The Markdown file that is being edited, if any. */
 export function activeEntity(): vscode.Uri | undefined {
   const document = vscode.window.activeTextEditor?.document;
-  const isEntity = document?.languageId === "markdown" && document.uri.scheme === "file";
+  if (document?.uri.scheme !== "file") return undefined;
+  const isEntity = document.languageId === "markdown" || /\.mdx$/i.test(document.uri.path);
   return isEntity ? document.uri : undefined;
 }
 

@@ -23,6 +23,7 @@ pub mod migration;
 pub mod progress;
 pub mod questions;
 pub mod recovery;
+mod renaming;
 mod replace;
 pub mod report;
 pub mod state;
@@ -34,7 +35,8 @@ pub mod write_log;
 pub use error::StorageError;
 pub use file_change::{FileChange, Move};
 pub use ids::{ChangeId, ContentHash, hex, random_hex};
+pub use renaming::Leftover;
 pub use workspace::{
-    DiskChange, FOLDER_IS_GONE, LocateError, Located, OpenOptions, Tentative, Update, Watcher,
-    Workspace, list, locate, read_config, read_settings,
+    DiskChange, FOLDER_IS_GONE, LocateError, Located, OpenOptions, Preview, Tentative, Update,
+    Watcher, Workspace, list, locate, read_config, read_settings,
 };

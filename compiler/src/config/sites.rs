@@ -42,6 +42,10 @@ impl Mem {
         self.sites.iter().any(|site| site.is_unsearched(path))
     }
 
+    pub fn has_unsearched(&self) -> bool {
+        self.sites.iter().any(Site::has_unsearched)
+    }
+
     fn vaults_holding(&self, path: &str) -> impl Iterator<Item = &Site> {
         let vaults = self.sites.iter().filter(|site| site.flavor == Flavor::Obsidian);
         vaults.filter(move |site| site.hold_on(path).is_some())

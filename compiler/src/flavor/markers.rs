@@ -70,6 +70,13 @@ pub fn is_marker(path: &str) -> bool {
     marked(path).is_some()
 }
 
+/// Whether a settings file at this workspace path is another tool's, and so no schema.
+pub fn is_tool_file(path: &str) -> bool {
+    paths::ancestors(path).any(is_marker)
+        || path.ends_with(".toml")
+        || path.ends_with("versions.json")
+}
+
 /// The marker's place in `MARKER_NAMES`, and the folder of its site.
 fn marked(path: &str) -> Option<(usize, &str)> {
     // Every path of a workspace is asked about, and nearly all are notes.

@@ -19,7 +19,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub(crate) use markers::find_sites;
-pub use markers::{MARKER_NAMES, Markers, is_marker};
+pub use markers::{MARKER_NAMES, Markers, is_marker, is_tool_file};
 pub(crate) use page_names::page_key;
 pub(crate) use settings::LinksTable;
 pub use settings::{PageNames, UrlStyle};

@@ -197,9 +197,13 @@ impl Site {
         folders.for_each(|folder| *folder = follow(folder));
     }
 
+    pub(crate) fn has_unsearched(&self) -> bool {
+        !self.unsearched.is_empty()
+    }
+
     /// Whether the tool's settings keep the file at a workspace path out of searches.
     pub fn is_unsearched(&self, path: &str) -> bool {
-        !self.unsearched.is_empty()
+        self.has_unsearched()
             && self.path_in(&self.folder, path).is_some_and(|it| self.unsearched.is_match(&it))
     }
 

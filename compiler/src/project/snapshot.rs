@@ -10,7 +10,7 @@ use super::suggestions::Suggestions;
 use super::{Metadata, Project, Settings};
 use crate::config::{Config, Mem, MemId};
 use crate::db::{self, Database, Db, FileId};
-use crate::flavor::Site;
+use crate::flavor::{PageNames, Site};
 use crate::graph::{LinkIndex, Structure};
 use crate::resolve::{self, Anchors, Exports, NameKey, Names, Resolution, Source};
 use crate::schema::{EntityType, Relationship, SchemaSet, Traits};
@@ -55,6 +55,45 @@ impl<'a> Snapshot<'a> {
     pub fn documents(&self) -> impl Iterator<Item = FileId> + use<'a> {
         let present = self.project.present.iter();
         present.filter(|(path, _)| paths::is_document(path)).map(|(_, file)| *file)
+    }
+
+    /// The paths of the notes, canvases, bases and settings files that a rename cannot look into.
+    pub fn unread_files(&self) -> Vec<&Arc<str>> {
+        let is_unread = |file: &FileId| {
+            self.content(*file).text().is_none()
+                || (!self.is_entity(*file) && self.document(*file).is_malformed())
+        };
+        let settings = self.settings();
+        let faulty = settings.schema_findings().iter().map(|it| &it.path);
+        let unparsed = faulty.filter(|path| settings.files().iter().all(|it| it.path != **path));
+        let mut paths = Vec::from_iter(
+            self.documents().filter(is_unread).map(|it| self.path(it)).chain(unparsed),
+        );
+        paths.dedup();
+        paths
+    }
+
+    /// The files that a link text could mean from the top of each mem, with their rivals.
+    pub fn files_named(&self, text: &str) -> Vec<FileId> {
+        if let Some(file) = self.entity_with_id(text) {
+            return vec![file];
+        }
+        let target = link_text_target(text.trim());
+        let mut files = Vec::new();
+        for mem in self.config().mems() {
+            let from = paths::join(&mem.path, "-");
+            // A page has its name only among the notes of its site.
+            let sites = mem.sites().iter().filter(|it| it.page_names != PageNames::Paths);
+            let in_sites = sites.map(|it| paths::join(&it.sources[0], "-"));
+            for from in [from].into_iter().chain(in_sites) {
+                if let Resolution::File(found) = self.resolve_from_path(&from, target) {
+                    files.extend([found.file].into_iter().chain(found.rival));
+                }
+            }
+        }
+        files.sort_by_key(|file| self.path(*file));
+        files.dedup();
+        files
     }
 
     /// The file at a workspace path, or all the files below it, sorted by path.

@@ -25,7 +25,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::text::TextEdit;
-use crate::{FileId, Snapshot};
+use crate::{FileId, Snapshot, paths};
 use moves::Moves;
 use world::World;
 
@@ -75,6 +75,26 @@ pub struct FileEdits {
     pub file: FileId,
     /// Sorted, disjoint and never empty.
     pub edits: Vec<TextEdit>,
+}
+
+impl Plan {
+    /// Where the thing at a workspace path is afterwards.
+    pub fn follow(&self, path: &str) -> String {
+        let moved = |it: &Move| Some(paths::join(&it.to, paths::strip_folder(path, &it.from)?));
+        self.moves.iter().find_map(moved).unwrap_or_else(|| path.into())
+    }
+}
+
+/// What a rename has to say of `Snapshot::unread_files`. `None` if there are none.
+pub fn unread_warning(paths: &[&Arc<str>]) -> Option<String> {
+    const MOST_NAMED: usize = 3;
+    let named = Vec::from_iter(paths.iter().take(MOST_NAMED).map(|path| format!("`{path}`")));
+    let others = match paths.len() - named.len() {
+        _ if paths.is_empty() => return None,
+        0 => String::new(),
+        count => format!(" and {count} more"),
+    };
+    Some(format!("{}{others} could not be read, so no link there was updated", named.join(", ")))
 }
 
 type EditsByFile = FxHashMap<FileId, Vec<TextEdit>>;

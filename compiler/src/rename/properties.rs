@@ -95,13 +95,8 @@ fn rename(
     }
 }
 
-fn follow(plan: &Plan, path: &str) -> String {
-    let moved = |it: &Move| Some(paths::join(&it.to, paths::strip_folder(path, &it.from)?));
-    plan.moves.iter().find_map(moved).unwrap_or(path.into())
-}
-
 fn assert_same_links(before: &Snapshot, after: &Snapshot, plan: &Plan, file: FileId) {
-    let counterpart = |file| after.file(&follow(plan, before.path(file))).unwrap();
+    let counterpart = |file| after.file(&plan.follow(before.path(file))).unwrap();
     let moved = counterpart(file);
     assert_eq!(before.resolutions(file).len(), after.resolutions(moved).len());
     for ((old_link, old), (new_link, new)) in before.links(file).zip(after.links(moved)) {
@@ -137,7 +132,7 @@ fn assert_same_links(before: &Snapshot, after: &Snapshot, plan: &Plan, file: Fil
                 }
             }
             (Resolution::OnDisk, Resolution::OnDisk) => {
-                let old_place = before.path_on_disk(file, old_link).map(|it| follow(plan, &it));
+                let old_place = before.path_on_disk(file, old_link).map(|it| plan.follow(&it));
                 assert_eq!(old_place, after.path_on_disk(moved, new_link), "{context}");
             }
             (Resolution::OnDisk, Resolution::File(new)) => assert!(new.names_folder, "{context}"),
@@ -152,13 +147,13 @@ fn assert_keeps_every_link(fixture: &Fixture, before: &Snapshot, plan: &Plan) {
     for (path, content) in &fixture.files {
         let text = match before.file(path) {
             Some(file) if content.is_note() => outcome(before, plan, file).1,
-            _ if paths::is_note(&follow(plan, path)) => String::new(),
+            _ if paths::is_note(&plan.follow(path)) => String::new(),
             _ => fixture.text(path).unwrap().to_owned(),
         };
         let edits = plan.settings.iter().filter(|it| it.path == *path).flat_map(|it| &it.edits);
         let text = crate::text::apply_edits(&text, edits).unwrap();
         let mark = if *content == Content::Missing { " (ignored)" } else { "" };
-        source += &format!("\n//- {}{mark}\n{text}", follow(plan, path));
+        source += &format!("\n//- {}{mark}\n{text}", plan.follow(path));
     }
     // A folder outlasts what leaves it.
     for left in plan.moves.iter().map(|it| paths::folder_of(&it.from)) {
@@ -229,7 +224,7 @@ fn every_link_resolves_to_what_it_did_before() {
             let mut source = format!("//- wikic.toml\n{config}\n//- {IGNORED} (ignored)");
             source.extend(notes.iter().map(|(path, text)| format!("\n//- {path}\n{text}")));
             let fixture = Fixture::parse(&source);
-let project = fixture.project();
+            let project = fixture.project();
             let before = project.snapshot();
             let rename = rename(&before, kind, pick, to, words);
             let plan = match plan(&before, &rename) {

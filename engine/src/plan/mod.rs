@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 pub use renaming::plan_rename;
+pub(crate) use renaming::plan_with_leftovers;
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 use wikic_compiler::provenance::MODIFIED;
@@ -20,6 +21,7 @@ use wikic_workspace::{ChangeId, ContentHash, FileChange, Move};
 
 use crate::refusal::Refusal;
 use crate::view::Entity;
+use crate::warning::Warning;
 
 #[derive(Default)]
 pub struct Plan {
@@ -32,6 +34,8 @@ pub struct Plan {
     /// Faults that did not keep the rest from being planned. They are refused together with the rest's.
     pub faults: Vec<Refusal>,
     pub review: Routing,
+    /// What the caller has to be told, if the write is not refused.
+    pub(crate) notices: Vec<Warning>,
     /// Whether a person has said that its new files may hold credentials.
     pub(crate) allows_secrets: bool,
     /// The ids of the changes that it undoes.

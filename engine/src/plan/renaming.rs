@@ -1,22 +1,44 @@
 //! The compiler's rename as a plan of writes.
 
 use rustc_hash::FxHashMap;
-use wikic_compiler::rename::{self, Obstacle, Rename};
+use wikic_compiler::rename::{self, Obstacle, Rename, SettingsEdits};
 use wikic_compiler::text::apply_edits;
-use wikic_workspace::Move;
+use wikic_workspace::{Leftover, Move};
 
 use super::Plan;
 use crate::refusal::{Code, Refusal, hidden_obstacle, merged};
 use crate::view::View;
+use crate::warning::Warning;
 
 /// Notes whose links are only respelled get no new stamp.
 pub fn plan_rename(view: &View<'_>, plan: &mut Plan, what: &Rename) -> Result<(), Refusal> {
-    let snapshot = &view.snapshot;
-    let renamed = rename::plan(snapshot, what).map_err(|error| refusal(view, &error.obstacles))?;
+    let leftovers = plan_with_leftovers(view, plan, what)?;
+    if let Some(message) = Leftover::summary(&leftovers) {
+        let help = "these are no links, so they were not changed; tell a person of those that you cannot edit";
+        plan.notices.push(Warning::Notice { rule: "still-mentioned", message, help });
+    }
+    Ok(())
+}
+
+/// Gives what still mentions the old name. A caller who is bound by grants gets none of that.
+pub(crate) fn plan_with_leftovers(
+    view: &View<'_>,
+    plan: &mut Plan,
+    what: &Rename,
+) -> Result<Vec<Leftover>, Refusal> {
+    let (workspace, snapshot) = (view.workspace, &view.snapshot);
+    let mut renamed =
+        rename::plan(snapshot, what).map_err(|error| refusal(view, &error.obstacles))?;
+    let mut leftovers = Vec::new();
+    if !view.is_bound_by_grants() && !renamed.moves.is_empty() {
+        workspace.follow_in_baselines(&mut renamed);
+        leftovers = workspace.leftovers(&renamed);
+    }
     let destinations: FxHashMap<_, _> =
         renamed.moved_files.iter().map(|(file, to)| (*file, to)).collect();
     for (file, to) in &renamed.moved_files {
-        plan.change(snapshot.path(*file), snapshot.content(*file), Some(to), None);
+        let from = snapshot.path(*file);
+        plan.change(from, &workspace.content_to_rewrite(from), Some(to), None);
     }
     for edited in &renamed.edits {
         let (file, from) = (edited.file, snapshot.path(edited.file));
@@ -34,26 +56,45 @@ pub fn plan_rename(view: &View<'_>, plan: &mut Plan, what: &Rename) -> Result<()
             plan.mark_referrer(from);
         }
     }
+    for SettingsEdits { path, text, edits } in &renamed.settings {
+        let before = workspace.content_to_rewrite(path);
+        let Some(new) = apply_edits(text, edits).filter(|_| before.text() == Some(text)) else {
+            return Err(Refusal::new(Code::RateLimited, format!("`{path}` is being edited"))
+                .with_remedy("Try again."));
+        };
+        let to = renamed.follow(path);
+        plan.change(path, &before, Some(&to), Some(new));
+        if to == **path {
+            plan.mark_referrer(path);
+        }
+    }
+    if !renamed.moves.is_empty() {
+        plan.notices.extend(unread_files(view));
+    }
     plan.moves.extend(renamed.moves.into_iter().map(|it| Move { from: it.from, to: it.to }));
-    Ok(())
+    Ok(leftovers)
+}
+
+fn unread_files(view: &View<'_>) -> Option<Warning> {
+    let mut unread = view.snapshot.unread_files();
+    unread.retain(|path| view.may_know_of_path(path));
+    Some(Warning::Notice {
+        rule: "unread-notes",
+        message: rename::unread_warning(&unread)?,
+        help: "`check` names the cause, and after that any link that is broken",
+    })
 }
 
 fn refusal(view: &View<'_>, obstacles: &[Obstacle]) -> Refusal {
-    let (hidden, shown): (Vec<_>, Vec<_>) = obstacles.iter().partition(|obstacle| match obstacle {
-        Obstacle::Unspellable { path, .. } | Obstacle::CircularHeading { path } => {
-            !view.may_know_of_path(path)
-        }
-        _ => false,
-    });
+    let (hidden, shown): (Vec<_>, Vec<_>) =
+        obstacles.iter().partition(|it| it.file().is_some_and(|path| !view.may_know_of_path(path)));
     let unshown = hidden.first().map(|_| hidden_obstacle());
     let of = |obstacle: &Obstacle| {
         let code = match obstacle {
             Obstacle::SourceMissing { .. } => Code::EntityNotFound,
             Obstacle::TargetExists { .. } => Code::EntityAlreadyExists,
             Obstacle::NoSuchPlace { .. } => Code::UnreadableFile,
-            Obstacle::Unspellable { .. } | Obstacle::CircularHeading { .. } => {
-                Code::ValidationFailed
-            }
+            _ if obstacle.file().is_some() => Code::ValidationFailed,
             _ => Code::InvalidPath,
         };
         Refusal::new(code, obstacle.to_string()).with_remedy(obstacle.help())

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use wikic_compiler::FileId;
+use wikic_compiler::config::Mem;
 use wikic_search::{
     IndexError, IndexSummary, Key, Matches, Query, SearchIndex, Selection, Shortlist, Stamp,
 };
@@ -26,14 +27,19 @@ struct Indexed {
 pub struct Searcher<'a> {
     view: &'a View<'a>,
     indexed: Arc<Indexed>,
-    /// By key. `None` if the caller may read every entity.
+    /// By key. `None` if the caller may read every entity, and Obsidian excludes none.
     visible: Option<Vec<bool>>,
 }
 
 pub fn searcher<'v>(view: &'v View<'_>) -> Result<Searcher<'v>, Refusal> {
     let (indexed, _) = current_index(view, &Progress::default())?;
-    let is_visible = |file: &Option<FileId>| file.is_some_and(|file| view.may_read(file));
-    let visible = view.is_restricted().then(|| indexed.files.iter().map(is_visible).collect());
+    let snapshot = &view.snapshot;
+    let is_searched = |file| !snapshot.mem(file).is_unsearched(snapshot.path(file));
+    let is_visible =
+        |file: &Option<FileId>| file.is_some_and(|it| view.may_read(it) && is_searched(it));
+    let is_narrowed =
+        view.is_restricted() || snapshot.config().mems().iter().any(Mem::has_unsearched);
+    let visible = is_narrowed.then(|| indexed.files.iter().map(is_visible).collect());
     Ok(Searcher { view, indexed, visible })
 }
 

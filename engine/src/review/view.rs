@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use wikic_compiler::config::Visibility;
 use wikic_compiler::syntax::Document;
-use wikic_compiler::{FileId, Snapshot};
+use wikic_compiler::{Content, FileId, Snapshot};
 use wikic_workspace::changes::{Change, FileRecord, Listing, StoredChange};
 
 use crate::access::Filing;
@@ -24,6 +24,16 @@ impl<'a> ReviewView<'a> {
     /// Every file, also those that the person may not read: ask `may_read` before showing one.
     pub fn snapshot(&self) -> &'a Snapshot<'a> {
         &self.view.snapshot
+    }
+
+    /// What is at a path. Only the operator gets the text of a settings file or a baseline.
+    pub fn content(&self, path: &str) -> Content {
+        if !self.view.is_bound_by_grants() {
+            return self.view.workspace.content_to_rewrite(path);
+        }
+        self.snapshot()
+            .file(path)
+            .map_or(Content::Missing, |it| self.snapshot().content(it).clone())
     }
 
     /// Whom stamps credit.

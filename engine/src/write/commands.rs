@@ -2,34 +2,55 @@
 
 use std::cell::RefCell;
 
+use wikic_compiler::paths;
 use wikic_compiler::rename::{self, Rename};
+use wikic_workspace::Leftover;
 use wikic_workspace::check::FixedFile;
 
 use super::request::{Authority, Receipt, Request};
 use crate::access::Caller;
 use crate::engine::Engine;
-use crate::plan::plan_rename;
+use crate::plan::plan_with_leftovers;
 use crate::refusal::Refusal;
 
+/// What a rename did besides moving.
+pub struct Renamed {
+    /// How many notes had a link respelled.
+    pub notes: usize,
+    /// The canvases, bases, settings files and baselines that were updated.
+    pub other_files: Vec<String>,
+    pub leftovers: Vec<Leftover>,
+}
+
 impl Engine {
-    /// Moves a note, attachment or folder, and gives the number of notes whose links it respelled.
+    /// The workspace paths of the files that an id or a link text could mean.
+    pub fn paths_named(&self, caller: &Caller, text: &str) -> Result<Vec<String>, Refusal> {
+        self.read(caller, |view| {
+            let files =
+                view.snapshot.files_named(text).into_iter().filter(|it| view.may_know_of(*it));
+            Ok(files.map(|file| view.snapshot.path(file).to_string()).collect())
+        })
+    }
+
+    /// Moves a note, attachment or folder.
     pub fn rename_path(
         &self,
         caller: &Caller,
         from: &str,
         to: &str,
         is_dry_run: bool,
-    ) -> Result<(usize, Receipt), Refusal> {
+    ) -> Result<(Renamed, Receipt), Refusal> {
         let request =
             Request { action: "rename", is_dry_run, rereads_all: true, ..Request::default() };
         self.write(caller, Authority::Command, &request, |view, plan| {
-            plan_rename(
-                view,
-                plan,
-                &Rename::Paths(vec![rename::Move { from: from.into(), to: to.into() }]),
-            )?;
+            let what = Rename::Paths(vec![rename::Move { from: from.into(), to: to.into() }]);
+            let leftovers = plan_with_leftovers(view, plan, &what)?;
             plan.summary = format!("Rename {from} to {to}");
-            Ok(plan.files.iter().filter(|file| file.before != file.after).count())
+            let edited = plan.files.iter().filter(|file| file.before != file.after);
+            let (notes, others): (Vec<_>, _) =
+                edited.map(|it| it.path()).partition(|it| paths::is_note(it));
+            let other_files = others.into_iter().map(String::from).collect();
+            Ok(Renamed { notes: notes.len(), other_files, leftovers })
         })
     }
 
@@ -48,14 +69,11 @@ impl Engine {
         let files = RefCell::new(files);
         let written = self.write(caller, Authority::Command, &request, |view, plan| {
             files.borrow_mut().retain(|file| {
-                let entity = view.entity_at(&file.path).filter(|it| it.text() == &*file.before);
-                let Some(entity) = entity else { return false };
-                plan.change(
-                    &file.path,
-                    entity.content(),
-                    Some(&file.path),
-                    Some(file.after.to_string()),
-                );
+                let content = view.snapshot.file(&file.path).map(|it| view.snapshot.content(it));
+                let Some(content) = content.filter(|it| it.text() == Some(&file.before)) else {
+                    return false;
+                };
+                plan.change(&file.path, content, Some(&file.path), Some(file.after.to_string()));
                 true
             });
             plan.summary = "Apply safe fixes".into();

@@ -8,11 +8,12 @@ use wikic_workspace::disk::cause;
 use wikic_workspace::state::Layout;
 
 use super::records::RecordFiles;
-use super::request::{Receipt, Warning};
+use super::request::Receipt;
 use crate::access::{Access, Caller};
 use crate::engine::Engine;
 use crate::plan::Plan;
 use crate::view::View;
+use crate::warning::Warning;
 
 const MOST_NAMED: usize = 5;
 

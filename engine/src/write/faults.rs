@@ -10,7 +10,7 @@ use crate::refusal::{Code, Detail, MOST_FAULTS, Refusal};
 use crate::view::{Entity, View};
 
 /// `view` shows the workspace as the write would leave it.
-pub(super) fn of_findings(view: &View<'_>, errors: &[FileReport]) -> Vec<Refusal> {
+pub(super) fn of_findings(view: &View<'_>, errors: &[FileReport], has_moves: bool) -> Vec<Refusal> {
     let mut faults = Vec::new();
     for report in errors {
         let Some(entity) = view.entity_at(&report.path) else {
@@ -23,12 +23,19 @@ pub(super) fn of_findings(view: &View<'_>, errors: &[FileReport]) -> Vec<Refusal
         let found = report.diagnostics.iter().zip(report.findings());
         let (missing, others): (Vec<_>, Vec<_>) =
             found.partition(|(it, _)| it.rule.name == "missing-section");
-        faults.extend(missing_sections(&entity, &missing));
+        let lacking = missing_sections(&entity, &missing);
+        faults.extend(lacking.into_iter().map(|refusal| match missing.first() {
+            Some((_, finding)) if has_moves => {
+                Refusal { message: after_a_move(finding), ..refusal }
+            }
+            _ => refusal,
+        }));
         let room = MOST_FAULTS.saturating_sub(faults.len());
         for (index, (diagnostic, finding)) in others.into_iter().enumerate() {
             let specific = (index < room).then(|| specific(view, &entity, diagnostic)).flatten();
             let general = || Refusal::new(Code::ValidationFailed, "");
-            let message = format!("{}; {}", finding.message, finding.help);
+            let cause = if has_moves { after_a_move(&finding) } else { finding.message.clone() };
+            let message = format!("{cause}; {}", finding.help);
             faults.push(
                 Refusal { message, ..specific.unwrap_or_else(general) }
                     .with(Detail::Diagnostics(vec![finding])),
@@ -36,6 +43,14 @@ pub(super) fn of_findings(view: &View<'_>, errors: &[FileReport]) -> Vec<Refusal
         }
     }
     faults
+}
+
+/// A move can add an error to any file, so its refusal has to say to which.
+pub(super) fn after_a_move(finding: &Finding) -> String {
+    format!(
+        "afterwards {}:{} would have an error: {}",
+        finding.path, finding.start.line, finding.message
+    )
 }
 
 fn specific(view: &View<'_>, entity: &Entity<'_>, diagnostic: &Diagnostic) -> Option<Refusal> {

@@ -9,8 +9,12 @@ mod places;
 mod records;
 mod request;
 pub mod secrets;
+mod settings;
 mod validation;
 
+pub use commands::Renamed;
 pub use faults::type_guidance;
 pub(crate) use request::Authority;
-pub use request::{Receipt, Request, Warning};
+pub use request::{Receipt, Request};
+
+pub use crate::warning::Warning;

@@ -13,7 +13,7 @@ use wikic_workspace::{ChangeId, clock};
 
 use super::records::{RecordFiles, new_change, record_files};
 use super::request::{Authority, Receipt, Request};
-use super::{grants, places, secrets, validation};
+use super::{grants, places, secrets, settings, validation};
 use crate::access::Caller;
 use crate::engine::Engine;
 use crate::evidence::guard;
@@ -143,10 +143,17 @@ impl Engine {
         let mut workspace = self.workspace().write();
         let verb = if authority == Authority::Decision { Verb::Review } else { Verb::Write };
         grants::check(&View::new(&workspace, &self.indexes, caller), plan, verb)?;
-        places::check(&workspace, plan)?;
+        let preview =
+            settings::preview(&View::new(&workspace, &self.indexes, caller), plan, authority)?;
+        places::check(&workspace, plan, preview.as_ref())?;
         secrets::check_plan(plan)?;
-        let outcome =
-            validation::run(&mut workspace, plan, authority, request, &self.indexes, caller);
+        let mut outcome = match &preview {
+            Some(preview) => settings::compare(&workspace, preview, plan),
+            None => {
+                validation::run(&mut workspace, plan, authority, request, &self.indexes, caller)
+            }
+        };
+        outcome.receipt.warnings.append(&mut plan.notices);
         let mut faults = std::mem::take(&mut plan.faults);
         faults.extend(outcome.faults);
         match merged(faults) {

@@ -1,21 +1,26 @@
 //! Where a write may put a file.
 
-use wikic_compiler::config::private_owner;
+use wikic_compiler::config::{Config, private_owner};
 use wikic_compiler::text::{excerpt, fold, is_portable_name};
 use wikic_compiler::{Content, paths};
-use wikic_workspace::{Move, Workspace, exposure, git};
+use wikic_workspace::{Move, Preview, Workspace, exposure, git};
 
 use crate::plan::Plan;
 use crate::refusal::{Code, Refusal, write_failed};
 
-pub(super) fn check(workspace: &Workspace, plan: &Plan) -> Result<(), Refusal> {
+/// With a `preview`, the settings follow the plan.
+pub(super) fn check(
+    workspace: &Workspace,
+    plan: &Plan,
+    preview: Option<&Preview>,
+) -> Result<(), Refusal> {
+    let config = preview.map_or(workspace.config(), Preview::config);
     for file in plan.files.iter().filter(|file| !file.is_void()) {
-        if file.from != file.to {
-            file.from.iter().try_for_each(|from| check_not_setup(workspace, from))?;
+        if file.from != file.to && preview.is_none() {
             file.to.iter().try_for_each(|to| check_not_setup(workspace, to))?;
         }
         if let (None, Some(to)) = (&file.from, &file.to) {
-            check_new(workspace, None, to)?;
+            check_new(workspace, config, None, to)?;
         }
         if file.before != file.after && file.to.is_some() {
             check_text(file.path(), &file.after)?;
@@ -29,12 +34,12 @@ pub(super) fn check(workspace: &Workspace, plan: &Plan) -> Result<(), Refusal> {
     }
     check_exposure(workspace, plan)?;
     plan.moves.iter().try_for_each(|Move { from, to }| {
-        check_new(workspace, Some(from), to)?;
+        check_new(workspace, config, Some(from), to)?;
         // Entering or leaving git is the very point of a move out of private storage, or back.
         if private_owner(from) != private_owner(to) {
             return Ok(());
         }
-        let Some(path) = workspace.file_admitted_otherwise(from, to, workspace.config()) else {
+        let Some(path) = workspace.file_admitted_otherwise(from, to, config) else {
             return Ok(());
         };
         let refusal =
@@ -91,7 +96,12 @@ fn check_not_setup(workspace: &Workspace, path: &str) -> Result<(), Refusal> {
     }
 }
 
-fn check_new(workspace: &Workspace, from: Option<&str>, path: &str) -> Result<(), Refusal> {
+fn check_new(
+    workspace: &Workspace,
+    config: &Config,
+    from: Option<&str>,
+    path: &str,
+) -> Result<(), Refusal> {
     let is_on_disk = |path: &str| workspace.absolute(path).symlink_metadata();
     let ends = path.match_indices('/').map(|(slash, _)| slash).chain([path.len()]);
     for prefix in ends.map(|end| &path[..end]) {
@@ -107,7 +117,8 @@ fn check_new(workspace: &Workspace, from: Option<&str>, path: &str) -> Result<()
             _ => {}
         }
     }
-    if !workspace.admits(path) {
+    let is_folder = from.is_some_and(|from| workspace.absolute(from).is_dir());
+    if !workspace.admits_under(config, path, is_folder) {
         return Err(invalid(path, "is hidden, ignored, excluded or outside every mem"));
     }
     let snapshot = workspace.snapshot();

@@ -5,9 +5,9 @@ use wikic_compiler::EntityId;
 use wikic_compiler::rules::Rule;
 use wikic_workspace::ChangeId;
 use wikic_workspace::changes::ChangeStatus;
-use wikic_workspace::report::Finding;
 
 use crate::approval::Waiting;
+use crate::warning::Warning;
 
 /// What every write is asked with.
 #[derive(Default)]
@@ -66,28 +66,5 @@ impl Receipt {
     /// Whether the files are as they were until a person confirms the change.
     pub fn is_held(&self) -> bool {
         self.waiting.as_ref().is_some_and(|it| it.status == ChangeStatus::Proposed)
-    }
-}
-
-#[derive(Debug, Serialize)]
-#[serde(untagged)]
-pub enum Warning {
-    Finding(Finding),
-    /// Something to know that no rule reports.
-    Notice {
-        rule: &'static str,
-        message: String,
-        help: &'static str,
-    },
-}
-
-impl std::fmt::Display for Warning {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Warning::Finding(it) => {
-                write!(formatter, "{}:{}: {}", it.path, it.start.line, it.message)
-            }
-            Warning::Notice { message, .. } => formatter.write_str(message),
-        }
     }
 }

@@ -11,12 +11,13 @@ use wikic_workspace::report::FileReport;
 use wikic_workspace::{Tentative, Workspace};
 
 use super::faults;
-use super::request::{Authority, Receipt, Request, Warning};
+use super::request::{Authority, Receipt, Request};
 use crate::access::Caller;
 use crate::hierarchy::Places;
 use crate::plan::Plan;
 use crate::refusal::{Refusal, hidden_obstacle};
 use crate::view::{Indexes, View};
+use crate::warning::Warning;
 
 const MOST_WARNINGS: usize = 50;
 
@@ -98,9 +99,8 @@ pub(super) fn run(
     }
     receipt.orphan_stubs_removed = gone_stubs(&view, stubs);
     cap(&mut receipt.warnings);
-    receipt.warnings.extend((!plan.moves.is_empty()).then(|| unread_notes(&view)).flatten());
 
-    let mut faults = faults::of_findings(&view, &errors);
+    let mut faults = faults::of_findings(&view, &errors, !plan.moves.is_empty());
     // Only a write that would otherwise be made and recorded learns that something hidden is there.
     let is_unrecorded =
         view.is_bound_by_grants() && (request.is_dry_run || !plan.faults.is_empty());
@@ -164,7 +164,7 @@ fn stands_in_the_way(view: &View<'_>, state: &State) -> bool {
 
 /// Findings are the same if rule and subject are, wherever they stand. A move respells the link
 /// targets that subjects hold, so then they are only counted by rule.
-fn keep_new(found: &mut Vec<Diagnostic>, known: &[Diagnostic], ignores_subjects: bool) {
+pub(super) fn keep_new(found: &mut Vec<Diagnostic>, known: &[Diagnostic], ignores_subjects: bool) {
     let key = |it: &Diagnostic| {
         (it.rule.name, if ignores_subjects { String::new() } else { it.subject.to_string() })
     };
@@ -206,21 +206,6 @@ fn awaits_move(snapshot: &Snapshot, plan: &Plan, path: &str, finding: &Diagnosti
     !links[index].is_wiki() && targets.iter().any(is_moved)
 }
 
-fn unread_notes(view: &View<'_>) -> Option<Warning> {
-    let mut unread = view.entities().filter(|entity| entity.readable_text().is_err());
-    let first = unread.next()?.path();
-    let others =
-        Some(unread.count()).filter(|count| *count > 0).map(|count| format!(" and {count} more"));
-    Some(Warning::Notice {
-        rule: "unread-notes",
-        message: format!(
-            "`{first}`{} could not be read, so no link there was updated",
-            others.unwrap_or_default()
-        ),
-        help: "`check` names the cause, and after that any link that is broken",
-    })
-}
-
 fn linked_stubs(view: &View<'_>, plan: &Plan) -> Vec<Node> {
     let files = plan.authored().filter_map(|file| view.snapshot.file(file.from.as_ref()?));
     let targets = view.graph_edges_from(&Vec::from_iter(files)).into_iter().map(|edge| edge.to);
@@ -242,7 +227,7 @@ fn gone_stubs(view: &View<'_>, mut stubs: Vec<Node>) -> Vec<EntityId> {
     ids.filter(|id| !snapshot.find_entity(id).is_some_and(|file| view.may_know_of(file))).collect()
 }
 
-fn cap(warnings: &mut Vec<Warning>) {
+pub(super) fn cap(warnings: &mut Vec<Warning>) {
     let more = warnings.len().saturating_sub(MOST_WARNINGS);
     warnings.truncate(MOST_WARNINGS);
     let message = format!("and {more} more warnings");

@@ -4,6 +4,7 @@ use wikic_compiler::FileId;
 use wikic_compiler::ide::{self, Change};
 use wikic_compiler::rename::{self, Move, Rename, RenameError};
 use wikic_compiler::text::fold;
+use wikic_workspace::Leftover;
 
 use crate::session::{Session, View};
 use crate::to_proto::refusal;
@@ -26,11 +27,11 @@ pub(crate) fn rename(session: &Session, params: RenameParams) -> Result<Option<W
     let found =
         ide::renameable_at(snapshot, note.file, note.offset(at.position)).map_err(refusal)?;
     let wanted = found.to(snapshot, &params.new_name).map_err(refusal)?;
-    let plan = rename::plan(snapshot, &wanted).map_err(|error| refusal(explained(&error)))?;
+    let mut plan = rename::plan(snapshot, &wanted).map_err(|error| refusal(explained(&error)))?;
     if let Some(obstacle) = plan.moves.iter().find_map(|it| obstacle_on_disk(view, it)) {
         return Err(refusal(obstacle));
     }
-    warn_of_unread_notes(session, view);
+    finish(session, view, &mut plan);
     Ok(view.workspace_edit(&plan.into()))
 }
 
@@ -60,12 +61,12 @@ pub(crate) fn will_rename_files(
             continue;
         }
         match rename::plan(&view.snapshot, &Rename::Paths(moves)) {
-            Ok(plan) => {
+            Ok(mut plan) => {
                 let linked = plan.moved_files.iter().filter(|(file, _)| is_linked(*file));
                 if let Some(cause) = linked.map(|(_, to)| to).find_map(|to| view.why_ignored(to)) {
                     session.warn(&cause);
                 }
-                warn_of_unread_notes(session, &view);
+                finish(session, &view, &mut plan);
                 edited.extend(view.document_edits(&Change::from(plan)).into_iter().flatten())
             }
             Err(error) => session.warn(&format!("no link was updated: {}", explained(&error))),
@@ -79,17 +80,16 @@ fn obstacle_on_disk(view: &View, Move { from, to }: &Move) -> Option<String> {
     if fold(from) == fold(to) { view.why_ignored(to) } else { view.why_not_creatable(to) }
 }
 
-fn warn_of_unread_notes(session: &Session, view: &View) {
-    let snapshot = &view.snapshot;
-    let mut unread = snapshot
-        .entities()
-        .filter(|file| snapshot.content(*file).text().is_none() && view.owns(*file));
-    let Some(first) = unread.next().map(|file| snapshot.path(file)) else { return };
-    let others = match unread.count() {
-        0 => String::new(),
-        count => format!(" and {count} more"),
-    };
-    session.warn(&format!("`{first}`{others} could not be read, so no link there was updated"));
+/// Adds the baselines to a plan, and tells of what it leaves as it is.
+fn finish(session: &Session, view: &View, plan: &mut rename::Plan) {
+    let mut unread = view.snapshot.unread_files();
+    unread.retain(|path| view.snapshot.file(path).is_none_or(|file| view.owns(file)));
+    rename::unread_warning(&unread).iter().for_each(|message| session.warn(message));
+    if !plan.moves.is_empty() {
+        view.workspace().follow_in_baselines(plan);
+        let leftovers = view.workspace().leftovers(plan);
+        Leftover::summary(&leftovers).iter().for_each(|message| session.warn(message));
+    }
 }
 
 fn explained(error: &RenameError) -> String {

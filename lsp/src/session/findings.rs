@@ -92,9 +92,15 @@ fn findings(
     }
     let mut checked =
         snapshot.map_files(&Vec::from_iter(files.iter().flatten().copied()), check).into_iter();
+    let has_settings = paths.iter().any(|path| workspace.is_setup_file(path));
+    let unmatched = if has_settings { workspace.unmatched_settings() } else { Vec::new() };
     let of_path = |(path, file): (&Arc<str>, Option<FileId>)| {
         let mut found = file.and_then(|_| checked.next()).unwrap_or_default();
-        let reports = workspace.setup_reports().iter().filter(|report| report.path == *path);
+        let reports = workspace
+            .setup_reports()
+            .iter()
+            .chain(&unmatched)
+            .filter(|report| report.path == *path);
         found.extend(
             reports.flat_map(|report| convert(report.content.shown_text(), &report.diagnostics)),
         );

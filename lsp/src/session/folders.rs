@@ -72,7 +72,7 @@ impl Session {
 
     pub(super) fn load_root_of_file(&mut self, file: &Path) {
         let is_config = file.file_name().is_some_and(|name| name == CONFIG_FILE);
-        if !is_config && !paths::is_note(&file.to_string_lossy()) {
+        if !is_config && !paths::is_document(&file.to_string_lossy()) {
             return;
         }
         // The file may be new, and so may its folder.

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use tower_lsp_server::ls_types::{Location, Position, Range, Uri};
 use wikic_compiler::config::CONFIG_FILE;
+use wikic_compiler::flavor::is_tool_file;
 use wikic_compiler::ide::{Catalog, Definition, FileSpan, SettingsFormat};
 use wikic_compiler::text::{LineIndex, Span};
 use wikic_compiler::{FileId, Snapshot};
@@ -73,7 +74,9 @@ impl Session {
         let text = self.documents.get(&view.workspace().absolute(&path))?.text();
         let format = match path.as_str() {
             CONFIG_FILE => SettingsFormat::Config,
-            path if view.workspace().is_setup_file(path) => SettingsFormat::Schema,
+            path if view.workspace().is_setup_file(path) && !is_tool_file(path) => {
+                SettingsFormat::Schema
+            }
             _ => return None,
         };
         Some(Settings { view, format, path, text })

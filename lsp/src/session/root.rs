@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tower_lsp_server::ls_types::Diagnostic;
-use wikic_compiler::config::CONFIG_FILE;
 use wikic_compiler::ide::Catalog;
 use wikic_compiler::paths;
 use wikic_engine::access::Caller;
@@ -89,14 +88,15 @@ impl Root {
         // it.
         if self.workspace().revision() != revision {
             self.stale.extend(self.buffers.keys().cloned());
+            // It can also be the first or last match of a pattern.
+            let snapshot = self.engine.workspace().snapshot();
+            let settings = snapshot.settings().files().iter().filter(|it| !it.paths.is_empty());
+            self.stale.extend(settings.map(|file| file.path.clone()));
         }
     }
 
     pub fn inner_workspaces(&self) -> Vec<PathBuf> {
-        let snapshot = self.workspace().snapshot();
-        let files = snapshot.files().map(|file| snapshot.path(file));
-        let folders = files.filter_map(|path| path.strip_suffix(CONFIG_FILE)?.strip_suffix('/'));
-        folders.map(|folder| self.workspace().absolute(folder)).collect()
+        self.workspace().inner_workspaces().iter().map(|it| self.workspace().absolute(it)).collect()
     }
 
     /// Excludes the files of nested workspaces. Returns the files whose findings must be cleared.
@@ -143,9 +143,12 @@ impl Root {
     fn check_everything_again(&mut self) {
         let workspace = self.engine.workspace();
         let snapshot = workspace.snapshot();
-        self.stale = snapshot.documents().map(|file| snapshot.path(file).clone()).collect();
+        let checked =
+            snapshot.files().filter(|it| snapshot.is_entity(*it) || snapshot.is_checked(*it));
+        self.stale = checked.map(|file| snapshot.path(file).clone()).collect();
         self.stale.extend(self.published.keys().cloned());
         let setup = workspace.setup_reports().iter().map(|report| &report.path);
         self.urgent.extend(self.buffers.keys().chain(setup).cloned());
+        self.stale.extend(snapshot.settings().files().iter().map(|file| file.path.clone()));
     }
 }

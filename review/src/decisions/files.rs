@@ -293,8 +293,7 @@ impl<'a> Files<'a> {
 }
 
 pub(crate) fn current_content(view: &ReviewView<'_>, path: &str) -> Content {
-    let snapshot = view.snapshot();
-    snapshot.file(path).map_or(Content::Missing, |file| snapshot.content(file).clone())
+    view.content(path)
 }
 
 /// The edit that points a link in the note at `path` to another file.

@@ -101,7 +101,7 @@ export class Server {
     return {
       documentSelector: [
         { scheme: "file", language: "markdown" },
-        { scheme: "file", pattern: "**/*.{yaml,yml,base}" },
+        { scheme: "file", pattern: "**/*.{mdx,canvas,base,yaml,yml}" },
         { scheme: "file", pattern: "**/wikic.toml" },
       ],
       outputChannel: this.log,

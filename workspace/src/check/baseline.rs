@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 use wikic_compiler::paths;
@@ -24,6 +25,14 @@ const CONTEXT_BYTES: usize = 60;
 #[derive(Default)]
 pub struct Baseline {
     entries: Vec<Entry>,
+}
+
+/// What a rename does to one file.
+#[derive(Default)]
+pub(crate) struct Relocation {
+    pub path: Option<String>,
+    /// The folded targets of its links, before and after.
+    pub targets: Vec<(String, String)>,
 }
 
 /// How a report differs from a baseline.
@@ -68,18 +77,36 @@ impl Baseline {
 
     /// Replaces the file in one step. It has one finding a line, so that branches merge.
     pub fn write(&self, path: &Path) -> Result<(), BaselineError> {
-        let write = || {
-            let lines = self.entries.iter().map(serde_json::to_string);
-            let lines = lines.collect::<Result<Vec<_>, _>>()?.join(",\n");
-            let newline = if lines.is_empty() { "" } else { "\n" };
-            let text = format!("{{\"format\": {FORMAT}, \"findings\": [\n{lines}{newline}]}}\n");
-            replace_file(path, text.as_bytes(), Owner::User)
-        };
+        let write = || replace_file(path, self.to_text()?.as_bytes(), Owner::User);
         write().map_err(|error| BaselineError {
             path: path.to_owned(),
             cause: cause(&error),
             help: "name a file in a folder that can be written",
         })
+    }
+
+    fn to_text(&self) -> serde_json::Result<String> {
+        let lines = self.entries.iter().map(serde_json::to_string);
+        let lines = lines.collect::<Result<Vec<_>, _>>()?.join(",\n");
+        let newline = if lines.is_empty() { "" } else { "\n" };
+        Ok(format!("{{\"format\": {FORMAT}, \"findings\": [\n{lines}{newline}]}}\n"))
+    }
+
+    /// A baseline's text after a rename. `None` if it stays, or is no baseline.
+    pub(crate) fn relocated(text: &str, by_path: &FxHashMap<String, Relocation>) -> Option<String> {
+        let mut baseline = parse(&String::from_iter(text.nfc())).ok()?;
+        let by_path = FxHashMap::from_iter(
+            by_path.iter().map(|(path, it)| (String::from_iter(path.nfc()), it)),
+        );
+        let mut is_changed = false;
+        for entry in &mut baseline.entries {
+            let Some(relocation) = by_path.get(&entry.path) else { continue };
+            let old = entry.key();
+            entry.relocate(relocation);
+            is_changed |= entry.key() != old;
+        }
+        baseline.entries.sort();
+        if is_changed { baseline.to_text().ok() } else { None }
     }
 
     /// Records the report of `selection`. What is recorded for other paths stays.
@@ -140,6 +167,24 @@ impl Entry {
             rule: diagnostic.rule.name.into(),
             subject: diagnostic.subject.nfc().filter(|character| *character != '\r').collect(),
             context: format!("{:08x}", xxh3_64(context.as_bytes()) as u32),
+        }
+    }
+
+    /// A subject that is about a link has the link's target before a `#`, or as its last words.
+    fn relocate(&mut self, relocation: &Relocation) {
+        if let Some(path) = &relocation.path {
+            self.path = path.nfc().collect();
+        }
+        let (name, fragment) =
+            self.subject.split_at(self.subject.find('#').unwrap_or(self.subject.len()));
+        let respelled = relocation.targets.iter().find_map(|(old, new)| {
+            let lead = name.strip_suffix(&String::from_iter(old.nfc()))?;
+            let is_whole =
+                lead.is_empty() || (lead.ends_with(' ') && self.rule.contains("relationship"));
+            if is_whole { Some(format!("{lead}{}{fragment}", new.nfc())) } else { None }
+        });
+        if let Some(subject) = respelled {
+            self.subject = subject;
         }
     }
 

@@ -8,5 +8,6 @@ mod unconfirmed;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use baseline::Relocation;
 pub use baseline::{Baseline, BaselineError, BaselineUse};
 pub use fix::FixedFile;

@@ -73,7 +73,7 @@ impl<'a> Admission<'a> {
         self.config.include.matches(path) || (is_folder && self.config.include.may_match_in(path))
     }
 
-    fn has_pattern_for(&mut self, path: &str, is_folder: bool) -> bool {
+    pub(super) fn has_pattern_for(&mut self, path: &str, is_folder: bool) -> bool {
         self.ignore.iter_mut().any(|rules| rules.matched(path, is_folder).is_ignore())
     }
 
@@ -104,14 +104,14 @@ impl<'a> Admission<'a> {
 }
 
 impl super::Workspace {
+    /// Whether a file or folder at `path` would be read, if `config` were the workspace's.
+    pub fn admits_under(&self, config: &Config, path: &str, is_folder: bool) -> bool {
+        Admission::new(self.root(), config).admits(path, is_folder)
+    }
+
     /// A file in a folder that is ignored or excluded now and would not be if the folder moved, or
     /// the other way round. The folder's own `.gitignore` files move with it, so they make no difference.
-    pub fn file_admitted_otherwise(
-        &self,
-        from: &str,
-        to: &str,
-        after: &Config,
-    ) -> Option<String> {
+    pub fn file_admitted_otherwise(&self, from: &str, to: &str, after: &Config) -> Option<String> {
         let mut rules = Admission::new(self.root(), self.config());
         let mut inside = WalkBuilder::new(self.absolute(from));
         let entries = inside.standard_filters(false).git_ignore(true).require_git(false).build();

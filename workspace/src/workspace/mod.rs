@@ -4,6 +4,8 @@ mod admission;
 mod left_out;
 mod locate;
 mod markers;
+mod neighbours;
+mod preview;
 mod read;
 mod refresh;
 mod setup;
@@ -19,7 +21,9 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use left_out::LeftOut;
 pub use locate::{LocateError, Located, locate};
+pub use preview::Preview;
 use rustc_hash::FxHashMap;
 pub use setup::FOLDER_IS_GONE;
 use setup::Setup;
@@ -35,7 +39,6 @@ use crate::clock::now;
 use crate::progress::Progress;
 use crate::report::FileReport;
 use crate::state::Layout;
-use left_out::LeftOut;
 
 pub struct Workspace {
     layout: Layout,

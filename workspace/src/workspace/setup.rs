@@ -183,7 +183,7 @@ fn unreachable_mem(root: &Path, config: &Config, mem: &Mem) -> Option<Diagnostic
 }
 
 /// The names of the mems that have a folder in anyone's private storage, sorted.
-fn private_folder_names(layout: &Layout) -> Vec<String> {
+pub(super) fn private_folder_names(layout: &Layout) -> Vec<String> {
     let folders_in = |folder: PathBuf| {
         let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
         entries

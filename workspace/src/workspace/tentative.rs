@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use wikic_compiler::{Content, FileId};
+use wikic_compiler::{Content, FileId, paths};
 
 use super::Workspace;
 use crate::file_change::FileChange;
@@ -54,7 +54,9 @@ impl Drop for Tentative<'_> {
 
 /// The changes that take the project to the state after a write, or back.
 fn contents(files: &[FileChange], is_after: bool) -> Contents {
-    let ends = files.iter().map(|file| match is_after {
+    // A baseline has a text that a rename changes, and that the compiler does not read.
+    let is_compiled = |file: &&FileChange| file.from != file.to || paths::is_document(file.path());
+    let ends = files.iter().filter(is_compiled).map(|file| match is_after {
         true => (&file.from, &file.to, &file.after),
         false => (&file.to, &file.from, &file.before),
     });
@@ -62,5 +64,9 @@ fn contents(files: &[FileChange], is_after: bool) -> Contents {
         .clone()
         .filter(|(old, new, _)| old != new)
         .filter_map(|(old, ..)| Some((old.clone()?, Content::Missing)));
-    left.chain(ends.filter_map(|(_, new, content)| Some((new.clone()?, content.clone())))).collect()
+    let arrived = ends.filter_map(|(_, new, content)| {
+        let is_read = paths::is_document(new.as_ref()?);
+        Some((new.clone()?, if is_read { content.clone() } else { Content::Attachment }))
+    });
+    left.chain(arrived).collect()
 }

@@ -1,0 +1,141 @@
+//! What still mentions an old name after a rename.
+
+use std::borrow::Cow;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use wikic_compiler::config::private_owner;
+use wikic_compiler::rename::{OldName, Plan};
+use wikic_compiler::syntax::Link;
+use wikic_compiler::text::{LineIndex, Span, TextEdit, apply_edits, excerpt, line_end, line_start};
+use wikic_compiler::{FileId, Snapshot, paths};
+
+use crate::git;
+use crate::workspace::{Workspace, read_text};
+
+/// Larger files are data or bundles, in which a name would be found by chance.
+const LARGEST_FILE: u64 = 1 << 20;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Leftover {
+    /// The workspace path after the rename. It starts with `..` for the rest of the repository.
+    pub path: String,
+    /// From 1.
+    pub line: usize,
+    pub text: String,
+}
+
+impl Leftover {
+    /// One line for a message. `None` if there are none.
+    pub fn summary(leftovers: &[Leftover]) -> Option<String> {
+        const MOST_NAMED: usize = 20;
+        let places = leftovers.iter().take(MOST_NAMED).map(|it| format!("{}:{}", it.path, it.line));
+        let others = match leftovers.len().saturating_sub(MOST_NAMED) {
+            _ if leftovers.is_empty() => return None,
+            0 => String::new(),
+            count => format!(" and {count} more"),
+        };
+        Some(format!("the old name still stands at {}{others}", Vec::from_iter(places).join(", ")))
+    }
+}
+
+impl Workspace {
+    /// Sorted. It looks at code, prose and every other text file, as the plan leaves them.
+    pub fn leftovers(&self, plan: &Plan) -> Vec<Leftover> {
+        let own_name = self.root().file_name().unwrap_or_default().to_string_lossy();
+        let names = Vec::from_iter(plan.moves.iter().filter_map(|moved| {
+            OldName::of(moved, self.absolute(&moved.from).is_dir(), &own_name)
+        }));
+        if names.is_empty() {
+            return Vec::new();
+        }
+        let search = Search { plan, names };
+        let snapshot = self.snapshot();
+        let edits = FxHashMap::from_iter(plan.edits.iter().map(|it| (it.file, &it.edits[..])));
+        let mut documents = Vec::from_iter(snapshot.documents());
+        documents.retain(|file| private_owner(snapshot.path(*file)).is_none());
+        let in_documents = snapshot.map_files(&documents, |snapshot, file| {
+            search.in_document(snapshot, file, edits.get(&file).copied().unwrap_or_default())
+        });
+
+        let layout = self.layout();
+        let others = [self.other_files(), self.tracked_files_outside()].concat();
+        let in_others = others.par_iter().flat_map_iter(|path| {
+            let found = layout.absolute(path).symlink_metadata();
+            let is_small = found.is_ok_and(|it| it.is_file() && it.len() <= LARGEST_FILE);
+            let text = if is_small { read_text(layout.root(), path).ok() } else { None };
+            text.map(|text| search.in_other_file(path, &text)).unwrap_or_default()
+        });
+        let mut found = [in_documents.concat(), in_others.collect()].concat();
+        found.sort();
+        found
+    }
+
+    /// The rest of the repository, such as a README that links into the workspace.
+    fn tracked_files_outside(&self) -> Vec<String> {
+        if git::repository_of(self.root()).is_none_or(|top| top == self.root()) {
+            return Vec::new();
+        }
+        let arguments = ["-c", "core.fsmonitor=false", "ls-files", "-z", ":/"];
+        let mut files = git::fields(&git::run(self.root(), &arguments, &[]).unwrap_or_default());
+        files.retain(|path| paths::leaves_workspace(path));
+        files
+    }
+}
+
+struct Search<'a> {
+    plan: &'a Plan,
+    names: Vec<OldName>,
+}
+
+impl Search<'_> {
+    fn in_document(&self, snapshot: &Snapshot, file: FileId, edits: &[TextEdit]) -> Vec<Leftover> {
+        let text = edited(snapshot.text(file), edits);
+        let mut spans = self.mentions(&text);
+        if spans.is_empty() {
+            return Vec::new();
+        }
+        // A link has been mended already, or means another file.
+        let document = snapshot.parse_as(file, &text);
+        let is_in_link = |span: &Span| {
+            let started = document.links.partition_point(|it| it.span.start() <= span.start());
+            let holds = |link: &Link| link.span.covers(*span);
+            document.links[..started].iter().rev().take(2).any(holds)
+        };
+        spans.retain(|span| !is_in_link(span));
+        self.lines(snapshot.path(file), &text, &spans)
+    }
+
+    fn in_other_file(&self, path: &str, text: &str) -> Vec<Leftover> {
+        let own = self.plan.settings.iter().find(|it| *it.path == *path);
+        let text = own.map_or(text.into(), |it| edited(&it.text, &it.edits));
+        self.lines(path, &text, &self.mentions(&text))
+    }
+
+    fn mentions(&self, text: &str) -> Vec<Span> {
+        let mut spans = Vec::from_iter(self.names.iter().flat_map(|name| name.mentions(text)));
+        spans.sort();
+        spans
+    }
+
+    fn lines(&self, path: &str, text: &str, spans: &[Span]) -> Vec<Leftover> {
+        let path = self.plan.follow(path);
+        let index = LineIndex::new(if spans.is_empty() { "" } else { text });
+        let mut starts =
+            Vec::from_iter(spans.iter().map(|it| (index.line_of(it.start()), it.start())));
+        starts.dedup_by_key(|(line, _)| *line);
+        let leftover = |(line, at): (usize, usize)| {
+            let start = line_start(text, at).max(text.floor_char_boundary(at.saturating_sub(40)));
+            let text = excerpt(text[start..line_end(text, at)].trim()).into_owned();
+            Leftover { path: path.clone(), line: line + 1, text }
+        };
+        starts.into_iter().map(leftover).collect()
+    }
+}
+
+fn edited<'a>(text: &'a str, edits: &[TextEdit]) -> Cow<'a, str> {
+    if edits.is_empty() {
+        return text.into();
+    }
+    apply_edits(text, edits).map_or(text.into(), Cow::Owned)
+}
