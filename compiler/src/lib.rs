@@ -29,5 +29,7 @@ mod fixture;
 pub use content::{Content, MAX_FILE_BYTES};
 pub use db::FileId;
 pub use ids::{EntityId, Scope};
-pub use project::{Disk, IdForm, Metadata, Project, SchemaFinding, Settings, SettingsFile, Snapshot};
+pub use project::{
+    Disk, IdForm, Metadata, Project, SchemaFinding, Settings, SettingsFile, Snapshot,
+};
 pub use verbatim::raw_text_span;

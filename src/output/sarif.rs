@@ -16,7 +16,14 @@ const SCHEMA: &str =
 const ENCODED_IN_PATHS: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
+/// GitHub refuses a run with more.
+pub const MAX_RESULTS: usize = 25_000;
+
 pub fn write_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    let mut findings = Vec::from_iter(report.findings());
+    let most_severe_first =
+        [Severity::Error, Severity::Warning, Severity::Hint].map(Severity::name);
+    findings.sort_by_key(|it| most_severe_first.iter().position(|name| *name == it.severity));
     // The rules of schemas are known by their findings.
     let broken = report.files.iter().flat_map(|file| &file.diagnostics).map(|it| it.rule);
     let by_name = BTreeMap::from_iter(RULES.iter().copied().chain(broken).map(|it| (it.name, it)));
@@ -26,7 +33,7 @@ pub fn write_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         tool: Tool { driver: Driver { name: "wikic", version: env!("CARGO_PKG_VERSION"), rules } },
         column_kind: "unicodeCodePoints",
         newline_sequences: ["\r\n", "\n", "\r"],
-        results: report.findings().map(|finding| result(finding, &names)).collect(),
+        results: findings.into_iter().take(MAX_RESULTS).map(|it| result(it, &names)).collect(),
     };
     write_value(out, &Log { schema: SCHEMA, version: "2.1.0", runs: [run] })
 }

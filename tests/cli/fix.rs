@@ -84,3 +84,12 @@ fn diff_writes_nothing_and_prints_the_patch_that_fix_applies() {
     fixed.run(&["check", "--fix"]);
     assert_eq!(patched.user_files(), fixed.user_files());
 }
+
+#[test]
+fn fix_takes_a_choice_of_rules() {
+    let vault = Vault::new(FAULTY);
+    assert_eq!(vault.run(&["check", "--fix=unquoted-lnik"]).code, 2);
+    vault.run(&["check", "--fix=unquoted-link,split-link", "."]);
+    assert!(vault.read("x/a b.md").contains("owner: \"[[Big oak]]\""));
+    assert_eq!(vault.read("c.md"), "[[Big oak]]");
+}

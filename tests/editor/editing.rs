@@ -152,3 +152,26 @@ fn a_rename_tells_of_the_notes_that_it_could_not_read() {
     will_rename(&mut editor, "saw.md", "awl.md");
     expect_warning(&mut editor, "`old.md` could not be read");
 }
+
+#[test]
+fn html_bases_canvases_and_settings_work_as_notes_do() {
+    let fixture = "//- wikic.toml\nunchecked = ['/Books.md', 'gone/**']\n//- Books.md
+//- a.md\n<a href=\"Books.md\">b</a>\n//- a.canvas\n{\"nodes\": [{\"file\": \"Books.md\"}]}
+//- a.base\nfilters: file.hasLink(\"Books\") && file.hasLink(\"Films\")\n//- nav.yml\n- Books.md";
+    let mut editor = Editor::new(fixture);
+    let findings = editor.vault.findings(&[]);
+    assert_eq!(findings, ["a.base:1:49 unresolved-link", "wikic.toml:1:27 unused-setting"]);
+    editor.expect_findings(&findings);
+    for (path, column) in [("a.md", 11), ("a.base", 25), ("a.canvas", 23)] {
+        editor.open(path);
+        assert!(
+            editor.ask("definition", path, 0, column).to_string().contains("/Books.md"),
+            "{path}"
+        );
+    }
+    let edit = rename(&mut editor, "a.md", 11, "Novels");
+    editor.apply(&edit["result"]);
+    expect_warning(&mut editor, "nav.yml:1");
+    let expected = fixture.replace("Books", "Novels").replace("\n- Novels", "\n- Books");
+    assert_eq!(editor.vault.user_files(), Vault::new(&expected).user_files());
+}

@@ -166,7 +166,7 @@ class Kepano(Surfaces, unittest.TestCase):
 
 class FoamDocs(Surfaces, unittest.TestCase):
     folder, entities, edges = "foam-docs", 86, 193
-    findings = (("unresolved-link", 3), ("unresolved-heading", 2))
+    findings = (("unresolved-link", 3), ("unresolved-heading", 7), ("invalid-destination", 1))
     link, words = (
         (
             "user/recipes/search-and-navigate-notes.md",

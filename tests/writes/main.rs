@@ -15,6 +15,7 @@ mod properties;
 mod recovery;
 mod relate;
 mod rename;
+mod rename_settings;
 mod safety;
 #[cfg(target_os = "linux")]
 mod saves;

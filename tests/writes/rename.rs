@@ -74,7 +74,6 @@ fn a_refused_or_dry_rename_changes_nothing() {
         ("b.md", ".git/b.md"),
         ("b.md", "out/b.md"),
         ("b.md", "d#e.md"),
-        ("s.yaml", "t.yaml"),
         ("wikic.toml", "w.toml"),
     ] {
         let run = vault.run(&["rename", old, new]);

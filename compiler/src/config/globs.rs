@@ -41,7 +41,8 @@ impl Globs {
     /// The notes and canvases in and below the folders at some workspace paths. A base among
     /// templates is no template.
     pub fn notes_in<'a>(folders: impl IntoIterator<Item = &'a String>) -> Globs {
-        let pattern = |it: &String| format!("/{}/**/*.{{[mM][dD],markdown,mdx,canvas}}", globset::escape(it));
+        let pattern =
+            |it: &String| format!("/{}/**/*.{{[mM][dD],markdown,mdx,canvas}}", globset::escape(it));
         let patterns = Vec::from_iter(folders.into_iter().map(pattern));
         Globs::new(patterns.iter().map(String::as_str)).unwrap_or_default()
     }

@@ -182,6 +182,9 @@ pub(super) const GITLAB_WIKI: Sample = Sample {
 pub(super) const MKDOCS: Sample = Sample {
     files:
         "//- site/mkdocs.yml\ndocs_dir: pages\nsite_url: https://example.org/boats/\nx: !ENV [A, b]
+markdown_extensions: [{ pymdownx.snippets: { auto_append: [links.txt] } }]
+//- site/links.txt (ignored)
+[shop]: https://example.org
 //- site/pages/index.md\n//- site/pages/img/p.png\n//- site/pages/guide/setup.md\n## One { #a }
 //- site/pages/guide/use.md",
     links: &[
@@ -198,6 +201,7 @@ pub(super) const MKDOCS: Sample = Sample {
         ),
         ("<div markdown>\n[s](setup.md)\n</div>", "site/pages/guide/setup.md"),
         ("[s](../gone/)", "unresolved-link"),
+        ("[Our shop][Shop] and [our ship][ship]", "undefined-reference"),
         (
             "## Logo\n\n=== \":icon-a: Big, round\"\n\n[t](#logo-big-round) [t](#big-round)",
             "site/pages/guide/use.md site/pages/guide/use.md",

@@ -96,7 +96,10 @@ fn canvases_and_bases_have_links() {
 
 #[test]
 fn a_file_that_cannot_be_parsed_is_one_finding_at_its_place() {
-    assert_eq!(outcome("//- a.base\nfilters: link(\"gone\")\nviews: [\n  a: b: c\n"), "invalid-base");
+    assert_eq!(
+        outcome("//- a.base\nfilters: link(\"gone\")\nviews: [\n  a: b: c\n"),
+        "invalid-base"
+    );
     for (path, text, line) in [
         ("a.canvas", "{\"nodes\": [\n{\"file\": \"gone.md\",}\n]}", 2),
         ("mkdocs.yml", "site_name: a\nnav: b: c\n", 2),

@@ -10,9 +10,9 @@ use rustc_hash::FxBuildHasher;
 
 use crate::config::{Config, Mem};
 use crate::db::{self, Db};
+use crate::query::written_target;
 use crate::resolve::{Exports, NameKey, is_folder_page, names_in_site};
 use crate::syntax::{Document, Node};
-use crate::query::written_target;
 use crate::text::{fold, slug};
 use crate::{FileId, Snapshot, paths};
 
@@ -98,11 +98,13 @@ impl Mention {
             let folder = if is_index { Some(paths::folder_of(&link.target)) } else { None };
             // In a wiki, `[[a/b]]` is the page `a-b`.
             let joined = link.target.contains('/').then(|| link.target.replace("/", "-"));
-            let names = [
-                folder,
-                joined.as_deref().filter(|_| link.is_wiki()),
-            ];
-            for mention in names.into_iter().flatten().map(Mention::of).chain(Mention::of_target(config, &link.target)) {
+            let names = [folder, joined.as_deref().filter(|_| link.is_wiki())];
+            for mention in names
+                .into_iter()
+                .flatten()
+                .map(Mention::of)
+                .chain(Mention::of_target(config, &link.target))
+            {
                 mentions.push(mention);
                 mentions.extend(link.fragment.as_ref().map(|_| mention.with_fragment()));
             }

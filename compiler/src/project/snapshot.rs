@@ -81,12 +81,10 @@ impl<'a> Snapshot<'a> {
         let target = link_text_target(text.trim());
         let mut files = Vec::new();
         for mem in self.config().mems() {
-            let from = paths::join(&mem.path, "-");
             // A page has its name only among the notes of its site.
             let sites = mem.sites().iter().filter(|it| it.page_names != PageNames::Paths);
-            let in_sites = sites.map(|it| paths::join(&it.sources[0], "-"));
-            for from in [from].into_iter().chain(in_sites) {
-                if let Resolution::File(found) = self.resolve_from_path(&from, target) {
+            for folder in [&mem.path].into_iter().chain(sites.map(|it| &it.sources[0])) {
+                if let Resolution::File(found) = self.resolve_from_folder(folder, target) {
                     files.extend([found.file].into_iter().chain(found.rival));
                 }
             }

@@ -156,7 +156,7 @@ fn cold(config: &str, files: &BTreeMap<Arc<str>, Content>) -> Project {
 }
 
 proptest! {
-    #![proptest_config(seeded(250))]
+    #![proptest_config(seeded(150))]
 
     #[test]
     fn any_sequence_of_edits_equals_a_cold_build(

@@ -9,7 +9,9 @@ use crate::text::{Span, fold};
 /// The ways in which a text could refer to a file or folder by the path that it had.
 pub struct OldName {
     /// Its name without an extension.
-    stem: Regex,
+    stem: String,
+    /// Finds that in any letter case, and percent-encoded.
+    search: Regex,
     /// With its dot. Empty for a folder.
     extension: String,
     is_folder: bool,
@@ -35,7 +37,8 @@ impl OldName {
         let pattern = regex::escape(stem).replace(' ', "(?: |%20)");
         let is_case_change = fold(from) == fold(to);
         Some(OldName {
-            stem: RegexBuilder::new(&pattern).case_insensitive(!is_case_change).build().ok()?,
+            stem: stem.into(),
+            search: RegexBuilder::new(&pattern).case_insensitive(!is_case_change).build().ok()?,
             extension: extension.into(),
             is_folder,
             is_note: !is_folder && paths::is_note(from),
@@ -49,11 +52,11 @@ impl OldName {
 
     /// The places in `text`, in order. The name as a mere word is not among them.
     pub fn mentions<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Span> + 'a {
-        let found = self.stem.find_iter(text).map(|it| Span::new(it.start(), it.end()));
-        found.filter(|span| self.is_meant(&text[..span.start()], &text[span.end()..]))
+        let found = self.search.find_iter(text).map(|it| Span::new(it.start(), it.end()));
+        found.filter(|span| self.is_meant(&text[..span.start()], &text[*span], &text[span.end()..]))
     }
 
-    fn is_meant(&self, before: &str, after: &str) -> bool {
+    fn is_meant(&self, before: &str, name: &str, after: &str) -> bool {
         let extensions = [self.extension.as_str(), if self.is_note { ".html" } else { "" }];
         let is_written = |it: &&str| {
             !it.is_empty() && after.get(..it.len()).is_some_and(|end| end.eq_ignore_ascii_case(it))
@@ -88,7 +91,7 @@ impl OldName {
         let is_value = self.is_folder
             && (before.ends_with(": ") || before.ends_with("cd "))
             && (rest.is_empty() || rest.starts_with(['\r', '\n']));
-        is_path || is_quoted || is_linked || is_value
+        is_path || is_linked || ((is_quoted || is_value) && name == self.stem)
     }
 }
 

@@ -5,7 +5,9 @@ use crate::edit::yaml_scalar;
 use crate::flavor::Site;
 use crate::resolve::{NameKey, Names, Resolution, Resolved};
 use crate::schema::{EntityType, SchemaSet};
-use crate::syntax::{Document, Link, LinkPlace, LinkSyntax, Node, ProblemKind, Section, VAULT_SCHEME};
+use crate::syntax::{
+    Document, Link, LinkPlace, LinkSyntax, Node, ProblemKind, Section, VAULT_SCHEME,
+};
 use crate::text::{Span, TextEdit, fold, line_end};
 use crate::{Content, FileId, paths};
 

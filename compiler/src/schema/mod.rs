@@ -80,7 +80,6 @@ pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str> + Clone)
     }
 }
 
-
 /// In draft 7, which every editor reads. A default of null is only Rust's way to say "absent".
 pub(crate) fn json_schema_of<T: schemars::JsonSchema>() -> serde_json::Value {
     let drop_null_default =

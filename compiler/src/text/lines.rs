@@ -60,7 +60,7 @@ impl<'a> LineIndex<'a> {
         LineIndex { text, lines: spans, before_blocks: Default::default() }
     }
 
-    pub(crate) fn line_of(&self, offset: usize) -> usize {
+    pub fn line_of(&self, offset: usize) -> usize {
         self.lines.partition_point(|(line, _)| line.start() <= offset) - 1
     }
 

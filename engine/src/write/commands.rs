@@ -101,7 +101,7 @@ mod tests {
             fs::write(root.join(path), text).unwrap();
         }
         let mut workspace = Workspace::open(&root, OpenOptions::default());
-        let mut files = workspace.plan_fixes(&[String::new()]);
+        let mut files = workspace.plan_fixes(&[String::new()], &[]);
         fs::write(root.join("a.md"), "[[Big oak]] by hand").unwrap();
 
         Engine::from_workspace(workspace).write_fixes(&Caller::local_person(), &mut files).unwrap();

@@ -67,8 +67,8 @@ fn new_errors(report: &FileReport) -> impl Iterator<Item = Refusal> {
 }
 
 fn needs_a_person(workspace: &Workspace, plan: &Plan) -> Refusal {
-    let sources = plan.files.iter().filter_map(|file| file.from.as_deref());
-    let path = sources.into_iter().find(|path| workspace.is_setup_file(path));
+    let mut sources = plan.files.iter().filter_map(|file| file.from.as_deref());
+    let path = sources.find(|path| workspace.is_setup_file(path));
     let name = path.map_or("a site's settings".into(), |it| format!("`{}`", excerpt(it)));
     let message = format!("{name} would have to change too, and only a person changes settings");
     Refusal::new(Code::InvalidPath, message)

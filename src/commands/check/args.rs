@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use wikic_compiler::rules::{Rule, rule_named};
+
 /// For `--deny`. No rule has this name.
 pub const ALL_WARNINGS: &str = "warnings";
 
@@ -21,9 +23,9 @@ pub struct Args {
     #[arg(long, value_name = "RULE", value_delimiter = ',')]
     pub deny: Vec<String>,
 
-    /// Apply the fixes that are safe, then report what is left
-    #[arg(long)]
-    pub fix: bool,
+    /// Apply the fixes that are safe, or only those of some rules, then report what is left
+    #[arg(long, value_name = "RULE", num_args = 0..=1, require_equals = true, value_delimiter = ',', value_parser = rule)]
+    pub fix: Option<Vec<&'static Rule>>,
 
     /// Print what `--fix` would change as a patch, and change nothing
     #[arg(long, conflicts_with_all = ["format", "update_baseline"])]
@@ -56,4 +58,8 @@ pub enum Format {
     Sarif,
     /// JUnit XML, for test reports
     Junit,
+}
+
+fn rule(name: &str) -> Result<&'static Rule, String> {
+    rule_named(name).map_err(|help| format!("no such rule; {help}"))
 }

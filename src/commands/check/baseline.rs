@@ -25,13 +25,15 @@ pub(super) fn read(context: &Context, args: &Args) -> Result<Option<(Baseline, P
     }
 }
 
+/// `group` is a workspace and those in it, and the paths of `report` start at the first.
 pub(super) fn apply(
     context: &Context,
     args: &Args,
-    target: &Target,
+    group: &[Target],
     report: &mut Report,
 ) -> Result<(), Failure> {
     let Some((mut baseline, path)) = read(context, args)? else { return Ok(()) };
+    let target = &group[0];
     if args.update_baseline {
         if let Some(outer) = baseline.outer_root(target.workspace.root()) {
             let message = format!(
@@ -40,7 +42,11 @@ pub(super) fn apply(
             );
             return Err(Failure::new(message, "check that folder, or run `wikic init` there"));
         }
-        baseline.record(&target.workspace, &target.selection, report);
+        baseline.record(&target.selection, report, |path| {
+            let place = target.workspace.absolute(path);
+            let mut workspaces = group.iter().map(|it| &it.workspace);
+            workspaces.any(|it| it.relative(&place).is_some_and(|path| it.is_setup_file(&path)))
+        });
         baseline.write(&path)?;
     }
     let BaselineUse { accepted, mended } = baseline.subtract(&target.selection, report);

@@ -3,6 +3,7 @@
 use std::mem::ManuallyDrop;
 
 use wikic_compiler::paths;
+use wikic_compiler::rules::Rule;
 use wikic_engine::Engine;
 use wikic_engine::access::Caller;
 use wikic_engine::write::Warning;
@@ -15,13 +16,12 @@ use crate::commands::Context;
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, counted, note};
 
-pub(super) fn apply(target: Target) -> Result<Target, Failure> {
-    let Target { mut workspace, selection } = target;
-    let mut files = workspace.plan_fixes(&selection);
+pub(super) fn apply(mut target: Target, rules: &[&'static Rule]) -> Result<Target, Failure> {
+    let mut files = target.workspace.plan_fixes(&target.selection, rules);
     if files.is_empty() {
-        return Ok(Target { workspace, selection });
+        return Ok(target);
     }
-    let mut engine = Engine::from_workspace(ManuallyDrop::into_inner(workspace));
+    let mut engine = Engine::from_workspace(ManuallyDrop::into_inner(target.workspace));
     let receipt = engine.write_fixes(&Caller::local_person(), &mut files)?;
     note(&format!("fixed {}", summary_of(&files)));
     for warning in receipt.warnings {
@@ -30,16 +30,17 @@ pub(super) fn apply(target: Target) -> Result<Target, Failure> {
             note(&message);
         }
     }
-    Ok(Target { workspace: ManuallyDrop::new(engine.take_workspace()), selection })
+    Ok(Target { workspace: ManuallyDrop::new(engine.take_workspace()), ..target })
 }
 
 /// The exit code is that of the files as they are.
 pub(super) fn preview(context: &Context, args: &Args, targets: &mut [Target]) -> Outcome {
     let report = report(context, args, targets)?;
     let mut files = Vec::new();
-    for Target { workspace, selection } in targets {
+    let rules = args.fix.as_deref().unwrap_or_default();
+    for Target { workspace, selection, .. } in targets {
         let folder = context.shown(workspace.root());
-        files.extend(workspace.plan_fixes(selection).into_iter().map(|file| {
+        files.extend(workspace.plan_fixes(selection, rules).into_iter().map(|file| {
             let root = if folder.starts_with('/') { "/" } else { "" };
             FixedFile { path: format!("{root}{}", paths::join(&folder, &file.path)).into(), ..file }
         }));

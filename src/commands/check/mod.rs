@@ -26,11 +26,11 @@ pub fn run(context: &Context, args: Args) -> Outcome {
     if args.diff {
         return fix::preview(context, &args, &mut targets);
     }
-    if args.fix {
+    if let Some(rules) = &args.fix {
         // Fail on a faulty config or baseline before any file is changed.
         targets.iter().try_for_each(|target| context.require_configured(&target.workspace))?;
         baseline::read(context, &args)?;
-        targets = targets.into_iter().map(fix::apply).collect::<Result<_, _>>()?;
+        targets = targets.into_iter().map(|it| fix::apply(it, rules)).collect::<Result<_, _>>()?;
     }
     let report = report(context, &args, &targets)?;
     exit_code(print(args.format, &report), &report)

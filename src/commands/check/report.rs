@@ -13,6 +13,7 @@ use super::baseline;
 use super::targets::Target;
 use crate::commands::Context;
 use crate::failure::{Failure, Outcome};
+use crate::output::sarif::MAX_RESULTS;
 use crate::output::{self, note};
 use crate::progress_bar::with_progress_bar;
 
@@ -22,18 +23,26 @@ pub(super) fn report(
     targets: &[Target],
 ) -> Result<Report, Failure> {
     let mut report = Report::default();
-    for target @ Target { workspace, selection } in targets {
-        context.require_configured(workspace)?;
-        note_skipped(workspace, selection);
-        workspace.snapshot().misspelt_rule_properties().iter().for_each(|line| note(line));
-        if workspace.has_unfinished_write() {
-            note("a write is under way or was interrupted; `wikic recover` settles it");
+    let groups = Vec::from_iter(targets.chunk_by(|_, next| next.is_inner));
+    for group in &groups {
+        let root = group[0].workspace.root();
+        let mut part = Report::default();
+        for Target { workspace, selection, .. } in *group {
+            context.require_configured(workspace)?;
+            note_skipped(workspace, selection);
+            workspace.snapshot().misspelt_rule_properties().iter().for_each(|line| note(line));
+            if workspace.has_unfinished_write() {
+                note("a write is under way or was interrupted; `wikic recover` settles it");
+            }
+            let folder = Context { directory: root.to_owned() }.shown(workspace.root());
+            part.append(
+                &folder,
+                with_progress_bar(|progress| workspace.check(selection, progress)),
+            );
         }
-        let mut part = with_progress_bar(|progress| workspace.check(selection, progress));
-        baseline::apply(context, args, target, &mut part)?;
-        let root = workspace.root();
+        baseline::apply(context, args, group, &mut part)?;
         let folder = match args.format {
-            Format::Json if targets.len() == 1 => None,
+            Format::Json if groups.len() == 1 => None,
             Format::Json | Format::Human | Format::Concise => Some(context.shown(root)),
             Format::Github | Format::Sarif | Format::Junit => {
                 Some(path_in_repository(root).unwrap_or_else(|| context.shown(root)))
@@ -48,6 +57,13 @@ pub(super) fn report(
 }
 
 pub(super) fn print(format: Format, report: &Report) -> io::Result<()> {
+    let count = || report.files.iter().map(|file| file.diagnostics.len()).sum::<usize>();
+    if format == Format::Sarif && count() > MAX_RESULTS {
+        note(&format!(
+            "this report has the {MAX_RESULTS} most severe of {} findings, since GitHub refuses more",
+            count()
+        ));
+    }
     output::to_stdout(|out| match format {
         Format::Human => output::human::write_report(out, report),
         Format::Concise => output::concise::write_report(out, report),

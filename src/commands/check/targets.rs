@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
+use wikic_compiler::config::CONFIG_FILE;
 use wikic_compiler::paths;
 use wikic_compiler::rules::rule_named;
 use wikic_workspace::{Located, Workspace, read_settings};
@@ -16,6 +17,8 @@ use crate::failure::Failure;
 pub(super) struct Target {
     pub workspace: ManuallyDrop<Workspace>,
     pub selection: Vec<String>,
+    /// Whether it was found in the nearest target before it that is not such a one.
+    pub is_inner: bool,
 }
 
 pub(super) type Selections = BTreeMap<PathBuf, Vec<String>>;
@@ -39,12 +42,28 @@ pub(super) fn selections(context: &Context, paths: &[PathBuf]) -> Result<Selecti
     Ok(selections)
 }
 
-pub(super) fn open(context: &Context, args: &Args, selections: Selections) -> Vec<Target> {
-    let open = |(root, selection): (PathBuf, _)| Target {
-        workspace: context.open(&root, args.deny.clone()),
-        selection,
-    };
-    selections.into_iter().map(open).collect()
+/// Each selected workspace, followed by those that lie in its selected folders.
+pub(super) fn open(context: &Context, args: &Args, mut selections: Selections) -> Vec<Target> {
+    let mut targets = Vec::new();
+    while let Some((root, selection)) = selections.pop_first() {
+        let mut waiting = vec![(root, selection, false)];
+        while let Some((root, selection, is_inner)) = waiting.pop() {
+            let mut workspace = context.open(&root, args.deny.clone());
+            workspace.cede_inner_workspaces();
+            for folder in workspace.ceded().iter().rev() {
+                let is_selected =
+                    selection.iter().any(|it| paths::strip_folder(folder, it).is_some());
+                if is_selected
+                    && !workspace.config().unchecked.matches(&paths::join(folder, CONFIG_FILE))
+                {
+                    selections.remove(&workspace.absolute(folder));
+                    waiting.push((workspace.absolute(folder), vec![String::new()], true));
+                }
+            }
+            targets.push(Target { workspace, selection, is_inner });
+        }
+    }
+    targets
 }
 
 /// A house rule has to be stated in one of the workspaces.

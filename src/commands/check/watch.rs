@@ -1,6 +1,7 @@
 //! `--watch`.
 
 use std::io::{self, IsTerminal, Write};
+use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 use std::sync::mpsc;
 
@@ -17,17 +18,19 @@ const CLEAR_SCREEN: &[u8] = b"\x1b[2J\x1b[H";
 
 pub(super) fn run(context: &Context, args: &Args, selections: Selections) -> Outcome {
     let (sender, changes) = mpsc::channel();
-    let watch = |(index, root): (usize, &std::path::PathBuf)| {
-        let sender = sender.clone();
-        Watcher::start(root, move |change| _ = sender.send((index, change))).map_err(|error| {
-            let message = format!("cannot watch `{}`: {error}", root.display());
-            Failure::new(message, "run the check without `--watch`")
-        })
+    let watch = |root: &std::path::PathBuf| {
+        let (sender, watched) = (sender.clone(), root.clone());
+        Watcher::start(root, move |change| _ = sender.send((watched.clone(), change))).map_err(
+            |error| {
+                let message = format!("cannot watch `{}`: {error}", root.display());
+                Failure::new(message, "run the check without `--watch`")
+            },
+        )
     };
-    let _watchers = selections.keys().enumerate().map(watch).collect::<Result<Vec<_>, _>>()?;
+    let _watchers = selections.keys().map(watch).collect::<Result<Vec<_>, _>>()?;
     drop(sender);
 
-    let mut targets = open(context, args, selections);
+    let mut targets = open(context, args, selections.clone());
     // The baseline may be in a folder that is not watched.
     let baseline_stamp = || {
         let found = context.directory.join(args.baseline.as_ref()?).metadata().ok()?;
@@ -37,8 +40,16 @@ pub(super) fn run(context: &Context, args: &Args, selections: Selections) -> Out
     show(context, args, &targets)?;
     while let Ok(first) = changes.recv() {
         let mut is_outdated = false;
-        for (index, change) in [first].into_iter().chain(changes.try_iter()) {
-            is_outdated |= targets[index].workspace.refresh(&change) != Update::Files(Vec::new());
+        for (root, change) in [first].into_iter().chain(changes.try_iter()) {
+            for target in targets.iter_mut().filter(|it| it.workspace.root().starts_with(&root)) {
+                is_outdated |= target.workspace.refresh(&change) != Update::Files(Vec::new());
+            }
+        }
+        if is_outdated
+            && targets.iter().any(|it| it.workspace.inner_workspaces() != it.workspace.ceded())
+        {
+            let old = std::mem::replace(&mut targets, open(context, args, selections.clone()));
+            old.into_iter().for_each(|it| drop(ManuallyDrop::into_inner(it.workspace)));
         }
         is_outdated |= std::mem::replace(&mut baseline, baseline_stamp()) != baseline;
         if is_outdated {

@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::disk::cause;
 use crate::replace::{Owner, replace_file};
 use crate::report::{FileReport, Report};
-use crate::workspace::{Located, Workspace};
+use crate::workspace::Located;
 
 const FORMAT: u64 = 1;
 /// How many bytes on each side of a finding tell it from its twins.
@@ -110,11 +110,16 @@ impl Baseline {
     }
 
     /// Records the report of `selection`. What is recorded for other paths stays.
-    pub fn record(&mut self, workspace: &Workspace, selection: &[String], report: &Report) {
+    pub fn record(
+        &mut self,
+        selection: &[String],
+        report: &Report,
+        is_setup_file: impl Fn(&str) -> bool,
+    ) {
         let is_selected = selected_by(selection);
         self.entries.retain(|entry| !is_selected(&entry.path));
         // A fault in a schema hides other findings, so it can never be accepted.
-        for file in report.files.iter().filter(|file| !workspace.is_setup_file(&file.path)) {
+        for file in report.files.iter().filter(|file| !is_setup_file(&file.path)) {
             self.entries.extend(file.diagnostics.iter().map(|it| Entry::of(file, it)));
         }
         self.entries.sort();

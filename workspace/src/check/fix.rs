@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use wikic_compiler::rules::Diagnostic;
+use wikic_compiler::rules::{Diagnostic, Rule};
 use wikic_compiler::text::{Encoding, TextEdit, apply_edits};
 use wikic_compiler::{Content, FileId, MAX_FILE_BYTES, Snapshot};
 
@@ -27,8 +27,13 @@ pub struct FixedFile {
 impl Workspace {
     /// Applies the safe fixes of the notes at or below some workspace paths until none is left, and
     /// gives the results, sorted by path. The workspace and the disk are left as they were.
-    pub fn plan_fixes(&mut self, selection: &[String]) -> Vec<FixedFile> {
-        let selected = selected_notes(&self.snapshot(), selection);
+    /// Given any `rules`, it takes only their fixes.
+    pub fn plan_fixes(&mut self, selection: &[String], rules: &[&'static Rule]) -> Vec<FixedFile> {
+        let snapshot = self.snapshot();
+        let mut selected = selected_notes(&snapshot, selection);
+        selected.retain(|file| !self.is_ceded(snapshot.path(*file)));
+        drop(snapshot);
+        let fix_once = |snapshot: &Snapshot, file| fix_once(snapshot, file, rules);
         let is_selected = rustc_hash::FxHashSet::from_iter(selected.iter().copied());
         let mut fixed: BTreeMap<Arc<str>, FixedFile> = BTreeMap::new();
         let mut pending = selected;
@@ -68,9 +73,10 @@ impl FixedFile {
     }
 }
 
-fn fix_once(snapshot: &Snapshot, file: FileId) -> Option<FixedFile> {
+fn fix_once(snapshot: &Snapshot, file: FileId, rules: &[&'static Rule]) -> Option<FixedFile> {
     let Content::Text { text, encoding } = snapshot.content(file) else { return None };
-    let diagnostics = snapshot.diagnostics(file);
+    let mut diagnostics = snapshot.diagnostics(file);
+    diagnostics.retain(|it| rules.is_empty() || rules.contains(&it.rule));
     let fixes = separate_fixes(&diagnostics);
     if fixes.is_empty() {
         return None;

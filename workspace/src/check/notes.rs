@@ -12,7 +12,8 @@ impl Workspace {
     /// Faults of the setup are always included, since they bear on every note.
     pub fn check(&self, selection: &[String], progress: &Progress) -> Report {
         let snapshot = self.snapshot();
-        let notes = selected_notes(&snapshot, selection);
+        let mut notes = selected_notes(&snapshot, selection);
+        notes.retain(|file| !self.is_ceded(snapshot.path(*file)));
         let mut report = Report::of_notes(&snapshot, &notes, progress);
         let is_selected = |report: &&FileReport| {
             selection.iter().any(|it| paths::strip_folder(&report.path, it).is_some())
@@ -21,6 +22,9 @@ impl Workspace {
         report.files.extend(self.setup_reports().iter().cloned());
         report.add(self.unmatched_settings());
         unconfirmed::add_to(&mut report, self, selection);
+        report.files.retain(|file| !self.is_ceded(&file.path));
+        let ceded = self.ceded().iter().flat_map(|folder| snapshot.files_under(folder));
+        report.entities -= ceded.filter(|file| snapshot.is_entity(*file)).count();
         report.files.sort_by(|a, b| a.path.cmp(&b.path));
         report
     }

@@ -52,7 +52,7 @@ fn fixed(note: &[u8]) -> Vec<u8> {
     }
     let mut workspace = Workspace::open(&root, OpenOptions::default());
     assert!(workspace.setup_reports().is_empty());
-    let mut files = workspace.plan_fixes(&[String::new()]);
+    let mut files = workspace.plan_fixes(&[String::new()], &[]);
 
     let snapshot = workspace.snapshot();
     assert_eq!(snapshot.content(snapshot.file("a.md").unwrap()).to_bytes().unwrap(), note);

@@ -73,10 +73,12 @@ impl Workspace {
 
     /// The rest of the repository, such as a README that links into the workspace.
     fn tracked_files_outside(&self) -> Vec<String> {
-        if git::repository_of(self.root()).is_none_or(|top| top == self.root()) {
+        let inside = &self.config().folder_in_repository;
+        if inside.is_empty() {
             return Vec::new();
         }
-        let arguments = ["-c", "core.fsmonitor=false", "ls-files", "-z", ":/"];
+        let top = paths::relative(inside, "");
+        let arguments = ["-c", "core.fsmonitor=false", "ls-files", "-z", top.as_str()];
         let mut files = git::fields(&git::run(self.root(), &arguments, &[]).unwrap_or_default());
         files.retain(|path| paths::leaves_workspace(path));
         files

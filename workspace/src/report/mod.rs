@@ -16,7 +16,7 @@ pub struct Report {
     /// Only the files that have findings, sorted by path.
     pub files: Vec<FileReport>,
     files_checked: usize,
-    entities: usize,
+    pub(crate) entities: usize,
     links: usize,
 }
 

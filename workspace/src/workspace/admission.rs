@@ -78,7 +78,7 @@ impl<'a> Admission<'a> {
     }
 
     /// Whether git tracks this file, or one in this folder.
-    fn is_tracked(&self, path: &str) -> bool {
+    pub(super) fn is_tracked(&self, path: &str) -> bool {
         let tracked = self.tracked.get_or_init(|| {
             if git::repository_of(self.root).is_none() {
                 return BTreeSet::new();
@@ -100,32 +100,6 @@ impl<'a> Admission<'a> {
         let mut after =
             tracked.range::<str, _>((Bound::Included(folder.as_str()), Bound::Unbounded));
         tracked.contains(path) || after.next().is_some_and(|it| it.starts_with(&folder))
-    }
-}
-
-impl super::Workspace {
-    /// Whether a file or folder at `path` would be read, if `config` were the workspace's.
-    pub fn admits_under(&self, config: &Config, path: &str, is_folder: bool) -> bool {
-        Admission::new(self.root(), config).admits(path, is_folder)
-    }
-
-    /// A file in a folder that is ignored or excluded now and would not be if the folder moved, or
-    /// the other way round. The folder's own `.gitignore` files move with it, so they make no difference.
-    pub fn file_admitted_otherwise(&self, from: &str, to: &str, after: &Config) -> Option<String> {
-        let mut rules = Admission::new(self.root(), self.config());
-        let mut inside = WalkBuilder::new(self.absolute(from));
-        let entries = inside.standard_filters(false).git_ignore(true).require_git(false).build();
-        let files =
-            entries.flatten().filter(|it| it.file_type().is_some_and(|kind| kind.is_file()));
-        files.filter_map(|file| self.relative(file.path())).find(|path| {
-            let moved = paths::join(to, paths::strip_folder(path, from).unwrap_or_default());
-            let was_ignored = rules.has_pattern_for(path, false);
-            let is_ignored = rules.has_pattern_for(&moved, false);
-            // A tracked file may leave the pattern that never held for it.
-            let was_ignored = was_ignored && !rules.is_tracked(path);
-            (was_ignored || self.config().exclude.matches(path))
-                != (is_ignored || after.exclude.matches(&moved))
-        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! A folder on disk, compiled, and kept current as its files and an editor's buffers change.
 
 mod admission;
+mod destinations;
 mod left_out;
 mod locate;
 mod markers;
@@ -54,6 +55,8 @@ pub struct Workspace {
     change_log: VecDeque<Arc<str>>,
     revision: u64,
     is_shared_only: bool,
+    /// Folders that `check` and `plan_fixes` leave to the workspaces there.
+    ceded: Vec<String>,
     /// While the buffers are suspended: what the editor has yet to hear of.
     missed: Option<Update>,
 }
@@ -109,6 +112,7 @@ impl Workspace {
             left_out,
             change_log: VecDeque::new(),
             revision: 0,
+            ceded: Vec::new(),
             missed: None,
             is_shared_only: options.is_shared_only,
         }

@@ -34,6 +34,19 @@ impl Workspace {
         folders
     }
 
+    /// Stops checking and fixing what is in the inner workspaces. Links may still lead there.
+    pub fn cede_inner_workspaces(&mut self) {
+        self.ceded = self.inner_workspaces();
+    }
+
+    pub fn ceded(&self) -> &[String] {
+        &self.ceded
+    }
+
+    pub(crate) fn is_ceded(&self, path: &str) -> bool {
+        self.ceded.iter().any(|folder| paths::strip_folder(path, folder).is_some())
+    }
+
     /// The workspace paths of the files that are not compiled and that git does not ignore.
     pub(crate) fn other_files(&self) -> Vec<String> {
         let snapshot = self.snapshot();

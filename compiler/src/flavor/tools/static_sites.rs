@@ -18,8 +18,17 @@ pub(super) fn mkdocs(reader: &mut Reader, preset: &mut Preset) {
     for item in lists.into_iter().flatten() {
         let named = entries(Some(item)).iter().map(|it| (it.key.as_str(), &it.value));
         for (name, options) in named.chain(item.text().map(|name| (name, item))) {
-            let is_appended = !items_at(options, "auto_append").is_empty();
-            if matches!(name, "mkdocstrings" | "autorefs") || is_appended {
+            // What such a file defines, every note can use.
+            for file in items_at(options, "auto_append").iter().filter_map(Node::text) {
+                let starts = items_at(options, "base_path").iter().filter_map(Node::text);
+                for start in starts.chain(["."]) {
+                    let text = reader.text(&paths::join(start, file));
+                    let labels = text.lines().filter_map(|it| it.trim_start().split_once("]:"));
+                    let labels = labels.filter(|(label, _)| label.starts_with('['));
+                    preset.links.ignore.extend(labels.map(|(label, _)| format!("{label}]")));
+                }
+            }
+            if matches!(name, "mkdocstrings" | "autorefs") {
                 // These define labels outside the note.
                 preset.links.ignore.push("[*]".into());
             } else if matches!(name, "blog" | "material/blog") {
