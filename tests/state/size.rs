@@ -81,3 +81,28 @@ fn a_held_change_of_a_long_note_applies_after_other_edits() {
             && text.ends_with("Mine.\n\nEnd.\n")
     );
 }
+
+#[test]
+fn small_edits_in_a_long_line_are_recorded_in_little_space_and_undone() {
+    let prose = String::from_iter((0..20_000).map(|it| format!("word{it} ")));
+    for (filler, ending) in [(prose, "\n"), ("漢字かな".repeat(8000), "\r\n")] {
+        let line = format!("[[old]] {filler}MIDDLE{filler} [[old]]");
+        let note = ["# Log", "", "Top.", "", &line, "", "End.", ""].join(ending);
+        let vault = Vault::new(&format!("//- old.md\n//- log.md\n{note}"));
+        let patch = json!({"content": {"old": "MIDDLE", "new": "CENTRE"}});
+        let first = write(&vault, "update", json!({"id": "log", "patch_sections": patch}));
+        let second = write(&vault, "rename", json!({"id": "old", "new_title": "New"}));
+        let records = vault.files().into_iter().filter(|it| it.0.ends_with(".json"));
+        assert!(records.map(|it| it.1.len()).sum::<usize>() < 10_000);
+        assert!(succeed(&vault, &["review", "show", &first]).contains("CENTRE"));
+
+        vault.write("log.md", vault.read("log.md").replace("Top.", "Mine."));
+        assert_eq!(
+            vault.run(&["review", "revert", &first, "--json"]).json()["code"],
+            "EDITS_COLLIDE"
+        );
+        review(&vault, &["revert", &second]);
+        review(&vault, &["revert", &first]);
+        assert!(vault.read("log.md").ends_with(&note.replace("Top.", "Mine.")));
+    }
+}

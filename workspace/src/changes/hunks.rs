@@ -1,5 +1,6 @@
 //! The lines that a change replaced, and finding their place again in a text that has changed since.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -9,19 +10,34 @@ use similar::{DiffTag, DiffableStr, TextDiff};
 use wikic_compiler::text::{differing_stretches, line_ending, lines, with_line_ending};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::splices::{self, Splice};
+
 /// The most lines on each side of a hunk by which its place is known.
 const LONGEST_CONTEXT: usize = 32;
+/// A hunk with a longer line is recorded by the words that differ.
+const LONGEST_KEPT_LINE: usize = 2 << 10;
 
 /// Lines keep their endings, so that the texts come back byte for byte.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Hunk {
     /// Where `added` starts in the text afterwards, from 1.
     pub line: usize,
-    pub removed: Vec<String>,
-    pub added: Vec<String>,
+    removed: Vec<String>,
+    added: Vec<String>,
     /// For a note that is not recorded whole.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     place: Option<Place>,
+    /// In place of `removed` and `added`, which are then empty.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    within: Option<Within>,
+}
+
+/// A small change in long lines. Either side is made from the other.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Within {
+    /// Of the removed lines, and of the added ones.
+    hashes: [Vec<u32>; 2],
+    splices: Vec<Splice>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -51,7 +67,7 @@ pub(super) fn between(before: &str, after: &str) -> Vec<Hunk> {
             let length = added.len();
             if tag != DiffTag::Equal {
                 let (removed, added) = (owned(&old[removed]), owned(&new[added]));
-                hunks.push(Hunk { line, removed, added, place: None });
+                hunks.push(Hunk { line, removed, added, place: None, within: None });
             }
             line += length;
         }
@@ -94,14 +110,45 @@ pub(super) fn add_places(hunks: &mut [Hunk], after: &str) {
     }
 }
 
+/// Leaves out what has not changed in long lines. The hunks need their places first.
+pub(super) fn shorten(hunks: &mut [Hunk]) {
+    for hunk in hunks {
+        if hunk.added.iter().all(|line| line.len() <= LONGEST_KEPT_LINE) {
+            continue;
+        }
+        let [before, after] = [hunk.removed.concat(), hunk.added.concat()];
+        let splices = splices::between(&before, &after);
+        let length: usize = splices.iter().map(|it| it.removed.len() + it.added.len()).sum();
+        if 2 * length < before.len() + after.len() {
+            hunk.within = Some(Within { hashes: [true, false].map(|it| hunk.hashes(it)), splices });
+            (hunk.removed, hunk.added) = Default::default();
+        }
+    }
+}
+
+/// What the hunks removed, and what they added.
+pub(super) fn changed_lines(hunks: &[Hunk]) -> [String; 2] {
+    let [mut removed, mut added] = [String::new(), String::new()];
+    for hunk in hunks {
+        removed.push_str(&hunk.removed.concat());
+        added.push_str(&hunk.added.concat());
+        for splice in hunk.within.iter().flat_map(|it| &it.splices) {
+            removed.extend(["…", &splice.removed, "…\n"]);
+            added.extend(["…", &splice.added, "…\n"]);
+        }
+    }
+    [removed, added]
+}
+
 /// The text on the other side of the change. `None` if the hunks do not fit.
 pub(super) fn across(hunks: &[Hunk], text: &str, is_forward: bool) -> Option<String> {
     let lines = text.tokenize_lines();
     let (mut other, mut next, mut shift) = (String::new(), 0, 0isize);
     for hunk in hunks {
+        let start = hunk.line.checked_sub(1)?.checked_add_signed(shift)?;
+        let hunk = hunk.whole(lines.get(start..)?, is_forward)?;
         let (old, new) =
             if is_forward { (&hunk.removed, &hunk.added) } else { (&hunk.added, &hunk.removed) };
-        let start = hunk.line.checked_sub(1)?.checked_add_signed(shift)?;
         other.extend(lines.get(next..start)?.iter().copied());
         other.extend(new.iter().map(String::as_str));
         next = start + old.len();
@@ -122,6 +169,8 @@ pub(super) fn set_into(hunks: &[Hunk], present: &str, is_unapplied: bool) -> Opt
     let (mut texts, mut next) = ([String::new(), String::new()], 0);
     for hunk in hunks {
         let range = hunk.find(&hashes, is_unapplied).filter(|it| it.start >= next)?;
+        let whole = |is_before| hunk.whole(&own[range.clone()], is_before);
+        let hunk = whole(is_unapplied).or_else(|| whole(!is_unapplied))?;
         for (text, recorded) in texts.iter_mut().zip([&hunk.removed, &hunk.added]) {
             text.extend(own[next..range.start].iter().copied());
             push_lines(text, &with_line_ending(&recorded.concat(), ending), ending);
@@ -133,10 +182,36 @@ pub(super) fn set_into(hunks: &[Hunk], present: &str, is_unapplied: bool) -> Opt
 }
 
 impl Hunk {
+    /// With all of its lines. `lines` start with those of one side, or else a shortened hunk
+    /// gives `None`.
+    fn whole(&self, lines: &[&str], is_before: bool) -> Option<Cow<'_, Hunk>> {
+        let Some(within) = &self.within else { return Some(Cow::Borrowed(self)) };
+        let known = lines.get(..self.hashes(is_before).len())?.concat();
+        // Git may have given the note other line endings.
+        let converted = ["\n", "\r\n"].map(|ending| with_line_ending(&known, ending).to_string());
+        [known.clone()].into_iter().chain(converted).find_map(|known| {
+            let other = splices::across(&within.splices, &known, is_before)?;
+            let sides = if is_before { [known, other] } else { [other, known] };
+            let [removed, added] =
+                sides.map(|it| it.tokenize_lines().into_iter().map(String::from).collect());
+            let hunk = Hunk { line: self.line, removed, added, place: None, within: None };
+            let fits = [true, false].map(|it| hunk.hashes(it)) == within.hashes;
+            if fits { Some(Cow::Owned(hunk)) } else { None }
+        })
+    }
+
+    /// Of its lines on one side.
+    fn hashes(&self, is_before: bool) -> Vec<u32> {
+        if let Some(within) = &self.within {
+            return within.hashes[usize::from(!is_before)].clone();
+        }
+        let lines = if is_before { &self.removed } else { &self.added };
+        lines.iter().map(|line| hash_of_line(line)).collect()
+    }
+
     fn find(&self, hashes: &[u32], is_unapplied: bool) -> Option<Range<usize>> {
         let place = self.place.as_ref()?;
-        let expected = if is_unapplied { &self.removed } else { &self.added };
-        let expected = Vec::from_iter(expected.iter().map(|line| hash_of_line(line)));
+        let expected = self.hashes(is_unapplied);
         let length = expected.len();
         let find_context =
             |(count, hash): Context| only_run(hashes, count, |run| hash_of_run(run) == hash);
@@ -235,6 +310,22 @@ mod tests {
             add_places(&mut hunks, &text(true, false));
             let found = set_into(&hunks, &text(!is_unapplied, true), is_unapplied);
             prop_assert_eq!(found, Some([text(false, true), text(true, true)]));
+        }
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::with_cases(40) })]
+
+        #[test]
+        fn shortened_hunks_lead_from_either_text_to_the_other(parts in prop::collection::vec((text(), text()), 1..4), filler in "word |漢字。|x") {
+            let filler = filler.repeat(2100);
+            let before = String::from_iter(parts.iter().flat_map(|it| [&*filler, &it.0]));
+            let after = String::from_iter(parts.iter().flat_map(|it| [&*filler, &it.1]));
+            let mut hunks = between(&before, &after);
+            add_places(&mut hunks, &after);
+            shorten(&mut hunks);
+            prop_assert_eq!(across(&hunks, &after, false), Some(before.clone()));
+            prop_assert_eq!(across(&hunks, &before, true), Some(after));
         }
     }
 }

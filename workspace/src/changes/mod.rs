@@ -11,6 +11,7 @@ mod from_git;
 mod hunks;
 mod index;
 mod orphans;
+mod splices;
 mod store;
 mod trail;
 mod undo;

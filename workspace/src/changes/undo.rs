@@ -76,6 +76,7 @@ impl Undo {
             if file.from.is_some() { hunks::between(before, after) } else { Vec::new() };
         if file.from.is_some() && after.len() > LONGEST_KEPT_TEXT {
             hunks::add_places(&mut hunks, after);
+            hunks::shorten(&mut hunks);
             return Some(Undo { encoding: *encoding, hunks, text: None });
         }
         let text = match after.len() > LONGEST_KEPT_TEXT {
@@ -130,9 +131,7 @@ impl FileRecord {
 
     /// The lines that it removed and those that it added, to show where `versions` fails.
     pub fn changed_lines(&self) -> Option<[String; 2]> {
-        let hunks = &self.undo.as_ref()?.hunks;
-        let removed = hunks.iter().flat_map(|hunk| &hunk.removed).map(String::as_str).collect();
-        Some([removed, hunks.iter().flat_map(|hunk| &hunk.added).map(String::as_str).collect()])
+        Some(hunks::changed_lines(&self.undo.as_ref()?.hunks))
     }
 
     /// For undoing two changes together when git has no commit between them: this record comes to
