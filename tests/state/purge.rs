@@ -46,3 +46,15 @@ fn a_purged_change_that_waits_goes_on_waiting() {
     review(&vault, &["confirm", &change]);
     assert!(passes_the_gate(&vault));
 }
+
+#[test]
+fn a_purged_note_leaves_no_name() {
+    let vault = Vault::new("");
+    let mut agent = vault.mcp(&[]);
+    agent.call("create", json!({"title": MARKER}));
+    std::fs::remove_file(vault.path(&format!("{MARKER}.md"))).unwrap();
+    review(&vault, &["purge", &format!("{MARKER}.md")]);
+    assert_eq!(holders_of(&vault, MARKER), [""; 0]);
+    write(&vault, "create", json!({"title": "Next"}));
+    agent.call("entity", json!({"id": "next"}));
+}

@@ -73,6 +73,14 @@ impl WriteLog {
         }
     }
 
+    /// Takes every name out of the log. Its readers read the whole workspace again.
+    pub fn forget(layout: &Layout) -> io::Result<()> {
+        match std::fs::remove_file(below(layout.local(), FILE)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            removed => removed.map(|()| Self::append(layout, &[String::new()])),
+        }
+    }
+
     fn try_append(layout: &Layout, paths: &[String]) -> io::Result<()> {
         let mut file = layout.open_local_file(FILE, File::options().write(true))?;
         let mut lines = serde_json::to_string(paths)? + "\n";

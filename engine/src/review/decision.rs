@@ -6,6 +6,7 @@ use wikic_workspace::changes::StoredChange;
 use wikic_workspace::disk::remove_files_in;
 use wikic_workspace::questions::QuestionFile;
 use wikic_workspace::state::{LOCAL_FOLDER, SEARCH_CACHE};
+use wikic_workspace::write_log::WriteLog;
 use wikic_workspace::{ChangeId, FileChange, Move};
 
 use super::view::ReviewView;
@@ -62,7 +63,7 @@ impl Engine {
         })
     }
 
-    /// After a purge: deletes what else may repeat the text of these files. The search index keeps
+    /// After a purge: deletes what else may repeat the text or the names of these files. The search index keeps
     /// the words of a deleted line until its segment is merged.
     pub fn forget_copies_of(&self, person: &Caller, paths: &[String]) -> Result<(), Refusal> {
         let layout = self.layout();
@@ -70,6 +71,7 @@ impl Engine {
             QuestionFile::forget(&layout, &owner, paths)
                 .map_err(|it| write_failed("questions.json", &it))?;
         }
+        WriteLog::forget(&layout).map_err(|it| write_failed("cache/writes", &it))?;
         let cache = format!("{LOCAL_FOLDER}/{SEARCH_CACHE}");
         remove_files_in(&layout.absolute(&cache))
             .map_err(|it| write_failed(&layout.shown(&cache), &it))
