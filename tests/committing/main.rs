@@ -121,6 +121,33 @@ fn a_busy_repository_is_left_as_it_is() {
 }
 
 #[test]
+fn the_warning_during_a_rebase_says_what_its_abort_does() {
+    let vault = repository("");
+    sh(&vault, &format!("{BRANCHES}; ! git rebase other"));
+    assert!(rename(&vault, "a.md", "c.md").contains("`git rebase --abort` discards this edit"));
+}
+
+#[test]
+fn a_process_that_is_ended_during_a_hook_leaves_no_folder_behind() {
+    let left = |vault: &Vault| sh(vault, "ls .git").contains("wikic-commit-");
+    for signal in ["TERM", "KILL"] {
+        let vault = repository("");
+        let script = "touch .git/started; while [ -e .git/started ]; do sleep 0.05; done";
+        hook(&vault, "pre-commit", script);
+        let mut process = vault.command(&["rename", "a.md", "c.md"]).spawn().unwrap();
+        wait_for(&vault, ".git/started");
+        assert!(left(&vault));
+        sh(&vault, &format!("kill -{signal} {}", process.id()));
+        assert_eq!(process.wait().unwrap().code(), None);
+        sh(&vault, "rm .git/started .git/hooks/pre-commit");
+        if signal == "KILL" {
+            create(&mut agent(&vault), "Next");
+        }
+        assert!(!left(&vault), "{signal}");
+    }
+}
+
+#[test]
 fn a_note_made_during_a_rebase_outlasts_its_abort() {
     let vault = repository("");
     sh(

@@ -69,6 +69,17 @@ fn a_rename_that_would_lose_something_is_refused_with_its_cause() {
 }
 
 #[test]
+fn a_rename_does_not_hand_git_a_note_that_it_ignores() {
+    let mut editor = Editor::new("//- a.md\n[[diary]]\n//- diary.md");
+    editor.vault.git("init -q");
+    editor.vault.write(".git/info/exclude", "diary.md\n");
+    let response = rename(&mut editor, "a.md", 3, "journal");
+    assert!(response["error"]["message"].as_str().unwrap().contains("would commit"), "{response}");
+    will_rename(&mut editor, "diary.md", "journal.md");
+    expect_warning(&mut editor, "would commit");
+}
+
+#[test]
 fn moving_a_folder_or_an_attachment_in_the_explorer_updates_links() {
     let mut editor = Editor::new(
         "//- a.md\n[[shed/saw]] [s](shed/saw.md) ![[p.png]]\n//- shed/saw.md\n//- p.png",

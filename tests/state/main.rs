@@ -7,6 +7,8 @@ mod clones;
 mod keeping;
 mod leaks;
 mod migration;
+#[cfg(unix)]
+mod moves;
 mod purge;
 mod size;
 

@@ -14,6 +14,8 @@ const SIGNALS: [c_int; 3] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
 const SIGNALS: [c_int; 1] = [libc::SIGINT];
 
 static WRITING: Mutex<()> = Mutex::new(());
+/// How many delays there are, and the signals that they have taken over.
+static DELAYS: Mutex<(usize, Vec<c_int>)> = Mutex::new((0, Vec::new()));
 static IS_DEFERRING: AtomicBool = AtomicBool::new(false);
 /// The signal that waits, or 0.
 static DEFERRED: AtomicI32 = AtomicI32::new(0);
@@ -24,26 +26,47 @@ pub fn finish_writing() {
     std::mem::forget(WRITING.lock());
 }
 
-/// While it lives, a signal that would end the process waits.
+/// While it lives, neither a signal nor the end of `main` ends the process.
 pub(crate) struct Uninterrupted {
-    signals: Vec<c_int>,
+    _delay: SignalDelay,
     _writing: MutexGuard<'static, ()>,
 }
 
 impl Uninterrupted {
     pub fn begin() -> Uninterrupted {
         let writing = WRITING.lock();
-        IS_DEFERRING.store(true, SeqCst);
-        let signals =
-            Vec::from_iter(SIGNALS.into_iter().filter(|it| system::has_default_action(*it)));
-        signals.iter().for_each(|signal| system::set_handler(*signal, Some(defer)));
-        Uninterrupted { signals, _writing: writing }
+        Uninterrupted { _delay: SignalDelay::begin(), _writing: writing }
     }
 }
 
-impl Drop for Uninterrupted {
+/// While any lives, a signal that would end the process waits.
+pub(crate) struct SignalDelay(());
+
+impl SignalDelay {
+    pub fn begin() -> SignalDelay {
+        let (count, signals) = &mut *DELAYS.lock();
+        if *count == 0 {
+            IS_DEFERRING.store(true, SeqCst);
+            *signals = SIGNALS.into_iter().filter(|it| system::has_default_action(*it)).collect();
+            signals.iter().for_each(|signal| system::set_handler(*signal, Some(defer)));
+        }
+        *count += 1;
+        SignalDelay(())
+    }
+
+    pub fn has_signal(&self) -> bool {
+        DEFERRED.load(SeqCst) != 0
+    }
+}
+
+impl Drop for SignalDelay {
     fn drop(&mut self) {
-        self.signals.iter().for_each(|signal| system::set_handler(*signal, None));
+        let (count, signals) = &mut *DELAYS.lock();
+        *count -= 1;
+        if *count > 0 {
+            return;
+        }
+        signals.iter().for_each(|signal| system::set_handler(*signal, None));
         IS_DEFERRING.store(false, SeqCst);
         let signal = DEFERRED.swap(0, SeqCst);
         if signal != 0 {

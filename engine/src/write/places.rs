@@ -3,7 +3,8 @@
 use wikic_compiler::config::{Config, private_owner};
 use wikic_compiler::text::{excerpt, fold, is_portable_name};
 use wikic_compiler::{Content, paths};
-use wikic_workspace::{Move, Preview, Workspace, exposure, git};
+use wikic_workspace::exposure::obstacle_to_moves;
+use wikic_workspace::{Move, Preview, Workspace};
 
 use crate::plan::Plan;
 use crate::refusal::{Code, Refusal, write_failed};
@@ -32,9 +33,13 @@ pub(super) fn check(
             return Err(write_failed(from, &std::io::Error::other("the file is read-only")));
         }
     }
-    check_exposure(workspace, plan)?;
+    plan.moves.iter().try_for_each(|it| check_new(workspace, config, Some(&it.from), &it.to))?;
+    if let Some(obstacle) = obstacle_to_moves(workspace.root(), &plan.moves) {
+        return Err(Refusal::new(Code::InvalidPath, obstacle.message)
+            .with_detail("path", excerpt(&obstacle.path))
+            .with_remedy(obstacle.remedy));
+    }
     plan.moves.iter().try_for_each(|Move { from, to }| {
-        check_new(workspace, config, Some(from), to)?;
         // Entering or leaving git is the very point of a move out of private storage, or back.
         if private_owner(from) != private_owner(to) {
             return Ok(());
@@ -46,47 +51,6 @@ pub(super) fn check(
             invalid(&path, "is ignored or excluded in only one of the old and the new place");
         Err(refusal.with_remedy("make `exclude` and .gitignore treat both places alike first"))
     })
-}
-
-/// A move must not hand git a file that it has been told to leave out or to encrypt.
-fn check_exposure(workspace: &Workspace, plan: &Plan) -> Result<(), Refusal> {
-    let root = workspace.root();
-    if plan.moves.is_empty() || git::repository_of(root).is_none() {
-        return Ok(());
-    }
-    let moves =
-        plan.files.iter().filter_map(|file| Some((file.from.as_deref()?, file.to.as_deref()?)));
-    let is_own = |path: &str| !exposure::is_elsewhere(root, path);
-    let (old, new): (Vec<&str>, Vec<&str>) =
-        moves.filter(|(from, to)| from != to && is_own(from) && is_own(to)).unzip();
-    let both = [&old[..], &new].concat();
-    let (ignored, filtered) = (exposure::ignored(root, &both), exposure::filtered(root, &both));
-    // Git cannot yet see at the new place what a folder takes along.
-    let takes_its_attributes = |path: &str| {
-        let is_moved = |folder: &&str| {
-            plan.moves.iter().any(|it| paths::strip_folder(folder, &it.from).is_some())
-        };
-        let mut folders = paths::ancestors(paths::folder_of(path)).filter(is_moved);
-        folders.any(|folder| workspace.absolute(folder).join(".gitattributes").is_file())
-    };
-    for (from, to) in old.into_iter().zip(new).filter(|it| !ignored.contains(it.1)) {
-        let (treatment, list) = if ignored.contains(from) {
-            ("ignores", "`.git/info/exclude` or your global list")
-        } else if filtered.contains(from) && !filtered.contains(to) && !takes_its_attributes(from) {
-            ("filters", "`.gitattributes`")
-        } else {
-            continue;
-        };
-        let message = format!(
-            "git {treatment} `{}`, and would commit it as `{}`",
-            excerpt(from),
-            excerpt(to)
-        );
-        return Err(Refusal::new(Code::InvalidPath, message)
-            .with_detail("path", excerpt(from))
-            .with_remedy(format!("make {list} treat both places alike first")));
-    }
-    Ok(())
 }
 
 fn check_not_setup(workspace: &Workspace, path: &str) -> Result<(), Refusal> {

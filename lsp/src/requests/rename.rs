@@ -5,6 +5,7 @@ use wikic_compiler::ide::{self, Change};
 use wikic_compiler::rename::{self, Move, Rename, RenameError};
 use wikic_compiler::text::fold;
 use wikic_workspace::Leftover;
+use wikic_workspace::exposure::obstacle_to_moves;
 
 use crate::session::{Session, View};
 use crate::to_proto::refusal;
@@ -29,6 +30,9 @@ pub(crate) fn rename(session: &Session, params: RenameParams) -> Result<Option<W
     let wanted = found.to(snapshot, &params.new_name).map_err(refusal)?;
     let mut plan = rename::plan(snapshot, &wanted).map_err(|error| refusal(explained(&error)))?;
     if let Some(obstacle) = plan.moves.iter().find_map(|it| obstacle_on_disk(view, it)) {
+        return Err(refusal(obstacle));
+    }
+    if let Some(obstacle) = obstacle_in_git(view, &plan.moves) {
         return Err(refusal(obstacle));
     }
     finish(session, view, &mut plan);
@@ -60,6 +64,9 @@ pub(crate) fn will_rename_files(
         if moves.is_empty() {
             continue;
         }
+        if let Some(obstacle) = obstacle_in_git(&view, &moves) {
+            session.warn(&obstacle);
+        }
         match rename::plan(&view.snapshot, &Rename::Paths(moves)) {
             Ok(mut plan) => {
                 let linked = plan.moved_files.iter().filter(|(file, _)| is_linked(*file));
@@ -78,6 +85,13 @@ pub(crate) fn will_rename_files(
 fn obstacle_on_disk(view: &View, Move { from, to }: &Move) -> Option<String> {
     // If only the letter case changes, the file must not count as its own obstacle.
     if fold(from) == fold(to) { view.why_ignored(to) } else { view.why_not_creatable(to) }
+}
+
+fn obstacle_in_git(view: &View, moves: &[Move]) -> Option<String> {
+    let on_disk = |it: &Move| wikic_workspace::Move { from: it.from.clone(), to: it.to.clone() };
+    let moves = Vec::from_iter(moves.iter().map(on_disk));
+    let obstacle = obstacle_to_moves(view.workspace().root(), &moves)?;
+    Some(format!("{}; {}", obstacle.message, obstacle.remedy))
 }
 
 /// Adds the baselines to a plan, and tells of what it leaves as it is.

@@ -8,10 +8,12 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::hooks::Hooks;
-use super::repository::{Entry, LIST_INDEX, Repository, line_of, parse_index};
+use super::repository::{Repository, line_of};
+use super::scratch::Scratch;
 use super::selection::{Edit, Part, Selection, Updates};
 use crate::disk::{below, cause, read_bytes};
 use crate::git;
+use crate::git::entries::{Entry, LIST_INDEX, parse_index};
 
 /// How often a commit is made anew because someone else committed or staged meanwhile.
 const ATTEMPTS: usize = 5;
@@ -44,13 +46,11 @@ pub(super) fn commit(
     part: &Part,
     message_for: impl Fn(&[Edit]) -> String,
 ) -> Result<Committed, Failure> {
-    let scratch =
-        tempfile::Builder::new().prefix("wikic-commit-").tempdir_in(&repository.git_directory);
-    let scratch = scratch.map_err(unwritable)?;
+    let scratch = Scratch::create(&repository.git_directory).map_err(unwritable)?;
     let attempt = Attempt {
         repository,
         scratch: scratch.path(),
-        hooks: Hooks::of(repository)?,
+        hooks: Hooks::of(repository, scratch.path())?,
         any_object: repository.ask(&["hash-object", "--stdin"])?,
     };
     for _ in 0..ATTEMPTS {

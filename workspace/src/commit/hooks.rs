@@ -1,40 +1,45 @@
 //! Running a repository's hooks as `git commit` would.
 
-use std::io::{Read, Seek};
+use std::io::{self, Read, Seek};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::Duration;
 
 use wikic_compiler::text::excerpt;
 
 use super::repository::Repository;
 use crate::disk::cause;
 use crate::git;
+use crate::interrupt::SignalDelay;
 
 /// The first version with `git hook run`.
 const RUNS_HOOKS_SINCE: [u32; 2] = [2, 36];
 const MOST_OUTPUT: u64 = 4096;
+const POLL_INTERVAL: Duration = Duration::from_millis(1);
 
 pub(super) struct Hooks<'a> {
     repository: &'a Repository,
+    /// Removed if a signal ends the process during a hook.
+    scratch: &'a Path,
     has_hook_command: bool,
 }
 
 impl<'a> Hooks<'a> {
-    pub fn of(repository: &'a Repository) -> Result<Hooks<'a>, String> {
+    pub fn of(repository: &'a Repository, scratch: &'a Path) -> Result<Hooks<'a>, String> {
         let version = repository.ask(&["version"])?;
         let numbers = version.split([' ', '.']).filter_map(|word| word.parse::<u32>().ok());
-        Ok(Hooks { repository, has_hook_command: numbers.ge(RUNS_HOOKS_SINCE) })
+        Ok(Hooks { repository, scratch, has_hook_command: numbers.ge(RUNS_HOOKS_SINCE) })
     }
 
     /// The hook sees `index` as what is staged. One that does not exist has passed.
     pub fn run(&self, name: &str, arguments: &[&str], index: &Path) -> Result<(), String> {
         let Some(mut command) = self.command(name)? else { return Ok(()) };
         command.args(arguments).env("GIT_INDEX_FILE", index).env("GIT_EDITOR", ":");
-        let mut run = || -> std::io::Result<Option<Vec<u8>>> {
+        let mut run = || -> io::Result<Option<Vec<u8>>> {
             // A pipe would stay open for as long as anything that the hook leaves running.
             let mut log = tempfile::tempfile_in(&self.repository.git_directory)?;
             command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
-            if command.status()?.success() {
+            if self.await_end(&mut command)?.success() {
                 return Ok(None);
             }
             let mut output = Vec::new();
@@ -49,6 +54,23 @@ impl<'a> Hooks<'a> {
         match output.trim() {
             "" => Err(format!("the {name} hook failed")),
             words => Err(format!("the {name} hook failed: {}", excerpt(words))),
+        }
+    }
+
+    /// A hook may take long, so a signal does not wait for it.
+    fn await_end(&self, hook: &mut Command) -> io::Result<ExitStatus> {
+        let delay = SignalDelay::begin();
+        let mut child = hook.spawn()?;
+        loop {
+            let status = child.try_wait()?;
+            if delay.has_signal() {
+                let _ = std::fs::remove_dir_all(self.scratch);
+                return Err(io::ErrorKind::Interrupted.into());
+            }
+            match status {
+                Some(status) => return Ok(status),
+                None => std::thread::sleep(POLL_INTERVAL),
+            }
         }
     }
 

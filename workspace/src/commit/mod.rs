@@ -7,6 +7,7 @@ mod message;
 mod queue;
 mod replay;
 mod repository;
+mod scratch;
 mod selection;
 mod split;
 

@@ -1,47 +1,33 @@
 //! What a repository holds, and whether someone else is at work in it.
 
-use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
+use crate::git::entries::{Entries, LIST_INDEX, parse_index, parse_tree};
 use crate::git::{self, GitFolders};
 
-/// What git keeps in its directory while an operation waits for a person.
-const OPERATIONS: [(&str, &str); 7] = [
-    ("rebase-merge", "a rebase"),
-    ("rebase-apply/applying", "`git am`"),
-    ("rebase-apply", "a rebase"),
-    ("MERGE_HEAD", "a merge"),
-    ("SQUASH_MSG", "a squash merge"),
-    ("sequencer", "a cherry-pick or revert"),
-    ("BISECT_LOG", "a bisection"),
+/// What git keeps in its directory while an operation waits for a person, the operation, and the
+/// command whose `--abort` puts the files back.
+const OPERATIONS: [(&str, &str, Option<&str>); 7] = [
+    ("rebase-merge", "a rebase", Some("rebase")),
+    ("rebase-apply/applying", "`git am`", Some("am")),
+    ("rebase-apply", "a rebase", Some("rebase")),
+    ("MERGE_HEAD", "a merge", Some("merge")),
+    ("SQUASH_MSG", "a squash merge", None),
+    ("sequencer", "a cherry-pick or revert", Some("cherry-pick")),
+    ("BISECT_LOG", "a bisection", None),
 ];
 /// These are no files where refs are kept in a reftable.
-const OPERATION_REFS: [(&str, &str); 2] =
-    [("CHERRY_PICK_HEAD", "a cherry-pick"), ("REVERT_HEAD", "a revert")];
+const OPERATION_REFS: [(&str, &str, Option<&str>); 2] = [
+    ("CHERRY_PICK_HEAD", "a cherry-pick", Some("cherry-pick")),
+    ("REVERT_HEAD", "a revert", Some("revert")),
+];
 
 pub(super) struct Repository {
     /// The top of the work tree, where every path starts.
     pub top: PathBuf,
     /// A linked work tree has its own.
     pub git_directory: PathBuf,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Entry {
-    pub mode: String,
-    pub object: String,
-    /// Whether git has been told not to look at the file, as by `--assume-unchanged`.
-    pub is_set_aside: bool,
-}
-
-/// A tree or an index, by path.
-pub(super) type Entries = BTreeMap<String, Entry>;
-
-impl Entry {
-    pub fn is_regular_file(&self) -> bool {
-        self.mode.starts_with("100")
-    }
 }
 
 impl Repository {
@@ -63,12 +49,14 @@ impl Repository {
     /// Why a commit would get in someone's way, or be lost.
     pub fn obstacle(&self) -> Result<Option<String>, String> {
         let mut operations = OPERATIONS.iter();
-        if let Some((_, name)) = operations.find(|it| self.git_directory.join(it.0).exists()) {
-            return Ok(Some(format!("{name} is in progress")));
+        if let Some((_, name, command)) =
+            operations.find(|it| self.git_directory.join(it.0).exists())
+        {
+            return Ok(Some(in_progress(name, *command)));
         }
-        for (reference, name) in OPERATION_REFS {
+        for (reference, name, command) in OPERATION_REFS {
             if self.commit_named(reference)?.is_some() {
-                return Ok(Some(format!("{name} is in progress")));
+                return Ok(Some(in_progress(name, command)));
             }
         }
         if !self.run(&["ls-files", "--unmerged"], b"")?.is_empty() {
@@ -88,11 +76,7 @@ impl Repository {
     pub fn tree(&self, commit: Option<&str>) -> Result<Entries, String> {
         let Some(commit) = commit else { return Ok(Entries::new()) };
         let listing = self.run(&["ls-tree", "-r", "-z", commit], b"")?;
-        Ok(parse_entries(&listing, |[mode, _kind, object]| Entry {
-            mode: mode.into(),
-            object: object.into(),
-            is_set_aside: false,
-        }))
+        Ok(parse_tree(&listing))
     }
 
     pub fn index(&self) -> Result<Entries, String> {
@@ -114,6 +98,18 @@ impl Repository {
     }
 }
 
+fn in_progress(operation: &str, command: Option<&str>) -> String {
+    let risk = match command {
+        Some("rebase") => {
+            ", and `git rebase --abort` discards this edit of any tracked file".into()
+        }
+        // These spare a file that the operation has not touched.
+        Some(command) => format!(", and `git {command} --abort` may discard this edit"),
+        None => String::new(),
+    };
+    format!("{operation} is in progress{risk}")
+}
+
 pub(super) fn line_of(output: &[u8]) -> String {
     String::from_utf8_lossy(output).trim_end().to_owned()
 }
@@ -129,24 +125,4 @@ pub fn is_run_by_git() -> bool {
         return false;
     };
     env::split_paths(&path).any(|folder| folder == Path::new(&programs))
-}
-
-pub(super) const LIST_INDEX: [&str; 4] = ["ls-files", "--stage", "-v", "-z"];
-
-pub(super) fn parse_index(listing: &[u8]) -> Entries {
-    parse_entries(listing, |[tag, mode, object]| Entry {
-        mode: mode.into(),
-        object: object.into(),
-        is_set_aside: tag != "H",
-    })
-}
-
-/// Each record is words, a tab and a path. A path that is not Unicode is none that wikic writes.
-fn parse_entries(listing: &[u8], entry_of: impl Fn([&str; 3]) -> Entry) -> Entries {
-    let parse = |record: &[u8]| {
-        let (words, path) = str::from_utf8(record).ok()?.split_once('\t')?;
-        let mut words = words.split(' ');
-        Some((path.to_owned(), entry_of([words.next()?, words.next()?, words.next()?])))
-    };
-    listing.split(|byte| *byte == 0).filter_map(parse).collect()
 }

@@ -8,9 +8,10 @@ use wikic_compiler::{Content, paths};
 
 use super::blobs::{Blobs, Stored, Unstored};
 use super::replay::replay;
-use super::repository::{Entries, Entry, Repository};
+use super::repository::Repository;
 use crate::disk::below;
 use crate::exposure;
+use crate::git::entries::{Entries, Entry};
 
 const NEVER_COMMITTED: &str = "the last commit has no earlier version";
 const ENTANGLED: &str = "the write cannot be told apart from edits that are not committed";
@@ -352,7 +353,7 @@ impl<'a> State<'a> {
         let has_content = committed.is_regular_file() && staged.is_regular_file();
         if staged.is_set_aside {
             Verdict::LeaveOut(SET_ASIDE)
-        } else if committed.mode == "160000" {
+        } else if committed.is_submodule() {
             Verdict::LeaveOut(SUBMODULE)
         } else if is_ignored {
             Verdict::LeaveOut(NOW_IGNORED)

@@ -1,5 +1,7 @@
 //! Finding a repository, and running git in it.
 
+pub(crate) mod entries;
+
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -1,0 +1,55 @@
+//! Which files of a workspace git would not commit as they are.
+
+mod moves;
+mod rules;
+
+use std::path::Path;
+
+pub use moves::{MoveObstacle, obstacle_to_moves};
+use rules::{check_ignore, filter_names, matching_lists};
+use rustc_hash::FxHashSet;
+use wikic_compiler::paths;
+
+use crate::disk::below;
+use crate::git::{command, repository_of};
+use crate::state::Layout;
+
+/// Those of the workspace paths that the workspace's repository leaves out: private and ignored
+/// files, and those of a repository within it.
+pub(crate) fn left_out<'a>(root: &Path, paths: &[&'a str]) -> FxHashSet<&'a str> {
+    let (mut elsewhere, own): (FxHashSet<&str>, FxHashSet<&str>) =
+        paths.iter().partition(|path| is_elsewhere(root, path));
+    elsewhere.extend(ignored(root, &Vec::from_iter(own)));
+    elsewhere
+}
+
+/// Those that git ignores, by any of its lists. None may be in a submodule.
+pub(crate) fn ignored<'a>(root: &Path, paths: &[&'a str]) -> FxHashSet<&'a str> {
+    let ask = |options: &[&str], paths: &[&'a str]| check_ignore(command(root), options, paths);
+    let by_git = || {
+        repository_of(root)?;
+        // A tracked file is never ignored, but the index takes long to read in a large repository.
+        let matching = ask(&["--no-index"], paths)?;
+        if matching.is_empty() { Some(matching) } else { ask(&[], &matching) }
+    };
+    // Git may not be installed, and a repository may be made later.
+    by_git().unwrap_or_else(|| matching_lists(root, paths)).into_iter().collect()
+}
+
+/// Those that pass through a filter on their way into git, which may encrypt them.
+pub fn filtered<'a>(root: &Path, paths: &[&'a str]) -> FxHashSet<&'a str> {
+    if repository_of(root).is_none() {
+        return FxHashSet::default();
+    }
+    let Some(names) = filter_names(command(root), paths) else {
+        // If git cannot say, any of them may.
+        return paths.iter().copied().collect();
+    };
+    paths.iter().zip(names).filter(|it| it.1.is_some()).map(|it| *it.0).collect()
+}
+
+/// Whether a file is private, or in a repository within the workspace.
+fn is_elsewhere(root: &Path, path: &str) -> bool {
+    let mut folders = paths::ancestors(paths::folder_of(path)).filter(|it| !it.is_empty());
+    Layout::is_local(path) || folders.any(|folder| below(root, folder).join(".git").exists())
+}
