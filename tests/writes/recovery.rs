@@ -87,6 +87,49 @@ fn what_git_cannot_put_back_follows_what_it_has() {
 }
 
 #[test]
+fn a_moved_note_that_git_cleans_away_comes_back() {
+    for (fixture, command, note) in [(LINKED, RENAME, "old.md"), (FOLDER, MOVE_FOLDER, "x/o.md")] {
+        let with_draft = || {
+            let vault = committed(fixture);
+            vault.write(note, vault.read(note) + "\nNever committed.");
+            vault
+        };
+        let mut before = with_draft().user_files();
+        before.remove("x/y/photo.png");
+        let mut losses = 0;
+        for vault in each_death(with_draft, command).filter(|it| !it.path(note).exists()) {
+            if !has_plan(&vault) {
+                continue;
+            }
+            vault.git("clean -qfd");
+            let recovery = vault.run(&["recover", "--json"]).json();
+            assert_eq!((&recovery["taken"], &vault.user_files()), (&json!("undo"), &before));
+            let named: &[&str] = if fixture == FOLDER { &["x/y/photo.png"] } else { &[] };
+            assert_eq!(each(&recovery["files"], "from"), named);
+            losses += 1;
+        }
+        assert!(losses > 3);
+    }
+}
+
+#[test]
+fn a_moved_note_that_is_gone_is_finished_under_its_new_name_or_else_named() {
+    let cleaned = || {
+        let vault = half_renamed();
+        vault.git("clean -qfd");
+        vault
+    };
+    let vault = cleaned();
+    assert_eq!(vault.run(&["recover", "--finish"]).code, 0);
+    assert_eq!((vault.read("n.md"), vault.findings(&[])), ("# Old\n".into(), Vec::new()));
+    assert!(cleaned().run(&["recover", "--drop"]).stdout.contains("old.md -> n.md: missing"));
+    for vault in each_death(cleaned, &["recover"]) {
+        start_again(&vault);
+        assert!(vault.findings(&[]).is_empty() && vault.user_files().len() == 4);
+    }
+}
+
+#[test]
 fn one_file_put_back_undoes_the_rest() {
     let vault = half_renamed();
     vault.git("checkout -q a.md");

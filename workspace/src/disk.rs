@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 
-use wikic_compiler::MAX_FILE_BYTES;
+use wikic_compiler::{MAX_FILE_BYTES, paths};
 
 /// Whether the error says that the file system has no such operation, and not that it failed.
 pub(crate) fn is_unsupported(error: &io::Error) -> bool {
@@ -127,6 +127,23 @@ pub(crate) fn create_real_folder(folder: &Path) -> io::Result<bool> {
 pub fn names_in(folder: &Path) -> BTreeSet<String> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+}
+
+/// All that is in a folder and is no folder, by its path in it.
+pub(crate) fn files_under(folder: &Path) -> Vec<String> {
+    let mut files = Vec::new();
+    let mut folders = vec![String::new()];
+    while let Some(inner) = folders.pop() {
+        for entry in fs::read_dir(folder.join(&inner)).into_iter().flatten().flatten() {
+            let path = paths::join(&inner, &entry.file_name().to_string_lossy());
+            if entry.file_type().is_ok_and(|it| it.is_dir()) {
+                folders.push(path);
+            } else {
+                files.push(path);
+            }
+        }
+    }
+    files
 }
 
 pub fn remove_files_in(folder: &Path) -> io::Result<()> {

@@ -69,8 +69,13 @@ fn require_recovered(layout: &Layout) -> Result<(), StorageError> {
         }
         None => {}
     }
-    for file in recovery.files.iter().filter(|it| it.state == FileState::InBothPlaces) {
-        tracing::warn!(from = file.from, to = file.path, "both ends of its move are left");
+    for file in &recovery.files {
+        let (from, to) = (file.from.as_deref(), &file.path);
+        match file.state {
+            FileState::InBothPlaces => tracing::warn!(from, to, "both ends of its move are left"),
+            FileState::Missing => tracing::warn!(from, to, "a file that it moved is gone"),
+            _ => {}
+        }
     }
     Ok(())
 }

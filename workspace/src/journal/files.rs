@@ -60,23 +60,6 @@ pub(super) fn ends_exist(from: &Path, to: &Path) -> [bool; 2] {
     ends
 }
 
-/// All that is in a folder and is no folder, by its path in it.
-pub(super) fn files_under(folder: &Path) -> Vec<String> {
-    let mut files = Vec::new();
-    let mut folders = vec![String::new()];
-    while let Some(inner) = folders.pop() {
-        for entry in fs::read_dir(folder.join(&inner)).into_iter().flatten().flatten() {
-            let path = paths::join(&inner, &entry.file_name().to_string_lossy());
-            if entry.file_type().is_ok_and(|it| it.is_dir()) {
-                folders.push(path);
-            } else {
-                files.push(path);
-            }
-        }
-    }
-    files
-}
-
 /// Whether a rename cannot bring the file there, or would take the wrong mode and group along.
 pub(super) fn needs_copy(layout: &Layout, from: &str, to: &str) -> bool {
     let folder_of = |path| {

@@ -8,6 +8,7 @@
 
 mod aside;
 mod files;
+mod lost;
 mod new_file;
 mod open_file;
 mod recover;
@@ -108,8 +109,9 @@ impl Transaction {
             if source.is_file() && files::needs_copy(layout, &from, &to) {
                 self.copy_and_remove(layout, from, to)?;
             } else {
-                let inside = files::files_under(&source);
-                journal.steps.push(Step::Move { from, to, inside });
+                let inside = disk::files_under(&source);
+                let notes = lost::keep_notes(&mut journal, layout, &from, &inside);
+                journal.steps.push(Step::Move { from, to, inside, notes });
             }
         }
         // In this order, whatever git puts back lies before something that it leaves, so recovery

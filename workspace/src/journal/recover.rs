@@ -1,7 +1,9 @@
 //! Deciding what becomes of a write that was cut off. Anything may have happened to its files since.
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+use super::lost::{self, LostFile};
 use super::run::{Care, Run, Skipping};
 use super::step::{Step, is_record};
 use super::stored::{self, Journal, Unreadable};
@@ -71,14 +73,39 @@ pub(crate) fn recover(
         Err(_) if chosen == Some(WayOut::Drop) => return move_away(layout),
         other => other?,
     };
-    let Some(way) = chosen.or_else(|| safe_way(&journal, &states)) else {
-        return Ok(undecided(&journal, states));
+    let lost = lost::find(layout, &journal, &states);
+    let way = match (chosen, safe_way(&journal, &states)) {
+        (Some(way), _) => way,
+        // Git would show the note as deleted, and nobody has asked for that.
+        (None, Some(WayOut::Drop)) if lost::is_any_tracked(layout, &lost) => WayOut::Undo,
+        (None, Some(way)) => way,
+        (None, None) => return Ok(undecided(&journal, states)),
     };
 
     let _uninterrupted = Uninterrupted::begin();
-    let recovery = take(way, chosen.is_some(), layout, &journal);
+    let recovery = take_with_lost_files(way, chosen.is_some(), layout, &journal, lost);
     announce(&Vec::from_iter(journal.steps.iter().flat_map(Step::paths).map(String::from)));
     Ok(recovery?)
+}
+
+/// Puts back the moved notes that are gone, and names the files that it cannot.
+fn take_with_lost_files(
+    way: WayOut,
+    is_chosen: bool,
+    layout: &Layout,
+    journal: &Journal,
+    mut lost: Vec<LostFile<'_>>,
+) -> Result<Recovery, Failure> {
+    if way != WayOut::Drop {
+        lost = lost::put_back(layout, lost)?;
+    }
+    let mut recovery = take(way, is_chosen, layout, journal)?;
+    let named = FxHashSet::from_iter(recovery.files.iter().map(|it| it.path.clone()));
+    for LostFile { from, to, .. } in lost.into_iter().filter(|it| !named.contains(&it.to)) {
+        let state = FileState::Missing;
+        recovery.files.push(InterruptedFile { path: to, from: Some(from), state });
+    }
+    Ok(recovery)
 }
 
 fn take(

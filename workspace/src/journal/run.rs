@@ -122,7 +122,7 @@ impl<'a> Run<'a> {
             let undone = match step {
                 _ if found.state == FileState::Unchanged => continue,
                 Step::Move { .. } if is_kept => continue,
-                Step::Move { from, to, inside } => self.move_back(from, to, inside),
+                Step::Move { from, to, inside, .. } => self.move_back(from, to, inside),
                 Step::Write(write)
                     if is_kept && write.after.is_some() && !is_record(&write.path) =>
                 {

@@ -1,5 +1,7 @@
 //! The steps of a transaction, as the plan stores them.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use wikic_compiler::paths;
@@ -13,8 +15,19 @@ pub(super) enum Step {
         /// The files of a folder, by their paths in it.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         inside: Vec<String>,
+        /// Its notes, by their paths in the folder, or by the empty path for a single one.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        notes: BTreeMap<String, MovedNote>,
     },
     Write(Write),
+}
+
+/// Git takes a moved note for a new one, which `git clean` deletes. So its text is kept too.
+#[derive(Serialize, Deserialize)]
+pub(super) struct MovedNote {
+    pub hash: String,
+    /// Whether other accounts could not read it.
+    pub is_closed: bool,
 }
 
 /// Creates, edits or removes a file.
