@@ -183,6 +183,9 @@ impl Engine {
 
     fn settle(&self) {
         let layout = self.layout();
+        if !layout.has_local_state() {
+            layout.warn_of_stranded_state();
+        }
         if self.options.is_read_only {
             if journal::is_pending(&layout) {
                 tracing::warn!(

@@ -154,16 +154,111 @@ fn that_of_a_linked_work_tree_outlasts_it() {
 }
 
 #[test]
-fn a_copy_of_its_folder_restores_it_in_a_new_clone() {
-    let vault = repository("//- a.md");
+fn it_follows_a_move_that_is_not_committed_yet() {
+    let files = "//- docs/wikic.toml\n//- docs/a.md\n//- docs/b.md\n//- notes/wikic.toml";
+    for is_staged in [true, false] {
+        let mut vault = at(repository(files), "docs");
+        let stored = Stored::new(&vault);
+        vault.commit_all();
+        // A command that reads there first finds no sign of the move, and makes an empty folder.
+        vault = at(vault, "../notes");
+        call(&vault, "search", json!({"text": MARKER}));
+        vault.git("mv -f ../docs/wikic.toml ../docs/a.md ../docs/b.md ../docs/open.md .");
+        if !is_staged {
+            vault.git("reset -q");
+        }
+        stored.assert_in(&vault);
+        vault.commit_all();
+        stored.assert_in(&vault);
+    }
+}
+
+#[test]
+fn it_follows_a_branch_into_a_new_work_tree_and_no_other_branch() {
+    let mut vault = repository("//- a.md");
+    vault.git("worktree add ../linked");
+    vault = at(vault, "../linked");
     let stored = Stored::new(&vault);
+    vault = at(vault, "../vault");
+    vault.git("worktree remove --force ../linked");
+    vault.git("worktree add ../unrelated");
+    vault.git("worktree add ../again linked");
+    vault = at(vault, "../unrelated");
+    assert_eq!(succeed(&vault, &["token", "list"]), "");
+    stored.assert_in(&at(vault, "../again"));
+}
+
+#[test]
+fn what_cannot_be_followed_is_reported_and_can_be_restored() {
+    let mut vault = repository("//- a.md");
+    vault.git("worktree add --detach ../linked");
+    vault = at(vault, "../linked");
+    let stored = Stored::new(&vault);
+    let folder = succeed(&vault, &["state"]);
+    let name = folder.trim().rsplit(['/', '\\']).next().unwrap();
+    vault = at(vault, "../vault");
+    assert_eq!(vault.run(&["state"]).stderr, "");
+    vault.git("worktree remove --force ../linked");
+    for command in [&["search", MARKER][..], &["state"]] {
+        let warning = vault.run(command).stderr;
+        assert!(warning.contains("wikic state --restore") && warning.contains(name), "{warning}");
+    }
+
+    write(&vault, "create", json!({"title": "New", "content": "fresh", "visibility": "private"}));
+    succeed(&vault, &["state", "--restore", folder.trim()]);
+    stored.assert_in(&vault);
+    assert_eq!(call(&vault, "search", json!({"text": "fresh"}))["_total"], 1);
+    assert_eq!(vault.run(&["state"]).stderr, "");
+}
+
+/// Runs the manual's line that starts so, with `backups` in place of its folder.
+#[cfg(unix)]
+#[track_caller]
+fn follow_manual(vault: &Vault, start: &str, backups: &Vault) {
+    let line = include_str!("../../docs/state.md").lines().find(|it| it.starts_with(start));
+    let line = line.unwrap().replace("/backup/", &format!("{}/", backups.root.display()));
+    let script = format!("wikic() {{ \"$WIKIC\" \"$@\"; }}\n{line}");
+    let mut shell = std::process::Command::new("sh");
+    shell.current_dir(&vault.root).env("WIKIC", support::WIKIC).args(["-ec", &script]);
+    let run = support::Run::of(&mut shell);
+    assert_eq!(run.code, 0, "{line}: {run:?}");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_manuals_commands_back_it_up_and_restore_it_again_and_again() {
+    let (vault, backups) = (repository("//- a.md"), Vault::new(""));
+    call(&vault, "search", json!({"text": MARKER}));
+    follow_manual(&vault, "cp -a", &backups);
+    let stored = Stored::new(&vault);
+    follow_manual(&vault, "cp -a", &backups);
+    follow_manual(&vault, "cp -a", &backups);
+    assert!(backups.files().keys().all(|it| it.split('/').nth(1) != Some("local")));
     vault.commit_all();
-    let clone = clone_of(&vault, &[]);
+    for copy in [clone_of(&vault, &[]), Vault::new("//- a.md\n//- open.md")] {
+        for _ in 0..2 {
+            follow_manual(&copy, "wikic state --restore", &backups);
+            stored.assert_in(&copy);
+        }
+        // What has been decided since stays so.
+        review(&copy, &["reject", &stored.held]);
+        follow_manual(&copy, "wikic state --restore", &backups);
+        assert!(inbox(&copy).is_empty());
+    }
+}
+
+#[test]
+fn restoring_replaces_nothing_and_takes_only_local_state() {
+    let vault = repository("//- a.md");
+    Stored::new(&vault);
     let backup = Vault::copy_of(succeed(&vault, &["state"]).trim().as_ref());
-    let folder = std::path::PathBuf::from(succeed(&clone, &["state"]).trim());
-    fs::create_dir_all(folder.parent().unwrap()).unwrap();
-    fs::rename(&backup.root, folder).unwrap();
-    stored.assert_in(&clone);
+    append(&vault, "vault--~local/mine", "Later.");
+    let said = succeed(&vault, &["state", "--restore", backup.root.to_str().unwrap()]);
+    assert!(said.starts_with("Restored 0 files.") && said.contains("mine.md"), "{said}");
+    assert!(vault.read(".wikic/private/local/vault/mine.md").contains("Later."));
+    for folder in [".", "missing", "a.md"] {
+        assert_eq!(vault.run(&["state", "--restore", folder]).code, 2);
+    }
 }
 
 #[test]

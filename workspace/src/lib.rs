@@ -26,6 +26,7 @@ pub mod recovery;
 mod renaming;
 mod replace;
 pub mod report;
+pub mod restore;
 pub mod state;
 mod system;
 pub mod tokens;

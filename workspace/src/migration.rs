@@ -106,7 +106,8 @@ fn move_private_storage(layout: &Layout, source: Source) -> io::Result<()> {
 }
 
 /// Version 0.1.0 began a new private folder when the workspace's folder, and so its mem, was renamed.
-fn reunite_private_folders(layout: &Layout) -> io::Result<()> {
+/// State that is restored may come from a folder of another name too.
+pub(crate) fn reunite_private_folders(layout: &Layout) -> io::Result<()> {
     let Ok(config) = read_config(layout.root()) else { return Ok(()) };
     let [mem] = config.mems() else { return Ok(()) };
     let folders_in = |path: &str| {

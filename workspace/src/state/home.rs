@@ -9,12 +9,11 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 use wikic_compiler::config::CONFIG_FILE;
-use wikic_compiler::paths;
 
 use super::moving::{Source, merge_into};
-use super::{LOCAL_FOLDER, close_to_others, create_closed_folder};
-use crate::disk::{below, create_real_folder, is_real_folder, relative};
-use crate::git::{self, GitFolders};
+use super::{LOCAL_FOLDER, close_to_others, create_closed_folder, holds_anything, renames};
+use crate::disk::{below, create_real_folder, is_real_folder, names_in, relative};
+use crate::git::GitFolders;
 use crate::ids::ContentHash;
 
 /// Git neither adds nor checks out a path with `.git` in it, not even by force.
@@ -46,6 +45,23 @@ struct Label {
     has_config: bool,
     /// What a `mv` keeps of the workspace's folder: its inode and its time of creation.
     identity: (Option<u64>, Option<SystemTime>),
+    /// For a linked work tree, which git names anew each time that it is added.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    checkout: Option<Checkout>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Checkout {
+    top: String,
+    /// `None` on a detached HEAD.
+    branch: Option<String>,
+}
+
+/// Local state whose workspace is not where it was.
+pub(super) struct Stranded {
+    pub folder: PathBuf,
+    /// Where the workspace was.
+    pub workspace: PathBuf,
 }
 
 impl Home {
@@ -71,27 +87,70 @@ impl Home {
 
     /// The state that this workspace had under another name in the same repository.
     pub fn state_of_earlier_name(&self, root: &Path) -> Option<PathBuf> {
-        let own = self.label(root)?;
-        let top = root.ancestors().nth(own.place.folder.split_terminator('/').count())?;
-        let entries = fs::read_dir(self.folder.parent()?).ok()?.flatten().map(|it| it.path());
-        let mut others = Vec::from_iter(entries.filter_map(|folder| {
-            let label = Label::read(&folder).filter(|it| it.place.work_tree == own.place.work_tree);
-            Some((label?, folder)).filter(|it| is_real_folder(&it.1))
-        }));
-        others.sort_by(|a, b| a.1.cmp(&b.1));
-        let is_gone = |label: &Label| {
-            let folder = below(top, &label.place.folder);
-            !folder.is_dir() || (label.has_config && !folder.join(CONFIG_FILE).exists())
-        };
+        let others = self.others();
+        if others.is_empty() {
+            return None;
+        }
+        let (own, top) = (self.label(root)?, self.top(root)?);
+        let is_in_work_tree = |label: &Label| label.place.work_tree == own.place.work_tree;
         // Without a time of creation, the inode may be that of a deleted folder, used again.
-        let was_moved = |label: &Label| label.identity == own.identity && own.identity.1.is_some();
-        // A pull or a switch of branches makes a new folder, in either direction.
-        let was_moved_by_git = |label: &Label| {
-            let (old, new) = (&label.place.folder, &own.place.folder);
-            is_gone(label) && (has_rename(top, old, new) || has_rename(top, new, old))
+        let was_moved = |label: &Label| {
+            is_in_work_tree(label) && label.identity == own.identity && own.identity.1.is_some()
         };
-        let found = others.iter().find(|it| was_moved(&it.0));
-        Some(found.or_else(|| others.iter().find(|it| was_moved_by_git(&it.0)))?.1.clone())
+        let was_moved_by_git = |label: &Label| {
+            is_in_work_tree(label)
+                && self.is_gone(root, label)
+                && renames::has_become(top, &label.place.folder, &own.place.folder)
+        };
+        let was_added_again = |label: &Label| {
+            let (Some(old), Some(new)) = (&label.checkout, &own.checkout) else { return false };
+            label.place.folder == own.place.folder
+                && (old.top == new.top || (old.branch.is_some() && old.branch == new.branch))
+                && self.is_gone(root, label)
+        };
+        let tests: [&dyn Fn(&Label) -> bool; 3] = [&was_moved, &was_moved_by_git, &was_added_again];
+        let found = tests.iter().find_map(|test| others.iter().find(|it| test(&it.0)))?;
+        Some(found.1.clone())
+    }
+
+    pub fn stranded(&self, root: &Path) -> Vec<Stranded> {
+        let others = self.others().into_iter().filter(|it| self.is_gone(root, &it.0));
+        let stranded = |(label, folder): (Label, PathBuf)| {
+            let top = match &label.checkout {
+                Some(checkout) => Path::new(&checkout.top),
+                None => self.top(root).unwrap_or(root),
+            };
+            Stranded { folder, workspace: below(top, &label.place.folder) }
+        };
+        others.map(stranded).collect()
+    }
+
+    /// The other folders of local state in this repository that hold anything.
+    fn others(&self) -> Vec<(Label, PathBuf)> {
+        let Some(parent) = self.folder.parent().filter(|_| self.place.is_some()) else {
+            return Vec::new();
+        };
+        let folders = names_in(parent).into_iter().map(|name| parent.join(name));
+        let folders = folders.filter(|it| *it != self.folder && is_real_folder(it));
+        let labelled = folders.filter_map(|folder| Some((Label::read(&folder)?, folder)));
+        labelled.filter(|it| holds_anything(&it.1)).collect()
+    }
+
+    /// Of another work tree, it is known only whether git still has that.
+    fn is_gone(&self, root: &Path, other: &Label) -> bool {
+        let (Some(place), Some(top)) = (&self.place, self.top(root)) else { return false };
+        if other.place.work_tree == place.work_tree {
+            let folder = below(top, &other.place.folder);
+            return !folder.is_dir() || (other.has_config && !folder.join(CONFIG_FILE).exists());
+        }
+        let Some(GitFolders { common, .. }) = GitFolders::of(top) else { return false };
+        let own_folder = common.join("worktrees").join(&other.place.work_tree);
+        !other.place.work_tree.is_empty() && !own_folder.exists()
+    }
+
+    /// The top of the work tree.
+    fn top<'a>(&self, root: &'a Path) -> Option<&'a Path> {
+        root.ancestors().nth(self.place.as_ref()?.folder.split_terminator('/').count())
     }
 
     pub fn create(&self, root: &Path) -> io::Result<()> {
@@ -150,8 +209,10 @@ impl Home {
         let inode = Some(std::os::unix::fs::MetadataExt::ino(&metadata));
         #[cfg(not(unix))]
         let inode = None;
+        let (place, top) = (self.place.clone()?, self.top(root)?);
         Some(Label {
-            place: self.place.clone()?,
+            checkout: if place.work_tree.is_empty() { None } else { Checkout::of(top) },
+            place,
             has_config: root.join(CONFIG_FILE).exists(),
             identity: (inode, metadata.created().ok()),
         })
@@ -167,6 +228,15 @@ impl Place {
             "local-{}",
             ContentHash::of_bytes(format!("{}\0{}", self.work_tree, self.folder).as_bytes())
         )
+    }
+}
+
+impl Checkout {
+    fn of(top: &Path) -> Option<Checkout> {
+        let head = fs::read_to_string(GitFolders::of(top)?.own.join("HEAD")).ok()?;
+        // Where refs are kept in a reftable, the file names `.invalid`.
+        let branch = head.trim().strip_prefix("ref: refs/heads/").filter(|it| *it != ".invalid");
+        Some(Checkout { top: top.to_string_lossy().into_owned(), branch: branch.map(String::from) })
     }
 }
 
@@ -197,24 +267,4 @@ fn create_in_workspace(root: &Path) -> io::Result<()> {
         fs::write(head, "ref: refs/heads/main\n")?;
     }
     Ok(())
-}
-
-/// Whether the last commit that took files out of the folder `old` put most of them into `new`.
-fn has_rename(top: &Path, old: &str, new: &str) -> bool {
-    let [old_spec, new_spec] = [old, new].map(|it| if it.is_empty() { "." } else { it });
-    let last =
-        ["log", "--all", "-1", "--format=%H", "--no-renames", "--diff-filter=D", "--", old_spec];
-    let Ok(commit) = git::run(top, &last, b"") else { return false };
-    let commit = String::from_utf8_lossy(&commit);
-    let diff = ["diff-tree", "-r", "-z", "--name-status", "--no-commit-id", "--no-renames"];
-    let diff = [&diff[..], &[commit.trim(), "--", old_spec, new_spec]].concat();
-    let fields = git::fields(&git::run(top, &diff, b"").unwrap_or_default());
-    let names_in = |status: &str, folder: &str| {
-        let files = fields.chunks_exact(2).filter(|it| it[0] == status);
-        files
-            .filter_map(|it| paths::strip_folder(&it[1], folder))
-            .collect::<rustc_hash::FxHashSet<_>>()
-    };
-    let removed = names_in("D", old);
-    2 * removed.intersection(&names_in("A", new)).count() > removed.len()
 }

@@ -6,12 +6,13 @@
 
 mod home;
 mod moving;
+mod renames;
 
 use std::fs::{self, File, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use home::Home;
+use home::{Home, Stranded};
 pub(crate) use moving::{Source, merge_into, remove_empty_folders};
 use wikic_compiler::config::PRIVATE_FOLDER;
 use wikic_compiler::paths;
@@ -23,6 +24,8 @@ pub const LOCAL_FOLDER: &str = ".wikic/local";
 /// Within local state. Raise the number with every change to what the index stores, so that each
 /// version of the program keeps to its own files.
 pub const SEARCH_CACHE: &str = "cache/search-1";
+/// What is worth keeping of local state. The rest is made again when it is needed.
+pub(crate) const LASTING: [&str; 5] = ["private", "inbox", "history", "tokens", "purged"];
 
 /// The places of one workspace on the disk. Finding them creates nothing.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,12 +46,21 @@ impl Layout {
 
     /// The layout as it is now. It is cheap enough for every call, since it never runs git.
     pub fn refreshed(&self) -> Layout {
-        Layout::with_fallback(&self.root, |_| Some(self.local.clone()).filter(|it| it.is_dir()))
+        let is_current = |home: &Home| match home.existing_folders().next() {
+            Some(_) => holds_anything(&self.local),
+            None => self.local.is_dir(),
+        };
+        Layout::with_fallback(&self.root, |home| {
+            if is_current(home) { Some(self.local.clone()) } else { None }
+        })
     }
 
     fn with_fallback(root: &Path, fallback: impl FnOnce(&Home) -> Option<PathBuf>) -> Layout {
         let home = Home::of(root);
-        let local = home.existing_folders().next().cloned().or_else(|| fallback(&home));
+        // A command that only read may have made an empty one before a rename could be known.
+        let in_use = home.existing_folders().find(|it| holds_anything(it)).cloned();
+        let local =
+            in_use.or_else(|| fallback(&home)).or_else(|| home.existing_folders().next().cloned());
         let local = local.unwrap_or_else(|| home.folder.clone());
         // Format 1 kept private storage in the work tree, where it is read until it is migrated.
         let places = [local.join("private"), below(root, PRIVATE_FOLDER)];
@@ -152,6 +164,41 @@ impl Layout {
         }
     }
 
+    /// Whether there is any private entity, record or token.
+    pub fn has_local_state(&self) -> bool {
+        holds_anything(&self.local)
+    }
+
+    pub fn warn_of_stranded_state(&self) {
+        for Stranded { folder, workspace } in self.stranded() {
+            tracing::warn!(
+                ?workspace,
+                ?folder,
+                "a workspace that is gone has left local state; if it has become this one, \
+                 run `wikic state --restore` with that folder"
+            );
+        }
+    }
+
+    /// The local state in this repository that no workspace has, as far as can be told from here.
+    fn stranded(&self) -> Vec<Stranded> {
+        let mut stranded = self.home.stranded(&self.root);
+        stranded.retain(|it| it.folder != self.local);
+        stranded
+    }
+
+    /// Once it has been copied. What is not known to be worthless stays.
+    pub(crate) fn remove_if_stranded(&self, folder: &Path) {
+        if !self.stranded().iter().any(|it| it.folder == folder) {
+            return;
+        }
+        for place in LASTING.iter().chain(&["cache", "lock"]).map(|name| folder.join(name)) {
+            let _ = fs::remove_dir_all(&place).or_else(|_| fs::remove_file(&place));
+        }
+        remove_empty_folders(folder);
+        let _ = fs::remove_file(folder.with_extension("json"));
+    }
+
     /// Whether local state lies, in whole or in part, where it no longer belongs.
     pub(crate) fn is_displaced(&self) -> bool {
         self.strays().next().is_some()
@@ -170,6 +217,21 @@ impl Layout {
         let folders = [&self.local].into_iter().chain(self.home.existing_folders());
         folders.filter(|it| **it != self.home.folder && it.is_dir())
     }
+}
+
+/// Whether a folder of local state has anything that cannot be made again.
+pub(crate) fn holds_anything(folder: &Path) -> bool {
+    fn has_file(place: &Path) -> bool {
+        match fs::read_dir(place) {
+            Ok(entries) => entries
+                .flatten()
+                .any(|it| !it.file_type().is_ok_and(|kind| kind.is_dir()) || has_file(&it.path())),
+            // Another account's folder may hold anything.
+            Err(error) => error.kind() == io::ErrorKind::PermissionDenied || place.is_file(),
+        }
+    }
+    LASTING.iter().rev().any(|name| has_file(&folder.join(name)))
+        || folder.join("journal/texts").exists()
 }
 
 fn create_closed_folder(folder: &Path, root: &Path) -> io::Result<()> {
