@@ -436,6 +436,28 @@ fn each_file_is_committed_in_its_own_repository() {
 }
 
 #[test]
+fn a_checkout_with_its_own_config_is_left_alone() {
+    let scripts = [
+        "git clone -q . inner",
+        "git worktree add -q inner",
+        "git -c protocol.file.allow=always submodule -q add \"$PWD\" inner; git commit -qm module",
+    ];
+    for script in scripts {
+        let vault = repository("");
+        let mut agent = agent(&vault);
+        sh(&vault, &format!("{script}; echo '[[../a]]' >> inner/b.md"));
+        let look = "cd inner; git rev-parse HEAD; git status -s; cat b.md";
+        let before = sh(&vault, look);
+        assert_eq!(rename(&vault, "a.md", "c.md"), "");
+        assert_eq!(vault.run(&["rename", "b.md", "inner/d.md"]).code, 2);
+        let arguments = fresh(&mut agent, "vault--c", json!({"new_title": "E"}));
+        agent.call("rename", arguments);
+        assert!(vault.read("b.md").contains("[[e]]"));
+        assert_eq!(sh(&vault, look), before, "{script}");
+    }
+}
+
+#[test]
 fn a_workspace_in_a_subfolder_commits_there() {
     let vault =
         Vault::new("//- a b/wikic.toml\ngit.commit = true\n//- a b/:[x].md\n//- a b/y.md\n");

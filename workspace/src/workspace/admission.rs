@@ -6,9 +6,11 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use ignore::{IncrementalIgnore, WalkBuilder};
-use wikic_compiler::config::{Config, PRIVATE_FOLDER, private_owner};
+use rustc_hash::FxHashMap;
+use wikic_compiler::config::{CONFIG_FILE, Config, PRIVATE_FOLDER, private_owner};
 use wikic_compiler::paths;
 
+use crate::disk::{below, exists};
 use crate::git;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,6 +30,8 @@ pub(crate) struct Admission<'a> {
     ignore: Vec<IncrementalIgnore>,
     /// The files that git tracks although a pattern ignores them. Clones share one answer of git's.
     tracked: Arc<OnceLock<BTreeSet<String>>>,
+    /// By folder, so that the disk is asked once for each.
+    other_checkouts: FxHashMap<String, bool>,
 }
 
 impl<'a> Admission<'a> {
@@ -40,7 +44,13 @@ impl<'a> Admission<'a> {
             .git_ignore(true)
             .parents(in_repository)
             .require_git(in_repository);
-        Admission { root, config, ignore: builder.build_matchers(), tracked: Arc::default() }
+        Admission {
+            root,
+            config,
+            ignore: builder.build_matchers(),
+            tracked: Arc::default(),
+            other_checkouts: FxHashMap::default(),
+        }
     }
 
     pub fn admits(&mut self, path: &str, is_folder: bool) -> bool {
@@ -62,6 +72,9 @@ impl<'a> Admission<'a> {
         if !(private_owner(path).is_none() && is_in_mem(config, path)) && !leads_to_mem() {
             return Verdict::Outside;
         }
+        if self.is_in_other_checkout(if is_folder { path } else { paths::folder_of(path) }) {
+            return Verdict::Excluded;
+        }
         let is_kept = !self.has_pattern_for(path, is_folder)
             || self.is_included(path, is_folder)
             || self.is_tracked(path);
@@ -75,6 +88,23 @@ impl<'a> Admission<'a> {
 
     pub(super) fn has_pattern_for(&mut self, path: &str, is_folder: bool) -> bool {
         self.ignore.iter_mut().any(|rules| rules.matched(path, is_folder).is_ignore())
+    }
+
+    /// A clone, work tree or submodule with a config of its own is another workspace, unless this
+    /// one names it as a mem.
+    fn is_in_other_checkout(&mut self, folder: &str) -> bool {
+        if folder.is_empty() {
+            return false;
+        }
+        if let Some(known) = self.other_checkouts.get(folder) {
+            return *known;
+        }
+        let (place, mems) = (below(self.root, folder), self.config.mems());
+        let is_top = [CONFIG_FILE, ".git"].iter().all(|name| exists(&place.join(name)))
+            && !mems.iter().any(|mem| paths::strip_folder(&mem.path, folder).is_some());
+        let is_inside = is_top || self.is_in_other_checkout(paths::folder_of(folder));
+        self.other_checkouts.insert(folder.to_owned(), is_inside);
+        is_inside
     }
 
     /// Whether git tracks this file, or one in this folder.

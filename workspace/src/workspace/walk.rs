@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ignore::{WalkBuilder, WalkState};
 use parking_lot::Mutex;
 use rayon::slice::ParallelSliceMut;
-use wikic_compiler::config::{Config, PRIVATE_FOLDER};
+use wikic_compiler::config::{CONFIG_FILE, Config, PRIVATE_FOLDER};
 use wikic_compiler::flavor::is_marker;
 use wikic_compiler::rules::{Diagnostic, UNREADABLE_FILE};
 use wikic_compiler::text::Span;
@@ -144,9 +144,14 @@ impl Walk<'_> {
     }
 }
 
-/// What has to be read again when a path has changed: for a `.gitignore`, its whole folder.
+/// What has to be read again when a path has changed: for a `.gitignore` or the config of an inner
+/// workspace, its whole folder.
 pub(super) fn scope_of_change(path: &str) -> &str {
-    if paths::file_name(path) == ".gitignore" { paths::folder_of(path) } else { path }
+    match paths::file_name(path) {
+        ".gitignore" => paths::folder_of(path),
+        CONFIG_FILE if path != CONFIG_FILE => paths::folder_of(path),
+        _ => path,
+    }
 }
 
 /// Whether a symlink leads to a folder that holds it, so that following it would repeat that folder.
