@@ -124,3 +124,13 @@ fn a_link_to_an_ignored_note_follows_its_folder() {
     rename(&vault, "x", "y");
     assert_eq!(vault.read("a.md"), "[[y/b.local]]");
 }
+
+#[test]
+fn the_settings_of_an_inner_workspace_follow_a_rename_from_outside() {
+    let fixture =
+        "//- README.md\n[a](docs/adr/a.md)\n//- docs/adr/a.md\n//- docs/b.md\n[[label|adr/a]]
+//- docs/wikic.toml\nunchecked = ['adr/**']\nlinks.label = 'first'";
+    let vault = Vault::new(fixture);
+    rename(&vault, "docs/adr", "docs/decisions");
+    assert_eq!(vault.user_files(), Vault::new(&fixture.replace("adr", "decisions")).user_files());
+}

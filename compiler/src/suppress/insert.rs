@@ -19,6 +19,10 @@ pub fn suppression_fix(
     diagnostic: &Diagnostic,
     reach: Reach,
 ) -> Option<Fix> {
+    // A comment would break a canvas or a base.
+    if !snapshot.is_entity(file) {
+        return None;
+    }
     let text = snapshot.content(file).text().filter(|_| can_be_suppressed(diagnostic.rule))?;
     let document = snapshot.document(file);
     let (rule, at) = (diagnostic.rule, diagnostic.span.start());

@@ -1,5 +1,5 @@
 //! Blocks that writers fence off and the Markdown parser reads as prose: display math that holds a
-//! blank line or a line like a list item, and the TOML frontmatter and code tags of site generators.
+//! blank line or a line like a list item, and site generators' TOML frontmatter, code tags and scripts.
 
 use std::sync::LazyLock;
 
@@ -19,6 +19,9 @@ pub(super) fn exclude(text: &str, body: Span, layout: &mut Layout, found: &mut F
     )));
     if matches!(found.dialect.templates, Templates::Liquid | Templates::Shortcodes) {
         fenced.extend(code_tags(text, body, &layout.code));
+    }
+    if found.dialect.templates == Templates::Modules && found.dialect.free_indentation {
+        fenced.extend(scripts(text, body, &layout.code));
     }
     if fenced.is_empty() {
         return;
@@ -84,4 +87,13 @@ fn code_tags(text: &str, body: Span, code: &SpanSet) -> Vec<Span> {
         }
     }
     blocks
+}
+
+/// The JavaScript of MDX: an `export`, a list as an attribute, and a comment that is no `{/* #id */}`.
+fn scripts(text: &str, body: Span, code: &SpanSet) -> Vec<Span> {
+    static SCRIPT: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?m)^export (?:[^\r\n]+\r?\n?)+|=\{\s*\[[^{}]*\}|\{/\*\s*[^\s#][^{}]*\*/\}")
+    });
+    let found = SCRIPT.find_iter(&text[body]).map(|it| Span::of(it.as_str(), text));
+    found.filter(|span| !code.contains(span.start())).collect()
 }

@@ -29,6 +29,16 @@ pub(crate) fn plan_with_leftovers(
     let (workspace, snapshot) = (view.workspace, &view.snapshot);
     let mut renamed =
         rename::plan(snapshot, what).map_err(|error| refusal(view, &error.obstacles))?;
+    if !renamed.moves.is_empty() {
+        workspace.follow_in_inner_workspaces(what, &mut renamed).map_err(|error| {
+            // Its paths start at the inner workspace, so no grant here can be held against them.
+            if view.is_bound_by_grants() {
+                hidden_obstacle()
+            } else {
+                refusal(view, &error.obstacles)
+            }
+        })?;
+    }
     let mut leftovers = Vec::new();
     if !view.is_bound_by_grants() && !renamed.moves.is_empty() {
         workspace.follow_in_baselines(&mut renamed);

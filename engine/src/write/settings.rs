@@ -23,11 +23,16 @@ pub(super) fn preview(
 ) -> Result<Option<Preview>, Refusal> {
     let workspace = view.workspace;
     let is_operator = authority.is_persons() && !view.is_bound_by_grants();
-    if workspace.changes_settings(&plan.files, &plan.moves) {
-        if !is_operator {
-            return Err(needs_a_person(workspace, plan));
-        }
-    } else if authority != Authority::Command || !workspace.moves_unread_files(&plan.moves) {
+    let changes_own = workspace.changes_settings(&plan.files, &plan.moves);
+    let mut changed =
+        plan.files.iter().filter(|it| !it.is_void()).filter_map(|it| it.from.as_deref());
+    let named =
+        changed.find(|path| workspace.is_setup_file(path) || workspace.may_be_inner_settings(path));
+    if !is_operator && (changes_own || named.is_some()) {
+        return Err(needs_a_person(named));
+    }
+    let is_command = authority == Authority::Command;
+    if !(changes_own || (is_command && workspace.moves_unread_files(&plan.moves))) {
         return Ok(None);
     }
     let preview = workspace.preview(&plan.files, &plan.moves);
@@ -66,9 +71,7 @@ fn new_errors(report: &FileReport) -> impl Iterator<Item = Refusal> {
     })
 }
 
-fn needs_a_person(workspace: &Workspace, plan: &Plan) -> Refusal {
-    let mut sources = plan.files.iter().filter_map(|file| file.from.as_deref());
-    let path = sources.find(|path| workspace.is_setup_file(path));
+fn needs_a_person(path: Option<&str>) -> Refusal {
     let name = path.map_or("a site's settings".into(), |it| format!("`{}`", excerpt(it)));
     let message = format!("{name} would have to change too, and only a person changes settings");
     Refusal::new(Code::InvalidPath, message)

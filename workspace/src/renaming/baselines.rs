@@ -33,7 +33,8 @@ impl Workspace {
 
     /// Like `Snapshot::content`, but with the text of a settings file or a baseline.
     pub fn content_to_rewrite(&self, path: &str) -> Content {
-        if !paths::is_document(path) && (self.is_setup_file(path) || self.is_baseline(path)) {
+        let is_settings = || self.is_setup_file(path) || self.may_be_inner_settings(path);
+        if !paths::is_document(path) && (is_settings() || self.is_baseline(path)) {
             return read_content(self.root(), path);
         }
         let snapshot = self.snapshot();

@@ -53,6 +53,9 @@ pub fn actions(
         .take(MOST_FINDINGS)
         .flat_map(|it| answers_to(snapshot, file, it, may_create))
         .collect();
+    if !snapshot.is_entity(file) {
+        return actions;
+    }
     let action = |kind, title, change| Action { title, kind, diagnostic: None, change };
     for (target, change) in mentions_at(snapshot, catalog, file, selection.start()) {
         let title = format!("Link to `{}`", excerpt(snapshot.path(target)));
