@@ -4,6 +4,7 @@
 //! placeholder. So prose about passwords, examples and hashes pass.
 
 mod shapes;
+mod tables;
 mod values;
 
 #[cfg(test)]

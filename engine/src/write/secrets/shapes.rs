@@ -4,7 +4,10 @@ use std::sync::{LazyLock, OnceLock};
 
 use regex::{Regex, RegexSet};
 
-use super::values::{is_chosen_password, is_login, is_opaque, is_password, is_random, is_token};
+use super::tables::cells_with_headers;
+use super::values::{
+    is_chosen_password, is_generated, is_login, is_opaque, is_password, is_random, is_token,
+};
 
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct Credential<'a> {
@@ -73,10 +76,16 @@ const SHAPES: &[Shape] = &[
     ),
     ("Basic authentication", r"\b(?i-u:basic)[ \t]+([A-Za-z0-9+/]{8,})", is_login),
     ("Basic authentication", r#"(?:_auth|"auth)IS([A-Za-z0-9+/]{8,})"#, is_login),
-    // The digest of `image:tag@sha256:…` is no host.
     (
         "password in a URL",
-        r#"[a-z0-9]://[^\s:/@?#]*:(?:[^\s/@]+@sha(?:256|384|512):|([^\s/@"`]+)@[A-Za-z0-9\[$<{])"#,
+        concat!(
+            r"[a-z0-9]://(?:\[[0-9a-fA-F:]+\]|[^\s:/@?#]*:(?:",
+            // These have no group, and so pass: the digest of `image:tag@sha256:…`, a port with
+            // something after it, and a manual's plain word for a server on the reader's machine.
+            r"[^\s/@]+@sha(?:256|384|512):|[0-9]{1,5}[?#,)\]|<]",
+            r"|[a-z_-]{1,20}@(?:localhost|127\.0\.0\.1|\[::1\])\.?(?:[^A-Za-z0-9.-]|$)",
+            r#"|([^\s/@"`]+)@[A-Za-z0-9\[$<{]))"#,
+        ),
         is_password,
     ),
     (
@@ -108,21 +117,29 @@ const SHAPES: &[Shape] = &[
         r#"(?:\bPGPASSWORD|\bMYSQL_PWD|--password)=["']?([^\s"'`]+)"#,
         is_password,
     ),
-    ("password", r#"(?i-u:password|passwd)IS([^\s"'`]{8,})"#, is_chosen_password),
+    ("password", r#"(?i-u:password|passwd|passphrase)IS([^\s"'`|]{8,})"#, is_chosen_password),
     (
         "API key",
         concat!(
-            r"(?i-u:api[_-]?key|(?:client|app|api)[_-]?secret|secret[_-]?key",
-            r"|(?:access|api|auth|bearer|private|refresh)[_-]?token)IS([A-Za-z0-9._~+/-]{20,})",
+            r"(?i-u:api[ _-]?key|(?:client|app|api)[ _-]?secret|secret[ _-]?key",
+            r"|(?:access|api|auth|bearer|private|refresh)[ _-]?token)IS([A-Za-z0-9._~+/-]{20,})",
         ),
         is_random,
+    ),
+    // In lower case a longer name is as likely a `page_token`, and in capitals it is a variable.
+    (
+        "token",
+        r"(?:\b_{0,2}(?i-u:token|secret)|_(?:TOKEN|SECRET))IS([A-Za-z0-9._~+/-]{20,})",
+        is_generated,
     ),
 ];
 
 /// What the patterns' capitals stand for.
-const PARTS: [(&str, &str); 3] = [
-    // From a name to its value, in JSON, YAML, a header or a shell.
-    ("IS", r#"\\?["']?[ \t]*[:=][ \t]*\\?["']?"#),
+const PARTS: [(&str, &str); 4] = [
+    // From a name to its value: in JSON, YAML, a header, a shell, a Dataview field or a table row.
+    ("IS", r"MARKS[ \t]*(?:::[ \t]|:=|=>|:MARKS[ \t]*\||[:=|：])(?:MARKS[ \t]+)?MARKS"),
+    // Quotes, emphasis and code around either.
+    ("MARKS", r#"[\\"'`*_]{0,4}"#),
     // Between the lines of a key, also in a string or a quote.
     ("BREAK", r"(?:[ \t\r\n>]|\\[rn])"),
     // ASCII word boundaries keep the search fast on text in any script.
@@ -130,6 +147,16 @@ const PARTS: [(&str, &str); 3] = [
 ];
 
 pub(super) fn credentials_in(text: &str) -> impl Iterator<Item = Credential<'_>> {
+    // A column's header names each value below it.
+    let in_columns = cells_with_headers(text).filter_map(|(header, value)| {
+        let field = format!("{header}: {value}");
+        let kind = by_shape(&field).next()?.kind;
+        by_shape(value).next().is_none().then_some(Credential { kind, value })
+    });
+    by_shape(text).chain(in_columns)
+}
+
+fn by_shape(text: &str) -> impl Iterator<Item = Credential<'_>> {
     static ANY: LazyLock<RegexSet> = LazyLock::new(|| {
         RegexSet::new(SHAPES.iter().map(|shape| expanded(shape.1))).expect("the patterns are valid")
     });

@@ -1,6 +1,6 @@
 use super::*;
 
-/// With `¦` inside each, so that no scanner takes this file for a leak.
+/// With `¦` inside each, so that no scanner takes this file for a leak. `¶` ends a line.
 const REAL: &str = r#"
 private key: -----BEGIN OPENSSH ¦PRIVATE KEY-----\nb3BlbnNzaC1rZXktdjEAAAAABG5vbmU
 AWS access key: key AKIA¦Q7ZT4MLW2XKD9RNB.
@@ -31,6 +31,27 @@ password in a connection string: Driver={SQL};Uid=sa;Pwd=¦hunter2
 password in a connection string: host=db user=ana password=¦hunter2
 password: spring.datasource.password=¦Xk9fj2LqW7z
 password: {"password": ¦"Tr0ub4dor&3x"}
+password: **Password:** ¦Xk9fj2LqW7z
+password: - __Password__: **¦Xk9fj2LqW7z**
+password: password: `¦Xk9fj2LqW7z`
+password: `password`: `¦Xk9fj2LqW7z`
+password: password:: ¦Xk9fj2LqW7z
+password: [password:: ¦Xk9fj2LqW7z]
+password: 'password' => ¦'Xk9fj2LqW7z'
+password: | Password | ¦Xk9fj2LqW7z |
+password: |**Password:**|`¦Xk9fj2LqW7z`|
+password: | db | **Password:** ¦Xk9fj2LqW7z |
+password: | Host | **Password** |¶|---|:-:|¶| a | none |¶| db | `¦Xk9fj2LqW7z` |
+API key: **api_key**: ¦RANDOM
+API key: **API key:** `¦RANDOM`
+API key: | api_key | ¦RANDOM |
+API key: > Service | API key¶> --- | ---¶> mail | ¦RANDOM
+token: {"token": ¦"RANDOM"}
+token: **Secret:** ¦RANDOM
+token: export DEPLOY_TOKEN=¦7f3a9c1e-52bd-4e08-a6d1-0c9b83e4f275
+password in a URL: postgres://ana:¦Xk9fj2LqW7z@localhost/x
+password in a URL: postgres://ana:¦sunflower@localhost.corp.test/x
+password in a URL: postgres://ana:¦12345678@db/x
 "#;
 
 const HARMLESS: &str = r#"
@@ -58,11 +79,23 @@ curl -u user:password https://api.test, curl -u "$USER:$TOKEN" and docker run -u
 https://meet.test/j/123?pwd=RANDOM
 Password: required. password: Argon2id, password = os.environ["Db2Pass"], password: PBKDF2-HMAC-SHA256
 api_key = settings.oauth2.client_api_key
+postgresql://scott:tiger@localhost/test, oracle://scott:tiger@dbhost and jdbc:oracle:thin:scott/tiger@db
+postgresql://johndoe:randompassword@localhost:5432/mydb, mysql://jane:opensesame@127.0.0.1.
+http://localhost:8080?mail=a@b.c http://h:80#a@b.c http://[::1]:8080?mail=a@b.c [http://h:80](mailto:a@b.c)
+**Password:** required, **Password:** `********`, password:: [[Vault2Entry]], use password::Argon2Hasher;
+|password|string|Required1| and | **api_key** | `YOUR_API_KEY_GOES_HERE_123` |
+| Password | Since |¶|---|---|¶| see the vault | Release2024a |¶¶| Xk9fj2LqW7z |
+{"next_page_token": "RANDOM", "token": "<token>"} secret: my-app-tls-certificate-2024
+token: color-background-primary-500, token: 0x6B175474E89094C44Da98b954EedeAC495271d0F
 "#;
 
 fn cases(table: &str) -> impl Iterator<Item = String> {
     let lines = table.trim().lines();
-    lines.map(|it| it.replace('¦', "").replace("RANDOM", "9fKq2LmZx7Rt4VbN8sWd3HyJ6cPa1EuG5oTi"))
+    lines.map(|it| {
+        it.replace('¦', "")
+            .replace('¶', "\n")
+            .replace("RANDOM", "9fKq2LmZx7Rt4VbN8sWd3HyJ6cPa1EuG5oTi")
+    })
 }
 
 #[test]

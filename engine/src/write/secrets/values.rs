@@ -51,6 +51,15 @@ pub(super) fn is_random(value: &str) -> bool {
     is_opaque(value) && value.contains(|c: char| c.is_ascii_digit()) && !value.starts_with('/')
 }
 
+/// For a value after a bare `token` or `secret`, where the name of one stands as often.
+pub(super) fn is_generated(value: &str) -> bool {
+    let parts = || value.split(|c: char| !c.is_ascii_alphanumeric());
+    let is_uuid = parts().map(str::len).eq([8, 4, 4, 4, 12]);
+    let is_address = value.starts_with("0x") && value.len() == 42;
+    let has_noise = parts().any(|part| part.len() >= 12 && !is_word(part));
+    is_random(value) && (is_uuid || has_noise) && !is_address
+}
+
 /// For the Base64 of `name:password`.
 pub(super) fn is_login(encoded: &str) -> bool {
     let padded = format!("{encoded}{}", "=".repeat(encoded.len().wrapping_neg() % 4));
@@ -79,7 +88,7 @@ pub(super) fn is_password(value: &str) -> bool {
             r"|credentials?|user(?:name)?|my|your|the|a|some|new|old|real|strong|secure|here|goes",
             r"|insert|enter|change(?:it|this)|db|database|hidden|masked|removed|omitted|todo|none",
             r"|null|true|false|value|string|foo|bar|baz|test|dummy|sample|fake|admin|root|guest",
-            r"|postgres|mysql|redis)*$)",
+            r"|postgres|mysql|redis|random|tiger)*$)",
         );
         Regex::new(pattern).expect("the pattern is valid")
     });
@@ -92,9 +101,10 @@ pub(super) fn is_password(value: &str) -> bool {
 
 /// For a value after `password:`, where prose, code and the name of a hash stand too.
 pub(super) fn is_chosen_password(value: &str) -> bool {
+    let value = value.trim_end_matches(['*', '_']);
     let classes = [char::is_ascii_lowercase, char::is_ascii_uppercase, char::is_ascii_digit];
     let is_mixed = classes.iter().all(|is_in_class| value.chars().any(|c| is_in_class(&c)));
-    let is_code_or_hash = value.contains(['(', '[', '/']) || value.starts_with('$');
+    let is_code_or_hash = value.contains(['(', '[', '/']) || value.starts_with(['$', ':']);
     value.len() >= 10 && is_mixed && !is_code_or_hash && is_password(value) && !is_phrase(value)
 }
 
