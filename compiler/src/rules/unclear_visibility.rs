@@ -9,7 +9,9 @@ pub(super) static UNCLEAR_VISIBILITY: Rule = Rule {
     explanation: "
 The `wikic` key is doubled, mistyped, misplaced or part of broken frontmatter, its `visibility` is none
 of the four, or the file cannot be read. It may have been meant to hide the note, so the note counts as
-`private` until it is mended. This is reported only where wikic.toml lists principals.",
+`private` until it is mended. So does one with `visibility: private` and no `wikic` key around that. If
+you mean something else by it, add `wikic: { visibility: project }`. Only where wikic.toml lists
+principals is such a note hidden or reported.",
     example: r#"
 //- wikic.toml
 principals.kim.kind = "person"

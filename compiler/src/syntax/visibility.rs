@@ -1,7 +1,8 @@
 //! Who may read a note, by its own word: `wikic: { visibility: … }`.
 //!
 //! A stamp that is mistyped, misplaced or part of broken frontmatter may have been meant to hide the
-//! note. So whatever looks like one and cannot be read with certainty is `Unclear`.
+//! note. So whatever looks like one and cannot be read with certainty is `Unclear`. So is a
+//! `visibility: private` that lacks the `wikic` key.
 
 use super::blocks::Layout;
 use super::{Entry, Found, Frontmatter, Node, Value, frontmatter};
@@ -77,14 +78,54 @@ pub(super) fn read(
         return DeclaredVisibility::Unclear(span);
     }
     let own = entries.iter().find(|entry| entry.key == OWN_KEY);
-    let Some(stamp) = own.and_then(|entry| entry.value.get(VISIBILITY_KEY)) else {
-        return DeclaredVisibility::Absent;
+    let stated = match own.and_then(|entry| entry.value.get(VISIBILITY_KEY)) {
+        Some(stamp) => named_by(stamp),
+        None => DeclaredVisibility::Absent,
     };
+    // No tool stamps the default, so a person who has done so means the bare key otherwise.
+    match entries.iter().find(|entry| is_bare_private(entry)) {
+        Some(bare)
+            if !matches!(
+                stated,
+                DeclaredVisibility::Stated(Visibility::Project | Visibility::Private)
+            ) =>
+        {
+            DeclaredVisibility::Unclear(bare.key_span)
+        }
+        _ => stated,
+    }
+}
+
+fn named_by(stamp: &Node) -> DeclaredVisibility {
     let name = stamp.text().unwrap_or_default().trim();
     match Visibility::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(name)) {
         Some(visibility) => DeclaredVisibility::Stated(visibility),
         None => DeclaredVisibility::Unclear(stamp.span),
     }
+}
+
+/// `visibility: private`, in any likely spelling.
+fn is_bare_private(entry: &Entry) -> bool {
+    let is_private = |node: &Node| node.text().is_some_and(says_private);
+    let has_value = match &entry.value.value {
+        Value::List(items) => items.iter().any(is_private),
+        _ => is_private(&entry.value),
+    };
+    has_value && is_spelled_like_visibility(&entry.key)
+}
+
+fn is_bare_private_line(line: &str) -> bool {
+    let Some((key, value)) = line.split_once([':', '=']) else { return false };
+    says_private(value) && is_spelled_like_visibility(key.trim_matches([' ', '\t', '"', '\'']))
+}
+
+fn says_private(value: &str) -> bool {
+    let mut words = value.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
+    words.next().is_some_and(|word| word.eq_ignore_ascii_case(Visibility::Private.name()))
+}
+
+fn is_spelled_like_visibility(key: &str) -> bool {
+    typo_distance(VISIBILITY_KEY, &key.to_lowercase()).is_some()
 }
 
 /// Whether there is no telling where the frontmatter ends: it is opened and not recognised, or a
@@ -108,7 +149,9 @@ fn is_delimiter(line: &str) -> bool {
 fn stamp_line(part: &str, text: &str) -> Option<Span> {
     let names_own_key = part.to_ascii_lowercase().contains(OWN_KEY);
     let is_stamp = |line: &&str| {
-        starts_with_own_key(line) || (names_own_key && line.to_ascii_lowercase().contains("visib"))
+        starts_with_own_key(line)
+            || is_bare_private_line(line)
+            || (names_own_key && line.to_ascii_lowercase().contains("visib"))
     };
     lines(part).find(is_stamp).map(|line| Span::of(line, text))
 }
@@ -140,6 +183,7 @@ fn mistyped_stamp(entries: &[Entry]) -> Option<Span> {
         // A line that has lost its indentation.
         let is_outdented = entries.get(index + 1).is_some_and(|next| {
             is_visibility_key(&next.key)
+                && entry.value.get(VISIBILITY_KEY).is_none()
                 && (entry.value.is_null() || mentions(&next.value, "private"))
         });
         if is_mistyped || is_outdented {
@@ -282,6 +326,13 @@ mod tests {
             "tags:\n  STAMP",
             "base: &base { visibility: private }\nwikic: { <<: *base }",
             "<<: { STAMP }",
+            "visibility: private",
+            "title: A\nVisibility: 'Private'",
+            "visiblity: [private]",
+            "visibility: private, only Kim",
+            "visibility: private\nwikic: { visibility: team }",
+            "visibility: public\nvisibility: private",
+            "title: a: b\nvisibility: private",
         ];
         let whole = [
             "---\ntitle: A\n\nSTAMP\n# A",
@@ -307,11 +358,19 @@ mod tests {
     }
 
     #[test]
+    fn a_stated_default_frees_the_bare_key_for_other_uses() {
+        let found = parse("---\nwikic: { visibility: project }\nvisibility: private\n---\n");
+        assert_eq!(found.visibility, DeclaredVisibility::Stated(Visibility::Project));
+    }
+
+    #[test]
     fn other_faults_and_words_about_stamps_hide_nothing() {
         for text in [
             "---\ntitle: Using wikic: a guide\n---\n",
             "---\ngenerated: { by: wikic/0.1.0 }\ntags: [a\n---\n",
-            "---\nvisibility: private\nwiki: { page: private }\n---\n",
+            "---\nvisibility: public\nwiki: { page: private }\n---\n",
+            "---\nrepo: { visibility: private }\nrepo_visibility: private\n---\n",
+            "---\nvisibility: not private\n---\nvisibility: private\n",
             "---\nwikic: { also: [private], archived: { reason: visibility } }\n---\n",
             "---\nwikic: { session: a }\n---\n<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n",
             "# A\n```yaml\n---\nwikic: { visibility: private }\n---\n```\n",

@@ -3,10 +3,11 @@
 use serde_json::json;
 
 use super::MARKER;
+use crate::support::Vault;
 use crate::support::mcp::each;
 use crate::team;
 
-const UNCLEAR: [&[u8]; 8] = [
+const UNCLEAR: [&[u8]; 9] = [
     b"---\nwikic: { session: a }\nwikic: { visibility: private }\n---\n",
     b"---\nwikic: { visibility: private\n---\n",
     b"---\n<<<<<<< ours\nwikic: { visibility: org }\n=======\nwikic: { visibility: private }\n>>>>>>> theirs\n---\n",
@@ -15,6 +16,7 @@ const UNCLEAR: [&[u8]; 8] = [
     b"---\nWikic: { Visibility: private }\n---\n",
     b"---\nbase: &base { visibility: private }\nwikic: { <<: *base }\n---\n",
     b"---\ntitle: Cr\xE8me\nwikic: { visibility: private }\n---\n",
+    b"---\nvisibility: private\n---\n",
 ];
 
 #[test]
@@ -58,4 +60,13 @@ fn an_agent_cannot_take_its_write_out_of_review_by_an_unclear_stamp() {
         json!({"title": "A", "scope": "wiki/open", "metadata": {"wikic.visibility": "private"}});
     assert!(vault.mcp(&["--as", "helper"]).try_call("create", note).is_error);
     assert!(!vault.path("wiki/open/a.md").exists());
+}
+
+#[test]
+fn without_principals_a_bare_visibility_hides_nothing() {
+    let vault = Vault::new("//- repo.md\n---\nvisibility: private\n---\n# Repo\n");
+    let mut agent = vault.mcp(&[]);
+    agent.call("create", json!({"title": "Other", "metadata": {"visibility": "private"}}));
+    assert_eq!(agent.call("search", json!({}))["_total"], 2);
+    assert_eq!(vault.findings(&[]), [""; 0]);
 }
