@@ -43,7 +43,10 @@ impl Context {
     pub fn open(&self, root: &Path, denied: Vec<String>) -> ManuallyDrop<Workspace> {
         let open = |progress: &_| {
             let progress = Some(progress);
-            Workspace::open(root, OpenOptions { denied, progress, is_shared_only: true })
+            Workspace::open(
+                root,
+                OpenOptions { denied, progress, is_shared_only: true, is_quiet: false },
+            )
         };
         ManuallyDrop::new(with_progress_bar(open))
     }

@@ -1,8 +1,7 @@
-use std::borrow::Cow;
 use std::io::{self, Write};
 
 use serde::Serialize;
-use wikic_compiler::text::replace_controls;
+use wikic_compiler::text::printable_json;
 use wikic_workspace::report::{Finding, Report, Summary};
 
 pub fn write_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
@@ -19,12 +18,5 @@ pub fn write_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
 
 pub fn write_value(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
     let json = serde_json::to_string_pretty(value)?;
-    json.lines().try_for_each(|line| writeln!(out, "{}", escape_controls(line)))
-}
-
-/// Escapes the characters that could control a terminal. The JSON value stays the same.
-pub(super) fn escape_controls(line: &str) -> Cow<'_, str> {
-    replace_controls(line, |control| {
-        control.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect()
-    })
+    json.lines().try_for_each(|line| writeln!(out, "{}", printable_json(line)))
 }

@@ -4,6 +4,7 @@
 
 mod links;
 mod records;
+mod referrers;
 mod review;
 mod stamps;
 

@@ -84,3 +84,46 @@ fn nothing_private_reaches_git_or_the_checks_of_ci() {
         each(&it["diagnostics"], "rule") == ["unresolved-link"]
     });
 }
+
+#[test]
+fn private_entities_from_before_the_principals_can_be_handed_over() {
+    let vault = team("//- .wikic/private/bo/wiki/open/doubts.md\n# Other doubts\n");
+    let config = vault.read("wikic.toml");
+    vault.write("wikic.toml", config.split("[principals").next().unwrap());
+    let private = |title: &str, content: &str| {
+        let note = json!({"title": title, "scope": "wiki/open", "visibility": "private", "content": content, "reason": "Why"});
+        vault.run(&["call", "create", &note.to_string()]).json()["change_id"].take()
+    };
+    let change = private("Doubts", "[[kiln]]");
+    private("Plans", "[[wiki--~local/open/doubts]]");
+    let renamed = vault.run(&["rename", "wiki/open/kiln.md", "wiki/open/oven.md"]);
+    assert!(renamed.stderr.contains("hand-over bo NAME") && !renamed.stderr.contains("`local`"));
+
+    vault.write("wikic.toml", &config);
+    assert!(vault.run(&["check"]).stderr.contains("wikic state hand-over local NAME"));
+    let before = vault.files();
+    for (from, to, cause) in [
+        ("local", "helper", "cannot own"),
+        ("bo", "ana", "has left no"),
+        ("local", "bo", "bo/wiki/open/doubts.md"),
+    ] {
+        let run = vault.run(&["state", "hand-over", from, to]);
+        assert!(run.code == 2 && run.stderr.contains(cause), "{run:?}");
+    }
+    assert_eq!(vault.files(), before);
+
+    let run = vault.run(&["state", "hand-over", "local", "ana"]);
+    assert_eq!((&*run.stdout, &*run.stderr), ("handed 2 private entities over to ana\n", ""));
+    assert!(!vault.path(".wikic/private/local").exists());
+    assert_eq!(vault.run(&["check"]).stderr, "");
+    let mut ana = vault.mcp(&["--as", "ana"]);
+    let doubts =
+        ana.call("entity", json!({"id": "wiki--~ana/open/doubts", "include": ["backlinks"]}));
+    assert!(doubts.to_string().contains("wiki--~ana/open/plans"), "{doubts}");
+    let changes = ana.call("changes", json!({}))["changes"].take();
+    let created = changes.as_array().unwrap().iter().find(|it| it["change_id"] == change);
+    assert_eq!(created.unwrap()["reason"], "Why");
+    let rename = changes[0]["change_id"].as_str().unwrap();
+    assert_eq!(vault.run(&["review", "revert", rename, "--as", "ana"]).code, 0);
+    assert!(vault.read(".wikic/private/ana/wiki/open/doubts.md").contains("[[kiln]]"));
+}

@@ -122,3 +122,67 @@ fn an_entry_has_who_when_why_and_hashes() {
     assert_eq!((&entry["reason"], &entry["summary"]), (&json!("Outdated."), &json!("Update a.md")));
     assert!(!entry.to_string().contains("old") && !entry.to_string().contains("new"));
 }
+
+const COMMITTING: &str = "git.commit = true\n";
+
+#[test]
+fn a_reason_that_names_another_note_stays_out_of_git() {
+    let vault = repository(&format!("//- wikic.toml\n{COMMITTING}//- a.md\n# A\n"));
+    for name in ["{}.md", "[[{}]]", "vault--{}", "vault--~local/{}"] {
+        let reason = format!("As in {}.", name.replace("{}", MARKER));
+        write(
+            &vault,
+            "update",
+            json!({"id": "a", "content": name.len().to_string(), "reason": reason}),
+        );
+    }
+    write(&vault, "update", json!({"id": "a", "content": "Last.", "reason": "Fits a.md."}));
+    let all = all_in_git(&vault);
+    assert!(all.contains("> Fits a.md.") && all.contains("\"reason\": \"Fits a.md.\""));
+    assert!(!all.contains(MARKER));
+}
+
+#[cfg(unix)]
+#[test]
+fn the_reason_for_a_note_behind_a_filter_is_in_no_commit_message() {
+    let vault = encrypting();
+    vault.write("wikic.toml", COMMITTING);
+    let note =
+        json!({"title": "Pay", "scope": "vault/secret", "content": MARKER, "reason": MARKER});
+    assert!(call(&vault, "create", note)["commit_sha"].is_string());
+    assert!(!all_in_git(&vault).contains(MARKER));
+}
+
+#[test]
+fn direction_controls_reach_git_spelled_out() {
+    let vault = repository(&format!("//- wikic.toml\n{COMMITTING}//- a.md\n# A\n"));
+    let reason = "safe\u{202e}efasnu\u{2066}";
+    let change = write(
+        &vault,
+        "update",
+        json!({"id": "a", "content": "B", "reason": reason, "session": reason}),
+    );
+    let all = all_in_git(&vault);
+    assert!(all.contains(r"> safe\u{202e}") && !all.contains(['\u{202e}', '\u{2066}']));
+    assert_eq!(review(&clone_of(&vault, &[]), &["show", &change])["reason"], reason);
+}
+
+#[test]
+fn wikic_commits_the_name_of_no_draft() {
+    let vault = repository(&format!(
+        "//- wikic.toml\n{COMMITTING}//- plan.md\n# Plan\n//- b.md\n[[plan]]\n"
+    ));
+    vault.write(&format!("{MARKER}.md"), "[[plan]]\n");
+    let change = write(&vault, "rename", json!({"id": "plan", "new_title": "Goals"}));
+    assert_eq!(vault.git("status --porcelain"), format!("?? {MARKER}.md\n"));
+    let clone = clone_of(&vault, &[]);
+    review(&clone, &["reject", &change]);
+    assert_eq!(clone.read("b.md"), "[[plan]]\n");
+
+    // The entry of a draft is lost, and the next write puts it back.
+    let change = append(&vault, MARKER, "More.");
+    std::fs::remove_file(vault.path(&format!(".wikic/inbox/{change}.json"))).unwrap();
+    append(&vault, "b", "More.");
+    assert!(inbox(&vault).contains(&change));
+    assert!(!all_in_git(&vault).contains(MARKER));
+}

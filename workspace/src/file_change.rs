@@ -17,6 +17,7 @@ pub struct FileChange {
 }
 
 /// Of a file or a folder.
+#[derive(Clone)]
 pub struct Move {
     pub from: String,
     pub to: String,

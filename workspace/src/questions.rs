@@ -68,6 +68,37 @@ impl QuestionFile {
         file.save()
     }
 
+    /// Whether a workspace path is that of a person's file, or of its lock.
+    pub(crate) fn is_stored_at(path: &str, person: &str) -> bool {
+        path.starts_with(&format!("{PRIVATE_FOLDER}/{person}/questions."))
+            && path.matches('/').count() == 3
+    }
+
+    /// Adds one person's questions to another's. Of their limits, the stricter hold.
+    pub(crate) fn hand_over(
+        layout: &Layout,
+        from: &str,
+        to: &str,
+        moved: impl Fn(&str) -> String,
+    ) -> io::Result<()> {
+        if layout.absolute(&format!("{PRIVATE_FOLDER}/{from}/questions.json")).exists() {
+            let old = QuestionFile::open(layout, from, true)?;
+            let mut new = QuestionFile::open(layout, to, true)?;
+            let (limits, other) = (&mut new.state.limits, old.state.limits);
+            limits.per_session = limits.per_session.min(other.per_session);
+            limits.per_day = limits.per_day.min(other.per_day);
+            limits.repeat_after_hours = limits.repeat_after_hours.max(other.repeat_after_hours);
+            let asked =
+                old.state.asked.iter().map(|it| Question { path: moved(&it.path), ..it.clone() });
+            new.state.asked.extend(asked);
+            new.save()?;
+            fs::remove_file(&old.file)?;
+        }
+        let _ =
+            fs::remove_file(layout.absolute(&format!("{PRIVATE_FOLDER}/{from}/questions.lock")));
+        Ok(())
+    }
+
     /// If `waits` is false, it fails while another call has the file open.
     pub fn open(layout: &Layout, person: &str, waits: bool) -> io::Result<QuestionFile> {
         let folder = &format!("private/{person}");

@@ -20,6 +20,13 @@ pub fn printable_line(line: &str) -> Cow<'_, str> {
     })
 }
 
+/// A line of JSON with the same meaning, and its [`controls`] as escapes.
+pub fn printable_json(line: &str) -> Cow<'_, str> {
+    replace_controls(line, |control| {
+        control.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect()
+    })
+}
+
 /// `text` with each of its [`controls`] as a format spells it.
 pub fn replace_controls(text: &str, spell: impl Fn(char) -> String) -> Cow<'_, str> {
     let mut replaced = String::new();

@@ -10,7 +10,7 @@ mod span;
 mod spelling;
 mod stretches;
 
-pub use controls::{controls, printable, printable_line, replace_controls};
+pub use controls::{controls, printable, printable_json, printable_line, replace_controls};
 pub use encoding::{Encoding, EncodingError, decode, without_bom};
 pub(crate) use file_names::LONGEST_NAME_BYTES;
 pub use file_names::{file_names_for, file_stem_for, is_portable_name};

@@ -60,6 +60,18 @@ impl Plan {
         Plan { now, ..Plan::default() }
     }
 
+    /// The same plan with other files, only to be checked.
+    pub(crate) fn with_files(&self, files: Vec<FileChange>) -> Plan {
+        let (moves, amendments) = (self.moves.clone(), self.amendments.clone());
+        Plan {
+            files,
+            moves,
+            amendments,
+            allows_secrets: self.allows_secrets,
+            ..Plan::new(self.now)
+        }
+    }
+
     /// Rewrites an earlier record, in the folder that its status asks for.
     pub(crate) fn amend(&mut self, record: StoredChange) {
         self.amendments.push((record, Amendment::Rewrite));

@@ -45,6 +45,11 @@ impl<'a> ReviewView<'a> {
         self.view.may_know_of_path(path)
     }
 
+    /// False for the operator, and for everyone while no principals are listed.
+    pub fn is_bound_by_grants(&self) -> bool {
+        self.view.is_bound_by_grants()
+    }
+
     /// Refuses unless the person may decide on what is filed at a workspace path.
     pub fn require_review(&self, path: &str) -> Result<(), Refusal> {
         self.view.check_review(path)

@@ -2,6 +2,7 @@
 
 mod commands;
 mod commit;
+mod discretion;
 mod faults;
 mod grants;
 mod pipeline;

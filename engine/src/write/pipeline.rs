@@ -13,12 +13,12 @@ use wikic_workspace::{ChangeId, clock};
 
 use super::records::{RecordFiles, new_change, record_files};
 use super::request::{Authority, Receipt, Request};
-use super::{grants, places, secrets, settings, validation};
+use super::{discretion, grants, places, secrets, settings, validation};
 use crate::access::Caller;
 use crate::engine::Engine;
 use crate::evidence::guard;
 use crate::plan::Plan;
-use crate::refusal::{Code, Detail, Refusal, merged, write_failed};
+use crate::refusal::{Code, Detail, Refusal, merged};
 use crate::view::View;
 use crate::{approval, memory};
 
@@ -103,10 +103,14 @@ impl Engine {
                     _ = self.workspace().write().refresh_paths([path.as_str()])
                 }
                 Err(Failure::Busy(path)) => {
-                    let is_shown = self.read(caller, |view| Ok(view.may_know_of_path(&path)))?;
-                    return Err(busy(if is_shown { Some(&path) } else { None }));
+                    return self.read(caller, |view| Err(discretion::busy(view, &plan, &path)));
                 }
-                Err(Failure::Disk { path, error }) => return Err(write_failed(&path, &error)),
+                Err(Failure::Disk { path, error }) => {
+                    // Not `read`, whose own refusal would take the place of this one.
+                    let workspace = self.workspace().read();
+                    let view = View::new(&workspace, &self.indexes, caller);
+                    return Err(discretion::disk_failure(&view, &plan, &path, &error));
+                }
             }
         }
         Err(Refusal::new(
@@ -142,11 +146,16 @@ impl Engine {
     ) -> Result<Receipt, Refusal> {
         let mut workspace = self.workspace().write();
         let verb = if authority == Authority::Decision { Verb::Review } else { Verb::Write };
-        grants::check(&View::new(&workspace, &self.indexes, caller), plan, verb)?;
-        let preview =
-            settings::preview(&View::new(&workspace, &self.indexes, caller), plan, authority)?;
-        places::check(&workspace, plan, preview.as_ref())?;
-        secrets::check_plan(plan)?;
+        let preview = {
+            let view = View::new(&workspace, &self.indexes, caller);
+            grants::check(&view, plan, verb)?;
+            let preview = settings::preview(&view, plan, authority)?;
+            discretion::check(&view, plan, |plan| {
+                places::check(&workspace, plan, preview.as_ref())?;
+                secrets::check_plan(plan)
+            })?;
+            preview
+        };
         let mut outcome = match &preview {
             Some(preview) => settings::compare(&workspace, preview, plan),
             None => {
@@ -203,13 +212,4 @@ impl Engine {
         records.retain(|path, _| !Layout::is_local(path));
         Ok(records)
     }
-}
-
-/// `None` is a file that the caller may not know of.
-fn busy(path: Option<&str>) -> Refusal {
-    let name = path.map_or_else(|| "a file of this write".into(), |path| format!("`{path}`"));
-    Refusal::new(Code::RateLimited, format!("another program is writing to {name}"))
-        .with_detail("path", path)
-        .with(Detail::RetryAfterMs(1000))
-        .with_remedy("Try again once that program has closed the file.")
 }

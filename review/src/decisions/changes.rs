@@ -188,7 +188,11 @@ impl Planner<'_, '_, '_> {
             if paths.all(|path| self.view.require_review(path).is_ok())
                 && let Ok(record) = self.view.stored(&change.id)
             {
-                self.plan.forget(record);
+                if self.has_hidden_part(&record.change, change) {
+                    self.erase_what_is_shown(record, change);
+                } else {
+                    self.plan.forget(record);
+                }
                 count += 1;
             }
         }

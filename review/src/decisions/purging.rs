@@ -5,7 +5,7 @@ use serde_json::Value;
 use wikic_compiler::text::excerpt;
 use wikic_engine::refusal::{Code, Refusal};
 use wikic_workspace::ChangeId;
-use wikic_workspace::changes::{Change, ChangeStatus, FileRecord, SETTLED};
+use wikic_workspace::changes::{Change, ChangeStatus, FileRecord, SETTLED, StoredChange};
 
 use super::planner::Planner;
 
@@ -32,31 +32,63 @@ impl Planner<'_, '_, '_> {
             if !ids.contains(&change.id) && !decided.iter().any(|id| ids.contains(*id)) {
                 continue;
             }
-            let mut record = self.view.stored(&change.id)?;
+            let record = self.view.stored(&change.id)?;
             let files = record.change.authored().flat_map(FileRecord::paths);
             Vec::from_iter(files)
                 .into_iter()
                 .try_for_each(|path| self.view.require_review(path))?;
             let is_whole = ids.contains(&change.id) || decided.iter().all(|id| ids.contains(*id));
             count += 1;
-            if is_whole && change.status != ChangeStatus::Unconfirmed {
-                self.plan.purge(record);
-                continue;
-            }
             // A pending record stays, without its texts. Deleting it would confirm the change.
-            let change = &mut record.change;
-            let files =
-                change.files.iter_mut().filter(|file| file.paths().any(|it| paths.contains(it)));
-            files.for_each(FileRecord::purge);
-            if is_whole {
-                change.reason = None;
-                change.notes.clear();
-                change.data.clear();
+            if !is_whole {
+                self.erase_files(record, |file| file.paths().any(|it| paths.contains(it)));
+            } else if change.status == ChangeStatus::Unconfirmed
+                || self.has_hidden_part(&record.change, change)
+            {
+                self.erase_what_is_shown(record, change);
+            } else {
+                self.plan.purge(record);
             }
-            self.plan.amend(record);
         }
         self.purged_paths = paths.into_iter().map(String::from).collect();
         Ok(format!("Purge {count} of {} records", history.len()))
+    }
+
+    /// Whether deleting a record would destroy what the person may not see. `shown` is redacted.
+    pub(super) fn has_hidden_part(&self, whole: &Change, shown: &Change) -> bool {
+        whole.files.iter().any(|file| !self.may_erase(whole, file))
+            || whole.reason != shown.reason
+            || whole.notes.len() != shown.notes.len()
+    }
+
+    /// Keeps the record, for those who may see the rest of it. A held change is dropped.
+    pub(super) fn erase_what_is_shown(&mut self, mut record: StoredChange, shown: &Change) {
+        let change = &mut record.change;
+        change.reason.take_if(|_| shown.reason.is_some());
+        change.notes.retain(|note| shown.notes.iter().all(|it| it.text != note.text));
+        change.data.clear();
+        if let (Some(decision), Some(shown)) = (&mut change.decision, &shown.decision) {
+            decision.reason.take_if(|_| shown.reason.is_some());
+        }
+        if change.status == ChangeStatus::Proposed {
+            change.status = ChangeStatus::Rejected;
+        }
+        self.erase_files(record, |_| true);
+    }
+
+    fn erase_files(&mut self, mut record: StoredChange, is_wanted: impl Fn(&FileRecord) -> bool) {
+        for index in 0..record.change.files.len() {
+            let file = &record.change.files[index];
+            if is_wanted(file) && self.may_erase(&record.change, file) {
+                record.change.files[index].purge();
+            }
+        }
+        self.plan.amend(record);
+    }
+
+    /// The operator could delete the record's file, and has to be able to be rid of any text.
+    fn may_erase(&self, change: &Change, file: &FileRecord) -> bool {
+        !self.view.is_bound_by_grants() || self.view.may_read_record(change, file)
     }
 
     /// `name` is a current or former path or id, or a link target.

@@ -198,3 +198,76 @@ fn opening_a_note_does_not_open_what_was_recorded_while_it_was_closed() {
     assert_eq!(office.changes_of("cy"), [""; 0]);
     assert!(office.changes_of("ana").contains(&id));
 }
+
+#[test]
+fn text_that_is_moved_out_of_sight_by_hand_takes_its_records_along() {
+    let secret = format!("The {MARKER} is paid twice as much.");
+    let rest = "The kiln is fired on Fridays, and whoever comes first opens all the windows.";
+    let long = format!("{secret}\n\n{}", format!("{rest}\n\n").repeat(200));
+    let both = format!("{secret}\n\n{rest}");
+    // The note's text, what wikic does to it next, and what a person leaves of it.
+    for (content, next, left) in [
+        (&secret, "", "Moved to HR."),
+        (&secret, "rename", "Moved to HR."),
+        (&long, "tag", "Moved to HR."),
+        (&both, "", rest),
+    ] {
+        let office = Office::new();
+        let vault = &office.vault;
+        let id = office
+            .write("create", json!({"title": "Pay", "scope": "wiki/open", "content": content}));
+        let mut path = "wiki/open/pay.md";
+        if next == "rename" {
+            assert_eq!(vault.run(&["rename", path, "wiki/open/wages.md"]).code, 0);
+            path = "wiki/open/wages.md";
+        } else if next == "tag" {
+            let hash = vault.run(&["show", "pay", "--format", "json"]).json()["_hash"].take();
+            let tags =
+                json!({"id": "wiki--open/pay", "expected_hash": hash, "metadata": {"tags": ["a"]}});
+            office.write("update", tags);
+        }
+        assert!(office.changes_of("cy").contains(&id));
+
+        let text = vault.read(path);
+        let (head, _) = text.split_once(&secret).unwrap();
+        assert!(head.contains("generated"));
+        let moved = if left == rest { format!("- {secret}\n") } else { "In other words.".into() };
+        vault.write("wiki/hr/pay.md", moved);
+        vault.write(path, format!("{head}{left}\n"));
+        let run = office.review(&["show", &id, "--json", "--as", "cy"]);
+        assert_eq!(run.json()["code"], "CHANGE_NOT_FOUND", "{next} {left}");
+        if left == rest {
+            assert!(office.changes_of("ana").contains(&id));
+        }
+    }
+}
+
+#[test]
+fn a_reason_that_names_a_hidden_note_is_not_shown() {
+    let office = Office::new();
+    office.vault.write(&format!("wiki/hr/{MARKER}.md"), "# Pay\n");
+    let reason_for = |person: &str, id: &str| {
+        let mut shown = office.review(&["show", id, "--json", "--as", person]).json();
+        [shown["reason"].take(), shown["decision"]["reason"].take()]
+    };
+    for (number, (name, readers)) in [
+        ("wiki/hr/quokka.md", "ana"),
+        ("[[quokka]]", "ana"),
+        ("wiki--hr/quokka", "ana"),
+        ("wiki--~bo/open/doubts", ""),
+        ("[[kiln|it]] and wiki/hr/quokka.md", "ana"),
+        ("wiki/open/kiln.md, [[kiln]] and wiki--open/kiln", "ana cy"),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let reason = format!("From {name}.");
+        let note = json!({"title": format!("N{number}"), "scope": "wiki/open", "reason": reason});
+        let id = office.write("create", note);
+        office.decide(&["confirm", &id, "--reason", &reason]);
+        for person in ["ana", "cy"] {
+            let expected = json!(readers.contains(person).then_some(&reason));
+            assert_eq!(reason_for(person, &id), [expected.clone(), expected], "{name} {person}");
+        }
+    }
+}

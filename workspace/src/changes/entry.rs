@@ -3,11 +3,18 @@
 //! It is all that wikic gives to git, so it is built field by field from what is safe there, and
 //! never from the record as a whole. The change waits on every branch that has its entry.
 
-use serde_json::Map;
+use std::path::Path;
 
-use super::store::{bytes_of as serialised, parse};
+use rustc_hash::FxHashSet;
+use serde_json::Map;
+use wikic_compiler::Content;
+use wikic_compiler::text::printable_json;
+
+use super::reason::is_fit_for_git;
+use super::store::{self, parse};
 use super::{Change, ChangeStatus, FORMAT, FileRecord};
 use crate::exposure;
+use crate::file_change::FileChange;
 use crate::state::Layout;
 
 /// `None` if the change is no business of other clones. `earlier` is its entry until now, which
@@ -42,21 +49,55 @@ pub(super) fn laid_over(entry: &Change, record: &Change) -> Change {
     Change { status, deferred_until, decision: None, ..record.clone() }
 }
 
+/// A new entry as wikic itself commits it with the `written` files: without a person's drafts.
+/// It is `Missing` if it is about nothing else.
+pub(crate) fn committed_part(root: &Path, entry: &Content, written: &[&FileChange]) -> Content {
+    let Some(Ok(change)) = entry.to_bytes().map(|bytes| parse(&bytes)) else {
+        return entry.clone();
+    };
+    let paths = Vec::from_iter(change.files.iter().flat_map(FileRecord::paths));
+    let uncommitted = exposure::uncommitted(root, &paths);
+    let created = written.iter().filter(|file| file.from.is_none()).map(|file| file.path());
+    let created = FxHashSet::from_iter(created);
+    let is_in_git = |file: &FileRecord| {
+        file.paths().any(|path| created.contains(path) || !uncommitted.contains(path))
+    };
+    if change.files.iter().all(is_in_git) {
+        return entry.clone();
+    }
+    let part = entry_with(root, &change, is_in_git);
+    part.map_or(Content::Missing, |it| Content::from_bytes(&serialised(&it)))
+}
+
 fn entry_of(layout: &Layout, change: &Change) -> Option<Change> {
     let paths = Vec::from_iter(change.files.iter().flat_map(FileRecord::paths));
-    let left_out = exposure::left_out(layout.root(), &paths);
-    let is_committed = |file: &&FileRecord| file.paths().all(|path| !left_out.contains(path));
+    let mut left_out = exposure::left_out(layout.root(), &paths);
+    // A draft is not handed to git for having a link to what is renamed.
+    let referrers = change.files.iter().filter(|file| file.is_referrer);
+    let referrers = Vec::from_iter(referrers.filter_map(|file| file.from.as_deref()));
+    left_out.extend(exposure::uncommitted(layout.root(), &referrers));
+    entry_with(layout.root(), change, |file| file.paths().all(|path| !left_out.contains(path)))
+}
+
+fn entry_with(
+    root: &Path,
+    change: &Change,
+    is_named: impl Fn(&FileRecord) -> bool,
+) -> Option<Change> {
+    let named = change.files.iter().filter(|file| is_named(file));
+    // What is purged here may still be in git, for other clones to find.
     let mut files =
-        Vec::from_iter(change.files.iter().filter(is_committed).map(FileRecord::without_text));
+        Vec::from_iter(named.map(|it| FileRecord { is_purged: false, ..it.without_text() }));
     if files.iter().all(|file| file.is_referrer) {
         // Git sees only the links that follow the rename, so those are what waits.
         files.iter_mut().for_each(|file| file.is_referrer = false);
     }
-    // A reason may speak of what a file says.
-    let is_reason_safe = |_: &String| {
-        let authored = Vec::from_iter(change.authored().flat_map(FileRecord::paths));
-        change.authored().all(|file| is_committed(&file))
-            && exposure::filtered(layout.root(), &authored).is_empty()
+    // A reason may speak of any file of the change.
+    let is_reason_safe = |reason: &String| {
+        let paths = Vec::from_iter(files.iter().flat_map(FileRecord::paths));
+        let known = FxHashSet::from_iter(paths.iter().copied());
+        files.len() == change.files.len()
+            && is_fit_for_git(reason, root, &paths, |it| known.contains(it))
     };
     Some(Change {
         format: FORMAT,
@@ -80,6 +121,13 @@ fn entry_of(layout: &Layout, change: &Change) -> Option<Change> {
         owner: None,
         files,
     })
+}
+
+/// A diff shows the entry, so no character in it may reorder or hide others.
+fn serialised(entry: &Change) -> Vec<u8> {
+    let bytes = store::bytes_of(entry);
+    let json = String::from_utf8_lossy(&bytes);
+    String::from_iter(json.lines().map(|line| printable_json(line) + "\n")).into_bytes()
 }
 
 /// The record's own summary may name other files, or a link's target.

@@ -57,16 +57,7 @@ pub(crate) fn follow_private_folder(
         let staging_folder = &layout.absolute(&folder);
         for path in records_in(staging_folder).map(|name| paths::join(&folder, &name)) {
             let Ok(Some((mut change, _))) = read(layout, &path) else { continue };
-            let source = change.data.get_mut("source").and_then(|it| match it {
-                serde_json::Value::String(path) => Some(path),
-                _ => None,
-            });
-            let ends = change.files.iter_mut().flat_map(|it| [&mut it.from, &mut it.to]).flatten();
-            for end in ends.chain(source) {
-                if let Some(rest) = paths::strip_folder(end, old) {
-                    *end = paths::join(new, rest);
-                }
-            }
+            change.follow_folder(old, new);
             replace_file(
                 &layout.absolute(&path),
                 &bytes_of(&change),

@@ -8,27 +8,33 @@ mod entry;
 mod folder;
 mod format_1;
 mod from_git;
+mod handover;
 mod hunks;
 mod index;
 mod orphans;
+mod reason;
 mod splices;
 mod store;
 mod trail;
 mod undo;
 
+pub(crate) use entry::committed_part;
 pub(crate) use format_1::{follow_private_folder, has_old_history, migrate};
+pub(crate) use handover::records_handed_over;
 pub use index::{ChangeIndex, Listing};
 pub(crate) use index::{InboxNews, InboxVersion};
 use jiff::Timestamp;
+pub(crate) use reason::is_fit_for_git;
+pub use reason::names_another_note;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 pub use store::{Damage, StoredChange, files_of, tombstone_path};
 pub use trail::Trail;
 use undo::Undo;
 pub use undo::{LONGEST_KEPT_TEXT, NoText};
-use wikic_compiler::Content;
 use wikic_compiler::config::{Visibility, private_owner};
 use wikic_compiler::syntax::DeclaredVisibility;
+use wikic_compiler::{Content, paths};
 
 use crate::file_change::FileChange;
 use crate::ids::{ChangeId, ContentHash};
@@ -203,6 +209,23 @@ impl Change {
         Some(private)
     }
 
+    /// Respells its paths for a folder that moves. Gives whether it has any in there.
+    fn follow_folder(&mut self, old: &str, new: &str) -> bool {
+        let source = self.data.get_mut("source").and_then(|it| match it {
+            Value::String(path) => Some(path),
+            _ => None,
+        });
+        let ends = self.files.iter_mut().flat_map(|it| [&mut it.from, &mut it.to]).flatten();
+        let mut has_any = false;
+        for end in ends.chain(source) {
+            if let Some(rest) = paths::strip_folder(end, old) {
+                (*end, has_any) = (paths::join(new, rest), true);
+            }
+        }
+        self.summary = self.summary.replace(&format!("{old}/"), &format!("{new}/"));
+        has_any
+    }
+
     /// The caller fills in who made it and why.
     pub fn new(id: ChangeId, at: Timestamp, status: ChangeStatus, files: &[FileChange]) -> Change {
         Change {
@@ -268,7 +291,7 @@ impl FileRecord {
             is_referrer: self.is_referrer,
             visibility: self.visibility,
             undo: None,
-            is_purged: false,
+            is_purged: self.is_purged,
             is_unapplied: false,
             from_git: Default::default(),
         }
@@ -277,6 +300,10 @@ impl FileRecord {
     /// Forgets the file's text for good.
     pub fn purge(&mut self) {
         *self = FileRecord { is_purged: true, ..self.without_text() };
+    }
+
+    pub fn is_purged(&self) -> bool {
+        self.is_purged
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &str> {

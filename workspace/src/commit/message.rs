@@ -2,25 +2,29 @@
 
 use std::collections::BTreeSet;
 
-use wikic_compiler::text::excerpt;
+use wikic_compiler::text::{excerpt, printable, single_spaced};
 
 use super::selection::{Edit, Role};
-use crate::changes::Change;
+use super::split::Share;
+use crate::changes::{Change, is_fit_for_git};
 use crate::file_change::FileChange;
 
-/// `files` are all those of the write, and `committed` what this commit has of them. `in_workspace`
-/// gives the workspace path of a path in the repository.
+/// `files` are all those of the write, and `committed` what this commit has of them.
 pub(super) fn message(
     change: &Change,
     files: &[&FileChange],
     committed: &[Edit],
-    in_workspace: impl Fn(&str) -> String,
+    share: &Share,
 ) -> String {
+    let in_workspace = |path: &str| share.in_workspace(path);
     let notes = Vec::from_iter(committed.iter().filter(|edit| edit.role != Role::InboxEntry));
-    let held = BTreeSet::from_iter(notes.iter().flat_map(|it| it.paths()).map(&in_workspace));
+    let paths = Vec::from_iter(notes.iter().flat_map(|it| it.paths()));
+    let held = BTreeSet::from_iter(paths.iter().map(|path| in_workspace(path)));
     let is_held =
         |file: &&FileChange| file.from.iter().chain(&file.to).all(|it| held.contains(&**it));
-    let is_fit = |text: &str| !held.is_empty() && !names_another_note(text, &held);
+    let is_fit = |text: &str| {
+        !held.is_empty() && is_fit_for_git(text, &share.top, &paths, |it| held.contains(it))
+    };
 
     let has_all_subjects = files.iter().filter(|file| !file.is_referrer).all(is_held);
     let subject = if has_all_subjects && is_fit(&change.summary) {
@@ -40,19 +44,6 @@ pub(super) fn message(
     message + &format!("Change: {}\nBy: {}\n", change.id, one_line(&change.by))
 }
 
-/// Whether a text has the path of a note that is not among `held`, a link, or a private id.
-fn names_another_note(text: &str, held: &BTreeSet<String>) -> bool {
-    let is_held = |(dot, _): (usize, &str)| {
-        let upto = &text[..dot + ".md".len()];
-        let starts = upto.rmatch_indices([' ', '`', '"', '\'', '(']).map(|(at, _)| at + 1);
-        starts.chain([0]).take(MOST_WORDS_IN_A_PATH).any(|start| held.contains(&upto[start..]))
-    };
-    let names_other_path = !text.to_ascii_lowercase().match_indices(".md").all(is_held);
-    names_other_path || text.contains("[[") || text.contains("--~")
-}
-
-const MOST_WORDS_IN_A_PATH: usize = 64;
-
 /// A subject from the commit alone.
 fn describe(notes: &[&Edit], in_workspace: impl Fn(&str) -> String) -> String {
     let subject = notes.iter().find(|edit| edit.role == Role::Subject);
@@ -71,5 +62,5 @@ fn describe(notes: &[&Edit], in_workspace: impl Fn(&str) -> String) -> String {
 
 /// Also for programs that end a line at U+2028.
 fn one_line(text: &str) -> String {
-    excerpt(&Vec::from_iter(text.split_whitespace()).join(" ")).into_owned()
+    printable(&excerpt(&single_spaced(text))).into_owned()
 }

@@ -88,9 +88,8 @@ pub fn commit(written: &Written<'_>, place: Result<Place, Cause>) -> Outcome {
 
 fn commit_share(written: &Written<'_>, share: &Share, outcome: &mut Outcome) -> Result<(), Cause> {
     let repository = Repository::open(&share.top).map_err(Cause::Failed)?;
-    let message_for = |committed: &[_]| {
-        message::message(written.change, &written.files, committed, |it| share.in_workspace(it))
-    };
+    let message_for =
+        |committed: &[_]| message::message(written.change, &written.files, committed, share);
     let mut done =
         attempt::commit(&repository, &share.part, message_for).map_err(|it| match it {
             Failure::Busy(cause) => Cause::Busy(cause),

@@ -7,6 +7,7 @@ use wikic_compiler::{Content, paths};
 use super::Written;
 use super::repository::Repository;
 use super::selection::{Edit, Origin, Part, Role};
+use crate::changes::committed_part;
 use crate::disk::{below, relative};
 use crate::file_change::FileChange;
 use crate::git::repository_of;
@@ -35,6 +36,13 @@ pub(super) fn by_repository(written: &Written<'_>) -> (Vec<Share>, Vec<String>) 
         split.add(file, if file.is_referrer { Role::Follower } else { Role::Subject });
     }
     for (path, [before, after]) in &written.entries {
+        let after = &match before {
+            Content::Missing => committed_part(written.root, after, &written.files),
+            _ => after.clone(),
+        };
+        if (before, after) == (&Content::Missing, &Content::Missing) {
+            continue;
+        }
         let at = |content: &Content| (*content != Content::Missing).then(|| (*path).into());
         let (from, to) = (at(before), at(after));
         let (before, after) = (before.clone(), after.clone());

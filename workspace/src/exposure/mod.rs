@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use wikic_compiler::paths;
 
 use crate::disk::below;
-use crate::git::{command, repository_of};
+use crate::git::{command, repository_of, run};
 use crate::state::Layout;
 
 /// Those of the workspace paths that the workspace's repository leaves out: private and ignored
@@ -46,6 +46,20 @@ pub fn filtered<'a>(root: &Path, paths: &[&'a str]) -> FxHashSet<&'a str> {
         return paths.iter().copied().collect();
     };
     paths.iter().zip(names).filter(|it| it.1.is_some()).map(|it| *it.0).collect()
+}
+
+/// Those that the last commit does not have. Without a repository, nothing is known against any.
+pub(crate) fn uncommitted<'a>(root: &Path, paths: &[&'a str]) -> FxHashSet<&'a str> {
+    if paths.is_empty() || repository_of(root).is_none() {
+        return FxHashSet::default();
+    }
+    let asked = Vec::from_iter(paths.iter().copied().filter(|path| !path.contains(['\n', '\r'])));
+    let input = String::from_iter(asked.iter().map(|path| format!("HEAD:./{path}\n")));
+    let output = run(root, &["cat-file", "--batch-check=%(objecttype)"], input.as_bytes());
+    let output = output.unwrap_or_default();
+    let answers = asked.into_iter().zip(output.split(|byte| *byte == b'\n'));
+    let committed = FxHashSet::from_iter(answers.filter(|it| it.1 == b"blob").map(|it| it.0));
+    paths.iter().copied().filter(|path| !committed.contains(path)).collect()
 }
 
 /// Whether a file is private, or in a repository within the workspace.

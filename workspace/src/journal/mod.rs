@@ -36,7 +36,7 @@ use crate::interrupt::Uninterrupted;
 use crate::state::Layout;
 
 /// The workspace path of the journal.
-pub(crate) const FOLDER: &str = ".wikic/local/journal";
+pub const FOLDER: &str = ".wikic/local/journal";
 pub(crate) const FOLDER_OF_FORMAT_1: &str = ".wikic/journal";
 
 #[derive(Default)]

@@ -37,6 +37,7 @@ use wikic_compiler::config::{CONFIG_FILE, Config, private_owner};
 use wikic_compiler::{Disk, FileId, Metadata, Project, Settings, Snapshot};
 
 use crate::clock::now;
+use crate::owners::warn_of_former_owners;
 use crate::progress::Progress;
 use crate::report::FileReport;
 use crate::state::Layout;
@@ -77,6 +78,8 @@ pub struct OpenOptions<'a> {
     pub progress: Option<&'a Progress>,
     /// Leaves out private entities, as a report or an export has to.
     pub is_shared_only: bool,
+    /// Logs no warning of private entities that have lost their owner.
+    pub is_quiet: bool,
 }
 
 impl Workspace {
@@ -87,6 +90,9 @@ impl Workspace {
         let surroundings = Surroundings::of(root);
         let layout = Layout::find(root);
         let (setup, mut listing) = Setup::load_and_list(&layout, &buffers, options.denied);
+        if setup.is_configured && !options.is_quiet {
+            warn_of_former_owners(&layout, &setup.settings.config);
+        }
         let quiet = Progress::default();
         let progress = options.progress.unwrap_or(&quiet);
         listing.files.retain(|path| !options.is_shared_only || private_owner(path).is_none());

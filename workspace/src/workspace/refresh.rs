@@ -15,6 +15,7 @@ use super::surroundings::Surroundings;
 use super::watch::DiskChange;
 use super::{RealDisk, Update, Workspace, markers, walk};
 use crate::disk::below;
+use crate::owners::warn_of_former_owners;
 use crate::state::Layout;
 
 const CHANGE_LOG_LENGTH: usize = 100_000;
@@ -155,6 +156,9 @@ impl Workspace {
             Setup::load_and_list(&self.layout, &self.buffers, self.setup.denied.clone());
         let disk =
             Arc::new(RealDisk { layout: self.layout.clone(), left_out: self.left_out.clone() });
+        if self.is_configured() {
+            warn_of_former_owners(&self.layout, self.config());
+        }
         // The old project goes first, so that memory holds only one.
         self.project = Project::new(self.setup.settings.clone(), disk.clone(), Vec::new());
         let files = self.read_again(&BTreeSet::from([""]), listing);

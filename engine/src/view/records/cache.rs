@@ -17,6 +17,8 @@ pub(crate) struct RecordCache {
     pub(super) lineage: OnceCell<Lineage>,
     /// The times of the decisions that gave a reason, and settled something hidden.
     pub(super) hidden_decisions: OnceCell<FxHashSet<Timestamp>>,
+    /// The hashes of the passages in notes that the caller may not read.
+    pub(super) hidden_passages: OnceCell<FxHashSet<u64>>,
 }
 
 /// All records, whoever may see them, arranged for following a note.
@@ -60,6 +62,15 @@ impl Lineage {
             steps.get(steps.partition_point(|it| it.0.id <= version.change.id))?;
         Some((change, &change.files[*index]))
     }
+
+    /// What the last change before this one left, where this one found the file.
+    pub(super) fn version_before(&self, version: Version<'_>) -> Option<Version<'_>> {
+        let steps = self.steps.get(version.file.from.as_ref()?)?;
+        let (change, index) =
+            steps[..steps.partition_point(|it| it.0.id < version.change.id)].last()?;
+        let file = &change.files[*index];
+        (file.to == version.file.from).then(|| Version::left_by(change, file))
+    }
 }
 
 impl<'a> Version<'a> {
@@ -83,6 +94,10 @@ impl<'a> Version<'a> {
 
     pub(super) fn is(self, content: &Content) -> bool {
         if self.is_after { self.file.has_left(content) } else { self.file.has_found(content) }
+    }
+
+    pub(super) fn has_edit(self) -> bool {
+        self.file.hash_before != self.file.hash_after
     }
 
     pub(super) fn hash(self) -> Option<&'a str> {

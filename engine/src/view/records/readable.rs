@@ -2,9 +2,11 @@
 //!
 //! They may if they could read the file then, and can read the same note now. The note is followed
 //! through the later records. Where the way is lost, it may have been moved out of sight by hand, so
-//! its records are hidden, also when another note has taken its path.
+//! its records are hidden, also when a stub or another note has taken its path.
 
-use rustc_hash::FxHashSet;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use wikic_compiler::Content;
 use wikic_compiler::config::{Visibility, private_owner};
 use wikic_compiler::syntax::{self, Document};
@@ -90,13 +92,53 @@ fn is_in_sight_now(view: &View<'_>, last: Version<'_>) -> bool {
     present != Content::Missing && (last.is(&present) || resembles(view, last, &present))
 }
 
+/// A record without text, such as that of a move, has none to give away. But earlier records are
+/// shown on its word, so the last one with a text stands in for it.
 fn resembles(view: &View<'_>, earlier: Version<'_>, later: &Content) -> bool {
-    match recorded_content(view, earlier) {
-        Ok(content) => is_same_note(content.shown_text(), later.shown_text()),
-        Err(Some(lines)) => has_most_words(later.shown_text(), words_of(lines.lines())),
-        // A record without text has none to give away.
-        Err(None) => true,
+    /// Each may cost a search of git.
+    const MOST_WITHOUT_TEXT: usize = 16;
+    let later = later.shown_text();
+    let versions = std::iter::successors(Some(earlier), |it| lineage(view).version_before(*it));
+    for (count, version) in versions.filter(|it| it.has_edit()).enumerate() {
+        match recorded_content(view, version) {
+            Ok(content) => {
+                let earlier = content.shown_text();
+                return is_same_note(earlier, later) && !has_lost_to_hidden(view, earlier, later);
+            }
+            // The note was long, so a short one has lost most of it.
+            Err(Some(lines)) => {
+                return is_long(later)
+                    && has_most_words(later, words_of(lines.lines()))
+                    && !has_lost_to_hidden(view, &lines, later);
+            }
+            Err(None) if count == MOST_WITHOUT_TEXT => return false,
+            Err(None) => {}
+        }
     }
+    true
+}
+
+fn is_long(text: &str) -> bool {
+    text.len() > LONGEST_KEPT_TEXT / 2
+}
+
+/// Whether a passage has gone from a note, and stands in one that the caller may not read.
+fn has_lost_to_hidden(view: &View<'_>, earlier: &str, later: &str) -> bool {
+    let kept = FxHashSet::from_iter(passages(later));
+    let hidden = || {
+        let files = view.snapshot.entities().filter(|file| !view.may_read(*file));
+        files.flat_map(|file| passages(view.snapshot.text(file))).collect()
+    };
+    let mut lost = passages(body_of(earlier)).filter(|it| !kept.contains(it));
+    lost.any(|it| view.records.hidden_passages.get_or_init(hidden).contains(&it))
+}
+
+/// The hashes of the lines that are too long to recur by chance, without list and quote marks.
+fn passages(text: &str) -> impl Iterator<Item = u64> {
+    const SHORTEST: usize = 16;
+    let lines = text.lines().filter(|line| !line.starts_with('#'));
+    let lines = lines.map(|line| line.trim_matches(|c: char| !c.is_alphanumeric()));
+    lines.filter(|line| line.len() >= SHORTEST).map(|line| FxBuildHasher.hash_one(line))
 }
 
 /// The error has its changed lines, if only those are recorded.
@@ -109,7 +151,7 @@ fn recorded_content(view: &View<'_>, version: Version<'_>) -> Result<Content, Op
     let side = usize::from(version.is_after);
     let present = present_content(view, version.path());
     // A long note is rebuilt from the present one, into which its lines may fit by chance.
-    let is_long = present.shown_text().len() > LONGEST_KEPT_TEXT / 2;
+    let is_long = is_long(present.shown_text());
     match file.versions(&present) {
         Ok(versions) if is_long || version.is(&versions[side]) => Ok(versions[side].clone()),
         _ => Err(file.changed_lines().map(|lines| lines[side].clone())),
@@ -120,20 +162,26 @@ fn present_content(view: &View<'_>, path: &str) -> Content {
     view.snapshot.file(path).map_or(Content::Missing, |it| view.snapshot.content(it).clone())
 }
 
-/// Tells an edit by hand from another note at the same path: by when a program made them or,
-/// without such stamps, by whether most words are still there.
+/// Tells an edit by hand from another note at the same path, and from a stub that has kept the
+/// frontmatter: no other program has made it, and most words are still there.
 fn is_same_note(earlier: &str, later: &str) -> bool {
-    let documents = [earlier, later].map(syntax::parse);
-    if let [Some(one), Some(other)] = documents.each_ref().map(generated_at) {
-        return one == other;
+    let documents = [earlier, later].map(Document::of_frontmatter);
+    if let [Some(one), Some(other)] = documents.each_ref().map(generated_at)
+        && one != other
+    {
+        return false;
     }
     // Two notes at one path are likely to share their keys and headings.
-    let body = earlier[documents[0].body_start()..].lines().filter(|line| !line.starts_with('#'));
-    let mut words = words_of(body);
-    if words.is_empty() {
-        words = words_of(earlier.lines());
+    let words = words_of(body_of(earlier).lines().filter(|line| !line.starts_with('#')));
+    if !words.is_empty() {
+        return has_most_words(body_of(later), words);
     }
+    let words = words_of(earlier.lines());
     words.is_empty() || has_most_words(later, words)
+}
+
+fn body_of(text: &str) -> &str {
+    &text[syntax::parse(text).body_start()..]
 }
 
 fn has_most_words(text: &str, mut words: FxHashSet<String>) -> bool {

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 use wikic_compiler::config::Visibility;
-use wikic_workspace::changes::{BATCH_ID, Change, Damage, FileRecord, SETTLED};
+use wikic_workspace::changes::{BATCH_ID, Change, Damage, FileRecord, SETTLED, names_another_note};
 
 use super::readable::may_read_record;
 use super::stored::{lineage, trail};
@@ -41,13 +41,14 @@ pub(crate) fn redacted<'c>(view: &View<'_>, change: &'c Change) -> Option<Cow<'c
         shown.data.clear();
         shown.reverts.clear();
     }
+    shown.reason.take_if(|reason| names_hidden(view, change, reason));
+    shown.notes.retain(|note| !names_hidden(view, change, &note.text));
     if !may_see_all_of(view, change) {
         shown.reasons.clear();
     }
-    if let Some(decision) = shown.decision.as_mut().filter(|it| it.reason.is_some())
-        && decided_on_hidden(view, decision.at)
-    {
-        decision.reason = None;
+    if let Some(decision) = &mut shown.decision {
+        let at = decision.at;
+        decision.reason.take_if(|it| names_hidden(view, change, it) || decided_on_hidden(view, at));
     }
     Some(Cow::Owned(shown))
 }
@@ -67,6 +68,16 @@ pub(crate) fn redact_all<'c>(
 pub(crate) fn may_see_change(view: &View<'_>, change: &Change) -> bool {
     is_own(view, change.owner.as_deref())
         && change.authored().any(|file| may_read_record(view, change, file))
+        && !is_purged_for(view, change)
+}
+
+/// A principal's purge keeps the record if a part of it is hidden. To them it has to be gone all
+/// the same, or it would tell of that part.
+fn is_purged_for(view: &View<'_>, change: &Change) -> bool {
+    let mut with_text = change.files.iter().filter(|file| !file.is_purged());
+    view.is_bound_by_grants()
+        && !change.is_pending()
+        && !with_text.any(|file| may_read_record(view, change, file))
 }
 
 /// Apart from the files whose links only followed a rename.
@@ -95,7 +106,7 @@ fn involves_hidden(view: &View<'_>, change: &Change) -> bool {
     let (mut open, mut seen) = (vec![change], FxHashSet::default());
     while let Some(change) = open.pop() {
         if !may_see_all_of(view, change)
-            || summary_names_hidden(view, change)
+            || names_hidden(view, change, &change.summary)
             || quotes_hidden(view, change)
         {
             return true;
@@ -125,19 +136,19 @@ fn decided_on_hidden(view: &View<'_>, at: Timestamp) -> bool {
     times.contains(&at)
 }
 
-/// Such as the new parent of what was moved. A path may hold spaces, so any word can start one.
-fn summary_names_hidden(view: &View<'_>, change: &Change) -> bool {
-    const LONGEST_PATH: usize = 1024;
-    let summary = &change.summary;
+/// Whether a text of a change names a note out of sight, such as the new parent of what was moved.
+/// One that does not exist counts too, or the answer would tell the two apart.
+fn names_hidden(view: &View<'_>, change: &Change, text: &str) -> bool {
     let own = FxHashSet::from_iter(change.authored().flat_map(FileRecord::paths));
-    summary.to_ascii_lowercase().match_indices(".md").any(|(start, extension)| {
-        let end = start + extension.len();
-        let lead = &summary[summary.floor_char_boundary(end.saturating_sub(LONGEST_PATH))..end];
-        let mut paths = lead.match_indices(' ').map(|(space, _)| &lead[space + 1..]);
-        match paths.find(|path| own.contains(path) || view.snapshot.file(path).is_some()) {
-            Some(path) => !own.contains(path) && !view.may_know_of_path(path),
-            None => true,
+    names_another_note(text, |name| {
+        if own.contains(name) {
+            return Some(true);
         }
+        // As a link, what follows these marks would be passed over.
+        let by_link =
+            || view.snapshot.find_entity(name).filter(|_| !name.contains(['|', '#', ']']));
+        let file = view.snapshot.file(name).or_else(by_link)?;
+        Some(view.may_know_of(file))
     })
 }
 
