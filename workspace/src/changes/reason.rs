@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+use wikic_compiler::config::PRIVATE_FOLDER;
+use wikic_compiler::paths;
+
 use crate::exposure;
 
 const MOST_WORDS_IN_A_PATH: usize = 64;
@@ -24,8 +27,8 @@ pub(crate) fn is_fit_for_git(
 pub fn names_another_note(text: &str, may_name: impl Fn(&str) -> Option<bool>) -> bool {
     // A path may hold spaces, so any word can start one. It may hold `--` and `[[` too.
     let (mut rest, mut copied) = (String::new(), 0);
-    for (dot, extension) in text.to_ascii_lowercase().match_indices(".md") {
-        let upto = &text[..dot + extension.len()];
+    for end in ends_of_paths(text) {
+        let upto = &text[..end];
         let starts = upto.rmatch_indices([' ', '\n', '`', '"', '\'', '(', '[']).map(|it| it.0 + 1);
         let starts = starts.chain([0]).take(MOST_WORDS_IN_A_PATH);
         let longest = starts.filter_map(|start| Some((start, may_name(&upto[start..])?))).last();
@@ -43,6 +46,14 @@ pub fn names_another_note(text: &str, may_name: impl Fn(&str) -> Option<bool>) -
     names.any(|name| may_name(name) != Some(true))
 }
 
+/// The offsets after each extension of a note.
+fn ends_of_paths(text: &str) -> impl Iterator<Item = usize> {
+    text.match_indices('.').filter_map(|(dot, _)| {
+        let end = dot + 1 + text[dot + 1..].bytes().take_while(u8::is_ascii_alphabetic).count();
+        paths::is_note(&format!("a{}", &text[dot..end])).then_some(end)
+    })
+}
+
 /// `<mem>--<path>`, or a place in private storage. A flag or a long dash is neither.
 fn is_id(word: &&str) -> bool {
     let has_both_parts = |(mem, path): (&str, &str)| {
@@ -50,7 +61,7 @@ fn is_id(word: &&str) -> bool {
     };
     word.split_once("--").is_some_and(has_both_parts)
         || word.contains("--~")
-        || word.contains(wikic_compiler::config::PRIVATE_FOLDER)
+        || word.contains(PRIVATE_FOLDER)
 }
 
 #[cfg(test)]
@@ -72,6 +83,8 @@ mod tests {
         for text in [
             "a.md and B.MD",
             "hr/a.md",
+            "a.mdx",
+            "b.markdown",
             "see not a.md",
             "[[a]] [[b]]",
             "[x](my%20b.md)",
