@@ -21,6 +21,14 @@ pub const ARCHIVED: &str = "archived";
 pub const SESSION: &str = "session";
 pub const VISIBILITY: &str = "visibility";
 
+/// The fields of a quoted note. A held claim's record has them too.
+pub const SOURCE: &str = "source";
+pub const AT: &str = "at";
+pub const KEY: &str = "key";
+pub const SIGNALS: &str = "signals";
+pub const VALID_FROM: &str = "valid_from";
+pub const VALID_UNTIL: &str = "valid_until";
+
 pub const PERSON_PREFIX: &str = "human:";
 pub const FEEDER_PREFIX: &str = "process:";
 

@@ -1,5 +1,8 @@
 //! What backs an entity, and whether it still holds.
 
+use wikic_compiler::provenance::VALID_UNTIL;
+use wikic_compiler::provenance::VALID_FROM;
+use wikic_compiler::provenance::SOURCE;
 use jiff::Timestamp;
 use serde::Serialize;
 use wikic_compiler::config::EvidenceConfig;
@@ -9,7 +12,6 @@ use wikic_compiler::syntax::Document;
 use wikic_compiler::text::excerpt;
 use wikic_compiler::{EntityId, FileId};
 
-use super::claim::{SOURCE, VALID_FROM, VALID_UNTIL};
 use super::source::{KIND, LINK, TIMESTAMP, stored_text};
 use crate::approval::{self, ReviewStatus};
 use crate::memory;

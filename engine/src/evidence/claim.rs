@@ -1,5 +1,7 @@
 //! A statement with its quote: whether the source has the quote, and what speaks for a review.
 
+use wikic_compiler::provenance::SIGNALS;
+use wikic_compiler::provenance::SOURCE;
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 use wikic_compiler::EntityId;
@@ -23,12 +25,6 @@ use crate::refusal::{Code, Fault, Refusal, invalid_arguments};
 use crate::retrieval;
 use crate::view::{Entity, View};
 
-pub const SOURCE: &str = "source";
-pub const AT: &str = "at";
-pub const KEY: &str = "key";
-pub const SIGNALS: &str = "signals";
-pub const VALID_FROM: &str = "valid_from";
-pub const VALID_UNTIL: &str = "valid_until";
 
 /// Joins texts so that the digits of two do not run together into a card number.
 pub(super) const APART: &str = "\n|\n";

@@ -20,7 +20,7 @@ pub use backing::{
     Adopted, Backing, SourceSummary, adopted, backing, config, has_lapsed, is_current_knowledge,
     is_in_force, source_of,
 };
-pub use claim::{AT, Claim, KEY, Rival, SIGNALS, SOURCE, Signal, Source, VALID_FROM, VALID_UNTIL};
+pub use claim::{Claim, Rival, Signal, Source};
 pub(crate) use excerpt::Excerpt;
 pub use guard::added_text;
 pub(crate) use guard::guard;

@@ -1,5 +1,6 @@
 //! Questions that a read puts to the person in passing, and the limits that keep them rare.
 
+use wikic_compiler::provenance::KEY;
 use std::time::{Duration, Instant};
 
 use jiff::{SignedDuration, Timestamp};
@@ -9,7 +10,6 @@ use wikic_workspace::questions::{Question, QuestionFile, Questions};
 use wikic_workspace::{ContentHash, random_hex};
 
 use super::backing::{Backing, backing};
-use super::claim::KEY;
 use super::source::shortened_line;
 use crate::view::{Entity, View};
 

@@ -1,31 +1,19 @@
 //! Queries and the views of bases, over what one caller may read.
 
+mod request;
 mod reader;
 mod table;
 
+pub use request::Request;
 pub use table::{Table, TableJson, Warning};
 use wikic_compiler::config::Verb;
-use wikic_compiler::query::{self, Base, Page, Problem, Query, Question, Rows};
+use wikic_compiler::query::{self, Base, Problem, Query, Question};
 use wikic_compiler::text::{ColumnUnit, LineIndex, closest, excerpt};
 use wikic_compiler::{FileId, paths};
 
 use crate::refusal::{Fault, Refusal, invalid_arguments};
 use crate::view::View;
 
-#[derive(Clone, Copy, Default)]
-pub struct Request<'a> {
-    /// `None` means notes, or with a base, all files.
-    pub from: Option<Rows>,
-    /// With a base, it narrows or rearranges the view.
-    pub question: Question<'a>,
-    /// The path or name of a `.base` file, or of a note with a `base` code block.
-    pub base: Option<&'a str>,
-    /// The text of `base`, where that is a file outside the workspace.
-    pub outside_base: Option<&'a str>,
-    pub view: Option<&'a str>,
-    pub this: Option<&'a str>,
-    pub page: Page,
-}
 
 /// The file that holds a base.
 struct BaseFile<'a> {

@@ -1,5 +1,6 @@
 //! The grant step of a write.
 
+use wikic_compiler::provenance::SOURCE;
 use rustc_hash::FxHashSet;
 use wikic_compiler::FileId;
 use wikic_compiler::config::{PRIVATE_FOLDER, Verb, private_owner};
@@ -8,7 +9,6 @@ use wikic_compiler::text::excerpt;
 use wikic_workspace::FileChange;
 
 use crate::access::Filing;
-use crate::evidence::SOURCE;
 use crate::plan::Plan;
 use crate::refusal::{Code, Refusal};
 use crate::view::View;

@@ -1,8 +1,10 @@
 //! Prompts: the order of calls for a task, as text that a person hands to their agent.
 
+mod prompt;
 mod playbook;
 mod structure;
 
+pub use prompt::Prompt;
 use std::fmt::Write;
 
 use serde_json::{Map, Value};
@@ -11,17 +13,8 @@ use wikic_engine::ToolContext;
 use wikic_engine::refusal::{Fault, Refusal, invalid_arguments};
 use wikic_engine::view::View;
 
-use crate::call::is_offered;
 use crate::outline::untrusted_block;
 
-pub struct Prompt {
-    pub name: &'static str,
-    pub description: &'static str,
-    /// Each name with its meaning. All are optional: the agent asks for what is missing.
-    pub arguments: &'static [(&'static str, &'static str)],
-    is_served: fn(&View<'_>) -> bool,
-    text: fn(&View<'_>) -> String,
-}
 
 pub fn prompts(context: ToolContext<'_>) -> Vec<&'static Prompt> {
     context.read(|view| Ok(served(view).collect())).unwrap_or_default()
@@ -58,13 +51,3 @@ fn served(view: &View<'_>) -> impl Iterator<Item = &'static Prompt> {
     structure::PROMPTS.iter().chain([&playbook::PROMPT]).filter(|prompt| (prompt.is_served)(view))
 }
 
-/// A line with each `{tool}` as the caller knows it. `None` if one of them is not offered.
-fn with_tools(view: &View<'_>, line: &str) -> Option<String> {
-    let mut pieces = line.split('{');
-    let mut text = pieces.next()?.to_owned();
-    for piece in pieces {
-        let (tool, rest) = piece.split_once('}').filter(|(tool, _)| is_offered(view, tool))?;
-        let _ = write!(text, "`{}`{rest}", view.caller().tool_name(tool));
-    }
-    Some(text)
-}

@@ -1,5 +1,6 @@
 //! `check_readiness`: whether all that a skill requires is on record.
 
+use wikic_compiler::provenance::KEY;
 use indexmap::IndexMap;
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -8,7 +9,7 @@ use wikic_compiler::schema::{EntityType, parse_duration};
 use wikic_compiler::syntax::Node;
 use wikic_compiler::text::{excerpt, fold, slug, snake_case};
 use wikic_compiler::{EntityId, Scope, paths};
-use wikic_engine::evidence::{self, Adopted, Backing, KEY, PendingValidation};
+use wikic_engine::evidence::{self, Adopted, Backing, PendingValidation};
 use wikic_engine::refusal::Refusal;
 use wikic_engine::view::{Entity, Reach, View};
 use wikic_workspace::clock;

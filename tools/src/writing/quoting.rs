@@ -1,5 +1,10 @@
 //! What `create` does for a `quoted` type: it verifies the quote, and decides on adoption.
 
+use wikic_compiler::provenance::VALID_UNTIL;
+use wikic_compiler::provenance::VALID_FROM;
+use wikic_compiler::provenance::SIGNALS;
+use wikic_compiler::provenance::AT;
+use wikic_compiler::provenance::SOURCE;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -10,7 +15,7 @@ use wikic_compiler::syntax::{self, Document, is_relationships};
 use wikic_compiler::text::{TextEdit, apply_edits, single_spaced};
 use wikic_engine::approval;
 use wikic_engine::evidence::{
-    AT, Claim, Rival, SIGNALS, SOURCE, Signal, Source, VALID_FROM, VALID_UNTIL, added_text,
+    Claim, Rival, Signal, Source, added_text,
     is_in_force, link_to,
 };
 use wikic_engine::naming::{self, Folder};

@@ -14,7 +14,6 @@ use wikic_search::terms;
 use wikic_workspace::changes::{Change, FileRecord, LONGEST_KEPT_TEXT};
 
 use super::cache::Version;
-use super::redaction::is_own;
 use super::stored::{find_texts_in_git, lineage};
 use crate::access::Filing;
 use crate::view::View;
@@ -196,4 +195,8 @@ fn words_of<'a>(lines: impl Iterator<Item = &'a str>) -> FxHashSet<String> {
 
 fn generated_at(document: &Document) -> Option<jiff::Timestamp> {
     document.provenance().generated()?.at()
+}
+
+pub(super) fn is_own(view: &View<'_>, owner: Option<&str>) -> bool {
+    owner.is_none_or(|owner| Some(owner) == view.access.owner())
 }

@@ -1,5 +1,8 @@
 //! A change, cut down to what a caller may see. Tools, `wikic review` and the pages all show this.
 
+use wikic_compiler::provenance::SIGNALS;
+use wikic_compiler::provenance::SOURCE;
+use super::readable::is_own;
 use std::borrow::Cow;
 use std::sync::Arc;
 
@@ -12,7 +15,6 @@ use wikic_workspace::changes::{BATCH_ID, Change, Damage, FileRecord, SETTLED, na
 use super::readable::may_read_record;
 use super::stored::{lineage, trail};
 use crate::access::Filing;
-use crate::evidence::{SIGNALS, SOURCE};
 use crate::view::View;
 
 /// The keys of `Change::data` that tell only of the change's own files and its source.
@@ -97,9 +99,6 @@ pub(crate) fn may_see_damage(view: &View<'_>, damage: &Damage) -> bool {
     }
 }
 
-pub(super) fn is_own(view: &View<'_>, owner: Option<&str>) -> bool {
-    owner.is_none_or(|owner| Some(owner) == view.access.owner())
-}
 
 /// A decision repeats the summaries of what it settles or reverts, which may be decisions too.
 fn involves_hidden(view: &View<'_>, change: &Change) -> bool {

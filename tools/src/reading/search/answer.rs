@@ -1,5 +1,7 @@
 //! What `search` answers.
 
+use super::found::Expansion;
+use super::found::Found;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -12,7 +14,6 @@ use wikic_engine::hierarchy::{Step, path_to};
 use wikic_engine::view::{Node, View};
 use wikic_search::{Breakdown, Explanation, Record, TermMatch, opening, rounded};
 
-use super::Found;
 use crate::supersession::SupersessionKeys;
 use crate::tool::Answer;
 
@@ -69,12 +70,6 @@ pub struct Hit {
     untrusted: Vec<&'static str>,
 }
 
-/// How a hit without the query's words was reached.
-#[derive(Clone, Serialize)]
-pub(super) struct Expansion {
-    pub(super) of: EntityId,
-    pub(super) via: String,
-}
 
 const SUMMARY_WORDS: usize = 24;
 

@@ -1,5 +1,7 @@
 //! `search` with `bundles`: each fact or rule with its evidence, its history and what it concerns.
 
+use wikic_compiler::provenance::VALID_UNTIL;
+use wikic_compiler::provenance::VALID_FROM;
 use indexmap::{IndexMap, IndexSet};
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -8,8 +10,7 @@ use wikic_compiler::config::Origin;
 use wikic_compiler::schema::QUOTE_FIELD;
 use wikic_compiler::{EntityId, Scope};
 use wikic_engine::evidence::{
-    self, Adopted, Backing, KIND, PendingValidation, SourceSummary, VALID_FROM, VALID_UNTIL,
-    shortened_line,
+    self, Adopted, Backing, KIND, PendingValidation, SourceSummary, shortened_line,
 };
 use wikic_engine::refusal::Refusal;
 use wikic_engine::view::{Edge, Entity, Node, View};

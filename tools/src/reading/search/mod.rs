@@ -1,25 +1,25 @@
 //! `search`: finding and listing entities.
 
+mod found;
 mod answer;
 mod bundles;
 mod filters;
 mod succession;
 
 pub use answer::Results;
-use answer::{Expansion, Hit};
+use found::Found;
 use bundles::{Bundles, Detail};
 use filters::FilterValue;
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use succession::successors_first;
 use wikic_compiler::Scope;
 use wikic_engine::evidence;
 use wikic_engine::refusal::Refusal;
-use wikic_engine::retrieval::{self, Searcher};
-use wikic_engine::view::{Entity, Node, Reach, View};
-use wikic_search::{Facets, Key, Matches, Query, Record, rounded};
+use wikic_engine::retrieval::{self};
+use wikic_engine::view::{Entity, Reach, View};
+use wikic_search::{Key, Query};
 
 use crate::budget;
 use crate::tool::{Answer, ReadTool, Tool};
@@ -170,123 +170,6 @@ impl ReadTool for Search {
     }
 }
 
-/// The hits by words, and those that come from the graph.
-struct Found<'a> {
-    matches: &'a Matches<'a>,
-    best: Vec<wikic_search::Hit>,
-    others: Vec<(Node<'a>, f64, Option<Expansion>)>,
-    facets: Facets,
-    tokens: usize,
-}
 
-const EXPANDED_HITS: usize = 5;
-const NEIGHBOURS_PER_HIT: usize = 10;
-/// A neighbour's share of the score of the hit that it was reached from.
-const NEIGHBOUR_SHARE: f64 = 0.3;
 
-impl<'a> Found<'a> {
-    fn new(matches: &'a Matches<'a>, count: usize) -> Found<'a> {
-        let mut facets = Facets::default();
-        matches.count_into(&mut facets);
-        let best = matches.best(count.max(EXPANDED_HITS));
-        Found { matches, best, others: Vec::new(), facets, tokens: matches.tokens() }
-    }
 
-    /// Adds the neighbours that fail the query only for lack of its words.
-    fn expand(
-        &mut self,
-        view: &'a View<'_>,
-        searcher: &Searcher<'a>,
-        query: &Query,
-        is_wanted: &(dyn Fn(Key) -> bool + Sync),
-        allows_stubs: bool,
-    ) -> Result<(), Refusal> {
-        let wordless =
-            Query { any: Vec::new(), all: Vec::new(), text: String::new(), ..query.clone() };
-        let eligible =
-            searcher.search(&wordless, &|key| !self.matches.contains(key) && is_wanted(key))?;
-        let mut seen = FxHashSet::default();
-        for hit in self.best.iter().take(EXPANDED_HITS) {
-            let Some(entity) = searcher.entity(hit.key) else { continue };
-            let neighbours =
-                retrieval::neighbours(view, &Node::Entity(entity)).into_iter().filter(|edge| {
-                    edge.other.key().map_or(allows_stubs, |key| eligible.contains(key))
-                        && seen.insert(edge.other.id())
-                });
-            for edge in neighbours.take(NEIGHBOURS_PER_HIT) {
-                let expansion = Expansion { of: entity.id(), via: edge.rel_type };
-                self.others.push((
-                    edge.other,
-                    rounded(hit.score * NEIGHBOUR_SHARE),
-                    Some(expansion),
-                ));
-            }
-        }
-        let keys: FxHashSet<Key> = self.others.iter().filter_map(|(node, ..)| node.key()).collect();
-        let added = searcher.search(&Query::default(), &|key| keys.contains(&key))?;
-        added.count_into(&mut self.facets);
-        self.tokens += added.tokens();
-        Ok(())
-    }
-
-    fn page(
-        &self,
-        view: &View<'_>,
-        searcher: &Searcher<'a>,
-        offset: usize,
-        limit: usize,
-    ) -> Vec<Hit> {
-        let count = offset.saturating_add(limit);
-        let is_hit = |key| {
-            self.matches.contains(key) || self.others.iter().any(|it| it.0.key() == Some(key))
-        };
-        let mut best = self.best.clone();
-        // Superseded hits may sink out of the page, and then more are needed to fill it.
-        let ordered = loop {
-            let is_whole = best.len() == self.matches.total();
-            let ranked = self.ranked(searcher, &best, is_whole);
-            let ordered = successors_first(view, ranked, count, is_whole, is_hit);
-            if is_whole || ordered.len() == count {
-                break ordered;
-            }
-            best = self.matches.best(best.len().saturating_mul(4));
-        };
-        let page = ordered.into_iter().skip(offset);
-        page.map(|(node, score, (earned, hit, expansion))| {
-            let explain = |record: &Record<'_>| hit.map(|hit| self.matches.explain(&hit, record));
-            Hit::new(view, &node, (earned, score), explain, expansion)
-        })
-        .collect()
-    }
-
-    /// The best hits by words, and the others that rank among them.
-    fn ranked(
-        &self,
-        searcher: &Searcher<'a>,
-        best: &[wikic_search::Hit],
-        is_whole: bool,
-    ) -> Vec<(Node<'a>, f64, Cause)> {
-        let direct = best.iter().filter_map(|hit| {
-            Some((
-                Node::Entity(searcher.entity(hit.key)?),
-                hit.score,
-                (hit.score, Some(*hit), None),
-            ))
-        });
-        let lowest = best.last().filter(|_| !is_whole).map_or(0.0, |hit| hit.score);
-        let others = self.others.iter().filter(|(_, score, _)| *score >= lowest);
-        let others =
-            others.map(|(node, score, why)| (node.clone(), *score, (*score, None, why.clone())));
-        let mut all: Vec<_> = direct.chain(others).collect();
-        if !self.others.is_empty() {
-            // Scores are never negative, so their bits are in their order.
-            all.sort_by_cached_key(|(node, score, _)| {
-                (std::cmp::Reverse(score.to_bits()), node.id())
-            });
-        }
-        all
-    }
-}
-
-/// The score that a hit earned, and whether by its words or through the graph.
-type Cause = (f64, Option<wikic_search::Hit>, Option<Expansion>);

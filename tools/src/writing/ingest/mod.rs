@@ -1,55 +1,29 @@
 //! `ingest`: an observation as a source, and its claims as facts that no one has confirmed yet.
 
+mod arguments;
 mod plan;
 
+pub(crate) use arguments::Arguments;
+use plan::HELD;
+use plan::Filed;
+use plan::ClaimOutcome;
+use arguments::wanted_claims;
 use plan::{plan_claim, plan_source};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use wikic_compiler::config::Visibility;
-use wikic_compiler::schema::{EntityType, ReviewMode};
-use wikic_compiler::{EntityId, Scope, syntax};
-use wikic_engine::evidence::{
-    Kind, Rival, Signal, Source, folder_for_sources, has_injection, shortened_line, statements,
-};
-use wikic_engine::naming::Folder;
-use wikic_engine::refusal::{Fault, Refusal, invalid_arguments, merged};
+use serde::Serialize;
+use wikic_compiler::schema::ReviewMode;
+use wikic_compiler::syntax;
+use wikic_engine::evidence::Source;
+use wikic_engine::refusal::{Refusal, merged};
 use wikic_engine::view::{View, records};
 use wikic_engine::{ToolContext, approval};
 use wikic_workspace::{ChangeId, ContentHash};
 
-use super::{Subject, Terms, Written};
+use super::{Subject, Written};
 use crate::tool::{Effect, Tool, WriteTool};
 
 pub(crate) struct Ingest;
 
-#[derive(Deserialize, JsonSchema)]
-pub(crate) struct Arguments {
-    /// What was said or seen, word for word.
-    content: String,
-    /// `<mem>` or `<mem>/<folder>`.
-    scope: Option<Scope>,
-    /// By default `observation`.
-    kind: Option<Kind>,
-    /// What it establishes. With none, a short message's statements are taken.
-    #[schemars(length(max = 20))]
-    claims: Option<Vec<GivenClaim>>,
-    /// The key of the requirement to which `content` is the person's reply.
-    #[schemars(length(min = 1, max = 200))]
-    answers: Option<String>,
-    /// By default `private`. Shared claims wait for a person.
-    visibility: Option<Visibility>,
-    #[serde(flatten)]
-    terms: Terms,
-}
 
-#[derive(Deserialize, JsonSchema)]
-struct GivenClaim {
-    /// One sentence.
-    #[schemars(length(max = 2000))]
-    statement: String,
-    /// At least 20 characters of `content`.
-    quote: String,
-}
 
 #[derive(Serialize)]
 pub(crate) struct Ingested {
@@ -58,38 +32,9 @@ pub(crate) struct Ingested {
     claims: Vec<ClaimOutcome>,
 }
 
-#[derive(Serialize)]
-struct ClaimOutcome {
-    id: EntityId,
-    statement: String,
-    /// `provisional`, `held`, `confirmed`, or `unchanged` if it has been claimed before.
-    status: &'static str,
-    signals: Vec<Signal>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    possible_duplicates: Vec<Rival>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    approval_url: Option<String>,
-    untrusted: [&'static str; 1],
-}
 
-/// A claim from any of the three origins.
-struct Wanted<'a> {
-    statement: String,
-    quote: &'a str,
-    key: Option<&'a str>,
-}
 
-/// The source, as it is stored or planned.
-#[derive(Clone)]
-struct Filed {
-    path: String,
-    /// Where `ingest` puts it. Its claims are named after this, wherever it has gone since.
-    first_path: String,
-    text: String,
-    is_replay: bool,
-}
 
-const HELD: &str = "held";
 
 impl Tool for Ingest {
     const NAME: &str = "ingest";
@@ -167,64 +112,4 @@ impl WriteTool for Ingest {
     }
 }
 
-impl Arguments {
-    fn is_private(&self) -> bool {
-        self.visibility.is_none_or(|it| it == Visibility::Private)
-    }
 
-    fn folder<'v>(&self, view: &'v View<'_>) -> Result<(Folder<'v>, &'v EntityType), Refusal> {
-        let found = folder_for_sources(
-            view,
-            self.scope.as_ref(),
-            self.visibility.or(Some(Visibility::Private)),
-        )?;
-        let has_claims =
-            self.answers.is_some() || self.claims.as_ref().is_some_and(|it| !it.is_empty());
-        match found.0.mem.fact_type() {
-            None if has_claims => Err(invalid_arguments([Fault::new(
-                "scope",
-                "is in a mem with no `quoted` type for claims",
-            )])),
-            _ => Ok(found),
-        }
-    }
-}
-
-fn wanted_claims(arguments: &Arguments) -> Result<Vec<Wanted<'_>>, Refusal> {
-    const LONGEST_REPLY: usize = 20_000;
-    let content = arguments.content.trim();
-    let given = arguments.claims.as_deref().unwrap_or_default();
-    let mut faults = Vec::from_iter(content.is_empty().then(|| Fault::new("content", "is empty")));
-    let empty = given.iter().enumerate().filter(|(_, claim)| claim.statement.trim().is_empty());
-    faults.extend(
-        empty.map(|(index, _)| Fault::new(&format!("claims[{index}].statement"), "is empty")),
-    );
-    if arguments.answers.is_some() && content.chars().count() > LONGEST_REPLY {
-        faults.push(Fault::new(
-            "content",
-            format!(
-                "is longer than the {LONGEST_REPLY} characters of a reply; give `claims` instead"
-            ),
-        ));
-    }
-    if !faults.is_empty() {
-        return Err(invalid_arguments(faults));
-    }
-    let claim = |statement: &str, quote, key| Wanted {
-        statement: shortened_line(statement, LONGEST_REPLY),
-        quote,
-        key,
-    };
-    let mut wanted =
-        Vec::from_iter(given.iter().map(|it| claim(&it.statement, it.quote.as_str(), None)));
-    wanted
-        .extend(arguments.answers.as_deref().map(|key| claim(content, content, Some(key.trim()))));
-    let is_message = matches!(arguments.kind, None | Some(Kind::Message | Kind::Observation));
-    // Nobody has chosen these sentences, so an instruction among them would become a statement.
-    if arguments.claims.is_none() && wanted.is_empty() && is_message && !has_injection(content) {
-        wanted.extend(statements(content).into_iter().map(|it| claim(it, it, None)));
-    }
-    let mut seen = rustc_hash::FxHashSet::default();
-    wanted.retain(|it| seen.insert((it.statement.clone(), it.key)));
-    Ok(wanted)
-}

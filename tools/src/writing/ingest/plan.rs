@@ -1,12 +1,19 @@
 //! The files that an observation and its claims become, unless they are there already.
 
+use wikic_compiler::provenance::KEY;
+use wikic_engine::evidence::Signal;
+use wikic_engine::evidence::Rival;
+use wikic_compiler::EntityId;
+use serde::Serialize;
+use super::arguments::Wanted;
+use super::arguments::Arguments;
 use jiff::SignedDuration;
 use wikic_compiler::paths;
 use wikic_compiler::schema::{EntityType, ReviewMode, Role};
 use wikic_compiler::syntax::as_plain_text;
 use wikic_compiler::text::snake_case;
 use wikic_engine::evidence::{
-    self, Claim, EXTERNAL_ID, KEY, NewSource, Source, link_to, path_for, provenance, shortened_line,
+    self, Claim, EXTERNAL_ID, NewSource, Source, link_to, path_for, provenance, shortened_line,
 };
 use wikic_engine::naming::{self, Folder};
 use wikic_engine::plan::Plan;
@@ -14,7 +21,6 @@ use wikic_engine::refusal::Refusal;
 use wikic_engine::view::{Entity, View, records};
 use wikic_workspace::changes::ChangeStatus;
 
-use super::{Arguments, ClaimOutcome, Filed, HELD, Wanted};
 use crate::writing::create::new_draft;
 use crate::writing::draft::{SectionChange, SectionEdit};
 use crate::writing::quoting::stamp_evidence;
@@ -177,3 +183,29 @@ fn facts_with_key<'v>(view: &'v View<'_>, folder: &Folder<'_>, key: &str) -> Vec
     let facts = view.entities_in(&folder.path).into_iter().filter(|it| it.traits().quoted);
     facts.filter(|it| it.field_text(KEY).map(snake_case) == key).collect()
 }
+
+#[derive(Serialize)]
+pub(super) struct ClaimOutcome {
+    pub(super) id: EntityId,
+    pub(super) statement: String,
+    /// `provisional`, `held`, `confirmed`, or `unchanged` if it has been claimed before.
+    pub(super) status: &'static str,
+    pub(super) signals: Vec<Signal>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) possible_duplicates: Vec<Rival>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) approval_url: Option<String>,
+    pub(super) untrusted: [&'static str; 1],
+}
+
+/// The source, as it is stored or planned.
+#[derive(Clone)]
+pub(super) struct Filed {
+    pub(super) path: String,
+    /// Where `ingest` puts it. Its claims are named after this, wherever it has gone since.
+    pub(super) first_path: String,
+    pub(super) text: String,
+    pub(super) is_replay: bool,
+}
+
+pub(super) const HELD: &str = "held";

@@ -1,79 +1,23 @@
 //! `remember`: a few memories and the edges between them, all or nothing.
 
+mod arguments;
 mod ack;
 mod batch;
 
+pub(crate) use arguments::Arguments;
 use ack::{Ack, Record, with_rejections};
-use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::{Map, Value};
-use wikic_compiler::Scope;
 use wikic_engine::refusal::Refusal;
 use wikic_engine::view::View;
 use wikic_engine::{ToolContext, memory};
 
-use super::{Terms, Written};
-use crate::list::List;
+use super::Written;
 use crate::tool::{Effect, Tool, WriteTool};
 
 pub(crate) struct Remember;
 
-#[derive(Deserialize, JsonSchema)]
-pub(crate) struct Arguments {
-    /// One thing to a memory.
-    #[schemars(length(min = 1, max = 5))]
-    memories: Vec<Memory>,
-    /// Each end is a draft key or an existing id.
-    #[serde(default)]
-    #[schemars(length(max = 100))]
-    edges: Vec<Edge>,
-    /// Makes a retry safe: a repeat writes nothing.
-    #[schemars(length(min = 1, max = 200))]
-    batch_id: Option<String>,
-    /// From `schema`. The batch is refused if the schema has changed since.
-    schema_fingerprint: Option<String>,
-    #[serde(flatten)]
-    terms: Terms,
-}
 
 // Takes any keys and any words, so that their faults are named together with all others.
-#[derive(Deserialize, JsonSchema)]
-#[schemars(extend("additionalProperties" = {}))]
-struct Memory {
-    /// Its name in `edges`.
-    draft_key: Option<String>,
-    /// A free-text type from `schema`.
-    #[serde(rename = "type")]
-    type_name: Option<String>,
-    /// Required. The fact itself, in one line.
-    #[serde(default)]
-    title: String,
-    /// Required. Markdown.
-    #[serde(default)]
-    content: String,
-    /// Words to find it by.
-    tags: Option<List>,
-    /// `mem/folder`.
-    scope: Option<Scope>,
-    /// More scopes whose reads should find it.
-    also: Option<List>,
-    /// `private`, `project` (the default), `team` or `org`.
-    visibility: Option<String>,
-    #[serde(flatten)]
-    #[schemars(skip)]
-    unknown: Map<String, Value>,
-}
 
-#[derive(Deserialize, JsonSchema)]
-struct Edge {
-    /// The source.
-    pub from: String,
-    /// The relationship.
-    #[serde(rename = "type")]
-    pub rel_type: String,
-    /// The target.
-    pub to: String,
-}
 
 impl Tool for Remember {
     const NAME: &str = "remember";

@@ -1,0 +1,206 @@
+//! The answer of `entity`.
+
+use crate::reading::entity::metadata;
+use crate::tool::Answer;
+use crate::supersession::SupersessionKeys;
+use crate::budget::Chunk;
+use crate::breadcrumbs::Breadcrumbs;
+use wikic_workspace::ContentHash;
+use wikic_engine::view::ProposalKeys;
+use wikic_engine::view::Proposal;
+use wikic_engine::view::Node;
+use wikic_engine::view;
+use wikic_engine::refusal::Refusal;
+use wikic_engine::refusal::Detail;
+use wikic_engine::refusal::Code;
+use wikic_engine::memory::Confidence;
+use wikic_engine::history;
+use wikic_engine::approval::Review;
+use wikic_compiler::text::snake_case;
+use wikic_compiler::text::excerpt;
+use wikic_compiler::text::closest;
+use wikic_compiler::provenance::VERIFIED;
+use wikic_compiler::provenance::STALE_AFTER;
+use wikic_compiler::provenance::SOURCES;
+use wikic_compiler::provenance::MODIFIED;
+use wikic_compiler::provenance::GENERATED;
+use wikic_compiler::provenance::CREATED;
+use wikic_compiler::config::Origin;
+use wikic_compiler::EntityId;
+use serde_json::Value;
+use serde_json::Map;
+use serde::Serialize;
+use indexmap::IndexMap;
+
+#[derive(Serialize)]
+pub struct Reading {
+    pub id: EntityId,
+    pub(super) mem: String,
+    #[serde(rename = "type")]
+    pub type_name: Option<String>,
+    pub title: String,
+    pub file_path: Option<String>,
+    pub(super) origin: Origin,
+    pub(super) stub: bool,
+    #[serde(rename = "_hash")]
+    pub(super) hash: Option<ContentHash>,
+    #[serde(rename = "_mem_schema")]
+    pub(super) mem_schema: Option<String>,
+    /// Of the whole file.
+    #[serde(rename = "_tokens")]
+    pub(super) tokens: usize,
+    #[serde(flatten)]
+    pub(super) chunk: Chunk,
+    /// How many fields and edges are in no chunk, because each is larger than one.
+    #[serde(rename = "_omitted", skip_serializing_if = "Option::is_none")]
+    pub(super) omitted: Option<usize>,
+    #[serde(flatten)]
+    pub body: Body,
+    pub(super) review: Option<Review>,
+    #[serde(flatten)]
+    pub(super) supersession: SupersessionKeys,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) confidence: Option<Confidence>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) provenance: Option<Stamps>,
+    #[serde(flatten)]
+    pub(super) breadcrumbs: Option<Breadcrumbs>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) untrusted: Vec<&'static str>,
+}
+
+impl Answer for Reading {}
+
+/// What is spread over the chunks.
+#[derive(Clone, Default, Serialize)]
+pub struct Body {
+    #[serde(rename = "_partial", skip_serializing_if = "Vec::is_empty")]
+    pub(super) partial: Vec<String>,
+    pub(super) metadata: Map<String, Value>,
+    pub(super) content: String,
+    pub(super) sections: IndexMap<String, String>,
+    pub relationships: Vec<Edge>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub backlinks: Option<Vec<Edge>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) history: Option<Vec<history::ChangeSummary>>,
+}
+
+impl Body {
+    /// With no `wanted` keys, the whole of it.
+    pub(super) fn of(entity: &view::Entity<'_>, wanted: &[String]) -> Result<Body, Refusal> {
+        entity.readable_text()?;
+        let entity_type = entity.entity_type();
+        let parts = entity.parts();
+        let declared = entity_type.iter().flat_map(|entity_type| &entity_type.sections);
+        let mut sections =
+            IndexMap::from_iter(declared.map(|it| (it.key.to_string(), String::new())));
+        sections.extend(parts.sections.into_iter().map(|(key, part)| (key, part.text.into())));
+
+        let key_of =
+            |name: &String| entity_type.map_or_else(|| snake_case(name), |it| it.section_key(name));
+        let wanted: indexmap::IndexSet<String> =
+            wanted.iter().map(|name| key_of(name).into()).collect();
+        let unknown = wanted.iter().filter(|key| *key != "content" && !sections.contains_key(*key));
+        let unknown = Vec::from_iter(unknown.map(String::as_str));
+        if !unknown.is_empty() {
+            let allowed = sections.keys().map(String::as_str).chain(["content"]);
+            return Err(unknown_sections(&entity.id(), &unknown, allowed.collect()));
+        }
+        let is_wanted = |key: &str| wanted.is_empty() || wanted.contains(key);
+        sections.retain(|key, _| is_wanted(key));
+        let fields = entity_type.map_or(&[][..], |entity_type| &entity_type.fields);
+        Ok(Body {
+            metadata: metadata::object(entity.document().entries(), fields),
+            content: if is_wanted("content") { parts.content.into() } else { String::new() },
+            sections,
+            ..Body::default()
+        })
+    }
+}
+
+pub(super) fn unknown_sections(id: &str, unknown: &[&str], allowed: Vec<&str>) -> Refusal {
+    const MOST_LISTED: usize = 200;
+    let listed = &unknown[..unknown.len().min(MOST_LISTED)];
+    let suggestions = listed.iter().filter_map(|key| closest(key, allowed.iter().copied()));
+    let message = format!("`{}` has no section `{}`", excerpt(id), excerpt(&listed.join("`, `")));
+    Refusal::new(Code::UnknownSection, message)
+        .with_detail("unknown", Vec::from_iter(listed.iter().map(|key| excerpt(key))))
+        .with(Detail::Suggestions(suggestions.map(String::from).collect()))
+        .with_detail("allowed", &allowed[..allowed.len().min(MOST_LISTED)])
+}
+
+#[derive(Clone, Serialize)]
+pub struct Edge {
+    pub rel_type: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from: Option<EntityId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub to: Option<EntityId>,
+    /// Of the other end.
+    pub(super) title: String,
+    pub(crate) source: &'static str,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub stub: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) description: Option<String>,
+    #[serde(flatten)]
+    pub(crate) proposal: Option<ProposalKeys>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) untrusted: Vec<&'static str>,
+}
+
+impl Edge {
+    pub(super) fn outgoing(edge: &view::Edge<'_>) -> Edge {
+        Edge {
+            rel_type: edge.rel_type.clone(),
+            from: None,
+            to: Some(edge.other.id()),
+            title: edge.other.short_title(),
+            source: edge.source.name(),
+            stub: matches!(edge.other, Node::Stub(..)),
+            description: edge.description.map(String::from),
+            proposal: edge.proposal.map(Proposal::keys),
+            untrusted: Vec::from_iter(edge.other.has_foreign_name().then_some("title")),
+        }
+    }
+
+    pub(super) fn incoming(edge: &view::Edge<'_>) -> Edge {
+        let mut shown = Edge::outgoing(edge);
+        shown.from = shown.to.take();
+        // The description was written at the other end.
+        let is_foreign = edge.other.origin() == Origin::ThirdParty;
+        shown.untrusted.extend(edge.description.filter(|_| is_foreign).map(|_| "description"));
+        shown
+    }
+}
+
+/// The keys of the Open Knowledge Format, and our dates.
+#[derive(Serialize)]
+pub(super) struct Stamps {
+    pub(super) generated: Value,
+    pub(super) verified: Vec<Value>,
+    pub(super) sources: Vec<Value>,
+    pub(super) stale_after: Value,
+    pub(super) created_date: Value,
+    pub(super) last_modified: Value,
+}
+
+impl Stamps {
+    pub(super) fn of(entity: &view::Entity<'_>) -> Stamps {
+        let field = |key| entity.document().field(key);
+        let one = |key| field(key).map_or(Value::Null, |node| metadata::value(node, None));
+        let list = |key| {
+            let items = field(key).into_iter().flat_map(|node| node.items());
+            items.map(|item| metadata::value(item, None)).collect()
+        };
+        Stamps {
+            generated: one(GENERATED),
+            verified: list(VERIFIED),
+            sources: list(SOURCES),
+            stale_after: one(STALE_AFTER),
+            created_date: one(CREATED),
+            last_modified: one(MODIFIED),
+        }
+    }
+}
