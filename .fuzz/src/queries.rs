@@ -23,8 +23,12 @@ pub fn check(input: &[u8]) {
     let snapshot = &project.snapshot();
 
     let written = [expression.to_owned()];
-    let question =
-        Question { select: &written, sort: &written, group_by: Some(expression), ..Question::default() };
+    let question = Question {
+        select: &written,
+        sort: &written,
+        group_by: Some(expression),
+        ..Question::default()
+    };
     for rows in [Rows::Files, Rows::Tasks, Rows::Links] {
         answer_fits(snapshot, Query::new(rows, question), "");
     }
@@ -35,7 +39,8 @@ pub fn check(input: &[u8]) {
         match Base::in_file(path, text) {
             Ok(base) => {
                 base.problems().iter().for_each(|problem| problem_fits(problem, text));
-                base.view_names().for_each(|name| answer_fits(snapshot, base.view(Some(name)), text));
+                base.view_names()
+                    .for_each(|name| answer_fits(snapshot, base.view(Some(name)), text));
             }
             Err(problem) => problem_fits(&problem, text),
         }

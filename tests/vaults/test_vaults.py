@@ -155,13 +155,61 @@ class Bakery(Surfaces, unittest.TestCase):
 
 class Kepano(Surfaces, unittest.TestCase):
     folder, entities, edges = "kepano", 103, 143
-    findings = (("unresolved-link", 41),)
+    findings = (("unresolved-link", 41), ("invalid-base", 1))
     link, words = ("References/Fushimi Inari.md", "[[Kyoto", "References/Kyoto.md"), "kyoto"
 
     def test_it_obeys_its_inferred_schema(self):
         (self.root / "inferred.yaml").write_text(self.wikic("schema", "infer"))
         (self.root / "wikic.toml").write_text('mems.kepano.schemas = ["inferred.yaml"]')
-        self.assertEqual({it["rule"] for it in self.check()["diagnostics"]}, {"unresolved-link"})
+        rules = {it["rule"] for it in self.check()["diagnostics"]}
+        self.assertEqual(rules, set(dict(self.findings)))
+        types = self.query("--group-by", "file.type", "--limit", "0")["groups"]
+        self.assertLessEqual({"books", "movies", "people"}, {it["key"] for it in types})
+
+    def query(self, *args):
+        return json.loads(self.wikic("query", "--format", "json", *args))
+
+    def test_every_view_runs_but_one_in_a_syntax_that_obsidian_has_dropped(self):
+        views = [
+            (base, name)
+            for base in self.root.rglob("*.base")
+            for name in re.findall(r"^    name: (.+)$", base.read_text(), re.MULTILINE)
+        ]
+        self.assertEqual(len(views), 75)
+        for base, name in views:
+            code = 2 if (base.stem, name) == ("Shows", "Last seen") else 0
+            self.wikic("query", "--base", base, "--view", name, code=code)
+
+    def test_views_have_the_rows_that_a_plain_reading_gives(self):
+        def having(key, pattern):
+            value = rf"^{key}:(?: .*|(?:\n  - .*)*\n  - .*){pattern}"
+            notes = self.notes.items()
+            return {path for path, text in notes if re.search(value, text.decode(), re.MULTILINE)}
+
+        def linking(key, name):
+            return having(key, rf"\[\[{name}]]")
+
+        def of(category):
+            return {it for it in linking("categories", category) if "Template" not in it.name}
+
+        mentions = {path for path, text in self.notes.items() if b"[[Steph Ango]]" in text}
+        views = [
+            ("Books", "Books", None, of("Books")),
+            ("Books", "Author", "Kevin Kelly", of("Books") & linking("author", "Kevin Kelly")),
+            ("Movies", "Favorites", None, of("Movies") & having("rating", "[7-9]")),
+            ("Ratings", "Ratings", None, having("rating", "[1-9]")),
+            ("People", "All people", None, of("People")),
+            ("Places", "Location", "Kyoto", of("Places") & linking("loc", "Kyoto")),
+            ("Places", "Type", "Parks", of("Places") & linking("type", "Parks")),
+            ("Clippings", "Clippings", None, of("Clippings")),
+            ("Genre", "Genre", "Sci-fi", linking("genre", "Sci-fi")),
+            ("Backlinks", "Backlinks", "Steph Ango", mentions),
+        ]
+        for base, view, this, expected in views:
+            where = ["--base", base, "--view", view, *(["--this", this] if this else [])]
+            rows = self.query(*where, "--select", "file.path")["rows"]
+            self.assertTrue(expected, view)
+            self.assertEqual({self.root / row["file.path"] for row in rows}, expected, view)
 
 
 class FoamDocs(Surfaces, unittest.TestCase):

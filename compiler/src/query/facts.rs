@@ -187,7 +187,8 @@ impl Note<'_> {
     fn sole_link(&self, span: Span, value: &str) -> Option<usize> {
         let inner = value.strip_prefix('!').unwrap_or(value).strip_prefix('[')?;
         let is_wiki = inner.starts_with('[') && inner.find("]]") == inner.len().checked_sub(2);
-        if !is_wiki && !(inner.ends_with(')') && inner.matches("](").count() == 1) {
+        let is_markdown = inner.ends_with(')') && inner.matches("](").count() == 1;
+        if !is_wiki && !is_markdown {
             return None;
         }
         let links = &self.document.links;

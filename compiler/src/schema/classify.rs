@@ -99,8 +99,7 @@ impl<'a> Classifier<'a> {
 
 /// With one table for each kind, or else folder: the empty cells, and one more for each table.
 fn misfit(notes: &[Untyped], kinds: &[Option<CompactString>]) -> usize {
-    let mut tables: FxHashMap<Result<&str, Option<&str>>, (usize, FxHashSet<&str>)> =
-        FxHashMap::default();
+    let mut tables: FxHashMap<_, (usize, FxHashSet<&str>)> = FxHashMap::default();
     let mut filled = 0;
     for ((document, folder), kind) in notes.iter().zip(kinds) {
         let (rows, columns) = tables.entry(kind.as_deref().ok_or(*folder)).or_default();

@@ -71,7 +71,7 @@ impl Evaluator<'_> {
         count: Option<f64>,
     ) -> Result<Value, Mismatch> {
         let (mut parts, mut start) = (Vec::new(), 0);
-        self.for_each_match(text, separator, true, &mut |span, groups| {
+        self.for_each_match(text, separator, true, |span, groups| {
             // An empty match parts two characters, and makes no empty part.
             if !span.is_empty() || (span.start() > start && span.start() < text.len()) {
                 parts.push(Value::text(&text[start..span.start()]));
@@ -93,7 +93,7 @@ impl Evaluator<'_> {
     ) -> Result<Value, Mismatch> {
         let (mut result, mut start, mut work) = (String::new(), 0, 0);
         let is_global = !matches!(pattern, Value::Pattern(it) if !it.is_global);
-        self.for_each_match(text, pattern, is_global, &mut |span, groups| {
+        self.for_each_match(text, pattern, is_global, |span, groups| {
             result += &text[start..span.start()];
             start = span.end();
             work += replacement.len();
@@ -112,7 +112,7 @@ impl Evaluator<'_> {
         text: &str,
         pattern: &Value,
         is_global: bool,
-        visit: &mut dyn FnMut(Span, &[Option<&str>]) -> Result<(), Mismatch>,
+        mut visit: impl FnMut(Span, &[Option<&str>]) -> Result<(), Mismatch>,
     ) -> Result<(), Mismatch> {
         let Value::Pattern(pattern) = pattern else {
             for (_, found) in text.match_indices(&*pattern.to_text()) {

@@ -18,7 +18,7 @@ pub(crate) use query::{
 pub use query::{Query, Question};
 
 use super::values::{Identity, order, sort_key, statistic};
-use super::{Problem, Row, Rows, Value};
+use super::{Problem, Row, Value};
 use crate::{FileId, Snapshot, paths};
 use worker::{Shared, Worker};
 
@@ -103,10 +103,7 @@ pub fn run(
     page: Page,
 ) -> Result<Answer, Problem> {
     let snapshot = reader.snapshot();
-    let files = match query.rows {
-        Rows::Files => Vec::from_iter(snapshot.files()),
-        _ => Vec::from_iter(snapshot.entities()),
-    };
+    let files = Vec::from_iter(snapshot.files());
     let mut origins = Vec::from_iter(base.or(this).map(|file| snapshot.path(file).to_string()));
     for mem in snapshot.config().mems() {
         let private = reader.owner().map(|owner| mem.private_folder(owner));

@@ -10,7 +10,7 @@ use crate::query::language::Variable;
 use crate::query::values::sort_key;
 use crate::query::{Fact, Fault, File, Kind, Node, Note, Problem, Row, Rows, Value};
 use crate::text::{LineIndex, Span, fold, one_line, sentence_ends};
-use crate::{FileId, Snapshot};
+use crate::{FileId, Snapshot, paths};
 
 /// In the order of paths and lines.
 pub(super) fn find(
@@ -23,7 +23,7 @@ pub(super) fn find(
         return find_tags(snapshot, shared, files);
     }
     shared.on_all_threads(snapshot, files, |worker, file, found| {
-        if !(worker.shared.visible)(worker.snapshot, *file) {
+        if !has_rows(worker, *file) {
             return Ok(());
         }
         let source = worker.world.file(*file);
@@ -35,6 +35,11 @@ pub(super) fn find(
         let mut rows = items.into_iter().map(|item| Row { file: Some(source.clone()), item });
         rows.try_for_each(|row| offer(worker, row, &|_| true, found))
     })
+}
+
+fn has_rows(worker: &Worker, file: FileId) -> bool {
+    (worker.shared.query.rows == Rows::Files || paths::is_note(worker.snapshot.path(file)))
+        && (worker.shared.visible)(worker.snapshot, file)
 }
 
 /// Keeps the row if those conditions hold that `applies` to.
@@ -105,7 +110,7 @@ fn find_tags(
     let tag =
         |name: &Value, count: Value| Value::object([("name", name.clone()), ("count", count)]);
     let uses = shared.on_all_threads(snapshot, files, |worker, file, uses| {
-        if !(worker.shared.visible)(worker.snapshot, *file) {
+        if !has_rows(worker, *file) {
             return Ok(());
         }
         for name in worker.world.with_note(*file, |note| note.read(&Fact::Tags)).items() {
