@@ -7,7 +7,6 @@ const DECISIONS: &str = r#"
 types:
   decision:
     match: 'file.hasTag("adr")'
-    fields: { status: {}, owner: { type: link } }
     rules:
       active-owner:
         when: 'status == "accepted"'

@@ -64,7 +64,7 @@ pub struct WrittenType {
     pub fields: Entries<Keys<WrittenField>>,
     /// Allow undeclared H2 headings. True for a type that declares no sections.
     pub open_sections: Option<Scalar<bool>>,
-    /// Allow undeclared frontmatter keys.
+    /// Allow undeclared frontmatter keys. True for a type with `match` or `rules` and no fields.
     pub open_fields: Option<Scalar<bool>>,
     /// The weight of the title in search. The default is 100.
     pub title_weight: Option<Scalar<f64>>,

@@ -40,6 +40,8 @@ pub fn read_type(
         let kind = MentionKind::Relationship { of_type: name.value.clone() };
         reader.mention(kind, relationship_name(&item.value), item.span)
     });
+    let has_only_expressions =
+        written.fields.0.is_empty() && (matches.is_some() || !written.rules.0.is_empty());
     let entity_type = EntityType {
         propagating_relationships: propagating.collect(),
         description: prose(&written.description),
@@ -48,7 +50,7 @@ pub fn read_type(
         paths: read_paths(reader, written),
         fields: read_fields(reader, &written.fields, Some(&name.value)),
         open_sections: reader.scalar(&written.open_sections).unwrap_or(sections.is_empty()),
-        open_fields: reader.flag(&written.open_fields),
+        open_fields: reader.scalar(&written.open_fields).unwrap_or(has_only_expressions),
         title_weight: reader.scalar(&written.title_weight).unwrap_or(100.0) as f32,
         traits,
         matches,
