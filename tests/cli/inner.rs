@@ -30,6 +30,15 @@ fn an_inner_workspace_is_checked_as_itself_and_once() {
 }
 
 #[test]
+fn a_checkout_of_its_own_is_checked_unless_git_ignores_it() {
+    let vault = Vault::new("//- a.md\n//- docs/wikic.toml\n//- docs/b.md\n[[gone]]");
+    vault.git("init -q docs");
+    assert_eq!(vault.findings(&[]), ["docs/b.md:1:1 unresolved-link"]);
+    vault.write(".gitignore", "docs/");
+    assert_eq!(vault.findings(&[]), [""; 0]);
+}
+
+#[test]
 fn one_baseline_covers_the_inner_workspaces() {
     let vault = Vault::new(REPOSITORY);
     assert_eq!(vault.run(&["check", "--baseline=b.json", "--update-baseline"]).code, 0);

@@ -120,6 +120,12 @@ class MkDocs(Cases.Site):
     )
     renames = (("docs/customization.md", "docs/guides/own.md"), ("docs/setup", "docs/how/to"))
 
+    def test_a_broken_link_of_each_kind_is_found(self) -> None:
+        # Labels are checked only while the file of shared labels can be read, and the copy lacks it.
+        (self.root / "includes").mkdir()
+        (self.root / "includes/mkdocs.md").touch()
+        super().test_a_broken_link_of_each_kind_is_found()
+
 
 class VitePress(Cases.Site):
     folder, note = SITES / "vitepress", "docs/en/guide/routing.md"

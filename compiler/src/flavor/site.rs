@@ -226,7 +226,7 @@ impl Site {
 
     pub(crate) fn ignores(&self, written: &str) -> bool {
         // `*` alone is for targets, so that `api/*` does not also hide every label and fragment.
-        let kind = |text: &str| text.chars().next().filter(|c| matches!(c, '#' | '['));
+        let kind = |text: &str| ["#", "[^", "["].iter().position(|start| text.starts_with(start));
         let mut patterns = self.ignore.iter().filter(|pattern| kind(pattern) == kind(written));
         patterns.any(|pattern| matches_wildcards(pattern, &fold(written)))
     }

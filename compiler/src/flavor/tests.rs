@@ -74,6 +74,10 @@ fn ignore_patterns_hide_only_their_own_kind() {
     };
     assert_eq!(with("*"), "a.md unresolved-heading undefined-reference");
     assert_eq!(with("#config.*"), "a.md unresolved-link undefined-reference");
+    assert_eq!(
+        outcome("//- wikic.toml\nlinks.ignore = ['[*]']\n//- a.md\nSo.[^1]"),
+        "undefined-reference"
+    );
     assert_eq!(with("[api.*]"), "a.md unresolved-link unresolved-heading");
 }
 

@@ -48,7 +48,7 @@ impl<N: Names + ?Sized> Search<'_, N> {
             false => None,
         };
         let as_on_github = || match is_absolute {
-            true if paths::is_note(target) => self.from_top(target),
+            true if paths::is_note(target) => self.at_top(target),
             true => None,
             false => self.on_disk(beside.clone(), Route::Relative),
         };

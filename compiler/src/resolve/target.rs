@@ -210,7 +210,7 @@ impl<N: Names + ?Sized> Search<'_, N> {
         };
         match rooted {
             Some(Found::File(_)) => return rooted,
-            _ if is_absolute => return self.from_top(target).or(rooted),
+            _ if is_absolute => return self.at_top(target).or(rooted),
             _ => {}
         }
         let is_relative = matches!(target.split('/').next(), Some("." | ".."));
@@ -248,7 +248,7 @@ impl<N: Names + ?Sized> Search<'_, N> {
     }
 
     /// `/path` from the root of the mem, and for Markdown also from the workspace's or the repository's.
-    pub fn from_top(&self, target: &str) -> Option<Found> {
+    pub fn at_top(&self, target: &str) -> Option<Found> {
         let from_root = |path: &str| self.starting_at("", path, Route::Absolute);
         // GitHub starts at the root of the repository, which may lie above the workspace's.
         let from_above = || from_root(&self.names.config().path_from_repository(target)?);

@@ -69,7 +69,8 @@ impl<'a> Admission<'a> {
         if config.exclude.matches(path) {
             return Verdict::Excluded;
         }
-        if !(private_owner(path).is_none() && is_in_mem(config, path)) && !leads_to_mem() {
+        let is_shared = private_owner(path).is_none() && is_in_mem(config, path);
+        if !is_shared && !leads_to_mem() {
             return Verdict::Outside;
         }
         if self.is_in_other_checkout(if is_folder { path } else { paths::folder_of(path) }) {

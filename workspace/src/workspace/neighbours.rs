@@ -18,6 +18,14 @@ impl Workspace {
         let files = snapshot.files().map(|file| snapshot.path(file));
         let folders = files.filter_map(|path| path.strip_suffix(CONFIG_FILE)?.strip_suffix('/'));
         let mut folders = Vec::from_iter(folders.map(String::from));
+        // A submodule with a config of its own is left out of the walk, and still has to be checked.
+        let mut admission = Admission::new(self.root(), config);
+        for (path, verdict) in self.left_out.paths() {
+            let is_checkout = verdict == Verdict::Excluded && !config.exclude.matches(&path);
+            if is_checkout && !admission.has_pattern_for(&path, true) {
+                folders.push(path);
+            }
+        }
         if !self.root().ancestors().any(|folder| folder.join(CONFIG_FILE).exists()) {
             let sites = config.mems().iter().flat_map(|mem| mem.sites());
             let vaults = sites.filter(|it| it.flavor == Flavor::Obsidian).map(|it| &it.folder);

@@ -6,7 +6,7 @@ use crate::paths;
 use crate::syntax::Node;
 
 pub(super) fn mkdocs(reader: &mut Reader, preset: &mut Preset) {
-    let root = reader.data(reader.marker);
+    let (root, folder) = (reader.data(reader.marker), reader.folder);
     let docs = text_at(&root, "docs_dir").unwrap_or("docs");
     preset.move_source(docs);
     preset.links.base_url = text_at(&root, "site_url").map(path_of_url);
@@ -18,15 +18,18 @@ pub(super) fn mkdocs(reader: &mut Reader, preset: &mut Preset) {
     for item in lists.into_iter().flatten() {
         let named = entries(Some(item)).iter().map(|it| (it.key.as_str(), &it.value));
         for (name, options) in named.chain(item.text().map(|name| (name, item))) {
-            // What such a file defines, every note can use.
+            // What such a file defines, every note can use. Without it, any label may be right.
             for file in items_at(options, "auto_append").iter().filter_map(Node::text) {
                 let starts = items_at(options, "base_path").iter().filter_map(Node::text);
-                for start in starts.chain(["."]) {
-                    let text = reader.text(&paths::join(start, file));
-                    let labels = text.lines().filter_map(|it| it.trim_start().split_once("]:"));
-                    let labels = labels.filter(|(label, _)| label.starts_with('['));
-                    preset.links.ignore.extend(labels.map(|(label, _)| format!("{label}]")));
-                }
+                let places = starts.chain(["."]).map(|start| paths::join(start, file));
+                let mut places = places.map(|place| paths::join(folder, &place));
+                let Some(text) = places.find_map(|place| (reader.read)(&place).ok()) else {
+                    preset.links.ignore.push("[*]".into());
+                    continue;
+                };
+                let labels = text.lines().filter_map(|it| it.trim_start().split_once("]:"));
+                let labels = labels.filter(|(label, _)| label.starts_with('['));
+                preset.links.ignore.extend(labels.map(|(label, _)| format!("{label}]")));
             }
             if matches!(name, "mkdocstrings" | "autorefs") {
                 // These define labels outside the note.
