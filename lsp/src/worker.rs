@@ -83,8 +83,7 @@ fn run(mut session: Session, queue: &Receiver<Job>) {
             Ok(job) => job,
             Err(_) if session.has_work() => Box::new(Session::work),
             Err(_) => {
-                match queue.recv_timeout(if session.is_idle() { Duration::MAX } else { IDLE_DELAY })
-                {
+                match queue.recv_timeout(if session.is_idle { Duration::MAX } else { IDLE_DELAY }) {
                     Ok(job) => job,
                     Err(RecvTimeoutError::Timeout) => Box::new(Session::on_idle),
                     Err(RecvTimeoutError::Disconnected) => return,

@@ -69,15 +69,10 @@ impl Server {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(
-            ServerCapabilities::builder()
-                .enable_prompts()
-                .enable_tools()
-                .enable_resources()
-                .build(),
-        )
-        .with_server_info(Implementation::new("wikic", env!("CARGO_PKG_VERSION")))
-        .with_instructions(wikic_tools::instructions(&self.caller))
+        let offered = ServerCapabilities::builder().enable_prompts().enable_tools();
+        ServerConfig::new(offered.enable_resources().build())
+            .with_server_info(Implementation::new("wikic", env!("CARGO_PKG_VERSION")))
+            .with_instructions(wikic_tools::instructions(&self.caller))
     }
 
     async fn list_tools(

@@ -65,12 +65,8 @@ pub(crate) fn diff_lines(before: &str, after: &str) -> Vec<DiffLine> {
     let mut lines = Vec::new();
     for group in diff.grouped_ops(2) {
         if !lines.is_empty() {
-            lines.push(DiffLine {
-                kind: LineKind::Gap,
-                number: 0,
-                text: String::new(),
-                emphasis: 0..0,
-            });
+            let text = String::new();
+            lines.push(DiffLine { kind: LineKind::Gap, number: 0, text, emphasis: 0..0 });
         }
         for operation in &group {
             let start = lines.len();

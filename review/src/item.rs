@@ -202,13 +202,8 @@ impl Detail {
         );
         files.sort_by_key(|file| file.is_referrer);
         let files = files.into_iter().map(|file| file_diff(view, &change, file)).collect();
-        Ok(Detail {
-            item: Item::of(view, &change),
-            entities,
-            files,
-            edits_since,
-            data: change.data,
-        })
+        let item = Item::of(view, &change);
+        Ok(Detail { item, entities, files, edits_since, data: change.data })
     }
 }
 

@@ -70,10 +70,8 @@ impl Terms {
 
 /// The stems of a short text's words, without stop words.
 pub fn telling_stems(text: &str) -> BTreeSet<String> {
-    let labels = Query { text: text.into(), ..Query::default() }
-        .clauses()
-        .into_iter()
-        .map(|clause| clause.label);
+    let query = Query { text: text.into(), ..Query::default() };
+    let labels = query.clauses().into_iter().map(|clause| clause.label);
     let keywords = labels.filter(|label| !label.is_empty() && !is_stop_word(label));
     keywords.map(|label| stem(&label).unwrap_or(label)).collect()
 }

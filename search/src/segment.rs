@@ -117,16 +117,9 @@ impl Segment {
                 record.attributes().into_iter().map(|own| intern(&mut attributes, own)).collect();
             own.sort_unstable();
             own.dedup();
-            let (id, passages) = (record.id.into(), passages.into());
-            let tokens = record.tokens as u32;
-            documents.push(Document {
-                id,
-                stamp,
-                length,
-                tokens,
-                passages,
-                attributes: own.into(),
-            });
+            let (id, tokens) = (record.id.into(), record.tokens as u32);
+            let (passages, attributes) = (passages.into(), own.into());
+            documents.push(Document { id, stamp, length, tokens, passages, attributes });
         }
         let index = writer.finalize()?;
         let mut files = Vec::from_iter(index.load_metas()?.list_segment_files());

@@ -65,10 +65,7 @@ impl SearchIndex {
         }
         // A term that no entity has weighs like one that a single entity has.
         let frequencies = Vec::from_iter((0..clauses.len()).map(|clause| {
-            terms
-                .iter()
-                .map(|it| it.counts[clause].iter().filter(|it| **it > 0).count())
-                .sum::<usize>()
+            terms.iter().flat_map(|it| &it.counts[clause]).filter(|count| **count > 0).count()
         }));
         let at_least_one = Vec::from_iter(frequencies.iter().map(|count| 1.max(*count)));
         let weights =
@@ -132,29 +129,21 @@ impl SearchIndex {
                 scores[document] *= NAME_BONUS;
             }
         }
-        let excludes = Vec::from_iter(
-            table
-                .attributes
-                .iter()
-                .map(|it| query.excluded.iter().any(|filter| filter.accepts(it))),
-        );
+        let excluded_by = |it| query.excluded.iter().any(|filter| filter.accepts(it));
+        let excludes = Vec::from_iter(table.attributes.iter().map(excluded_by));
         let has_excluded = excludes.contains(&true);
         let is_wanted = |document: usize| {
             let is_excluded = has_excluded
                 && table.documents[document].attributes.iter().any(|it| excludes[*it as usize]);
             !is_excluded && keys[document].is_some_and(selection.is_wanted)
         };
-        let scored = scores
-            .into_iter()
-            .enumerate()
-            .filter(|(document, score)| *score > 0.0 && is_wanted(*document));
-        Ok(scored
-            .map(|(document, score)| Candidate {
-                score: score.into(),
-                segment,
-                document: document as u32,
-            })
-            .collect())
+        let mut candidates = Vec::new();
+        for (document, score) in (0u32..).zip(scores) {
+            if score > 0.0 && is_wanted(document as usize) {
+                candidates.push(Candidate { score: score.into(), segment, document });
+            }
+        }
+        Ok(candidates)
     }
 
     /// Gives the candidates of one segment their real scores.

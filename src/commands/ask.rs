@@ -53,11 +53,8 @@ fn write_finding(out: &mut dyn Write, finding: &Finding) -> io::Result<()> {
             Some(passage.review.into()),
             source.as_deref(),
         ];
-        writeln!(
-            out,
-            "  {}\n",
-            printable(&Vec::from_iter(facts.into_iter().flatten()).join(", "))
-        )?;
+        let facts = Vec::from_iter(facts.into_iter().flatten()).join(", ");
+        writeln!(out, "  {}\n", printable(&facts))?;
     }
     let verdict = match finding.reason {
         Reason::Answered => "",

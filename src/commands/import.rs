@@ -66,34 +66,21 @@ struct FileOutcome {
 }
 
 pub fn run(context: &Context, args: Args) -> Outcome {
-    let Args {
-        files,
-        scope,
-        principal,
-        external_id,
-        timestamp,
-        link,
-        sender,
-        allow_secrets,
-        dry_run,
-        format,
-    } = args;
-    if external_id.is_some() && files.len() > 1 {
-        return Err(Failure::new(
-            "`--external-id` names one file",
-            "import the files one at a time",
-        ));
+    let Args { files, dry_run, format, .. } = args;
+    if args.external_id.is_some() && files.len() > 1 {
+        let help = "import the files one at a time";
+        return Err(Failure::new("`--external-id` names one file", help));
     }
-    let named = context.agent(principal.as_deref())?;
-    let caller = if principal.is_some() { named } else { Caller::local_feeder() };
+    let named = context.agent(args.principal.as_deref())?;
+    let caller = if args.principal.is_some() { named } else { Caller::local_feeder() };
     let options = ImportOptions {
-        scope,
-        external_id,
-        timestamp,
-        link,
-        sender,
+        scope: args.scope,
+        external_id: args.external_id,
+        timestamp: args.timestamp,
+        link: args.link,
+        sender: args.sender,
         is_dry_run: dry_run,
-        allows_secrets: allow_secrets,
+        allows_secrets: args.allow_secrets,
     };
     let paths = Vec::from_iter(files.iter().map(|file| context.directory.join(file)));
     let engine = context.engine()?;

@@ -79,11 +79,8 @@ fn write_next_steps(out: &mut dyn Write, workspace: &Workspace, has_agent: bool)
     let mut types =
         snapshot.config().mems().iter().flat_map(|mem| snapshot.schemas(mem.id).types());
     let (notes, errors) = (counted(summary.entities, "note"), counted(summary.errors, "error"));
-    writeln!(
-        out,
-        "found {notes}, with {errors} and {}\n\nNext:",
-        counted(summary.warnings, "warning")
-    )?;
+    let warnings = counted(summary.warnings, "warning");
+    writeln!(out, "found {notes}, with {errors} and {warnings}\n\nNext:")?;
 
     let mut step =
         |command: &str, purpose: &str| writeln!(out, "  {:<38}{purpose}", printable(command));

@@ -31,10 +31,8 @@ pub fn run(context: &Context, args: Args) -> Outcome {
     // Never drop the engine: exiting frees it faster.
     std::mem::forget(Arc::clone(&engine));
     wikic_mcp::serve_stdio(engine, caller).map_err(|error| {
-        Failure::new(
-            format!("the MCP connection failed: {error}"),
-            "an MCP client starts this command",
-        )
+        let message = format!("the MCP connection failed: {error}");
+        Failure::new(message, "an MCP client starts this command")
     })?;
     Ok(ExitCode::SUCCESS)
 }

@@ -4,7 +4,9 @@ use std::process::ExitCode;
 
 use wikic_compiler::Snapshot;
 use wikic_compiler::config::{CONFIG_FILE, Mem};
-use wikic_compiler::schema::{SchemaSet, builtin_references, infer_schema, load_schemas, suggest};
+use wikic_compiler::schema::{
+    Schema, SchemaSet, builtin_references, infer_schema, load_schemas, suggest,
+};
 use wikic_workspace::init::mem_named;
 use wikic_workspace::report::Report;
 
@@ -51,10 +53,8 @@ pub fn run(context: &Context, args: Args) -> Outcome {
         // Part of a faulty schema may have loaded, and would look like the whole.
         Action::Show { .. } if !workspace.setup_reports().is_empty() => {
             let mut shown = Report::default();
-            shown.append(
-                &context.shown(workspace.root()),
-                workspace.check(&[], &Default::default()),
-            );
+            let report = workspace.check(&[], &Default::default());
+            shown.append(&context.shown(workspace.root()), report);
             Err(Failure::Setup(shown.files))
         }
         Action::Show { name: Some(name), source } => show_named(&snapshot, &name, source),
@@ -73,10 +73,8 @@ fn mem_to_infer<'a>(
         (None, [only]) => Ok(only),
         (None, several) => config.mem_of(&context.locate(Path::new("."))?.path).ok_or_else(|| {
             let names: Vec<&str> = several.iter().map(|mem| mem.name.as_str()).collect();
-            Failure::new(
-                "this workspace has several mems",
-                format!("choose one with `--mem`: {}", names.join(", ")),
-            )
+            let help = format!("choose one with `--mem`: {}", names.join(", "));
+            Failure::new("this workspace has several mems", help)
         }),
     }
 }
@@ -94,12 +92,9 @@ fn infer(snapshot: &Snapshot, mem: &Mem) -> Outcome {
 
 fn show_all(snapshot: &Snapshot) -> Outcome {
     let mems = snapshot.config().mems();
-    let mut schemas: Vec<_> = Vec::new();
+    let mut schemas: Vec<&Schema> = Vec::new();
     for schema in mems.iter().flat_map(|mem| snapshot.schemas(mem.id).schemas()) {
-        if schemas
-            .iter()
-            .all(|known: &&wikic_compiler::schema::Schema| known.fingerprint != schema.fingerprint)
-        {
+        if schemas.iter().all(|known| known.fingerprint != schema.fingerprint) {
             schemas.push(schema);
         }
     }
@@ -148,8 +143,6 @@ fn show_named(snapshot: &Snapshot, name: &str, source: bool) -> Outcome {
     let mut known: Vec<&str> = schemas.chain(types).collect();
     let mut seen = std::collections::BTreeSet::new();
     known.retain(|name| seen.insert(*name));
-    Err(Failure::new(
-        format!("no schema or type is named `{name}`"),
-        suggest(name, known.iter().copied()),
-    ))
+    let help = suggest(name, known.iter().copied());
+    Err(Failure::new(format!("no schema or type is named `{name}`"), help))
 }

@@ -93,19 +93,13 @@ pub(super) struct Server {
 impl Server {
     pub fn new(context: &Context, listener: TcpListener) -> Result<Server, Failure> {
         let address = listener.local_addr().map_err(cannot_serve)?;
-        let engine = Arc::new(Engine::new(
-            &context.root()?,
-            EngineOptions { watches: true, ..EngineOptions::default() },
-        ));
+        let options = EngineOptions { watches: true, ..EngineOptions::default() };
+        let engine = Arc::new(Engine::new(&context.root()?, options));
         // Never drop the engine: exiting frees it faster.
         std::mem::forget(Arc::clone(&engine));
         with_progress_bar(|progress| engine.load(progress));
-        Ok(Server {
-            address,
-            pages: Pages::new(Arc::clone(&engine), address.port()),
-            engine,
-            listener,
-        })
+        let pages = Pages::new(Arc::clone(&engine), address.port());
+        Ok(Server { address, pages, engine, listener })
     }
 
     pub fn run(self, options: HttpOptions, on_ready: impl FnOnce()) -> Outcome {

@@ -11,11 +11,8 @@ pub fn write_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         let Finding { rule, start, end, .. } = finding;
         let command = if finding.severity == "hint" { "notice" } else { finding.severity };
         let file = escaped(&finding.path).replace(':', "%3A").replace(',', "%2C");
-        write!(
-            out,
-            "::{command} title={rule},file={file},line={},endLine={}",
-            start.line, end.line
-        )?;
+        let (first, last) = (start.line, end.line);
+        write!(out, "::{command} title={rule},file={file},line={first},endLine={last}")?;
         // GitHub takes columns only within one line.
         if start.line == end.line {
             write!(out, ",col={},endColumn={}", start.column, end.column)?;

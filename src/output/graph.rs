@@ -85,12 +85,8 @@ fn write_dot(out: &mut dyn Write, nodes: &[NodeRow], edges: &[GraphEdge]) -> io:
     writeln!(out, "digraph wikic {{\n  node [shape=box];")?;
     for node in nodes {
         let style = if node.stub { ", style=dashed" } else { "" };
-        writeln!(
-            out,
-            "  {} [label={}{style}];",
-            quoted(&node.id),
-            quoted(&node.title.replace('&', "&amp;"))
-        )?;
+        let label = quoted(&node.title.replace('&', "&amp;"));
+        writeln!(out, "  {} [label={label}{style}];", quoted(&node.id))?;
     }
     for edge in edges {
         let [from, to, label] =

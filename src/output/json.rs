@@ -10,10 +10,8 @@ pub fn write_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         diagnostics: Vec<Finding>,
         summary: Summary,
     }
-    write_value(
-        out,
-        &Output { diagnostics: report.findings().collect(), summary: report.summary() },
-    )
+    let diagnostics = report.findings().collect();
+    write_value(out, &Output { diagnostics, summary: report.summary() })
 }
 
 pub fn write_value(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {

@@ -18,11 +18,8 @@ pub fn write_list(out: &mut dyn Write, items: &[Item], is_inbox: bool) -> io::Re
         if is_inbox && is_new_group {
             writeln!(out, "{BOLD}{}{BOLD:#}", item.group.heading())?;
         }
-        if is_inbox
-            && (is_new_group
-                || previous
-                    .is_some_and(|it| (&it.scope, &it.session) != (&item.scope, &item.session)))
-        {
+        let is_same_batch = |it: &Item| it.scope == item.scope && it.session == item.session;
+        if is_inbox && (is_new_group || !previous.is_some_and(is_same_batch)) {
             let [scope, by, session] =
                 [item.scope.as_str(), &item.by, &item.session].map(|it| printable(it));
             writeln!(out, "  {scope} {DIM}· {by} · session {session}{DIM:#}")?;
@@ -85,12 +82,8 @@ pub fn write_refusal_details(out: &mut dyn Write, refusal: &Refusal) -> io::Resu
     }
     let Some(collision) = refusal.collision() else { return Ok(()) };
     for (name, text) in collision.versions() {
-        writeln!(
-            out,
-            "{BOLD}{name}{BOLD:#} {DIM}({}, from line {}){DIM:#}",
-            printable(&collision.path),
-            collision.line
-        )?;
+        let (path, line) = (printable(&collision.path), collision.line);
+        writeln!(out, "{BOLD}{name}{BOLD:#} {DIM}({path}, from line {line}){DIM:#}")?;
         text.lines().try_for_each(|line| write_lines(out, &format!("  | {line}")))?;
     }
     Ok(())

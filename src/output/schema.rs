@@ -11,19 +11,12 @@ use super::printable;
 
 pub fn write_schema(out: &mut dyn Write, schema: &Schema) -> io::Result<()> {
     let title = format!("{} ({})", schema.reference, schema.relationship_mode.as_str());
-    write_prose(
-        out,
-        &title,
-        [&schema.description, &schema.when_to_use].into_iter().chain(&schema.write_rules),
-    )?;
+    let prose = [&schema.description, &schema.when_to_use].into_iter();
+    write_prose(out, &title, prose.chain(&schema.write_rules))?;
     let types = schema.types.iter().map(|it| (it.name.to_string(), it.description.clone()));
-    write_table(out, "Types", types.collect())?;
+    write_table(out, "Types", types)?;
     write_rules_of(out, &schema.rules, None)?;
-    write_table(
-        out,
-        "Relationships",
-        schema.relationships.iter().map(|it| relationship_row(it)).collect(),
-    )
+    write_table(out, "Relationships", schema.relationships.iter().map(|it| relationship_row(it)))
 }
 
 pub fn write_type(
@@ -38,27 +31,17 @@ pub fn write_type(
         entity_type.matches.as_ref().map(|it| format!("Match: {}", it.source())),
         listed("Traits: ", &trait_names(&entity_type.traits)),
     ];
-    write_prose(
-        out,
-        &title,
-        [description, when_to_use].into_iter().chain(write_rules).chain(facts.iter().flatten()),
-    )?;
+    let prose = [description, when_to_use].into_iter().chain(write_rules);
+    write_prose(out, &title, prose.chain(facts.iter().flatten()))?;
     let sections = entity_type.sections.iter().map(|section| {
         let facts = [when(section.required, "required")];
         (format!("## {}", section.heading), described(facts, section.guidance()))
     });
-    write_table(out, "Sections", sections.collect())?;
-    write_table(
-        out,
-        "Fields",
-        entity_type.fields.iter().flat_map(|it| field_rows("", it)).collect(),
-    )?;
+    write_table(out, "Sections", sections)?;
+    write_table(out, "Fields", entity_type.fields.iter().flat_map(|it| field_rows("", it)))?;
     write_rules_of(out, schemas.house_rules(), Some(name))?;
-    write_table(
-        out,
-        "Relationships",
-        schemas.authorable_relationships(Some(name)).map(relationship_row).collect(),
-    )
+    let relationships = schemas.authorable_relationships(Some(name));
+    write_table(out, "Relationships", relationships.map(relationship_row))
 }
 
 fn write_rules_of(
@@ -67,7 +50,7 @@ fn write_rules_of(
     of_type: Option<&str>,
 ) -> io::Result<()> {
     let rules = rules.iter().filter(|it| it.of_type.as_deref() == of_type);
-    write_table(out, "Rules", rules.map(|it| (it.rule.name.into(), it.condition())).collect())
+    write_table(out, "Rules", rules.map(|it| (it.rule.name.into(), it.condition())))
 }
 
 /// Recurses as deep as the schema nests objects, which its reader limits.
@@ -153,7 +136,12 @@ fn write_prose<'a>(
     prose.flat_map(|it| it.lines()).try_for_each(|line| writeln!(out, "  {}", printable(line)))
 }
 
-fn write_table(out: &mut dyn Write, title: &str, rows: Vec<(String, String)>) -> io::Result<()> {
+fn write_table(
+    out: &mut dyn Write,
+    title: &str,
+    rows: impl Iterator<Item = (String, String)>,
+) -> io::Result<()> {
+    let rows = Vec::from_iter(rows);
     let Some(width) = rows.iter().map(|(name, _)| name.chars().count().min(40)).max() else {
         return Ok(());
     };

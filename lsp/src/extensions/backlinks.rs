@@ -50,20 +50,13 @@ pub(crate) fn backlinks(session: &Session, params: UriParams) -> Result<Option<B
     let mut by_relationship = BTreeMap::<_, Vec<FileSpan>>::new();
     for incoming in ide::links_to(snapshot, note.file) {
         if let Some(edge) = snapshot.edge_of_link(incoming.from.file, incoming.link) {
-            by_relationship
-                .entry((edge.rel_type == REFERENCES, edge.rel_type))
-                .or_default()
-                .push(incoming.from);
+            let key = (edge.rel_type == REFERENCES, edge.rel_type);
+            by_relationship.entry(key).or_default().push(incoming.from);
         }
     }
-    let groups = by_relationship.into_iter().map(|((_, relationship), places)| Group {
-        relationship: relationship.into(),
-        total: places.len(),
-        links: places
-            .into_iter()
-            .take(MAX_LISTED)
-            .filter_map(|it| occurrence(&note.view, it))
-            .collect(),
+    let groups = by_relationship.into_iter().map(|((_, relationship), places)| {
+        let links = places.iter().take(MAX_LISTED).filter_map(|it| occurrence(&note.view, *it));
+        Group { relationship: relationship.into(), total: places.len(), links: links.collect() }
     });
     Ok(Some(Backlinks { title: snapshot.title(note.file).into(), groups: groups.collect() }))
 }

@@ -66,12 +66,8 @@ pub(crate) fn graph(session: &Session, params: GraphParams) -> Result<Option<Dra
     let root = view.workspace().root().to_string_lossy().replace('\\', "/");
     let title = paths::file_name(&root).to_owned();
     if graph.nodes.len() <= MAX_NODES {
-        return Ok(Some(drawing(
-            &view,
-            title,
-            &graph,
-            &Vec::from_iter(0..graph.nodes.len() as u32),
-        )));
+        let all = Vec::from_iter(0..graph.nodes.len() as u32);
+        return Ok(Some(drawing(&view, title, &graph, &all)));
     }
     let weighted = graph.edges.iter().map(|it| WeightedEdge {
         from: it.from as u32,
@@ -133,19 +129,13 @@ fn drawing(view: &View, title: String, graph: &Graph, members: &[u32]) -> Drawin
         },
         cluster: None,
     });
-    Drawing {
-        title,
-        nodes: nodes.collect(),
-        edges: edges
-            .map(|it| DrawingEdge {
-                from: id(it.from),
-                to: id(it.to),
-                label: it.rel_type.to_string(),
-            })
-            .collect(),
-        centre: None,
-        omitted: members.len() - shown.len(),
-    }
+    let edges = edges.map(|it| DrawingEdge {
+        from: id(it.from),
+        to: id(it.to),
+        label: it.rel_type.to_string(),
+    });
+    let omitted = members.len() - shown.len();
+    Drawing { title, nodes: nodes.collect(), edges: edges.collect(), centre: None, omitted }
 }
 
 fn clustered(
@@ -192,13 +182,8 @@ fn clustered(
             cluster: Some(Cluster { index, size: members.len() }),
         }
     });
-    Drawing {
-        title,
-        nodes: nodes.collect(),
-        edges: edges.collect(),
-        centre: None,
-        omitted: graph.nodes.len() - cluster_of.len(),
-    }
+    let omitted = graph.nodes.len() - cluster_of.len();
+    Drawing { title, nodes: nodes.collect(), edges: edges.collect(), centre: None, omitted }
 }
 
 fn type_of<'a>(view: &'a View, node: &Node) -> Option<&'a str> {

@@ -122,10 +122,8 @@ fn prepare(session: &Session, params: ExecuteCommandParams) -> Result<(PathBuf, 
         targets.extend(view.engine().review(|review| Target::of_entity(review, &path)));
     }
     let decision = Decision::parse(&order.verdict, targets, &order.argument);
-    Ok((
-        view.workspace().root().to_owned(),
-        decision.map_err(|it| Error::invalid_params(it.message))?,
-    ))
+    let decision = decision.map_err(|it| Error::invalid_params(it.message))?;
+    Ok((view.workspace().root().to_owned(), decision))
 }
 
 fn report(session: &mut Session, taken: std::result::Result<Outcome, Refusal>) {

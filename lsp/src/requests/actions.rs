@@ -38,12 +38,9 @@ pub(crate) fn code_actions(
             .unwrap_or_default()
     };
     if let Some(wanted) = &params.context.only {
-        actions.retain(|action| {
-            action
-                .kind
-                .as_ref()
-                .is_some_and(|kind| wanted.iter().any(|it| kind.as_str().starts_with(it.as_str())))
-        });
+        let is_wanted =
+            |kind: &CodeActionKind| wanted.iter().any(|it| kind.as_str().starts_with(it.as_str()));
+        actions.retain(|action| action.kind.as_ref().is_some_and(is_wanted));
     }
     Ok(Some(actions.into_iter().map(CodeActionOrCommand::CodeAction).collect()))
 }

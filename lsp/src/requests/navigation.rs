@@ -24,13 +24,8 @@ pub(crate) fn references(
     let at = params.text_document_position;
     let Some(note) = session.note(&at.text_document.uri) else { return Ok(None) };
     let (view, offset) = (&note.view, note.offset(at.position));
-    let found = ide::references(
-        &view.snapshot,
-        view.catalog(),
-        note.file,
-        offset,
-        params.context.include_declaration,
-    );
+    let with_target = params.context.include_declaration;
+    let found = ide::references(&view.snapshot, view.catalog(), note.file, offset, with_target);
     Ok(Some(view.locations(&found)))
 }
 
@@ -58,21 +53,16 @@ pub(crate) fn document_links(
 ) -> Result<Option<Vec<DocumentLink>>> {
     let Some(note) = session.note(&params.text_document.uri) else { return Ok(None) };
     let (snapshot, range) = (&note.view.snapshot, session.ranges(note.text()));
-    let links =
-        snapshot.document(note.file).links.iter().enumerate().filter_map(|(index, link)| {
-            let Location { uri, range: place } =
-                note.view.location(Definition::of_link(snapshot, note.file, index)?)?;
-            let target = match place.start.line {
-                0 => uri,
-                line => format!("{}#L{}", uri.as_str(), line + 1).parse().ok()?,
-            };
-            Some(DocumentLink {
-                range: range(link.span),
-                target: Some(target),
-                tooltip: None,
-                data: None,
-            })
-        });
+    let links = snapshot.document(note.file).links.iter().enumerate();
+    let links = links.filter_map(|(index, link)| {
+        let place = note.view.location(Definition::of_link(snapshot, note.file, index)?)?;
+        let target = match place.range.start.line {
+            0 => place.uri,
+            line => format!("{}#L{}", place.uri.as_str(), line + 1).parse().ok()?,
+        };
+        let (range, target) = (range(link.span), Some(target));
+        Some(DocumentLink { range, target, tooltip: None, data: None })
+    });
     Ok(Some(links.collect()))
 }
 
@@ -90,12 +80,8 @@ pub(crate) fn code_lenses(
             0 => ("wikic.showBacklinks", None),
             _ => ("wikic.showReferences", Some(vec![json!(uri), json!(range(span).start)])),
         };
-        let title = counted(count, "backlink");
-        CodeLens {
-            range: range(span),
-            command: Some(Command::new(title, command.into(), arguments)),
-            data: None,
-        }
+        let command = Command::new(counted(count, "backlink"), command.into(), arguments);
+        CodeLens { range: range(span), command: Some(command), data: None }
     });
     Ok(Some(crate::extensions::review_lenses(session, &uri).into_iter().chain(lenses).collect()))
 }

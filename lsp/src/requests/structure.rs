@@ -30,12 +30,8 @@ pub(crate) fn document_symbols(
     entries.retain(|entry| !entry.heading.text.trim().is_empty());
     if !session.editor.nests_symbols {
         let flat = entries.iter().map(|it| {
-            symbol(
-                &it.heading.text,
-                SymbolKind::STRING,
-                Location::new(uri.clone(), range(it.span)),
-                None,
-            )
+            let location = Location::new(uri.clone(), range(it.span));
+            symbol(&it.heading.text, SymbolKind::STRING, location, None)
         });
         return Ok(Some(DocumentSymbolResponse::Flat(flat.collect())));
     }

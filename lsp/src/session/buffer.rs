@@ -23,16 +23,4 @@ impl Buffer {
     pub fn text(&self) -> &str {
         without_bom(&self.text)
     }
-
-    pub fn is_edited(&self) -> bool {
-        self.state == State::Edited
-    }
-
-    pub fn is_compiled(&self) -> bool {
-        self.state == State::Compiled
-    }
-
-    pub fn compile_again(&mut self) {
-        self.state = State::Edited;
-    }
 }

@@ -53,17 +53,12 @@ impl View<'_> {
         edits: &[text::TextEdit],
     ) -> Option<TextDocumentEdit> {
         let range = self.session.ranges(text);
-        let version =
-            self.session.documents.get(&self.workspace().absolute(path)).map(|it| it.version);
+        let document = self.session.documents.get(&self.workspace().absolute(path));
+        let (uri, version) = (self.uri(path)?, document.map(|it| it.version));
+        let edits = edits.iter().map(|it| TextEdit::new(range(it.span), it.text.clone()));
         Some(TextDocumentEdit {
-            text_document: OptionalVersionedTextDocumentIdentifier {
-                uri: self.uri(path)?,
-                version,
-            },
-            edits: edits
-                .iter()
-                .map(|it| OneOf::Left(TextEdit::new(range(it.span), it.text.clone())))
-                .collect(),
+            text_document: OptionalVersionedTextDocumentIdentifier { uri, version },
+            edits: edits.map(OneOf::Left).collect(),
         })
     }
 }

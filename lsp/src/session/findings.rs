@@ -9,6 +9,7 @@ use wikic_compiler::text::{ColumnUnit, LineIndex};
 use wikic_compiler::{FileId, Snapshot, rules};
 use wikic_workspace::Workspace;
 
+use super::buffer::State;
 use super::state::Session;
 use crate::to_proto;
 
@@ -61,12 +62,9 @@ impl Session {
 
     fn send_findings(&self, file: &Path, diagnostics: Vec<Diagnostic>) {
         let Some(uri) = self.uri(file) else { return };
-        let version = self.documents.get(file).filter(|it| it.is_compiled()).map(|it| it.version);
-        self.outbox.notify::<PublishDiagnostics>(PublishDiagnosticsParams {
-            uri,
-            diagnostics,
-            version,
-        });
+        let compiled = self.documents.get(file).filter(|it| it.state == State::Compiled);
+        let params = PublishDiagnosticsParams::new(uri, diagnostics, compiled.map(|it| it.version));
+        self.outbox.notify::<PublishDiagnostics>(params);
     }
 }
 

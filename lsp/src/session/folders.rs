@@ -14,6 +14,7 @@ use wikic_engine::access::Caller;
 use wikic_workspace::progress::Progress;
 use wikic_workspace::{DiskChange, Watcher, locate};
 
+use super::buffer::State;
 use super::root::Root;
 use super::state::Session;
 use crate::from_proto;
@@ -139,7 +140,7 @@ impl Session {
             let root = Root::open(&folder, self.watch(&folder), &progress);
             waiting.extend(root.inner_workspaces());
             self.roots.push(root);
-            self.documents.values_mut().for_each(|document| document.compile_again());
+            self.documents.values_mut().for_each(|document| document.state = State::Edited);
             self.share_files_among_roots();
         }
     }

@@ -40,12 +40,12 @@ pub(crate) struct Settings<'a> {
 
 impl Session {
     pub fn views(&self) -> impl Iterator<Item = View<'_>> {
-        self.roots.iter().map(|root| View {
-            session: self,
-            root,
-            folder_cache: FolderCache::default(),
-            snapshot: root.workspace().snapshot(),
-        })
+        self.roots.iter().map(|root| self.view_of(root))
+    }
+
+    fn view_of<'a>(&'a self, root: &'a Root) -> View<'a> {
+        let snapshot = root.workspace().snapshot();
+        View { session: self, root, folder_cache: FolderCache::default(), snapshot }
     }
 
     /// The workspace that a file or folder belongs to, and its path there.
@@ -53,13 +53,7 @@ impl Session {
         let named = self.path_of(uri)?;
         let path = if named.is_dir() { from_proto::real_folder(&named) } else { named };
         let root = self.root_of(&path)?;
-        let view = View {
-            session: self,
-            root,
-            folder_cache: FolderCache::default(),
-            snapshot: root.workspace().snapshot(),
-        };
-        Some((view, root.workspace().relative(&path)?))
+        Some((self.view_of(root), root.workspace().relative(&path)?))
     }
 
     pub fn note(&self, uri: &Uri) -> Option<Note<'_>> {
@@ -148,10 +142,8 @@ impl<'a> View<'a> {
 
     pub fn locations(&self, places: &[FileSpan]) -> Vec<Location> {
         let by_file = places.chunk_by(|a, b| a.file == b.file).filter_map(|places| {
-            let (uri, range) = (
-                self.file_uri(places[0].file)?,
-                self.session.ranges(self.snapshot.text(places[0].file)),
-            );
+            let uri = self.file_uri(places[0].file)?;
+            let range = self.session.ranges(self.snapshot.text(places[0].file));
             Some(places.iter().map(move |place| Location::new(uri.clone(), range(place.span))))
         });
         by_file.flatten().collect()

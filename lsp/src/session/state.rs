@@ -30,7 +30,8 @@ pub(crate) struct Session {
     pub(super) symlinks: Vec<(PathBuf, PathBuf)>,
     /// Holds copies of the built-in schemas, since an editor can only open files.
     built_in_schemas: RefCell<Option<TempDir>>,
-    pub(super) is_idle: bool,
+    /// Whether `on_idle` has run since the last change.
+    pub is_idle: bool,
 }
 
 impl Session {
@@ -48,10 +49,6 @@ impl Session {
         }
     }
 
-    pub fn initialize(&mut self, editor: Editor) {
-        self.editor = editor;
-    }
-
     pub fn remove_temporary_files(&self) {
         self.built_in_schemas.take();
     }
@@ -62,12 +59,8 @@ impl Session {
             return Some(document.uri.clone());
         }
         let respelled = self.symlinks.iter().find_map(|(real, spelled)| {
-            Some(
-                spelled
-                    .components()
-                    .chain(path.strip_prefix(real).ok()?.components())
-                    .collect::<PathBuf>(),
-            )
+            let below = path.strip_prefix(real).ok()?;
+            Some(PathBuf::from_iter(spelled.components().chain(below.components())))
         });
         Uri::from_file_path(respelled.as_deref().unwrap_or(path))
     }

@@ -2,14 +2,15 @@
 
 use tower_lsp_server::ls_types::request::{CodeLensRefresh, SemanticTokensRefresh};
 
-use super::buffer::Buffer;
+use super::buffer::State;
 use super::root::Root;
 use super::state::Session;
 use super::status::{Status, StatusNotification};
 
 impl Session {
     pub fn has_work(&self) -> bool {
-        self.documents.values().any(Buffer::is_edited) || self.roots.iter().any(Root::has_work)
+        self.documents.values().any(|it| it.state == State::Edited)
+            || self.roots.iter().any(Root::has_work)
     }
 
     /// One short step of checking and publishing.
@@ -17,10 +18,6 @@ impl Session {
         self.compile_edits();
         self.is_idle = false;
         self.publish_some();
-    }
-
-    pub fn is_idle(&self) -> bool {
-        self.is_idle
     }
 
     /// Runs the work that is postponed until the typing pauses.

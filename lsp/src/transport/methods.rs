@@ -17,44 +17,29 @@ pub(super) struct Methods {
 }
 
 pub(super) fn service(directory: PathBuf) -> (LspService<Methods>, ClientSocket) {
+    macro_rules! route {
+        ($answer:path) => {
+            |it: &Methods, params| it.worker.ask($answer, params)
+        };
+    }
     LspService::build(|client| Methods { worker: Worker::start(Outbox::new(client), directory) })
-        .custom_method("wikic/backlinks", |it: &Methods, params| {
-            it.worker.ask(extensions::backlinks, params)
-        })
-        .custom_method("wikic/mentions", |it: &Methods, params| {
-            it.worker.ask(extensions::mentions, params)
-        })
-        .custom_method("wikic/links", |it: &Methods, params| {
-            it.worker.ask(extensions::links, params)
-        })
-        .custom_method("wikic/types", |it: &Methods, params| {
-            it.worker.ask(extensions::types, params)
-        })
-        .custom_method("wikic/entities", |it: &Methods, params| {
-            it.worker.ask(extensions::entities, params)
-        })
-        .custom_method("wikic/newEntity", |it: &Methods, params| {
-            it.worker.ask(extensions::new_entity, params)
-        })
-        .custom_method("wikic/graph", |it: &Methods, params| {
-            it.worker.ask(extensions::graph, params)
-        })
-        .custom_method("wikic/search", |it: &Methods, params| {
-            it.worker.ask(extensions::search, params)
-        })
-        .custom_method("wikic/inbox", |it: &Methods, params| {
-            it.worker.ask(extensions::inbox, params)
-        })
-        .custom_method("wikic/change", |it: &Methods, params| {
-            it.worker.ask(extensions::change, params)
-        })
+        .custom_method("wikic/backlinks", route!(extensions::backlinks))
+        .custom_method("wikic/mentions", route!(extensions::mentions))
+        .custom_method("wikic/links", route!(extensions::links))
+        .custom_method("wikic/types", route!(extensions::types))
+        .custom_method("wikic/entities", route!(extensions::entities))
+        .custom_method("wikic/newEntity", route!(extensions::new_entity))
+        .custom_method("wikic/graph", route!(extensions::graph))
+        .custom_method("wikic/search", route!(extensions::search))
+        .custom_method("wikic/inbox", route!(extensions::inbox))
+        .custom_method("wikic/change", route!(extensions::change))
         .finish()
 }
 
 impl LanguageServer for Methods {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let (session_params, result) = requests::initialize(params);
-        self.worker.tell(|session| session.initialize(session_params));
+        let (editor, result) = requests::initialize(params);
+        self.worker.tell(|session| session.editor = editor);
         Ok(result)
     }
 
@@ -63,15 +48,9 @@ impl LanguageServer for Methods {
     }
 
     async fn shutdown(&self) -> Result<()> {
-        self.worker
-            .ask(
-                |session, ()| {
-                    session.remove_temporary_files();
-                    Ok(())
-                },
-                (),
-            )
-            .await
+        self.worker.tell(|session| session.remove_temporary_files());
+        // Jobs run in order, so this waits for the removal.
+        self.worker.ask(|_, ()| Ok(()), ()).await
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {

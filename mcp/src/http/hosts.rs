@@ -39,16 +39,12 @@ impl Hosts {
     fn check(&self, headers: &HeaderMap) -> Result<(), Refusal> {
         let host = single_header(headers, header::HOST).filter(|it| !it.contains('@'));
         let Some(host) = host.and_then(|it| it.parse::<Authority>().ok()) else {
-            return Err(Refusal::new(
-                Code::MalformedRequest,
-                "the request needs one valid Host header",
-            ));
+            let message = "the request needs one valid Host header";
+            return Err(Refusal::new(Code::MalformedRequest, message));
         };
         if !self.is_own(host.host()) {
-            return Err(Refusal::new(
-                Code::HostNotAllowed,
-                "the Host header does not name this server",
-            ));
+            let message = "the Host header does not name this server";
+            return Err(Refusal::new(Code::HostNotAllowed, message));
         }
         if !headers.contains_key(header::ORIGIN) {
             return Ok(());

@@ -87,12 +87,8 @@ async fn mcp(State(service): State<Arc<Service>>, request: Authenticated) -> Res
     // The library answers these in plain text, so replace them with refusals that have a code.
     match response.status().as_u16() {
         405 => {
-            let mut refusal =
-                refuse(Refusal::new(Code::MethodNotAllowed, "this path takes only POST"));
-            refusal
-                .headers_mut()
-                .extend(response.headers().get("allow").map(|it| (ALLOW, it.clone())));
-            refusal
+            let refusal = Refusal::new(Code::MethodNotAllowed, "this path takes only POST");
+            ([(ALLOW, "POST")], refuse(refusal)).into_response()
         }
         406 | 415 => {
             let message = "MCP needs `Content-Type: application/json` and \

@@ -213,10 +213,8 @@ impl Planner<'_, '_, '_> {
         let records = targets::changes(self.view, targets)?;
         // A private revert has a private record, so other clones would never learn of it.
         if records.windows(2).any(|pair| pair[0].change.owner != pair[1].change.owner) {
-            return Err(invalid(
-                "some of these changes are private, and some are not",
-                "revert the two kinds apart",
-            ));
+            let message = "some of these changes are private, and some are not";
+            return Err(invalid(message, "revert the two kinds apart"));
         }
         // Only the history knows that a settled change has been reverted.
         let history = self.view.history().changes;
@@ -365,11 +363,8 @@ fn already_decided(change: &Change) -> Refusal {
             format!("{id} was applied without review, and does not wait")
         }
         Some(it) if change.status != ChangeStatus::Reverted => {
-            format!(
-                "{id} was already {status} by {} on {}",
-                excerpt(&it.by),
-                it.at.strftime("%Y-%m-%d %H:%M UTC")
-            )
+            let at = it.at.strftime("%Y-%m-%d %H:%M UTC");
+            format!("{id} was already {status} by {} on {at}", excerpt(&it.by))
         }
         _ => format!("{id} was already {status}"),
     };

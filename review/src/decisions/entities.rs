@@ -21,10 +21,8 @@ impl Planner<'_, '_, '_> {
         let paths = targets::entities(self.view, targets)?;
         for path in &paths {
             if !self.is_archived(path)? {
-                return Err(invalid(
-                    format!("`{}` is not archived", excerpt(path)),
-                    "nothing has been changed",
-                ));
+                let message = format!("`{}` is not archived", excerpt(path));
+                return Err(invalid(message, "nothing has been changed"));
             }
             self.set_own_stamp(path, ARCHIVED, None)?;
         }
@@ -82,10 +80,8 @@ impl Planner<'_, '_, '_> {
         successor: Option<&str>,
     ) -> Result<(), Refusal> {
         if self.is_archived(path)? {
-            return Err(invalid(
-                format!("`{}` is archived already", excerpt(path)),
-                "nothing has been changed",
-            ));
+            let message = format!("`{}` is archived already", excerpt(path));
+            return Err(invalid(message, "nothing has been changed"));
         }
         let stamp = ArchiveStamp {
             by: &self.view.person(),

@@ -27,13 +27,8 @@ pub(crate) struct Files<'a> {
 
 impl<'a> Files<'a> {
     pub fn new(view: &'a ReviewView<'a>) -> Files<'a> {
-        Files {
-            view,
-            changes: Vec::new(),
-            by_path: FxHashMap::default(),
-            moves: Vec::new(),
-            not_found: Vec::new(),
-        }
+        let (changes, by_path, moves, not_found) = Default::default();
+        Files { view, changes, by_path, moves, not_found }
     }
 
     pub fn content(&self, path: &str) -> Content {
@@ -68,11 +63,9 @@ impl<'a> Files<'a> {
 
     pub fn edit(&mut self, path: &str, edit: impl FnOnce(&str) -> Edited) -> Result<(), Refusal> {
         let edited = edit(&self.text(path)?).map_err(|error| {
-            Refusal::new(
-                Code::InvalidFrontmatter,
-                format!("cannot edit `{}`: {error}", excerpt(path)),
-            )
-            .with_remedy("mend the file by hand, and decide again")
+            let message = format!("cannot edit `{}`: {error}", excerpt(path));
+            Refusal::new(Code::InvalidFrontmatter, message)
+                .with_remedy("mend the file by hand, and decide again")
         })?;
         self.set_text(path, &edited);
         Ok(())

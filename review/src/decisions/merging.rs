@@ -34,10 +34,8 @@ impl Planner<'_, '_, '_> {
         }
         let duplicates = Vec::from_iter(paths.iter().filter_map(|it| snapshot.file(it)));
         if paths.iter().any(|it| private_owner(it) != private_owner(&path)) {
-            return Err(invalid(
-                "a private entity cannot be merged with a shared one",
-                "promote it first",
-            ));
+            let message = "a private entity cannot be merged with a shared one";
+            return Err(invalid(message, "promote it first"));
         }
         for (duplicate, from) in duplicates.iter().zip(&paths) {
             self.stamp_archived(from, snapshot.link_target(from, survivor).as_deref())?;
@@ -74,15 +72,9 @@ impl Planner<'_, '_, '_> {
             let document = syntax::parse(text);
             let mut aliases = Vec::from_iter(document.aliases());
             let known = aliases.len();
-            for name in [snapshot.title(duplicate)]
-                .into_iter()
-                .chain(snapshot.document(duplicate).aliases())
-            {
-                if !aliases
-                    .iter()
-                    .chain([&snapshot.title(survivor)])
-                    .any(|it| fold(it) == fold(name))
-                {
+            let (title, own_title) = (snapshot.title(duplicate), snapshot.title(survivor));
+            for name in [title].into_iter().chain(snapshot.document(duplicate).aliases()) {
+                if aliases.iter().chain([&own_title]).all(|it| fold(it) != fold(name)) {
                     aliases.push(name);
                 }
             }
@@ -169,10 +161,8 @@ impl Planner<'_, '_, '_> {
         let Some(edited) =
             edits.collect::<Option<Vec<_>>>().and_then(|edits| apply_edits(&text, &edits))
         else {
-            let message = format!(
-                "a link cannot be spelled to lead to `{}`",
-                excerpt(snapshot.path(survivor))
-            );
+            let target = excerpt(snapshot.path(survivor));
+            let message = format!("a link cannot be spelled to lead to `{target}`");
             return Err(invalid(message, "rename that entity first"));
         };
         if edited != *original {

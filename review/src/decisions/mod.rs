@@ -94,10 +94,8 @@ pub fn decide(
     const MAX_REASON_CHARS: usize = 2000;
     let reason = terms.reason.map(str::trim).filter(|reason| !reason.is_empty());
     if reason.is_some_and(|reason| reason.chars().count() > MAX_REASON_CHARS) {
-        return Err(invalid(
-            format!("a reason has at most {MAX_REASON_CHARS} characters"),
-            "shorten it",
-        ));
+        let message = format!("a reason has at most {MAX_REASON_CHARS} characters");
+        return Err(invalid(message, "shorten it"));
     }
     engine.reread_paths(&engine.review(person, |view| Ok(decision.paths(view)))?);
 

@@ -33,10 +33,9 @@ impl Planner<'_, '_, '_> {
                 continue;
             }
             let record = self.view.stored(&change.id)?;
-            let files = record.change.authored().flat_map(FileRecord::paths);
-            Vec::from_iter(files)
-                .into_iter()
-                .try_for_each(|path| self.view.require_review(path))?;
+            for path in record.change.authored().flat_map(FileRecord::paths) {
+                self.view.require_review(path)?;
+            }
             let is_whole = ids.contains(&change.id) || decided.iter().all(|id| ids.contains(*id));
             count += 1;
             // A pending record stays, without its texts. Deleting it would confirm the change.

@@ -19,14 +19,12 @@ pub struct Target {
 impl From<&str> for Target {
     /// From `ID` or `ID@HASH`.
     fn from(text: &str) -> Target {
-        let is_hash = |it: &(&str, &str)| {
-            it.1.len() == 16 && it.1.bytes().all(|byte| byte.is_ascii_hexdigit())
-        };
-        match text.trim().rsplit_once('@').filter(is_hash) {
-            Some((name, hash)) => {
+        let is_hash = |it: &str| it.len() == 16 && it.bytes().all(|it| it.is_ascii_hexdigit());
+        match text.trim().rsplit_once('@') {
+            Some((name, hash)) if is_hash(hash) => {
                 Target { name: name.into(), hash: Some(hash.to_ascii_lowercase()) }
             }
-            None => Target { name: text.trim().into(), hash: None },
+            _ => Target { name: text.trim().into(), hash: None },
         }
     }
 }

@@ -50,12 +50,8 @@ pub(super) async fn log_out(
     fields: Fields,
 ) -> Response {
     let end = move |pages: &Pages| {
-        if pages
-            .logins
-            .visitor(&pages.engine, &headers, INBOX)
-            .and_then(|it| fields.check_sender(&headers, &it))
-            .is_ok()
-        {
+        let visitor = pages.logins.visitor(&pages.engine, &headers, INBOX);
+        if visitor.and_then(|it| fields.check_sender(&headers, &it)).is_ok() {
             pages.logins.end(&headers);
         }
         Redirect::to(INBOX).into_response()
@@ -70,12 +66,9 @@ pub(super) async fn decide(
     request: Request,
 ) -> Response {
     let (shared, sent) = (pages.clone(), headers.clone());
-    let visitor =
-        tokio::task::spawn_blocking(move || shared.logins.visitor(&shared.engine, &sent, INBOX))
-            .await;
-    let mut visitor = match visitor
-        .unwrap_or_else(|_| Err(Refusal::new(Code::InternalError, "the login failed unexpectedly")))
-    {
+    let log_in = move || shared.logins.visitor(&shared.engine, &sent, INBOX);
+    let failed = |_| Err(Refusal::new(Code::InternalError, "the login failed unexpectedly"));
+    let mut visitor = match tokio::task::spawn_blocking(log_in).await.unwrap_or_else(failed) {
         Ok(visitor) => visitor,
         Err(refusal) => return login_page(INBOX, &refusal),
     };
@@ -90,10 +83,8 @@ pub(super) async fn decide(
         match decision.and_then(|it| crate::decide(&pages.engine, &visitor.person, &it, &terms)) {
             Ok(outcome) => {
                 let warnings = outcome.receipt.warnings.iter().map(|it| format!("Warning: {it}"));
-                pages.logins.set_notices(
-                    &headers,
-                    [format!("Done. {}", outcome.summary)].into_iter().chain(warnings).collect(),
-                );
+                let done = format!("Done. {}", outcome.summary);
+                pages.logins.set_notices(&headers, [done].into_iter().chain(warnings).collect());
                 Redirect::to(&visitor.route).into_response()
             }
             Err(refusal) => refused(Some(&visitor), &refusal, fields.get("text")),
@@ -132,11 +123,8 @@ impl<S: Send + Sync> FromRequest<S> for Fields {
 
     async fn from_request(request: Request, state: &S) -> Result<Fields, Response> {
         let form = Form::from_request(request, state).await.map_err(|rejection| {
-            let refusal = invalid(
-                format!("cannot read the form: {}", rejection.body_text()),
-                "send it from its page",
-            );
-            refused(None, &refusal, "")
+            let message = format!("cannot read the form: {}", rejection.body_text());
+            refused(None, &invalid(message, "send it from its page"), "")
         })?;
         Ok(Fields(form.0))
     }

@@ -38,6 +38,7 @@ struct Login {
 }
 
 /// The logged-in person of one request.
+#[derive(Clone)]
 pub(super) struct Visitor {
     pub person: Caller,
     /// Empty for a bearer token, which no browser sends by itself.
@@ -62,18 +63,13 @@ impl Logins {
         headers: &HeaderMap,
         route: &str,
     ) -> Result<Visitor, Refusal> {
-        let visitor = |person, form_token, notices| Visitor {
-            person,
-            form_token,
-            notices,
-            route: route.into(),
-        };
+        let route = route.to_owned();
         if let Some(value) = headers.get(header::AUTHORIZATION)
             && let Some((scheme, token)) = value.to_str().unwrap_or_default().split_once(' ')
             && scheme.eq_ignore_ascii_case("bearer")
         {
             let person = Credential::Token(token.trim().into()).person(engine)?;
-            return Ok(visitor(person, String::new(), Vec::new()));
+            return Ok(Visitor { person, form_token: String::new(), notices: Vec::new(), route });
         }
         let login = self
             .logins
@@ -82,7 +78,8 @@ impl Logins {
             .map(|login| Login { notices: std::mem::take(&mut login.notices), ..login.clone() });
         let login = login.filter(|login| login.began.elapsed() < LOGIN_LIFETIME);
         let login = login.ok_or_else(|| Refusal::new(Code::Unauthenticated, ""))?;
-        Ok(visitor(login.credential.person(engine)?, login.form_token, login.notices))
+        let Login { credential, form_token, notices, .. } = login;
+        Ok(Visitor { person: credential.person(engine)?, form_token, notices, route })
     }
 
     /// Returns the `Set-Cookie` header. It is `Lax`, so that the login holds for a link from a
@@ -100,10 +97,8 @@ impl Logins {
             let oldest = logins.values().map(|login| login.began).min();
             logins.retain(|_, login| Some(login.began) != oldest);
         }
-        logins.insert(
-            key.clone(),
-            Login { credential, form_token, began: Instant::now(), notices: Vec::new() },
-        );
+        let login = Login { credential, form_token, began: Instant::now(), notices: Vec::new() };
+        logins.insert(key.clone(), login);
         let is_https =
             headers.get(header::ORIGIN).is_some_and(|it| it.as_bytes().starts_with(b"https:"));
         let (name, secure) = (&self.cookie_name, if is_https { "; Secure" } else { "" });

@@ -79,11 +79,8 @@ async fn history(
     query: Parameters,
 ) -> Response {
     let page = page_number(&query);
-    pages
-        .show(headers, "/review/history".into(), move |view, visitor| {
-            Ok(pages::history(view, visitor, page))
-        })
-        .await
+    let route = "/review/history".into();
+    pages.show(headers, route, move |view, visitor| Ok(pages::history(view, visitor, page))).await
 }
 
 async fn tree(State(pages): State<Arc<Pages>>, headers: HeaderMap, query: Parameters) -> Response {

@@ -145,10 +145,8 @@ pub fn run(context: &Context, args: Args) -> Outcome {
     context.config()?;
     let person = context.reader(args.principal.as_deref())?;
     if args.command.is_some() && (args.web || args.interactive) {
-        return Err(Failure::new(
-            "`--web` and `--interactive` take no command",
-            "leave one of them out",
-        ));
+        let message = "`--web` and `--interactive` take no command";
+        return Err(Failure::new(message, "leave one of them out"));
     }
     if args.web {
         return web::run(context, person, args.port);

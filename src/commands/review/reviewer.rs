@@ -108,10 +108,8 @@ impl Reviewer<'_> {
 
 pub(super) fn read_text(file: &std::path::Path) -> Result<String, Failure> {
     let unreadable = |cause: String| {
-        Failure::new(
-            format!("cannot read `{}`: {cause}", file.display()),
-            "nothing has been changed",
-        )
+        let message = format!("cannot read `{}`: {cause}", file.display());
+        Failure::new(message, "nothing has been changed")
     };
     let bytes = std::fs::read(file).map_err(|error| unreadable(error.to_string()))?;
     Ok(decode(&bytes).map_err(|error| unreadable(error.message.clone()))?.0.to_string())

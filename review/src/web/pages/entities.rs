@@ -41,12 +41,7 @@ pub(in crate::web) fn entity(
     edges.iter_mut().for_each(|(_, edges)| edges.retain(|(_, other)| is_readable(other)));
     let history = view.history_of(path);
     // Promoting a private entity changes its id.
-    let back_to_inbox = Visitor {
-        person: visitor.person.clone(),
-        form_token: visitor.form_token.clone(),
-        notices: Vec::new(),
-        route: String::new(),
-    };
+    let back_to_inbox = Visitor { route: String::new(), ..visitor.clone() };
 
     let body = html! {
         (breadcrumbs(view, file))

@@ -66,12 +66,7 @@ pub(super) fn refusal(visitor: Option<&Visitor>, refusal: &Refusal, typed: &str)
 }
 
 fn sentence(text: &str) -> String {
-    let mut characters = text.trim_end_matches('.').chars();
-    characters
-        .next()
-        .into_iter()
-        .flat_map(char::to_uppercase)
-        .chain(characters)
-        .chain(['.'])
-        .collect()
+    let mut rest = text.trim_end_matches('.').chars();
+    let first = String::from_iter(rest.next().into_iter().flat_map(char::to_uppercase));
+    format!("{first}{}.", rest.as_str())
 }
