@@ -3,11 +3,12 @@
 use std::io::{self, Write};
 
 use annotate_snippets::renderer::{AnsiColor, Style};
+use wikic_compiler::text::lines;
 use wikic_tools::reading::entity::Reading;
 use wikic_tools::reading::search::Results;
 
 use super::json::write_value;
-use super::{counted, printable, write_lines};
+use super::{counted, printable, printable_line};
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -63,7 +64,7 @@ pub fn write_entity(
     writeln!(out, "{FAINT}{}{FAINT:#}", printable(&facts.join("  ")))?;
     if !text.trim().is_empty() {
         writeln!(out)?;
-        write_lines(out, text.trim_end())?;
+        lines(text.trim_end()).try_for_each(|line| writeln!(out, "{}", printable_line(line)))?;
     }
     let backlinks = entity.body.backlinks.as_deref().unwrap_or_default();
     for (heading, edges) in [("Links", &entity.body.relationships[..]), ("Backlinks", backlinks)] {

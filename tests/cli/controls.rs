@@ -96,6 +96,16 @@ fn other_scripts_and_emoji_stay_readable() {
 }
 
 #[test]
+fn a_note_is_shown_alike_with_any_line_ending() {
+    let [lf, crlf, cr] = ["\n", "\r\n", "\r"].map(|ending| {
+        let vault = Vault::new("");
+        vault.write("a.md", ["# Oak", "", "It grows.", ""].join(ending));
+        vault.run(&["show", "a"]).stdout
+    });
+    assert!(lf.contains("# Oak\n\nIt grows.\n") && crlf == lf && cr == lf, "{cr:?}");
+}
+
+#[test]
 fn a_finding_points_at_its_place_after_a_control() {
     let printed = Vault::new("//- a.md\n\u{202e} [[gone]]").run(&["check"]).stdout;
     assert!(printed.contains("| \\u{202e} [[gone]]\n  |          ^^^^^^^^\n"), "{printed}");
