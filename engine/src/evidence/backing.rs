@@ -1,12 +1,11 @@
 //! What backs an entity, and whether it still holds.
 
-use wikic_compiler::provenance::VALID_UNTIL;
-use wikic_compiler::provenance::VALID_FROM;
-use wikic_compiler::provenance::SOURCE;
 use jiff::Timestamp;
 use serde::Serialize;
 use wikic_compiler::config::EvidenceConfig;
-use wikic_compiler::provenance::{CREATED, GENERATED, MODIFIED, STALE_AFTER, Stamp, VERIFIED};
+use wikic_compiler::provenance::{
+    CREATED, GENERATED, MODIFIED, SOURCE, STALE_AFTER, Stamp, VALID_FROM, VALID_UNTIL, VERIFIED,
+};
 use wikic_compiler::schema::EntityType;
 use wikic_compiler::syntax::Document;
 use wikic_compiler::text::excerpt;

@@ -1,11 +1,10 @@
 //! A statement with its quote: whether the source has the quote, and what speaks for a review.
 
-use wikic_compiler::provenance::SIGNALS;
-use wikic_compiler::provenance::SOURCE;
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 use wikic_compiler::EntityId;
 use wikic_compiler::config::private_owner;
+use wikic_compiler::provenance::{SIGNALS, SOURCE};
 use wikic_compiler::schema::{ReviewMode, parse_instant};
 use wikic_compiler::syntax::{Document, Node};
 use wikic_compiler::text::excerpt;
@@ -24,7 +23,6 @@ use crate::plan::Plan;
 use crate::refusal::{Code, Fault, Refusal, invalid_arguments};
 use crate::retrieval;
 use crate::view::{Entity, View};
-
 
 /// Joins texts so that the digits of two do not run together into a card number.
 pub(super) const APART: &str = "\n|\n";

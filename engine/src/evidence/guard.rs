@@ -1,23 +1,19 @@
 //! What no tool may do to a source, a quoted entity or a skill. It judges the plan, so it holds for
 //! every tool.
 
-use wikic_compiler::provenance::VALID_UNTIL;
-use wikic_compiler::provenance::VALID_FROM;
-use wikic_compiler::provenance::SIGNALS;
-use wikic_compiler::provenance::KEY;
-use wikic_compiler::provenance::AT;
-use wikic_compiler::provenance::SOURCE;
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 use wikic_compiler::config::private_owner;
 use wikic_compiler::edit::field_value;
-use wikic_compiler::provenance::{CREATED, GENERATED, MODIFIED, OWN, VERIFIED};
+use wikic_compiler::provenance::{
+    AT, CREATED, GENERATED, KEY, MODIFIED, OWN, SIGNALS, SOURCE, VALID_FROM, VALID_UNTIL, VERIFIED,
+};
 use wikic_compiler::schema::{QUOTE_FIELD, ReviewMode};
 use wikic_compiler::syntax::{self, Document};
 use wikic_compiler::{paths, raw_text_span};
 use wikic_workspace::FileChange;
 
-use super::claim::{APART, Signal, };
+use super::claim::{APART, Signal};
 use super::signals::{has_injection, has_payment_data};
 use super::source::stored_text;
 use crate::approval;

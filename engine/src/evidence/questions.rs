@@ -1,11 +1,11 @@
 //! Questions that a read puts to the person in passing, and the limits that keep them rare.
 
-use wikic_compiler::provenance::KEY;
 use std::time::{Duration, Instant};
 
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use wikic_compiler::EntityId;
+use wikic_compiler::provenance::KEY;
 use wikic_workspace::questions::{Question, QuestionFile, Questions};
 use wikic_workspace::{ContentHash, random_hex};
 

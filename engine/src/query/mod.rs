@@ -1,7 +1,7 @@
 //! Queries and the views of bases, over what one caller may read.
 
-mod request;
 mod reader;
+mod request;
 mod table;
 
 pub use request::Request;
@@ -13,7 +13,6 @@ use wikic_compiler::{FileId, paths};
 
 use crate::refusal::{Fault, Refusal, invalid_arguments};
 use crate::view::View;
-
 
 /// The file that holds a base.
 struct BaseFile<'a> {

@@ -1,8 +1,6 @@
 //! What a caller asks of a query.
 
-use wikic_compiler::query::Rows;
-use wikic_compiler::query::Question;
-use wikic_compiler::query::Page;
+use wikic_compiler::query::{Page, Question, Rows};
 
 #[derive(Clone, Copy, Default)]
 pub struct Request<'a> {

@@ -1,12 +1,12 @@
 //! The answer to a query, and its form as JSON.
 
-use super::request::Request;
 use serde::Serialize;
 use serde_json::{Map, Value as Json};
 use wikic_compiler::config::Origin;
 use wikic_compiler::query::{Answer, Group, Problem, Rows, Value};
 use wikic_compiler::text::counted;
 
+use super::request::Request;
 use crate::view::{Node, View};
 
 pub struct Table {

@@ -1,9 +1,9 @@
 //! The grant step of a write.
 
-use wikic_compiler::provenance::SOURCE;
 use rustc_hash::FxHashSet;
 use wikic_compiler::FileId;
 use wikic_compiler::config::{PRIVATE_FOLDER, Verb, private_owner};
+use wikic_compiler::provenance::SOURCE;
 use wikic_compiler::resolve::Resolution;
 use wikic_compiler::text::excerpt;
 use wikic_workspace::FileChange;

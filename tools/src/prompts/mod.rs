@@ -1,12 +1,12 @@
 //! Prompts: the order of calls for a task, as text that a person hands to their agent.
 
-mod prompt;
 mod playbook;
+mod prompt;
 mod structure;
 
-pub use prompt::Prompt;
 use std::fmt::Write;
 
+pub use prompt::Prompt;
 use serde_json::{Map, Value};
 use wikic_compiler::text::excerpt;
 use wikic_engine::ToolContext;
@@ -14,7 +14,6 @@ use wikic_engine::refusal::{Fault, Refusal, invalid_arguments};
 use wikic_engine::view::View;
 
 use crate::outline::untrusted_block;
-
 
 pub fn prompts(context: ToolContext<'_>) -> Vec<&'static Prompt> {
     context.read(|view| Ok(served(view).collect())).unwrap_or_default()
@@ -50,4 +49,3 @@ pub fn prompt(
 fn served(view: &View<'_>) -> impl Iterator<Item = &'static Prompt> {
     structure::PROMPTS.iter().chain([&playbook::PROMPT]).filter(|prompt| (prompt.is_served)(view))
 }
-

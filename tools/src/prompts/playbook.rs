@@ -1,7 +1,5 @@
 //! The playbook: when and how to keep memories, made from the schemas and the codes.
 
-use super::prompt::with_tools;
-use super::prompt::Prompt;
 use std::fmt::Write;
 
 use wikic_compiler::schema::{Relationship, Role, Schema};
@@ -9,6 +7,7 @@ use wikic_compiler::text::one_line;
 use wikic_engine::refusal::Code;
 use wikic_engine::view::View;
 
+use super::prompt::{Prompt, with_tools};
 
 pub(super) static PROMPT: Prompt = Prompt {
     name: "playbook",

@@ -1,8 +1,10 @@
 //! What a prompt is.
 
 use std::fmt::Write;
-use crate::call::is_offered;
+
 use wikic_engine::view::View;
+
+use crate::call::is_offered;
 
 pub struct Prompt {
     pub name: &'static str,

@@ -1,10 +1,9 @@
 //! The prompts for building a hierarchy and filing things in it.
 
-use super::prompt::with_tools;
-use super::prompt::Prompt;
 use wikic_engine::hierarchy;
 use wikic_engine::view::View;
 
+use super::prompt::{Prompt, with_tools};
 use crate::call::is_offered;
 
 const MATCHES: &str = "Take an `exact` or `alias` match as it is. For any other match, show the \

@@ -1,10 +1,10 @@
 //! `check_readiness`: whether all that a skill requires is on record.
 
-use wikic_compiler::provenance::KEY;
 use indexmap::IndexMap;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use wikic_compiler::provenance::KEY;
 use wikic_compiler::schema::{EntityType, parse_duration};
 use wikic_compiler::syntax::Node;
 use wikic_compiler::text::{excerpt, fold, slug, snake_case};

@@ -1,23 +1,16 @@
 //! What `create` does for a `quoted` type: it verifies the quote, and decides on adoption.
 
-use wikic_compiler::provenance::VALID_UNTIL;
-use wikic_compiler::provenance::VALID_FROM;
-use wikic_compiler::provenance::SIGNALS;
-use wikic_compiler::provenance::AT;
-use wikic_compiler::provenance::SOURCE;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wikic_compiler::edit::content_pieces;
+use wikic_compiler::provenance::{AT, SIGNALS, SOURCE, VALID_FROM, VALID_UNTIL};
 use wikic_compiler::rules::{Rule, UNRESOLVED_LINK};
 use wikic_compiler::schema::{EntityType, QUOTE_FIELD, ReviewMode, Role};
 use wikic_compiler::syntax::{self, Document, is_relationships};
 use wikic_compiler::text::{TextEdit, apply_edits, single_spaced};
 use wikic_engine::approval;
-use wikic_engine::evidence::{
-    Claim, Rival, Signal, Source, added_text,
-    is_in_force, link_to,
-};
+use wikic_engine::evidence::{Claim, Rival, Signal, Source, added_text, is_in_force, link_to};
 use wikic_engine::naming::{self, Folder};
 use wikic_engine::plan::Plan;
 use wikic_engine::refusal::{Fault, Refusal, invalid_arguments};

@@ -1,8 +1,5 @@
 //! A change, cut down to what a caller may see. Tools, `wikic review` and the pages all show this.
 
-use wikic_compiler::provenance::SIGNALS;
-use wikic_compiler::provenance::SOURCE;
-use super::readable::is_own;
 use std::borrow::Cow;
 use std::sync::Arc;
 
@@ -10,9 +7,10 @@ use jiff::Timestamp;
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 use wikic_compiler::config::Visibility;
+use wikic_compiler::provenance::{SIGNALS, SOURCE};
 use wikic_workspace::changes::{BATCH_ID, Change, Damage, FileRecord, SETTLED, names_another_note};
 
-use super::readable::may_read_record;
+use super::readable::{is_own, may_read_record};
 use super::stored::{lineage, trail};
 use crate::access::Filing;
 use crate::view::View;
@@ -98,7 +96,6 @@ pub(crate) fn may_see_damage(view: &View<'_>, damage: &Damage) -> bool {
         }
     }
 }
-
 
 /// A decision repeats the summaries of what it settles or reverts, which may be decisions too.
 fn involves_hidden(view: &View<'_>, change: &Change) -> bool {

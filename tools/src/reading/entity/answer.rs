@@ -1,36 +1,24 @@
 //! The answer of `entity`.
 
-use crate::reading::entity::metadata;
-use crate::tool::Answer;
-use crate::supersession::SupersessionKeys;
-use crate::budget::Chunk;
-use crate::breadcrumbs::Breadcrumbs;
-use wikic_workspace::ContentHash;
-use wikic_engine::view::ProposalKeys;
-use wikic_engine::view::Proposal;
-use wikic_engine::view::Node;
-use wikic_engine::view;
-use wikic_engine::refusal::Refusal;
-use wikic_engine::refusal::Detail;
-use wikic_engine::refusal::Code;
-use wikic_engine::memory::Confidence;
-use wikic_engine::history;
-use wikic_engine::approval::Review;
-use wikic_compiler::text::snake_case;
-use wikic_compiler::text::excerpt;
-use wikic_compiler::text::closest;
-use wikic_compiler::provenance::VERIFIED;
-use wikic_compiler::provenance::STALE_AFTER;
-use wikic_compiler::provenance::SOURCES;
-use wikic_compiler::provenance::MODIFIED;
-use wikic_compiler::provenance::GENERATED;
-use wikic_compiler::provenance::CREATED;
-use wikic_compiler::config::Origin;
-use wikic_compiler::EntityId;
-use serde_json::Value;
-use serde_json::Map;
-use serde::Serialize;
 use indexmap::IndexMap;
+use serde::Serialize;
+use serde_json::{Map, Value};
+use wikic_compiler::EntityId;
+use wikic_compiler::config::Origin;
+use wikic_compiler::provenance::{CREATED, GENERATED, MODIFIED, SOURCES, STALE_AFTER, VERIFIED};
+use wikic_compiler::text::{closest, excerpt, snake_case};
+use wikic_engine::approval::Review;
+use wikic_engine::memory::Confidence;
+use wikic_engine::refusal::{Code, Detail, Refusal};
+use wikic_engine::view::{Node, Proposal, ProposalKeys};
+use wikic_engine::{history, view};
+use wikic_workspace::ContentHash;
+
+use crate::breadcrumbs::Breadcrumbs;
+use crate::budget::Chunk;
+use crate::reading::entity::metadata;
+use crate::supersession::SupersessionKeys;
+use crate::tool::Answer;
 
 #[derive(Serialize)]
 pub struct Reading {

@@ -1,13 +1,12 @@
 //! Cutting an entity that is over the budget into chunks that together hold all of it.
 
-use super::answer::Body;
-use super::answer::Reading;
 use std::mem::take;
 
 use serde::Serialize;
 use wikic_engine::refusal::Refusal;
 use wikic_search::CHARACTERS_PER_TOKEN;
 
+use super::answer::{Body, Reading};
 use crate::budget::{self, Chunk};
 use crate::outline::outline;
 

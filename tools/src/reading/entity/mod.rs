@@ -4,10 +4,8 @@ mod answer;
 mod chunks;
 mod metadata;
 
-pub use answer::Edge;
-pub use answer::Body;
-pub use answer::Reading;
 use answer::Stamps;
+pub use answer::{Body, Edge, Reading};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use wikic_compiler::text::excerpt;
@@ -127,12 +125,3 @@ impl ReadTool for Entity {
         chunks::chunk(reading, arguments.chunk, arguments.token_budget)
     }
 }
-
-
-
-
-
-
-
-
-

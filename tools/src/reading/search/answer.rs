@@ -1,7 +1,5 @@
 //! What `search` answers.
 
-use super::found::Expansion;
-use super::found::Found;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -14,6 +12,7 @@ use wikic_engine::hierarchy::{Step, path_to};
 use wikic_engine::view::{Node, View};
 use wikic_search::{Breakdown, Explanation, Record, TermMatch, opening, rounded};
 
+use super::found::{Expansion, Found};
 use crate::supersession::SupersessionKeys;
 use crate::tool::Answer;
 
@@ -69,7 +68,6 @@ pub struct Hit {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     untrusted: Vec<&'static str>,
 }
-
 
 const SUMMARY_WORDS: usize = 24;
 

@@ -1,12 +1,11 @@
 //! `search` with `bundles`: each fact or rule with its evidence, its history and what it concerns.
 
-use wikic_compiler::provenance::VALID_UNTIL;
-use wikic_compiler::provenance::VALID_FROM;
 use indexmap::{IndexMap, IndexSet};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wikic_compiler::config::Origin;
+use wikic_compiler::provenance::{VALID_FROM, VALID_UNTIL};
 use wikic_compiler::schema::QUOTE_FIELD;
 use wikic_compiler::{EntityId, Scope};
 use wikic_engine::evidence::{

@@ -1,21 +1,16 @@
 //! The hits of a search, and the neighbours that they bring along.
 
-use wikic_compiler::EntityId;
-use serde::Serialize;
-use wikic_search::rounded;
-use wikic_search::Record;
-use wikic_search::Query;
-use wikic_search::Matches;
-use wikic_search::Key;
-use wikic_search::Facets;
-use wikic_engine::view::View;
-use wikic_engine::view::Node;
-use wikic_engine::retrieval::Searcher;
-use wikic_engine::retrieval;
-use wikic_engine::refusal::Refusal;
-use super::succession::successors_first;
 use rustc_hash::FxHashSet;
+use serde::Serialize;
+use wikic_compiler::EntityId;
+use wikic_engine::refusal::Refusal;
+use wikic_engine::retrieval;
+use wikic_engine::retrieval::Searcher;
+use wikic_engine::view::{Node, View};
+use wikic_search::{Facets, Key, Matches, Query, Record, rounded};
+
 use super::answer::Hit;
+use super::succession::successors_first;
 
 /// The hits by words, and those that come from the graph.
 pub(super) struct Found<'a> {

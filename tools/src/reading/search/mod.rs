@@ -1,15 +1,15 @@
 //! `search`: finding and listing entities.
 
-mod found;
 mod answer;
 mod bundles;
 mod filters;
+mod found;
 mod succession;
 
 pub use answer::Results;
-use found::Found;
 use bundles::{Bundles, Detail};
 use filters::FilterValue;
+use found::Found;
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
@@ -169,7 +169,3 @@ impl ReadTool for Search {
         .map(SearchAnswer::Hits)
     }
 }
-
-
-
-

@@ -1,21 +1,16 @@
 //! The arguments of `ingest`, and the claims in them.
 
-use super::super::Terms;
-use wikic_engine::view::View;
-use wikic_engine::refusal::invalid_arguments;
-use wikic_engine::refusal::Refusal;
-use wikic_engine::refusal::Fault;
-use wikic_engine::naming::Folder;
-use wikic_engine::evidence::statements;
-use wikic_engine::evidence::shortened_line;
-use wikic_engine::evidence::has_injection;
-use wikic_engine::evidence::folder_for_sources;
-use wikic_engine::evidence::Kind;
-use wikic_compiler::Scope;
-use wikic_compiler::schema::EntityType;
-use wikic_compiler::config::Visibility;
-use serde::Deserialize;
 use schemars::JsonSchema;
+use serde::Deserialize;
+use wikic_compiler::Scope;
+use wikic_compiler::config::Visibility;
+use wikic_compiler::schema::EntityType;
+use wikic_engine::evidence::{Kind, folder_for_sources, has_injection, shortened_line, statements};
+use wikic_engine::naming::Folder;
+use wikic_engine::refusal::{Fault, Refusal, invalid_arguments};
+use wikic_engine::view::View;
+
+use super::super::Terms;
 
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct Arguments {
@@ -42,7 +37,10 @@ impl Arguments {
         self.visibility.is_none_or(|it| it == Visibility::Private)
     }
 
-    pub(super) fn folder<'v>(&self, view: &'v View<'_>) -> Result<(Folder<'v>, &'v EntityType), Refusal> {
+    pub(super) fn folder<'v>(
+        &self,
+        view: &'v View<'_>,
+    ) -> Result<(Folder<'v>, &'v EntityType), Refusal> {
         let found = folder_for_sources(
             view,
             self.scope.as_ref(),

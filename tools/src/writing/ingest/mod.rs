@@ -4,11 +4,8 @@ mod arguments;
 mod plan;
 
 pub(crate) use arguments::Arguments;
-use plan::HELD;
-use plan::Filed;
-use plan::ClaimOutcome;
 use arguments::wanted_claims;
-use plan::{plan_claim, plan_source};
+use plan::{ClaimOutcome, Filed, HELD, plan_claim, plan_source};
 use serde::Serialize;
 use wikic_compiler::schema::ReviewMode;
 use wikic_compiler::syntax;
@@ -23,18 +20,12 @@ use crate::tool::{Effect, Tool, WriteTool};
 
 pub(crate) struct Ingest;
 
-
-
 #[derive(Serialize)]
 pub(crate) struct Ingested {
     /// Whether the source was there already.
     replay: bool,
     claims: Vec<ClaimOutcome>,
 }
-
-
-
-
 
 impl Tool for Ingest {
     const NAME: &str = "ingest";
@@ -111,5 +102,3 @@ impl WriteTool for Ingest {
         Ok(Written::from(((subject, ingested), receipt)))
     }
 }
-
-

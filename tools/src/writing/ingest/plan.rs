@@ -1,19 +1,15 @@
 //! The files that an observation and its claims become, unless they are there already.
 
-use wikic_compiler::provenance::KEY;
-use wikic_engine::evidence::Signal;
-use wikic_engine::evidence::Rival;
-use wikic_compiler::EntityId;
-use serde::Serialize;
-use super::arguments::Wanted;
-use super::arguments::Arguments;
 use jiff::SignedDuration;
-use wikic_compiler::paths;
+use serde::Serialize;
+use wikic_compiler::provenance::KEY;
 use wikic_compiler::schema::{EntityType, ReviewMode, Role};
 use wikic_compiler::syntax::as_plain_text;
 use wikic_compiler::text::snake_case;
+use wikic_compiler::{EntityId, paths};
 use wikic_engine::evidence::{
-    self, Claim, EXTERNAL_ID, NewSource, Source, link_to, path_for, provenance, shortened_line,
+    self, Claim, EXTERNAL_ID, NewSource, Rival, Signal, Source, link_to, path_for, provenance,
+    shortened_line,
 };
 use wikic_engine::naming::{self, Folder};
 use wikic_engine::plan::Plan;
@@ -21,6 +17,7 @@ use wikic_engine::refusal::Refusal;
 use wikic_engine::view::{Entity, View, records};
 use wikic_workspace::changes::ChangeStatus;
 
+use super::arguments::{Arguments, Wanted};
 use crate::writing::create::new_draft;
 use crate::writing::draft::{SectionChange, SectionEdit};
 use crate::writing::quoting::stamp_evidence;

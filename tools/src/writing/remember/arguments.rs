@@ -1,12 +1,12 @@
 //! The arguments of `remember`.
 
-use crate::list::List;
-use super::super::Terms;
-use wikic_compiler::Scope;
-use serde_json::Value;
-use serde_json::Map;
-use serde::Deserialize;
 use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use wikic_compiler::Scope;
+
+use super::super::Terms;
+use crate::list::List;
 
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct Arguments {

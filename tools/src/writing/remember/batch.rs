@@ -1,8 +1,5 @@
 //! Planning a batch. A fault is noted and the rest goes on, so that one refusal names them all.
 
-use super::arguments::Edge;
-use super::arguments::Memory;
-use super::arguments::Arguments;
 use indexmap::IndexMap;
 use wikic_compiler::config::Visibility;
 use wikic_compiler::schema::Role;
@@ -14,6 +11,7 @@ use wikic_engine::refusal::{Code, Fault, Refusal, invalid_arguments, merged, unk
 use wikic_engine::view::{Entity, Mem, View};
 
 use super::ack::{Kept, Record, SimilarEntry};
+use super::arguments::{Arguments, Edge, Memory};
 use crate::writing::create::{self, Batch, Wanted};
 use crate::writing::draft::{Draft, RowExtras, checked_title};
 

@@ -1,11 +1,11 @@
 //! `remember`: a few memories and the edges between them, all or nothing.
 
-mod arguments;
 mod ack;
+mod arguments;
 mod batch;
 
-pub(crate) use arguments::Arguments;
 use ack::{Ack, Record, with_rejections};
+pub(crate) use arguments::Arguments;
 use wikic_engine::refusal::Refusal;
 use wikic_engine::view::View;
 use wikic_engine::{ToolContext, memory};
@@ -15,9 +15,7 @@ use crate::tool::{Effect, Tool, WriteTool};
 
 pub(crate) struct Remember;
 
-
 // Takes any keys and any words, so that their faults are named together with all others.
-
 
 impl Tool for Remember {
     const NAME: &str = "remember";
