@@ -7,7 +7,7 @@ use wikic_compiler::text::{ColumnUnit, LineIndex, apply_edits};
 use crate::spans::checked_parse;
 
 const NEW_TARGET: &str = "guides/it's (é) new";
-const MOST_LINKS_RETARGETED: usize = 4;
+const MAX_LINKS_RETARGETED: usize = 4;
 
 pub fn check(input: &[u8]) {
     let content = Content::from_bytes(input);
@@ -16,7 +16,7 @@ pub fn check(input: &[u8]) {
     let document = checked_parse(text);
     positions_lead_back(text, &document);
     line_endings_do_not_matter(text, &document);
-    for index in 0..document.links.len().min(MOST_LINKS_RETARGETED) {
+    for index in 0..document.links.len().min(MAX_LINKS_RETARGETED) {
         a_new_target_changes_one_link(text, &document, index);
     }
 }

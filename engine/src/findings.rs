@@ -43,13 +43,13 @@ pub fn check(view: &View<'_>, scope: Option<&ReadScope>) -> (Vec<(Finding, bool)
 
 /// The first errors in the schemas, one line each.
 pub fn schema_errors(view: &View<'_>) -> Vec<String> {
-    const MOST_SHOWN: usize = 5;
+    const MAX_SHOWN: usize = 5;
     let mut reports = view.workspace.setup_reports().to_vec();
     reports.iter_mut().for_each(|report| censor(view, report));
     let findings = reports.iter().flat_map(|report| report.findings());
     let mut errors = findings.filter(|finding| finding.severity == Severity::Error.name());
     let line = |error: Finding| format!("{}:{}: {}", error.path, error.start.line, error.message);
-    let mut lines = Vec::from_iter(errors.by_ref().take(MOST_SHOWN).map(line));
+    let mut lines = Vec::from_iter(errors.by_ref().take(MAX_SHOWN).map(line));
     let more = Some(errors.count()).filter(|more| *more > 0);
     lines.extend(
         more.map(|more| format!("and {more} more: see `{}`", view.caller().tool_name("check"))),

@@ -48,7 +48,7 @@ pub fn of_path(view: &View<'_>, path: &str) -> Vec<ChangeSummary> {
 
 /// `change` has been redacted.
 pub fn summary(view: &View<'_>, change: &Change) -> ChangeSummary {
-    const MOST_ENTITIES: usize = 10;
+    const MAX_ENTITIES: usize = 10;
     let id = |path: &str| view.snapshot.id_at(path).filter(|_| paths::is_note(path));
     // An id repeats a title, and what is held is known only to its writer.
     let is_open = !change.was_held
@@ -84,7 +84,7 @@ pub fn summary(view: &View<'_>, change: &Change) -> ChangeSummary {
         entity_count: entities.clone().count(),
         entities: entities
             .filter(|it| is_open || it.effect == "updated")
-            .take(MOST_ENTITIES)
+            .take(MAX_ENTITIES)
             .collect(),
     }
 }

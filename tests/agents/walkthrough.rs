@@ -9,7 +9,7 @@ use crate::support::Vault;
 use crate::support::mcp::McpClient;
 
 const FENCE: &str = "```";
-const MOST_LINES: usize = 36;
+const MAX_LINES: usize = 36;
 
 #[test]
 fn the_manual_shows_what_the_server_answers() {
@@ -62,8 +62,8 @@ fn shown(text: &str) -> String {
         None => line.into(),
     };
     let mut lines = Vec::from_iter(text.lines().map(stable));
-    if lines.len() > MOST_LINES + 4 {
-        lines.splice(MOST_LINES.., ["…".into()]);
+    if lines.len() > MAX_LINES + 4 {
+        lines.splice(MAX_LINES.., ["…".into()]);
     }
     lines.join("\n") + "\n"
 }

@@ -77,7 +77,7 @@ fn unknown_tool(context: ToolContext<'_>, name: &str) -> Refusal {
         .with_detail("tools", names)
 }
 
-/// A tool's arguments from JSON text. No text at all stands for no arguments.
+/// A tool's arguments from JSON text. Empty text means no arguments.
 pub fn parse_arguments(json: &[u8]) -> Result<Value, Refusal> {
     let (json, _) = decode(json).map_err(|_| {
         Refusal::new(Code::InvalidArguments, "the arguments are not JSON: they are not UTF-8 text")
@@ -141,7 +141,7 @@ fn listings(caller: &Caller, view: Option<&View<'_>>) -> Vec<Listing> {
 /// `enum`, since a mem without a schema takes any type, and a schema may gain one while a client
 /// keeps this list.
 fn offering_types(tool: &str, mut schema: Value, view: &View<'_>) -> Value {
-    const MOST_OFFERED: usize = 80;
+    const MAX_OFFERED: usize = 80;
     let (argument, fits): (_, fn(&EntityType) -> bool) = match tool {
         "resolve" => ("/properties/type", |it| it.traits.named),
         "remember" => ("/properties/memories/items/properties/type", is_free_text),
@@ -152,8 +152,8 @@ fn offering_types(tool: &str, mut schema: Value, view: &View<'_>) -> Value {
         Vec::from_iter(indexmap::IndexSet::<&str>::from_iter(types.map(|it| it.name.as_str())));
     let description = schema.pointer_mut(&format!("{argument}/description"));
     if let Some(Value::String(description)) = description.filter(|_| !type_names.is_empty()) {
-        let offered = type_names[..type_names.len().min(MOST_OFFERED)].join(", ");
-        let more = if type_names.len() > MOST_OFFERED { ", and more: see `schema`" } else { "" };
+        let offered = type_names[..type_names.len().min(MAX_OFFERED)].join(", ");
+        let more = if type_names.len() > MAX_OFFERED { ", and more: see `schema`" } else { "" };
         description.push_str(&format!(" Declared here: {offered}{more}."));
     }
     schema

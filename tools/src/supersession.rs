@@ -21,10 +21,10 @@ pub(crate) struct SupersessionKeys {
 
 impl SupersessionKeys {
     pub(crate) fn of(view: &View<'_>, entity: Option<Entity<'_>>) -> SupersessionKeys {
-        const MOST_NAMED: usize = 10;
+        const MAX_NAMED: usize = 10;
         let supersession = entity.map(|it| memory::supersession(view, &it)).unwrap_or_default();
         let ids =
-            |entities: &[Entity<'_>]| entities.iter().take(MOST_NAMED).map(Entity::id).collect();
+            |entities: &[Entity<'_>]| entities.iter().take(MAX_NAMED).map(Entity::id).collect();
         SupersessionKeys {
             superseded_by: ids(&supersession.superseded_by),
             contested: !supersession.contested_by.is_empty(),

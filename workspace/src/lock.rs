@@ -87,7 +87,7 @@ impl WriteLock<'_> {
     /// Ids sort in the order of the writes even if the clock stands still or steps back a little,
     /// because the lock file remembers the time in the last one.
     pub fn next_id(&mut self, now: Timestamp) -> ChangeId {
-        const MOST_AHEAD: i64 = 3_600_000_000;
+        const MAX_AHEAD: i64 = 3_600_000_000;
         let mut text = String::new();
         let last = (&self.file)
             .take(32)
@@ -95,7 +95,7 @@ impl WriteLock<'_> {
             .ok()
             .and_then(|_| text.trim().parse::<i64>().ok());
         let now_micros = now.as_microsecond();
-        let last = last.filter(|last| (now_micros..now_micros + MOST_AHEAD).contains(last));
+        let last = last.filter(|last| (now_micros..now_micros + MAX_AHEAD).contains(last));
         let micros = last.map_or(now_micros, |last| last + 1);
         // If this fails the order is only as good as the clock.
         let _ = self

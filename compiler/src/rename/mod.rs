@@ -87,8 +87,8 @@ impl Plan {
 
 /// What a rename has to say of `Snapshot::unread_files`. `None` if there are none.
 pub fn unread_warning(paths: &[&Arc<str>]) -> Option<String> {
-    const MOST_NAMED: usize = 3;
-    let named = Vec::from_iter(paths.iter().take(MOST_NAMED).map(|path| format!("`{path}`")));
+    const MAX_NAMED: usize = 3;
+    let named = Vec::from_iter(paths.iter().take(MAX_NAMED).map(|path| format!("`{path}`")));
     let others = match paths.len() - named.len() {
         _ if paths.is_empty() => return None,
         0 => String::new(),

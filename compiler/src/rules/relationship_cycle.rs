@@ -23,7 +23,7 @@ mems.notes.schemas = ["default@1.0.0"]
 
 /// Bounds the search for each finding, so that a ring of any size is reported in linear time.
 const SEARCH_STEPS: usize = 64;
-const MOST_SHOWN: usize = 12;
+const MAX_SHOWN: usize = 12;
 
 pub(super) fn check(snapshot: &Snapshot, file: FileId, found: &mut Vec<Diagnostic>) {
     for (link, relationship) in snapshot.acyclic_links(file) {
@@ -40,8 +40,8 @@ pub(super) fn check(snapshot: &Snapshot, file: FileId, found: &mut Vec<Diagnosti
                 format!("{}:{name}", mem.name)
             }
         };
-        let mut names: Vec<String> = cycle.iter().take(MOST_SHOWN).map(name).collect();
-        if cycle.len() > MOST_SHOWN || cycle.last() != Some(&file) {
+        let mut names: Vec<String> = cycle.iter().take(MAX_SHOWN).map(name).collect();
+        if cycle.len() > MAX_SHOWN || cycle.last() != Some(&file) {
             names.extend(["…".to_owned(), name(&file)]);
         }
         let message =

@@ -35,7 +35,7 @@ She is nine metres long. ^length",
 };
 
 /// Keeps many broken links into a note with many headings from costing their product.
-const MOST_CANDIDATES: usize = 500;
+const MAX_CANDIDATES: usize = 500;
 
 fn check(file: &FileContext, rule: &'static Rule, found: &mut Vec<Diagnostic>) {
     let wants_blocks = *rule == UNRESOLVED_BLOCK;
@@ -78,9 +78,9 @@ fn check(file: &FileContext, rule: &'static Rule, found: &mut Vec<Diagnostic>) {
 fn meant(link: &Link, fragment: &Fragment, anchors: &Anchors) -> Option<String> {
     let last = fragment.text.rsplit('#').next()?;
     if let Some(id) = last.strip_prefix('^') {
-        return closest(id, anchors.block_ids().take(MOST_CANDIDATES)).map(|id| format!("^{id}"));
+        return closest(id, anchors.block_ids().take(MAX_CANDIDATES)).map(|id| format!("^{id}"));
     }
-    let headings = anchors.headings().take(MOST_CANDIDATES);
+    let headings = anchors.headings().take(MAX_CANDIDATES);
     if link.is_wiki() {
         return closest(last, headings).map(Into::into);
     }

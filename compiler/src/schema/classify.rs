@@ -13,7 +13,7 @@ use crate::text::{fold, snake_case};
 
 /// Under these keys a plain word names a kind. Under any other, only a link can.
 const USUAL_KEYS: [&str; 7] = ["categories", "category", "class", "kind", "layout", "tags", "type"];
-const MOST_CANDIDATES: usize = 16;
+const MAX_CANDIDATES: usize = 16;
 
 pub(super) struct Classifier<'a> {
     key: &'a str,
@@ -47,7 +47,7 @@ impl<'a> Classifier<'a> {
         let mut uses = Vec::from_iter(uses);
         uses.sort_by_key(|(_, (count, _))| std::cmp::Reverse(*count));
         let candidates =
-            uses.into_iter().take(MOST_CANDIDATES).filter_map(|(key, (count, has_links))| {
+            uses.into_iter().take(MAX_CANDIDATES).filter_map(|(key, (count, has_links))| {
                 let classifier = Classifier { key, has_links };
                 let kinds = Vec::from_iter(
                     notes.iter().map(|it| classifier.classes(it.0).min().map(|it| it.type_name)),

@@ -16,7 +16,7 @@ use crate::{FileId, Snapshot};
 
 /// Fewer notes than this say nothing about what all of a type must have.
 const FEWEST_FOR_A_RULE: usize = 3;
-const MOST_ENUM_VALUES: usize = 8;
+const MAX_ENUM_VALUES: usize = 8;
 
 /// The text of a schema file. Notes are grouped by their `type:`, those without one by a property
 /// such as `categories` if one sorts them well, and else by their top folder. The rest stay plain.
@@ -206,7 +206,7 @@ fn value_settings(values: &[&Node]) -> Vec<String> {
         text.len() <= 24 && text.chars().all(|c| c.is_alphanumeric() || " _-".contains(c))
     };
     let is_enum = value_type == FieldType::String
-        && (2..=MOST_ENUM_VALUES).contains(&distinct.len())
+        && (2..=MAX_ENUM_VALUES).contains(&distinct.len())
         && texts.len() >= FEWEST_FOR_A_RULE * distinct.len()
         && distinct.iter().all(is_label);
     let mut settings = vec![match is_enum {

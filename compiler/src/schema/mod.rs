@@ -60,10 +60,10 @@ pub(crate) const COMMON_KEYS: [&str; 11] = [
 
 /// Names for a message: `` `a`, `b` or `c` ``. A long list is cut short, and says so.
 pub(crate) fn one_of<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
-    const MOST_SHOWN: usize = 12;
+    const MAX_SHOWN: usize = 12;
     let mut names = names.into_iter();
     let quote = |name: T| format!("`{}`", crate::text::excerpt(name.as_ref()));
-    let mut shown: Vec<String> = names.by_ref().take(MOST_SHOWN).map(quote).collect();
+    let mut shown: Vec<String> = names.by_ref().take(MAX_SHOWN).map(quote).collect();
     let last = match names.count() {
         0 => shown.pop().unwrap_or_default(),
         rest => format!("{rest} more"),

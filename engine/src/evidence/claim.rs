@@ -211,20 +211,20 @@ impl Claim<'_> {
         folder: &Folder<'_>,
         now: Timestamp,
     ) -> Result<Vec<Rival>, Refusal> {
-        const MOST_COMPARED: usize = 200;
-        const MOST_NAMED: usize = 5;
-        const LEAST_SIMILARITY: f64 = 0.5;
+        const MAX_COMPARED: usize = 200;
+        const MAX_NAMED: usize = 5;
+        const MIN_SIMILARITY: f64 = 0.5;
         let query = Query {
             text: self.statement.into(),
             filters: vec![retrieval::type_filter(view, |it| it.traits.quoted)],
             ..Query::default()
         };
         let searcher = retrieval::searcher(view)?;
-        let hits = searcher.search(&query, &|_| true)?.best(MOST_COMPARED);
+        let hits = searcher.search(&query, &|_| true)?.best(MAX_COMPARED);
         let assertion = Assertion::of(self.statement);
         let rival = |entity: Entity<'_>| {
             let theirs = Assertion::of(&entity.summary().1);
-            let is_rival = assertion.similarity(&theirs) >= LEAST_SIMILARITY
+            let is_rival = assertion.similarity(&theirs) >= MIN_SIMILARITY
                 && entity.mem().name == folder.mem.name
                 && (!entity.is_private() || private_owner(&folder.path).is_some())
                 && !self.replaces.iter().any(|it| it.key() == entity.key())
@@ -239,7 +239,7 @@ impl Claim<'_> {
         let mut rivals =
             Vec::from_iter(hits.iter().filter_map(|hit| rival(searcher.entity(hit.key)?)));
         rivals.sort_by_key(|rival| !rival.contradicts);
-        rivals.truncate(MOST_NAMED);
+        rivals.truncate(MAX_NAMED);
         Ok(rivals)
     }
 }

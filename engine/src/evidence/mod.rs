@@ -25,7 +25,7 @@ pub(crate) use excerpt::Excerpt;
 pub use guard::added_text;
 pub(crate) use guard::guard;
 pub use passages::{passages, statements};
-pub use questions::{MOST_QUESTION_TOKENS, PendingValidation, choose_question, may_ask};
+pub use questions::{MAX_QUESTION_TOKENS, PendingValidation, choose_question, may_ask};
 pub(crate) use signals::domain_of;
 pub use signals::has_injection;
 pub(crate) use source::{ANSWERED_ID, ATTACHED_TO, IN_REPLY_TO, LINK, header};

@@ -9,7 +9,7 @@ use wikic_search::is_unspaced;
 
 const LONGEST_PASSAGE_BYTES: usize = 700;
 const LONGEST_MESSAGE: usize = 1000;
-const MOST_STATEMENTS: usize = 6;
+const MAX_STATEMENTS: usize = 6;
 
 /// Each paragraph with the subheading that it stands under. A long one comes in several pieces.
 pub fn passages(text: &str) -> Vec<(&str, &str)> {
@@ -52,13 +52,13 @@ pub(crate) fn rest_of_sentence(text: &str, part: Range<usize>) -> [&str; 2] {
 
 /// For a place in a list, the sentences that lead into that list, or one around it, with a colon.
 pub(crate) fn lead_ins(text: &str, at: usize) -> Vec<&str> {
-    const MOST_LINES: usize = 200;
+    const MAX_LINES: usize = 200;
     let is_item = |line: &str| {
         let (marker, _) = line.trim_start().split_once([' ', '\t']).unwrap_or_default();
         let number = marker.strip_suffix(['.', ')']).filter(|it| it.len() <= 2);
         matches!(marker, "-" | "*" | "+" | "•") || number.is_some()
     };
-    let lines = text[..line_end(text, at)].lines().rev().take(MOST_LINES);
+    let lines = text[..line_end(text, at)].lines().rev().take(MAX_LINES);
     let mut above = lines.map(|line| line.trim_start_matches('>').trim_end()).peekable();
     let (mut found, mut is_in_list) = (Vec::new(), false);
     while let Some(line) = above.next() {
@@ -102,7 +102,7 @@ pub fn statements(message: &str) -> Vec<&str> {
             rest = later.trim_start();
         }
     }
-    found.into_iter().filter(|it| is_declarative(it)).take(MOST_STATEMENTS).collect()
+    found.into_iter().filter(|it| is_declarative(it)).take(MAX_STATEMENTS).collect()
 }
 
 fn is_declarative(sentence: &str) -> bool {

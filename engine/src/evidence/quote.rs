@@ -12,7 +12,7 @@ use super::times::parse_seconds;
 pub(crate) const SHORTEST_QUOTE: usize = 20;
 /// How far from `at` a meeting's quote may be spoken.
 pub(crate) const LEEWAY_SECONDS: u32 = 120;
-const MOST_PLACES: usize = 10_000;
+const MAX_PLACES: usize = 10_000;
 
 /// One place where a source has the quote.
 #[derive(Debug, Clone, PartialEq)]
@@ -54,7 +54,7 @@ pub(crate) fn find(source: &str, quote: &str) -> Vec<Place> {
                 || is_within_word(source, bytes.end);
             (!is_cut).then_some(bytes)
         });
-        for bytes in whole.take(MOST_PLACES) {
+        for bytes in whole.take(MAX_PLACES) {
             let time = |offset| lines[lines.partition_point(|it| it.whole.end <= offset)].seconds;
             places.push(Place { seconds: time(bytes.start).zip(time(bytes.end - 1)), bytes });
         }

@@ -12,7 +12,7 @@ use crate::plan::Plan;
 use crate::refusal::{Code, Refusal};
 use crate::view::{Entity, Mem, View};
 
-const MOST_CANDIDATES: usize = 8;
+const MAX_CANDIDATES: usize = 8;
 
 /// The name and the parent that a write gives an entity.
 pub struct Placement<'a> {
@@ -97,7 +97,7 @@ impl<'a> Placement<'a> {
         is_wanted: impl Fn(&Entity<'_>) -> bool,
     ) -> Vec<Namesake<'a>> {
         let own = self.entity.map(|it| it.key());
-        namesakes(self.view, name, loosest, MOST_CANDIDATES, |other| {
+        namesakes(self.view, name, loosest, MAX_CANDIDATES, |other| {
             other.mem().name == self.mem.name && Some(other.key()) != own && is_wanted(other)
         })
     }

@@ -13,8 +13,8 @@ use super::{files, html};
 use crate::evidence::{Kind, NewSource, domain_of};
 
 /// Also bounds how deeply mails can be nested in each other.
-const MOST_PARTS: usize = 500;
-const MOST_RECIPIENTS: usize = 50;
+const MAX_PARTS: usize = 500;
+const MAX_RECIPIENTS: usize = 50;
 
 /// The mail, and then what came with it.
 pub(super) fn read(bytes: &[u8]) -> Result<Vec<NewSource>, String> {
@@ -22,8 +22,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<NewSource>, String> {
     let bytes = as_sent(bytes, is_marked)?;
     let is_part =
         |line: &&[u8]| line.get(..13).is_some_and(|it| it.eq_ignore_ascii_case(b"content-type:"));
-    if bytes.split(|byte| *byte == b'\n').filter(is_part).count() > MOST_PARTS {
-        return Err(format!("it has more than {MOST_PARTS} parts"));
+    if bytes.split(|byte| *byte == b'\n').filter(is_part).count() > MAX_PARTS {
+        return Err(format!("it has more than {MAX_PARTS} parts"));
     }
     let Some(message) = MessageParser::default().parse(&*bytes).filter(has_mail_headers) else {
         files::to_text(&bytes)?;
@@ -125,7 +125,7 @@ fn recipients(message: &Message) -> Vec<String> {
     let lists = [message.to(), message.cc(), message.bcc()].into_iter().flatten();
     let mut all =
         delivered_to.into_iter().chain(lists.flat_map(|it| it.iter()).filter_map(Addr::address));
-    let mut kept = Vec::from_iter(all.by_ref().take(MOST_RECIPIENTS).map(String::from));
+    let mut kept = Vec::from_iter(all.by_ref().take(MAX_RECIPIENTS).map(String::from));
     let first_domain = kept.first().and_then(|it| domain_of(it));
     kept.extend(all.find(|it| domain_of(it) != first_domain).map(String::from));
     kept

@@ -21,9 +21,9 @@ use crate::engine::Engine;
 use crate::evidence::{Kind, NewSource};
 use crate::refusal::{Code, FoundCredential, Refusal};
 
-const MOST_MAIL_BYTES: usize = 64 << 20;
+const MAX_MAIL_BYTES: usize = 64 << 20;
 /// Leaves room for the frontmatter.
-const MOST_TEXT_BYTES: usize = MAX_FILE_BYTES - (1 << 20);
+const MAX_TEXT_BYTES: usize = MAX_FILE_BYTES - (1 << 20);
 
 impl Engine {
     /// Makes each file one change, and gives for each its sources or why it was skipped. Fails
@@ -63,11 +63,11 @@ fn read(file: &Path, options: &ImportOptions) -> Result<Vec<NewSource>, String> 
     let extension = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let name = file.file_stem().unwrap_or_default().to_string_lossy();
     let text = || {
-        let text = to_text(&read_bytes(file, 2 * MOST_TEXT_BYTES)?)?;
+        let text = to_text(&read_bytes(file, 2 * MAX_TEXT_BYTES)?)?;
         Ok::<_, String>(Vec::from_iter(lines(&text)).join("\n"))
     };
     let mut sources = match extension.as_str() {
-        "eml" => mail::read(&read_bytes(file, MOST_MAIL_BYTES)?)?,
+        "eml" => mail::read(&read_bytes(file, MAX_MAIL_BYTES)?)?,
         "vtt" => {
             let vtt = text()?;
             let (title, text) = meeting::read(&vtt)?;
@@ -97,8 +97,8 @@ fn read(file: &Path, options: &ImportOptions) -> Result<Vec<NewSource>, String> 
 }
 
 fn require_storable(text: &str) -> Result<(), String> {
-    if text.len() > MOST_TEXT_BYTES {
-        return Err(format!("its text is larger than the limit of {} MiB", MOST_TEXT_BYTES >> 20));
+    if text.len() > MAX_TEXT_BYTES {
+        return Err(format!("its text is larger than the limit of {} MiB", MAX_TEXT_BYTES >> 20));
     }
     Ok(())
 }

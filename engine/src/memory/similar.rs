@@ -14,7 +14,7 @@ use super::kinds::has_memory_types;
 use super::supersession::{Roles, is_current_in};
 use crate::view::{Edge, Entity, EntityIndex, Mem, Node, View, is_active};
 
-pub(crate) const MOST_SIMILAR: usize = 3;
+pub(crate) const MAX_SIMILAR: usize = 3;
 
 pub struct Similar<'a> {
     pub entity: Entity<'a>,
@@ -108,7 +108,7 @@ fn worded_like<'v>(
     });
     let current = found.into_iter().filter(|it| is_current_in(view, &roles, it.file));
     let entities = current.filter_map(|it| Some((view.entity(it.file)?, it)));
-    entities.filter(|(it, _)| it.mem.name == mem.name && is_wanted(it)).take(MOST_SIMILAR).collect()
+    entities.filter(|(it, _)| it.mem.name == mem.name && is_wanted(it)).take(MAX_SIMILAR).collect()
 }
 
 fn valued_like<'v>(

@@ -24,7 +24,7 @@ impl Reader for View<'_> {
     }
 
     fn matching(&self, words: &str) -> Result<Vec<FileId>, String> {
-        const MOST_WORDS: usize = 64;
+        const MAX_WORDS: usize = 64;
         // Every second piece stands in quotes, and is a phrase.
         let pieces = words.split('"').enumerate().flat_map(|(index, piece)| match index % 2 {
             0 => piece.split_whitespace().collect(),
@@ -34,9 +34,9 @@ impl Reader for View<'_> {
         if all.is_empty() {
             return Err("there is no word to search for".into());
         }
-        if terms(words).len() > MOST_WORDS {
+        if terms(words).len() > MAX_WORDS {
             return Err(format!(
-                "there are more words to search for than the limit of {MOST_WORDS}"
+                "there are more words to search for than the limit of {MAX_WORDS}"
             ));
         }
         let searcher = searcher(self).map_err(|refusal| refusal.message)?;

@@ -3,7 +3,7 @@
 use wikic_compiler::text::{closest, excerpt};
 
 use super::codes::Code;
-use super::details::{Detail, Fault, MOST_FAULTS, Refusal};
+use super::details::{Detail, Fault, MAX_FAULTS, Refusal};
 
 impl Fault {
     pub fn new(argument: &str, problem: impl Into<String>) -> Fault {
@@ -17,26 +17,26 @@ impl Fault {
         given: &str,
         allowed: impl IntoIterator<Item = &'a str>,
     ) -> Fault {
-        const MOST_LISTED: usize = 200;
+        const MAX_LISTED: usize = 200;
         let allowed = Vec::from_iter(allowed);
         self.suggestion = closest(given, allowed.iter().copied()).map(String::from);
-        self.allowed = allowed.into_iter().take(MOST_LISTED).map(String::from).collect();
+        self.allowed = allowed.into_iter().take(MAX_LISTED).map(String::from).collect();
         self
     }
 }
 
 /// `INVALID_ARGUMENTS`, also for the faults that only the tool itself can see.
 pub fn invalid_arguments(faults: impl IntoIterator<Item = Fault>) -> Refusal {
-    const MOST_IN_MESSAGE: usize = 5;
+    const MAX_IN_MESSAGE: usize = 5;
     let faults = Vec::from_iter(faults);
     let sentence = |fault: &Fault| format!("`{}` {}", fault.argument, fault.problem);
-    let mut sentences = Vec::from_iter(faults.iter().take(MOST_IN_MESSAGE).map(sentence));
-    if faults.len() > MOST_IN_MESSAGE {
-        sentences.push(format!("and {} more", faults.len() - MOST_IN_MESSAGE));
+    let mut sentences = Vec::from_iter(faults.iter().take(MAX_IN_MESSAGE).map(sentence));
+    if faults.len() > MAX_IN_MESSAGE {
+        sentences.push(format!("and {} more", faults.len() - MAX_IN_MESSAGE));
     }
     Refusal::new(Code::InvalidArguments, sentences.join("; "))
         .with_detail("fault_count", faults.len())
-        .with(Detail::Faults(faults.into_iter().take(MOST_FAULTS).collect()))
+        .with(Detail::Faults(faults.into_iter().take(MAX_FAULTS).collect()))
 }
 
 /// `UNKNOWN_ENTITY_TYPE` for one or more names.

@@ -154,7 +154,7 @@ impl std::error::Error for Refusal {}
 pub fn merged(mut faults: Vec<Refusal>) -> Option<Refusal> {
     faults.sort_by_key(|fault| fault.code == Code::ValidationFailed);
     let mut first = faults.first()?.clone();
-    let diagnostics = faults.iter().flat_map(Refusal::diagnostics).take(MOST_FAULTS);
+    let diagnostics = faults.iter().flat_map(Refusal::diagnostics).take(MAX_FAULTS);
     let diagnostics = Vec::from_iter(diagnostics.cloned());
     if !diagnostics.is_empty() {
         first = first.with(Detail::Diagnostics(diagnostics));
@@ -164,7 +164,7 @@ pub fn merged(mut faults: Vec<Refusal>) -> Option<Refusal> {
         return Some(first);
     }
     first.message += &format!("; and {} more under `details.refusals`", count - 1);
-    faults.truncate(MOST_FAULTS);
+    faults.truncate(MAX_FAULTS);
     for fault in &mut faults {
         fault.details.retain(|it| !matches!(it, Detail::Diagnostics(_)));
     }
@@ -172,7 +172,7 @@ pub fn merged(mut faults: Vec<Refusal>) -> Option<Refusal> {
 }
 
 /// The most that a refusal lists.
-pub(crate) const MOST_FAULTS: usize = 100;
+pub(crate) const MAX_FAULTS: usize = 100;
 
 fn as_object<S: Serializer>(details: &[Detail], serializer: S) -> Result<S::Ok, S::Error> {
     let mut object = Map::new();

@@ -9,5 +9,5 @@ pub use codes::Code;
 pub(crate) use common::hidden_obstacle;
 pub use common::{invalid_arguments, unknown_types};
 pub use details::{Collision, Detail, Fault, Refusal, merged};
-pub(crate) use details::{FoundCredential, MOST_FAULTS};
+pub(crate) use details::{FoundCredential, MAX_FAULTS};
 pub(crate) use storage::write_failed;

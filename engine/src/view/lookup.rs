@@ -11,7 +11,7 @@ use super::entity::{Entity, Node};
 use super::{View, records};
 use crate::refusal::{Code, Detail, Refusal};
 
-const MOST_SUGGESTIONS: usize = 5;
+const MAX_SUGGESTIONS: usize = 5;
 
 impl View<'_> {
     /// The entity or stub that an id or any link text means.
@@ -59,7 +59,7 @@ impl View<'_> {
         let refusal =
             Refusal::new(Code::EntityNotFound, format!("no entity named `{}`", excerpt(name)))
                 .with_detail("id", excerpt(name))
-                .with(Detail::Suggestions(ids.into_iter().take(MOST_SUGGESTIONS).collect()));
+                .with(Detail::Suggestions(ids.into_iter().take(MAX_SUGGESTIONS).collect()));
         match records::renamed_to(self, name) {
             Some(id) => refusal.with_detail("renamed_to", id),
             None => refusal,
@@ -75,10 +75,10 @@ impl View<'_> {
 
     /// The entities whose titles hold at least half of the name's words, the closest first.
     fn sharing_words(&self, name: &str) -> Vec<Entity<'_>> {
-        const MOST_WORDS: usize = 16;
+        const MAX_WORDS: usize = 16;
         let name = self.snapshot.config().split_mem_prefix(name).map_or(name, |(_, rest)| rest);
         let is_telling = |word: &String| word.len() > 2;
-        let words = Vec::from_iter(terms(name).into_iter().filter(is_telling).take(MOST_WORDS));
+        let words = Vec::from_iter(terms(name).into_iter().filter(is_telling).take(MAX_WORDS));
         let mut found = Vec::new();
         for entity in self.entities().take_while(|_| !words.is_empty()) {
             let title = terms(entity.title());
@@ -88,7 +88,7 @@ impl View<'_> {
             }
         }
         found.sort_by_key(|(rank, _)| *rank);
-        found.into_iter().take(MOST_SUGGESTIONS).map(|(_, entity)| entity).collect()
+        found.into_iter().take(MAX_SUGGESTIONS).map(|(_, entity)| entity).collect()
     }
 
     /// A write never guesses which entity is meant.

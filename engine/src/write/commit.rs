@@ -15,7 +15,7 @@ use crate::plan::Plan;
 use crate::view::View;
 use crate::warning::Warning;
 
-const MOST_NAMED: usize = 5;
+const MAX_NAMED: usize = 5;
 
 impl Engine {
     /// A place in the queue of commits, if git has anything to do with the write. The caller still
@@ -96,9 +96,9 @@ fn warning(view: &View<'_>, omission: &Omission, shows_gits_words: bool) -> Opti
         }
     };
     let mut named =
-        Vec::from_iter(paths.iter().take(MOST_NAMED).map(|it| format!("`{}`", excerpt(it))));
-    if paths.len() > MOST_NAMED {
-        named.push(format!("and {} more", paths.len() - MOST_NAMED));
+        Vec::from_iter(paths.iter().take(MAX_NAMED).map(|it| format!("`{}`", excerpt(it))));
+    if paths.len() > MAX_NAMED {
+        named.push(format!("and {} more", paths.len() - MAX_NAMED));
     }
     let what = if named.is_empty() { "the inbox".into() } else { named.join(", ") };
     let message = format!("the files are written, but git did not commit {what}: {cause}");

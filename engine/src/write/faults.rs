@@ -6,7 +6,7 @@ use wikic_compiler::schema::{EntityType, SchemaSet};
 use wikic_compiler::{EntityId, graph};
 use wikic_workspace::report::{FileReport, Finding};
 
-use crate::refusal::{Code, Detail, MOST_FAULTS, Refusal};
+use crate::refusal::{Code, Detail, MAX_FAULTS, Refusal};
 use crate::view::{Entity, View};
 
 /// `view` shows the workspace as the write would leave it.
@@ -30,7 +30,7 @@ pub(super) fn of_findings(view: &View<'_>, errors: &[FileReport], has_moves: boo
             }
             _ => refusal,
         }));
-        let room = MOST_FAULTS.saturating_sub(faults.len());
+        let room = MAX_FAULTS.saturating_sub(faults.len());
         for (index, (diagnostic, finding)) in others.into_iter().enumerate() {
             let specific = (index < room).then(|| specific(view, &entity, diagnostic)).flatten();
             let general = || Refusal::new(Code::ValidationFailed, "");
@@ -161,10 +161,10 @@ pub fn type_guidance(entity_type: Option<&EntityType>) -> indexmap::IndexMap<Str
 
 /// The ids along the cycle that a link of an entity lies on, from the entity back to it.
 fn cycle(view: &View<'_>, entity: &Entity<'_>, link: usize) -> Vec<EntityId> {
-    const MOST_SHOWN: usize = 200;
+    const MAX_SHOWN: usize = 200;
     let cycle = view.snapshot.cycle_through(entity.file, link).unwrap_or_default();
     let shown =
-        cycle.into_iter().take(MOST_SHOWN).filter_map(|file| view.node(graph::Node::Entity(file)));
+        cycle.into_iter().take(MAX_SHOWN).filter_map(|file| view.node(graph::Node::Entity(file)));
     shown.map(|node| node.id()).collect()
 }
 

@@ -19,7 +19,7 @@ use crate::refusal::{Refusal, hidden_obstacle};
 use crate::view::{Indexes, View};
 use crate::warning::Warning;
 
-const MOST_WARNINGS: usize = 50;
+const MAX_WARNINGS: usize = 50;
 
 pub(super) struct Outcome {
     pub faults: Vec<Refusal>,
@@ -228,8 +228,8 @@ fn gone_stubs(view: &View<'_>, mut stubs: Vec<Node>) -> Vec<EntityId> {
 }
 
 pub(super) fn cap(warnings: &mut Vec<Warning>) {
-    let more = warnings.len().saturating_sub(MOST_WARNINGS);
-    warnings.truncate(MOST_WARNINGS);
+    let more = warnings.len().saturating_sub(MAX_WARNINGS);
+    warnings.truncate(MAX_WARNINGS);
     let message = format!("and {more} more warnings");
     warnings.extend((more > 0).then_some(Warning::Notice {
         rule: "more-warnings",

@@ -92,8 +92,8 @@ const ANSWERS_FROM: f64 = 0.4;
 const CITES_FROM: f64 = 0.2;
 /// A further passage needs this share of the best one's coverage.
 const SHARE_OF_BEST: f64 = 0.6;
-const MOST_PASSAGES: usize = 3;
-const MOST_ENTITIES_READ: usize = 30;
+const MAX_PASSAGES: usize = 3;
+const MAX_ENTITIES_READ: usize = 30;
 
 impl Tool for Ask {
     const NAME: &str = "ask";
@@ -123,12 +123,12 @@ impl ReadTool for Ask {
         let searcher = retrieval::searcher(view)?;
         let leading = |keys: &[Key]| {
             let entities = keys.iter().filter_map(|key| searcher.entity(*key));
-            Vec::from_iter(entities.filter(is_citable).take(MOST_ENTITIES_READ))
+            Vec::from_iter(entities.filter(is_citable).take(MAX_ENTITIES_READ))
         };
         let Shortlist { keys, is_complete, terms } = searcher.shortlist(&query, &|_| true)?;
         let mut entities = leading(&keys);
         // Listing a scope costs more than the search, so it waits until the leaders lie outside it.
-        if entities.len() < MOST_ENTITIES_READ && !is_complete {
+        if entities.len() < MAX_ENTITIES_READ && !is_complete {
             let wanted: FxHashSet<Key> =
                 view.entities().filter(is_in_scope).map(|it| it.key()).collect();
             entities = leading(&searcher.shortlist(&query, &|key| wanted.contains(&key))?.keys);
@@ -151,7 +151,7 @@ impl ReadTool for Ask {
             cited.retain(|it| it.entity.key() != rival.key());
             cited.splice(1..1, best_passages(&rival, &terms).into_iter().take(1));
         }
-        cited.truncate(MOST_PASSAGES);
+        cited.truncate(MAX_PASSAGES);
         let reason = match coverage {
             _ if cited.is_empty() => Reason::NoCoverage,
             ..ANSWERS_FROM => Reason::LowCoverage,
@@ -211,7 +211,7 @@ fn best_passages<'a>(entity: &Entity<'a>, terms: &Terms) -> Vec<Passage<'a>> {
         coverage: rounded(terms.coverage(found)),
         title_coverage: terms.coverage(terms.found_in(entity.title())),
     };
-    all.into_iter().take(MOST_PASSAGES).map(passage).collect()
+    all.into_iter().take(MAX_PASSAGES).map(passage).collect()
 }
 
 /// What an edge sets against the best passage, or what fits the question as well and says otherwise.

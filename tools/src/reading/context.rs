@@ -102,12 +102,12 @@ struct Head {
 }
 
 const KINDS: [Kind; 4] = [Kind::Rule, Kind::Provisional, Kind::Problem, Kind::Note];
-const MOST_ALERTS: usize = 10;
-const MOST_OTHER_CHECKPOINTS: usize = 5;
+const MAX_ALERTS: usize = 10;
+const MAX_OTHER_CHECKPOINTS: usize = 5;
 /// No item takes fewer, which bounds how many are worth looking at.
 const SMALLEST_ITEM_TOKENS: usize = 30;
 /// After so many items of a kind that were too long, the rest is not tried.
-const MOST_MISFITS: usize = 8;
+const MAX_MISFITS: usize = 8;
 
 impl Tool for Context {
     const NAME: &str = "context";
@@ -141,16 +141,16 @@ impl ReadTool for Context {
                 view,
                 kind,
                 scope.as_ref(),
-                budget / SMALLEST_ITEM_TOKENS + MOST_MISFITS,
+                budget / SMALLEST_ITEM_TOKENS + MAX_MISFITS,
             ),
         });
         let mut briefing = Briefing {
-            alerts: overdue.iter().take(MOST_ALERTS).map(summary).collect(),
+            alerts: overdue.iter().take(MAX_ALERTS).map(summary).collect(),
             checkpoint: checkpoints.first().map(|it| Checkpoint::of(view, it)),
             items: Lists::default(),
             other_checkpoints: Vec::new(),
             omitted: Omitted {
-                alerts: overdue.len().saturating_sub(MOST_ALERTS),
+                alerts: overdue.len().saturating_sub(MAX_ALERTS),
                 items: Lists::default(),
                 other_checkpoints: others.len(),
             },
@@ -173,7 +173,7 @@ impl ReadTool for Context {
         for (kind, ((list, omitted), (entities, _))) in zip(KINDS, zip(lists, &by_kind)) {
             // Where other work stands matters more than old notes, which could fill any budget.
             if kind == Kind::Note {
-                let summaries = others.iter().take(MOST_OTHER_CHECKPOINTS).map(summary);
+                let summaries = others.iter().take(MAX_OTHER_CHECKPOINTS).map(summary);
                 briefing.other_checkpoints = fitting(summaries, room);
                 briefing.omitted.other_checkpoints -= briefing.other_checkpoints.len();
             }
@@ -194,7 +194,7 @@ fn fitting<T: Serialize>(items: impl Iterator<Item = T>, room: &mut usize) -> Ve
 
     let (mut kept, mut misfits) = (Vec::new(), 0);
     for item in items {
-        if *room < SMALLEST_ITEM_TOKENS || misfits == MOST_MISFITS {
+        if *room < SMALLEST_ITEM_TOKENS || misfits == MAX_MISFITS {
             break;
         }
         match room.checked_sub(budget::cost(&InList { list: [&item] })) {

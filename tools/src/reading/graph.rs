@@ -102,7 +102,7 @@ struct Neighbour {
 }
 
 const PAGE_SIZE: usize = 50;
-const MOST_IN_TREE: usize = 1000;
+const MAX_IN_TREE: usize = 1000;
 
 impl Tool for Graph {
     const NAME: &str = "graph";
@@ -172,7 +172,7 @@ fn tree(
     let mut list = Vec::from_iter(top.into_iter().map(|it| unopened(it, 1)));
     let mut next = 0;
     while let Some(&Listed { entity, level, .. }) = list.get(next) {
-        let room = if level < arguments.depth { MOST_IN_TREE - list.len() } else { 0 };
+        let room = if level < arguments.depth { MAX_IN_TREE - list.len() } else { 0 };
         let (children, child_count) =
             hierarchy::children(view, Some(&entity), 0, room.min(PAGE_SIZE));
         let places = list.len()..list.len() + children.len();

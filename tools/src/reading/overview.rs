@@ -100,7 +100,7 @@ impl ReadTool for Overview {
 }
 
 fn leading_items(view: &View<'_>, clusters: &[Cluster<'_>]) -> Vec<Item> {
-    const MOST_TYPES: usize = 40;
+    const MAX_TYPES: usize = 40;
     let mut items = Vec::from_iter(findings::schema_errors(view).into_iter().map(Item::Problem));
     items.extend(view.schemas().into_iter().map(|schema| {
         Item::Schema(SchemaSummary {
@@ -119,7 +119,7 @@ fn leading_items(view: &View<'_>, clusters: &[Cluster<'_>]) -> Vec<Item> {
         counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
         let mut by_type = BTreeMap::new();
         for (rank, (name, count)) in counts.into_iter().enumerate() {
-            let name = if rank < MOST_TYPES { excerpt(name) } else { "other types".into() };
+            let name = if rank < MAX_TYPES { excerpt(name) } else { "other types".into() };
             *by_type.entry(name.into()).or_default() += count;
         }
         Item::Mem(MemSummary {

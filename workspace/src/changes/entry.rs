@@ -10,8 +10,8 @@ use serde_json::Map;
 use wikic_compiler::Content;
 use wikic_compiler::text::printable_json;
 
+use super::json::{self, parse};
 use super::reason::is_fit_for_git;
-use super::store::{self, parse};
 use super::{Change, ChangeStatus, FORMAT, FileRecord};
 use crate::exposure;
 use crate::file_change::FileChange;
@@ -125,7 +125,7 @@ fn entry_with(
 
 /// A diff shows the entry, so no character in it may reorder or hide others.
 fn serialised(entry: &Change) -> Vec<u8> {
-    let bytes = store::bytes_of(entry);
+    let bytes = json::bytes_of(entry);
     let json = String::from_utf8_lossy(&bytes);
     String::from_iter(json.lines().map(|line| printable_json(line) + "\n")).into_bytes()
 }

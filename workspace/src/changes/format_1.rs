@@ -5,7 +5,8 @@ use std::{fs, io};
 use rayon::prelude::*;
 use wikic_compiler::paths;
 
-use super::store::{Home, bytes_of, exists, is_obsolete, read, records_in, tombstone_path};
+use super::json::bytes_of;
+use super::store::{Home, exists, is_obsolete, read, records_in, tombstone_path};
 use super::{Change, entry};
 use crate::disk::is_real_folder;
 use crate::ids::ChangeId;

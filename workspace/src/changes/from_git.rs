@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use wikic_compiler::Content;
 
-use super::undo::spelled_as;
+use super::versions::spelled_as;
 use super::{Change, FileRecord};
 use crate::disk::relative;
 use crate::ids::ContentHash;

@@ -3,7 +3,8 @@
 use wikic_compiler::config::PRIVATE_FOLDER;
 use wikic_compiler::paths;
 
-use super::store::{Home, bytes_of, read, records_in};
+use super::json::bytes_of;
+use super::store::{Home, read, records_in};
 use crate::state::Layout;
 
 /// The records that name one of the owner's files, shared ones too. Each has its present path, and

@@ -7,7 +7,7 @@ use wikic_compiler::paths;
 
 use crate::exposure;
 
-const MOST_WORDS_IN_A_PATH: usize = 64;
+const MAX_WORDS_IN_A_PATH: usize = 64;
 
 /// Whether a text that is given to git with these files speaks only of them. `paths` start at
 /// `folder`, and `is_in_git` takes workspace paths.
@@ -30,7 +30,7 @@ pub fn names_another_note(text: &str, may_name: impl Fn(&str) -> Option<bool>) -
     for end in ends_of_paths(text) {
         let upto = &text[..end];
         let starts = upto.rmatch_indices([' ', '\n', '`', '"', '\'', '(', '[']).map(|it| it.0 + 1);
-        let starts = starts.chain([0]).take(MOST_WORDS_IN_A_PATH);
+        let starts = starts.chain([0]).take(MAX_WORDS_IN_A_PATH);
         let longest = starts.filter_map(|start| Some((start, may_name(&upto[start..])?))).last();
         let Some((start, true)) = longest else { return true };
         rest += &text[copied..start.max(copied)];

@@ -8,8 +8,8 @@ use std::fs;
 use std::path::Path;
 
 use wikic_compiler::config::{PRIVATE_FOLDER, is_principal_name, private_owner};
-use wikic_compiler::text::decode;
 
+use super::json::{bytes_of, parse};
 use super::{Change, ChangeStatus, FORMAT, FileRecord, entry};
 use crate::disk::{cause, names_in};
 use crate::ids::ChangeId;
@@ -108,10 +108,6 @@ pub fn tombstone_path(id: &str) -> String {
     format!("{LOCAL_FOLDER}/purged/{id}")
 }
 
-pub(super) fn bytes_of(change: &Change) -> Vec<u8> {
-    (serde_json::to_string_pretty(change).unwrap_or_default() + "\n").into_bytes()
-}
-
 pub(super) fn exists(layout: &Layout, path: &str) -> bool {
     layout.absolute(path).symlink_metadata().is_ok()
 }
@@ -206,28 +202,6 @@ pub(super) fn read(layout: &Layout, path: &str) -> Result<Option<(Change, Vec<u8
 
 pub(super) fn is_inbox(folder: &str) -> bool {
     folder.ends_with("inbox")
-}
-
-pub(super) fn parse(bytes: &[u8]) -> Result<Change, String> {
-    #[derive(serde::Deserialize)]
-    struct Header {
-        format: u32,
-    }
-    let (text, _) = decode(bytes).map_err(|error| error.message)?;
-    let mut change = serde_json::from_str::<Change>(&text);
-    if let Ok(Change { format: 1, files, .. }) = &mut change {
-        files.iter_mut().for_each(FileRecord::infer_visibility);
-    }
-    let header = || Some(serde_json::from_str::<Header>(&text).ok()?.format);
-    match change.as_ref().map(|it| it.format).ok().or_else(header) {
-        Some(format) if format > FORMAT => {
-            Err(format!("it has format {format}, which needs a newer wikic"))
-        }
-        _ => change.map_err(|error| match text.lines().position(|it| it.starts_with("<<<<<<<")) {
-            Some(index) => format!("it has a merge conflict at line {}", index + 1),
-            None => format!("it is damaged at line {}", error.line()),
-        }),
-    }
 }
 
 /// The names of the records in a folder.

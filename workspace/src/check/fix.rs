@@ -11,7 +11,7 @@ use super::notes::selected_notes;
 use crate::workspace::Workspace;
 
 /// One fix can uncover another, as when quotes make frontmatter readable. No real chain is this long.
-const MOST_ROUNDS: usize = 16;
+const MAX_ROUNDS: usize = 16;
 
 /// A note before and after all of its safe fixes.
 #[derive(Clone, Debug)]
@@ -44,7 +44,7 @@ impl Workspace {
             let steps =
                 Vec::from_iter(snapshot.map_files(&pending, fix_once).into_iter().flatten());
             drop(snapshot);
-            if steps.is_empty() || round == MOST_ROUNDS {
+            if steps.is_empty() || round == MAX_ROUNDS {
                 unsettled = steps;
                 break;
             }

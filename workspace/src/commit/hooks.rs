@@ -14,7 +14,7 @@ use crate::interrupt::SignalDelay;
 
 /// The first version with `git hook run`.
 const RUNS_HOOKS_SINCE: [u32; 2] = [2, 36];
-const MOST_OUTPUT: u64 = 4096;
+const MAX_OUTPUT: u64 = 4096;
 const POLL_INTERVAL: Duration = Duration::from_millis(1);
 
 pub(super) struct Hooks<'a> {
@@ -44,7 +44,7 @@ impl<'a> Hooks<'a> {
             }
             let mut output = Vec::new();
             log.rewind()?;
-            log.take(MOST_OUTPUT).read_to_end(&mut output)?;
+            log.take(MAX_OUTPUT).read_to_end(&mut output)?;
             Ok(Some(output))
         };
         let output =

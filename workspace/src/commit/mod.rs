@@ -11,28 +11,12 @@ mod scratch;
 mod selection;
 mod split;
 
-use std::path::Path;
-
 use attempt::Failure;
 pub use queue::Place;
 use repository::Repository;
 pub use repository::is_run_by_git;
 use split::Share;
-use wikic_compiler::Content;
-
-use crate::changes::Change;
-use crate::file_change::{FileChange, Move};
-
-/// What a write has done to the disk, by workspace paths.
-pub struct Written<'a> {
-    pub root: &'a Path,
-    pub change: &'a Change,
-    /// Private ones too.
-    pub files: Vec<&'a FileChange>,
-    pub moves: &'a [Move],
-    /// The entries of the shared inbox, each with its content before and after.
-    pub entries: Vec<(&'a str, [Content; 2])>,
-}
+pub use split::Written;
 
 #[derive(Default)]
 pub struct Outcome {

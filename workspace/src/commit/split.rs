@@ -4,14 +4,24 @@ use std::path::{Path, PathBuf};
 
 use wikic_compiler::{Content, paths};
 
-use super::Written;
 use super::repository::Repository;
 use super::selection::{Edit, Origin, Part, Role};
-use crate::changes::committed_part;
+use crate::changes::{Change, committed_part};
 use crate::disk::{below, relative};
-use crate::file_change::FileChange;
+use crate::file_change::{FileChange, Move};
 use crate::git::repository_of;
 use crate::state::Layout;
+
+/// What a write has done to the disk, by workspace paths.
+pub struct Written<'a> {
+    pub root: &'a Path,
+    pub change: &'a Change,
+    /// Private ones too.
+    pub files: Vec<&'a FileChange>,
+    pub moves: &'a [Move],
+    /// The entries of the shared inbox, each with its content before and after.
+    pub entries: Vec<(&'a str, [Content; 2])>,
+}
 
 /// One repository's part of a write.
 pub(super) struct Share {

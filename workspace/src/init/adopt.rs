@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use wikic_compiler::paths;
 use wikic_compiler::text::excerpt;
 
-use super::{PlannedMem, folder_name, mem_name, pinned};
+use super::mems::{PlannedMem, folder_name, mem_name, pinned};
 use crate::disk::below;
 use crate::workspace::read_text;
 

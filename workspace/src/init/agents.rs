@@ -7,7 +7,7 @@ use jsonc_parser::{ParseOptions, json};
 use wikic_compiler::Content;
 use wikic_compiler::text::Encoding;
 
-use super::{FileOutcome, InitError, create_file};
+use super::files::{FileOutcome, InitError, create_file};
 use crate::disk::below;
 use crate::replace::{Owner, replace_file};
 use crate::workspace::{read_content, text_of};

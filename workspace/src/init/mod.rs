@@ -2,19 +2,19 @@
 
 mod adopt;
 mod agents;
+mod files;
+mod mems;
 mod note;
 
-use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
 use std::path::Path;
 
 pub use agents::Agent;
+use files::create_file;
+pub use files::{FileOutcome, InitError};
+use mems::{PlannedMem, folder_name, mem_name, pinned, render};
 pub use note::{NewNote, mem_named, new_note, note_path};
 use wikic_compiler::config::{CONFIG_FILE, Config};
-use wikic_compiler::schema::{Origin, load_schemas};
-use wikic_compiler::text::{excerpt, slug};
 
-use crate::disk::{below, cause, sync};
 use crate::workspace;
 
 /// Writes `wikic.toml` in `folder` unless there is one, and adds the server to the agents' configs.
@@ -65,43 +65,6 @@ pub struct Initialised {
     pub notes: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FileOutcome {
-    Created,
-    /// Our entry was added, and the rest left as it was.
-    Extended,
-    Kept,
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("{message}")]
-pub struct InitError {
-    pub message: String,
-    pub help: String,
-}
-
-impl InitError {
-    fn new(message: impl Into<String>, help: impl Into<String>) -> InitError {
-        InitError { message: message.into(), help: help.into() }
-    }
-
-    fn writing(path: &str, error: &io::Error) -> InitError {
-        InitError::new(
-            format!("cannot write `{path}`: {}", cause(error)),
-            "mend the cause and run it again",
-        )
-    }
-}
-
-#[derive(Default)]
-struct PlannedMem {
-    name: String,
-    path: String,
-    schemas: Vec<String>,
-    version: Option<String>,
-    is_linkable: bool,
-}
-
 fn config_text(
     folder: &Path,
     options: &InitOptions,
@@ -138,72 +101,4 @@ fn config_text(
         Some(fault) => Err(InitError::new(fault.message, fault.help)),
         None => Ok(text),
     }
-}
-
-fn render(mems: &[PlannedMem], unchecked: &[String], has_stubs: bool) -> String {
-    let quoted = |text: &str| toml::Value::from(text).to_string();
-    let list = |items: Vec<&str>| toml::Value::from(items).to_string();
-    let mut text = String::from("format = 1\n");
-    if !unchecked.is_empty() {
-        text += "\n# Templates can be linked to, but are never reported.\n";
-        text += &format!("unchecked = {}\n", list(unchecked.iter().map(String::as_str).collect()));
-    }
-    for mem in mems {
-        let is_bare = !mem.name.is_empty()
-            && mem.name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-        let key = if is_bare { mem.name.clone() } else { quoted(&mem.name) };
-        let path = if mem.path.is_empty() { "." } else { &mem.path };
-        text += &format!("\n[mems.{key}]\npath = {}\n", quoted(path));
-        text += &format!("schemas = {}\n", list(mem.schemas.iter().map(String::as_str).collect()));
-        text += &format!("version = {}\n", quoted(mem.version.as_deref().unwrap_or("0.1.0")));
-        if mems.len() > 1 {
-            let others = mems.iter().filter(|other| other.is_linkable && other.name != mem.name);
-            text += &format!("links_to = {}\n", list(others.map(|it| it.name.as_str()).collect()));
-        }
-    }
-    if has_stubs {
-        text +=
-            "\n[rules]\n# A link to a note that is yet to be written does not fail the check.\n";
-        text += "unresolved-link = \"warn\"\n";
-    }
-    text
-}
-
-/// A reference that loads, with the version spelled out if it is built in.
-fn pinned(folder: &Path, reference: &str) -> Result<String, InitError> {
-    let (set, faults) = load_schemas(&[reference], &mut |path| workspace::read_text(folder, path));
-    match (faults.into_iter().next(), set.schemas()) {
-        (Some(fault), _) => {
-            let message = format!("cannot use `{}`: {}", excerpt(reference), fault.message);
-            Err(InitError::new(message, fault.help))
-        }
-        (None, [schema]) if schema.origin() == Origin::Builtin => Ok(schema.reference.to_string()),
-        (None, _) => Ok(reference.trim().replace('\\', "/")),
-    }
-}
-
-fn folder_name(folder: &Path) -> String {
-    folder.file_name().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-/// The name as it is if a mem may have it, and otherwise its slug.
-fn mem_name(wanted: &str) -> String {
-    let alone = [PlannedMem { name: wanted.to_owned(), ..PlannedMem::default() }];
-    if Config::parse(&render(&alone, &[], false), "").is_ok() {
-        return wanted.to_owned();
-    }
-    Some(slug(wanted)).filter(|it| !it.is_empty()).map_or_else(|| "notes".to_owned(), String::from)
-}
-
-/// Fails if anything is at the path already. A file that could not be filled is removed again.
-fn create_file(root: &Path, path: &str, bytes: &[u8]) -> Result<(), InitError> {
-    let target = below(root, path);
-    let create = || {
-        target.parent().map(fs::create_dir_all).transpose()?;
-        let mut file = OpenOptions::new().write(true).create_new(true).open(&target)?;
-        file.write_all(bytes).and_then(|()| sync(&file).map(drop)).inspect_err(|_| {
-            let _ = fs::remove_file(&target);
-        })
-    };
-    create().map_err(|error| InitError::writing(path, &error))
 }

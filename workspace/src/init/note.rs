@@ -6,7 +6,7 @@ use wikic_compiler::schema::{EntityType, skeleton, suggest};
 use wikic_compiler::text::{excerpt, file_names_for, fold, slug};
 use wikic_compiler::{Snapshot, paths};
 
-use super::{InitError, create_file};
+use super::files::{InitError, create_file};
 use crate::workspace::Workspace;
 
 pub struct NewNote<'a> {

@@ -6,12 +6,12 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 use wikic_compiler::{MAX_FILE_BYTES, paths};
 
+use super::failure::{Failure, at};
 use super::files::{self, checkpoint, reachable};
 use super::new_file::{NewFile, create_folder_of};
 use super::step::{MovedNote, Step};
 use super::stored::Journal;
 use super::survey::{FileState, Surveyed};
-use super::{Failure, at};
 use crate::disk::{self, exists};
 use crate::git;
 use crate::state::Layout;

@@ -7,6 +7,7 @@
 //! finds a plan looks at what the files hold by then, and decides what is safe.
 
 mod aside;
+mod failure;
 mod files;
 mod lost;
 mod new_file;
@@ -18,26 +19,23 @@ mod stored;
 mod survey;
 mod texts;
 
-use std::io;
 use std::time::Instant;
 
+pub use failure::Failure;
+use failure::{at, in_journal};
 pub use recover::{Recovery, WayOut};
 pub(crate) use recover::{Stuck, recover};
 use run::{Care, Run};
 use step::{Step, Write};
 use stored::Journal;
-pub(crate) use stored::has_plan;
-pub use stored::is_pending;
+pub use stored::{FOLDER, is_pending};
+pub(crate) use stored::{FOLDER_OF_FORMAT_1, has_plan};
 pub use survey::FileState;
 use wikic_compiler::paths;
 
 use crate::disk;
 use crate::interrupt::Uninterrupted;
 use crate::state::Layout;
-
-/// The workspace path of the journal.
-pub const FOLDER: &str = ".wikic/local/journal";
-pub(crate) const FOLDER_OF_FORMAT_1: &str = ".wikic/journal";
 
 #[derive(Default)]
 pub struct Transaction {
@@ -53,26 +51,13 @@ struct Requested {
     like: Option<String>,
 }
 
-/// Nothing was changed.
-#[derive(Debug)]
-pub enum Failure {
-    /// The file at this path is not what the write was planned on.
-    Edited(String),
-    /// Another program is writing to the file at this path, and has not ended in time.
-    Busy(String),
-    Disk {
-        path: String,
-        error: io::Error,
-    },
-}
-
 impl Transaction {
     /// Renames come before writes, which name files by their new paths.
     pub fn rename(&mut self, from: &str, to: &str) {
         self.moves.push((from.into(), to.into()));
     }
 
-    /// `None` stands for no file.
+    /// `None` means no file.
     pub fn write(&mut self, path: &str, before: Option<&[u8]>, after: Option<Vec<u8>>) {
         let before = before.map(<[u8]>::to_vec);
         self.writes.push(Requested { path: path.into(), before, after, like: None });
@@ -158,12 +143,4 @@ fn new_folders(layout: &Layout, steps: &[Step]) -> Vec<String> {
         folders.insert(folder);
     }
     folders.into_iter().filter(|it| !disk::exists(&layout.absolute(it))).map(Into::into).collect()
-}
-
-fn at(path: &str) -> impl Fn(io::Error) -> Failure {
-    move |error| Failure::Disk { path: path.into(), error }
-}
-
-fn in_journal(error: io::Error) -> Failure {
-    at(FOLDER)(error)
 }

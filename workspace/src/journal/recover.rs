@@ -3,12 +3,12 @@
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+use super::failure::{Failure, in_journal};
 use super::lost::{self, LostFile};
 use super::run::{Care, Run, Skipping};
 use super::step::{Step, is_record};
 use super::stored::{self, Journal, Unreadable};
 use super::survey::{FileState, Surveyed, survey};
-use super::{Failure, in_journal};
 use crate::ids::random_hex;
 use crate::interrupt::Uninterrupted;
 use crate::state::Layout;

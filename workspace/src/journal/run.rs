@@ -12,13 +12,14 @@ use rayon::prelude::*;
 use wikic_compiler::paths;
 
 use super::aside::Aside;
+use super::failure::{Failure, at, in_journal};
 use super::files::{self, checkpoint, reachable};
 use super::new_file::{NewFile, create_folder_of, draft_of};
 use super::open_file::{self, OpenFile, PATIENCE};
 use super::step::{Sources, Step, Write, is_record};
 use super::stored::{self, Journal};
 use super::survey::{FileState, state_of_text, survey};
-use super::{Failure, at, in_journal, texts};
+use super::texts;
 use crate::disk::{self, exists};
 use crate::state::Layout;
 

@@ -12,10 +12,13 @@ use serde::{Deserialize, Serialize};
 
 use super::files::checkpoint;
 use super::step::Step;
-use super::{FOLDER, FOLDER_OF_FORMAT_1};
 use crate::disk;
 use crate::ids::ContentHash;
 use crate::state::Layout;
+
+/// The workspace path of the journal.
+pub const FOLDER: &str = ".wikic/local/journal";
+pub(crate) const FOLDER_OF_FORMAT_1: &str = ".wikic/journal";
 
 const FORMAT: u32 = 2;
 const PLAN: &str = "plan.json";

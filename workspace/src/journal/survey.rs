@@ -5,10 +5,11 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::aside::Aside;
+use super::failure::{Failure, at};
 use super::files::{self, reachable};
 use super::step::{Sources, Step, Write};
 use super::stored::{self, Journal};
-use super::{Failure, at, texts};
+use super::texts;
 use crate::disk::exists;
 use crate::state::Layout;
 

@@ -28,9 +28,9 @@ pub struct Leftover {
 impl Leftover {
     /// One line for a message. `None` if there are none.
     pub fn summary(leftovers: &[Leftover]) -> Option<String> {
-        const MOST_NAMED: usize = 20;
-        let places = leftovers.iter().take(MOST_NAMED).map(|it| format!("{}:{}", it.path, it.line));
-        let others = match leftovers.len().saturating_sub(MOST_NAMED) {
+        const MAX_NAMED: usize = 20;
+        let places = leftovers.iter().take(MAX_NAMED).map(|it| format!("{}:{}", it.path, it.line));
+        let others = match leftovers.len().saturating_sub(MAX_NAMED) {
             _ if leftovers.is_empty() => return None,
             0 => String::new(),
             count => format!(" and {count} more"),

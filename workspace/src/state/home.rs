@@ -10,8 +10,9 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 use wikic_compiler::config::CONFIG_FILE;
 
+use super::folder::{LOCAL_FOLDER, close_to_others, create_closed_folder, holds_anything};
 use super::moving::{Source, merge_into};
-use super::{LOCAL_FOLDER, close_to_others, create_closed_folder, holds_anything, renames};
+use super::renames;
 use crate::disk::{below, create_real_folder, is_real_folder, names_in, relative};
 use crate::git::GitFolders;
 use crate::ids::ContentHash;

@@ -4,6 +4,7 @@
 //! tokens, the journal and the cache. It lies where git neither commits nor deletes it. The rest of
 //! wikic names its files by workspace paths all the same, which a [`Layout`] maps to the disk.
 
+mod folder;
 mod home;
 mod moving;
 mod renames;
@@ -12,20 +13,19 @@ use std::fs::{self, File, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub use folder::LOCAL_FOLDER;
+pub(crate) use folder::{LASTING, holds_anything};
+use folder::{close_to_others, create_closed_folder};
 use home::{Home, Stranded};
 pub(crate) use moving::{Source, merge_into, remove_empty_folders};
 use wikic_compiler::config::PRIVATE_FOLDER;
 use wikic_compiler::paths;
 
-use crate::disk::{below, create_real_folder, is_real_folder, relative};
+use crate::disk::{below, is_real_folder, relative};
 
-/// The workspace path that stands for the folder of local state.
-pub const LOCAL_FOLDER: &str = ".wikic/local";
 /// Within local state. Raise the number with every change to what the index stores, so that each
 /// version of the program keeps to its own files.
 pub const SEARCH_CACHE: &str = "cache/search-1";
-/// What is worth keeping of local state. The rest is made again when it is needed.
-pub(crate) const LASTING: [&str; 5] = ["private", "inbox", "history", "tokens", "purged"];
 
 /// The places of one workspace on the disk. Finding them creates nothing.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -218,48 +218,3 @@ impl Layout {
         folders.filter(|it| **it != self.home.folder && it.is_dir())
     }
 }
-
-/// Whether a folder of local state has anything that cannot be made again.
-pub(crate) fn holds_anything(folder: &Path) -> bool {
-    fn has_file(place: &Path) -> bool {
-        match fs::read_dir(place) {
-            Ok(entries) => entries
-                .flatten()
-                .any(|it| !it.file_type().is_ok_and(|kind| kind.is_dir()) || has_file(&it.path())),
-            // Another account's folder may hold anything.
-            Err(error) => error.kind() == io::ErrorKind::PermissionDenied || place.is_file(),
-        }
-    }
-    LASTING.iter().rev().any(|name| has_file(&folder.join(name)))
-        || folder.join("journal/texts").exists()
-}
-
-fn create_closed_folder(folder: &Path, root: &Path) -> io::Result<()> {
-    if create_real_folder(folder)? {
-        close_to_others(folder, root);
-    }
-    Ok(())
-}
-
-/// Only those who may write to the workspace's folder get in, since they have to share the lock.
-/// A file with text in it is closed to its group as well. Not every disk has permissions.
-#[cfg(unix)]
-fn close_to_others(place: &Path, root: &Path) {
-    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
-    let Ok(workspace) = root.metadata() else { return };
-    // Run with `sudo`, wikic must not lock the workspace's owner out.
-    let _ = chown(place, Some(workspace.uid()), None);
-    let is_shared =
-        workspace.mode() & 0o020 != 0 && chown(place, None, Some(workspace.gid())).is_ok();
-    let mode = match (place.is_dir(), is_shared) {
-        (true, true) => 0o2770,
-        (true, false) => 0o700,
-        (false, true) => 0o660,
-        (false, false) => 0o600,
-    };
-    let _ = fs::set_permissions(place, fs::Permissions::from_mode(mode));
-}
-
-/// On Windows a new file takes the access list of its folder.
-#[cfg(not(unix))]
-fn close_to_others(_place: &Path, _root: &Path) {}

@@ -31,7 +31,7 @@ const MADE_BY_TOOLS: [&str; 12] = [
     "out",
     "public",
 ];
-const MOST_ENTRIES: usize = 100_000;
+const MAX_ENTRIES: usize = 100_000;
 
 #[derive(Default)]
 pub(super) struct LeftOut(RwLock<State>);
@@ -103,7 +103,7 @@ impl Index {
                 .filter_entry(move |entry| is_wanted(entry.path()))
                 .build()
                 .flatten()
-                .take(MOST_ENTRIES)
+                .take(MAX_ENTRIES)
         });
         let mut index = Index::default();
         for place in entries.map(ignore::DirEntry::into_path) {

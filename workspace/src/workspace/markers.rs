@@ -9,7 +9,7 @@ use wikic_compiler::paths;
 use crate::git::repository_of;
 
 /// How far above a workspace that is in no repository a site is looked for.
-const MOST_LEVELS: usize = 3;
+const MAX_LEVELS: usize = 3;
 /// Docusaurus often has its settings in this folder, beside the notes.
 const SITE_FOLDER: &str = "website";
 
@@ -17,7 +17,7 @@ const SITE_FOLDER: &str = "website";
 pub(super) fn with_those_around(root: &Path, config: &Config, mut found: Vec<String>) -> Markers {
     let levels = match repository_of(root) {
         Some(top) => root.ancestors().take_while(|it| *it != top).count(),
-        None => MOST_LEVELS.min(root.ancestors().count() - 1),
+        None => MAX_LEVELS.min(root.ancestors().count() - 1),
     };
     let above = (1..=levels).map(|level| vec![".."; level].join("/"));
     let around_mems =

@@ -70,9 +70,9 @@ impl Reader<'_> {
 
 /// Ruby and Python let a key appear twice, so that is no fault here. The later one is read.
 fn parse_yaml_with_repeats(text: &str) -> Result<Option<Node>, Problem> {
-    const MOST_REPEATS: usize = 20;
+    const MAX_REPEATS: usize = 20;
     let mut text = text.to_owned();
-    for _ in 0..MOST_REPEATS {
+    for _ in 0..MAX_REPEATS {
         match parse_yaml(&text) {
             Err(problem) if problem.message.ends_with("appears twice") => {
                 let key =

@@ -20,7 +20,7 @@ use crate::text::{Span, TextEdit, apply_edits, file_names_for, line_ending, line
 use crate::{FileId, Snapshot, paths};
 
 /// The names never end, and a folder may admit none of them.
-const MOST_NAMES_TRIED: usize = 50;
+const MAX_NAMES_TRIED: usize = 50;
 
 pub(super) fn extract_section<'a>(
     snapshot: &'a Snapshot,
@@ -123,7 +123,7 @@ fn free_path(
     title: &str,
     may_create: MayCreate,
 ) -> Option<String> {
-    let names = file_names_for(title).take(MOST_NAMES_TRIED);
+    let names = file_names_for(title).take(MAX_NAMES_TRIED);
     names.map(|name| paths::join(folder, &name)).find(|path| {
         let name = paths::without_md(paths::file_name(path));
         snapshot.resolve_from_path(path, name).file().is_none() && may_create(path)

@@ -14,7 +14,7 @@ use crate::{FileId, Snapshot};
 /// The most words in a name that is recognised at the cursor.
 const LONGEST_NAME: usize = 6;
 /// A large selection may hold thousands of findings.
-const MOST_FINDINGS: usize = 20;
+const MAX_FINDINGS: usize = 20;
 
 /// Whether a new file may go to a workspace path. A snapshot does not know the ignored files.
 type MayCreate<'a> = &'a dyn Fn(&str) -> bool;
@@ -50,7 +50,7 @@ pub fn actions(
         .iter()
         .filter(|it| it.span.touches(selection.start()) || selection.touches(it.span.start()));
     let mut actions: Vec<Action> = selected
-        .take(MOST_FINDINGS)
+        .take(MAX_FINDINGS)
         .flat_map(|it| answers_to(snapshot, file, it, may_create))
         .collect();
     if !snapshot.is_entity(file) {

@@ -2,9 +2,7 @@
 
 use percent_encoding::percent_decode_str;
 
-use super::{
-    Completion, CompletionKind, Completions, Cursor, MOST_OFFERED, frontmatter, structure,
-};
+use super::{Completion, CompletionKind, Completions, Cursor, MAX_OFFERED, frontmatter, structure};
 use crate::flavor::PageNames;
 use crate::ide::NameMatch;
 use crate::ide::catalog::Entry;
@@ -94,7 +92,7 @@ pub(super) fn entities(
             && relationship
                 .is_none_or(|it| entry.is_entity && it.allows_target(entry.entity_type.as_deref()))
     };
-    let found = cursor.catalog.find(query, paths::folder_of(path), MOST_OFFERED, is_wanted);
+    let found = cursor.catalog.find(query, paths::folder_of(path), MAX_OFFERED, is_wanted);
     let completion = |found: NameMatch| {
         let target = snapshot.link_target(path, found.file).filter(|it| fits_wiki_link(it))?;
         let text = match found.alias.filter(|it| !it.contains(['[', ']', '|', '"', '\n'])).zip(pipe)
@@ -114,7 +112,7 @@ fn file_paths(cursor: &Cursor, typed: &str) -> Option<Vec<Completion>> {
     let is_wanted = |entry: &Entry| entry.file != file && mem.may_link_to(entry.mem);
     const SAMPLE: &str = "[a](a)";
     let sample = parse(SAMPLE).links.into_iter().next()?;
-    let found = cursor.catalog.find(&query, folder, MOST_OFFERED, is_wanted).into_iter();
+    let found = cursor.catalog.find(&query, folder, MAX_OFFERED, is_wanted).into_iter();
     let completions = found.filter_map(|found| {
         let way = paths::relative(folder, cursor.snapshot.path(found.file));
         Some(file_completion(cursor, &found, &way, sample.spell(SAMPLE, &way)?))
@@ -154,7 +152,7 @@ fn places(cursor: &Cursor, syntax: LinkSyntax, target: &str) -> Option<Vec<Compl
             && !heading.text.contains(['#', '|', '[', ']', '^', '\n']);
         let spellings = (is_plain.then(|| heading.text.to_string()).into_iter())
             .chain([slug.to_string()])
-            .chain((1..=index.min(MOST_OFFERED)).map(|repeat| format!("{slug}-{repeat}")));
+            .chain((1..=index.min(MAX_OFFERED)).map(|repeat| format!("{slug}-{repeat}")));
         let leads_there = |it: &String| anchors.find(it) == Some(FragmentTarget::Heading(index));
         let spelling = spellings.into_iter().find(leads_there)?;
         let detail = format!("{} {}", "#".repeat(heading.level.into()), heading.text);

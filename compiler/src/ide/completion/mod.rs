@@ -14,7 +14,7 @@ use crate::text::{Span, line_end, line_start};
 use crate::{FileId, Snapshot};
 
 /// How many entities or tags are offered at once.
-const MOST_OFFERED: usize = 50;
+const MAX_OFFERED: usize = 50;
 
 #[derive(Debug, Default)]
 pub struct Completions {

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Completion, CompletionKind, Completions, Cursor, MOST_OFFERED};
+use super::{Completion, CompletionKind, Completions, Cursor, MAX_OFFERED};
 use crate::syntax::{RELATIONSHIPS_HEADING, is_relationships, is_tag_character};
 use crate::text::{Span, fold};
 
@@ -96,7 +96,7 @@ pub(super) fn tags(cursor: &Cursor, typed: &str) -> Completions {
     tags.sort_by_cached_key(|(tag, count)| {
         (!fold(tag).starts_with(&*query), Reverse(*count), *tag)
     });
-    let items = tags.into_iter().take(MOST_OFFERED).map(|(tag, count)| {
+    let items = tags.into_iter().take(MAX_OFFERED).map(|(tag, count)| {
         Completion::new(CompletionKind::Tag, tag, tag).described(count.to_string(), None)
     });
     Completions { span, items: items.collect(), is_filtered: true }

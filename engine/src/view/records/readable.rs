@@ -95,7 +95,7 @@ fn is_in_sight_now(view: &View<'_>, last: Version<'_>) -> bool {
 /// shown on its word, so the last one with a text stands in for it.
 fn resembles(view: &View<'_>, earlier: Version<'_>, later: &Content) -> bool {
     /// Each may cost a search of git.
-    const MOST_WITHOUT_TEXT: usize = 16;
+    const MAX_WITHOUT_TEXT: usize = 16;
     let later = later.shown_text();
     let versions = std::iter::successors(Some(earlier), |it| lineage(view).version_before(*it));
     for (count, version) in versions.filter(|it| it.has_edit()).enumerate() {
@@ -110,7 +110,7 @@ fn resembles(view: &View<'_>, earlier: Version<'_>, later: &Content) -> bool {
                     && has_most_words(later, words_of(lines.lines()))
                     && !has_lost_to_hidden(view, &lines, later);
             }
-            Err(None) if count == MOST_WITHOUT_TEXT => return false,
+            Err(None) if count == MAX_WITHOUT_TEXT => return false,
             Err(None) => {}
         }
     }

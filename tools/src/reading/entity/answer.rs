@@ -108,14 +108,14 @@ impl Body {
 }
 
 pub(super) fn unknown_sections(id: &str, unknown: &[&str], allowed: Vec<&str>) -> Refusal {
-    const MOST_LISTED: usize = 200;
-    let listed = &unknown[..unknown.len().min(MOST_LISTED)];
+    const MAX_LISTED: usize = 200;
+    let listed = &unknown[..unknown.len().min(MAX_LISTED)];
     let suggestions = listed.iter().filter_map(|key| closest(key, allowed.iter().copied()));
     let message = format!("`{}` has no section `{}`", excerpt(id), excerpt(&listed.join("`, `")));
     Refusal::new(Code::UnknownSection, message)
         .with_detail("unknown", Vec::from_iter(listed.iter().map(|key| excerpt(key))))
         .with(Detail::Suggestions(suggestions.map(String::from).collect()))
-        .with_detail("allowed", &allowed[..allowed.len().min(MOST_LISTED)])
+        .with_detail("allowed", &allowed[..allowed.len().min(MAX_LISTED)])
 }
 
 #[derive(Clone, Serialize)]

@@ -19,7 +19,7 @@ use wikic_search::token_count;
 use crate::breadcrumbs::Breadcrumbs;
 use crate::budget::{self, Chunk};
 use crate::supersession::SupersessionKeys;
-use crate::tool::{Answer, ReadTool, Tool};
+use crate::tool::{ReadTool, Tool};
 
 pub struct Entity;
 

@@ -137,8 +137,8 @@ struct Truncated {
 }
 
 /// How many matching sources, and how many other matching entities, lead to rules.
-const MOST_LEADS: usize = 20;
-const MOST_OF_LINE: usize = 10;
+const MAX_LEADS: usize = 20;
+const MAX_OF_LINE: usize = 10;
 
 pub(crate) fn search(
     view: &View<'_>,
@@ -186,8 +186,8 @@ pub(crate) fn search(
             let edges = sources.into_iter().flat_map(|source| view.edges_to(&Node::Entity(source)));
             Vec::from_iter(edges.filter(|it| counts(view, it)).filter_map(|it| it.other.entity()))
         };
-        add("sources", quoting(best(&of_sources, &|_| true, MOST_LEADS)?));
-        let leads = best(&of_others, &|_| true, MOST_LEADS)?.into_iter().map(Node::Entity);
+        add("sources", quoting(best(&of_sources, &|_| true, MAX_LEADS)?));
+        let leads = best(&of_others, &|_| true, MAX_LEADS)?.into_iter().map(Node::Entity);
         let edges =
             leads.flat_map(|lead| view.edges_to(&lead).into_iter().chain(view.edges_from(&lead)));
         let linked =
@@ -218,7 +218,7 @@ pub(crate) fn search(
         pending_validation: None,
     };
     let mut answer = budget::fit(request.token_budget, bundles.len(), answer)?;
-    if budget::cost(&answer) + evidence::MOST_QUESTION_TOKENS <= request.token_budget {
+    if budget::cost(&answer) + evidence::MAX_QUESTION_TOKENS <= request.token_budget {
         let shown = page[..answer.bundles.len()]
             .iter()
             .filter(|it| evidence::is_current_knowledge(view, it, now));
@@ -273,10 +273,10 @@ impl Bundle {
         };
         source.iter().for_each(|source| _ = name(source));
         let [before, after] =
-            [memory::predecessors(view, rule, MOST_OF_LINE), memory::all_successors(view, rule)];
+            [memory::predecessors(view, rule, MAX_OF_LINE), memory::all_successors(view, rule)];
         let line = Line {
-            replaces: before.iter().take(MOST_OF_LINE).map(&mut name).collect(),
-            replaced_by: after.iter().take(MOST_OF_LINE).map(&mut name).collect(),
+            replaces: before.iter().take(MAX_OF_LINE).map(&mut name).collect(),
+            replaced_by: after.iter().take(MAX_OF_LINE).map(&mut name).collect(),
         };
         let shown = IndexSet::<Key>::from_iter(
             before.iter().chain(&after).chain(&source).chain([rule]).map(Entity::key),

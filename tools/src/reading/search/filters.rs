@@ -74,9 +74,9 @@ pub(super) fn add_to(
     entity_type: Option<&str>,
     filters: IndexMap<String, FilterValue>,
 ) -> Result<Unindexed, Refusal> {
-    const MOST_FILTERS: usize = 64;
-    if filters.len() > MOST_FILTERS {
-        let problem = format!("must have at most {MOST_FILTERS} keys");
+    const MAX_FILTERS: usize = 64;
+    if filters.len() > MAX_FILTERS {
+        let problem = format!("must have at most {MAX_FILTERS} keys");
         return Err(invalid_arguments([Fault::new("filters", problem)]));
     }
     let one_of = |field: &str, values| Filter {

@@ -1,15 +1,13 @@
 //! The hits of a search, and the neighbours that they bring along.
 
 use rustc_hash::FxHashSet;
-use serde::Serialize;
-use wikic_compiler::EntityId;
 use wikic_engine::refusal::Refusal;
 use wikic_engine::retrieval;
 use wikic_engine::retrieval::Searcher;
 use wikic_engine::view::{Node, View};
 use wikic_search::{Facets, Key, Matches, Query, Record, rounded};
 
-use super::answer::Hit;
+use super::hit::{Expansion, Hit};
 use super::succession::successors_first;
 
 /// The hits by words, and those that come from the graph.
@@ -134,10 +132,3 @@ pub(super) const NEIGHBOUR_SHARE: f64 = 0.3;
 
 /// The score that a hit earned, and whether by its words or through the graph.
 pub(super) type Cause = (f64, Option<wikic_search::Hit>, Option<Expansion>);
-
-/// How a hit without the query's words was reached.
-#[derive(Clone, Serialize)]
-pub(crate) struct Expansion {
-    pub(super) of: EntityId,
-    pub(super) via: String,
-}

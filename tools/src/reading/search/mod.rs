@@ -1,16 +1,17 @@
 //! `search`: finding and listing entities.
 
-mod answer;
 mod bundles;
 mod filters;
 mod found;
+mod hit;
+mod results;
 mod succession;
 
-pub use answer::Results;
 use bundles::{Bundles, Detail};
 use filters::FilterValue;
 use found::Found;
 use indexmap::IndexMap;
+pub use results::Results;
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -5,7 +5,7 @@ use wikic_engine::view::{Node, View};
 use wikic_search::{Key, rounded};
 
 /// The step between two scores as they are shown.
-const LEAST_GAP: f64 = 0.0001;
+const MIN_GAP: f64 = 0.0001;
 
 /// Gives the first `count` of a ranking with each superseded hit moved down to just below its last
 /// successor, and lowers its score to match. `is_hit` says whether an entity is anywhere in the
@@ -33,7 +33,7 @@ pub(super) fn successors_first<'a, T>(
         let floor = ranked.peek().map_or(0.0, |next| next.1);
         let mut next = Some(hit);
         while let Some(hit) = next {
-            let lowered = rounded(hit.1 - LEAST_GAP).max(floor);
+            let lowered = rounded(hit.1 - MIN_GAP).max(floor);
             placed_keys.extend(hit.0.key());
             placed.push(hit);
             let is_due = |keys: &[Key]| keys.iter().all(|key| placed_keys.contains(key));

@@ -9,7 +9,7 @@ use crate::list::List;
 
 const LONGEST_TAGS: usize = 1000;
 const LONGEST_SCOPE: usize = 200;
-const MOST_SCOPES: usize = 50;
+const MAX_SCOPES: usize = 50;
 
 impl Draft<'_> {
     /// A space would make two tags of one, so it becomes a hyphen.
@@ -34,8 +34,8 @@ impl Draft<'_> {
     /// The value of `wikic.also`: folders of the own mem, and `<mem>:<folder>` for another.
     pub(crate) fn further_scopes(&mut self, argument: &str, also: Option<&List>) -> Vec<String> {
         let given = also.map(List::items).unwrap_or_default();
-        if given.len() > MOST_SCOPES {
-            self.fault(argument, format!("must have at most {MOST_SCOPES} items"));
+        if given.len() > MAX_SCOPES {
+            self.fault(argument, format!("must have at most {MAX_SCOPES} items"));
             return Vec::new();
         }
         let own = fold(paths::folder_of(self.mem.relative(&self.path)));

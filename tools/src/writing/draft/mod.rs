@@ -27,7 +27,7 @@ use wikic_workspace::ContentHash;
 use super::Subject;
 
 /// Each faulty part costs a reading of the note, so the parts after this many are not tried.
-const MOST_FAILED_PARTS: usize = 50;
+const MAX_FAILED_PARTS: usize = 50;
 
 pub(crate) struct Draft<'a> {
     view: &'a View<'a>,
@@ -182,7 +182,7 @@ impl<'a> Draft<'a> {
         alone: fn(&mut Self, &Part) -> Outcome,
     ) -> Vec<Outcome> {
         match parts {
-            _ if parts.is_empty() || self.failed_parts >= MOST_FAILED_PARTS => {
+            _ if parts.is_empty() || self.failed_parts >= MAX_FAILED_PARTS => {
                 vec![Outcome::default(); parts.len()]
             }
             [part] => vec![alone(self, part)],

@@ -1,7 +1,4 @@
-//! What `search` answers.
-
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
+//! One hit, as a search shows it.
 
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -12,34 +9,13 @@ use wikic_engine::hierarchy::{Step, path_to};
 use wikic_engine::view::{Node, View};
 use wikic_search::{Breakdown, Explanation, Record, TermMatch, opening, rounded};
 
-use super::found::{Expansion, Found};
 use crate::supersession::SupersessionKeys;
-use crate::tool::Answer;
 
-#[derive(Serialize)]
-pub struct Results {
-    #[serde(rename = "_total")]
-    pub total: usize,
-    #[serde(rename = "_returned")]
-    returned: usize,
-    #[serde(rename = "_offset")]
-    offset: usize,
-    /// What reading every hit, returned or not, would cost.
-    #[serde(rename = "_total_tokens")]
-    total_tokens: usize,
-    #[serde(rename = "_omitted", skip_serializing_if = "Option::is_none")]
-    omitted: Option<Omitted>,
-    facets: IndexMap<String, IndexMap<String, usize>>,
-    pub hits: Vec<Hit>,
-}
-
-impl Answer for Results {}
-
-/// What the budget had no room for.
-#[derive(Serialize)]
-struct Omitted {
-    hits: usize,
-    facet_values: usize,
+/// How a hit without the query's words was reached.
+#[derive(Clone, Serialize)]
+pub(crate) struct Expansion {
+    pub(super) of: EntityId,
+    pub(super) via: String,
 }
 
 #[derive(Clone, Serialize)]
@@ -70,53 +46,6 @@ pub struct Hit {
 }
 
 const SUMMARY_WORDS: usize = 24;
-
-impl Results {
-    /// With the first `count` of `hits`.
-    pub(super) fn new(
-        found: &Found<'_>,
-        offset: usize,
-        hits: &[Hit],
-        count: usize,
-        budget: usize,
-    ) -> Results {
-        let expanded = found.others.iter().filter(|(.., expansion)| expansion.is_some()).count();
-        let total = found.matches.total() + found.others.len();
-        let by_expansion =
-            BTreeMap::from([("primary".into(), total - expanded), ("expanded".into(), expanded)]);
-        let (fields, none) = (&found.facets.fields, BTreeMap::new());
-        let mut all = IndexMap::from([
-            ("type", fields.get("type").unwrap_or(&none)),
-            ("mem", fields.get("mem").unwrap_or(&none)),
-            ("expansion", &by_expansion),
-            ("subsection", &found.facets.sections),
-        ]);
-        fields.iter().for_each(|(name, counts)| _ = all.entry(name).or_insert(counts));
-
-        // A vault can have thousands of different headings, and the hits matter more.
-        let most_values = (budget / 200).clamp(2, 50);
-        let mut omitted = Omitted { hits: hits.len() - count, facet_values: 0 };
-        let facets = all.into_iter().map(|(name, counts)| {
-            let mut commonest = Vec::from_iter(counts);
-            commonest.sort_by_key(|(_, count)| Reverse(**count));
-            omitted.facet_values += commonest.len().saturating_sub(most_values);
-            let shown = commonest.into_iter().take(most_values);
-            (
-                format!("by_{name}"),
-                shown.map(|(value, count)| (excerpt(value).into(), *count)).collect(),
-            )
-        });
-        Results {
-            facets: facets.collect(),
-            total,
-            returned: count,
-            offset,
-            total_tokens: found.tokens,
-            omitted: Some(omitted).filter(|omitted| omitted.hits + omitted.facet_values > 0),
-            hits: hits[..count].into(),
-        }
-    }
-}
 
 impl Hit {
     /// A superseded hit's `score` may be less than it `earned`. `explain` has nothing to say about a hit that was not found by its words.
