@@ -1,7 +1,7 @@
 //! The findings of `wikic check`, as one caller is shown them.
 
 use rustc_hash::FxHashSet;
-use wikic_compiler::rules::{Severity, UNCONFIRMED};
+use wikic_compiler::rules::{Severity, UNCONFIRMED, UNUSED_SETTING};
 use wikic_workspace::progress::Progress;
 use wikic_workspace::report::{FileReport, Finding, Summary};
 
@@ -61,6 +61,10 @@ pub fn schema_errors(view: &View<'_>) -> Vec<String> {
 fn censor(view: &View<'_>, report: &mut FileReport) {
     let Some(file) = view.snapshot.file(&report.path).filter(|it| view.snapshot.is_entity(*it))
     else {
+        if view.is_bound_by_grants() {
+            // It would quote other principals' grants, and tell which folders exist.
+            report.diagnostics.retain(|diagnostic| *diagnostic.rule != UNUSED_SETTING);
+        }
         // A schema is no entity, but its faults tell of the mem that uses it.
         let sees_all = view.snapshot.config().mems().iter().all(|mem| view.may_see_mem(mem));
         let is_shown = sees_all && view.workspace.is_setup_file(&report.path);

@@ -16,7 +16,7 @@ fn the_man_page_has_every_command_with_its_flags() {
         let section = section.split("\n.SS").next().unwrap();
         let help = vault.run(&[command, "-h"]).stdout;
         let flags = help.split_whitespace().filter(|it| it.starts_with("--") && *it != "--help");
-        for flag in flags.map(|it| it.trim_end_matches([',', ';', '.'])) {
+        for flag in flags.map(|it| it.split(['[', ',', ';', '.']).next().unwrap()) {
             assert!(section.contains(flag), "`{command} {flag}` is missing");
         }
     }

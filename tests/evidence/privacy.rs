@@ -71,6 +71,8 @@ fn no_read_tool_shows_held_content_or_anothers_provisional_content() {
             ("ask", json!({"question": "What does the giraffe need or eat?"})),
             ("check_readiness", json!({"skill": "feed"})),
             ("context", json!({})),
+            ("query", json!({"select": ["file.title", "file.properties", "file.backlinks"]})),
+            ("query", json!({"from": "links"})),
             ("resolve", json!({"q": "giraffe"})),
             ("graph", json!({"id": "m--handbook", "view": "related"})),
         ];

@@ -51,7 +51,10 @@ fn no_tool_settles_a_change_even_for_a_person() {
         let tool_name = tool["name"].as_str().unwrap();
         for name in [changes[0], changes[1], "yard--quay", "yard--run"] {
             let hash = person.try_call("entity", json!({"id": "quay"})).structured["_hash"].take();
-            for arguments in attempts(&tool["inputSchema"], name, &hash) {
+            for mut arguments in attempts(&tool["inputSchema"], name, &hash) {
+                if let Some(title) = arguments.get_mut("new_title") {
+                    *title = "Quay North".into();
+                }
                 if !person.try_call(tool_name, arguments).is_error {
                     served.insert(tool_name.to_owned());
                 }

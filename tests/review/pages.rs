@@ -107,6 +107,7 @@ fn a_form_from_another_origin_or_with_an_agents_token_is_refused() {
 fn names_and_text_stay_text() {
     const MARKUP: &str = "\"'></textarea><img src=x>";
     let vault = yard("", "");
+    vault.write("x", "");
     let arguments = json!({"entity_type": "site", "title": MARKUP, "content": MARKUP, "reason": MARKUP, "session": MARKUP});
     let site = agent(&vault).call("create", arguments);
     let server = vault.serve(&[]);

@@ -78,6 +78,9 @@ fn the_interrupted_rename_is_finished() {
 #[test]
 fn the_config_the_schemas_and_the_baseline_apply() {
     let vault = recovered();
+    // Both would be findings, if `exclude` and `unchecked` did not apply.
+    vault.write("drafts/a.md", "[[gone]]");
+    vault.write("notes/templates/a.md", "[[gone]]");
     let findings = |args: &[&str]| {
         let report = run(&vault, &[&["check", "--format", "json"], args].concat()).json();
         each(&report["diagnostics"], "path").join(" ")

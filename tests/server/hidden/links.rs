@@ -92,5 +92,6 @@ fn something_hidden_in_the_way_cannot_be_asked_for_without_writing() {
     let refused = create(7, json!({}));
     assert_eq!(refused.structured["code"], "VALIDATION_FAILED");
     assert!(!refused.text.contains("case") && !refused.text.contains("number"), "{refused:?}");
+    vault.write("board/lobby/.keep", "");
     assert_eq!(vault.findings(&[]), [""; 0]);
 }

@@ -10,7 +10,7 @@ use std::path::Path;
 use wikic_compiler::config::{PRIVATE_FOLDER, is_principal_name, private_owner};
 
 use super::json::{bytes_of, parse};
-use super::{Change, ChangeStatus, FORMAT, FileRecord, entry};
+use super::{Change, ChangeStatus, FORMAT, entry};
 use crate::disk::{cause, names_in};
 use crate::ids::ChangeId;
 use crate::state::{LOCAL_FOLDER, Layout};

@@ -61,7 +61,8 @@ fn follows_folder_moves_and_ignore_files() {
 
     write(workspace.root(), ".gitignore", "barn");
     workspace.refresh_paths([".gitignore"]);
-    assert_current(&workspace, &["a.md 1"]);
+    // An ignored note is not read, and a link to it is not broken.
+    assert_current(&workspace, &["a.md 0"]);
 }
 
 #[test]

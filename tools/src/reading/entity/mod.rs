@@ -46,7 +46,7 @@ pub struct Arguments {
 #[serde(rename_all = "lowercase")]
 enum Extra {
     Backlinks,
-    Stamps,
+    Provenance,
     History,
 }
 
@@ -81,7 +81,7 @@ impl ReadTool for Entity {
             body.history =
                 Some(entity.map(|it| history::of_path(view, it.path())).unwrap_or_default());
         }
-        let provenance = entity.filter(|_| includes(Extra::Stamps)).map(|it| Stamps::of(&it));
+        let provenance = entity.filter(|_| includes(Extra::Provenance)).map(|it| Stamps::of(&it));
         let mut untrusted = Vec::new();
         if node.has_foreign_name() {
             untrusted.push("title");
