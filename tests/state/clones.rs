@@ -80,7 +80,7 @@ fn a_change_waits_on_the_branches_that_have_it() {
     vault.commit_all();
     assert_eq!(vault.git("ls-files .wikic"), "");
     vault.git("merge --no-edit work");
-    assert_eq!(inbox(&vault), [change.clone()]);
+    assert_eq!(inbox(&vault), [change.as_str()]);
     review(&vault, &["reject", &change]);
     assert_eq!(vault.read("a.md"), NOTE);
 }

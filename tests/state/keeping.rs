@@ -35,7 +35,7 @@ impl Stored {
     fn assert_in(&self, vault: &Vault) {
         assert_eq!(call(vault, "search", json!({"text": MARKER}))["_total"], 1);
         assert_eq!(succeed(vault, &["token", "list"]), self.token_list);
-        assert_eq!(inbox(vault), [self.held.clone()]);
+        assert_eq!(inbox(vault), [self.held.as_str()]);
         review(vault, &["show", &self.settled]);
     }
 }

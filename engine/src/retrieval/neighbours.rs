@@ -58,7 +58,7 @@ pub fn clusters<'v>(view: &'v View<'_>) -> (Vec<Cluster<'v>>, f64) {
     });
     let found = find_communities(files.len(), Vec::from_iter(edges).iter().flatten());
     let cluster = |members: &Vec<u32>| Cluster {
-        view: view,
+        view,
         files: members.iter().map(|it| files[*it as usize]).collect(),
     };
     (found.clusters.iter().map(cluster).collect(), found.modularity)
