@@ -102,6 +102,7 @@ fn a_note_keeps_its_inode_and_a_second_name_keeps_the_old_text() {
 
 /// `far/` is a mount of its own. Each round dies at a later point, and the last one not at all.
 #[test]
+#[ignore = "needs a system that lets a user mount a folder; `.ci/run` runs it on one"]
 fn a_move_to_another_mount_is_whole_or_absent() {
     const SCRIPT: &str = r#"
         mount --bind ../elsewhere far || exit 77
@@ -116,9 +117,6 @@ fn a_move_to_another_mount_is_whole_or_absent() {
         let mut inside = Command::new("unshare");
         inside.args(["--map-root-user", "--mount", "sh", "-c", SCRIPT, WIKIC, &point.to_string()]);
         let run = Run::of(inside.current_dir(&vault.root));
-        if run.code == 77 || run.stderr.starts_with("unshare:") {
-            return eprintln!("skipped: this system does not let a user mount a folder");
-        }
         assert!([0, 137].contains(&run.code), "{run:?}");
         let left = std::fs::read_dir(vault.path("../elsewhere")).unwrap().count();
         if vault.path("new.md").exists() {
