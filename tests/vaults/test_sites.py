@@ -1,8 +1,8 @@
 """The findings on copies of real workspaces that were made for other tools.
 
 Run by `.ci/run vaults`, which sets WIKIC, WIKIC_SITES and WIKIC_VAULTS. The workspaces are not part
-of this repository: `logseq` is github.com/logseq/docs, `mkdocs` github.com/squidfunk/mkdocs-material,
-and `vitepress` the English pages of github.com/vuejs/vitepress.
+of this repository: `logseq` is github.com/logseq/docs, `vitepress` the English pages of
+github.com/vuejs/vitepress, and `mkdocs` github.com/squidfunk/mkdocs-material.
 """
 
 import json
@@ -14,6 +14,7 @@ import unittest
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 WIKIC = os.environ["WIKIC"]
@@ -73,7 +74,7 @@ class Cases:
             return sorted((paths[a], paths[b]) for a, b in ends if b in paths)
 
         def test_only_what_is_broken_is_reported(self) -> None:
-            self.assertEqual(self.rules(), self.findings)
+            self.assertEqual(self.rules(), dict(self.findings))
 
         def test_a_broken_link_of_each_kind_is_found(self) -> None:
             path = self.root / self.note
@@ -96,7 +97,7 @@ class Cases:
                 self.wikic("rename", old, new)
                 moved = sorted((follow(a, old, new), follow(b, old, new)) for a, b in edges)
                 self.assertNotEqual(moved, edges)
-                self.assertEqual((self.edges(), self.rules()), (moved, self.findings))
+                self.assertEqual((self.edges(), self.rules()), (moved, dict(self.findings)))
 
 
 def follow(path: str, old: str, new: str) -> str:
@@ -105,7 +106,7 @@ def follow(path: str, old: str, new: str) -> str:
 
 class Logseq(Cases.Site):
     folder, note = SITES / "logseq", "pages/Queries.md"
-    findings = Counter({"unresolved-link": 1})
+    findings = MappingProxyType({"unresolved-link": 1})
     broken = dict.fromkeys(["- a\n\t\t\t- ![a](../assets/never-drawn.png)"], "unresolved-link")
     renames = (("pages/Queries.md", "pages/Asking___how.md"),)
 
@@ -113,7 +114,7 @@ class Logseq(Cases.Site):
 class MkDocs(Cases.Site):
     folder, note = SITES / "mkdocs", "docs/philosophy.md"
     config = 'links.ignore = ["#config.*", "#meta.*", "#option.*", "#+*"]'
-    findings = Counter({"unresolved-link": 2, "unresolved-heading": 5})
+    findings = MappingProxyType({"unresolved-link": 2, "unresolved-heading": 5})
     broken = dict.fromkeys(
         ["!!! note\n\n    [a](never.md)", '=== "Tab"\n\n    [a](never.md)', "[a](../never/)"],
         "unresolved-link",
@@ -121,7 +122,7 @@ class MkDocs(Cases.Site):
     renames = (("docs/customization.md", "docs/guides/own.md"), ("docs/setup", "docs/how/to"))
 
     def test_a_broken_link_of_each_kind_is_found(self) -> None:
-        # Labels are checked only while the file of shared labels can be read, and the copy lacks it.
+        # Labels are checked only while the file of shared labels can be read. The copy lacks it.
         (self.root / "includes").mkdir()
         (self.root / "includes/mkdocs.md").touch()
         super().test_a_broken_link_of_each_kind_is_found()
@@ -129,7 +130,7 @@ class MkDocs(Cases.Site):
 
 class VitePress(Cases.Site):
     folder, note = SITES / "vitepress", "docs/en/guide/routing.md"
-    findings = Counter[str]()
+    findings = MappingProxyType({})
     broken = dict.fromkeys(
         ["[a](./never)", "[a](/never.html)", "![a](/never.png)"], "unresolved-link"
     )
@@ -141,7 +142,7 @@ class VitePress(Cases.Site):
 
 class Kepano(Cases.Site):
     folder, note = VAULTS / "kepano", "Categories/Books.md"
-    findings = Counter({"unresolved-link": 41, "invalid-base": 1})
+    findings = MappingProxyType({"unresolved-link": 41, "invalid-base": 1})
     broken = dict.fromkeys(
         ["[[never]]", "![[never.base]]"],
         "unresolved-link",

@@ -21,6 +21,8 @@ from dev.clients.mcp import McpClient
 
 WIKIC = Path(os.environ["WIKIC"])
 VAULTS = Path(os.environ["WIKIC_VAULTS"])
+# Some of their notes go stale on a date.
+os.environ["WIKIC_NOW"] = "2026-12-01T12:00:00Z"
 
 
 class Surfaces:

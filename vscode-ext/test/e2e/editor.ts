@@ -109,6 +109,20 @@ export class Editor {
     await (await this.see(selector, text)).click();
   }
 
+  /** Clicks a lens whose command removes it. VS Code drops a click while it renews the lenses. */
+  async clickLens(text: string): Promise<void> {
+    const lens = await this.see(".codelens-decoration a", text);
+    for (let triesLeft = 4; ; triesLeft--) {
+      await lens.click();
+      try {
+        await lens.waitFor({ state: "hidden", timeout: 15_000 });
+        return;
+      } catch (error) {
+        if (triesLeft === 0) throw error;
+      }
+    }
+  }
+
   async press(...keys: string[]): Promise<void> {
     for (const key of keys) await this.page.keyboard.press(key);
   }

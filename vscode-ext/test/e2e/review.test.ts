@@ -34,7 +34,7 @@ test("unconfirmed work has a lens, and waits in the inbox view", async (context)
     await editor.command("wikic: Focus on Inbox View");
     await editor.see(ROW, "Update notes/arrivals.md");
     await editor.screenshot("review");
-    await editor.click(LENS, "Revert");
+    await editor.clickLens("Revert");
     await editor.seeNo(`${ROW}:has-text("Update notes/winter.md")`);
     assert.equal(editor.read("notes/winter.md"), before);
   });
