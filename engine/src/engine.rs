@@ -26,7 +26,7 @@ use crate::view::{CacheUse, Indexes, View};
 /// `load`, or else by the first call.
 pub struct Engine {
     root: PathBuf,
-    /// As it was last seen.
+    /// The last known place of local state.
     layout: Mutex<Layout>,
     options: EngineOptions,
     workspace: Arc<OnceLock<RwLock<Workspace>>>,
@@ -159,7 +159,7 @@ impl Engine {
 
     /// The caller that a bearer token stands for. An edited grant holds from the next request on.
     pub fn authenticate(&self, token: &str) -> Result<Caller, Refusal> {
-        // The tokens have gone with the folder, and are not revoked for that.
+        // A missing folder must not be reported as a revoked token.
         if !self.root.is_dir() {
             return Err(Refusal::new(Code::WorkspaceUnavailable, FOLDER_IS_GONE));
         }
@@ -217,7 +217,7 @@ impl Engine {
     fn start_watching(&self) {
         let workspace = Arc::clone(&self.workspace);
         let take_in = move |change| {
-            // Readers queue up behind a waiting writer, and this comes again in a moment.
+            // Waiting for the lock would block readers, and polling comes again soon.
             let workspace = match change {
                 DiskChange::Unwatched => workspace.get().and_then(RwLock::try_write),
                 _ => Some(workspace.wait().write()),

@@ -53,5 +53,6 @@ fn read_stdin() -> Result<String, Failure> {
     if read.map_err(|error| failure(&error.to_string()))? > MAX_BYTES {
         return Err(failure("they are too long"));
     }
-    decode(&bytes).map(|(text, _)| text.to_string()).map_err(|error| failure(&error.message))
+    let not_text = |_| Failure::new("the arguments are not text", "send the JSON in UTF-8");
+    Ok(decode(&bytes).map_err(not_text)?.0.to_string())
 }

@@ -1,4 +1,5 @@
 use super::{Diagnostic, Rule, Severity};
+use crate::provenance::STALE_AFTER;
 use crate::schema::parse_instant;
 use crate::text::excerpt;
 use crate::{FileId, Snapshot};
@@ -21,7 +22,7 @@ stale_after: 2020-01-01
 
 pub(super) fn check(snapshot: &Snapshot, file: FileId, found: &mut Vec<Diagnostic>) {
     let document = snapshot.document(file);
-    let Some(node) = document.field("stale_after") else { return };
+    let Some(node) = document.field(STALE_AFTER) else { return };
     let Some(text) = node.text().map(str::trim) else { return };
     let Some(limit) = parse_instant(text) else {
         // Only a value with a digit was meant as a date. Any other is the writer's own data.

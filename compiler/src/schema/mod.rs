@@ -37,6 +37,8 @@ pub use words::{
     EdgeDescription, FieldType, ManualAuthoring, Origin, RelationshipMode, ReviewMode, Role,
 };
 
+use crate::provenance;
+
 /// The relationship of body links, which every schema has.
 pub const REFERENCES: &str = "REFERENCES";
 
@@ -49,13 +51,13 @@ pub(crate) const COMMON_KEYS: [&str; 11] = [
     "title",
     "aliases",
     "tags",
-    "created_date",
-    "last_modified",
-    "generated",
-    "verified",
-    "sources",
-    "stale_after",
-    "wikic",
+    provenance::CREATED,
+    provenance::MODIFIED,
+    provenance::GENERATED,
+    provenance::VERIFIED,
+    provenance::SOURCES,
+    provenance::STALE_AFTER,
+    provenance::OWN,
 ];
 
 /// Names for a message: `` `a`, `b` or `c` ``. A long list is cut short, and says so.

@@ -339,7 +339,7 @@ impl Document {
 
     /// The further scopes that it is filed under: each a folder of its mem, or `<mem>:<folder>`.
     pub fn also_stamps(&self) -> &[Node] {
-        self.field("wikic").and_then(|it| it.get("also")).map_or(&[], Node::items)
+        self.provenance().own(crate::provenance::ALSO).map_or(&[], Node::items)
     }
 
     pub fn aliases(&self) -> impl Iterator<Item = &str> {

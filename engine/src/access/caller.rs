@@ -16,7 +16,7 @@ pub struct Caller {
     /// Stamps the writes that name no session of their own.
     pub session: String,
     pub is_read_only: bool,
-    /// Stands before the name of every tool.
+    /// The prefix of every tool's name.
     pub tool_prefix: String,
     pub(crate) identity: Identity,
 }
@@ -39,7 +39,7 @@ impl Caller {
         Caller { identity: Identity::Operator, ..Caller::local("") }
     }
 
-    /// The feeder of a workspace that lists no principals.
+    /// Who imports sources where no principals are listed.
     pub fn local_feeder() -> Caller {
         Caller { identity: Identity::Local(PrincipalKind::Feeder), ..Caller::local("") }
     }

@@ -13,7 +13,7 @@ use wikic_compiler::{FileId, Snapshot, paths};
 
 use crate::refusal::{Code, Refusal};
 
-/// Who a caller is. It is held against the config on every call, so that an edit counts at once.
+/// Who a caller is. Their grants are looked up on every call, so that an edit applies at once.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Identity {
     /// The person at the command line, who can open the files anyway.

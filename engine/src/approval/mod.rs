@@ -3,6 +3,8 @@
 mod policy;
 mod routes;
 mod status;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use policy::route;
 pub use policy::{mode_for, mode_of};

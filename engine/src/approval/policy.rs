@@ -110,7 +110,7 @@ fn type_of<'v>(
     )
 }
 
-/// Nobody but its owner is concerned by a private file.
+/// A private file affects only its owner, so it never waits.
 fn policy_at(view: &View<'_>, path: &str, entity_type: Option<&str>) -> Option<ReviewMode> {
     if private_owner(path).is_some() {
         return Some(ReviewMode::Auto);

@@ -41,7 +41,7 @@ impl From<Backing> for &str {
     }
 }
 
-/// Stands wherever an adopted entity is cited.
+/// Part of every citation of an adopted entity.
 #[derive(Clone, Serialize)]
 pub struct Adopted {
     at: Option<Timestamp>,
@@ -92,7 +92,7 @@ fn source_link(view: &View<'_>, entity: &Entity<'_>) -> Option<Option<FileId>> {
     Some(found.file())
 }
 
-/// Whether it is quoted, and out of its dates or has lost its source.
+/// Whether a quoted entity has expired, is not yet valid, or has lost its source.
 pub fn has_lapsed(view: &View<'_>, entity: &Entity<'_>, now: Timestamp) -> bool {
     entity.traits().quoted && (!entity.is_in_force(now) || source_link(view, entity) == Some(None))
 }

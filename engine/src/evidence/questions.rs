@@ -97,7 +97,7 @@ fn wording(entity: &Entity<'_>) -> String {
         (shortened_line(entity.title(), 200), shortened_line(&entity.summary().1, 400));
     match entity.field_text(KEY).filter(|_| entity.traits().quoted) {
         _ if summary.is_empty() => format!("Is this right? {title}"),
-        // A reply says nothing without what it answers.
+        // A bare reply has no context, so name its key.
         Some(key) => {
             format!(
                 "Is this right? {}: {summary}",

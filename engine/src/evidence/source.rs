@@ -91,7 +91,7 @@ impl NewSource {
         self.external_id.as_deref().map_or_else(made, header)
     }
 
-    /// The same for the same source.
+    /// Importing the source again gives the same path.
     pub fn path_in(&self, folder: &str) -> String {
         path_for(folder, &self.title, &[&self.id(), &self.text])
     }

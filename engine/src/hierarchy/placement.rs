@@ -124,7 +124,7 @@ impl Places {
         Places(entities.map(|it| (later(it), place(&it))).collect())
     }
 
-    /// The twins and the excess of depth that the plan makes. `view` shows what it leaves.
+    /// The duplicate names and too deep nesting that the plan adds. `view` is the state after it.
     pub(crate) fn faults(&self, view: &View<'_>, plan: &Plan) -> Vec<Refusal> {
         let entities = plan.files.iter().filter_map(|file| active_named(view, file.to.as_ref()?));
         let fault = |entity: Entity<'_>| {

@@ -53,7 +53,7 @@ struct Page {
     /// The element that is struck out, and how many of its name are open.
     struck: Option<(Vec<u8>, usize)>,
     has_open_strike: bool,
-    /// These four wait for the next word.
+    /// Pending output, written before the next word.
     line_breaks: usize,
     space: &'static str,
     starts_item: bool,

@@ -43,7 +43,7 @@ pub fn checkpoint_summary(
     }
 }
 
-/// Whether a checkpoint holds up this caller's writes. It never does where they could not end that.
+/// Whether a checkpoint holds up this caller's writes. It never blocks one who cannot close it.
 pub fn is_blocked_by(view: &View<'_>, checkpoint: &Entity<'_>, now: Timestamp) -> bool {
     view.caller().kind() == PrincipalKind::Agent
         && due_date(view, checkpoint).is_some_and(|due| now > due)
@@ -58,7 +58,7 @@ pub(crate) fn require_none_overdue(
     action: &str,
     plan: &Plan,
 ) -> Result<(), Refusal> {
-    // These tidy up or pass on a person's word, which is welcome in any state.
+    // Tidying up, and passing on a person's reply, are allowed while one is overdue.
     let is_exempt = matches!(action, "archive" | "respond");
     if is_exempt || view.caller().kind() != PrincipalKind::Agent || !has_checkpoint_types(view) {
         return Ok(());

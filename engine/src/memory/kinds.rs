@@ -25,7 +25,7 @@ pub enum Kind {
     Rule,
     /// `quoted`, private, and confirmed by nobody.
     Provisional,
-    /// What a relationship with the role `resolves` may end at, while none does.
+    /// An open problem: it can be the target of a `resolves` edge, and has none.
     Problem,
     /// Any other free text.
     Note,
@@ -72,7 +72,7 @@ pub fn current<'v>(
                 let rank = (distance, Reverse(*time), &**path);
                 total += 1;
                 found.extend(last_kept.is_none_or(|last| rank < last).then_some((rank, *file)));
-                // Few are wanted of many, so the others are dropped on the way.
+                // Keep only the best `count`, so that memory does not grow with the mem.
                 if found.len() > count.saturating_mul(2) {
                     last_kept = Some(found.select_nth_unstable_by_key(count, |it| it.0).1.0);
                     found.truncate(count);

@@ -16,7 +16,7 @@ pub struct Supersession<'a> {
     pub contested_by: Vec<Entity<'a>>,
 }
 
-/// A figure to weigh a memory by. `None` in wikic depends on it.
+/// A figure to weigh a memory by. It is only shown; wikic does not use it.
 #[derive(Serialize)]
 pub struct Confidence {
     value: f64,

@@ -67,16 +67,19 @@ impl Engine {
                 continue;
             }
             let mut receipt = self.validate(caller, authority, request, &mut plan)?;
-            let is_void = plan.is_empty() && plan.amendments.is_empty();
-            let id = lock.as_mut().filter(|_| !is_void).map(|lock| lock.next_id(plan.now));
+            if plan.is_empty() && plan.amendments.is_empty() {
+                lock = None;
+            }
+            let id = lock.as_mut().map(|lock| lock.next_id(plan.now));
             let (change, private_part) = self.read(caller, |view| {
                 let status = approval::route(view, &mut plan, authority.is_persons());
                 let own_id = id.clone().unwrap_or_else(|| ChangeId::new(plan.now));
                 let mut change = new_change(own_id, caller, request, &plan, status);
                 let private_part =
                     if authority.is_persons() { None } else { change.split_off_private() };
-                receipt.waiting =
-                    approval::waiting(view, &change, id.as_deref()).filter(|_| !plan.is_empty());
+                if !plan.is_empty() {
+                    receipt.waiting = approval::waiting(view, &change, id.as_deref());
+                }
                 Ok((change, private_part))
             })?;
             if change.was_held {
@@ -86,7 +89,7 @@ impl Engine {
                 let diff = Some(self.read(caller, |view| Ok(plan.diff(view)))?);
                 return Ok((answer, Receipt { dry_run: true, diff, ..receipt }));
             }
-            let Some(layout) = lock.as_ref().filter(|_| !is_void).map(WriteLock::layout) else {
+            let Some(layout) = lock.as_ref().map(WriteLock::layout) else {
                 return Ok((answer, Receipt { durable: true, ..receipt }));
             };
             match self.carry_out(layout, &plan, &change, private_part.as_ref(), &mut receipt) {

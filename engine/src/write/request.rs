@@ -25,7 +25,7 @@ pub struct Request<'a> {
     pub tolerated: &'a [&'static Rule],
 }
 
-/// On whose word a write is made.
+/// Who authorises a write.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Authority {
     Tool,

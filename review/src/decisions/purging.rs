@@ -123,7 +123,7 @@ impl Planner<'_, '_, '_> {
 /// Whether a change wrote the file, or quotes it.
 fn mentions(change: &Change, path: &str) -> bool {
     change.files.iter().flat_map(FileRecord::paths).any(|it| it == path)
-        || change.data.get("source").is_some_and(|it| it == path)
+        || change.source() == Some(path)
 }
 
 /// The ids of the changes that a decision settled or undid.

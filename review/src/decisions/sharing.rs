@@ -2,8 +2,8 @@
 //! its own. The whole source is shared only if the person gives its hash.
 
 use serde::Serialize;
-use serde_json::Value;
 use wikic_compiler::config::{Visibility, private_owner};
+use wikic_compiler::provenance::SOURCE;
 use wikic_compiler::schema::QUOTE_FIELD;
 use wikic_compiler::syntax::{self, Link};
 use wikic_compiler::text::{apply_edits, excerpt, fold};
@@ -16,8 +16,6 @@ use wikic_workspace::changes::{Change, FileRecord};
 use super::files::current_content;
 use super::planner::{Planner, invalid};
 use super::targets::{Target, hash_of_file};
-
-const SOURCE: &str = "source";
 
 /// Everything that sharing a source would reveal.
 #[derive(Serialize)]
@@ -34,7 +32,7 @@ impl PrivateSource {
     /// The private source that a held change quotes.
     pub fn of(view: &ReviewView<'_>, change_id: &str) -> Result<PrivateSource, Refusal> {
         let change = view.shown(change_id)?;
-        let path = recorded_source(&change).map(|path| view.locate(&change.id, path));
+        let path = change.source().map(|path| view.locate(&change.id, path));
         let path = path.filter(|it| change.is_pending() && is_own_private(view, it));
         let Some((file, path)) = path.and_then(|it| Some((view.snapshot().file(&it)?, it))) else {
             let message =
@@ -72,7 +70,7 @@ impl Planner<'_, '_, '_> {
         change: &Change,
         subjects: &[(&FileRecord, String)],
     ) -> Result<(), Refusal> {
-        let Some(recorded) = recorded_source(change) else { return Ok(()) };
+        let Some(recorded) = change.source() else { return Ok(()) };
         let source = self.files.locate(change, recorded);
         subjects.iter().try_for_each(|(_, claim)| self.share_passage(claim, &source, recorded))
     }
@@ -133,10 +131,6 @@ impl Planner<'_, '_, '_> {
         self.files.set_text(claim, &edited);
         self.files.create(&passage.path, &passage.text)
     }
-}
-
-fn recorded_source(change: &Change) -> Option<&str> {
-    change.data.get(SOURCE).and_then(Value::as_str)
 }
 
 fn is_own_private(view: &ReviewView<'_>, path: &str) -> bool {

@@ -2,12 +2,13 @@
 
 use serde_json::{Map, Value};
 use wikic_compiler::edit::{field_value, set_field, unset_field};
+use wikic_compiler::provenance::{MODIFIED, VERIFIED};
 use wikic_compiler::syntax::{Document, parse};
 
 use super::lines::{self, Direction};
 
 /// Keys that wikic updates by itself. They never collide.
-pub(super) const STAMPS: [&str; 2] = ["last_modified", "verified"];
+pub(super) const STAMPS: [&str; 2] = [MODIFIED, VERIFIED];
 
 /// Applies the frontmatter edit from `base` to `wanted` to both `base` and `present`.
 pub(super) fn apply_edit(base: String, wanted: &str, present: String) -> Option<(String, String)> {

@@ -15,6 +15,7 @@ use std::time::Duration;
 use fields::STAMPS;
 pub(crate) use lines::Direction;
 use similar::{DiffTag, DiffableStr, TextDiff};
+use wikic_compiler::provenance::MODIFIED;
 use wikic_compiler::text::{line_ending, lines as lines_of, with_line_ending};
 use wikic_compiler::{edit, syntax};
 
@@ -36,7 +37,7 @@ pub(crate) fn merge(
     let with_newline = |text: String| if lacks_newline(&text) { text + ending } else { text };
     let present = with_newline(present.into());
     let [base, wanted] = [base, wanted].map(|text| {
-        fields::with_value_of(with_newline(with_ending(text, ending)), "last_modified", &present)
+        fields::with_value_of(with_newline(with_ending(text, ending)), MODIFIED, &present)
     });
 
     let (base, present) = fields::apply_edit(base, &wanted, present)?;

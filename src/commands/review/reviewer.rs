@@ -112,5 +112,5 @@ pub(super) fn read_text(file: &std::path::Path) -> Result<String, Failure> {
         Failure::new(message, "nothing has been changed")
     };
     let bytes = std::fs::read(file).map_err(|error| unreadable(error.to_string()))?;
-    Ok(decode(&bytes).map_err(|error| unreadable(error.message.clone()))?.0.to_string())
+    Ok(decode(&bytes).map_err(|error| unreadable(error.to_string()))?.0.to_string())
 }

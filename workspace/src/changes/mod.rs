@@ -36,6 +36,7 @@ pub use undo::LONGEST_KEPT_TEXT;
 use undo::Undo;
 pub use versions::NoText;
 use wikic_compiler::config::{Visibility, private_owner};
+use wikic_compiler::provenance::SOURCE;
 use wikic_compiler::syntax::DeclaredVisibility;
 use wikic_compiler::{Content, paths};
 
@@ -212,9 +213,14 @@ impl Change {
         Some(private)
     }
 
+    /// The path of the source that it quotes.
+    pub fn source(&self) -> Option<&str> {
+        self.data.get(SOURCE)?.as_str()
+    }
+
     /// Respells its paths for a folder that moves. Gives whether it has any in there.
     fn follow_folder(&mut self, old: &str, new: &str) -> bool {
-        let source = self.data.get_mut("source").and_then(|it| match it {
+        let source = self.data.get_mut(SOURCE).and_then(|it| match it {
             Value::String(path) => Some(path),
             _ => None,
         });

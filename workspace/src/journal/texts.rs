@@ -1,4 +1,4 @@
-//! What a file's present text has to do with the texts before and after a step.
+//! Comparing a file's present text with its texts before and after a step.
 
 use rustc_hash::FxHashMap;
 

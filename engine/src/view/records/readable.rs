@@ -91,8 +91,8 @@ fn is_in_sight_now(view: &View<'_>, last: Version<'_>) -> bool {
     present != Content::Missing && (last.is(&present) || resembles(view, last, &present))
 }
 
-/// A record without text, such as that of a move, has none to give away. But earlier records are
-/// shown on its word, so the last one with a text stands in for it.
+/// A record without text, such as that of a move, is judged by the last record that has text,
+/// because whether earlier records are shown depends on it.
 fn resembles(view: &View<'_>, earlier: Version<'_>, later: &Content) -> bool {
     /// Each may cost a search of git.
     const MAX_WITHOUT_TEXT: usize = 16;

@@ -111,7 +111,7 @@ fn involves_hidden(view: &View<'_>, change: &Change) -> bool {
         let earlier = settled.into_iter().flat_map(|it| it.keys()).map(String::as_str);
         let earlier = earlier.chain(change.reverts.iter().map(|it| it.as_str()));
         for id in earlier.filter(|id| seen.insert(*id)) {
-            // Of a record that has been deleted, there is no telling.
+            // A deleted record cannot be checked.
             let Some(earlier) = lineage(view).by_id.get(id) else { return true };
             open.push(earlier);
         }
@@ -149,7 +149,7 @@ fn names_hidden(view: &View<'_>, change: &Change, text: &str) -> bool {
 }
 
 fn quotes_hidden(view: &View<'_>, change: &Change) -> bool {
-    let Some(source) = change.data.get(SOURCE).and_then(Value::as_str) else { return false };
+    let Some(source) = change.source() else { return false };
     if change.authored().any(|file| file.to.as_deref() == Some(source)) {
         return false;
     }
