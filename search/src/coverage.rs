@@ -1,42 +1,75 @@
-//! What share of a question's terms a passage contains.
+//! Which of a question's terms a passage contains.
 
 use std::collections::BTreeSet;
 
-use crate::occurrences::shared_prefix;
-use crate::query::{Clause, Query, Term};
-use crate::words::{Words, is_stop_word, stem, term_text};
+use wikic_compiler::config::Language;
+
+use crate::english::{self, stem};
+use crate::languages::{LanguageSet, indexed_stem};
+use crate::query::{Clause, Corrections, Query, Term, corrections};
+use crate::words::{Words, term_text};
 
 /// The terms of a query, each weighted by its inverse document frequency.
 pub struct Terms {
     pub(crate) clauses: Vec<Clause>,
     pub(crate) weights: Vec<f32>,
+    /// Whether so many entities have the term that it tells none from another.
+    pub(crate) is_common: Vec<bool>,
 }
 
-/// Some of the terms of one query.
+/// Some of the terms of one query, as bits.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct TermSet(u128);
+pub struct TermSet {
+    found: u128,
+    /// Found only as a longer word, or with a typo mended.
+    guessed: u128,
+    /// Stop words in the language of the text.
+    ignored: u128,
+}
 
 impl TermSet {
     pub fn with(self, other: TermSet) -> TermSet {
-        TermSet(self.0 | other.0)
+        TermSet {
+            found: self.found | other.found,
+            guessed: self.guessed | other.guessed,
+            ignored: self.ignored | other.ignored,
+        }
     }
 
-    fn contains(self, index: usize) -> bool {
-        index < 128 && self.0 >> index & 1 == 1
+    pub fn len(self) -> usize {
+        (self.found | self.guessed).count_ones() as usize
     }
+
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn adds_to(self, other: TermSet) -> bool {
+        (self.found | self.guessed) & !(other.found | other.guessed) != 0
+    }
+}
+
+/// A word of a text, in the forms in which terms are compared with it.
+struct Token {
+    term: String,
+    stem: Option<String>,
 }
 
 impl Terms {
     /// The terms that a search would find in this text.
-    pub fn found_in(&self, text: &str) -> TermSet {
+    pub fn found_in(&self, text: &str, language: Language) -> TermSet {
         let (mut pieces, mut compounds) = (Vec::new(), Vec::new());
         let mut reader = Words::new(text);
         while let Some(word) = reader.next_word() {
-            pieces.extend(word.chunks(1).map(|piece| term_text(text, piece)));
+            pieces.extend(word.iter().map(|piece| Token {
+                term: term_text(text, std::slice::from_ref(piece)),
+                stem: indexed_stem(&text[piece.clone()], language),
+            }));
             if word.len() > 1 {
-                compounds.push(term_text(text, word));
+                compounds.push(Token { term: term_text(text, word), stem: None });
             }
         }
+        let has = |term: &Term| pieces.iter().chain(&compounds).any(|it| it.is(term, language));
         let occurs = |clause: &Clause| {
             let row = Vec::from_iter(clause.words.iter().flat_map(|word| &word.pieces));
             let whole = match &clause.words[..] {
@@ -44,44 +77,105 @@ impl Terms {
                 _ => None,
             };
             let is_row =
-                |found: &[String]| row.iter().zip(found).all(|(term, it)| is_form_of(it, term));
-            (!row.is_empty() && pieces.windows(row.len()).any(is_row))
-                || whole.is_some_and(|term| {
-                    pieces.iter().chain(&compounds).any(|it| is_form_of(it, term))
-                })
+                |found: &[Token]| row.iter().zip(found).all(|(term, it)| it.is(term, language));
+            (row.len() > 1 && pieces.windows(row.len()).any(is_row)) || whole.is_some_and(has)
         };
-        let found = self.clauses.iter().take(128).enumerate().filter(|(_, clause)| occurs(clause));
-        TermSet(found.fold(0, |set, (index, _)| set | 1 << index))
-    }
-
-    /// The weight of the found terms, as a share of the weight of all.
-    pub fn coverage(&self, found: TermSet) -> f64 {
-        let weights = self.weights.iter().map(|weight| f64::from(*weight));
-        let held = weights.clone().enumerate().filter(|(index, _)| found.contains(*index));
-        held.fold(0.0, |sum, (_, weight)| sum + weight)
-            / weights.sum::<f64>().max(f64::MIN_POSITIVE)
-    }
-
-    pub fn missing(&self, found: TermSet) -> Vec<String> {
-        let missing = self.clauses.iter().enumerate().filter(|(index, _)| !found.contains(*index));
-        missing.map(|(_, clause)| clause.label.clone()).filter(|it| !it.is_empty()).collect()
-    }
-}
-
-/// The stems of a short text's words, without stop words.
-pub fn telling_stems(text: &str) -> BTreeSet<String> {
-    let query = Query { text: text.into(), ..Query::default() };
-    let labels = query.clauses().into_iter().map(|clause| clause.label);
-    let keywords = labels.filter(|label| !label.is_empty() && !is_stop_word(label));
-    keywords.map(|label| stem(&label).unwrap_or(label)).collect()
-}
-
-fn is_form_of(word: &str, term: &Term) -> bool {
-    match term {
-        Term::Exact(exact) => word == exact,
-        Term::Stem(wanted) => {
-            word.starts_with(shared_prefix(wanted))
-                && stem(word).as_deref().unwrap_or(word) == wanted
+        let ignored = self.bits(|clause| clause.stop_word_in.contains(language));
+        TermSet {
+            found: self.bits(occurs) & !ignored,
+            guessed: self.bits(|clause| clause.guesses.iter().any(has)) & !ignored,
+            ignored,
         }
     }
+
+    /// Like `found_in`, for the name of a property, which a question may have as a verb: `director`
+    /// has `directed`.
+    pub fn found_in_key(&self, key: &str, language: Language) -> TermSet {
+        const SHORTEST_STEM: usize = 5;
+        let key = key.to_lowercase();
+        let begins_key = |clause: &Clause| {
+            stem(&clause.label).is_some_and(|it| it.len() >= SHORTEST_STEM && key.starts_with(&it))
+        };
+        let derived = TermSet { found: self.bits(begins_key), ..TermSet::default() };
+        self.found_in(&key, language).with(derived)
+    }
+
+    /// The weight of the found terms, as a share of the weight of all. A guess counts half.
+    pub fn coverage(&self, set: TermSet) -> f64 {
+        let weight = |bits: u128| {
+            let chosen = self.weights.iter().enumerate().filter(|(index, _)| has_bit(bits, *index));
+            chosen.fold(0.0, |sum, (_, weight)| sum + f64::from(*weight))
+        };
+        (weight(set.found) + weight(set.guessed & !set.found) / 2.0)
+            / weight(!set.ignored).max(f64::MIN_POSITIVE)
+    }
+
+    /// Whether the set has every term that says what the question is about, and most of its terms.
+    pub fn are_met_by(&self, set: TermSet) -> bool {
+        let topic = self.topic();
+        let is_telling = |index: usize| has_bit(topic, index) && !self.is_common[index];
+        let (found, missing): (Vec<_>, Vec<_>) = (0..self.clauses.len())
+            .filter(|index| !has_bit(set.ignored, *index))
+            .partition(|index| has_bit(set.found, *index));
+        set.found & topic != 0
+            && missing.len() <= found.len().div_ceil(2)
+            && !missing.into_iter().any(is_telling)
+    }
+
+    /// Whether the set has any term that does more than frame the question.
+    pub fn are_touched_by(&self, set: TermSet) -> bool {
+        (set.found | set.guessed) & self.topic() != 0
+    }
+
+    /// A question such as "What is work?" has only a light word to be about.
+    fn topic(&self) -> u128 {
+        match self.bits(|clause| !clause.is_light) {
+            0 => self.bits(|clause| !clause.is_stop_word),
+            bits => bits,
+        }
+    }
+
+    pub fn missing(&self, set: TermSet) -> Vec<String> {
+        let clauses = self.clauses.iter().enumerate();
+        let missing = clauses.filter(|(index, _)| !has_bit(set.found | set.ignored, *index));
+        missing.map(|(_, clause)| clause.label.clone()).filter(|it| !it.is_empty()).collect()
+    }
+
+    pub fn corrections(&self) -> Corrections {
+        corrections(&self.clauses)
+    }
+
+    fn bits(&self, is_chosen: impl Fn(&Clause) -> bool) -> u128 {
+        let chosen = self.clauses.iter().take(128).enumerate().filter(|(_, it)| is_chosen(it));
+        chosen.fold(0, |bits, (index, _)| bits | 1 << index)
+    }
+}
+
+fn has_bit(bits: u128, index: usize) -> bool {
+    index < 128 && bits >> index & 1 == 1
+}
+
+impl Token {
+    fn is(&self, term: &Term, language: Language) -> bool {
+        let Term::Forms { word, english_stems, indexed_stems } = term else {
+            return self.term == term.word();
+        };
+        self.term == *word
+            || self.stem.as_ref().is_some_and(|stem| indexed_stems.contains(stem))
+            || (language == Language::English
+                && english_stems.iter().any(|stem| english::has_stem(&self.term, stem)))
+    }
+}
+
+/// The stems of a short text's words, without stop words. All forms of a word give the same one.
+pub fn telling_stems(text: &str, language: Language) -> BTreeSet<String> {
+    let query = Query { text: text.into(), ..Query::default() };
+    let clauses = query.clauses(LanguageSet::from_iter([language]));
+    let keywords = clauses.iter().filter(|it| !it.label.is_empty() && !it.is_stop_word);
+    BTreeSet::from_iter(keywords.map(|clause| match clause.only_term() {
+        Some(Term::Forms { word, english_stems, indexed_stems }) => {
+            indexed_stems.iter().chain(english_stems).next().unwrap_or(word).clone()
+        }
+        _ => clause.label.clone(),
+    }))
 }

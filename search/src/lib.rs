@@ -9,10 +9,15 @@
 
 mod cache;
 mod coverage;
+mod english;
 mod filter;
+mod guesses;
 mod index;
+mod languages;
 mod matches;
 mod occurrences;
+mod passages;
+mod prose;
 mod query;
 mod record;
 mod score;
@@ -28,7 +33,9 @@ pub use coverage::{TermSet, Terms, telling_stems};
 pub use filter::{Condition, Filter};
 pub use index::{IndexSummary, Key, SearchIndex};
 pub use matches::{Explanation, Facets, Hit, Matches, Selection, TermMatch};
-pub use query::Query;
+pub use passages::{LONGEST_PASSAGE_BYTES, for_each_passage};
+pub use prose::prose;
+pub use query::{Corrections, Query};
 pub use record::{CHARACTERS_PER_TOKEN, Field, Record, Section, token_count};
 pub use score::{Breakdown, rounded};
 pub use segment::{IndexError, Stamp};

@@ -7,9 +7,11 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::guesses::Dictionary;
 use crate::index::{Key, LiveSegment, SearchIndex};
+use crate::languages::LanguageSet;
 use crate::occurrences::{self, in_document};
-use crate::query::{Clause, Query, Role};
+use crate::query::{Clause, Corrections, Query, Role, corrections};
 use crate::record::{PlaceKind, Record};
 use crate::score::{Breakdown, Found, ScorePart, Scorer, rounded};
 use crate::segment::{Document, IndexError, Occurrence, Passage};
@@ -87,23 +89,51 @@ impl SearchIndex {
         query: &Query,
         selection: Selection<'_>,
     ) -> Result<Matches<'_>, IndexError> {
-        let clauses = query.clauses();
-        let find = |live: &LiveSegment| {
-            let is_visible: Vec<bool> =
-                live.keys.iter().map(|key| key.is_some_and(selection.is_visible)).collect();
+        let (clauses, is_visible) = self.prepare(query, selection)?;
+        let find = |(live, is_visible): (&LiveSegment, Vec<bool>)| {
             let find = |clause| occurrences::find(&live.segment, clause, &is_visible);
             let occurrences = clauses.iter().map(find).collect::<Result<_, _>>()?;
             let place_counts = vec![0; live.segment.table.places.len()];
             Ok(SegmentMatches { is_visible, occurrences, hits: Vec::new(), place_counts })
         };
-        let mut segments: Vec<_> =
-            self.segments.par_iter().map(find).collect::<Result<_, IndexError>>()?;
+        let mut segments: Vec<_> = self
+            .segments
+            .par_iter()
+            .zip(is_visible)
+            .map(find)
+            .collect::<Result<_, IndexError>>()?;
         let scorer = self.scorer(&clauses, &segments);
         let ranking = Ranking { query, clauses: &clauses, scorer: &scorer, selection };
         segments.par_iter_mut().enumerate().for_each(|(position, matches)| {
             ranking.collect_hits(&self.segments[position], position, matches);
         });
         Ok(Matches { index: self, clauses, scorer, segments })
+    }
+
+    /// The query's clauses for the visible documents, and which those are in each segment.
+    pub(crate) fn prepare(
+        &self,
+        query: &Query,
+        selection: Selection<'_>,
+    ) -> Result<(Vec<Clause>, Vec<Vec<bool>>), IndexError> {
+        let visible_in = |live: &LiveSegment| {
+            Vec::from_iter(live.keys.iter().map(|key| key.is_some_and(selection.is_visible)))
+        };
+        let is_visible: Vec<_> = self.segments.par_iter().map(visible_in).collect();
+        let mut used = Vec::new();
+        for (live, is_visible) in self.segments.iter().zip(&is_visible) {
+            let documents = || live.segment.table.documents.iter().zip(is_visible);
+            used.extend(live.segment.languages.iter().filter(|language| {
+                documents().any(|(it, is_visible)| *is_visible && it.language == *language)
+            }));
+        }
+        if used.is_empty() {
+            used.push(Default::default());
+        }
+        let languages = LanguageSet::from_iter(used);
+        let mut clauses = query.clauses(languages);
+        Dictionary { index: self, is_visible: &is_visible, languages }.add_guesses(&mut clauses)?;
+        Ok((clauses, is_visible))
     }
 
     fn scorer(&self, clauses: &[Clause], segments: &[SegmentMatches]) -> Scorer {
@@ -125,6 +155,10 @@ impl SearchIndex {
 impl Matches<'_> {
     pub fn total(&self) -> usize {
         self.segments.iter().map(|matches| matches.hits.len()).sum()
+    }
+
+    pub fn corrections(&self) -> Corrections {
+        corrections(&self.clauses)
     }
 
     /// The total size of all hits, in tokens.

@@ -2,10 +2,14 @@
 
 use std::ops::Range;
 
+use indexmap::IndexMap;
+use wikic_compiler::config::Language;
 use wikic_compiler::text::excerpt;
 
+use crate::english::{self, completes_how};
 use crate::filter::Filter;
-use crate::words::{Words, completes_how, is_stop_word, is_unspaced, stem, term_text};
+use crate::languages::{LanguageSet, indexed_stem, is_stop_word};
+use crate::words::{Words, is_unspaced, term_text};
 
 /// What to look for. With no words at all, it matches every entity that passes the filters.
 #[derive(Debug, Default, Clone)]
@@ -28,7 +32,18 @@ pub(crate) struct Clause {
     pub(crate) role: Role,
     /// These must be adjacent.
     pub(crate) words: Vec<Word>,
+    /// What stands in for a word that no entity has.
+    pub(crate) guesses: Vec<Term>,
+    /// Entities in these languages do not match it.
+    pub(crate) stop_word_in: LanguageSet,
+    /// It is one in every language, and counts only because the text has no other word.
+    pub(crate) is_stop_word: bool,
+    /// It frames a question, and an answer need not have it.
+    pub(crate) is_light: bool,
 }
+
+/// For each word that no entity has, the words that were searched for in its place.
+pub type Corrections = IndexMap<String, Vec<String>>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Role {
@@ -44,10 +59,67 @@ pub(crate) struct Word {
     pub(crate) joined: Option<Term>,
 }
 
-#[derive(PartialEq)]
 pub(crate) enum Term {
     Exact(String),
-    Stem(String),
+    /// The word, and those that share a stem with it in the language of their entity.
+    Forms {
+        word: String,
+        english_stems: Vec<String>,
+        indexed_stems: Vec<String>,
+    },
+}
+
+impl Term {
+    /// `word` is `written` without case and accents.
+    pub(crate) fn forms(written: &str, word: String, languages: LanguageSet) -> Term {
+        let has_english = languages.contains(Language::English);
+        Term::Forms {
+            english_stems: if has_english { english::stems(&word) } else { Vec::new() },
+            indexed_stems: languages.iter().filter_map(|it| indexed_stem(written, it)).collect(),
+            word,
+        }
+    }
+
+    pub(crate) fn word(&self) -> &str {
+        let (Term::Exact(word) | Term::Forms { word, .. }) = self;
+        word
+    }
+
+    fn stems(&self) -> [&[String]; 2] {
+        match self {
+            Term::Exact(_) => [&[], &[]],
+            Term::Forms { english_stems, indexed_stems, .. } => [english_stems, indexed_stems],
+        }
+    }
+}
+
+/// Whether they find the same.
+impl PartialEq for Term {
+    fn eq(&self, other: &Term) -> bool {
+        let is_stemmed = self.stems().iter().any(|stems| !stems.is_empty());
+        self.stems() == other.stems() && (is_stemmed || self.word() == other.word())
+    }
+}
+
+impl Clause {
+    fn new(label: String, role: Role, words: Vec<Word>) -> Clause {
+        let (guesses, stop_word_in) = Default::default();
+        Clause { label, role, words, guesses, stop_word_in, is_stop_word: false, is_light: false }
+    }
+
+    /// `None` unless it is one plain word.
+    pub(crate) fn only_term(&self) -> Option<&Term> {
+        match &self.words[..] {
+            [Word { pieces, joined: None }] if pieces.len() == 1 => pieces.first(),
+            _ => None,
+        }
+    }
+}
+
+pub(crate) fn corrections(clauses: &[Clause]) -> Corrections {
+    let guessed = clauses.iter().filter(|clause| !clause.guesses.is_empty());
+    let words = |clause: &Clause| clause.guesses.iter().map(|it| it.word().to_owned()).collect();
+    guessed.map(|clause| (clause.label.clone(), words(clause))).collect()
 }
 
 /// The start of a long paste says what it is about, and each further word costs time.
@@ -58,7 +130,8 @@ impl Query {
         self.any.iter().chain(&self.all).chain([&self.text]).any(|entry| !entry.trim().is_empty())
     }
 
-    pub(crate) fn clauses(&self) -> Vec<Clause> {
+    /// `languages` are those of the entities to search.
+    pub(crate) fn clauses(&self, languages: LanguageSet) -> Vec<Clause> {
         let mut clauses: Vec<Clause> = Vec::new();
         for (entries, role) in
             [(&self.any, Role::Any), (&self.all, Role::All), (&self.not, Role::Not)]
@@ -69,7 +142,7 @@ impl Query {
             }
         }
         if !self.text.trim().is_empty() {
-            clauses.extend(text_clauses(&self.text));
+            clauses.extend(text_clauses(&self.text, languages));
         }
         clauses
     }
@@ -79,12 +152,12 @@ fn exact_clause(text: &str, role: Role) -> Clause {
     let mut words = Vec::new();
     let mut reader = Words::new(text);
     while let Some(pieces) = reader.next_word() {
-        words.push(word(text, pieces, Term::Exact));
+        words.push(word(text, pieces, |_, term| Term::Exact(term)));
     }
-    Clause { label: excerpt(text).into(), role, words }
+    Clause::new(excerpt(text).into(), role, words)
 }
 
-fn text_clauses(text: &str) -> Vec<Clause> {
+fn text_clauses(text: &str, languages: LanguageSet) -> Vec<Clause> {
     let (mut keywords, mut common) = (Vec::new(), Vec::new());
     // The unspaced character just before, and whether it is already part of a pair.
     let mut before: Option<(Range<usize>, bool)> = None;
@@ -116,12 +189,22 @@ fn text_clauses(text: &str) -> Vec<Clause> {
         let whole = if pieces.len() > 1 { Some(pieces) } else { None };
         for pieces in whole.into_iter().chain(pieces.chunks(1)).take(MAX_TEXT_CLAUSES) {
             let label = term_text(text, pieces);
-            let is_common = is_stop_word(&label) || (follows_how && completes_how(&label));
+            let is_stop = |language: &Language| match language {
+                Language::English => {
+                    english::is_stop_word(&label) || (follows_how && completes_how(&label))
+                }
+                other => is_stop_word(written(text, pieces), *other),
+            };
+            let stop_word_in = LanguageSet::from_iter(languages.iter().filter(is_stop));
             follows_how = label == "how";
-            let list = if is_common { &mut common } else { &mut keywords };
-            let stemmed = |term: String| stem(&term).map_or(Term::Exact(term), Term::Stem);
-            let words = vec![word(text, pieces, stemmed)];
-            push_new(list, Clause { label, role: Role::Text, words });
+            let is_light = languages.contains(Language::English) && english::is_light(&label);
+            let words = vec![word(text, pieces, |written, it| Term::forms(written, it, languages))];
+            let clause = Clause { is_light, ..Clause::new(label, Role::Text, words) };
+            if stop_word_in == languages {
+                push_new(&mut common, Clause { is_stop_word: true, is_light: true, ..clause });
+            } else {
+                push_new(&mut keywords, Clause { stop_word_in, ..clause });
+            }
         }
     }
     // Stop words count only if there is nothing else. With no word at all, nothing matches.
@@ -141,13 +224,18 @@ fn push_new(clauses: &mut Vec<Clause>, clause: Clause) {
     }
 }
 
-fn word(text: &str, pieces: &[Range<usize>], term: impl Fn(String) -> Term) -> Word {
+fn word(text: &str, pieces: &[Range<usize>], term: impl Fn(&str, String) -> Term) -> Word {
+    let term = |pieces: &[Range<usize>]| term(written(text, pieces), term_text(text, pieces));
     // A word with more pieces is encoded data, and is searched only as a whole.
     const MAX_PIECES: usize = 16;
-    let joined = term(term_text(text, pieces));
+    let joined = term(pieces);
     if !(2..=MAX_PIECES).contains(&pieces.len()) {
         return Word { pieces: vec![joined], joined: None };
     }
-    let pieces = pieces.chunks(1).map(|piece| term(term_text(text, piece))).collect();
+    let pieces = pieces.chunks(1).map(term).collect();
     Word { pieces, joined: Some(joined) }
+}
+
+fn written<'a>(text: &'a str, pieces: &[Range<usize>]) -> &'a str {
+    pieces.first().zip(pieces.last()).map_or("", |(first, last)| &text[first.start..last.end])
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
+use wikic_compiler::config::Language;
 
 /// The searchable form of one entity.
 #[derive(Debug, Default)]
@@ -12,6 +13,7 @@ pub struct Record<'a> {
     pub aliases: Vec<&'a str>,
     pub entity_type: Option<&'a str>,
     pub mem: &'a str,
+    pub language: Language,
     /// The folders above it, within the mem.
     pub folder: &'a str,
     pub tags: Vec<&'a str>,

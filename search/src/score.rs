@@ -63,6 +63,8 @@ pub(crate) enum ScorePart {
 /// The clauses that occur in one document, by index, with their occurrences there.
 pub(crate) type Found<'a> = [(usize, &'a [Occurrence])];
 
+/// A guessed word may be the wrong one.
+const GUESS_SHARE: f32 = 0.5;
 const BM25_K1: f32 = 1.2;
 const BM25_B: f32 = 0.75;
 const NAME_BONUS: f32 = 3.5;
@@ -90,15 +92,12 @@ impl Scorer {
         document_count: usize,
         total_length: u64,
     ) -> Scorer {
-        let idf = |(clause, frequency): (&Clause, &usize)| match (clause.role, *frequency) {
+        let weight = |(clause, frequency): (&Clause, &usize)| match (clause.role, *frequency) {
             (Role::Not, _) | (_, 0) => 0.0,
-            (_, frequency) => {
-                let odds = ((document_count - frequency) as f32 + 0.5) / (frequency as f32 + 0.5);
-                // The minimum lets a word that every entity has still rank its hits.
-                odds.ln_1p().max(0.05)
-            }
+            (_, frequency) if clause.guesses.is_empty() => idf(frequency, document_count),
+            (_, frequency) => idf(frequency, document_count) * GUESS_SHARE,
         };
-        let idfs: Vec<f32> = clauses.iter().zip(frequencies).map(idf).collect();
+        let idfs: Vec<f32> = clauses.iter().zip(frequencies).map(weight).collect();
         let total_idf: f32 = idfs.iter().sum();
         Scorer {
             roles: clauses.iter().map(|clause| clause.role).collect(),
@@ -107,10 +106,6 @@ impl Scorer {
             total_idf,
             idfs,
         }
-    }
-
-    pub(crate) fn into_idfs(self) -> Vec<f32> {
-        self.idfs
     }
 
     /// Calls `add` with each part of the document's score, except proximity.
@@ -195,6 +190,12 @@ impl Scorer {
         }
         best
     }
+}
+
+pub(crate) fn idf(frequency: usize, document_count: usize) -> f32 {
+    let odds = (document_count.saturating_sub(frequency) as f32 + 0.5) / (frequency as f32 + 0.5);
+    // The minimum lets a word that every entity has still rank its hits.
+    odds.ln_1p().max(0.05)
 }
 
 /// Where one clause occurs in one document.

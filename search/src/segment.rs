@@ -13,13 +13,17 @@ use tantivy::directory::{Directory, RamDirectory};
 use tantivy::schema::{Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer, TokenizerManager};
 use tantivy::{Index, IndexSettings, InvertedIndexReader, SegmentReader, TantivyDocument};
+use wikic_compiler::config::Language;
 
+use crate::languages::{LanguageSet, indexed_stem};
 use crate::record::{Attribute, Place, Record};
 use crate::words::{Words, push_term};
 
 pub(crate) struct Segment {
     pub(crate) table: Table,
     pub(crate) postings: Arc<InvertedIndexReader>,
+    /// Of all its documents.
+    pub(crate) languages: LanguageSet,
     directory: RamDirectory,
     files: Vec<PathBuf>,
 }
@@ -39,6 +43,7 @@ pub(crate) struct Document {
     /// The number of positions that it takes up.
     pub(crate) length: u32,
     pub(crate) tokens: u32,
+    pub(crate) language: Language,
     /// For each passage, its index in `places` and the position after its last word. That position
     /// stays empty, so that no phrase runs from one passage into the next.
     passages: Box<[(u32, u32)]>,
@@ -104,7 +109,7 @@ impl Segment {
             let mut length = 0;
             let mut passages = Vec::new();
             for (place, text) in record.passages() {
-                length += push_terms(text, &mut terms);
+                length += push_terms(text, record.language, &mut terms);
                 passages.push((intern(&mut places, place), length));
                 terms.push(' ');
                 length += 1;
@@ -117,9 +122,9 @@ impl Segment {
                 record.attributes().into_iter().map(|own| intern(&mut attributes, own)).collect();
             own.sort_unstable();
             own.dedup();
-            let (id, tokens) = (record.id.into(), record.tokens as u32);
+            let (id, tokens, language) = (record.id.into(), record.tokens as u32, record.language);
             let (passages, attributes) = (passages.into(), own.into());
-            documents.push(Document { id, stamp, length, tokens, passages, attributes });
+            documents.push(Document { id, stamp, length, tokens, language, passages, attributes });
         }
         let index = writer.finalize()?;
         let mut files = Vec::from_iter(index.load_metas()?.list_segment_files());
@@ -158,7 +163,8 @@ impl Segment {
         let segments = Index::open(directory.clone())?.searchable_segments()?;
         let segment = segments.first().ok_or_else(|| IndexError("empty segment".into()))?;
         let postings = SegmentReader::open(segment)?.inverted_index(TERMS)?;
-        Ok(Segment { table, postings, directory, files })
+        let languages = table.documents.iter().map(|document| document.language).collect();
+        Ok(Segment { table, postings, languages, directory, files })
     }
 }
 
@@ -202,7 +208,7 @@ fn index_builder() -> tantivy::IndexBuilder {
 }
 
 /// Appends the terms of a text in the form that [`TermList`] reads, and counts their positions.
-fn push_terms(text: &str, terms: &mut String) -> u32 {
+fn push_terms(text: &str, language: Language, terms: &mut String) -> u32 {
     let mut count = 0;
     let mut words = Words::new(text);
     while let Some(pieces) = words.next_word() {
@@ -211,6 +217,10 @@ fn push_terms(text: &str, terms: &mut String) -> u32 {
             let _ = write!(terms, "{WIDTH_MARK}{}\t", pieces.len());
         }
         for piece in pieces.chunks(1) {
+            if let Some(stem) = indexed_stem(&text[piece[0].clone()], language) {
+                terms.push_str(&stem);
+                terms.push('\t');
+            }
             push_term(text, piece, terms);
             terms.push(' ');
         }

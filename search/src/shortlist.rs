@@ -11,7 +11,7 @@ use crate::matches::Selection;
 use crate::occurrences::{self, in_document};
 use crate::query::{Clause, Query};
 use crate::record::PlaceKind;
-use crate::score::{Scorer, rounded};
+use crate::score::{Scorer, idf, rounded};
 use crate::segment::IndexError;
 
 pub struct Shortlist {
@@ -24,6 +24,8 @@ pub struct Shortlist {
 
 /// How many of the best estimated candidates get a full score.
 const RANKED: usize = 1000;
+/// A term is common if most entities have it, and that is at least so many.
+const FEWEST_COMMON: usize = 10;
 
 struct TermCounts {
     is_visible: Vec<bool>,
@@ -45,16 +47,15 @@ impl SearchIndex {
         query: &Query,
         selection: Selection<'_>,
     ) -> Result<Shortlist, IndexError> {
-        let clauses = Query { text: query.text.clone(), ..Query::default() }.clauses();
-        let find = |live: &LiveSegment| {
-            let is_visible =
-                Vec::from_iter(live.keys.iter().map(|key| key.is_some_and(selection.is_visible)));
+        let question = Query { text: query.text.clone(), ..Query::default() };
+        let (clauses, is_visible) = self.prepare(&question, selection)?;
+        let find = |(live, is_visible): (&LiveSegment, Vec<bool>)| {
             let counts =
                 clauses.par_iter().map(|it| occurrences::count(&live.segment, it, &is_visible));
             Ok(TermCounts { counts: counts.collect::<io::Result<_>>()?, is_visible })
         };
         let terms: Vec<TermCounts> =
-            self.segments.par_iter().map(find).collect::<io::Result<_>>()?;
+            self.segments.par_iter().zip(is_visible).map(find).collect::<io::Result<_>>()?;
         let (mut document_count, mut total_length) = (0, 0);
         for (live, terms) in self.segments.iter().zip(&terms) {
             let documents = live.segment.table.documents.iter().zip(&terms.is_visible);
@@ -67,9 +68,11 @@ impl SearchIndex {
         let frequencies = Vec::from_iter((0..clauses.len()).map(|clause| {
             terms.iter().flat_map(|it| &it.counts[clause]).filter(|count| **count > 0).count()
         }));
-        let at_least_one = Vec::from_iter(frequencies.iter().map(|count| 1.max(*count)));
-        let weights =
-            Scorer::new(&clauses, &at_least_one, document_count.max(1), total_length).into_idfs();
+        let weights = Vec::from_iter(frequencies.iter().map(|it| idf(1.max(*it), document_count)));
+        let is_common = |(clause, count): (&Clause, &usize)| {
+            clause.guesses.is_empty() && *count >= FEWEST_COMMON && count * 2 > document_count
+        };
+        let is_common = clauses.iter().zip(&frequencies).map(is_common).collect();
         let scorer = Scorer::new(&clauses, &frequencies, document_count, total_length);
         let held = (0..clauses.len()).filter(|clause| frequencies[*clause] > 0);
         let rarest = held.min_by_key(|clause| frequencies[*clause]).map(|it| &clauses[it]);
@@ -96,7 +99,11 @@ impl SearchIndex {
         candidates.sort_unstable_by(order);
         let keys =
             candidates.iter().filter_map(|it| self.segments[it.segment].keys[it.document as usize]);
-        Ok(Shortlist { keys: keys.collect(), is_complete, terms: Terms { clauses, weights } })
+        Ok(Shortlist {
+            keys: keys.collect(),
+            is_complete,
+            terms: Terms { clauses, weights, is_common },
+        })
     }
 
     /// A cheap score: by matching terms, then by the rarest term being in a name, then by repeats.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::prose::{addresses, without};
 use crate::words::Words;
 
 /// The positions of one match within a passage, and the clause that it satisfies.
@@ -18,9 +19,39 @@ pub fn opening(text: &str, word_count: usize) -> String {
     snippet(text, &[], word_count)
 }
 
-/// About `width` words, on one line, around the place where most clauses meet. `marks` is sorted.
+/// Like [`excerpt`], without the addresses of links. A match within one shows the prose around it,
+/// and the address only if the text has nothing else.
 pub(crate) fn snippet(text: &str, marks: &[Mark], width: usize) -> String {
-    let anchor = densest(marks, width * 3 / 4);
+    let hidden = addresses(text);
+    let prose = without(text, &hidden);
+    if hidden.is_empty() || Words::new(&prose).next_word().is_none() {
+        return excerpt(text, marks, densest(marks, width * 3 / 4), width);
+    }
+    // For each position, how many of the words before it are shown.
+    let needed = marks.iter().map(|mark| mark.positions.end).max().unwrap_or(0);
+    let (mut shown_before, mut words) = (vec![0], Words::new(text));
+    while shown_before.len() <= needed
+        && let Some(word) = words.next_word()
+    {
+        for piece in word {
+            let next = hidden.get(hidden.partition_point(|range| range.end <= piece.start));
+            let is_shown = next.is_none_or(|range| range.start > piece.start);
+            shown_before.push(shown_before[shown_before.len() - 1] + usize::from(is_shown));
+        }
+    }
+    let moved = |position: usize| shown_before[position.min(shown_before.len() - 1)];
+    let mut marks = Vec::from_iter(marks.iter().map(|Mark { positions, clause }| Mark {
+        positions: moved(positions.start)..moved(positions.end),
+        clause: *clause,
+    }));
+    let first = marks.first().map_or(0..0, |mark| mark.positions.clone());
+    marks.retain(|mark| !mark.positions.is_empty());
+    let anchor = if marks.is_empty() { first } else { densest(&marks, width * 3 / 4) };
+    excerpt(&prose, &marks, anchor, width)
+}
+
+/// About `width` words around `anchor`, on one line. `marks` is sorted.
+fn excerpt(text: &str, marks: &[Mark], anchor: Range<usize>, width: usize) -> String {
     let first = anchor.start.saturating_sub(width / 4);
     let after_last = (first + width).max(anchor.end.min(first + 4 * width));
 

@@ -25,6 +25,7 @@ fn record(note: &str) -> Record<'_> {
             "title" => record.title = value,
             "alias" => record.aliases.push(value),
             "tag" => record.tags.push(value),
+            "language" => record.language = serde_json::from_value(value.into()).unwrap(),
             "folder" => record.folder = value,
             "lead" => record.sections.push(section("lead", value, 40.0)),
             _ => {
@@ -153,6 +154,65 @@ fn text_is_stemmed_and_has_no_syntax() {
         text("東京の天気はどうですか"),
         "a b",
     );
+}
+
+#[test]
+fn stems_and_stop_words_follow_the_language_of_each_entity() {
+    for (language, written, asked) in [
+        ("de", "Die Häuser", "das Haus"),
+        ("de", "Ha\u{308}user", "HAUSER"),
+        ("ru", "купил лодку", "где лодка"),
+        ("ru", "красивый", "красивая"),
+        ("fr", "des chevaux mangés", "cheval"),
+        ("es", "las canciones", "canción"),
+        ("tr", "Kitapları", "kitap"),
+        ("fi", "talossa", "talo"),
+        ("el", "δρόμοι", "δρόμος"),
+        ("en", "she paid", "paying"),
+    ] {
+        let notes = [&format!("a | {written} | language={language}"), "b | other words"];
+        let index = index_of(&notes);
+        let matches = index.search(&text(asked), EVERYTHING).unwrap();
+        assert_eq!((matches.total(), matches.corrections().len()), (1, 0), "{asked}");
+    }
+    let notes =
+        ["a | die Boote | language=de", "b | a die", "c | running | language=de", "d | running"];
+    check(&notes, text("die"), "b");
+    check(&notes, text("run"), "d");
+    check(&notes, any(&["Boot"]), "");
+}
+
+#[test]
+fn a_word_that_matches_nothing_is_tried_as_a_prefix_and_as_a_typo() {
+    let notes = ["a | Kubernetes on GitHub", "b | sourdough E1234", "c | sourdoughs", "d | kube"];
+    let guessed = |words: &str, selection| {
+        let index = index_of(&notes);
+        let matches = index.search(&text(words), selection).unwrap();
+        let corrections = Vec::from_iter(matches.corrections().into_values().flatten());
+        (corrections.join(" "), matches.total())
+    };
+    for (asked, meant, total) in [
+        ("kuber", "kubernetes", 1),
+        ("sourdogh", "sourdough", 2),
+        ("oursdough", "sourdough", 2),
+        ("githbu", "github", 1),
+        ("kube", "", 1),
+        ("E1235", "", 0),
+        ("cube", "", 0),
+    ] {
+        assert_eq!(guessed(asked, EVERYTHING), (meant.into(), total), "{asked}");
+    }
+    let without_first = Selection { is_visible: &|key| key > 0, ..EVERYTHING };
+    assert_eq!(guessed("kubern", without_first), (String::new(), 0));
+    check(&notes, any(&["kuber"]), "");
+}
+
+#[test]
+fn a_snippet_shows_prose_and_no_address() {
+    let note = "a | Read [the kiln guide](https://kiln.test/a/glaze) before firing.";
+    let snippet = |words| explain(note, text(words)).1.snippet.unwrap();
+    assert_eq!(snippet("kiln firing"), "Read the **kiln** guide before **firing**.");
+    assert_eq!(snippet("glaze"), "Read the kiln guide before firing.");
 }
 
 #[test]

@@ -1,12 +1,8 @@
 //! Splitting text into words, and the forms in which words are compared.
 
-use std::cell::RefCell;
 use std::fmt::Write;
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use rustc_hash::FxHashSet;
-use tantivy::tokenizer::{RawTokenizer, Stemmer, TextAnalyzer};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 use wikic_compiler::text::fold;
@@ -93,37 +89,6 @@ pub(crate) fn term_text(text: &str, pieces: &[Range<usize>]) -> String {
     let mut term = String::new();
     push_term(text, pieces, &mut term);
     term
-}
-
-/// The English stem of a term. `None` if stemming does not apply to it.
-pub(crate) fn stem(term: &str) -> Option<String> {
-    thread_local! {
-        static STEMMER: RefCell<TextAnalyzer> = RefCell::new(
-            TextAnalyzer::builder(RawTokenizer::default()).filter(Stemmer::default()).build()
-        );
-    }
-    if term.len() < 3 || !term.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        return None;
-    }
-    STEMMER.with_borrow_mut(|stemmer| Some(stemmer.token_stream(term).next()?.text.clone()))
-}
-
-/// Whether a term is so common in English questions that it says nothing about the topic.
-pub(crate) fn is_stop_word(term: &str) -> bool {
-    const STOP_WORDS: &str = "a about also am an and any are aren as at be because been being but \
-        by can could couldn d did didn do does doesn doing don for from had has have having he her \
-        here hers him his how i if in into is isn it its just ll m me my no nor not of on or our \
-        ours please re s shall she should shouldn so some such t than that the their theirs them \
-        then there these they this those to too us ve very was wasn we were weren what when where \
-        which while who whom whose why will with would wouldn you your yours \
-        anybody anyone anything ever hadn hasn haven might must really tell whether";
-    static SET: LazyLock<FxHashSet<&str>> = LazyLock::new(|| STOP_WORDS.split(' ').collect());
-    SET.contains(term)
-}
-
-/// Whether a term only completes a question that begins with `how`, as in "how long".
-pub(crate) fn completes_how(term: &str) -> bool {
-    matches!(term, "come" | "far" | "long" | "many" | "much" | "often" | "old" | "soon")
 }
 
 /// Whether a character belongs to a script in which spaces do not mark the words.

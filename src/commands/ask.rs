@@ -42,6 +42,11 @@ pub fn run(context: &Context, args: Args) -> Outcome {
 }
 
 fn write_finding(out: &mut dyn Write, finding: &Finding) -> io::Result<()> {
+    answers::write_corrections(out, &finding.corrections)?;
+    let is_uncovered = matches!(finding.reason, Reason::LowCoverage | Reason::NoCoverage);
+    if is_uncovered && !finding.passages.is_empty() {
+        writeln!(out, "Leads, which may not answer the question:\n")?;
+    }
     for passage in &finding.passages {
         passage.text.lines().try_for_each(|line| writeln!(out, "> {}", printable(line)))?;
         let day = passage.date.map(|it| it.strftime("%F").to_string());
@@ -60,8 +65,8 @@ fn write_finding(out: &mut dyn Write, finding: &Finding) -> io::Result<()> {
         Reason::Answered => "",
         Reason::Conflict => "no answer: the passages conflict; ",
         Reason::Recheck => "no answer: the passage is due for a recheck; ",
-        Reason::LowCoverage => "no answer: the passages have too little of the question; ",
-        Reason::NoCoverage => "no answer: nothing here is about this; ",
+        Reason::LowCoverage => "no answer: no passage has all that the question is about; ",
+        Reason::NoCoverage => "no answer: no passage has the words of the question; ",
     };
     write!(out, "{verdict}coverage {:.2}", finding.coverage)?;
     if !finding.missing_terms.is_empty() {

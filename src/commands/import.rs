@@ -17,7 +17,7 @@ use crate::progress_bar::with_progress_bar;
 /// Store mail, transcripts and documents as sources; exit 1 if a file was skipped
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files that end in .eml, .vtt, .md or .txt
+    /// Files that end in .eml, .mbox, .vtt, .md or .txt
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 
@@ -61,8 +61,10 @@ pub struct Args {
 struct FileOutcome {
     file: String,
     sources: Vec<Imported>,
-    /// Why it was skipped.
+    /// Why it was skipped. For a mailbox, one line for each mail that was.
     error: Option<String>,
+    #[serde(skip)]
+    causes: Vec<String>,
 }
 
 pub fn run(context: &Context, args: Args) -> Outcome {
@@ -85,13 +87,18 @@ pub fn run(context: &Context, args: Args) -> Outcome {
     let paths = Vec::from_iter(files.iter().map(|file| context.directory.join(file)));
     let engine = context.engine()?;
     let results = with_progress_bar(|progress| engine.import(&caller, &paths, &options, progress))?;
+    for (file, result) in files.iter().zip(&results) {
+        result.losses.iter().for_each(|it| output::note(&format!("in `{}`: {it}", file.display())));
+    }
     let outcomes = Vec::from_iter(files.iter().zip(results).map(|(file, result)| FileOutcome {
         file: file.display().to_string(),
-        error: result.as_ref().err().cloned(),
-        sources: result.unwrap_or_default(),
+        error: if result.errors.is_empty() { None } else { Some(result.errors.join("\n")) },
+        causes: result.errors,
+        sources: result.sources,
     }));
     let skipped =
-        Vec::from_iter(outcomes.iter().filter_map(|it| Some((&it.file, it.error.as_ref()?))));
+        outcomes.iter().flat_map(|it| it.causes.iter().map(move |cause| (&it.file, cause)));
+    let skipped = Vec::from_iter(skipped);
     skipped.iter().for_each(|(file, cause)| output::note(&format!("skipped `{file}`: {cause}")));
 
     output::to_stdout(|out| {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use annotate_snippets::renderer::{AnsiColor, Style};
 use wikic_compiler::text::lines;
 use wikic_tools::reading::entity::Reading;
-use wikic_tools::reading::search::Results;
+use wikic_tools::reading::search::{Corrections, Results};
 
 use super::json::write_value;
 use super::{counted, printable, printable_line};
@@ -32,6 +32,7 @@ pub fn write_hits(
     if format == Format::Json {
         return write_value(out, results);
     }
+    write_corrections(out, &results.corrections)?;
     let (total, hits) = (results.total, &results.hits);
     for hit in hits {
         let path = hit.file_path.as_deref().map(&shown).unwrap_or_default();
@@ -46,6 +47,13 @@ pub fn write_hits(
         all if all == total => writeln!(out, "{}", counted(total, "hit")),
         some => writeln!(out, "{some} of {}; `--limit` shows more", counted(total, "hit")),
     }
+}
+
+pub fn write_corrections(out: &mut dyn Write, corrections: &Corrections) -> io::Result<()> {
+    corrections.iter().try_for_each(|(word, meant)| {
+        let meant = meant.join("`, `");
+        writeln!(out, "nothing has `{}`, so this is for `{}`\n", printable(word), printable(&meant))
+    })
 }
 
 pub fn write_entity(

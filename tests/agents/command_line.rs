@@ -85,7 +85,7 @@ fn the_state_of_the_cache_never_changes_an_answer() {
     }
     assert_eq!(vault.run(&arguments).stdout, expected);
     for (folder, is_made_again) in
-        [(".wikic/local/cache", true), (".wikic/local/cache/search-1", false)]
+        [(".wikic/local/cache", true), (".wikic/local/cache/search-2", false)]
     {
         fs::remove_dir_all(vault.path(folder)).unwrap();
         vault.write(folder, "a file in the way");

@@ -68,23 +68,68 @@ fn it_cites_a_passage_word_for_word() {
 }
 
 #[test]
-fn coverage_decides_between_answering_citing_and_neither() {
+fn it_abstains_when_a_telling_term_is_missing_and_offers_leads() {
     let vault = Vault::new(&[CONFIG, NOTES].concat());
     let outcome = |question| {
         let answer = ask(&vault, question);
-        json!([
-            answer["reason"],
-            answer["abstained"],
-            answer["coverage"],
-            each(&answer["passages"], "id").len()
-        ])
+        json!([answer["reason"], answer["missing_terms"], each(&answer["passages"], "id")])
     };
-    assert_eq!(outcome("manager discount zebra yak emu"), json!(["answered", false, 0.4, 1]));
-    assert_eq!(outcome("discount zebra yak emu gnu"), json!(["low_coverage", true, 0.2, 1]));
-    assert_eq!(outcome("discount zebra yak emu gnu elk"), json!(["no_coverage", true, 0.1667, 0]));
-    assert_eq!(outcome("?!"), json!(["no_coverage", true, 0.0, 0]));
-    assert_eq!(ask(&vault, "Is there a discount for zebras?")["missing_terms"], json!(["zebras"]));
+    let discounts = ["m--sales/discounts"];
+    assert_eq!(
+        outcome("Who needs to approve a discount?"),
+        json!(["answered", ["needs"], discounts])
+    );
+    assert_eq!(
+        outcome("Does a manager approve each discount for zebras?"),
+        json!(["low_coverage", ["zebras"], discounts])
+    );
+    let far = ["zebra", "yak", "emu", "gnu", "elk"];
+    assert_eq!(outcome("discount zebra yak emu gnu elk"), json!(["no_coverage", far, discounts]));
+    assert_eq!(outcome("?!"), json!(["no_coverage", [], []]));
+    assert_eq!(ask(&vault, "What are they for?")["abstained"], true);
     assert_eq!(ask(&Vault::new(""), "anything at all")["abstained"], true);
+
+    let guessed = ask(&vault, "Who approves a discuont?");
+    assert_eq!(
+        json!([guessed["abstained"], guessed["corrections"], each(&guessed["passages"], "id")]),
+        json!([true, {"discuont": ["discount"]}, discounts])
+    );
+    let run = vault.run(&["ask", "discounts for zebras"]);
+    assert!(run.code == 1 && run.stdout.starts_with("Leads, which may not"), "{run:?}");
+}
+
+#[test]
+fn it_cites_what_holds_the_answer_and_no_title_lead_in_or_embed() {
+    let vault = Vault::new(
+        "//- Alien.md\n---\ndirector:\n  - Ridley Scott\nrating: 7\nyear: 1979\n---\n![[Films.base]]\n\
+         //- Kiln.md\n![[Kiln.png]]\n\
+         //- pots.md\n# Pots\n**Kiln settings**\n\n- 1200 degrees\n\nSee [this](https://a.test/glaze).\n",
+    );
+    let cited = |question| {
+        let answer = ask(&vault, question);
+        json!([answer["reason"], answer["passages"][0]["section"], answer["passages"][0]["text"]])
+    };
+    assert_eq!(cited("How did I rate Alien?"), json!(["answered", "properties", "rating: 7"]));
+    assert_eq!(
+        cited("Who directed Alien?"),
+        json!(["answered", "properties", "director:\n  - Ridley Scott"])
+    );
+    assert_eq!(
+        cited("kiln"),
+        json!(["answered", "content", "**Kiln settings**\n\n- 1200 degrees"])
+    );
+    assert_eq!(ask(&vault, "glaze")["abstained"], true);
+}
+
+#[test]
+fn it_goes_by_the_language_of_the_mem() {
+    let vault = Vault::new(
+        "//- wikic.toml\nmems.m.language = 'german'\n//- a.md\nDie Häuser wurden 1920 gebaut.\n",
+    );
+    let answer = ask(&vault, "Wann ist das Haus gebaut?");
+    assert_eq!(json!([answer["reason"], answer["coverage"]]), json!(["answered", 1.0]));
+    vault.write("wikic.toml", "mems.m.language = 'en'\n");
+    assert_eq!(ask(&vault, "Wann ist das Haus gebaut?")["abstained"], true);
 }
 
 #[test]

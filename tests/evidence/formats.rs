@@ -85,7 +85,10 @@ fn a_part_is_read_in_the_character_set_that_it_declares() {
 #[test]
 fn sloppy_stub_and_flowed_parts_keep_their_text() {
     let quoted = "text/plain\nContent-Transfer-Encoding: quoted-printable";
-    assert_eq!(body_of(quoted, "x=3Dy, jo=\nined ?a=zz\n"), "x=y, joined ?a=zz");
+    assert_eq!(
+        body_of(quoted, "x=3Dy, 5 = 5 and jo=\nined ?a=zz\n"),
+        "x=y, 5 = 5 and joined ?a=zz"
+    );
     let both = |plain: &str| {
         let html = "Content-Type: text/html\n\n<p>Rates <b>rise</b> in May.";
         body_of(
@@ -99,4 +102,94 @@ fn sloppy_stub_and_flowed_parts_keep_their_text() {
         body_of("text/plain; format=flowed", "> Shall we \n> pay? \nNo, \nnever.\n> \n> Why?\n"),
         "> Shall we pay? \nNo, never.\n> \n> Why?"
     );
+}
+
+#[test]
+fn a_bare_sign_in_quoted_printable_and_a_footer_after_base64_are_kept() {
+    let quoted = "text/plain; charset=utf-8\nContent-Transfer-Encoding: quoted-printable";
+    assert_eq!(
+        body_of(quoted, "if a == b, x = 10 or y==20: caf=C3=A9 jo=\nined\n====\nend\n"),
+        "if a == b, x = 10 or y==20: café joined\n====\nend"
+    );
+    let base64 = "text/plain; charset=utf-8\nContent-Transfer-Encoding: base64";
+    for footer in ["-- \nList: https://l.test/", "Sent from my phone", "____\nBye", "\nUnsubscribe"]
+    {
+        for (data, text) in [("Y2Fmw6k=", "café"), ("Y2Fmw6kh", "café!")] {
+            let kept = body_of(base64, format!("{data}\n{footer}\n"));
+            assert_eq!(kept, format!("{text}\n{}", footer.trim_start()));
+        }
+    }
+    let parts = format!(
+        "--b\nContent-Type: text/html\nContent-Transfer-Encoding: quoted-printable\n\n<p>a == b</p>\n\
+         --b\nContent-Type: {base64}\n\nY2Fmw6k=\n-- \nThe list\n--b--\n"
+    );
+    assert_eq!(body_of("multipart/mixed; boundary=b", parts), "a == b\n\ncafé\n-- \nThe list");
+
+    let line = "QUJD".repeat(19);
+    let damaged = format!("From: a@acme.test\nContent-Type: {base64}\n\n{line}\n?? ??\n{line}\n");
+    let run = run_import(&Vault::new(CONFIG), &[("a.eml", damaged.as_bytes())], &[]);
+    assert!(run.stderr.contains("not in the encoding that it declares"), "{run:?}");
+}
+
+#[test]
+fn a_mailbox_imports_as_its_mails() {
+    let mailbox = "From ana@acme.test Wed Jul  1 10:00:00 2026\nFrom: ana@acme.test\nSubject: One\n\
+        Message-ID: <1@acme.test>\n\nFrom now on\nNote: this\n>From the top\n\n\
+        From - Wed Jul  1 11:00:00 2026\nX-Broken: yes\n\nNo mail.\n\n\
+        From eve@other.test Thu Jul  2 10:00:00 +0000 2026\nFrom: eve@other.test\nSubject: Two\n\
+        In-Reply-To: <1@acme.test>\n\nA reply.\n";
+    let saved = format!("\u{feff}{}", mailbox.replace('\n', "\r\n"));
+    for (name, text) in [("a.mbox", mailbox), ("a.eml", mailbox), ("Inbox", &saved)] {
+        let vault = Vault::new(CONFIG);
+        let run = run_import(&vault, &[(name, text.as_bytes())], &["--format", "json"]);
+        assert!(run.code == 1 && run.stderr.contains("mail 2: it is not a mail"), "{run:?}");
+        let ids = [0, 1].map(|it| crate::text(&run.json()["files"][0]["sources"][it]["id"]));
+        assert_eq!(stored(&vault, &ids[0]).trim_end(), "From now on\nNote: this\nFrom the top");
+        let reply = vault.read(&crate::file_of(&ids[1]));
+        assert!(reply.contains("eve@other.test") && reply.contains("[["), "{reply}");
+        let again = run_import(&vault, &[(name, text.as_bytes())], &[]);
+        assert!(again.stdout.contains("0 sources, 2 already there, 1 skipped"), "{again:?}");
+    }
+}
+
+#[test]
+fn a_speaker_in_the_identifier_of_a_cue_is_kept() {
+    for (identifier, cue, expected) in [
+        ("Ana Ruiz", "Hi", "Ana Ruiz: Hi"),
+        ("12 - Ana", "Hi", "Ana: Hi"),
+        ("3 \"Ana Ruiz\" (2217)", "Hi", "Ana Ruiz: Hi"),
+        ("Speaker 2", "Hi", "Speaker 2: Hi"),
+        ("Ana", "Ana: Hi", "Ana: Hi"),
+        ("Ana", "<v Bo>Hi", "Bo: Hi"),
+        ("Chapter 1", "Hi", "Hi"),
+        ("F3A9-77c1/12-0", "Hi", "Hi"),
+        ("opening", "Hi", "Hi"),
+    ] {
+        let vtt = format!(
+            "WEBVTT\n\n{identifier}\n00:01.000 --> 00:02.000\n{cue}\n\n00:03.000 --> 00:04.000\nBye\n"
+        );
+        assert_eq!(text_of("a.vtt", vtt), format!("[00:00:01] {expected}\n[00:00:03] Bye"));
+    }
+}
+
+#[test]
+fn an_attachment_is_read_by_its_byte_order_mark_and_a_loss_is_named() {
+    let attached = |kind: &str, name: &str, data: &str| {
+        format!(
+            "--b\nContent-Type: {kind}\nContent-Disposition: attachment; filename={name}\n\
+             Content-Transfer-Encoding: base64\n\n{data}\n"
+        )
+    };
+    let mail = [
+        &b"From: a@acme.test\nSubject: S\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\nf\xfcr\n"[..],
+        attached("text/plain", "a.txt", "//41ADAAMAA=").as_bytes(),
+        attached("application/octet-stream", "b.csv", "Zvxy").as_bytes(),
+        b"--b--\n",
+    ]
+    .concat();
+    let vault = Vault::new(CONFIG);
+    let run = run_import(&vault, &[("a.eml", &mail)], &["--format", "json"]);
+    let id = crate::text(&run.json()["files"][0]["sources"][1]["id"]);
+    assert_eq!(stored(&vault, &id).trim_end(), "500");
+    assert!(run.stderr.contains("`S` has `�`") && run.stderr.contains("`b.csv` is not UTF-8"));
 }

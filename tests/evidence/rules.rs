@@ -131,13 +131,7 @@ fn by_default_every_rule_waits_for_a_person() {
 #[test]
 fn payment_data_waits() {
     let pay = |iban| {
-        propose(
-            AUTO,
-            COLLEAGUE,
-            &format!("refunds go to {iban}"),
-            "Refunds go to the new account.",
-            json!({}),
-        )
+        propose(AUTO, COLLEAGUE, &format!("refunds go to {iban}"), "Refunds go to DE89.", json!({}))
     };
     assert_reasons(pay("DE89 3704 0044 0532 0130 00"), &["payment-data"]);
     assert_reasons(pay("order DE89 3704 0044 0532 0130 01"), &[]);
@@ -204,6 +198,7 @@ fn an_unchecked_quote_waits() {
     let stating = |statement| propose(AUTO, COLLEAGUE, TERMS, statement, json!({}));
     assert_reasons(stating("Invoices are paid within 60 days."), &["unchecked-quote"]);
     assert_reasons(stating("Invoices are never paid early."), &["unchecked-quote"]);
+    assert_reasons(stating("All suppliers get a free company car."), &["unchecked-quote"]);
     assert_reasons(stating("Pay suppliers within thirty days."), &[]);
     let vault = Vault::new(AUTO);
     let own = agent(&vault)

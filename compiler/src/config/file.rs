@@ -7,6 +7,7 @@ use toml::Spanned;
 
 use super::checkpoints::CheckpointTable;
 use super::evidence::EvidenceConfig;
+use super::language::Language;
 use super::principals::PrincipalTable;
 use super::review::ReviewTable;
 use crate::flavor::{Flavor, LinksTable};
@@ -37,6 +38,8 @@ pub(super) struct ConfigFile {
     #[schemars(with = "Flavor")]
     pub flavor: Option<Flavor>,
     pub links: LinksTable,
+    /// The language whose word forms and stop words search goes by. The default is English.
+    pub language: Language,
     /// Patterns of files that can be linked to but are never reported, such as templates.
     #[schemars(with = "Vec<String>")]
     pub unchecked: Option<Vec<Text>>,
@@ -79,6 +82,9 @@ pub(super) struct MemTable {
     pub require_type: bool,
     /// Whose text it holds. Agents are told not to trust a third party's.
     pub origin: Origin,
+    /// The language of this mem's notes, for search.
+    #[schemars(with = "Language")]
+    pub language: Option<Language>,
     /// The tool whose reading of links counts in this mem.
     #[schemars(with = "Flavor")]
     pub flavor: Option<Flavor>,

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::file::{ConfigFile, MemTable, Text};
 use super::sites::LinkChoices;
-use super::{Config, Globs, Mem, MemId, PathKind, PathSetting, RuleLevel};
+use super::{Config, Globs, Language, Mem, MemId, PathKind, PathSetting, RuleLevel};
 use crate::flavor::{Flavor, LinksTable};
 use crate::paths;
 use crate::rules::{self, Diagnostic, INVALID_CONFIG, Severity};
@@ -42,7 +42,7 @@ pub(super) struct Loader {
 impl Loader {
     fn config(&mut self, file: ConfigFile, folder_name: &str) -> Config {
         self.faults.extend(file.format.as_ref().and_then(format_fault));
-        let mems = self.mems(file.mems, folder_name, file.flavor, &file.links);
+        let mems = self.mems(file.mems, folder_name, file.flavor, file.language, &file.links);
         self.has_own_schema =
             mems.iter().flat_map(|mem| &mem.schemas).any(|it| crate::schema::is_path(&it.0));
         let mut levels = self.levels(&file.rules, None);
@@ -74,6 +74,7 @@ impl Loader {
         mut tables: IndexMap<Text, MemTable>,
         folder_name: &str,
         flavor: Option<Flavor>,
+        language: Language,
         links: &LinksTable,
     ) -> Vec<Mem> {
         if tables.is_empty() {
@@ -113,6 +114,7 @@ impl Loader {
                 version: table.version,
                 require_type: table.require_type,
                 origin: table.origin,
+                language: table.language.unwrap_or(language),
                 choices: LinkChoices {
                     flavor: table.flavor.or(flavor),
                     tables: [links.clone(), table.links],

@@ -4,6 +4,7 @@ mod checkpoints;
 mod evidence;
 mod file;
 mod globs;
+mod language;
 mod load;
 mod path_settings;
 mod principals;
@@ -27,6 +28,7 @@ pub use evidence::EvidenceConfig;
 pub use file::{GitConfig, Origin, config_json_schema};
 pub use globs::Globs;
 pub(crate) use globs::{composed, literal_start};
+pub use language::Language;
 pub use path_settings::{PathKind, PathSetting};
 pub use principals::{
     Grant, LOCAL_PERSON, Principal, PrincipalKind, Verb, Visibility, is_principal_name,
@@ -82,6 +84,7 @@ pub struct Mem {
     pub links_to: Vec<MemId>,
     pub require_type: bool,
     pub origin: Origin,
+    pub language: Language,
     choices: sites::LinkChoices,
     sites: Vec<Site>,
     /// For the files that none of `sites` holds.

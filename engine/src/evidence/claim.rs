@@ -13,8 +13,8 @@ use wikic_search::Query;
 use super::assertion::{Assertion, goes_beyond, is_negated};
 use super::backing::{config, is_current_knowledge};
 use super::excerpt::is_excerpt;
-use super::passages::{is_struck_out, lead_ins, rest_of_sentence};
 use super::quote::{self, LEEWAY_SECONDS, SHORTEST_QUOTE};
+use super::sentences::{is_struck_out, lead_ins, rest_of_sentence};
 use super::signals::{has_injection, has_payment_data, is_external};
 use super::source::{KIND, RECIPIENTS, SENDER, TIMESTAMP, stored_text};
 use super::times::{clock_time, parse_seconds};
@@ -178,7 +178,7 @@ impl Claim<'_> {
                 Signal::UncheckedQuote,
                 self.source.document.provenance().is_from_agent()
                     || is_excerpt(self.source.document)
-                    || [self.statement, self.title].iter().any(|it| goes_beyond(it, self.quote))
+                    || goes_beyond(self.title, self.statement, self.quote, folder.mem.language())
                     || self.source.negates(self.quote),
             ),
         ];
@@ -221,9 +221,9 @@ impl Claim<'_> {
         };
         let searcher = retrieval::searcher(view)?;
         let hits = searcher.search(&query, &|_| true)?.best(MAX_COMPARED);
-        let assertion = Assertion::of(self.statement);
+        let assertion = Assertion::of(self.statement, folder.mem.language());
         let rival = |entity: Entity<'_>| {
-            let theirs = Assertion::of(&entity.summary().1);
+            let theirs = Assertion::of(&entity.summary().1, folder.mem.language());
             let is_rival = assertion.similarity(&theirs) >= MIN_SIMILARITY
                 && entity.mem().name == folder.mem.name
                 && (!entity.is_private() || private_owner(&folder.path).is_some())

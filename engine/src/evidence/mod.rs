@@ -1,31 +1,35 @@
 //! Sources, and what is quoted from them. Nothing here interprets a text: it compares characters,
 //! counts words and matches patterns.
 
+mod answer;
 mod assertion;
 mod backing;
+mod citable;
 mod claim;
 mod excerpt;
 mod guard;
-mod passages;
 mod questions;
 mod quote;
+mod sentences;
 mod signals;
 mod source;
 #[cfg(test)]
 mod tests;
 mod times;
 
-pub use assertion::Assertion;
+pub use answer::{Answer, Reason, answer};
 pub use backing::{
     Adopted, Backing, SourceSummary, adopted, backing, config, has_lapsed, is_current_knowledge,
     is_in_force, source_of,
 };
+pub use citable::Passage;
 pub use claim::{Claim, Rival, Signal, Source};
 pub(crate) use excerpt::Excerpt;
 pub use guard::added_text;
 pub(crate) use guard::guard;
-pub use passages::{passages, statements};
 pub use questions::{MAX_QUESTION_TOKENS, PendingValidation, choose_question, may_ask};
+pub(crate) use quote::is_name;
+pub use sentences::statements;
 pub(crate) use signals::domain_of;
 pub use signals::has_injection;
 pub(crate) use source::{ANSWERED_ID, ATTACHED_TO, IN_REPLY_TO, LINK, header};

@@ -37,16 +37,20 @@ pub(crate) fn length(quote: &str) -> usize {
 }
 
 /// A quote starts and ends between words. In a transcript it may run over several lines, without
-/// their times and speakers.
+/// their times and speakers, and past what others interject.
 pub(crate) fn find(source: &str, quote: &str) -> Vec<Place> {
     let wanted = Comparable::of(quote, std::iter::once(0..quote.len())).text;
     let lines = Vec::from_iter(lines_of(source));
     let is_timed = lines.iter().any(|line| line.seconds.is_some());
     let starts: [fn(&Line) -> usize; 3] =
         [|it| it.whole.start, |it| it.after_time, |it| it.after_speaker];
+    let all = starts.iter().take(if is_timed { 3 } else { 1 });
+    let all =
+        all.map(|start| Comparable::of(source, lines.iter().map(|it| start(it)..it.whole.end)));
+    let turns = interrupted_turns(source, &lines).into_iter();
+    let turns = turns.map(|turn| Comparable::of(source, turn.into_iter()));
     let mut places = Vec::new();
-    for start in starts.iter().take(if is_timed { 3 } else { 1 }).filter(|_| !wanted.is_empty()) {
-        let comparable = Comparable::of(source, lines.iter().map(|it| start(it)..it.whole.end));
+    for comparable in all.chain(turns).filter(|_| !wanted.is_empty()) {
         let whole = comparable.text.match_indices(&wanted).filter_map(|(at, _)| {
             let bytes = comparable.origin_of(at..at + wanted.len(), source);
             let is_cut = comparable.text[at + wanted.len()..].starts_with(is_combining_mark)
@@ -62,6 +66,42 @@ pub(crate) fn find(source: &str, quote: &str) -> Vec<Place> {
     places.sort_by_key(|place| place.bytes.start);
     places.dedup();
     places
+}
+
+/// The words of each speaker who goes on after others have put in a few, such as "Mm-hm".
+fn interrupted_turns(source: &str, lines: &[Line]) -> Vec<Vec<Range<usize>>> {
+    const MAX_INTERJECTED_WORDS: usize = 6;
+    struct Turn<'a> {
+        speaker: &'a str,
+        pieces: Vec<Range<usize>>,
+        /// The words of others since its last line.
+        interjected: usize,
+        was_interrupted: bool,
+    }
+    let (mut open, mut ended) = (Vec::<Turn>::new(), Vec::new());
+    for line in lines {
+        let speaker = &source[line.after_time..line.after_speaker];
+        let words = line.after_speaker..line.whole.end;
+        let said = &source[words.clone()];
+        let count = said.split_whitespace().count() + said.matches(has_no_spaces).count() / 2;
+        // A line without a name may be anybody's, and leaving it out could drop a "not".
+        let count = if speaker.is_empty() { MAX_INTERJECTED_WORDS + 1 } else { count.max(1) };
+        open.iter_mut().filter(|it| it.speaker != speaker).for_each(|it| it.interjected += count);
+        let over = open.extract_if(.., |turn| turn.interjected > MAX_INTERJECTED_WORDS);
+        ended.extend(over.filter(|turn| turn.was_interrupted));
+        if let Some(turn) = open.iter_mut().find(|turn| turn.speaker == speaker) {
+            turn.was_interrupted |= std::mem::take(&mut turn.interjected) > 0;
+            turn.pieces.push(words);
+        } else if !speaker.is_empty() {
+            open.push(Turn {
+                speaker,
+                pieces: vec![words],
+                interjected: 0,
+                was_interrupted: false,
+            });
+        }
+    }
+    ended.into_iter().chain(open).filter(|it| it.was_interrupted).map(|it| it.pieces).collect()
 }
 
 /// Also within `5,000`, `5 000`, `non-refundable` and `can't`.
@@ -126,7 +166,7 @@ fn lines_of(source: &str) -> impl Iterator<Item = Line> {
 }
 
 /// Words before a colon that are not a name belong to what was said, and cannot be left out.
-fn is_name(text: &str) -> bool {
+pub(crate) fn is_name(text: &str) -> bool {
     let mut words = text.split(' ');
     let is_capital = |word: &str| !word.starts_with(char::is_lowercase);
     words.clone().count() <= 5
@@ -234,6 +274,21 @@ mod tests {
         for quote in ["Pay 5000", "7,500.25", "or 20 000", "We can't", "限は5000", "円で"] {
             assert_eq!(found(source, quote), [quote]);
         }
+    }
+
+    #[test]
+    fn an_interjection_does_not_break_a_quote() {
+        let around = |between: &str| {
+            let source = format!("[00:01] Ana: We ship\n{between}\n[00:09] Ana: on Friday.\n");
+            find(&source, "We ship on Friday.").len()
+        };
+        assert_eq!(around("[00:03] Bo: Mm-hm."), 1);
+        assert_eq!(around("[00:03] Bo: Yes.\n[00:04] Cy: Right, okay."), 1);
+        assert_eq!(around("[00:03] Bo: And when do you send out the invoices?"), 0);
+        assert_eq!(around("[00:03] Ana: not"), 0);
+        assert_eq!(around("[00:03] not"), 0);
+        let mixed = "[00:01] Ana: We ship\n[00:03] Bo: Mm.\n[00:09] Cy: on Friday.\n";
+        assert_eq!(found(mixed, "We ship on Friday."), [""; 0]);
     }
 
     #[test]

@@ -3,15 +3,17 @@
 use std::borrow::Cow;
 
 use jiff::Timestamp;
+use mail_parser::decoders::base64::base64_decode;
 use mail_parser::{Addr, HeaderValue, Message, MessageParser, MessagePart, MimeHeaders, PartType};
 use rustc_hash::FxHashSet;
 use sha2::{Digest, Sha256};
-use wikic_compiler::text::Encoding;
+use wikic_compiler::text::{Encoding, excerpt};
 use wikic_workspace::hex;
 
-use super::{files, html};
+use super::{files, html, transfer};
 use crate::evidence::{Kind, NewSource, domain_of};
 
+pub(super) const MAX_MAIL_BYTES: usize = 64 << 20;
 /// Also bounds how deeply mails can be nested in each other.
 const MAX_PARTS: usize = 500;
 const MAX_RECIPIENTS: usize = 50;
@@ -29,6 +31,9 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<NewSource>, String> {
         files::to_text(&bytes)?;
         return Err("it is not a mail: it starts with no `From`, `Subject` or `Message-ID`".into());
     };
+    let conforming = transfer::conforming(&message, &bytes);
+    let message =
+        conforming.as_ref().and_then(|it| MessageParser::default().parse(it)).unwrap_or(message);
     if is_unclosed(&message) || message.parts.iter().any(|part| part.is_encoding_problem) {
         return Err("it is cut off, or a part of it is not in the encoding that it declares".into());
     }
@@ -46,7 +51,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<NewSource>, String> {
                     enclosing.push(forwarded);
                     forwarded_mail(forwarded)
                 }
-                _ => attachment(part),
+                _ => attachment(part, &message.raw_message),
             };
             // Whatever an attachment says of its origin, the mail's sender is the one who said so.
             let NewSource { sender, recipients, timestamp, .. } = &sources[0];
@@ -75,7 +80,7 @@ fn as_sent(bytes: &[u8], is_marked: bool) -> Result<Cow<'_, [u8]>, String> {
 fn contradicts_mark(part: &MessagePart) -> bool {
     let charset = part.content_type().and_then(|it| it.attribute("charset"));
     part.encoding == mail_parser::Encoding::None
-        && charset.is_some_and(|it| !it.eq_ignore_ascii_case("utf-8"))
+        && charset.is_some_and(|it| !it.replace('-', "").eq_ignore_ascii_case("utf8"))
         && !part.contents().is_ascii()
 }
 
@@ -158,15 +163,10 @@ fn forwarded_mail(message: &Message) -> NewSource {
 }
 
 /// Of one that is not text, only the name, type, size and hash are kept.
-fn attachment(part: &MessagePart) -> NewSource {
+fn attachment(part: &MessagePart, raw: &[u8]) -> NewSource {
     let name = part.attachment_name().unwrap_or("(unnamed attachment)");
-    let extension = name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
-    let is_text = matches!(
-        &*extension,
-        "txt" | "md" | "csv" | "tsv" | "json" | "xml" | "ics" | "vtt" | "log"
-    );
-    let text = match text_of(part) {
-        None if is_text => files::to_text(part.contents()).ok(),
+    let text = match marked_text(part, raw).or_else(|| text_of(part)) {
+        None if is_named_as_text(name) => files::to_text(part.contents()).ok(),
         text => text,
     };
     let media_type = part.content_type().map_or("unknown type".into(), |it| {
@@ -177,6 +177,37 @@ fn attachment(part: &MessagePart) -> NewSource {
         not_stored: text.is_none().then(|| format!("{media_type}, {size} bytes, SHA-256 {hash}")),
         ..NewSource::new(Kind::Attachment, name, &text.unwrap_or_default())
     }
+}
+
+fn is_named_as_text(name: &str) -> bool {
+    let extension = name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
+    matches!(&*extension, "txt" | "md" | "csv" | "tsv" | "json" | "xml" | "ics" | "vtt" | "log")
+}
+
+/// An attached file's byte order mark decides, as it would on the disk. The parser ignores it.
+fn marked_text(part: &MessagePart, raw: &[u8]) -> Option<String> {
+    if part.encoding != mail_parser::Encoding::Base64 || !part.is_text() {
+        return None;
+    }
+    let bytes = base64_decode(raw.get(part.offset_body as usize..part.offset_end as usize)?)?;
+    if Encoding::of(&bytes) == Encoding::Utf8 {
+        return None;
+    }
+    let text = files::to_text(&bytes).ok()?;
+    Some(if part.is_text_html() { html::to_text(&text) } else { text })
+}
+
+/// What of a source could not be read as text.
+pub(super) fn loss_in(source: &NewSource) -> Option<String> {
+    let name = excerpt(&source.title);
+    if source.not_stored.is_some() && is_named_as_text(&source.title) {
+        return Some(format!("`{name}` is not UTF-8, so only its name, size and hash are kept"));
+    }
+    let mut texts = [&source.title, &source.text].into_iter().chain(&source.sender);
+    if texts.any(|text| text.contains(char::REPLACEMENT_CHARACTER)) {
+        return Some(format!("`{name}` has `�` for bytes that are not in its character set"));
+    }
+    None
 }
 
 fn text_of(part: &MessagePart) -> Option<String> {
@@ -230,7 +261,7 @@ mod tests {
     fn an_attachment_has_its_whole_digest_and_an_id_from_the_start_of_it() {
         let raw = "Content-Type: application/pdf\nContent-Transfer-Encoding: base64\n\nYWJj";
         let message = MessageParser::default().parse(raw).unwrap();
-        let source = attachment(message.root_part());
+        let source = attachment(message.root_part(), raw.as_bytes());
         let start = "application/pdf, 3 bytes, SHA-256 ba7816bf8f01cfea";
         let rest = "414140de5dae2223b00361a396177a9cb410ff61f20015ad";
         assert_eq!(source.not_stored, Some(format!("{start}{rest}")));

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::html;
-use crate::evidence::{clock_time, parse_seconds};
+use crate::evidence::{clock_time, is_name, parse_seconds};
 
 /// The title after `WEBVTT`, which may be empty, and the text. `vtt` has `\n` line endings.
 pub(super) fn read(vtt: &str) -> Result<(&str, String), String> {
@@ -14,6 +14,7 @@ pub(super) fn read(vtt: &str) -> Result<(&str, String), String> {
     let header = lines.first().and_then(|line| line.strip_prefix("WEBVTT"));
     let title = header.ok_or("it is not a transcript: it does not start with `WEBVTT`")?;
     let (mut text, mut next) = (String::new(), end_of_block(&lines, 0));
+    let mut speaker = None;
     while let Some(line) = lines.get(next) {
         let number = next + 1;
         let is_range = |line: &&str| line.contains("-->") || is_timing(line);
@@ -23,6 +24,7 @@ pub(super) fn read(vtt: &str) -> Result<(&str, String), String> {
         }
         let is_identifier = !is_range(line) && lines.get(next + 1).is_some_and(is_range);
         if line.trim().is_empty() || is_identifier {
+            speaker = speaker_in(line);
             next += 1;
             continue;
         }
@@ -30,9 +32,15 @@ pub(super) fn read(vtt: &str) -> Result<(&str, String), String> {
             format!("line {number} is not a time range such as `00:01:02.000 --> 00:01:05.000`")
         })?;
         let end = end_of_block(&lines, next);
-        let words = spoken(&lines[next + 1..end].join(" "));
+        let cue = lines[next + 1..end].join(" ");
+        let words = spoken(&cue);
+        let has_voice = cue.contains("<v ") || cue.contains("<v.");
+        let name = match speaker.take().map(|name| format!("{name}: ")) {
+            Some(name) if !has_voice && !words.starts_with(&name) => name,
+            _ => String::new(),
+        };
         if !words.is_empty() {
-            let _ = writeln!(text, "[{}] {words}", clock_time(start));
+            let _ = writeln!(text, "[{}] {name}{words}", clock_time(start));
         }
         next = end;
     }
@@ -40,6 +48,32 @@ pub(super) fn read(vtt: &str) -> Result<(&str, String), String> {
         return Err("it has no cue with words".into());
     }
     Ok((title.trim_start_matches([' ', '\t', '-']), text))
+}
+
+/// The name in a cue's identifier, as in `Ana Ruiz`, `12 - Ana` and `3 "Ana Ruiz" (2217)`. Most
+/// identifiers only number or label their cue.
+fn speaker_in(identifier: &str) -> Option<&str> {
+    const LABELS: &str = "caption chapter cue id intro line outro part scene section segment slide \
+        sub subtitle title";
+    if let [_, quoted, _] = Vec::from_iter(identifier.split('"'))[..] {
+        return Some(quoted.trim()).filter(|name| name.contains(char::is_alphabetic));
+    }
+    let is_numbering = |it: char| it.is_ascii_digit() || " \t-–.:#_/".contains(it);
+    let name = match identifier.trim().split_once(' ') {
+        Some((number, rest)) if number.chars().all(is_numbering) => rest,
+        _ => identifier,
+    };
+    let name = name.trim_matches([' ', '\t', '-', '–', ':', '[', ']']);
+    let unnumbered = name.trim_end_matches(is_numbering);
+    let is_label = LABELS.split(' ').any(|it| it.eq_ignore_ascii_case(unnumbered));
+    let is_code = unnumbered.contains(|it: char| it.is_ascii_digit() || it == ':');
+    if is_label || is_code || !unnumbered.starts_with(char::is_alphabetic) || !is_name(unnumbered) {
+        return None;
+    }
+    // The number in `Speaker 2` tells people apart, and the one in `Ana-2` only her cues.
+    let is_counted =
+        unnumbered.len() < name.len() && name[unnumbered.len()..].starts_with([' ', '_']);
+    Some(if is_counted { name } else { unnumbered })
 }
 
 /// At an empty line or, where that is missing or has spaces in it, at the next cue.

@@ -1,6 +1,7 @@
 //! Finding entities: by their words, and by the edges between them.
 
 mod neighbours;
+mod passages;
 mod record;
 mod searcher;
 #[cfg(test)]

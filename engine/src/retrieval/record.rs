@@ -9,7 +9,7 @@ use wikic_compiler::schema::{self, EntityType, parse_instant};
 use wikic_compiler::syntax::{Node, Value};
 use wikic_compiler::text::slug;
 use wikic_search::{Condition, Field, Filter, Key, Record, Section, Stamp, token_count};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::view::{Entity, View};
 
@@ -26,7 +26,8 @@ impl<'a> Entity<'a> {
         let inputs =
             [mem.name, &mem.config.path, mem.schemas.fingerprint(), self.path, self.text()];
         let chain = |seed, input: &&str| xxh3_64_with_seed(input.as_bytes(), seed);
-        inputs.iter().fold(xxh3_64(RECORD_FORMAT.as_bytes()), chain)
+        let seed = xxh3_64_with_seed(RECORD_FORMAT.as_bytes(), mem.language() as u64);
+        inputs.iter().fold(seed, chain)
     }
 
     pub fn record(&self) -> Record<'a> {
@@ -61,6 +62,7 @@ impl<'a> Entity<'a> {
             aliases,
             entity_type: self.type_name(),
             mem: self.mem.name,
+            language: self.mem.language(),
             folder: self.folder(),
             tags,
             fields: self.fields(),

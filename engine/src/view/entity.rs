@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use indexmap::IndexMap;
-use wikic_compiler::config::{self, Origin, private_owner};
+use wikic_compiler::config::{self, Language, Origin, private_owner};
 use wikic_compiler::edit::{content_pieces, keyed_sections, without_blank_lines};
 use wikic_compiler::rename::Rename;
 use wikic_compiler::schema::{EntityType, SchemaSet, Traits};
@@ -266,6 +266,10 @@ pub struct Mem<'a> {
 }
 
 impl Mem<'_> {
+    pub fn language(&self) -> Language {
+        self.config.language
+    }
+
     /// `default@1.0.0`, or several with commas between them.
     pub fn schema_reference(&self) -> Option<String> {
         let references =

@@ -10,7 +10,8 @@ use wikic_compiler::FileId;
 use wikic_compiler::text::fold;
 
 use super::features::{FeatureIndex, dice, distinct, feature};
-use crate::words::{is_stop_word, terms};
+use crate::english::is_stop_word;
+use crate::words::terms;
 
 /// How a name was matched, from the strongest match to the weakest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

@@ -6,7 +6,8 @@ use wikic_compiler::syntax::{Document, is_relationships};
 
 use super::features::{FeatureIndex, dice, distinct, feature};
 use super::negation::{has_negation, is_negation};
-use crate::words::{is_stop_word, terms};
+use crate::english::is_stop_word;
+use crate::words::terms;
 
 /// The features by which notes are compared.
 pub struct Wording {

@@ -25,7 +25,7 @@ use crate::disk::{below, is_real_folder, relative};
 
 /// Within local state. Raise the number with every change to what the index stores, so that each
 /// version of the program keeps to its own files.
-pub const SEARCH_CACHE: &str = "cache/search-1";
+pub const SEARCH_CACHE: &str = "cache/search-2";
 
 /// The places of one workspace on the disk. Finding them creates nothing.
 #[derive(Clone, Debug, PartialEq, Eq)]

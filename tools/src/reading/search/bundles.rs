@@ -262,7 +262,8 @@ impl Bundle {
             valid_from: field(VALID_FROM),
             valid_until: field(VALID_UNTIL),
             recheck: rule.is_due_for_recheck(now),
-            coverage: terms.map(|terms| rounded(terms.coverage(terms.found_in(&text)))),
+            coverage: terms
+                .map(|terms| rounded(terms.coverage(terms.found_in(&text, rule.mem().language())))),
             adopted: evidence::adopted(view, rule),
             untrusted: ["title", "statement", "quote"],
         };

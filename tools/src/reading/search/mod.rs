@@ -20,6 +20,7 @@ use wikic_engine::evidence;
 use wikic_engine::refusal::Refusal;
 use wikic_engine::retrieval::{self};
 use wikic_engine::view::{Entity, Reach, View};
+pub use wikic_search::Corrections;
 use wikic_search::{Key, Query};
 
 use crate::budget;

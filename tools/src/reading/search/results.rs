@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use serde::Serialize;
 use wikic_compiler::text::excerpt;
+use wikic_search::Corrections;
 
 use super::found::Found;
 use super::hit::Hit;
@@ -25,6 +26,8 @@ pub struct Results {
     #[serde(rename = "_omitted", skip_serializing_if = "Option::is_none")]
     omitted: Option<Omitted>,
     facets: IndexMap<String, IndexMap<String, usize>>,
+    #[serde(skip_serializing_if = "Corrections::is_empty")]
+    pub corrections: Corrections,
     pub hits: Vec<Hit>,
 }
 
@@ -75,6 +78,7 @@ impl Results {
         Results {
             facets: facets.collect(),
             total,
+            corrections: found.matches.corrections(),
             returned: count,
             offset,
             total_tokens: found.tokens,

@@ -1,37 +1,12 @@
-//! Cutting a text into pieces that can be cited. Each piece is a slice of the text.
+//! The sentences of a text, and what stands around a quote. Each piece is a slice of the text.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::Regex;
 use wikic_compiler::text::{Span, line_end, line_start, sentence_ends};
 use wikic_search::is_unspaced;
 
-const LONGEST_PASSAGE_BYTES: usize = 700;
 const LONGEST_MESSAGE: usize = 1000;
 const MAX_STATEMENTS: usize = 6;
-
-/// Each paragraph with the subheading that it stands under. A long one comes in several pieces.
-pub fn passages(text: &str) -> Vec<(&str, &str)> {
-    let (mut found, mut heading) = (Vec::new(), "");
-    for mut paragraph in paragraphs(text) {
-        if paragraph.starts_with('#') && paragraph.trim_start_matches('#').starts_with(' ') {
-            (heading, paragraph) = paragraph.split_once('\n').unwrap_or((paragraph, ""));
-        }
-        paragraph = without_definitions(paragraph);
-        let is_comment =
-            |(open, close): (&str, &str)| paragraph.starts_with(open) && paragraph.ends_with(close);
-        if [("<!--", "-->"), ("%%", "%%")].into_iter().any(is_comment) {
-            continue;
-        }
-        while !paragraph.is_empty() {
-            let (piece, rest) = paragraph.split_at(end_of_piece(paragraph));
-            found.push((heading, piece.trim_end()));
-            paragraph = rest.trim_start();
-        }
-    }
-    found
-}
 
 /// What stands before and after a part of a text in the sentences that the part touches.
 pub(crate) fn rest_of_sentence(text: &str, part: Range<usize>) -> [&str; 2] {
@@ -79,16 +54,6 @@ pub(crate) fn is_struck_out(text: &str, at: usize) -> bool {
     text[line_start(text, at)..at].matches("~~").count() % 2 == 1
 }
 
-/// Link reference definitions open a paragraph, and no reader sees them. A footnote is text.
-fn without_definitions(paragraph: &str) -> &str {
-    static DEFINITIONS: LazyLock<Regex> = LazyLock::new(|| {
-        let lines = r#"(?x) \A (?: \s* \[ [^\]^] (?:[^\]\\\n]|\\.)* \]: \s* (?:<[^>\n]*>|\S+)
-            (?: \s+ (?:".*"|'.*'|\(.*\)) )? [\ \t\r]* (?:\n|\z) )+"#;
-        Regex::new(lines).expect("the pattern is valid")
-    });
-    DEFINITIONS.find(paragraph).map_or(paragraph, |it| paragraph[it.end()..].trim_start())
-}
-
 /// The sentences of a short message that state something, as far as their form shows it.
 pub fn statements(message: &str) -> Vec<&str> {
     if message.chars().count() > LONGEST_MESSAGE || message.contains("```") {
@@ -130,15 +95,6 @@ fn paragraphs(text: &str) -> Vec<&str> {
     runs.filter_map(whole).collect()
 }
 
-fn end_of_piece(paragraph: &str) -> usize {
-    if paragraph.len() <= LONGEST_PASSAGE_BYTES {
-        return paragraph.len();
-    }
-    let room = &paragraph[..paragraph.floor_char_boundary(LONGEST_PASSAGE_BYTES)];
-    let end = sentence_ends(room).last().or_else(|| room.rfind('\n')).or_else(|| room.rfind(' '));
-    end.filter(|end| *end > 0).unwrap_or(room.len())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -150,18 +106,5 @@ mod tests {
         assert_eq!(statements(message), ["Dr. Roth pays 1.5 percent.", "We close\n  on Mondays"]);
         let many: String = (0..9).map(|it| format!("The count is {it}. ")).collect();
         assert_eq!((statements(&many).len(), statements(&many.repeat(9)).len()), (6, 0));
-    }
-
-    #[test]
-    fn a_long_paragraph_is_cut_between_sentences_and_loses_no_word() {
-        let text = format!(
-            "### Part\n{}\n\n<!-- hidden -->\n\n{}",
-            "Ünë wörd hérë. ".repeat(99),
-            "é".repeat(400)
-        );
-        let found = passages(&text);
-        assert!(found.iter().all(|it| it.0 == "### Part" && it.1.len() <= LONGEST_PASSAGE_BYTES));
-        assert!(found[..3].iter().all(|it| it.1.starts_with("Ünë") && it.1.ends_with('.')));
-        assert_eq!(found.iter().map(|it| it.1.matches('é').count()).sum::<usize>(), 499);
     }
 }
