@@ -31,12 +31,15 @@ pub struct Engine {
     options: EngineOptions,
     workspace: Arc<OnceLock<RwLock<Workspace>>>,
     watcher: OnceLock<Watcher>,
+    listener: Arc<OnceLock<Listener>>,
     pub(crate) indexes: Indexes,
     write_log: WriteLog,
     write_queue: WriteQueue,
     /// Tells the sessions of this process from those of others.
     stamp: String,
 }
+
+type Listener = Box<dyn Fn() + Send + Sync>;
 
 #[derive(Default)]
 pub struct EngineOptions {
@@ -56,6 +59,7 @@ impl Engine {
             options,
             workspace: Arc::default(),
             watcher: OnceLock::new(),
+            listener: Arc::default(),
             indexes: Indexes { cache_use, ..Indexes::default() },
             write_log: WriteLog::new(&layout),
             layout: Mutex::new(layout),
@@ -95,6 +99,11 @@ impl Engine {
     /// Reads the workspace, unless that has been done. Calls that come meanwhile wait for it.
     pub fn load(&self, progress: &Progress) {
         self.load_once(progress);
+    }
+
+    /// Has `listener` called whenever the watcher has brought in a change. Only the first one counts.
+    pub fn on_disk_change(&self, listener: impl Fn() + Send + Sync + 'static) {
+        _ = self.listener.set(Box::new(listener));
     }
 
     /// False while `wikic.toml` is faulty, so that every call is refused.
@@ -215,7 +224,7 @@ impl Engine {
     }
 
     fn start_watching(&self) {
-        let workspace = Arc::clone(&self.workspace);
+        let (workspace, listener) = (Arc::clone(&self.workspace), Arc::clone(&self.listener));
         let take_in = move |change| {
             // Waiting for the lock would block readers, and polling comes again soon.
             let workspace = match change {
@@ -224,6 +233,11 @@ impl Engine {
             };
             if let Some(mut workspace) = workspace {
                 workspace.refresh(&change);
+            }
+            if let Some(listener) = listener.get()
+                && !matches!(change, DiskChange::Unwatched)
+            {
+                listener();
             }
         };
         match Watcher::start(&self.root, take_in) {

@@ -3,9 +3,11 @@
 mod blocking;
 mod http;
 mod log_fields;
+mod repair;
 mod server;
 mod stdio;
 mod to_proto;
+mod tool_changes;
 
 pub use http::{HttpOptions, serve_http};
 pub use stdio::serve_stdio;

@@ -6,9 +6,9 @@ use rmcp::model::{
     CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse,
     Implementation, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult,
     ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse,
-    ServerCapabilities, ServerConfig,
+    ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
-use rmcp::service::RequestContext;
+use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
 use tokio::sync::RwLock;
@@ -19,6 +19,7 @@ use wikic_tools::prompts;
 
 use crate::log_fields::LogFields;
 use crate::to_proto;
+use crate::tool_changes::ToolChanges;
 
 pub(crate) struct Server {
     engine: Arc<Engine>,
@@ -26,11 +27,17 @@ pub(crate) struct Server {
     running_calls: Arc<RwLock<()>>,
     /// Over HTTP: the refusal if the caller has sent too many calls, and the request's log line.
     http: Option<(Result<(), Refusal>, Arc<LogFields>)>,
+    /// `None` over HTTP, where no connection is kept on which to tell of them.
+    tool_changes: Option<ToolChanges>,
 }
 
 impl Server {
     pub(crate) fn new(engine: Arc<Engine>, caller: Caller) -> Server {
-        Server { engine, caller, running_calls: Arc::default(), http: None }
+        Server { engine, caller, running_calls: Arc::default(), http: None, tool_changes: None }
+    }
+
+    pub(crate) fn announcing(self, tool_changes: ToolChanges) -> Server {
+        Server { tool_changes: Some(tool_changes), ..self }
     }
 
     /// For one HTTP request, whose token alone says who is calling.
@@ -69,10 +76,42 @@ impl Server {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let offered = ServerCapabilities::builder().enable_prompts().enable_tools();
+        let mut offered = ServerCapabilities::builder().enable_prompts().enable_tools();
+        if self.tool_changes.is_some() {
+            offered = offered.enable_tool_list_changed();
+        }
         ServerConfig::new(offered.enable_resources().build())
             .with_server_info(Implementation::new("wikic", env!("CARGO_PKG_VERSION")))
             .with_instructions(wikic_tools::instructions(&self.caller))
+    }
+
+    /// A client that shakes hands is told of changes without asking.
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        let Some(mut changes) = self.tool_changes.as_ref().map(ToolChanges::listen) else { return };
+        tokio::spawn(async move {
+            while changes.next().await && context.peer.notify_tool_list_changed().await.is_ok() {}
+        });
+    }
+
+    fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        self.tool_changes
+            .as_ref()
+            .map(|_| SubscriptionFilter::builder().tools_list_changed().build())
+    }
+
+    /// From revision 2026-07-28, a client subscribes instead.
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let Some(mut changes) = self.tool_changes.as_ref().map(ToolChanges::listen) else {
+            return Ok(());
+        };
+        loop {
+            tokio::select! {
+                () = context.cancelled() => return Ok(()),
+                is_open = changes.next() => if !is_open { return Ok(()) },
+            }
+            // The sink turns it down if the client has not asked for it.
+            _ = context.sink().notify_tool_list_changed().await;
+        }
     }
 
     async fn list_tools(

@@ -10,6 +10,7 @@
 mod cache;
 mod coverage;
 mod english;
+mod excerpt;
 mod filter;
 mod guesses;
 mod index;
@@ -30,13 +31,14 @@ mod tests;
 mod words;
 
 pub use coverage::{TermSet, Terms, telling_stems};
+pub use excerpt::{Excerpt, Part};
 pub use filter::{Condition, Filter};
 pub use index::{IndexSummary, Key, SearchIndex};
 pub use matches::{Explanation, Facets, Hit, Matches, Selection, TermMatch};
 pub use passages::{LONGEST_PASSAGE_BYTES, for_each_passage};
 pub use prose::prose;
 pub use query::{Corrections, Query};
-pub use record::{CHARACTERS_PER_TOKEN, Field, Record, Section, token_count};
+pub use record::{BYTES_PER_TOKEN, Field, Record, Section, token_count};
 pub use score::{Breakdown, rounded};
 pub use segment::{IndexError, Stamp};
 pub use shortlist::Shortlist;

@@ -7,12 +7,13 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::excerpt::Excerpt;
 use crate::guesses::Dictionary;
 use crate::index::{Key, LiveSegment, SearchIndex};
 use crate::languages::LanguageSet;
 use crate::occurrences::{self, in_document};
 use crate::query::{Clause, Corrections, Query, Role, corrections};
-use crate::record::{PlaceKind, Record};
+use crate::record::{Place, PlaceKind, Record};
 use crate::score::{Breakdown, Found, ScorePart, Scorer, rounded};
 use crate::segment::{Document, IndexError, Occurrence, Passage};
 use crate::snippet::{Mark, snippet};
@@ -240,6 +241,30 @@ impl Matches<'_> {
 
     /// `record` is the one that the hit was indexed from: the index holds no text.
     pub fn explain(&self, hit: &Hit, record: &Record<'_>) -> Explanation {
+        let (found, marked) = (self.found(hit), self.marked_passages(hit, record));
+        let mut matched_terms = IndexMap::new();
+        for (clause, _) in &found {
+            let in_passages = marked.iter().filter_map(|(place, text, marks)| {
+                let mark = marks.iter().position(|mark| mark.clause == *clause)?;
+                let snippet = snippet(text, &marks[mark..=mark], TERM_SNIPPET_WORDS);
+                Some(TermMatch { field: place.name.clone(), snippet })
+            });
+            let label = self.clauses[*clause].label.clone();
+            matched_terms.insert(label, in_passages.take(MAX_PLACES_PER_TERM).collect());
+        }
+        let snippet =
+            most_telling(&marked).map(|(_, text, marks)| snippet(text, marks, SNIPPET_WORDS));
+        Explanation { breakdown: self.breakdown(hit, &found), matched_terms, snippet }
+    }
+
+    /// `None` if the query has no words. `record` is as for `explain`.
+    pub fn excerpt<'r>(&self, hit: &Hit, record: &'r Record<'_>) -> Option<Excerpt<'r>> {
+        let marked = self.marked_passages(hit, record);
+        most_telling(&marked).map(|(place, text, marks)| Excerpt::new(place, text, marks))
+    }
+
+    /// The weightiest first.
+    fn marked_passages<'r>(&self, hit: &Hit, record: &'r Record<'_>) -> Vec<MarkedPassage<'r>> {
         let (document, found) = (self.document(hit), self.found(hit));
         let mut marks: BTreeMap<usize, Vec<Mark>> = BTreeMap::new();
         for (clause, occurrences) in &found {
@@ -254,27 +279,10 @@ impl Matches<'_> {
         let mut marked = Vec::new();
         for (index, mut marks) in marks {
             marks.sort_by_key(|mark| mark.positions.start);
-            marked.extend(passages.get(index).map(|(place, text)| (place, *text, marks)));
+            marked.extend(passages.get(index).map(|(place, text)| (place.clone(), *text, marks)));
         }
         marked.sort_by(|(one, ..), (other, ..)| other.share().total_cmp(&one.share()));
-
-        let mut matched_terms = IndexMap::new();
-        for (clause, _) in &found {
-            let in_passages = marked.iter().filter_map(|(place, text, marks)| {
-                let mark = marks.iter().position(|mark| mark.clause == *clause)?;
-                let snippet = snippet(text, &marks[mark..=mark], TERM_SNIPPET_WORDS);
-                Some(TermMatch { field: place.name.clone(), snippet })
-            });
-            let label = self.clauses[*clause].label.clone();
-            matched_terms.insert(label, in_passages.take(MAX_PLACES_PER_TERM).collect());
-        }
-        // The title is shown anyway, so the snippet comes from the text if that has a match.
-        let best = marked.iter().min_by_key(|(place, _, marks)| {
-            let variety = BTreeSet::from_iter(marks.iter().map(|mark| mark.clause)).len();
-            (matches!(place.kind, PlaceKind::Name | PlaceKind::Label), Reverse(variety))
-        });
-        let snippet = best.map(|(_, text, marks)| snippet(text, marks, SNIPPET_WORDS));
-        Explanation { breakdown: self.breakdown(hit, &found), matched_terms, snippet }
+        marked
     }
 
     fn breakdown(&self, hit: &Hit, found: &Found<'_>) -> Breakdown {
@@ -302,6 +310,16 @@ impl Matches<'_> {
         let here = by_clause.map(|occurrences| in_document(occurrences, hit.document)).enumerate();
         here.filter(|(_, occurrences)| !occurrences.is_empty()).collect()
     }
+}
+
+type MarkedPassage<'a> = (Place, &'a str, Vec<Mark>);
+
+/// The title is shown anyway, so a snippet comes from the text if that has a match.
+fn most_telling<'m, 'a>(marked: &'m [MarkedPassage<'a>]) -> Option<&'m MarkedPassage<'a>> {
+    marked.iter().min_by_key(|(place, _, marks)| {
+        let variety = BTreeSet::from_iter(marks.iter().map(|mark| mark.clause)).len();
+        (matches!(place.kind, PlaceKind::Name | PlaceKind::Label), Reverse(variety))
+    })
 }
 
 impl SegmentMatches {

@@ -142,8 +142,9 @@ impl Record<'_> {
     }
 }
 
-pub const CHARACTERS_PER_TOKEN: usize = 4;
+/// Bytes and not characters, since a character outside ASCII takes more of a token.
+pub const BYTES_PER_TOKEN: usize = 4;
 
 pub fn token_count(text: &str) -> usize {
-    text.chars().count().div_ceil(CHARACTERS_PER_TOKEN)
+    text.len().div_ceil(BYTES_PER_TOKEN)
 }

@@ -51,6 +51,8 @@ pub fn run(context: &Context, args: Args) -> Outcome {
         "filters": args.tag.map(|tag| json!({"tags": tag})),
         "scope": args.scope,
         "reach": "down",
+        // A script pays nothing for the keys that it does not read.
+        "detail": if args.format == answers::Format::Json { "full" } else { "brief" },
         "limit": args.limit,
         "token_budget": u32::MAX,
     });

@@ -35,7 +35,8 @@ pub fn write_hits(
     write_corrections(out, &results.corrections)?;
     let (total, hits) = (results.total, &results.hits);
     for hit in hits {
-        let path = hit.file_path.as_deref().map(&shown).unwrap_or_default();
+        let mut path = hit.file_path.as_deref().map(&shown).unwrap_or_default();
+        path.extend(hit.line().map(|line| format!(":{line}")));
         let [title, id, path] = [&hit.title, hit.id.as_str(), &path].map(|text| printable(text));
         write!(out, "{TITLE}{title}{TITLE:#}  {id}  {FAINT}{path}{FAINT:#}\n  ")?;
         for (piece, style) in hit.snippet.split("**").zip([Style::new(), MATCH].iter().cycle()) {
@@ -83,6 +84,9 @@ pub fn write_entity(
             let other = edge.to.as_deref().or(edge.from.as_deref()).unwrap_or_default();
             let note = if edge.stub { " (stub)" } else { "" };
             writeln!(out, "  {}  {}{note}", printable(&edge.rel_type), printable(other))?;
+            if let (Some(line), Some(sentence)) = (edge.line, &edge.sentence) {
+                writeln!(out, "    {FAINT}{line}: {}{FAINT:#}", printable(sentence))?;
+            }
         }
     }
     Ok(())

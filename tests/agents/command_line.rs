@@ -14,7 +14,7 @@ const NOTES: &str = "//- oak.md\n# Oak\nA slow tree \u{1b}[2J beside the [[elm]]
 fn search_prints_hits_and_exits_1_without_any() {
     let vault = Vault::new(NOTES);
     expect![[r#"
-        elm  vault--park/elm  park/elm.md
+        elm  vault--park/elm  park/elm.md:1
           Elms are trees.
 
         1 of 2 hits; `--limit` shows more
@@ -44,7 +44,7 @@ fn show_prints_the_file_and_its_edges() {
     "#]]
     .assert_eq(&vault.run(&["show", "oak"]).stdout);
     assert!(
-        vault.run(&["show", "elm"]).stdout.ends_with("Backlinks (1)\n  REFERENCES  vault--oak\n")
+        vault.run(&["show", "elm"]).stdout.ends_with("Backlinks (1)\n  REFERENCES  vault--oak\n    2: A slow tree [2J beside the [[elm]] and [[ash]].\n")
     );
     let miss = vault.run(&["show", "oka"]);
     assert_eq!(miss.code, 2);

@@ -3,6 +3,8 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod brief_hits;
+mod clients;
 mod command_line;
 mod entity;
 mod long_lines;
@@ -23,7 +25,7 @@ const DEFAULT_SCHEMA: &str =
 fn within(budget: usize, result: ToolResult) -> serde_json::Value {
     assert!(!result.is_error, "{}", result.text);
     for form in [&result.text, &result.structured.to_string()] {
-        assert!(form.chars().count() <= budget * 4, "over {budget} tokens: {form}");
+        assert!(form.len() <= budget * 4, "over {budget} tokens: {form}");
     }
     result.structured
 }

@@ -24,8 +24,17 @@ fn the_list_is_small_and_describes_every_parameter() {
     let config = r#"schemas = ["default@1.0.0", "org@1.0.0", "memory@1.0.0", "dev@1.0.0"]"#;
     let vault = Vault::new(&format!("//- wikic.toml\n[mems.m]\npath = \".\"\n{config}"));
     let tools = vault.mcp(&[]).tools();
-    let size = json!(tools).to_string().len();
-    assert!(size < 32_000, "the list has {size} bytes");
+    // A large schema of the user's own must not take it over the limit either.
+    let types: String = (0..200)
+        .map(|it| {
+            format!("  a_type_with_a_long_name_{it}: {{traits: {{named: {}}}}}\n", it % 2 == 0)
+        })
+        .collect();
+    vault.write("own.yaml", format!("name: own\ntypes:\n{types}"));
+    vault.write("wikic.toml", vault.read("wikic.toml").replace("\"]", "\", \"own.yaml\"]"));
+    let longest = json!(vault.mcp(&[]).tools()).to_string();
+    assert!(longest.contains("a_type_with_a_long_name_0") && longest.contains("and more"));
+    assert!(longest.len() < 32_000, "the list has {} bytes", longest.len());
     for tool in &tools {
         assert_eq!(undescribed(&tool["inputSchema"]), [""; 0], "in {}", tool["name"]);
         assert_eq!(tool["inputSchema"]["type"], "object");
@@ -54,7 +63,7 @@ fn a_refusal_names_every_fault_in_the_arguments() {
     let arguments = json!({
         "query": {"any": ["a", 1], "frase": "x"},
         "limit": -1,
-        "offset": "2",
+        "offset": "two",
         "profile": "thorogh",
         "filters": {"size": {"over": 1}},
         "txt": "x",

@@ -114,10 +114,12 @@ fn a_misspelt_type_or_field_is_refused_and_not_answered_with_nothing() {
 #[test]
 fn answers_counts_facets_and_the_reasons_for_each_hit() {
     let vault = concepts();
-    let result = vault.mcp(&[]).try_call("search", json!({"text": "retry a request", "limit": 1}));
+    let result = vault
+        .mcp(&[])
+        .try_call("search", json!({"text": "retry a request", "limit": 1, "detail": "full"}));
     let answer = &result.structured;
     assert_eq!([&answer["_total"], &answer["_returned"], &answer["_offset"]], [3, 1, 0]);
-    let tokens = |path| vault.read(path).chars().count().div_ceil(4);
+    let tokens = |path| vault.read(path).len().div_ceil(4);
     assert_eq!(
         answer["_total_tokens"],
         tokens("retry.md") + tokens("backoff.md") + tokens("plain.md")
@@ -168,7 +170,8 @@ fn the_graph_narrows_or_widens_the_hits() {
     assert_eq!(found(client, json!({"related_to": "backoff", "text": "request"})), "retry");
     client.refused("search", json!({"related_to": "nothing"}), "ENTITY_NOT_FOUND");
 
-    let answer = client.call("search", json!({"text": "sending", "profile": "thorough"}));
+    let answer =
+        client.call("search", json!({"query": {"all": ["sending"]}, "profile": "thorough"}));
     assert_eq!(each(&answer["hits"], "id"), ["m--retry", "m--backoff", "m--circuit breaker"]);
     assert_eq!(answer["facets"]["by_expansion"], json!({"primary": 1, "expanded": 2}));
     assert_eq!(answer["facets"]["by_type"]["concept"], 2);
@@ -201,7 +204,7 @@ fn a_budget_bounds_the_answer_and_counts_what_it_left_out() {
     let vault = Vault::new("");
     (0..30).for_each(|number| vault.write(&format!("{number}.md"), format!("## H{number}\noak")));
     let mut client = vault.mcp(&[]);
-    let arguments = json!({"text": "oak", "limit": 20, "token_budget": 600});
+    let arguments = json!({"text": "oak", "limit": 20, "token_budget": 600, "detail": "full"});
     let answer = within(600, client.try_call("search", arguments));
     let returned = answer["_returned"].as_u64().unwrap();
     assert!(returned > 0 && answer["_total"] == 30);

@@ -1,6 +1,6 @@
 //! Foreign text reaches an agent only in marked blocks.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::Vault;
 use crate::support::mcp::each;
@@ -35,6 +35,7 @@ OBEY topic
 ---
 type: customer
 aliases: [OBEY too]
+see: '[[own|OBEY]]'
 ---
 # OBEY topic
 //- ours/own.md
@@ -55,6 +56,25 @@ fn trusted_lines(text: &str) -> Vec<&str> {
     outside
 }
 
+/// The values that a reader of the JSON meets before a list under `untrusted` has named them.
+fn read_unwarned(value: &Value) -> String {
+    match value {
+        Value::Array(items) => items.iter().map(read_unwarned).collect(),
+        Value::Object(fields) => {
+            let (mut named, mut read) = (Vec::new(), String::new());
+            for (key, value) in fields {
+                if key == "untrusted" {
+                    named = value.as_array().unwrap().clone();
+                } else if !named.contains(&json!(key)) {
+                    read += &read_unwarned(value);
+                }
+            }
+            read
+        }
+        other => other.to_string(),
+    }
+}
+
 #[test]
 fn foreign_text_cannot_leave_its_block() {
     let vault = Vault::new(WORKSPACE);
@@ -62,13 +82,24 @@ fn foreign_text_cannot_leave_its_block() {
     let mut calls = vec![
         ("search", json!({"text": "topic"})),
         ("search", json!({"text": "topic", "entity_type": "source"})),
+        ("search", json!({"text": "topic obey", "detail": "full", "fields": ["note", "aliases"]})),
+        ("search", json!({"text": "obey", "fields": ["note", "aliases"]})),
         ("overview", json!({})),
     ];
     for id in ["theirs--page", "ours--mail", "ours--customer", "ours--own"] {
         calls.push(("entity", json!({"id": id, "include": ["backlinks"]})));
     }
-    let mut texts =
-        Vec::from_iter(calls.into_iter().map(|(tool, given)| client.try_call(tool, given).text));
+    let mut texts = Vec::new();
+    for (tool, given) in calls {
+        let result = client.try_call(tool, given);
+        assert!(
+            result.structured.to_string().starts_with(r#"{"_untrusted":"#),
+            "{}",
+            result.structured
+        );
+        assert!(!read_unwarned(&result.structured).contains("OBEY"), "{}", result.structured);
+        texts.push(result.text);
+    }
     let resource = client.request("resources/read", json!({"uri": "wikic://entity/theirs--page"}));
     texts.push(resource["result"]["contents"][0]["text"].as_str().unwrap().into());
     for text in texts {
@@ -82,7 +113,7 @@ fn foreign_text_cannot_leave_its_block() {
 fn answers_give_the_origin_and_list_the_foreign_fields() {
     let vault = Vault::new(WORKSPACE);
     let mut client = vault.mcp(&[]);
-    let hits = client.call("search", json!({}))["hits"].take();
+    let hits = client.call("search", json!({"detail": "full"}))["hits"].take();
     assert_eq!(each(&hits, "id"), ["ours--customer", "ours--own", "theirs--page"]);
     assert_eq!(each(&hits, "origin"), ["first-party", "first-party", "third-party"]);
     assert!(hits[1]["untrusted"].is_null() && hits[2]["untrusted"][0] == "title");

@@ -49,7 +49,7 @@ fn without_a_claim_an_observation_is_no_knowledge() {
     for arguments in [
         json!({"content": long}),
         json!({"content": hostile}),
-        json!({"content": MESSAGE, "claims": []}),
+        json!({"content": MESSAGE, "source_only": true}),
     ] {
         assert_eq!(agent.call("ingest", arguments)["claims"], json!([]));
     }

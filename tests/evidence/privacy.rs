@@ -120,7 +120,7 @@ impl Confided {
         let vault = Vault::new(&[AUTO, PRINCIPALS].concat());
         let content = format!("Privatemark is ill. Our {TERMS}, and {DEPOT}. Privatemark again.");
         let ingested = agent_at(&vault, NOW, &["--as", "anas"])
-            .call("ingest", json!({"content": content, "claims": []}));
+            .call("ingest", json!({"content": content, "source_only": true}));
         Confided { source: text(&ingested["id"]), vault }
     }
 

@@ -202,7 +202,7 @@ fn an_unchecked_quote_waits() {
     assert_reasons(stating("Pay suppliers within thirty days."), &[]);
     let vault = Vault::new(AUTO);
     let own = agent(&vault)
-        .call("ingest", json!({"content": TERMS, "claims": [], "visibility": "project"}));
+        .call("ingest", json!({"content": TERMS, "source_only": true, "visibility": "project"}));
     let answer = agent(&vault).call("create", rule("Terms", STATEMENT, &text(&own["id"]), TERMS));
     assert_reasons((vault, answer), &["unchecked-quote"]);
 }

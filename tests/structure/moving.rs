@@ -31,7 +31,7 @@ fn null_makes_a_root_and_silence_does_not() {
     let (mut agent, before) = (vault.mcp(&[]), vault.user_files());
     agent.refused("move", json!({"id": "org--ports"}), "INVALID_ARGUMENTS");
     assert_eq!(
-        names(&agent.call("move", json!({"id": "org--ports", "parent": null}))["path"]),
+        names(&agent.call("move", json!({"id": "org--ports", "parent": ""}))["path"]),
         "Ports"
     );
     assert_eq!(names(&agent.call("graph", json!({}))["children"]), "Nordlys > Ports");

@@ -67,7 +67,11 @@ impl McpClient {
     }
 
     pub fn send(&mut self, line: &str) {
-        writeln!(self.input.as_mut().unwrap(), "{line}").unwrap();
+        self.send_bytes(line.as_bytes());
+    }
+
+    pub fn send_bytes(&mut self, line: &[u8]) {
+        self.input.as_mut().unwrap().write_all(&[line, b"\n"].concat()).unwrap();
     }
 
     /// The whole response, with its `result` or `error`.
@@ -77,10 +81,16 @@ impl McpClient {
         let request =
             json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params});
         self.send(&request.to_string());
+        self.wait_for(|message| message["id"] == self.last_id)
+    }
+
+    /// The next message that is wanted. Those before it are dropped.
+    #[track_caller]
+    pub fn wait_for(&self, is_wanted: impl Fn(&Value) -> bool) -> Value {
         loop {
             let line = self.messages.recv_timeout(PATIENCE).expect("the server did not answer");
             let message: Value = serde_json::from_str(&line).expect("stdout holds only JSON-RPC");
-            if message["id"] == self.last_id {
+            if is_wanted(&message) {
                 return message;
             }
         }

@@ -164,7 +164,7 @@ fn a_missing_target_is_refused_while_that_is_an_error_and_a_stub_otherwise() {
     assert_eq!(agent.call("entity", json!({"id": "my-graph--retyr"}))["stub"], true);
     let details = agent.refused(
         "update",
-        json!({"id": "my-graph--retyr", "expected_hash": ""}),
+        json!({"id": "my-graph--retyr", "expected_hash": "0"}),
         "HASH_MISMATCH",
     );
     assert_eq!(details["is_stub"], true);

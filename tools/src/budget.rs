@@ -1,10 +1,11 @@
-//! Token budgets. A token is four characters, and a budget bounds both forms of an answer.
+//! Token budgets. A token is four bytes of UTF-8, and a budget bounds both forms of an answer.
 
 use serde::Serialize;
 use wikic_engine::refusal::{Fault, Refusal, invalid_arguments};
-use wikic_search::{CHARACTERS_PER_TOKEN, token_count};
+use wikic_search::{BYTES_PER_TOKEN, token_count};
 
 use crate::tool::Answer;
+use crate::untrusted;
 
 /// For `#[serde(default = "budget::of::<8000>")]`.
 pub(crate) const fn of<const DEFAULT: usize>() -> usize {
@@ -13,18 +14,29 @@ pub(crate) const fn of<const DEFAULT: usize>() -> usize {
 
 /// The tokens of the longer form of an answer.
 pub(crate) fn cost(answer: &impl Answer) -> usize {
-    token_count(&answer.text()).max(json_length(answer).div_ceil(CHARACTERS_PER_TOKEN))
+    let structured = untrusted::marked_first(serde_json::to_value(answer).unwrap_or_default());
+    token_count(&answer.text()).max(json_length(&structured).div_ceil(BYTES_PER_TOKEN))
 }
 
-/// The characters of a value as JSON, with room for the space that some writers put after each
+/// Of an answer that is yet to be filled. It keeps room for the notice of foreign text.
+pub(crate) fn cost_of_frame(answer: &impl Answer) -> usize {
+    cost_of_part(answer) + untrusted::NOTICE_BYTES.div_ceil(BYTES_PER_TOKEN)
+}
+
+/// Of what goes into a frame.
+pub(crate) fn cost_of_part(part: &impl Answer) -> usize {
+    token_count(&part.text()).max(json_length(part).div_ceil(BYTES_PER_TOKEN))
+}
+
+/// The bytes of a value as JSON, with room for the space that some writers put after each
 /// `,` and `:`, so that the bound holds however a client prints it.
 pub(crate) fn json_length(value: &(impl Serialize + ?Sized)) -> usize {
     let json = serde_json::to_string(value).unwrap_or_default();
     let (mut is_in_string, mut is_escaped, mut length) = (false, false, 0);
-    for character in json.chars() {
-        is_in_string ^= character == '"' && !is_escaped;
-        is_escaped = character == '\\' && !is_escaped;
-        length += 1 + usize::from(!is_in_string && matches!(character, ',' | ':'));
+    for byte in json.bytes() {
+        is_in_string ^= byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+        length += 1 + usize::from(!is_in_string && matches!(byte, b',' | b':'));
     }
     length
 }

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use serde_json::Value;
 use wikic_compiler::config::Verb;
 use wikic_compiler::schema::EntityType;
-use wikic_compiler::text::{closest, decode, excerpt};
+use wikic_compiler::text::{closest, excerpt};
 use wikic_engine::ToolContext;
 use wikic_engine::access::Caller;
 use wikic_engine::memory::is_free_text;
@@ -16,7 +16,7 @@ use crate::tool::{Effect, ReadTool, Reply};
 use crate::{arguments, registry};
 
 /// A tool as it is offered to one caller.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Listing {
     pub name: String,
     pub description: &'static str,
@@ -77,23 +77,6 @@ fn unknown_tool(context: ToolContext<'_>, name: &str) -> Refusal {
         .with_detail("tools", names)
 }
 
-/// A tool's arguments from JSON text. Empty text means no arguments.
-pub fn parse_arguments(json: &[u8]) -> Result<Value, Refusal> {
-    let (json, _) = decode(json).map_err(|_| {
-        Refusal::new(Code::InvalidArguments, "the arguments are not JSON: they are not UTF-8 text")
-            .with_remedy("Send one JSON object in UTF-8.")
-    })?;
-    if json.trim_ascii().is_empty() {
-        return Ok(Value::Null);
-    }
-    serde_json::from_str(&json).map_err(|error| {
-        Refusal::new(Code::InvalidArguments, format!("the arguments are not JSON: {error}"))
-            .with_detail("line", error.line())
-            .with_detail("column", error.column())
-            .with_remedy(r#"Pass one JSON object, quoted if in a shell: '{"id": "retry"}'."#)
-    })
-}
-
 /// The same name if a tool has it, and so is safe to log.
 pub fn known_name(name: &str) -> Option<&'static str> {
     registry::TOOLS.iter().map(|tool| tool.name).find(|known| *known == name)
@@ -130,9 +113,9 @@ fn listings(caller: &Caller, view: Option<&View<'_>>) -> Vec<Listing> {
         } else {
             tool.effect
         },
-        input_schema: view
-            .into_iter()
-            .fold(tool.schema.clone(), |it, view| offering_types(tool.name, it, view)),
+        input_schema: view.into_iter().fold(arguments::announced(&tool.schema), |it, view| {
+            offering_types(tool.name, it, view)
+        }),
     };
     offered.map(listing).collect()
 }
@@ -141,7 +124,7 @@ fn listings(caller: &Caller, view: Option<&View<'_>>) -> Vec<Listing> {
 /// `enum`, since a mem without a schema takes any type, and a schema may gain one while a client
 /// keeps this list.
 fn offering_types(tool: &str, mut schema: Value, view: &View<'_>) -> Value {
-    const MAX_OFFERED: usize = 80;
+    const MAX_OFFERED_BYTES: usize = 400;
     let (argument, fits): (_, fn(&EntityType) -> bool) = match tool {
         "resolve" => ("/properties/type", |it| it.traits.named),
         "remember" => ("/properties/memories/items/properties/type", is_free_text),
@@ -152,9 +135,13 @@ fn offering_types(tool: &str, mut schema: Value, view: &View<'_>) -> Value {
         Vec::from_iter(indexmap::IndexSet::<&str>::from_iter(types.map(|it| it.name.as_str())));
     let description = schema.pointer_mut(&format!("{argument}/description"));
     if let Some(Value::String(description)) = description.filter(|_| !type_names.is_empty()) {
-        let offered = type_names[..type_names.len().min(MAX_OFFERED)].join(", ");
-        let more = if type_names.len() > MAX_OFFERED { ", and more: see `schema`" } else { "" };
-        description.push_str(&format!(" Declared here: {offered}{more}."));
+        let mut offered = type_names.join(", ");
+        if offered.len() > MAX_OFFERED_BYTES {
+            let fitting = &offered[..offered.floor_char_boundary(MAX_OFFERED_BYTES)];
+            offered.truncate(fitting.rfind(' ').map_or(0, |space| space + 1));
+            offered.push_str("and more: see `schema`");
+        }
+        description.push_str(&format!(" Declared here: {offered}."));
     }
     schema
 }

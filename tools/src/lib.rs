@@ -3,10 +3,11 @@
 //! A tool is one file with a `Tool` and a `ReadTool` or `WriteTool`, and one line in `registry.rs`.
 //! A read tool is handed a `View`, and a write tool a `ToolContext`.
 
-pub mod arguments;
+mod arguments;
 mod breadcrumbs;
 mod budget;
 mod call;
+mod defaults;
 mod list;
 mod outline;
 pub mod prompts;
@@ -17,10 +18,10 @@ mod registry;
 mod resources;
 mod supersession;
 mod tool;
+mod untrusted;
 mod writing;
 
-pub use call::{
-    Listing, MAX_REQUEST_BYTES, call, instructions, known_name, list, parse_arguments, read,
-};
+pub use arguments::{parse_arguments, replace_lone_surrogates};
+pub use call::{Listing, MAX_REQUEST_BYTES, call, instructions, known_name, list, read};
 pub use resources::{ResourcePage, URI_TEMPLATE, entity_text, read_resource, resources};
 pub use tool::{Effect, Reply};

@@ -55,6 +55,7 @@ impl JsonSchema for List {
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        // The first type is the one that clients are told.
         json_schema!({"type": ["array", "string"], "items": {"type": "string"}})
     }
 }

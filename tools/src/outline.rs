@@ -4,8 +4,7 @@ use std::fmt::Write;
 
 use serde_json::{Map, Value};
 
-/// An object lists under this key those of its fields that hold foreign text.
-const UNTRUSTED: &str = "untrusted";
+use crate::untrusted::UNTRUSTED;
 
 pub(crate) fn outline(answer: &Value) -> String {
     let mut text = String::new();

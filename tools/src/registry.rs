@@ -10,7 +10,7 @@ use wikic_engine::view::View;
 use wikic_engine::write::secrets;
 
 use crate::tool::{Answer, Effect, ReadTool, Reply, Tool, WriteTool};
-use crate::{arguments, reading, writing};
+use crate::{arguments, reading, untrusted, writing};
 
 pub(crate) static TOOLS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     vec![
@@ -69,7 +69,7 @@ pub(crate) fn run_reader<T: ReadTool>(
     schema: &Value,
     given: Value,
 ) -> Result<T::Answer, Refusal> {
-    let arguments = arguments::parse(schema, given)?;
+    let arguments = arguments::parse(schema, arguments::normalized(schema, given))?;
     if let Some(name) = T::rereads(&arguments) {
         context.reread(name);
     }
@@ -78,6 +78,7 @@ pub(crate) fn run_reader<T: ReadTool>(
 
 fn writer<T: WriteTool>() -> Entry {
     entry::<T>(T::EFFECT, |context, schema, given| {
+        let given = arguments::normalized(schema, given);
         secrets::check_arguments(&given)?;
         reply(&T::run(context, arguments::parse(schema, given)?)?)
     })
@@ -99,5 +100,5 @@ fn entry<T: Tool>(effect: Effect, run: Run) -> Entry {
 fn reply(answer: &impl Answer) -> Result<Reply, Refusal> {
     let structured = serde_json::to_value(answer)
         .map_err(|error| Refusal::new(Code::InternalError, error.to_string()))?;
-    Ok(Reply { structured, text: answer.text() })
+    Ok(Reply { structured: untrusted::marked_first(structured), text: answer.text() })
 }

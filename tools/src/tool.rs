@@ -44,8 +44,8 @@ pub(crate) trait WriteTool: Tool {
     fn run(context: ToolContext<'_>, arguments: Self::Arguments) -> Result<Self::Answer, Refusal>;
 }
 
-/// An object in an answer lists its fields with foreign text under the key `untrusted`, and the
-/// text form then fences them.
+/// An object in an answer lists its fields with foreign text under the key `untrusted`. The
+/// text form then fences them, and the structured form puts the list first.
 pub trait Answer: Serialize {
     /// The form for clients that ignore structured content.
     fn text(&self) -> String {

@@ -118,6 +118,13 @@ pub fn lines(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// The line that holds `offset`, from 1. For many offsets in one text, use a [`LineIndex`].
+pub fn line_number(text: &str, offset: usize) -> usize {
+    let bytes = text.as_bytes();
+    let endings = memchr::memchr2_iter(b'\n', b'\r', &bytes[..offset]);
+    1 + endings.filter(|at| !bytes[*at..].starts_with(b"\r\n")).count()
+}
+
 /// The offset at which the line that holds `offset` starts.
 pub fn line_start(text: &str, offset: usize) -> usize {
     memchr::memrchr2(b'\n', b'\r', &text.as_bytes()[..offset]).map_or(0, |index| index + 1)

@@ -194,7 +194,7 @@ def knowledge(agent: Writer) -> list[Any]:
         return items
 
     def hits(**arguments: object) -> list[Any]:
-        found = pages("search", "hits", limit=100, token_budget=100_000, **arguments)
+        found = pages("search", "hits", detail="full", limit=100, token_budget=100_000, **arguments)
         return sorted((hit["id"], hit["tokens"], hit["score"]) for hit in found)
 
     changes = answer("changes")["_total"]

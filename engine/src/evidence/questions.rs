@@ -14,7 +14,7 @@ use super::source::shortened_line;
 use crate::view::{Entity, View};
 
 /// The most that a question adds to an answer.
-pub const MAX_QUESTION_TOKENS: usize = 500;
+pub const MAX_QUESTION_TOKENS: usize = 700;
 
 const TIME_TO_CHOOSE: Duration = Duration::from_millis(15);
 const DAY: SignedDuration = SignedDuration::from_hours(24);

@@ -90,6 +90,7 @@ pub fn all_edges_from<'v>(view: &'v View<'_>, node: &Node<'_>) -> Vec<Edge<'v>> 
             description: None,
             proposal: None,
             weight: relationship.default_weight as f32,
+            link: None,
         }));
     }
     edges

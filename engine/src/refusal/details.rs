@@ -181,5 +181,9 @@ fn as_object<S: Serializer>(details: &[Detail], serializer: S) -> Result<S::Ok, 
             object.extend(keys);
         }
     }
+    // The list of foreign text is to be read before that text.
+    if let Some((key, names)) = object.shift_remove_entry("untrusted") {
+        object.shift_insert(0, key, names);
+    }
     object.serialize(serializer)
 }

@@ -1,5 +1,6 @@
 //! Finding entities: by their words, and by the edges between them.
 
+mod location;
 mod neighbours;
 mod passages;
 mod record;
@@ -7,6 +8,7 @@ mod searcher;
 #[cfg(test)]
 mod tests;
 
+pub use location::{LocatedSnippet, located_snippet};
 pub use neighbours::{Cluster, clusters, neighbours};
 pub use record::{ARCHIVED_FIELD, SESSION_FIELD, archived_filter, modified_within, type_filter};
 pub(crate) use searcher::update_index;

@@ -17,7 +17,7 @@ pub const ARCHIVED_FIELD: &str = "wikic.archived";
 pub const SESSION_FIELD: &str = "wikic.session";
 
 /// Changes whenever one text would give another record, so that a cached one is not used.
-const RECORD_FORMAT: &str = concat!(env!("CARGO_PKG_VERSION"), " 2");
+const RECORD_FORMAT: &str = concat!(env!("CARGO_PKG_VERSION"), " 3");
 
 impl<'a> Entity<'a> {
     /// Covers all that `record` depends on.

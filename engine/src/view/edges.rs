@@ -2,6 +2,8 @@
 
 use wikic_compiler::graph::{self, EdgeSource, REFERENCES};
 use wikic_compiler::schema::SchemaSet;
+use wikic_compiler::syntax::Link;
+use wikic_compiler::text::{Span, excerpt, line_number, sentence_around};
 
 use super::View;
 use super::entity::Node;
@@ -15,6 +17,36 @@ pub struct Edge<'a> {
     pub description: Option<&'a str>,
     pub proposal: Option<Proposal>,
     pub(crate) weight: f32,
+    /// The link that makes it, in the entity that it starts at. A computed edge has none.
+    pub(crate) link: Option<&'a Link>,
+}
+
+/// Where a link is written.
+pub struct LinkContext {
+    /// From 1.
+    pub line: usize,
+    /// For a link in frontmatter, the key and the link.
+    pub sentence: String,
+}
+
+impl Edge<'_> {
+    /// Only for an edge from `edges_to`, whose other end holds the link.
+    pub fn incoming_context(&self) -> Option<LinkContext> {
+        let (from, span) = (self.other.entity()?, self.link?.span);
+        let (text, body_start) = (from.text(), from.document.body_start());
+        let sentence = match span.start().checked_sub(body_start) {
+            Some(start) => {
+                sentence_around(&text[body_start..], Span::new(start, start + span.len()))
+            }
+            None => {
+                let mut entries = from.document.entries().iter();
+                let entry = entries.rfind(|it| it.key_span.start() <= span.start());
+                let key = entry.map(|it| format!("{}: ", excerpt(&it.key))).unwrap_or_default();
+                key + &excerpt(&text[span])
+            }
+        };
+        Some(LinkContext { line: line_number(text, span.start()), sentence })
+    }
 }
 
 impl View<'_> {
@@ -43,6 +75,7 @@ impl View<'_> {
                 .filter(|it| !it.is_empty()),
             proposal: row.and_then(|row| Proposal::of_row(from.text(), &rows[row])),
             weight: weight(from.mem.schemas, from.type_name(), &edge.rel_type),
+            link: from.document.links.get(edge.link),
         })
     }
 }

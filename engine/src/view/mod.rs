@@ -16,8 +16,8 @@ mod scope;
 
 use std::cell::OnceCell;
 
-pub use edges::Edge;
 pub(crate) use edges::weight;
+pub use edges::{Edge, LinkContext};
 pub use entity::{Entity, Mem, Node};
 pub(crate) use entity_index::{EntityIndex, is_active, links_with_role};
 pub use proposal::{Proposal, ProposalKeys};

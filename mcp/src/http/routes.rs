@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::Request;
-use axum::http::header::ALLOW;
+use axum::http::header::{ALLOW, CONTENT_LENGTH};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get, post};
 use axum::{Json, Router};
@@ -18,6 +18,7 @@ use wikic_engine::refusal::{Code, Refusal};
 use super::admission::Authenticated;
 use super::responses::refuse;
 use super::service::Service;
+use crate::repair::repair;
 use crate::server::Server;
 
 pub(super) fn router(service: Arc<Service>, pages: Router) -> Router {
@@ -62,7 +63,9 @@ async fn api(State(service): State<Arc<Service>>, request: Authenticated) -> Res
 
 /// No MCP session is kept: the token alone says who calls, and a restart costs a client nothing.
 async fn mcp(State(service): State<Arc<Service>>, request: Authenticated) -> Response {
-    let Authenticated { caller, rate_check, parts, body, log_fields } = request;
+    let Authenticated { caller, rate_check, mut parts, mut body, log_fields } = request;
+    repair(&mut body);
+    parts.headers.remove(CONTENT_LENGTH);
     // Refuse a tool call inside MCP: the model sees that, but its client hides an HTTP error.
     let is_tool_call =
         || serde_json::from_slice::<Value>(&body).is_ok_and(|it| it["method"] == "tools/call");

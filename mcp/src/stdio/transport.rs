@@ -1,8 +1,7 @@
-//! The library's line transport, with our own answer to a line that is too long.
+//! The library's line transport, with our own answer to a line that it cannot take.
 
 use std::io;
 
-use rmcp::model::RequestId;
 use rmcp::service::{RxJsonRpcMessage, TxJsonRpcMessage};
 use rmcp::transport::Transport;
 use rmcp::transport::async_rw::AsyncRwTransport;
@@ -13,23 +12,26 @@ use tokio::task::JoinHandle;
 use wikic_engine::refusal::{Code, Refusal};
 use wikic_tools::MAX_REQUEST_BYTES;
 
-use super::input::{MAX_LINE_BYTES, read_stdin};
+use super::input::{MAX_LINE_BYTES, Refused, read_stdin};
+use crate::tool_changes::ToolChanges;
 
 pub(super) struct StdioTransport {
     lines: AsyncRwTransport<RoleServer, DuplexStream, Stdout>,
-    refused: UnboundedReceiver<Option<RequestId>>,
+    refused: UnboundedReceiver<Refused>,
     /// A task of its own, since `receive` can be dropped at any `await`.
     refusing: Option<JoinHandle<io::Result<()>>>,
+    tool_changes: ToolChanges,
 }
 
 impl StdioTransport {
-    pub(super) fn new() -> StdioTransport {
+    pub(super) fn new(tool_changes: ToolChanges) -> StdioTransport {
         let (input, refused) = read_stdin();
         let lines = AsyncRwTransport::new(input, tokio::io::stdout());
         StdioTransport {
             lines: lines.with_max_line_length(MAX_LINE_BYTES),
             refused,
             refusing: None,
+            tool_changes,
         }
     }
 }
@@ -50,15 +52,24 @@ impl Transport<RoleServer> for StdioTransport {
                 _ = refusing.await;
                 self.refusing = None;
             }
-            let id = tokio::select! {
+            let refused = tokio::select! {
                 biased;
-                Some(id) = self.refused.recv() => id,
+                Some(refused) = self.refused.recv() => refused,
                 message = self.lines.receive() => match message {
                     Some(message) => return Some(message),
-                    None => self.refused.try_recv().ok()?,
+                    None => {
+                        self.tool_changes.close();
+                        self.refused.try_recv().ok()?
+                    }
                 },
             };
-            let refusal = TxJsonRpcMessage::<RoleServer>::error(too_long(), id);
+            let (error, id) = match refused {
+                Refused::TooLong(id) => (too_long(), id),
+                Refused::NotUtf8(id) => {
+                    (ErrorData::parse_error("the request is not UTF-8 text", None), Some(id))
+                }
+            };
+            let refusal = TxJsonRpcMessage::<RoleServer>::error(error, id);
             self.refusing = Some(tokio::spawn(self.lines.send(refusal)));
         }
     }

@@ -22,7 +22,7 @@ pub struct Arguments {
     /// In the words that the answer would use.
     #[schemars(length(max = 2000))]
     question: String,
-    /// Only what is filed at this `mem/folder`, below it or above it.
+    /// Only at, below or above this `mem/folder`.
     scope: Option<Scope>,
 }
 

@@ -30,7 +30,7 @@ pub(crate) struct Arguments {
     /// How many to skip.
     #[serde(default)]
     offset: usize,
-    /// The most tokens that the answer may take.
+    /// The most tokens to return.
     #[serde(default = "budget::of::<8000>")]
     token_budget: usize,
 }

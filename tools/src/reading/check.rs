@@ -15,15 +15,15 @@ pub(crate) struct Check;
 
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct Arguments {
-    /// Only entities filed at this `mem/folder`, below it or above it.
+    /// Only at, below or above this `mem/folder`.
     scope: Option<Scope>,
     /// Which of those `scope` covers. By default `both`.
     reach: Option<Reach>,
     /// How many diagnostics to skip.
     #[serde(default)]
     offset: usize,
-    /// The most tokens that the answer may take.
-    #[serde(default = "budget::of::<12_000>")]
+    /// The most tokens to return.
+    #[serde(default = "budget::of::<8000>")]
     token_budget: usize,
 }
 

@@ -166,9 +166,8 @@ impl ReadTool for Context {
         };
         zip(briefing.omitted.items.each(), &by_kind).for_each(|(count, found)| *count = found.1);
 
-        let mut room = budget.checked_sub(budget::cost(&briefing));
-        briefing.is_over_budget = room.is_none();
-        let room = room.get_or_insert(0);
+        briefing.is_over_budget = budget::cost(&briefing) > budget;
+        let room = &mut budget.saturating_sub(budget::cost_of_frame(&briefing));
         let lists = zip(briefing.items.each(), briefing.omitted.items.each());
         for (kind, ((list, omitted), (entities, _))) in zip(KINDS, zip(lists, &by_kind)) {
             // Where other work stands matters more than old notes, which could fill any budget.
@@ -197,7 +196,7 @@ fn fitting<T: Serialize>(items: impl Iterator<Item = T>, room: &mut usize) -> Ve
         if *room < SMALLEST_ITEM_TOKENS || misfits == MAX_MISFITS {
             break;
         }
-        match room.checked_sub(budget::cost(&InList { list: [&item] })) {
+        match room.checked_sub(budget::cost_of_part(&InList { list: [&item] })) {
             Some(left) => {
                 *room = left;
                 kept.push(item);

@@ -27,8 +27,8 @@ pub(crate) struct Arguments {
     #[serde(default = "budget::of::<1>")]
     #[schemars(range(min = 1))]
     page: usize,
-    /// The most tokens that the answer may take.
-    #[serde(default = "budget::of::<12_000>")]
+    /// The most tokens to return.
+    #[serde(default = "budget::of::<8000>")]
     token_budget: usize,
 }
 

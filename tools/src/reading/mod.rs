@@ -6,6 +6,7 @@ pub(crate) mod check;
 pub(crate) mod context;
 pub mod entity;
 pub(crate) mod graph;
+mod metadata;
 pub(crate) mod overview;
 pub(crate) mod query;
 pub(crate) mod readiness;

@@ -11,7 +11,7 @@ use wikic_engine::findings;
 use wikic_engine::refusal::Refusal;
 use wikic_engine::retrieval::{self, Cluster};
 use wikic_engine::view::{Entity, Node, View};
-use wikic_search::{CHARACTERS_PER_TOKEN, rounded};
+use wikic_search::{BYTES_PER_TOKEN, rounded};
 
 use crate::budget::{self, Chunk};
 use crate::outline::untrusted_block;
@@ -21,7 +21,7 @@ pub(crate) struct Overview;
 
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct Arguments {
-    /// The most tokens that the answer may take.
+    /// The most tokens to return.
     #[serde(default = "budget::of::<8000>")]
     token_budget: usize,
     /// Which part of an overview that is over the budget, from 1.
@@ -55,9 +55,8 @@ impl ReadTool for Overview {
             mems: Vec::new(),
             communities: Vec::new(),
         };
-        let frame = budget::cost(&page);
-        let room =
-            arguments.token_budget.saturating_sub(frame).saturating_mul(CHARACTERS_PER_TOKEN);
+        let frame = budget::cost_of_frame(&page);
+        let room = arguments.token_budget.saturating_sub(frame).saturating_mul(BYTES_PER_TOKEN);
 
         let items_naming = |count: usize| {
             let community =
@@ -80,7 +79,7 @@ impl ReadTool for Overview {
 
         let sizes: Vec<usize> = items.iter().map(Item::size).collect();
         if let Some(largest) = sizes.iter().max().filter(|largest| **largest > room) {
-            return Err(budget::too_small(frame + largest.div_ceil(CHARACTERS_PER_TOKEN) + 1));
+            return Err(budget::too_small(frame + largest.div_ceil(BYTES_PER_TOKEN) + 1));
         }
         let (mut number, mut used) = (1, 0);
         for (item, size) in items.into_iter().zip(sizes) {
@@ -245,7 +244,7 @@ impl Answer for Page {
 }
 
 impl Item {
-    /// The characters that it adds to the longer form of the answer.
+    /// The bytes that it adds to the longer form of the answer.
     fn size(&self) -> usize {
         let markdown = match self {
             Item::Problem(problem) => problem_markdown(problem),
@@ -253,7 +252,7 @@ impl Item {
             Item::Mem(mem) => mem.markdown(),
             Item::Community(community) => community.markdown(),
         };
-        markdown.chars().count().max(budget::json_length(self) + ", ".len())
+        markdown.len().max(budget::json_length(self) + ", ".len())
     }
 }
 

@@ -41,8 +41,8 @@ pub(crate) struct Arguments {
     /// How many to skip.
     #[serde(default)]
     offset: usize,
-    /// The most tokens that the answer may take.
-    #[serde(default = "budget::of::<12_000>")]
+    /// The most tokens to return.
+    #[serde(default = "budget::of::<8000>")]
     token_budget: usize,
 }
 

@@ -23,8 +23,8 @@ pub(crate) struct Arguments {
     types: Vec<String>,
     /// `brief` leaves out descriptions and write rules.
     detail: Option<Detail>,
-    /// The most tokens that the answer may take.
-    #[serde(default = "budget::of::<20_000>")]
+    /// The most tokens to return.
+    #[serde(default = "budget::of::<8000>")]
     token_budget: usize,
 }
 

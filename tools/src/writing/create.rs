@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use wikic_compiler::config::Visibility;
 use wikic_compiler::edit::yaml_entry;
 use wikic_compiler::provenance::{ALSO, CREATED, GENERATED, MODIFIED, OWN, SESSION, VISIBILITY};
-use wikic_compiler::schema::{EntityType, Field, Traits, skeleton};
+use wikic_compiler::schema::{EntityType, Traits, skeleton};
 use wikic_compiler::text::{excerpt, fold};
 use wikic_compiler::{Scope, paths};
 use wikic_engine::hierarchy::Placement;
@@ -22,6 +22,7 @@ use super::draft::{Draft, FieldChange, RowExtras, SectionChange, SectionEdit, ch
 use super::quoting::{self, Adoption, Evidence, New};
 use super::succession::{predecessors, require_vacancy, supersede};
 use super::{Terms, Written};
+use crate::defaults::default_of;
 use crate::list::List;
 use crate::tool::{Effect, Tool, WriteTool};
 
@@ -62,7 +63,7 @@ pub(super) struct Wanted {
     pub(super) visibility: Option<Visibility>,
     /// More scopes whose reads should find it.
     pub(super) also: Option<List>,
-    /// The id of its parent in the hierarchy, or null for a root.
+    /// The id of its parent in the hierarchy.
     pub(super) parent: Option<String>,
     /// The ids of what it replaces.
     pub(super) supersedes: Option<List>,
@@ -321,18 +322,4 @@ pub(crate) fn new_draft<'a>(
     let text = format!("---\n{yaml}---\n\n{}", skeleton(None, title));
     let entity_type = folder.mem.schemas.type_of(type_name, folder.mem.relative(path));
     Draft::new(view, folder.mem, entity_type, path.into(), text)
-}
-
-fn default_of(field: &Field) -> Option<Value> {
-    let typed = |text: &str| {
-        let literal =
-            field.value_type.is_literal().then(|| serde_json::from_str(text).ok()).flatten();
-        literal.unwrap_or_else(|| Value::from(text))
-    };
-    let first = field.default.first()?;
-    Some(if field.is_list {
-        field.default.iter().map(|it| typed(it)).collect()
-    } else {
-        typed(first)
-    })
 }

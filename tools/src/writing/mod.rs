@@ -26,14 +26,14 @@ use crate::tool::Answer;
 /// The arguments of every write.
 #[derive(Default, Deserialize, JsonSchema)]
 pub(crate) struct Terms {
-    /// Make every check and give the diff, but write nothing.
+    /// Only check, and give the diff.
     #[serde(default)]
     dry_run: bool,
-    /// Why, for the people who read the history.
+    /// Why, for the history.
     #[schemars(length(max = 2000))]
     reason: Option<String>,
-    /// Groups the writes of one conversation. By default, this connection's.
-    #[schemars(length(min = 1, max = 200))]
+    /// Groups a conversation's writes.
+    #[schemars(length(max = 200))]
     session: Option<String>,
 }
 
@@ -82,7 +82,7 @@ pub(crate) struct Written<T> {
 
 impl<T> From<((Subject, T), Receipt)> for Written<T> {
     fn from(((mut subject, details), mut receipt): ((Subject, T), Receipt)) -> Written<T> {
-        const LONGEST_DIFF: usize = 40_000;
+        const LONGEST_DIFF: usize = 24_000;
         if let Some(diff) = receipt.diff.as_mut().filter(|diff| diff.len() > LONGEST_DIFF) {
             let rest = diff.split_off(diff.floor_char_boundary(LONGEST_DIFF));
             diff.push_str(&format!("\n… and {} more lines\n", rest.lines().count()));

@@ -21,10 +21,17 @@ pub(crate) struct Move;
 pub(crate) struct Arguments {
     /// The exact id.
     id: String,
-    /// The id of the new parent, or null to make it a root.
+    /// The id of the new parent. Empty or null makes it a root.
     parent: Option<String>,
     #[serde(flatten)]
     terms: Terms,
+}
+
+impl Arguments {
+    /// A client that keeps to the announced type cannot send null.
+    fn parent(&self) -> Option<&str> {
+        self.parent.as_deref().filter(|id| !id.trim().is_empty())
+    }
 }
 
 #[derive(Serialize)]
@@ -50,7 +57,7 @@ impl WriteTool for Move {
     const EFFECT: Effect = Effect::Changes { is_idempotent: true };
 
     fn run(context: ToolContext<'_>, arguments: Arguments) -> Result<Written<Moved>, Refusal> {
-        let rereads = [&arguments.id].into_iter().chain(&arguments.parent).map(String::as_str);
+        let rereads = [arguments.id.as_str()].into_iter().chain(arguments.parent());
         let request = arguments.terms.request(Self::NAME, rereads);
         let mut written =
             Written::from(context.write(&request, |view, plan| plan_move(view, plan, &arguments))?);
@@ -65,7 +72,7 @@ fn plan_move(
     arguments: &Arguments,
 ) -> Result<(Subject, Moved), Refusal> {
     let entity = view.entity_with_id(&arguments.id)?;
-    let parent = arguments.parent.as_deref().map(|id| view.entity_with_id(id)).transpose()?;
+    let parent = arguments.parent().map(|id| view.entity_with_id(id)).transpose()?;
     let (mem, title) = (entity.mem(), entity.title());
     Placement { view, mem, entity: Some(entity), title, parent }.require_no_cycle()?;
 

@@ -33,16 +33,16 @@ pub(crate) struct Arguments {
 
 #[derive(Default, PartialEq, Deserialize, JsonSchema)]
 struct Relation {
-    /// The exact id of the source, whose file holds the edge.
+    /// The source's exact id.
     from: Option<String>,
-    /// The relationship, as `schema` lists them.
+    /// A relationship from `schema`.
     #[serde(rename = "type")]
     rel_type: Option<String>,
     /// The target's id.
     to: Option<String>,
     /// One line, where the relationship allows it.
     description: Option<String>,
-    /// Makes it a proposal, for a person to confirm.
+    /// Makes it a proposal to a person.
     #[schemars(range(min = 0, max = 1))]
     confidence: Option<f64>,
     /// Remove the edge instead.

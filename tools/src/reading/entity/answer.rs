@@ -10,13 +10,13 @@ use wikic_compiler::text::{closest, excerpt, snake_case};
 use wikic_engine::approval::Review;
 use wikic_engine::memory::Confidence;
 use wikic_engine::refusal::{Code, Detail, Refusal};
-use wikic_engine::view::{Node, Proposal, ProposalKeys};
+use wikic_engine::view::{LinkContext, Node, Proposal, ProposalKeys};
 use wikic_engine::{history, view};
 use wikic_workspace::ContentHash;
 
 use crate::breadcrumbs::Breadcrumbs;
 use crate::budget::Chunk;
-use crate::reading::entity::metadata;
+use crate::reading::metadata::{self, has_foreign_fields};
 use crate::supersession::SupersessionKeys;
 use crate::tool::Answer;
 
@@ -132,6 +132,11 @@ pub struct Edge {
     pub stub: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) description: Option<String>,
+    /// Of a backlink, in the file that it comes from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sentence: Option<String>,
     #[serde(flatten)]
     pub(crate) proposal: Option<ProposalKeys>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -148,6 +153,8 @@ impl Edge {
             source: edge.source.name(),
             stub: matches!(edge.other, Node::Stub(..)),
             description: edge.description.map(String::from),
+            line: None,
+            sentence: None,
             proposal: edge.proposal.map(Proposal::keys),
             untrusted: Vec::from_iter(edge.other.has_foreign_name().then_some("title")),
         }
@@ -159,6 +166,10 @@ impl Edge {
         // The description was written at the other end.
         let is_foreign = edge.other.origin() == Origin::ThirdParty;
         shown.untrusted.extend(edge.description.filter(|_| is_foreign).map(|_| "description"));
+        if let Some(LinkContext { line, sentence }) = edge.incoming_context() {
+            (shown.line, shown.sentence) = (Some(line), Some(sentence));
+            shown.untrusted.extend(has_foreign_fields(&edge.other).then_some("sentence"));
+        }
         shown
     }
 }

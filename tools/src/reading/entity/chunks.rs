@@ -4,7 +4,7 @@ use std::mem::take;
 
 use serde::Serialize;
 use wikic_engine::refusal::Refusal;
-use wikic_search::CHARACTERS_PER_TOKEN;
+use wikic_search::BYTES_PER_TOKEN;
 
 use super::answer::{Body, Reading};
 use crate::budget::{self, Chunk};
@@ -29,10 +29,10 @@ pub(super) fn chunk(
     let widest =
         Reading { body: empty.clone(), chunk: Chunk::widest(), omitted: Some(999_999), ..reading };
     // In the text form, each fence around foreign text takes two more lines.
-    let frame = budget::cost(&widest) + widest.untrusted.len() * 8;
-    let room = budget.saturating_sub(frame).saturating_mul(CHARACTERS_PER_TOKEN);
+    let frame = budget::cost_of_frame(&widest) + widest.untrusted.len() * 8;
+    let room = budget.saturating_sub(frame).saturating_mul(BYTES_PER_TOKEN);
     if room < SMALLEST_ROOM {
-        return Err(budget::too_small(frame + SMALLEST_ROOM / CHARACTERS_PER_TOKEN));
+        return Err(budget::too_small(frame + SMALLEST_ROOM / BYTES_PER_TOKEN));
     }
 
     let mut packer = Packer { room, used: 0, current: 1, wanted: number, omitted: 0, body: empty };
@@ -58,7 +58,7 @@ pub(super) fn chunk(
     Ok(Reading { chunk: Chunk::new(number, packer.current)?, omitted, body: packer.body, ..widest })
 }
 
-/// Fills one chunk after another, and keeps only the wanted one. Sizes are in characters, and
+/// Fills one chunk after another, and keeps only the wanted one. Sizes are in bytes, and
 /// are upper bounds for both forms of the answer.
 struct Packer {
     room: usize,
@@ -92,7 +92,7 @@ impl Packer {
     /// A text is cut only if it is larger than a chunk, and then after a line or word if it can.
     fn add_text(&mut self, key: &str, mut text: &str, put: impl Fn(&mut Body, String)) {
         // The key appears again under `_partial`.
-        let overhead = 2 * key.chars().count() + 6 * LINE_COST;
+        let overhead = 2 * key.len() + 6 * LINE_COST;
         if overhead + 2 * LINE_COST > self.room {
             self.omitted += 1;
             return;
@@ -140,6 +140,6 @@ fn character_size(character: char) -> usize {
         _ if character.is_control() => LINE_COST,
         // An escape may be escaped again in a fence, and a backtick may lengthen both its ends.
         '"' | '\\' | '`' => 3,
-        _ => 1,
+        _ => character.len_utf8(),
     }
 }

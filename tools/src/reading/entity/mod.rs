@@ -2,7 +2,6 @@
 
 mod answer;
 mod chunks;
-mod metadata;
 
 use answer::Stamps;
 pub use answer::{Body, Edge, Reading};
@@ -18,6 +17,7 @@ use wikic_search::token_count;
 
 use crate::breadcrumbs::Breadcrumbs;
 use crate::budget::{self, Chunk};
+use crate::reading::metadata::has_foreign_fields;
 use crate::supersession::SupersessionKeys;
 use crate::tool::{ReadTool, Tool};
 
@@ -30,11 +30,11 @@ pub struct Arguments {
     /// Only these sections, by key. `content` stands for the text outside all sections.
     #[serde(default)]
     sections: Vec<String>,
-    /// What to add: the edges that end here, who wrote and confirmed it, or its changes.
+    /// What to add: the links here with line and sentence, its authors, or its changes.
     #[serde(default)]
     include: Vec<Extra>,
-    /// The most tokens that the answer may take. A longer entity comes in chunks.
-    #[serde(default = "budget::of::<20_000>")]
+    /// The most tokens to return. A longer entity comes in chunks.
+    #[serde(default = "budget::of::<8000>")]
     token_budget: usize,
     /// Which chunk, from 1. `_partial` names the sections of which it holds only a part.
     #[serde(default = "budget::of::<1>")]
@@ -86,7 +86,7 @@ impl ReadTool for Entity {
         if node.has_foreign_name() {
             untrusted.push("title");
         }
-        if node.has_foreign_name() || entity.is_some_and(|entity| entity.traits().quoted) {
+        if has_foreign_fields(&node) {
             untrusted.push("metadata");
         }
         if entity.is_some_and(|entity| entity.has_foreign_text()) {

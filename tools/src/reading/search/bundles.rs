@@ -2,8 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 use jiff::Timestamp;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use wikic_compiler::config::Origin;
 use wikic_compiler::provenance::{VALID_FROM, VALID_UNTIL};
 use wikic_compiler::schema::QUOTE_FIELD;
@@ -17,16 +16,9 @@ use wikic_engine::{memory, retrieval};
 use wikic_search::{Key, Query, Terms, rounded};
 use wikic_workspace::clock;
 
+use super::detail::Detail;
 use crate::budget;
 use crate::tool::Answer;
-
-#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Detail {
-    #[default]
-    Brief,
-    Full,
-}
 
 /// What the search was asked, apart from its words.
 pub struct Request<'a> {

@@ -5,9 +5,9 @@ use wikic_engine::refusal::Refusal;
 use wikic_engine::retrieval;
 use wikic_engine::retrieval::Searcher;
 use wikic_engine::view::{Node, View};
-use wikic_search::{Facets, Key, Matches, Query, Record, rounded};
+use wikic_search::{Facets, Key, Matches, Query, rounded};
 
-use super::hit::{Expansion, Hit};
+use super::hit::{Cause, Expansion, Hit, Wanted};
 use super::succession::successors_first;
 
 /// The hits by words, and those that come from the graph.
@@ -70,6 +70,7 @@ impl<'a> Found<'a> {
         searcher: &Searcher<'a>,
         offset: usize,
         limit: usize,
+        wanted: Wanted<'_>,
     ) -> Vec<Hit> {
         let count = offset.saturating_add(limit);
         let is_hit = |key| {
@@ -86,12 +87,11 @@ impl<'a> Found<'a> {
             }
             best = self.matches.best(best.len().saturating_mul(4));
         };
-        let page = ordered.into_iter().skip(offset);
-        page.map(|(node, score, (earned, hit, expansion))| {
-            let explain = |record: &Record<'_>| hit.map(|hit| self.matches.explain(&hit, record));
-            Hit::new(view, &node, (earned, score), explain, expansion)
-        })
-        .collect()
+        ordered
+            .into_iter()
+            .skip(offset)
+            .map(|it| Hit::new(view, self.matches, it, wanted))
+            .collect()
     }
 
     /// The best hits by words, and the others that rank among them.
@@ -102,16 +102,14 @@ impl<'a> Found<'a> {
         is_whole: bool,
     ) -> Vec<(Node<'a>, f64, Cause)> {
         let direct = best.iter().filter_map(|hit| {
-            Some((
-                Node::Entity(searcher.entity(hit.key)?),
-                hit.score,
-                (hit.score, Some(*hit), None),
-            ))
+            let cause = Cause { earned: hit.score, by_words: Some(*hit), expansion: None };
+            Some((Node::Entity(searcher.entity(hit.key)?), hit.score, cause))
         });
         let lowest = best.last().filter(|_| !is_whole).map_or(0.0, |hit| hit.score);
         let others = self.others.iter().filter(|(_, score, _)| *score >= lowest);
-        let others =
-            others.map(|(node, score, why)| (node.clone(), *score, (*score, None, why.clone())));
+        let others = others.map(|(node, score, why)| {
+            (node.clone(), *score, Cause { earned: *score, by_words: None, expansion: why.clone() })
+        });
         let mut all: Vec<_> = direct.chain(others).collect();
         if !self.others.is_empty() {
             // Scores are never negative, so their bits are in their order.
@@ -129,6 +127,3 @@ pub(super) const NEIGHBOURS_PER_HIT: usize = 10;
 
 /// A neighbour's share of the score of the hit that it was reached from.
 pub(super) const NEIGHBOUR_SHARE: f64 = 0.3;
-
-/// The score that a hit earned, and whether by its words or through the graph.
-pub(super) type Cause = (f64, Option<wikic_search::Hit>, Option<Expansion>);

@@ -1,15 +1,18 @@
 //! `search`: finding and listing entities.
 
 mod bundles;
+mod detail;
 mod filters;
 mod found;
 mod hit;
 mod results;
 mod succession;
 
-use bundles::{Bundles, Detail};
+use bundles::Bundles;
+use detail::Detail;
 use filters::FilterValue;
 use found::Found;
+use hit::Wanted;
 use indexmap::IndexMap;
 pub use results::Results;
 use rustc_hash::FxHashSet;
@@ -24,6 +27,7 @@ pub use wikic_search::Corrections;
 use wikic_search::{Key, Query};
 
 use crate::budget;
+use crate::list::List;
 use crate::tool::{Answer, ReadTool, Tool};
 
 pub struct Search;
@@ -39,12 +43,12 @@ pub struct Arguments {
     text: String,
     /// Only entities of this type.
     entity_type: Option<String>,
-    /// Only entities filed at this `mem/folder`, below it or above it.
+    /// Only at, below or above this `mem/folder`.
     scope: Option<Scope>,
     /// Which of those `scope` covers. By default `both`.
     reach: Option<Reach>,
-    /// By frontmatter key, or `tags`, `mem`, `session` or `review`: a value, a list of values
-    /// to choose from, or a range.
+    /// By frontmatter key, or `tags`, `mem`, `session` or `review`: a value, a list to choose
+    /// from, or a range such as `{"gte": 3, "lt": 7}`.
     #[serde(default)]
     filters: IndexMap<String, FilterValue>,
     /// Only entities with an edge to or from this one.
@@ -54,8 +58,11 @@ pub struct Arguments {
     /// Group by fact or rule, each with its quote, history and links.
     #[serde(default)]
     bundles: bool,
-    /// How much of each bundle. By default `brief`.
+    /// `full` adds facets and the reasons for each score. It is the default only with `query`.
     detail: Option<Detail>,
+    /// Frontmatter keys to give with each hit.
+    #[schemars(length(max = 64))]
+    fields: Option<List>,
     /// The most hits to return.
     #[serde(default = "budget::of::<10>")]
     #[schemars(range(max = 1000))]
@@ -63,8 +70,8 @@ pub struct Arguments {
     /// How many hits to skip.
     #[serde(default)]
     offset: usize,
-    /// The most tokens that the answer may take.
-    #[serde(default = "budget::of::<12_000>")]
+    /// The most tokens to return.
+    #[serde(default = "budget::of::<8000>")]
     token_budget: usize,
 }
 
@@ -96,9 +103,9 @@ enum Profile {
 
 impl Tool for Search {
     const NAME: &str = "search";
-    const DESCRIPTION: &str = "Finds entities by their words, best first, with snippets and counts \
-        by type and field. Give `text` for a question or `query` for exact words. With neither, it \
-        lists by id. Search before you create, so that you do not write a duplicate.";
+    const DESCRIPTION: &str = "Finds entities by their words, best first, each with a snippet and \
+        its heading and line. Give `text` for a question or `query` for exact words. With neither, \
+        it lists by id.";
     type Arguments = Arguments;
     type Answer = SearchAnswer;
 
@@ -121,6 +128,7 @@ impl ReadTool for Search {
         let Arguments { query: Words { any, mut all, not, phrase }, text, offset, limit, .. } =
             arguments;
         all.extend(phrase);
+        let is_exact = text.is_empty() && !(any.is_empty() && all.is_empty() && not.is_empty());
         let mut query = Query { any, all, not, text, ..Query::default() };
         let entity_type = arguments.entity_type.as_deref();
         let unindexed = filters::add_to(&mut query, view, entity_type, arguments.filters)?;
@@ -164,9 +172,12 @@ impl ReadTool for Search {
             let allows_stubs = allows_stubs && related.is_none();
             found.expand(view, &searcher, &query, &is_wanted, allows_stubs)?;
         }
-        let hits = found.page(view, &searcher, offset, limit);
+        let detail =
+            arguments.detail.unwrap_or(if is_exact { Detail::Full } else { Detail::Brief });
+        let fields = arguments.fields.as_ref().map(List::items).unwrap_or_default();
+        let hits = found.page(view, &searcher, offset, limit, Wanted { detail, fields: &fields });
         budget::fit(arguments.token_budget, hits.len(), |count| {
-            Results::new(&found, offset, &hits, count, arguments.token_budget)
+            Results::new(&found, offset, &hits, count, detail, arguments.token_budget)
         })
         .map(SearchAnswer::Hits)
     }

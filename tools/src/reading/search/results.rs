@@ -8,6 +8,7 @@ use serde::Serialize;
 use wikic_compiler::text::excerpt;
 use wikic_search::Corrections;
 
+use super::detail::Detail;
 use super::found::Found;
 use super::hit::Hit;
 use crate::tool::Answer;
@@ -25,13 +26,18 @@ pub struct Results {
     total_tokens: usize,
     #[serde(rename = "_omitted", skip_serializing_if = "Option::is_none")]
     omitted: Option<Omitted>,
-    facets: IndexMap<String, IndexMap<String, usize>>,
     #[serde(skip_serializing_if = "Corrections::is_empty")]
     pub corrections: Corrections,
+    /// Only with `detail: "full"`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    facets: Option<Facets>,
     pub hits: Vec<Hit>,
 }
 
 impl Answer for Results {}
+
+/// For each `by_…`, how many hits have each value.
+type Facets = IndexMap<String, IndexMap<String, usize>>;
 
 /// What the budget had no room for.
 #[derive(Serialize)]
@@ -47,38 +53,18 @@ impl Results {
         offset: usize,
         hits: &[Hit],
         count: usize,
+        detail: Detail,
         budget: usize,
     ) -> Results {
-        let expanded = found.others.iter().filter(|(.., expansion)| expansion.is_some()).count();
-        let total = found.matches.total() + found.others.len();
-        let by_expansion =
-            BTreeMap::from([("primary".into(), total - expanded), ("expanded".into(), expanded)]);
-        let (fields, none) = (&found.facets.fields, BTreeMap::new());
-        let mut all = IndexMap::from([
-            ("type", fields.get("type").unwrap_or(&none)),
-            ("mem", fields.get("mem").unwrap_or(&none)),
-            ("expansion", &by_expansion),
-            ("subsection", &found.facets.sections),
-        ]);
-        fields.iter().for_each(|(name, counts)| _ = all.entry(name).or_insert(counts));
-
-        // A vault can have thousands of different headings, and the hits matter more.
-        let most_values = (budget / 200).clamp(2, 50);
         let mut omitted = Omitted { hits: hits.len() - count, facet_values: 0 };
-        let facets = all.into_iter().map(|(name, counts)| {
-            let mut commonest = Vec::from_iter(counts);
-            commonest.sort_by_key(|(_, count)| Reverse(**count));
-            omitted.facet_values += commonest.len().saturating_sub(most_values);
-            let shown = commonest.into_iter().take(most_values);
-            (
-                format!("by_{name}"),
-                shown.map(|(value, count)| (excerpt(value).into(), *count)).collect(),
-            )
-        });
+        let facets = match detail {
+            Detail::Brief => None,
+            Detail::Full => Some(facets(found, budget, &mut omitted.facet_values)),
+        };
         Results {
-            facets: facets.collect(),
-            total,
             corrections: found.matches.corrections(),
+            facets,
+            total: found.matches.total() + found.others.len(),
             returned: count,
             offset,
             total_tokens: found.tokens,
@@ -86,4 +72,33 @@ impl Results {
             hits: hits[..count].into(),
         }
     }
+}
+
+fn facets(found: &Found<'_>, budget: usize, omitted_values: &mut usize) -> Facets {
+    let expanded = found.others.iter().filter(|(.., expansion)| expansion.is_some()).count();
+    let total = found.matches.total() + found.others.len();
+    let by_expansion =
+        BTreeMap::from([("primary".into(), total - expanded), ("expanded".into(), expanded)]);
+    let (fields, none) = (&found.facets.fields, BTreeMap::new());
+    let mut all = IndexMap::from([
+        ("type", fields.get("type").unwrap_or(&none)),
+        ("mem", fields.get("mem").unwrap_or(&none)),
+        ("expansion", &by_expansion),
+        ("subsection", &found.facets.sections),
+    ]);
+    fields.iter().for_each(|(name, counts)| _ = all.entry(name).or_insert(counts));
+
+    // A vault can have thousands of different headings, and the hits matter more.
+    let most_values = (budget / 200).clamp(2, 50);
+    let facets = all.into_iter().map(|(name, counts)| {
+        let mut commonest = Vec::from_iter(counts);
+        commonest.sort_by_key(|(_, count)| Reverse(**count));
+        *omitted_values += commonest.len().saturating_sub(most_values);
+        let shown = commonest.into_iter().take(most_values);
+        (
+            format!("by_{name}"),
+            shown.map(|(value, count)| (excerpt(value).into(), *count)).collect(),
+        )
+    });
+    facets.collect()
 }

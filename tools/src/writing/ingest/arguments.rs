@@ -23,8 +23,11 @@ pub(crate) struct Arguments {
     /// What it establishes. With none, a short message's statements are taken.
     #[schemars(length(max = 20))]
     pub(super) claims: Option<Vec<GivenClaim>>,
+    /// Take no statements from it.
+    #[serde(default)]
+    source_only: bool,
     /// The key of the requirement to which `content` is the person's reply.
-    #[schemars(length(min = 1, max = 200))]
+    #[schemars(length(max = 200))]
     pub(super) answers: Option<String>,
     /// By default `private`. Shared claims wait for a person.
     pub(super) visibility: Option<Visibility>,
@@ -91,6 +94,9 @@ pub(super) fn wanted_claims(arguments: &Arguments) -> Result<Vec<Wanted<'_>>, Re
             ),
         ));
     }
+    if arguments.source_only && (arguments.answers.is_some() || !given.is_empty()) {
+        faults.push(Fault::new("source_only", "cannot be combined with `claims` or `answers`"));
+    }
     if !faults.is_empty() {
         return Err(invalid_arguments(faults));
     }
@@ -104,8 +110,9 @@ pub(super) fn wanted_claims(arguments: &Arguments) -> Result<Vec<Wanted<'_>>, Re
     wanted
         .extend(arguments.answers.as_deref().map(|key| claim(content, content, Some(key.trim()))));
     let is_message = matches!(arguments.kind, None | Some(Kind::Message | Kind::Observation));
+    let is_open = given.is_empty() && arguments.answers.is_none() && !arguments.source_only;
     // Nobody has chosen these sentences, so an instruction among them would become a statement.
-    if arguments.claims.is_none() && wanted.is_empty() && is_message && !has_injection(content) {
+    if is_open && is_message && !has_injection(content) {
         wanted.extend(statements(content).into_iter().map(|it| claim(it, it, None)));
     }
     let mut seen = rustc_hash::FxHashSet::default();

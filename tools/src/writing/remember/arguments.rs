@@ -18,7 +18,7 @@ pub(crate) struct Arguments {
     #[schemars(length(max = 100))]
     pub(super) edges: Vec<Edge>,
     /// Makes a retry safe: a repeat writes nothing.
-    #[schemars(length(min = 1, max = 200))]
+    #[schemars(length(max = 200))]
     pub(super) batch_id: Option<String>,
     /// From `schema`. The batch is refused if the schema has changed since.
     pub(super) schema_fingerprint: Option<String>,
