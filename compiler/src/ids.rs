@@ -78,9 +78,9 @@ impl Scope {
         Scope(crate::paths::join(mem, folder))
     }
 
-    /// With either kind of slash, and without the empty ones and `.`.
+    /// With either kind of slash, without spaces around them, and without the empty ones and `.`.
     pub fn segments(&self) -> impl Iterator<Item = &str> {
-        self.0.trim().split(['/', '\\']).filter(|it| !matches!(*it, "" | "."))
+        self.0.split(['/', '\\']).map(str::trim).filter(|it| !matches!(*it, "" | "."))
     }
 }
 

@@ -1,6 +1,7 @@
 use std::process::ExitCode;
 
 use serde_json::json;
+use wikic_compiler::Scope;
 use wikic_engine::refusal::Code;
 
 use super::Context;
@@ -30,18 +31,19 @@ pub struct Args {
 pub fn run(context: &Context, args: Args) -> Outcome {
     let caller = context.agent(args.principal.as_deref())?;
     // The tool treats an unknown scope as empty, which would hide a typo in a hook.
-    let (config, first) =
-        (context.config()?, args.scope.as_deref().and_then(|it| it.split('/').next()));
-    if let Some(name) = first.filter(|it| config.mems().len() > 1 && config.mem_named(it).is_none())
+    let (engine, scope) = (context.engine()?, args.scope.as_deref().map(Scope::from));
+    let tools = engine.for_tools(&caller);
+    if let Some(scope) = scope.filter(|it| !it.trim().is_empty())
+        && tools.read(|view| Ok(view.split_scope(&scope).0.is_none()))?
     {
+        let name = scope.segments().next().unwrap_or_default();
         let help = "begin the scope with the name of a mem of wikic.toml";
         return Err(Failure::new(format!("there is no mem named `{name}`"), help));
     }
     let arguments = json!({"scope": args.scope, "token_budget": args.token_budget});
-    let reply = match wikic_tools::call(context.engine()?.for_tools(&caller), "context", arguments)
-    {
+    let reply = match wikic_tools::call(tools, "context", arguments) {
         Err(refusal) if refusal.code == Code::UnknownTool => {
-            let help = "add `memory@1.0.0` to the `schemas` of a mem in wikic.toml";
+            let help = "run `wikic init --memory`, or add `memory@1.0.0` to the `schemas` of a mem";
             return Err(Failure::new("no mem of this workspace keeps memories", help));
         }
         outcome => outcome?,

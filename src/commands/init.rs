@@ -2,9 +2,15 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use serde_json::json;
 use wikic_compiler::config::CONFIG_FILE;
+use wikic_compiler::schema::{has_memory_types, is_memory_type};
+use wikic_engine::access::Caller;
+use wikic_engine::refusal::Code;
 use wikic_workspace::Workspace;
-use wikic_workspace::init::{Agent, FileOutcome, InitError, InitOptions, init};
+use wikic_workspace::init::{
+    Agent, FileOutcome, InitError, InitOptions, Memory, init, try_writing,
+};
 
 use super::Context;
 use crate::failure::{Failure, Outcome};
@@ -14,7 +20,7 @@ use crate::progress_bar::with_progress_bar;
 /// Make this folder a workspace, adopting the notes that are there
 ///
 /// Writes wikic.toml and changes no note. It takes mem names, schema pins and template folders from
-/// the settings of Obsidian and Memstead. It never overwrites anything.
+/// the settings of Obsidian and Memstead. It only ever adds to a file that exists.
 #[derive(clap::Args)]
 pub struct Args {
     /// The mem's name, which starts every id [default: the folder's]
@@ -28,6 +34,18 @@ pub struct Args {
     /// Add the MCP server to this client's project config
     #[arg(long = "agent", value_name = "CLIENT", value_enum, value_delimiter = ',')]
     agents: Vec<Client>,
+
+    /// The principal of wikic.toml that the agent acts as [default: its only agent]
+    #[arg(long = "as", value_name = "NAME", requires = "agents")]
+    principal: Option<String>,
+
+    /// Add a mem for agents' memories, in a folder of its own [default: with --agent in a code repository]
+    #[arg(long)]
+    memory: bool,
+
+    /// Add no mem for memories
+    #[arg(long, conflicts_with = "memory")]
+    no_memory: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -43,12 +61,21 @@ pub fn run(context: &Context, args: Args) -> Outcome {
         Client::Cursor => Agent::Cursor,
         Client::Vscode => Agent::VsCode,
     });
-    let options = InitOptions { name: args.name, schemas: args.schemas, agents: agents.collect() };
+    let memory = match (args.memory, args.no_memory) {
+        (true, _) => Memory::Always,
+        (_, true) => Memory::Never,
+        _ => Memory::WhereFitting,
+    };
+    let Args { name, schemas, principal, .. } = args;
+    let options = InitOptions { name, schemas, agents: agents.collect(), principal, memory };
     let done = init(&context.directory, &options)?;
     output::to_stdout(|out| {
         for (path, outcome) in &done.files {
             match outcome {
                 FileOutcome::Created => writeln!(out, "wrote {path}")?,
+                FileOutcome::Extended if *path == CONFIG_FILE => {
+                    writeln!(out, "added what memories need to {path}")?
+                }
                 FileOutcome::Extended => writeln!(out, "added the server to {path}")?,
                 FileOutcome::Kept if *path == CONFIG_FILE => {
                     writeln!(out, "kept {path}, which exists")?
@@ -56,12 +83,46 @@ pub fn run(context: &Context, args: Args) -> Outcome {
                 FileOutcome::Kept => writeln!(out, "kept {path}, which has the server")?,
             }
         }
+        for name in &done.principals {
+            writeln!(out, "the agent acts as `{}`", printable(name))?;
+        }
         done.notes.iter().try_for_each(|note| writeln!(out, "note: {}", printable(note)))
     })?;
     let workspace = context.workspace()?;
     output::to_stdout(|out| write_flavors(out, &workspace))?;
+    if memory != Memory::Never && (memory == Memory::Always || !options.agents.is_empty()) {
+        prove_memory(context, &workspace, done.principals.first().map(String::as_str))?;
+    }
     output::to_stdout(|out| write_next_steps(out, &workspace, !options.agents.is_empty()))?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Takes a memory through all that an agent's write goes through, short of storing it.
+fn prove_memory(
+    context: &Context,
+    workspace: &Workspace,
+    principal: Option<&str>,
+) -> Result<(), Failure> {
+    let snapshot = workspace.snapshot();
+    let mut mems = snapshot.config().mems().iter();
+    let Some(mem) = mems.find(|mem| snapshot.schemas(mem.id).types().any(is_memory_type)) else {
+        let note = "note: no mem keeps memories; `wikic init --memory` adds one";
+        return Ok(output::to_stdout(|out| writeln!(out, "{note}"))?);
+    };
+    try_writing(workspace.root(), &mem.path)?;
+    let memory = json!({"title": "A trial by wikic init", "content": "It is not stored.", "scope": mem.name});
+    let arguments = json!({"memories": [memory], "dry_run": true});
+    let engine = context.engine()?;
+    let tried = Caller::local("wikic")
+        .acting_as(snapshot.config(), principal)
+        .and_then(|caller| wikic_tools::call(engine.for_tools(&caller), "remember", arguments));
+    let line = match tried {
+        Ok(_) => format!("tried a write: agents can keep memories in the mem `{}`", mem.name),
+        Err(refusal) if refusal.code == Code::InvalidPath => return Err(refusal.into()),
+        // The grants or the team's own rules may well be meant that way.
+        Err(refusal) => format!("note: a trial memory in `{}` was refused: {refusal}", mem.name),
+    };
+    Ok(output::to_stdout(|out| writeln!(out, "{}", printable(&line)))?)
 }
 
 fn write_flavors(out: &mut dyn Write, workspace: &Workspace) -> io::Result<()> {
@@ -97,6 +158,8 @@ fn write_next_steps(out: &mut dyn Write, workspace: &Workspace, has_agent: bool)
     }
     if !has_agent {
         step("wikic init --agent claude", "connect an agent (or cursor, vscode)")?;
+    } else if snapshot.config().mems().iter().any(|it| has_memory_types(snapshot.schemas(it.id))) {
+        step("wikic playbook >> AGENTS.md", "tell agents when and how to remember")?;
     }
     Ok(())
 }

@@ -112,3 +112,67 @@ fn bundles_past_the_cap_are_counted() {
         (vec!["m--s1/r1", "m--s1/r4", "m--s1/r7"], &Value::Null)
     );
 }
+
+#[test]
+fn related_to_follows_the_links_of_a_rule_and_of_its_mail() {
+    let other = written_rule("other", "", "Doors are locked.");
+    let vault = Vault::new(
+        &[AUTO, HANDBOOK, &other, "//- quay.md\n//- dock.md\n//- pier.md\n//- yard.md\n"].concat(),
+    );
+    let source = import(&vault, "a.eml", mail("ana@acme.test", TERMS));
+    let mut agent = agent(&vault);
+    let adopted =
+        agent.call("create", rule("Terms", "Invoices are paid within 30 days.", &source, TERMS));
+    assert_eq!(adopted["adoption"], "auto");
+    assert!(adopted["approval_url"].as_str().unwrap().ends_with("/review/entities/m--terms"));
+    for (from, to, confidence) in
+        [("m--terms", "m--quay", 0.9), ("m--terms", "m--dock", 0.3), (&source, "m--pier", 0.9)]
+    {
+        agent.call(
+            "relate",
+            json!({"from": from, "type": "CONCERNS", "to": to, "confidence": confidence}),
+        );
+    }
+    for (centre, is_related) in
+        [("quay", true), ("pier", true), (&source, true), ("dock", false), ("yard", false)]
+    {
+        for text in ["", "invoices doors"] {
+            let answer =
+                agent.call("search", json!({"bundles": true, "related_to": centre, "text": text}));
+            assert_eq!(
+                heads(&answer),
+                Vec::from_iter(is_related.then_some("m--terms")),
+                "{centre}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_agents_link_from_a_mail_is_a_proposal_and_a_mail_supersedes_nothing() {
+    let vault = Vault::new(&[AUTO, "//- quay.md\n//- pier.md\n"].concat());
+    let [old, new] = ["Pay in 30 days.", "Pay in 60 days."]
+        .map(|it| import(&vault, "a.eml", mail("ana@acme.test", it)));
+    let mut agent = agent(&vault);
+    let before = vault.user_files();
+    let superseding = json!({"from": new, "type": "SUPERSEDES", "to": old});
+    agent.refused("relate", superseding.clone(), "INVALID_TYPE_TRIPLE");
+    let memories = json!([{"title": "N", "content": "Text."}]);
+    agent.refused(
+        "remember",
+        json!({"memories": memories, "edges": [superseding]}),
+        "INVALID_TYPE_TRIPLE",
+    );
+    assert_eq!(vault.user_files(), before);
+
+    let link = |to: &str| json!({"from": new, "type": "CONCERNS", "to": to});
+    let proposed = agent.call("relate", link("m--quay"));
+    assert!(proposed["proposed"] == true && proposed["approval_url"].is_string(), "{proposed}");
+    let by_person = agent_at(&vault, NOW, &["--as", "local"]).call("relate", link("m--pier"));
+    assert_eq!(by_person["proposed"], Value::Null);
+    assert_eq!(vault.run(&["review", "confirm", proposed["change_id"].as_str().unwrap()]).code, 0);
+    let edges = agent.call("entity", json!({"id": new}))["relationships"].take();
+    assert!(
+        each(&edges, "to") == ["m--quay", "m--pier"] && !edges.to_string().contains("proposed")
+    );
+}

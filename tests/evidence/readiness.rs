@@ -213,3 +213,19 @@ fn the_manuals_loop_runs_on_the_example_workspace() {
         agent.call("context", json!({"scope": "memory"})).to_string().contains("The broker desk")
     );
 }
+
+#[test]
+fn a_reply_that_knows_nothing_closes_no_gap_and_replaces_no_answer() {
+    let stored = "//- old.md\n---\ntype: note\nkey: currency\n---\nI don't know.\n";
+    let vault = Vault::new(&[CONFIG, SKILLS, stored].concat());
+    let mut agent = agent(&vault);
+    let reply = |agent: &mut McpClient, content: &str| {
+        agent.call("ingest", json!({"content": content, "answers": "currency"}))
+    };
+    let answer = reply(&mut agent, "Sorry, I really do not know that.");
+    assert!(answer["claims"] == json!([]) && answer["unanswered"].is_string(), "{answer}");
+    assert_eq!(gaps(&mut agent, None), "currency missing | tone missing");
+    assert_eq!(reply(&mut agent, "Not sure why, but EUR")["unanswered"], Value::Null);
+    reply(&mut agent, "No idea");
+    assert_eq!(gaps(&mut agent, None), " | tone missing");
+}

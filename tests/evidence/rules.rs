@@ -26,10 +26,9 @@ fn assert_reasons((vault, answer): (Vault, Value), reasons: &[&str]) {
     assert_eq!(answer["reasons"], json!(reasons), "{answer}");
     let is_adopted = reasons.is_empty();
     assert_eq!(answer["adoption"], if is_adopted { "auto" } else { "review" });
-    assert_eq!(
-        (answer["valid"] == true, answer["approval_url"].is_null()),
-        (is_adopted, is_adopted)
-    );
+    assert_eq!(answer["valid"], is_adopted);
+    let page = if is_adopted { "/review/entities/" } else { "/review/changes/" };
+    assert!(text(&answer["approval_url"]).contains(page), "{answer}");
     assert_eq!(vault.path("terms.md").exists(), is_adopted);
     let inbox =
         vault.files().into_iter().filter(|(path, _)| path.starts_with(".wikic/local/inbox/"));

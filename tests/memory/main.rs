@@ -9,6 +9,8 @@ mod conversations;
 mod crossings;
 mod playbook;
 mod remembering;
+mod scopes;
+mod setup;
 mod similar;
 mod superseding;
 

@@ -29,7 +29,7 @@ fn what_is_superseded_ranks_below_its_successor_on_every_page() {
     }
     assert_eq!(read(&mut agent, &first)["superseded_by"], json!([second]));
 
-    let hits = agent.call("search", json!({"text": "timeout"}))["hits"].take();
+    let hits = agent.call("search", json!({"text": "timeout", "detail": "full"}))["hits"].take();
     let ids = each(&hits, "id");
     assert_eq!(ids[8..], [&third, &first]);
     assert_eq!(hits[9]["superseded_by"], json!([second]));
@@ -124,4 +124,21 @@ fn confidence_is_derived_and_shows_its_terms() {
     assert_eq!(after("note", "CONTRADICTS"), 0.75);
     assert_eq!(["CONFIRMS"; 6].map(|it| after("fix", it)), [0.8, 0.85, 0.9, 0.95, 1.0, 1.0]);
     assert_eq!(after("fix", "REPLACES"), 0.1);
+}
+
+#[test]
+fn either_word_for_superseding_works_from_every_type_of_memory() {
+    let vault = workspace("");
+    let mut agent = agent_on(&vault, 1);
+    let types = "note fix solution technology code_pattern command problem error";
+    for type_name in types.split(' ') {
+        for word in ["SUPERSEDES", "REPLACES"] {
+            let old =
+                remember(&mut agent, memory("note", &format!("Old {type_name} {word}"), "A."), &[]);
+            let new = memory(type_name, &format!("New {type_name} {word}"), "B.");
+            let new = remember(&mut agent, new, &[edge(type_name, word, &old)]);
+            assert_eq!(read(&mut agent, &old)["superseded_by"], json!([new]));
+        }
+    }
+    assert_eq!(vault.findings(&[]), [""; 0]);
 }

@@ -178,3 +178,24 @@ fn a_port_that_is_taken_is_named() {
     let run = vault.run(&["serve", "--port", port]);
     assert!(run.code == 2 && run.stderr.contains(&format!("port {port}")), "{run:?}");
 }
+
+#[test]
+fn both_routes_read_arguments_as_clients_send_them() {
+    let vault = team("");
+    let server = vault.serve(&[]);
+    let authorization = server.client(&vault.token("ana")).authorization;
+    let accept = "Accept: application/json, text/event-stream";
+    let headers = [&authorization, accept, "Content-Type: application/json"];
+    let arguments = r#"{"text": "kiln \ud83d", "limit": "1", "scope": "", "filters": "{}"}"#;
+    let answer = server.send("POST /api/search", &headers, arguments).body;
+    assert_eq!(answer["_returned"], 1, "{answer}");
+    for arguments in [arguments.to_owned(), json!(arguments).to_string()] {
+        let params = format!(r#"{{"name": "search", "arguments": {arguments}}}"#);
+        let call =
+            format!(r#"{{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {params}}}"#);
+        assert_eq!(
+            server.send("POST /mcp", &headers, &call).body["result"]["structuredContent"],
+            answer
+        );
+    }
+}

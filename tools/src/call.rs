@@ -4,11 +4,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde_json::Value;
 use wikic_compiler::config::Verb;
-use wikic_compiler::schema::EntityType;
+use wikic_compiler::schema::{EntityType, is_free_text};
 use wikic_compiler::text::{closest, excerpt};
 use wikic_engine::ToolContext;
 use wikic_engine::access::Caller;
-use wikic_engine::memory::is_free_text;
 use wikic_engine::refusal::{Code, Refusal};
 use wikic_engine::view::View;
 

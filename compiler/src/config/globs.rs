@@ -47,6 +47,11 @@ impl Globs {
         Globs::new(patterns.iter().map(String::as_str)).unwrap_or_default()
     }
 
+    /// The pattern that matches the folder at a workspace path, and no other.
+    pub fn of_folder(folder: &str) -> String {
+        format!("/{}", globset::escape(folder))
+    }
+
     pub fn matches(&self, path: &str) -> bool {
         !self.set.is_empty() && self.set.is_match(&*composed(path))
     }

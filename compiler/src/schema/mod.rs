@@ -9,6 +9,7 @@ mod classify;
 mod definitions;
 mod infer;
 mod load;
+mod memories;
 mod set;
 mod skeleton;
 mod values;
@@ -25,6 +26,7 @@ pub use definitions::{
 pub use infer::infer_schema;
 pub(crate) use load::is_path;
 pub use load::{FaultPlace, SchemaFault, load_schemas, schema_file_json_schema};
+pub use memories::{has_memory_types, is_free_text, is_memory_type};
 pub use set::SchemaSet;
 pub(crate) use set::path_glob;
 pub(crate) use skeleton::section_skeleton;

@@ -5,6 +5,7 @@ use globset::{Glob, GlobBuilder, GlobSet};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use super::memories::can_be_outdated;
 use super::{EntityType, HouseRule, Relationship, RelationshipMode, Role, Schema, SchemaFile};
 use crate::config::composed;
 use crate::text::{relationship_name, snake_case};
@@ -107,7 +108,8 @@ impl SchemaSet {
     }
 
     /// The definition that an edge obeys: that of the schema of its source's type. An untyped
-    /// source (`None`), or one of an unknown type, takes the first schema that has the name.
+    /// source (`None`), or one of an unknown type, takes the first schema that has the name. A
+    /// memory may also use what supersedes in the other schemas.
     pub fn relationship(&self, source_type: Option<&str>, name: &str) -> Option<&Relationship> {
         let relationships = &self.vocabulary(source_type).relationships;
         let found = relationships.get(name).or_else(|| relationships.get(&relationship_name(name)));
@@ -187,6 +189,15 @@ impl SchemaSet {
                 if Arc::ptr_eq(&entry.entity_type, entity_type) {
                     entry.vocabulary.add(schema, Some(&entity_type.name));
                 }
+            }
+        }
+        // Any memory may correct any other, in the words of whichever schema its writer has read.
+        let superseding =
+            set.untyped.relationships.values().filter(|it| it.role == Some(Role::Supersedes));
+        for entry in set.types.values_mut().filter(|it| can_be_outdated(&it.entity_type)) {
+            for relationship in superseding.clone() {
+                let known = entry.vocabulary.relationships.entry(relationship.name.clone());
+                known.or_insert_with(|| relationship.clone());
             }
         }
         let mut paths = GlobSet::builder();

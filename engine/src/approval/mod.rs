@@ -10,4 +10,6 @@ pub(crate) use policy::route;
 pub use policy::{mode_for, mode_of};
 pub use routes::{DEFAULT_PORT, change_route, entity_route};
 pub(crate) use status::Approval;
-pub use status::{Review, ReviewStatus, Waiting, add_note, person_required, review, url, waiting};
+pub use status::{
+    Review, ReviewStatus, Waiting, add_note, entity_url, person_required, review, url, waiting,
+};

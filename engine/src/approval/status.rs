@@ -78,6 +78,11 @@ pub fn url(view: &View<'_>, change_id: Option<&str>) -> String {
     approval_at(view, &change_route(change_id)).approval_url
 }
 
+/// The page of an entity.
+pub fn entity_url(view: &View<'_>, id: &str) -> String {
+    approval_at(view, &entity_route(id)).approval_url
+}
+
 /// The refusal of something that only a person may do to an entity.
 pub fn person_required(view: &View<'_>, entity: &Entity<'_>, message: String) -> Refusal {
     let approval = approval_at(view, &entity_route(&entity.id()));

@@ -143,7 +143,8 @@ pub fn folder_for_sources<'v>(
             .with_remedy("add `memory@1.0.0` to the mem's `schemas` in wikic.toml")
     };
     able.first().ok_or_else(no_type)?;
-    let folder = naming::folder_of_scope(view, scope.or(only.as_ref()), visibility)?;
+    let scope = view.memory_scope(scope.or(only.as_ref()));
+    let folder = naming::folder_of_scope(view, scope.as_ref(), visibility)?;
     let source_type = folder.mem.source_type().ok_or_else(no_type)?;
     Ok((folder, source_type))
 }

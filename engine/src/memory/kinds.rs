@@ -8,13 +8,14 @@ use jiff::Timestamp;
 use rustc_hash::FxHashMap;
 use wikic_compiler::config::private_owner;
 use wikic_compiler::provenance::{CREATED, MODIFIED, Stamp};
-use wikic_compiler::schema::{EntityType, ReviewMode, Role, SchemaSet};
+use wikic_compiler::schema::{EntityType, Role, has_memory_types, is_free_text, is_memory_type};
 use wikic_compiler::syntax::Document;
-use wikic_compiler::text::fold;
-use wikic_compiler::{FileId, Scope, Snapshot, paths};
+use wikic_compiler::{FileId, Snapshot, paths};
 
 use super::supersession::Roles;
-use crate::view::{Distance, Entity, EntityIndex, Mem, ReadScope, View, filed_under, is_active};
+use crate::view::{
+    Distance, Entity, EntityIndex, Mem, ReadScope, View, filed_under, is_active, place_of,
+};
 
 /// Traits and roles decide it, never a type's name.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -93,7 +94,7 @@ pub fn checkpoints_over<'v>(
     folder: &str,
 ) -> Vec<(Entity<'v>, usize)> {
     let memories = view.index::<MemoriesByKind>();
-    let own = fold(&Scope::new(mem.name, mem.relative(folder)));
+    let own = place_of(mem.name, mem.relative(folder));
     let mut found = Vec::new();
     for (level, place) in paths::ancestors(&own).enumerate() {
         let items = memories.by_kind.get(&Kind::Checkpoint).and_then(|it| it.get(place));
@@ -138,21 +139,6 @@ impl Entity<'_> {
     pub fn written_at(&self) -> Option<Timestamp> {
         written_at(self.document)
     }
-}
-
-/// Whether a title and some text are all that an entity of this type needs.
-pub fn is_free_text(entity_type: &EntityType) -> bool {
-    let it = &entity_type.traits;
-    !(it.named || it.quoted || it.raw || it.one_per_scope || it.people_only)
-        && entity_type.sections.iter().all(|section| !section.required)
-}
-
-pub(crate) fn has_memory_types(schemas: &SchemaSet) -> bool {
-    schemas.types().any(|it| is_memory_type(it) || it.traits.one_per_scope)
-}
-
-fn is_memory_type(entity_type: &EntityType) -> bool {
-    is_free_text(entity_type) && entity_type.traits.review == Some(ReviewMode::Auto)
 }
 
 fn written_at(document: &Document) -> Option<Timestamp> {

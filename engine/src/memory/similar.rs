@@ -3,14 +3,13 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use wikic_compiler::graph::EdgeSource;
-use wikic_compiler::schema::{Computed, Relationship, SchemaSet};
+use wikic_compiler::schema::{Computed, Relationship, SchemaSet, has_memory_types};
 use wikic_compiler::syntax::{self, Node as Yaml};
 use wikic_compiler::{FileId, Snapshot};
 use wikic_search::similarity::{TextIndex, TextMatch, Wording};
 use wikic_search::terms;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::kinds::has_memory_types;
 use super::supersession::{Roles, is_current_in};
 use crate::view::{Edge, Entity, EntityIndex, Mem, Node, View, is_active};
 

@@ -7,7 +7,7 @@ use wikic_workspace::disk::names_in;
 
 use crate::access::Filing;
 use crate::refusal::{Code, Refusal};
-use crate::view::{Entity, Mem, Node, View, records};
+use crate::view::{Entity, Mem, Node, View, folder_key, records};
 
 /// Where a new entity goes.
 pub struct Folder<'a> {
@@ -24,7 +24,7 @@ impl Folder<'_> {
     }
 }
 
-/// The folder that a write's `scope` names. With one mem, the scope need not begin with its name.
+/// The folder that a write's `scope` names. It need not begin with the name of the main mem.
 /// For a private entity it lies in the caller's private storage.
 pub fn folder_of_scope<'v>(
     view: &'v View<'_>,
@@ -47,13 +47,14 @@ pub fn folder_of_scope<'v>(
         let message = format!("the scope `{}` {cause}", excerpt(written));
         Refusal::new(Code::InvalidPath, message).with_detail("scope", excerpt(written))
     };
-    let segments = Vec::from_iter(folder.split_terminator('/'));
-    if segments.contains(&"..") || (written.starts_with(['/', '\\']) && !segments.is_empty()) {
+    let is_absolute = written.starts_with(['/', '\\']) && !folder.is_empty();
+    if is_absolute || folder.split('/').any(|name| name == "..") {
         return Err(invalid("leaves its mem"));
     }
+    let folder = known_folder(view, mem.config, &folder);
     let visibility = visibility.unwrap_or(Visibility::Project);
     let mut path = granted_root(view, mem.config, &folder, visibility)?;
-    for segment in segments {
+    for segment in folder.split_terminator('/') {
         path = paths::join(&path, &existing_spelling(view, &path, segment));
     }
     match view.snapshot.config().mem_of(&path) {
@@ -114,6 +115,38 @@ pub fn path_beside<'v>(
         }
     }
     unreachable!("a folder has fewer files than there are numbers")
+}
+
+/// A folder of a mem, spelled as far as it can be like one in which the caller has something to
+/// read, so that `My App` makes no folder beside `my-app`.
+fn known_folder(view: &View<'_>, mem: &config::Mem, folder: &str) -> String {
+    let mut below = view.snapshot.files_under(&paths::join(&mem.path, folder));
+    if folder.is_empty() || below.any(|file| view.may_know_of(file)) {
+        return folder.into();
+    }
+    let names = Vec::from_iter(folder.split('/'));
+    let keys = Vec::from_iter(names.iter().map(|name| folder_key(name)));
+    // How many leading names are alike, and how many of those differ at most in case.
+    let likeness = |known: &str| {
+        let alike = known.split('/').zip(&keys).take_while(|(name, key)| folder_key(name) == **key);
+        let equal =
+            alike.clone().zip(&names).filter(|((known, _), name)| fold(known) == fold(name));
+        (alike.count(), equal.count())
+    };
+    let (mut best, mut best_likeness, mut last_tried) = ("", (0, 0), "");
+    for file in view.snapshot.entities().filter(|file| view.snapshot.mem(*file).id == mem.id) {
+        let known = paths::folder_of(mem.relative(view.snapshot.path(file)));
+        if known == last_tried {
+            continue;
+        }
+        if likeness(known) <= best_likeness {
+            last_tried = known;
+        } else if view.may_read(file) {
+            (best, best_likeness) = (known, likeness(known));
+        }
+    }
+    let (count, _) = best_likeness;
+    Vec::from_iter(best.split('/').take(count).chain(names[count..].iter().copied())).join("/")
 }
 
 /// So that no folder is made beside one that differs only in case or Unicode form.

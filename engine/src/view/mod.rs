@@ -24,7 +24,7 @@ pub use proposal::{Proposal, ProposalKeys};
 use records::RecordCache;
 use rustc_hash::FxHashSet;
 pub use scope::Reach;
-pub(crate) use scope::{Distance, ReadScope, filed_under};
+pub(crate) use scope::{Distance, ReadScope, filed_under, folder_key, place_of};
 use wikic_compiler::config::MemId;
 use wikic_compiler::schema::{EntityType, Schema};
 use wikic_compiler::{FileId, Snapshot};

@@ -1,6 +1,6 @@
 //! Where a write may put a file.
 
-use wikic_compiler::config::{Config, private_owner};
+use wikic_compiler::config::{Config, Globs, private_owner};
 use wikic_compiler::text::{excerpt, fold, is_portable_name};
 use wikic_compiler::{Content, paths};
 use wikic_workspace::exposure::obstacle_to_moves;
@@ -83,7 +83,10 @@ fn check_new(
     }
     let is_folder = from.is_some_and(|from| workspace.absolute(from).is_dir());
     if !workspace.admits_under(config, path, is_folder) {
-        return Err(invalid(path, "is hidden, ignored, excluded or outside every mem"));
+        if workspace.ignores_under(config, path, is_folder) {
+            return Err(ignored(path, is_folder));
+        }
+        return Err(invalid(path, "is hidden, excluded or outside every mem"));
     }
     let snapshot = workspace.snapshot();
     let is_case_change = from.is_some_and(|from| fold(from) == fold(path));
@@ -103,6 +106,16 @@ fn check_text(path: &str, content: &Content) -> Result<(), Refusal> {
     };
     Err(Refusal::new(code, format!("`{path}` could not be read again: {cause}"))
         .with_detail("path", path))
+}
+
+fn ignored(path: &str, is_folder: bool) -> Refusal {
+    let folder = if is_folder { path } else { paths::folder_of(path) };
+    let pattern = if folder.is_empty() { "/*.md".into() } else { Globs::of_folder(folder) };
+    let remedy = format!(
+        "Ask the person to put `include = [{}]` at the top of wikic.toml, or to stop ignoring it in .gitignore.",
+        serde_json::Value::from(pattern)
+    );
+    invalid(path, "is ignored by .gitignore, so wikic would not read it").with_remedy(remedy)
 }
 
 fn invalid(path: &str, cause: &str) -> Refusal {

@@ -208,8 +208,15 @@ fn newest_item<'a>(
             Backing::Confirmed | Backing::Adopted | Backing::Provisional
         ) && !entity.entity_type().is_some_and(is_skill)
             && evidence::is_current_knowledge(view, entity, now)
+            && !is_non_answer(entity)
     });
     counted.max_by_key(|entity| entity.vouched_at()).copied()
+}
+
+/// Whether all that it says is that nobody knows.
+fn is_non_answer(entity: &Entity<'_>) -> bool {
+    let (_, statement) = entity.summary();
+    !statement.is_empty() && evidence::is_non_answer(&statement)
 }
 
 fn text_of<'a>(node: &'a Node, key: &str) -> Option<&'a str> {

@@ -80,8 +80,11 @@ pub(crate) fn checkpoint(
     arguments: &Arguments,
     session: &str,
 ) -> Result<(Subject, Created), Refusal> {
-    let scope = arguments.scope.clone().or(arguments.domain.clone());
-    if arguments.domain.is_some() && arguments.domain != scope {
+    let scope = view.memory_scope(arguments.scope.as_ref().or(arguments.domain.as_ref()));
+    let domain = view.memory_scope(arguments.domain.as_ref());
+    if arguments.domain.is_some()
+        && view.scope(domain.as_ref(), None) != view.scope(scope.as_ref(), None)
+    {
         return Err(invalid_arguments([Fault::new("domain", "differs from `scope`")]));
     }
     let mem = naming::folder_of_scope(view, scope.as_ref(), arguments.visibility)?.mem;

@@ -197,7 +197,8 @@ pub(super) fn begin<'a>(
     arguments: &Wanted,
     batch: &Batch<'_, 'a>,
 ) -> Result<(Draft<'a>, Created), Refusal> {
-    let folder = naming::folder_of_scope(view, arguments.scope.as_ref(), arguments.visibility)?;
+    let scope = view.scope_for_type(arguments.scope.as_ref(), arguments.entity_type.as_deref());
+    let folder = naming::folder_of_scope(view, scope.as_ref(), arguments.visibility)?;
     let type_name = arguments.entity_type.as_deref().map(str::trim).filter(|name| !name.is_empty());
     let entity_type = type_in(&folder, type_name)?;
     let traits = entity_type.map_or(&Traits::NONE, |it| &it.traits);

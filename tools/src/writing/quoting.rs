@@ -69,7 +69,8 @@ pub(crate) struct Adoption {
     possible_duplicates: Vec<Rival>,
     signals: Vec<Signal>,
     reasons: Vec<Signal>,
-    approval_url: Option<String>,
+    /// The page on which a person can confirm or retract what nobody was asked about.
+    approval_url: String,
 }
 
 /// The entity that is being made.
@@ -167,7 +168,7 @@ pub(crate) fn cite(
         possible_duplicates: assessment.possible_duplicates,
         reasons: assessment.signals.clone(),
         signals: assessment.signals,
-        approval_url: None,
+        approval_url: approval::entity_url(view, &naming::id_at(view, new.path)),
     }))
 }
 

@@ -19,25 +19,15 @@ pub(super) struct PlannedMem {
 }
 
 pub(super) fn render(mems: &[PlannedMem], unchecked: &[String], has_stubs: bool) -> String {
-    let quoted = |text: &str| toml::Value::from(text).to_string();
-    let list = |items: Vec<&str>| toml::Value::from(items).to_string();
     let mut text = String::from("format = 1\n");
     if !unchecked.is_empty() {
         text += "\n# Templates can be linked to, but are never reported.\n";
         text += &format!("unchecked = {}\n", list(unchecked.iter().map(String::as_str).collect()));
     }
     for mem in mems {
-        let is_bare = !mem.name.is_empty()
-            && mem.name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-        let key = if is_bare { mem.name.clone() } else { quoted(&mem.name) };
-        let path = if mem.path.is_empty() { "." } else { &mem.path };
-        text += &format!("\n[mems.{key}]\npath = {}\n", quoted(path));
-        text += &format!("schemas = {}\n", list(mem.schemas.iter().map(String::as_str).collect()));
-        text += &format!("version = {}\n", quoted(mem.version.as_deref().unwrap_or("0.1.0")));
-        if mems.len() > 1 {
-            let others = mems.iter().filter(|other| other.is_linkable && other.name != mem.name);
-            text += &format!("links_to = {}\n", list(others.map(|it| it.name.as_str()).collect()));
-        }
+        let others = mems.iter().filter(|other| other.is_linkable && other.name != mem.name);
+        let links_to = others.map(|it| it.name.as_str()).collect();
+        text += &render_mem(mem, (mems.len() > 1).then_some(links_to));
     }
     if has_stubs {
         text +=
@@ -45,6 +35,26 @@ pub(super) fn render(mems: &[PlannedMem], unchecked: &[String], has_stubs: bool)
         text += "unresolved-link = \"warn\"\n";
     }
     text
+}
+
+pub(super) fn render_mem(mem: &PlannedMem, links_to: Option<Vec<&str>>) -> String {
+    let is_bare = !mem.name.is_empty()
+        && mem.name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    let key = if is_bare { mem.name.clone() } else { quoted(&mem.name) };
+    let path = if mem.path.is_empty() { "." } else { &mem.path };
+    let mut text = format!("\n[mems.{key}]\npath = {}\n", quoted(path));
+    text += &format!("schemas = {}\n", list(mem.schemas.iter().map(String::as_str).collect()));
+    text += &format!("version = {}\n", quoted(mem.version.as_deref().unwrap_or("0.1.0")));
+    text.extend(links_to.map(|names| format!("links_to = {}\n", list(names))));
+    text
+}
+
+fn quoted(text: &str) -> String {
+    toml::Value::from(text).to_string()
+}
+
+fn list(items: Vec<&str>) -> String {
+    toml::Value::from(items).to_string()
 }
 
 /// A reference that loads, with the version spelled out if it is built in.

@@ -5,12 +5,17 @@ use wikic_compiler::config::Config;
 use wikic_compiler::paths;
 
 use super::Workspace;
-use super::admission::Admission;
+use super::admission::{Admission, Verdict};
 
 impl Workspace {
     /// Whether a file or folder at `path` would be read, if `config` were the workspace's.
     pub fn admits_under(&self, config: &Config, path: &str, is_folder: bool) -> bool {
         Admission::new(self.root(), config).admits(path, is_folder)
+    }
+
+    /// Whether it is only `.gitignore` that keeps a file or folder at `path` from being read.
+    pub fn ignores_under(&self, config: &Config, path: &str, is_folder: bool) -> bool {
+        Admission::new(self.root(), config).judge(path, is_folder) == Verdict::Ignored
     }
 
     /// A file in a folder that is ignored or excluded now and would not be if the folder moved, or

@@ -209,6 +209,11 @@ pub(crate) fn has_notes(root: &Path) -> bool {
         .any(|path| wikic_compiler::paths::is_note(path))
 }
 
+/// Whether a file at `path` would be read under this config.
+pub(crate) fn is_admitted(root: &Path, config: &Config, path: &str) -> bool {
+    admission::Admission::new(root, config).admits(path, false)
+}
+
 /// The config of the workspace at `root`, or its faults, without reading any note.
 pub fn read_config(root: &Path) -> Result<Config, Vec<FileReport>> {
     let setup = Setup::load(&Layout::find(root), &FxHashMap::default(), Vec::new());

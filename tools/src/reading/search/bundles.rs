@@ -174,19 +174,9 @@ pub(crate) fn search(
     let by_words = best(&query, request.is_wanted, usize::MAX)?;
     add("rules", by_words.clone());
     if query.has_words() {
-        let quoting = |sources: Vec<Entity<'_>>| {
-            let edges = sources.into_iter().flat_map(|source| view.edges_to(&Node::Entity(source)));
-            Vec::from_iter(edges.filter(|it| counts(view, it)).filter_map(|it| it.other.entity()))
-        };
-        add("sources", quoting(best(&of_sources, &|_| true, MAX_LEADS)?));
+        add("sources", quoting(view, best(&of_sources, &|_| true, MAX_LEADS)?));
         let leads = best(&of_others, &|_| true, MAX_LEADS)?.into_iter().map(Node::Entity);
-        let edges =
-            leads.flat_map(|lead| view.edges_to(&lead).into_iter().chain(view.edges_from(&lead)));
-        let linked =
-            Vec::from_iter(edges.filter(|it| counts(view, it)).filter_map(|it| it.other.entity()));
-        let through_sources =
-            quoting(linked.iter().copied().filter(|it| it.traits().raw).collect());
-        add("links", [linked, through_sources].concat());
+        add("links", leads.flat_map(|lead| linked_to(view, &lead)).collect());
         add(
             "successors",
             by_words.iter().flat_map(|it| memory::all_successors(view, it)).collect(),
@@ -218,6 +208,24 @@ pub(crate) fn search(
             evidence::choose_question(view, &Vec::from_iter(shown.copied()), now);
     }
     Ok(answer)
+}
+
+/// What has an edge to or from a node, and what quotes a source that has one: a rule concerns what
+/// its mail does.
+pub(super) fn linked_to<'v>(view: &'v View<'_>, node: &Node<'_>) -> Vec<Entity<'v>> {
+    let edges = view.edges_to(node).into_iter().chain(view.edges_from(node));
+    let mut linked =
+        Vec::from_iter(edges.filter(|it| counts(view, it)).filter_map(|it| it.other.entity()));
+    // A rule's own source says nothing of the other rules that quote it.
+    let own_source = node.entity().and_then(|it| evidence::source_of(view, &it)).map(|it| it.key());
+    let sources = linked.iter().filter(|it| it.traits().raw && Some(it.key()) != own_source);
+    linked.extend(quoting(view, sources.copied().collect()));
+    linked
+}
+
+fn quoting<'v>(view: &'v View<'_>, sources: Vec<Entity<'_>>) -> Vec<Entity<'v>> {
+    let edges = sources.into_iter().flat_map(|source| view.edges_to(&Node::Entity(source)));
+    edges.filter(|it| counts(view, it)).filter_map(|it| it.other.entity()).collect()
 }
 
 /// A proposed link counts once it is sure enough.

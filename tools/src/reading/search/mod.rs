@@ -133,16 +133,19 @@ impl ReadTool for Search {
         let entity_type = arguments.entity_type.as_deref();
         let unindexed = filters::add_to(&mut query, view, entity_type, arguments.filters)?;
         let scope = view.scope(arguments.scope.as_ref(), arguments.reach);
-        let related = arguments.related_to.map(|name| view.find(&name)).transpose()?;
-        let related = related.map(|centre| retrieval::neighbours(view, &centre));
+        let centre = arguments.related_to.map(|name| view.find(&name)).transpose()?;
+        let related = centre.as_ref().map(|centre| retrieval::neighbours(view, centre));
         let is_narrowed = scope.is_some() || !unindexed.is_empty();
         let passes = |entity: &Entity<'_>| {
             scope.as_ref().is_none_or(|scope| scope.covers(entity))
                 && unindexed.accepts(view, entity)
         };
         let key = |entity: Entity<'_>| entity.key();
-        let wanted: Option<FxHashSet<Key>> = match &related {
-            Some(edges) => Some(
+        let wanted: Option<FxHashSet<Key>> = match centre.as_ref().zip(related.as_ref()) {
+            Some((centre, _)) if arguments.bundles => {
+                Some(bundles::linked_to(view, centre).into_iter().filter(passes).map(key).collect())
+            }
+            Some((_, edges)) => Some(
                 edges.iter().filter_map(|it| it.other.entity()).filter(passes).map(key).collect(),
             ),
             None => is_narrowed.then(|| view.entities().filter(passes).map(key).collect()),

@@ -41,7 +41,8 @@ impl Draft<'_> {
         let own = fold(paths::folder_of(self.mem.relative(&self.path)));
         let mut kept = indexmap::IndexMap::new();
         for scope in given {
-            let problem = match self.view.split_scope(&Scope::from(scope)) {
+            let meant = self.view.scope_for_type(Some(&Scope::from(scope)), self.type_name());
+            let problem = match self.view.split_scope(&meant.unwrap_or_default()) {
                 _ if scope.chars().count() > LONGEST_SCOPE => "is longer than 200 characters",
                 (None, _) => "begins with no mem's name",
                 (_, folder) if folder.split('/').any(|it| it == "..") => "leaves its mem",

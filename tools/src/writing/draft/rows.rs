@@ -132,6 +132,18 @@ impl<'a> Draft<'a> {
             Some(declared) if declared.computed.is_some() => {
                 (Code::ComputedKindRejected, "is computed, and never stored")
             }
+            Some(declared) if declared.role == Some(Role::Supersedes) && self.traits().raw => {
+                let message =
+                    format!("`{name}` cannot start at a source, which only records what was said");
+                let remedy = "Quote the newer source in a fact or rule, and name the old fact or rule in `supersedes`.";
+                let refusal = Refusal::new(Code::InvalidTypeTriple, message).with_remedy(remedy);
+                self.faults.push(
+                    refusal
+                        .with_detail("rel_type", name)
+                        .with_detail("source_type", self.type_name()),
+                );
+                return false;
+            }
             _ if is_forbidden => {
                 (Code::RelationManualAuthoringForbidden, "is not written as a relationship")
             }
@@ -220,7 +232,9 @@ impl<'a> Draft<'a> {
             let declared = self.mem.schemas.relationship(self.type_name(), &change.name);
             let is_contested = declared.is_some_and(|it| it.role == Some(Role::Supersedes))
                 && self.would_overrule(&change.target);
-            let proposal = extras.proposal.or(is_contested.then(Proposal::default));
+            // What a source is about is an agent's reading of foreign text, which may have misled it.
+            let is_reading = self.traits().raw && !self.view.caller().is_person();
+            let proposal = extras.proposal.or((is_contested || is_reading).then(Proposal::default));
             return Step::Add { old: None, description: description.unwrap_or_default(), proposal };
         };
         let row = &document.rows[index];

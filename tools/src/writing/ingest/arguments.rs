@@ -5,7 +5,9 @@ use serde::Deserialize;
 use wikic_compiler::Scope;
 use wikic_compiler::config::Visibility;
 use wikic_compiler::schema::EntityType;
-use wikic_engine::evidence::{Kind, folder_for_sources, has_injection, shortened_line, statements};
+use wikic_engine::evidence::{
+    Kind, folder_for_sources, has_injection, is_non_answer, shortened_line, statements,
+};
 use wikic_engine::naming::Folder;
 use wikic_engine::refusal::{Fault, Refusal, invalid_arguments};
 use wikic_engine::view::View;
@@ -38,6 +40,11 @@ pub(crate) struct Arguments {
 impl Arguments {
     pub(super) fn is_private(&self) -> bool {
         self.visibility.is_none_or(|it| it == Visibility::Private)
+    }
+
+    /// Whether the person's reply is only that they do not know.
+    pub(super) fn is_unanswered(&self) -> bool {
+        self.answers.is_some() && is_non_answer(&self.content)
     }
 
     pub(super) fn folder<'v>(
@@ -107,8 +114,9 @@ pub(super) fn wanted_claims(arguments: &Arguments) -> Result<Vec<Wanted<'_>>, Re
     };
     let mut wanted =
         Vec::from_iter(given.iter().map(|it| claim(&it.statement, it.quote.as_str(), None)));
-    wanted
-        .extend(arguments.answers.as_deref().map(|key| claim(content, content, Some(key.trim()))));
+    if let Some(key) = arguments.answers.as_deref().filter(|_| !arguments.is_unanswered()) {
+        wanted.push(claim(content, content, Some(key.trim())));
+    }
     let is_message = matches!(arguments.kind, None | Some(Kind::Message | Kind::Observation));
     let is_open = given.is_empty() && arguments.answers.is_none() && !arguments.source_only;
     // Nobody has chosen these sentences, so an instruction among them would become a statement.

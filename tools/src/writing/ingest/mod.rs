@@ -25,7 +25,13 @@ pub(crate) struct Ingested {
     /// Whether the source was there already.
     replay: bool,
     claims: Vec<ClaimOutcome>,
+    /// Why a reply has become no fact.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unanswered: Option<&'static str>,
 }
+
+const UNANSWERED: &str = "The reply says that the answer is not known, so the gap stays. Do not ask \
+    again: tell the person what it blocks.";
 
 impl Tool for Ingest {
     const NAME: &str = "ingest";
@@ -71,7 +77,12 @@ impl WriteTool for Ingest {
                 (folder.mem.entity_id(path), Some(ContentHash::of_bytes(text.as_bytes())));
             let subject =
                 Subject { id, hash, mem_schema: folder.mem.schema_reference(), breadcrumbs: None };
-            Ok((subject, Ingested { replay: *is_replay, claims }, is_apart.then(|| filed.clone())))
+            let unanswered = arguments.is_unanswered().then_some(UNANSWERED);
+            Ok((
+                subject,
+                Ingested { replay: *is_replay, claims, unanswered },
+                is_apart.then(|| filed.clone()),
+            ))
         })?;
         let url = |change: &Option<ChangeId>| {
             context.read(|view| Ok(approval::url(view, change.as_deref())))

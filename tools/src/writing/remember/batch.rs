@@ -2,13 +2,12 @@
 
 use indexmap::IndexMap;
 use wikic_compiler::config::Visibility;
-use wikic_compiler::schema::Role;
+use wikic_compiler::schema::{Role, is_free_text};
 use wikic_compiler::text::{excerpt, relationship_name};
-use wikic_engine::memory::{self, is_free_text};
-use wikic_engine::naming;
 use wikic_engine::plan::Plan;
 use wikic_engine::refusal::{Code, Fault, Refusal, invalid_arguments, merged, unknown_types};
 use wikic_engine::view::{Entity, Mem, View};
+use wikic_engine::{memory, naming};
 
 use super::ack::{Kept, Record, SimilarEntry};
 use super::arguments::{Arguments, Edge, Memory};
@@ -147,8 +146,8 @@ fn begin<'a>(
         );
         found
     });
-    let mem =
-        naming::folder_of_scope(view, memory.scope.as_ref(), visibility).map(|folder| folder.mem);
+    let scope = view.memory_scope(memory.scope.as_ref());
+    let mem = naming::folder_of_scope(view, scope.as_ref(), visibility).map(|folder| folder.mem);
     let entity_type = mem.as_ref().ok().and_then(|mem| match memory.type_name.as_deref() {
         Some(name) => mem.schemas.entity_type(name).filter(|it| is_free_text(it)),
         None => mem.note_type(),
@@ -164,12 +163,12 @@ fn begin<'a>(
 
     let mem = mem?;
     plan.faults.extend(fingerprint.and_then(|it| require_fingerprint(mem, it).err()));
-    let Some(entity_type) = entity_type else { return Err(unfit_type(mem, memory)) };
+    let Some(entity_type) = entity_type else { return Err(unfit_type(view, mem, memory)) };
     let wanted = Wanted {
         entity_type: Some(entity_type.name.to_string()),
         title: title.clone(),
         content: Some(memory.content.clone()),
-        scope: memory.scope.clone(),
+        scope,
         visibility,
         also: memory.also.clone(),
         ..Wanted::default()
@@ -179,7 +178,13 @@ fn begin<'a>(
     Ok((draft, title))
 }
 
-fn unfit_type(mem: Mem<'_>, memory: &Memory) -> Refusal {
+fn unfit_type(view: &View<'_>, mem: Mem<'_>, memory: &Memory) -> Refusal {
+    if !mem.schemas.types().any(is_free_text) || memory.type_name.is_none() {
+        let able = view.mems().filter(|it| it.note_type().is_some()).map(|it| it.name);
+        return Refusal::new(Code::UnknownEntityType, format!("`{}` keeps no memories", mem.name))
+            .with_detail("mems", Vec::from_iter(able))
+            .with_remedy("Begin the scope with one of `details.mems`.");
+    }
     let name = memory.type_name.as_deref().unwrap_or_default();
     let allowed = mem.schemas.types().filter(|it| is_free_text(it)).map(|it| it.name.as_str());
     let mut refusal = unknown_types(&[name], allowed.collect());
