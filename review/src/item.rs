@@ -11,7 +11,6 @@ use wikic_workspace::changes::{
 };
 use wikic_workspace::{ChangeId, ContentHash, clock};
 
-use crate::decisions::files::current_content;
 use crate::decisions::targets::{hash_of_change, subject_paths};
 use crate::diff::{FileDiff, diff_lines};
 use crate::three_way::has_same_lines;
@@ -165,7 +164,7 @@ impl Detail {
         view.find_texts_in_git(&mut change);
         let (mut entities, mut edits_since) = (Vec::new(), Vec::new());
         for (file, path) in change.authored().zip(subject_paths(view, &change)) {
-            let now = current_content(view, &path);
+            let now = view.content(&path);
             if !view.may_read(&path) {
                 continue;
             }
@@ -209,7 +208,7 @@ impl Detail {
 
 fn file_diff(view: &ReviewView<'_>, change: &Change, file: &FileRecord) -> FileDiff {
     let path = change.path_after(file).map(|path| view.locate(&change.id, path));
-    let versions = file.versions(&current_content(view, &path.unwrap_or_default()));
+    let versions = file.versions(&view.content(&path.unwrap_or_default()));
     let (lines, unavailable) = match (versions, file.changed_lines()) {
         (Ok([before, after]), _) => (diff_lines(before.shown_text(), after.shown_text()), None),
         (Err(NoText::PlaceLost), Some([removed, added])) => (diff_lines(&removed, &added), None),

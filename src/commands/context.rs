@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use wikic_compiler::config::Config;
 use wikic_engine::access::Caller;
 use wikic_engine::{Engine, EngineOptions};
+use wikic_workspace::disk::below;
 use wikic_workspace::report::Report;
 use wikic_workspace::{Located, OpenOptions, Workspace, locate, read_config};
 
@@ -20,8 +21,7 @@ impl Context {
     pub fn new(directory: Option<PathBuf>) -> Result<Context, Failure> {
         let given = directory.unwrap_or_else(|| ".".into());
         let located = locate(&given, Path::new("."))?;
-        let segments = located.path.split('/').filter(|segment| !segment.is_empty());
-        Ok(Context { directory: segments.fold(located.root, |path, segment| path.join(segment)) })
+        Ok(Context { directory: below(&located.root, &located.path) })
     }
 
     pub fn locate(&self, path: &Path) -> Result<Located, Failure> {
@@ -55,9 +55,7 @@ impl Context {
         if workspace.is_configured() {
             return Ok(());
         }
-        let mut shown = Report::default();
-        shown.append(&self.shown(workspace.root()), workspace.check(&[], &Default::default()));
-        Err(Failure::Setup(shown.files))
+        Err(self.faulty_setup(workspace.root(), workspace.check(&[], &Default::default())))
     }
 
     /// An engine that has read the workspace. Like a workspace, it is never freed.
@@ -70,11 +68,14 @@ impl Context {
     /// Fails if the config is faulty.
     pub fn config(&self) -> Result<Config, Failure> {
         let root = self.root()?;
-        read_config(&root).map_err(|files| {
-            let mut shown = Report::default();
-            shown.append(&self.shown(&root), Report::of_files(files));
-            Failure::Setup(shown.files)
-        })
+        read_config(&root).map_err(|files| self.faulty_setup(&root, Report::of_files(files)))
+    }
+
+    /// `faults` are those of the workspace at `root`.
+    pub fn faulty_setup(&self, root: &Path, faults: Report) -> Failure {
+        let mut shown = Report::default();
+        shown.append(&self.shown(root), faults);
+        Failure::Setup(shown.files)
     }
 
     /// A program that calls tools, as the principal that `--as` names.

@@ -8,7 +8,6 @@ use wikic_compiler::schema::{
     Schema, SchemaSet, builtin_references, infer_schema, load_schemas, suggest,
 };
 use wikic_workspace::init::mem_named;
-use wikic_workspace::report::Report;
 
 use super::Context;
 use crate::failure::{Failure, Outcome};
@@ -52,10 +51,7 @@ pub fn run(context: &Context, args: Args) -> Outcome {
         }
         // Part of a faulty schema may have loaded, and would look like the whole.
         Action::Show { .. } if !workspace.setup_reports().is_empty() => {
-            let mut shown = Report::default();
-            let report = workspace.check(&[], &Default::default());
-            shown.append(&context.shown(workspace.root()), report);
-            Err(Failure::Setup(shown.files))
+            Err(context.faulty_setup(workspace.root(), workspace.check(&[], &Default::default())))
         }
         Action::Show { name: Some(name), source } => show_named(&snapshot, &name, source),
         Action::Show { name: None, .. } => show_all(&snapshot),

@@ -53,8 +53,7 @@ pub fn run(context: &Context, args: Args) -> Outcome {
 }
 
 fn write_restored(out: &mut dyn Write, restored: &Restored) -> io::Result<()> {
-    let plural = if restored.file_count == 1 { "" } else { "s" };
-    writeln!(out, "Restored {} file{plural}.", restored.file_count)?;
+    writeln!(out, "Restored {}.", counted(restored.file_count, "file"))?;
     if !restored.differing.is_empty() {
         writeln!(out, "These stay as they are. The other version lies beside each:")?;
     }

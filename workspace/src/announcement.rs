@@ -2,9 +2,10 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
+use std::net::SocketAddr;
 use std::time::Duration;
 
-use crate::disk::below;
+use crate::disk::{below, is_locked};
 use crate::state::Layout;
 
 const ADDRESS_FILE: &str = "cache/server";
@@ -19,10 +20,7 @@ pub struct Announcement {
 
 /// Has every process of this workspace link to the server on this machine's `address`. Gives
 /// `None` if another server has done so first.
-pub fn announce(
-    layout: &Layout,
-    address: std::net::SocketAddr,
-) -> io::Result<Option<Announcement>> {
+pub fn announce(layout: &Layout, address: SocketAddr) -> io::Result<Option<Announcement>> {
     let lock = layout.open_local_file(LOCK_FILE, File::options().write(true))?;
     // Whoever asks if a server runs holds the lock for an instant.
     for _ in 0..5 {
@@ -41,12 +39,10 @@ pub fn announce(
 }
 
 pub fn running_server(layout: &Layout) -> Option<String> {
-    let path = |name| Some(below(layout.local(), name)).filter(|it| it.is_file());
-    let lock = File::open(path(LOCK_FILE)?).ok()?;
-    if !matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)) {
+    let [lock, file] = [LOCK_FILE, ADDRESS_FILE].map(|name| below(layout.local(), name));
+    if !is_locked(&lock) || !file.is_file() {
         return None;
     }
-    let address: std::net::SocketAddr =
-        fs::read_to_string(path(ADDRESS_FILE)?).ok()?.parse().ok()?;
+    let address: SocketAddr = fs::read_to_string(file).ok()?.parse().ok()?;
     Some(format!("http://{address}"))
 }

@@ -1,9 +1,10 @@
 //! Reading, syncing and renaming, also on disks that can do only some of it, such as SMB and exFAT.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs::{self, DirEntry, File, TryLockError};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
 
 use wikic_compiler::{MAX_FILE_BYTES, paths};
 
@@ -113,6 +114,21 @@ pub(crate) fn is_real_folder(place: &Path) -> bool {
     place.symlink_metadata().is_ok_and(|found| found.is_dir())
 }
 
+/// A file, and no symlink to one.
+pub(crate) fn is_regular(place: &Path) -> bool {
+    place.symlink_metadata().is_ok_and(|found| found.is_file())
+}
+
+pub(crate) fn modified(place: &Path) -> Option<SystemTime> {
+    place.metadata().ok()?.modified().ok()
+}
+
+/// Whether a process holds the lock of this file.
+pub(crate) fn is_locked(place: &Path) -> bool {
+    let is_taken = |file: File| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
+    place.is_file() && File::open(place).is_ok_and(is_taken)
+}
+
 /// Gives whether the folder is new.
 pub(crate) fn create_real_folder(folder: &Path) -> io::Result<bool> {
     let created = fs::create_dir(folder);
@@ -124,9 +140,12 @@ pub(crate) fn create_real_folder(folder: &Path) -> io::Result<bool> {
 }
 
 /// Empty for a folder that cannot be listed.
+pub(crate) fn entries_in(folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten()
+}
+
 pub fn names_in(folder: &Path) -> BTreeSet<String> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+    entries_in(folder).filter_map(|entry| entry.file_name().into_string().ok()).collect()
 }
 
 /// All that is in a folder and is no folder, by its path in it.
@@ -134,7 +153,7 @@ pub(crate) fn files_under(folder: &Path) -> Vec<String> {
     let mut files = Vec::new();
     let mut folders = vec![String::new()];
     while let Some(inner) = folders.pop() {
-        for entry in fs::read_dir(folder.join(&inner)).into_iter().flatten().flatten() {
+        for entry in entries_in(&folder.join(&inner)) {
             let path = paths::join(&inner, &entry.file_name().to_string_lossy());
             if entry.file_type().is_ok_and(|it| it.is_dir()) {
                 folders.push(path);

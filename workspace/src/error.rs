@@ -1,6 +1,6 @@
 //! Why the disk or local state could not be used.
 
-use std::io::{self};
+use std::io;
 
 use crate::disk::cause;
 

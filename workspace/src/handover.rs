@@ -8,6 +8,7 @@ use wikic_compiler::text::apply_edits;
 use wikic_compiler::{Content, Snapshot, paths};
 
 use crate::changes::{ChangeIndex, records_handed_over};
+use crate::disk::exists;
 use crate::error::StorageError;
 use crate::journal::{Failure, Transaction};
 use crate::lock::WriteQueue;
@@ -50,7 +51,7 @@ pub fn hand_over(root: &Path, from: &str, to: &str) -> Result<usize, HandoverErr
     files.retain(|path| !QuestionFile::is_stored_at(path, from));
     for path in &files {
         let target = moved(path);
-        if layout.absolute(&target).symlink_metadata().is_ok() {
+        if exists(&layout.absolute(&target)) {
             return Err(HandoverError::Obstacles(vec![Obstacle::TargetExists { path: target }]));
         }
         transaction.rename(path, &target);

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use wikic_compiler::Snapshot;
 use wikic_compiler::text::fold;
 
-use crate::changes::{Change, ChangeIndex, Damage, InboxNews, InboxVersion, Listing, Trail};
+use crate::changes::{Change, ChangeIndex, Damage, InboxUpdate, InboxVersion, Listing, Trail};
 use crate::derived::DerivedIndexes;
 use crate::workspace::Workspace;
 
@@ -48,14 +48,14 @@ impl Inbox {
             Ok::<_, Infallible>(())
         });
         let (inbox, seen) = &mut *latest.0.lock();
-        let (mut version, mut news) = index.inbox(layout, *seen);
-        if matches!(&news, InboxNews::Added(added) if !added.iter().all(|it| is_plain(&snapshot, it)))
+        let (mut version, mut update) = index.inbox(layout, *seen);
+        if matches!(&update, InboxUpdate::Added(added) if !added.iter().all(|it| is_plain(&snapshot, it)))
         {
-            (version, news) = index.inbox(layout, InboxVersion::default());
+            (version, update) = index.inbox(layout, InboxVersion::default());
         }
-        match news {
-            InboxNews::All(listing) => *inbox = Arc::new(Inbox::of(workspace, index, listing)),
-            InboxNews::Added(added) => {
+        match update {
+            InboxUpdate::All(listing) => *inbox = Arc::new(Inbox::of(workspace, index, listing)),
+            InboxUpdate::Added(added) => {
                 for change in added {
                     Arc::make_mut(inbox).add(&snapshot, &Trail::new(&[]), change);
                 }

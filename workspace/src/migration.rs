@@ -8,7 +8,7 @@ use wikic_compiler::config::PRIVATE_FOLDER;
 use wikic_compiler::paths;
 
 use crate::changes::{self, ChangeIndex};
-use crate::disk::{below, is_real_folder};
+use crate::disk::{below, is_real_folder, names_in};
 use crate::error::StorageError;
 use crate::state::{Layout, Source, merge_into};
 use crate::tokens::TOKENS_FILE_OF_FORMAT_1 as TOKENS;
@@ -45,7 +45,7 @@ pub(crate) fn move_journal(layout: &Layout) -> Result<(), StorageError> {
     {
         return Ok(());
     }
-    if !tracked(layout, journal::FOLDER_OF_FORMAT_1).unwrap_or_default().is_empty() {
+    if !tracked(layout, journal::FOLDER_OF_FORMAT_1).is_empty() {
         return Ok(());
     }
     let _ = fs::remove_dir_all(&new);
@@ -63,7 +63,7 @@ pub(crate) fn move_the_rest(
     }
     let mut kept = Vec::new();
     if occasion == Occasion::Start {
-        kept = tracked(layout, ".wikic").unwrap_or_default();
+        kept = tracked(layout, ".wikic");
         kept.sort();
     }
     let source_of = |path: &str| {
@@ -110,13 +110,15 @@ fn move_private_storage(layout: &Layout, source: Source) -> io::Result<()> {
 pub(crate) fn reunite_private_folders(layout: &Layout) -> io::Result<()> {
     let Ok(config) = read_config(layout.root()) else { return Ok(()) };
     let [mem] = config.mems() else { return Ok(()) };
+    if !mem.path.is_empty() {
+        return Ok(());
+    }
     let folders_in = |path: &str| {
-        let entries = fs::read_dir(layout.absolute(path)).into_iter().flatten().flatten();
-        let folders = entries.filter(|it| is_real_folder(&it.path()));
-        let names = folders.filter_map(|it| it.file_name().into_string().ok());
-        Vec::from_iter(names.filter(|name| !name.starts_with('.')))
+        let place = layout.absolute(path);
+        let is_folder = |name: &String| !name.starts_with('.') && is_real_folder(&place.join(name));
+        Vec::from_iter(names_in(&place).into_iter().filter(is_folder))
     };
-    for owner in folders_in(PRIVATE_FOLDER).iter().filter(|_| mem.path.is_empty()) {
+    for owner in &folders_in(PRIVATE_FOLDER) {
         let (home, new) = (paths::join(PRIVATE_FOLDER, owner), mem.private_folder(owner));
         for old in folders_in(&home).iter().map(|it| paths::join(&home, it)).filter(|it| *it != new)
         {
@@ -140,6 +142,6 @@ fn move_tokens(layout: &Layout, source: Source) -> io::Result<()> {
 }
 
 /// The files in and below a workspace path that git tracks.
-fn tracked(layout: &Layout, path: &str) -> Result<Vec<String>, String> {
-    git::run(layout.root(), &["ls-files", "-z", "--", path], b"").map(|it| git::fields(&it))
+fn tracked(layout: &Layout, path: &str) -> Vec<String> {
+    git::list(layout.root(), &["ls-files", "-z", "--", path])
 }

@@ -193,10 +193,7 @@ impl Entry {
             mem: snapshot.mem(file).id,
             is_entity: snapshot.is_entity(file),
             path: path.clone(),
-            entity_type: snapshot
-                .type_definition(file)
-                .map(|it| it.name.clone())
-                .or_else(|| snapshot.entity_type(file).map(Into::into)),
+            entity_type: snapshot.entity_type(file).map(Into::into),
             name: Span::of(name, path),
             letters: names
                 .clone()

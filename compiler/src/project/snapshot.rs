@@ -165,6 +165,11 @@ impl<'a> Snapshot<'a> {
         file.input.content(self.db())
     }
 
+    /// `Missing` if no file is at the workspace path.
+    pub fn content_at(&self, path: &str) -> &Content {
+        self.file(path).map_or(&Content::Missing, |file| self.content(file))
+    }
+
     /// The text that the spans of `document` and of diagnostics refer to.
     pub fn text(&self, file: FileId) -> &str {
         self.content(file).shown_text()

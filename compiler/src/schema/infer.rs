@@ -164,7 +164,7 @@ fn fields(snapshot: &Snapshot, files: &[FileId]) -> String {
     let mut by_key: IndexMap<&str, Vec<&Node>> = IndexMap::new();
     for entry in files.iter().flat_map(|file| snapshot.document(*file).entries()) {
         let values = by_key.entry(&entry.key).or_default();
-        values.extend(Some(&entry.value).filter(|value| !is_blank(*value)));
+        values.extend(Some(&entry.value).filter(|value| !is_blank(value)));
     }
     by_key.retain(|key, _| !COMMON_KEYS.contains(key) && !key.is_empty() && key.trim() == *key);
     let mut text = String::from(if by_key.is_empty() { "" } else { "    fields:\n" });
@@ -180,7 +180,7 @@ fn fields(snapshot: &Snapshot, files: &[FileId]) -> String {
 fn value_settings(values: &[&Node]) -> Vec<String> {
     use FieldType::{Any, Boolean, Date, Datetime, Integer, Link, Number, Object, Url};
     let items: Vec<&Node> =
-        values.iter().flat_map(|it| it.items()).filter(|it| !is_blank(*it)).collect();
+        values.iter().flat_map(|it| it.items()).filter(|it| !is_blank(it)).collect();
     let texts: Vec<&str> = items.iter().filter_map(|item| item.text()).collect();
     // Postcodes and phone numbers look like numbers.
     let is_code = |text: &&str| {

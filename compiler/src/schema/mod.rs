@@ -31,9 +31,7 @@ pub use set::SchemaSet;
 pub(crate) use set::path_glob;
 pub(crate) use skeleton::section_skeleton;
 pub use skeleton::skeleton;
-pub use values::{
-    FieldValue, Shape, ValueFault, check_scalar, is_link_to, parse_duration, parse_instant,
-};
+pub use values::{ValueFault, check_scalar, is_link_to, parse_duration, parse_instant};
 pub(crate) use values::{check_value, is_blank, is_link, iso_pieces, missing_fields, parse_number};
 pub use words::{
     EdgeDescription, FieldType, ManualAuthoring, Origin, RelationshipMode, ReviewMode, Role,

@@ -217,17 +217,6 @@ impl SchemaSet {
     }
 }
 
-/// Sets are equal when they were loaded from the same texts under the same references.
-impl PartialEq for SchemaSet {
-    fn eq(&self, other: &SchemaSet) -> bool {
-        self.files == other.files
-            && self.fingerprint == other.fingerprint
-            && self.is_incomplete == other.is_incomplete
-    }
-}
-
-impl Eq for SchemaSet {}
-
 impl Vocabulary {
     fn add(&mut self, schema: &Schema, source_type: Option<&str>) {
         self.is_open |= schema.relationship_mode == RelationshipMode::Open;

@@ -3,6 +3,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::syntax::{Node, parse_json};
 use crate::text::{ColumnUnit, LineIndex};
 
 const MORTGAGE: &str = include_str!("../../../example-workspace/schemas/mortgage.yaml");
@@ -35,13 +36,18 @@ fn check_faults(references: &[&str], files: &[(&str, &str)], expected: Expect) {
     expected.assert_eq(&load(references, files).1.into_iter().map(render).collect::<String>());
 }
 
+fn node_of(value: &Value) -> Node {
+    parse_json(&value.to_string()).unwrap().unwrap()
+}
+
 fn check_values(field: &str, values: Value, expected: Expect) {
     let text = format!("name: t\ntypes: {{ t: {{ fields: {{ f: {field} }} }} }}");
     let set = valid(&["t.yaml"], &[("t.yaml", &text)]);
     let field = set.entity_type("t").unwrap().field("f").unwrap();
     let mut actual = String::new();
     for value in values.as_array().unwrap() {
-        let faults = check_value(field, value, &|_, _| None);
+        let node = node_of(value);
+        let faults = check_value(field, &node, &|_, _| None);
         if faults.is_empty() {
             actual += &format!("{value} ok\n");
         }
@@ -416,6 +422,7 @@ fn a_field_is_missing_when_its_condition_holds() {
     let set = valid(&["m.yaml"], &[("m.yaml", MORTGAGE)]);
     let fields = &set.entity_type("loan_application").unwrap().fields;
     let missing = |values: Value| -> Vec<&str> {
+        let values = node_of(&values);
         missing_fields(fields, |key| values.get(key), &|_, _| None)
             .iter()
             .map(|it| it.name.as_str())

@@ -19,10 +19,10 @@ pub use lines::{
     ColumnUnit, LineIndex, Position, line_end, line_ending, line_number, line_start, lines,
     with_line_ending,
 };
-pub use names::{fold, relationship_name, slug, snake_case};
+pub use names::{capitalised, fold, relationship_name, slug, snake_case};
 pub use prose::{counted, is_invisible, one_line, sentence_ends, single_spaced};
 pub use sentences::sentence_around;
 pub use span::{Span, TextEdit, apply_edits};
 pub(crate) use spelling::typo_distance;
 pub use spelling::{closest, excerpt};
-pub use stretches::differing_stretches;
+pub use stretches::{common_prefix, common_suffix, differing_stretches};

@@ -23,12 +23,20 @@ pub fn differing_stretches(before: &str, after: &str) -> Vec<[Span; 2]> {
     found
 }
 
+/// How many bytes are the same at the start.
+pub fn common_prefix(one: &[u8], other: &[u8]) -> usize {
+    one.iter().zip(other).take_while(|(a, b)| a == b).count()
+}
+
+pub fn common_suffix(one: &[u8], other: &[u8]) -> usize {
+    one.iter().rev().zip(other.iter().rev()).take_while(|(a, b)| a == b).count()
+}
+
 fn without_common_ends<'a>(old: &'a str, new: &'a str) -> [&'a str; 2] {
     let (a, b) = (old.as_bytes(), new.as_bytes());
-    let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    let same = common_prefix(a, b);
     let start = memchr::memrchr(b'\n', &a[..same]).map_or(0, |it| it + 1);
-    let from_the_end = a[start..].iter().rev().zip(b[start..].iter().rev());
-    let same = from_the_end.take_while(|(a, b)| a == b).count();
+    let same = common_suffix(&a[start..], &b[start..]);
     let tail = memchr::memchr(b'\n', &a[a.len() - same..]).map_or(0, |it| same - it - 1);
     [old, new].map(|text| &text[start..text.len() - tail])
 }

@@ -1,6 +1,6 @@
 //! Whether a person stands behind an entity, and what waits for one.
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use serde_json::json;
 use wikic_workspace::ChangeId;
 use wikic_workspace::announcement::running_server;
@@ -21,7 +21,8 @@ pub struct Review {
     approval: Option<Approval>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum ReviewStatus {
     /// A person wrote or confirmed it.
     Confirmed,
@@ -113,12 +114,6 @@ impl ReviewStatus {
             ReviewStatus::Auto => "auto",
             ReviewStatus::Unconfirmed => "unconfirmed",
         }
-    }
-}
-
-impl Serialize for ReviewStatus {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.name())
     }
 }
 

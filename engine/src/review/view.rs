@@ -11,7 +11,7 @@ use wikic_workspace::changes::{Change, FileRecord, Listing, StoredChange};
 use crate::access::Filing;
 use crate::evidence::Excerpt;
 use crate::refusal::{Code, Refusal};
-use crate::view::{Entity, View, records};
+use crate::view::{View, records};
 use crate::{approval, hierarchy};
 
 /// The workspace and its records, as one person may see them. Every change that it hands out is
@@ -31,9 +31,7 @@ impl<'a> ReviewView<'a> {
         if !self.view.is_bound_by_grants() {
             return self.view.workspace.content_to_rewrite(path);
         }
-        self.snapshot()
-            .file(path)
-            .map_or(Content::Missing, |it| self.snapshot().content(it).clone())
+        self.snapshot().content_at(path).clone()
     }
 
     /// Whom stamps credit.
@@ -63,8 +61,7 @@ impl<'a> ReviewView<'a> {
 
     /// The entity that an id or a link text means.
     pub fn find(&self, name: &str) -> Result<FileId, Refusal> {
-        let path = self.view.find_entity(name)?.path();
-        self.snapshot().file(path).ok_or_else(|| self.view.not_found(name))
+        Ok(self.view.find_entity(name)?.file)
     }
 
     /// The way from the root of the hierarchy to the parent that a note at `path` names.
@@ -72,10 +69,8 @@ impl<'a> ReviewView<'a> {
         let entity_type = self.snapshot().settings().type_of_note(path, document, text);
         let links = self.view.mem_at(path).map(|mem| mem.parent_links(document, entity_type));
         let link = links.and_then(|links| Some(&document.links[links.first()?.link]));
-        self.files_of(hierarchy::way_to(
-            self.view,
-            link.and_then(|it| hierarchy::parent_by_link(self.view, path, it)),
-        ))
+        let parent = link.and_then(|it| hierarchy::parent_by_link(self.view, path, it));
+        hierarchy::way_to(self.view, parent).iter().map(|it| it.file).collect()
     }
 
     /// Some of the children of an entity, or of the roots, by name; and how many there are in all.
@@ -85,16 +80,12 @@ impl<'a> ReviewView<'a> {
         skipped: usize,
         count: usize,
     ) -> (Vec<FileId>, usize) {
-        let entity = parent.and_then(|file| self.view.entity_at(self.snapshot().path(file)));
+        let entity = parent.and_then(|file| self.view.entity(file));
         if entity.is_none() && parent.is_some() {
             return (Vec::new(), 0);
         }
         let (children, total) = hierarchy::children(self.view, entity.as_ref(), skipped, count);
-        (self.files_of(children), total)
-    }
-
-    fn files_of(&self, entities: Vec<Entity<'_>>) -> Vec<FileId> {
-        entities.iter().filter_map(|it| self.snapshot().file(it.path())).collect()
+        (children.iter().map(|it| it.file).collect(), total)
     }
 
     /// `confirmed`, `auto` or `unconfirmed`.
@@ -174,7 +165,7 @@ impl<'a> ReviewView<'a> {
 
     /// For a change that was made on another clone. It runs git, so it is asked for where needed.
     pub fn find_texts_in_git(&self, change: &mut Change) {
-        records::find_texts_in_git(self.view, change);
+        change.find_texts_in_git(self.view.layout());
     }
 
     pub fn may_read_record(&self, change: &Change, file: &FileRecord) -> bool {

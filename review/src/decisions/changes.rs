@@ -17,7 +17,7 @@ use wikic_workspace::changes::{
     Change, ChangeKind, ChangeStatus, FileRecord, SETTLED, StoredChange,
 };
 
-use super::files::{Files, current_content};
+use super::files::Files;
 use super::planner::{Planner, Settled, invalid, summary};
 use super::proposals;
 use super::targets::{self, Target, subject_paths};
@@ -236,7 +236,7 @@ impl Planner<'_, '_, '_> {
     /// edit.
     fn require_recorded_content(&self, change: &Change) -> Result<(), Refusal> {
         for (file, path) in change.authored().zip(subject_paths(self.view, change)) {
-            let now = current_content(self.view, &path);
+            let now = self.view.content(&path);
             let is_recorded = || {
                 let history = self.view.history_of(&path);
                 let mut files = history.iter().flat_map(|it| &it.files);

@@ -35,7 +35,7 @@ impl<'a> Files<'a> {
         match self.by_path.get(path) {
             Some(Some(index)) => self.changes[*index].after.clone(),
             Some(None) => Content::Missing,
-            None => current_content(self.view, path),
+            None => self.view.content(path),
         }
     }
 
@@ -283,10 +283,6 @@ impl<'a> Files<'a> {
             Collision { path: path.into(), line: start + 1, before, after, present, later_changes };
         refusal.with(Detail::Collision(Box::new(collision))).with_remedy(remedy)
     }
-}
-
-pub(crate) fn current_content(view: &ReviewView<'_>, path: &str) -> Content {
-    view.content(path)
 }
 
 /// The edit that points a link in the note at `path` to another file.

@@ -1,11 +1,10 @@
 //! Deleting change records, such as those that hold a secret.
 
 use rustc_hash::FxHashSet;
-use serde_json::Value;
 use wikic_compiler::text::excerpt;
 use wikic_engine::refusal::{Code, Refusal};
 use wikic_workspace::ChangeId;
-use wikic_workspace::changes::{Change, ChangeStatus, FileRecord, SETTLED, StoredChange};
+use wikic_workspace::changes::{Change, ChangeStatus, FileRecord, StoredChange};
 
 use super::planner::Planner;
 
@@ -28,7 +27,7 @@ impl Planner<'_, '_, '_> {
         let mut count = 0;
         for change in &history {
             // The record of a decision repeats the text of the changes that it decided.
-            let decided = Vec::from_iter(subjects_of(change));
+            let decided = Vec::from_iter(change.decided_ids());
             if !ids.contains(&change.id) && !decided.iter().any(|id| ids.contains(*id)) {
                 continue;
             }
@@ -124,13 +123,6 @@ impl Planner<'_, '_, '_> {
 fn mentions(change: &Change, path: &str) -> bool {
     change.files.iter().flat_map(FileRecord::paths).any(|it| it == path)
         || change.source() == Some(path)
-}
-
-/// The ids of the changes that a decision settled or undid.
-fn subjects_of(decision: &Change) -> impl Iterator<Item = &str> {
-    let settled = decision.data.get(SETTLED).and_then(Value::as_object).into_iter();
-    let settled = settled.flat_map(|it| it.keys()).map(String::as_str);
-    settled.chain(decision.reverts.iter().map(ChangeId::as_str))
 }
 
 fn unknown(name: &str) -> Refusal {

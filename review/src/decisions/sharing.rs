@@ -13,7 +13,6 @@ use wikic_engine::review::ReviewView;
 use wikic_workspace::ContentHash;
 use wikic_workspace::changes::{Change, FileRecord};
 
-use super::files::current_content;
 use super::planner::{Planner, invalid};
 use super::targets::{Target, hash_of_file};
 
@@ -42,7 +41,7 @@ impl PrivateSource {
         Ok(PrivateSource {
             id: view.snapshot().id(file),
             hash: hash_of_file(view, &path),
-            text: current_content(view, &path).shown_text().into(),
+            text: view.content(&path).shown_text().into(),
             path,
         })
     }

@@ -6,7 +6,6 @@ use wikic_engine::review::ReviewView;
 use wikic_workspace::ContentHash;
 use wikic_workspace::changes::{Change, StoredChange};
 
-use super::files::current_content;
 use super::planner::invalid;
 
 /// The id of a change or an entity, with the hash that was shown with it.
@@ -58,7 +57,7 @@ pub(crate) fn hash_of_change(view: &ReviewView<'_>, change: &Change) -> ContentH
 
 /// Empty if the file is missing or is not text.
 pub(crate) fn hash_of_file(view: &ReviewView<'_>, path: &str) -> ContentHash {
-    ContentHash::of(&current_content(view, path)).unwrap_or_default()
+    ContentHash::of(&view.content(path)).unwrap_or_default()
 }
 
 /// The current path of each file that a change authored, or would create.

@@ -51,58 +51,47 @@ impl Reviewer<'_> {
         for Damage { path, cause, .. } in &unreadable {
             output::note(&format!("cannot read `{path}`: {cause}"));
         }
-        let listing = ChangeList { changes, unreadable };
-        self.print(&listing, |out| {
+        self.print(Ok(ChangeList { changes, unreadable }), |out, listing| {
             output::review::write_list(out, &listing.changes, !includes_settled)
         })
     }
 
     pub fn show(&self, change_id: &str) -> Outcome {
-        match self.engine.review(&self.person, |view| Detail::of(view, change_id)) {
-            Ok(detail) => self.print(&detail, |out| output::review::write_detail(out, &detail)),
-            Err(refusal) => self.refuse(refusal),
-        }
+        let detail = self.engine.review(&self.person, |view| Detail::of(view, change_id));
+        self.print(detail, output::review::write_detail)
     }
 
     pub fn show_source(&self, change_id: &str) -> Outcome {
-        match self.engine.review(&self.person, |view| PrivateSource::of(view, change_id)) {
-            Ok(source) => self.print(&source, |out| {
-                output::write_lines(out, &format!("{}\n\n{}", source.path, source.text))?;
-                let hash = &source.hash;
-                writeln!(
-                    out,
-                    "\nto share all of this: wikic review confirm {change_id} --share-source {hash}"
-                )
-            }),
-            Err(refusal) => self.refuse(refusal),
-        }
+        let source = self.engine.review(&self.person, |view| PrivateSource::of(view, change_id));
+        self.print(source, |out, PrivateSource { path, text, hash, .. }| {
+            output::write_lines(out, &format!("{path}\n\n{text}"))?;
+            let command = format!("wikic review confirm {change_id} --share-source {hash}");
+            writeln!(out, "\nto share all of this: {command}")
+        })
     }
 
     pub fn apply(&self, decision: &Decision) -> Outcome {
-        match decide(self.engine, &self.person, decision, &self.options) {
-            Ok(outcome) => self.print(&outcome, |out| output::review::write_outcome(out, &outcome)),
-            Err(refusal) => self.refuse(refusal),
-        }
+        let outcome = decide(self.engine, &self.person, decision, &self.options);
+        self.print(outcome, output::review::write_outcome)
     }
 
-    /// Prints a refusal. The exit code is 1, since the command did run.
-    fn refuse(&self, refusal: Refusal) -> Outcome {
-        self.print(&refusal, |out| output::review::write_refusal_details(out, &refusal))?;
+    /// For a refusal the exit code is 1, since the command did run.
+    fn print<T: Serialize>(
+        &self,
+        answer: Result<T, Refusal>,
+        for_people: impl FnOnce(&mut dyn Write, &T) -> std::io::Result<()>,
+    ) -> Outcome {
+        output::to_stdout(|out| match &answer {
+            Ok(data) if self.prints_json => output::json::write_value(out, data),
+            Ok(data) => for_people(out, data),
+            Err(refusal) if self.prints_json => output::json::write_value(out, refusal),
+            Err(refusal) => output::review::write_refusal_details(out, refusal),
+        })?;
+        let Err(refusal) = answer else { return Ok(ExitCode::SUCCESS) };
         if !self.prints_json {
             Failure::from(refusal).report();
         }
         Ok(ExitCode::FAILURE)
-    }
-
-    fn print(
-        &self,
-        data: &impl Serialize,
-        for_people: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
-    ) -> Outcome {
-        output::to_stdout(|out| {
-            if self.prints_json { output::json::write_value(out, data) } else { for_people(out) }
-        })?;
-        Ok(ExitCode::SUCCESS)
     }
 }
 

@@ -6,13 +6,12 @@
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
-use serde_json::Map;
 use wikic_compiler::Content;
-use wikic_compiler::text::printable_json;
+use wikic_compiler::text::{capitalised, printable_json};
 
 use super::json::{self, parse};
 use super::reason::is_fit_for_git;
-use super::{Change, ChangeStatus, FORMAT, FileRecord};
+use super::{Change, ChangeStatus, FileRecord};
 use crate::exposure;
 use crate::file_change::FileChange;
 use crate::state::Layout;
@@ -36,7 +35,7 @@ pub(super) fn bytes_of(
     if entry.deferred_until == change.deferred_until && !loses_reason {
         return Some(bytes.into());
     }
-    let reason = entry.reason.clone().filter(|_| !loses_reason);
+    let reason = if loses_reason { None } else { entry.reason.clone() };
     Some(serialised(&Change { deferred_until: change.deferred_until, reason, ..entry }))
 }
 
@@ -100,11 +99,7 @@ fn entry_with(
             && is_fit_for_git(reason, root, &paths, |it| known.contains(it))
     };
     Some(Change {
-        format: FORMAT,
-        id: change.id.clone(),
         summary: summary(&change.action, &files)?,
-        status: change.status,
-        at: change.at,
         by: change.by.clone(),
         action: change.action.clone(),
         session: change.session.clone(),
@@ -112,14 +107,9 @@ fn entry_with(
         kind: change.kind,
         was_held: false,
         reasons: change.reasons.clone(),
-        data: Map::new(),
-        notes: Vec::new(),
         deferred_until: change.deferred_until,
-        decision: None,
-        reverts: Vec::new(),
-        has_entry: false,
-        owner: None,
         files,
+        ..Change::new(change.id.clone(), change.at, change.status, &[])
     })
 }
 
@@ -134,9 +124,7 @@ fn serialised(entry: &Change) -> Vec<u8> {
 fn summary(action: &str, files: &[FileRecord]) -> Option<String> {
     let mut authored = files.iter().filter(|file| !file.is_referrer);
     let first = authored.next()?;
-    let mut letters = action.chars();
-    let verb =
-        String::from_iter(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters));
+    let verb = capitalised(action);
     let subject = match (&first.from, &first.to) {
         (Some(from), Some(to)) if from != to => format!("{from} to {to}"),
         _ => first.paths().next()?.to_owned(),

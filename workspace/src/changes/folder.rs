@@ -1,7 +1,6 @@
 //! One folder of records, of which only what has changed is read again.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
@@ -10,6 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::store::{Damage, is_inbox, read, records_in};
 use super::{Change, FileRecord};
+use crate::disk::modified;
 use crate::state::Layout;
 
 /// After a write of our own, a listing is put off until it costs no more than this part of the
@@ -58,7 +58,7 @@ impl Folder {
     /// Gives whether any record has come, gone or changed.
     pub fn update(&mut self, layout: &Layout, path: &str) -> bool {
         let (folder, started) = (layout.absolute(path), Instant::now());
-        let stamp = stamp_of(&folder);
+        let stamp = modified(&folder);
         self.is_own_stamp &= stamp == self.stamp;
         let may_wait = self.is_own_stamp && self.next_listing.is_some_and(|it| started < it);
         if stamp == self.stamp && (self.is_sure || may_wait) {
@@ -73,7 +73,7 @@ impl Folder {
         let read = |(known, name): (Option<Record>, String)| {
             // A settled record is never edited.
             let is_unchanged =
-                |it: &Record| it.read_at.is_some() && it.read_at == stamp_of(&folder.join(&name));
+                |it: &Record| it.read_at.is_some() && it.read_at == modified(&folder.join(&name));
             let known =
                 known.filter(|it| it.change.is_ok() && (!is_inbox(path) || is_unchanged(it)));
             let record = known.or_else(|| Record::read(layout, &format!("{path}/{name}")))?;
@@ -100,7 +100,7 @@ impl Folder {
         let record = Record::read(layout, &format!("{path}/{name}"))?;
         let change = record.change.clone().ok();
         self.records.insert(name, record);
-        self.stamp = stamp_of(&layout.absolute(path));
+        self.stamp = modified(&layout.absolute(path));
         (self.is_sure, self.is_own_stamp) = (false, true);
         change
     }
@@ -108,7 +108,7 @@ impl Folder {
 
 impl Record {
     fn read(layout: &Layout, path: &str) -> Option<Record> {
-        let read_at = stamp_of(&layout.absolute(path)).filter(|it| is_settled(*it));
+        let read_at = modified(&layout.absolute(path)).filter(|it| is_settled(*it));
         let (hash, change) = match read(layout, path).transpose()? {
             Ok((change, bytes)) => {
                 let files = change.files.iter().map(FileRecord::without_text).collect();
@@ -118,10 +118,6 @@ impl Record {
         };
         Some(Record { read_at, hash, change })
     }
-}
-
-fn stamp_of(path: &Path) -> Option<SystemTime> {
-    path.metadata().and_then(|it| it.modified()).ok()
 }
 
 /// A change within the same tick of a coarse clock would leave a young stamp as it is.

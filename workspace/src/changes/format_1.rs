@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use wikic_compiler::paths;
 
 use super::json::bytes_of;
-use super::store::{Home, exists, is_obsolete, read, records_in, tombstone_path};
+use super::store::{Home, exists, is_obsolete, is_settled_or_purged, read, record_paths};
 use super::{Change, entry};
 use crate::disk::is_real_folder;
 use crate::ids::ChangeId;
@@ -30,15 +30,13 @@ pub(crate) fn migrate(
 ) -> Result<(), Failure> {
     let is_real =
         |folder: &String| paths::ancestors(folder).all(|it| is_real_folder(&layout.absolute(it)));
-    let waiting = waiting_ids.iter().filter(|_| is_real(&Home::WorkTree.inbox()));
-    let waiting = Vec::from_iter(waiting.map(|id| Home::WorkTree.waiting_path(id)));
+    let waiting_ids = if is_real(&Home::WorkTree.inbox()) { waiting_ids } else { &[] };
+    let waiting = Vec::from_iter(waiting_ids.iter().map(|id| Home::WorkTree.waiting_path(id)));
     waiting.par_iter().try_for_each(|path| {
         move_waiting(layout, path, source_of(path)).map_err(|error| (path.clone(), error))
     })?;
     let months = Home::WorkTree.months(layout).filter(is_real);
-    let settled = Vec::from_iter(months.flat_map(|month| {
-        records_in(&layout.absolute(&month)).map(move |name| format!("{month}/{name}"))
-    }));
+    let settled = Vec::from_iter(months.flat_map(|month| record_paths(layout, month)));
     settled.par_iter().try_for_each(|path| {
         move_settled(layout, path, source_of(path)).map_err(|error| (path.clone(), error))
     })?;
@@ -53,18 +51,10 @@ pub(crate) fn follow_private_folder(
     old: &str,
     new: &str,
 ) -> io::Result<()> {
-    let home = Home::Private(owner.into());
-    for folder in home.months(layout).chain([home.inbox()]) {
-        let staging_folder = &layout.absolute(&folder);
-        for path in records_in(staging_folder).map(|name| paths::join(&folder, &name)) {
-            let Ok(Some((mut change, _))) = read(layout, &path) else { continue };
-            change.follow_folder(old, new);
-            replace_file(
-                &layout.absolute(&path),
-                &bytes_of(&change),
-                Owner::Wikic { staging_folder },
-            )?;
-        }
+    for (path, mut change, _) in Home::Private(owner.into()).records(layout) {
+        change.follow_folder(old, new);
+        let staging_folder = &layout.absolute(paths::folder_of(&path));
+        replace_file(&layout.absolute(&path), &bytes_of(&change), Owner::Wikic { staging_folder })?;
     }
     Ok(())
 }
@@ -72,12 +62,13 @@ pub(crate) fn follow_private_folder(
 fn move_waiting(layout: &Layout, path: &str, source: Source) -> io::Result<()> {
     let Ok(Some((change, _))) = read(layout, path) else { return Ok(()) };
     let (id, is_obsolete) = (&change.id, is_obsolete(layout, &change));
-    let known = [Home::Local.waiting_path(id), Home::Local.settled_path(id), tombstone_path(id)];
-    let is_new = !is_obsolete && !known.iter().any(|it| exists(layout, it));
+    let is_known =
+        exists(layout, &Home::Local.waiting_path(id)) || is_settled_or_purged(layout, id);
+    let is_new = !is_obsolete && !is_known;
     if !is_new && source == Source::Kept {
         return Ok(());
     }
-    let entry = entry::bytes_of(layout, &change, None).filter(|_| !is_obsolete);
+    let entry = if is_obsolete { None } else { entry::bytes_of(layout, &change, None) };
     if is_new {
         let record = Change { has_entry: entry.is_some(), ..change.clone() };
         store(layout, &Home::Local.waiting_path(id), &bytes_of(&record))?;
@@ -91,8 +82,7 @@ fn move_waiting(layout: &Layout, path: &str, source: Source) -> io::Result<()> {
 
 fn move_settled(layout: &Layout, path: &str, source: Source) -> io::Result<()> {
     let id = paths::file_name(path).trim_end_matches(".json");
-    let is_known = ChangeId::parse(id).is_some()
-        && [Home::Local.settled_path(id), tombstone_path(id)].iter().any(|it| exists(layout, it));
+    let is_known = ChangeId::parse(id).is_some() && is_settled_or_purged(layout, id);
     if !is_known {
         let Ok(Some((_, bytes))) = read(layout, path) else { return Ok(()) };
         store(layout, &Home::Local.settled_path(id), &bytes)?;

@@ -45,21 +45,10 @@ fn texts_with_hashes(
         let (behind_filter, plain): (Vec<_>, Vec<_>) =
             versions.iter().partition(|it| filtered.contains(it.1.as_str()));
         let checked_out = behind_filter.iter().filter_map(|(blob, path)| {
-            git::run(
-                layout.root(),
-                &[
-                    "cat-file",
-                    "--filters",
-                    &format!("--path={}", in_repository(layout, path)),
-                    blob,
-                ],
-                b"",
-            )
-            .ok()
+            git::checked_out(layout.root(), blob, &in_repository(layout, path)).ok()
         });
-        for bytes in
-            blobs(layout, plain.iter().map(|it| it.0.as_str())).into_iter().chain(checked_out)
-        {
+        let stored = git::read_objects(layout.root(), plain.iter().map(|it| it.0.as_str()));
+        for bytes in stored.unwrap_or_default().into_iter().flatten().chain(checked_out) {
             let content = Content::from_bytes(&bytes);
             if let Some((hash, content)) = spelled_as(&content, |hash| wanted.contains(hash)) {
                 wanted.remove(&hash);
@@ -88,23 +77,6 @@ fn versions_of(layout: &Layout, paths: &[&str]) -> Vec<(String, String)> {
     let versions =
         versions.filter(|(blob, _)| blob.bytes().any(|it| it != b'0') && seen.insert(*blob));
     versions.map(|(blob, path)| (blob.to_owned(), path.clone())).collect()
-}
-
-fn blobs<'a>(layout: &Layout, ids: impl Iterator<Item = &'a str>) -> Vec<Vec<u8>> {
-    let input = String::from_iter(ids.flat_map(|id| [id, "\n"]));
-    let output = git::run(layout.root(), &["cat-file", "--batch=%(objectsize)"], input.as_bytes());
-    let (output, mut blobs) = (output.unwrap_or_default(), Vec::new());
-    let mut rest = &output[..];
-    while let Some(end) = rest.iter().position(|byte| *byte == b'\n') {
-        // A partial clone may lack the blob, and then no size is given.
-        let size = String::from_utf8_lossy(&rest[..end]).parse::<usize>();
-        rest = &rest[end + 1..];
-        if let Ok(size) = size {
-            blobs.extend(rest.get(..size).map(<[u8]>::to_vec));
-            rest = rest.get(size + 1..).unwrap_or_default();
-        }
-    }
-    blobs
 }
 
 /// `--path` starts at the top of the work tree.

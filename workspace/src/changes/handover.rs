@@ -4,7 +4,7 @@ use wikic_compiler::config::PRIVATE_FOLDER;
 use wikic_compiler::paths;
 
 use super::json::bytes_of;
-use super::store::{Home, read, records_in};
+use super::store::Home;
 use crate::state::Layout;
 
 /// The records that name one of the owner's files, shared ones too. Each has its present path, and
@@ -17,13 +17,9 @@ pub(crate) fn records_handed_over(
     let [old, new] = [from, to].map(|owner| paths::join(PRIVATE_FOLDER, owner));
     let mut records = Vec::new();
     for home in [Home::Local, Home::Private(from.into())] {
-        for folder in home.months(layout).chain([home.inbox()]) {
-            for path in records_in(&layout.absolute(&folder)).map(|it| paths::join(&folder, &it)) {
-                if let Ok(Some((mut change, bytes))) = read(layout, &path)
-                    && change.follow_folder(&old, &new)
-                {
-                    records.push((path, [bytes, bytes_of(&change)]));
-                }
+        for (path, mut change, bytes) in home.records(layout) {
+            if change.follow_folder(&old, &new) {
+                records.push((path, [bytes, bytes_of(&change)]));
             }
         }
     }

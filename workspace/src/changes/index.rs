@@ -32,7 +32,7 @@ pub struct InboxVersion {
     length: usize,
 }
 
-pub enum InboxNews {
+pub enum InboxUpdate {
     /// The oldest first. Nothing else has changed.
     Added(Vec<Arc<Change>>),
     All(Listing),
@@ -53,15 +53,15 @@ struct State {
 
 impl ChangeIndex {
     /// What waits for a person, as far as the reader has not seen it. It reads no history.
-    pub fn inbox(&self, layout: &Layout, seen: InboxVersion) -> (InboxVersion, InboxNews) {
+    pub fn inbox(&self, layout: &Layout, seen: InboxVersion) -> (InboxVersion, InboxUpdate) {
         let mut state = self.0.lock();
         state.update_inbox(layout);
         let version = InboxVersion { generation: state.generation, length: state.waiting.len() };
         if seen.generation == version.generation {
-            return (version, InboxNews::Added(state.waiting[seen.length..].to_vec()));
+            return (version, InboxUpdate::Added(state.waiting[seen.length..].to_vec()));
         }
         let changes = state.waiting.iter().rev().cloned().collect();
-        (version, InboxNews::All(Listing { changes, damaged: state.damaged.clone() }))
+        (version, InboxUpdate::All(Listing { changes, damaged: state.damaged.clone() }))
     }
 
     pub fn all(&self, layout: &Layout) -> Listing {
@@ -107,12 +107,9 @@ impl ChangeIndex {
         {
             let mut state = self.0.lock();
             state.update_inbox(layout);
-            change.status = state
-                .orphans
-                .all()
-                .iter()
-                .find(|it| it.id == id)
-                .map_or(change.status, |it| it.status);
+            if let Some(orphan) = state.orphans.all().iter().find(|it| it.id == id) {
+                change.status = orphan.status;
+            }
         }
         Ok(Some(stored))
     }

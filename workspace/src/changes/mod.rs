@@ -24,7 +24,7 @@ pub(crate) use entry::committed_part;
 pub(crate) use format_1::{follow_private_folder, has_old_history, migrate};
 pub(crate) use handover::records_handed_over;
 pub use index::{ChangeIndex, Listing};
-pub(crate) use index::{InboxNews, InboxVersion};
+pub(crate) use index::{InboxUpdate, InboxVersion};
 use jiff::Timestamp;
 pub(crate) use reason::is_fit_for_git;
 pub use reason::names_another_note;
@@ -216,6 +216,13 @@ impl Change {
     /// The path of the source that it quotes.
     pub fn source(&self) -> Option<&str> {
         self.data.get(SOURCE)?.as_str()
+    }
+
+    /// For a decision, the ids of the changes that it settled or undid.
+    pub fn decided_ids(&self) -> impl Iterator<Item = &str> {
+        let settled = self.data.get(SETTLED).and_then(Value::as_object).into_iter();
+        let settled = settled.flat_map(Map::keys).map(String::as_str);
+        settled.chain(self.reverts.iter().map(ChangeId::as_str))
     }
 
     /// Respells its paths for a folder that moves. Gives whether it has any in there.

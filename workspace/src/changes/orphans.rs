@@ -47,8 +47,12 @@ impl Orphans {
         // By path, the hash of the newest state of the file that no later change has been found in.
         let mut hashes = FxHashMap::<String, Option<ContentHash>>::default();
         for record in records.iter_mut().rev() {
+            if self.was_committed[&record.id] {
+                Arc::make_mut(record).status = ChangeStatus::Applied;
+                continue;
+            }
             let (mut is_there, mut is_put_back) = (false, true);
-            for file in record.files.iter().filter(|_| !self.was_committed[&record.id]) {
+            for file in &record.files {
                 let path = file.paths().next().unwrap_or_default();
                 let hash =
                     hashes.entry(path.into()).or_insert_with(|| hash_at(layout, path)).clone();
@@ -59,7 +63,6 @@ impl Orphans {
                 is_put_back &= is_as_before(layout, file);
             }
             Arc::make_mut(record).status = match (is_there, is_put_back) {
-                _ if self.was_committed[&record.id] => ChangeStatus::Applied,
                 (true, _) => ChangeStatus::Unconfirmed,
                 (false, true) => ChangeStatus::Reverted,
                 (false, false) => ChangeStatus::Applied,

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use wikic_compiler::text::{common_prefix, common_suffix};
 
 /// So many equal bytes end a change. About as many are kept on each side, for whoever reads it.
 const CONTEXT: usize = 32;
@@ -20,18 +21,17 @@ pub(super) struct Splice {
 pub(super) fn between(mut old: &str, mut new: &str) -> Vec<Splice> {
     let mut splices = Vec::new();
     loop {
-        let equal = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
+        let equal = common_prefix(old.as_bytes(), new.as_bytes());
         if equal == old.len() && equal == new.len() {
             return splices;
         }
         let rests = [old, new].map(|it| &it.as_bytes()[equal..]);
         let [old_length, new_length] = nearest_agreement(rests).unwrap_or_else(|| {
-            let ends = rests[0].iter().rev().zip(rests[1].iter().rev());
-            let tail = ends.take_while(|(a, b)| a == b).count();
+            let tail = common_suffix(rests[0], rests[1]);
             rests.map(|it| it.len() - tail)
         });
-        let skipped = boundary_before(old, equal.saturating_sub(CONTEXT));
-        let end = |text: &str, length| boundary_before(text, equal + length + CONTEXT - 1);
+        let skipped = old.floor_char_boundary(equal.saturating_sub(CONTEXT));
+        let end = |text: &str, length| text.floor_char_boundary(equal + length + CONTEXT - 1);
         let (old_end, new_end) = (end(old, old_length), end(new, new_length));
         let (removed, added) = (old[skipped..old_end].into(), new[skipped..new_end].into());
         splices.push(Splice { skipped, removed, added });
@@ -64,8 +64,4 @@ fn nearest_agreement(texts: [&[u8]; 2]) -> Option<[usize; 2]> {
         }
     }
     None
-}
-
-fn boundary_before(text: &str, offset: usize) -> usize {
-    (0..=offset.min(text.len())).rfind(|it| text.is_char_boundary(*it)).unwrap_or(0)
 }

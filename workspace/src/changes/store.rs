@@ -8,10 +8,11 @@ use std::fs;
 use std::path::Path;
 
 use wikic_compiler::config::{PRIVATE_FOLDER, is_principal_name, private_owner};
+use wikic_compiler::paths;
 
 use super::json::{bytes_of, parse};
 use super::{Change, ChangeStatus, FORMAT, entry};
-use crate::disk::{cause, names_in};
+use crate::disk::{self, cause, names_in};
 use crate::ids::ChangeId;
 use crate::state::{LOCAL_FOLDER, Layout};
 
@@ -63,6 +64,18 @@ impl Home {
         months.map(move |month| format!("{history}/{month}"))
     }
 
+    /// Each record that can be read, with its path and its bytes.
+    pub fn records<'a>(
+        &self,
+        layout: &'a Layout,
+    ) -> impl Iterator<Item = (String, Change, Vec<u8>)> + use<'a> {
+        let folders = self.months(layout).chain([self.inbox()]);
+        folders.flat_map(|folder| record_paths(layout, folder)).filter_map(|path| {
+            let (change, bytes) = read(layout, &path).ok()??;
+            Some((path, change, bytes))
+        })
+    }
+
     pub fn history(&self) -> String {
         self.folder("history")
     }
@@ -96,10 +109,8 @@ pub fn files_of(
     let entry = entry::bytes_of(layout, change, earlier.map(|it| &it.1[..]));
     let record = Change { format: FORMAT, has_entry: entry.is_some(), ..change.clone() };
     let home = change.owner.clone().map_or(Home::Local, Home::Private);
-    let path = match change.is_pending() {
-        true => home.waiting_path(&change.id),
-        false => home.settled_path(&change.id),
-    };
+    let id = &change.id;
+    let path = if change.is_pending() { home.waiting_path(id) } else { home.settled_path(id) };
     entry.map(|bytes| (entry_path, bytes)).into_iter().chain([(path, bytes_of(&record))]).collect()
 }
 
@@ -109,15 +120,18 @@ pub fn tombstone_path(id: &str) -> String {
 }
 
 pub(super) fn exists(layout: &Layout, path: &str) -> bool {
-    layout.absolute(path).symlink_metadata().is_ok()
+    disk::exists(&layout.absolute(path))
+}
+
+pub(super) fn is_settled_or_purged(layout: &Layout, id: &str) -> bool {
+    exists(layout, &Home::Local.settled_path(id)) || exists(layout, &tombstone_path(id))
 }
 
 /// Whether a record in the work tree's inbox no longer counts. A git merge can leave one of format
 /// 1 in both folders, and then the decision holds.
 pub(super) fn is_obsolete(layout: &Layout, waiting: &Change) -> bool {
     let id = &waiting.id;
-    let is_dropped =
-        || [Home::Local.settled_path(id), tombstone_path(id)].iter().any(|it| exists(layout, it));
+    let is_dropped = || is_settled_or_purged(layout, id);
     waiting.format == 1
         && (exists(layout, &Home::WorkTree.settled_path(id)) || (waiting.was_held && is_dropped()))
 }
@@ -128,14 +142,14 @@ pub(super) fn load(layout: &Layout, id: &str) -> Result<Option<StoredChange>, Da
         return Ok(None);
     }
     let homes = Home::local_ones(layout);
-    let mut paths = Vec::from_iter(homes.iter().map(|home| home.settled_path(id)));
+    let mut places = Vec::from_iter(homes.iter().map(|home| home.settled_path(id)));
     if !exists(layout, &tombstone_path(id)) {
-        paths.push(Home::WorkTree.settled_path(id));
+        places.push(Home::WorkTree.settled_path(id));
     }
-    paths.extend(homes.iter().map(|home| home.waiting_path(id)));
+    places.extend(homes.iter().map(|home| home.waiting_path(id)));
 
     let (mut found, mut files) = (None, Vec::new());
-    for path in paths {
+    for path in places {
         if let Some((change, bytes)) = read(layout, &path)? {
             found.get_or_insert(change);
             files.push((path, bytes));
@@ -186,7 +200,7 @@ pub(super) fn read(layout: &Layout, path: &str) -> Result<Option<(Change, Vec<u8
         return Err(damage("its name is not the `id` in it".into()));
     }
     let is_entry = !Layout::is_local(path) && change.format > 1;
-    let fits = match is_inbox(wikic_compiler::paths::folder_of(path)) {
+    let fits = match is_inbox(paths::folder_of(path)) {
         true if is_entry => change.status == ChangeStatus::Unconfirmed && !change.was_held,
         true => change.is_pending(),
         false => !change.is_pending() || path.starts_with(WITHHELD),
@@ -207,4 +221,12 @@ pub(super) fn is_inbox(folder: &str) -> bool {
 /// The names of the records in a folder.
 pub(super) fn records_in(folder: &Path) -> impl Iterator<Item = String> + use<> {
     names_in(folder).into_iter().filter(|name| name.ends_with(".json") && !name.starts_with('.'))
+}
+
+/// The workspace paths of the records in a folder.
+pub(super) fn record_paths(
+    layout: &Layout,
+    folder: String,
+) -> impl Iterator<Item = String> + use<> {
+    records_in(&layout.absolute(&folder)).map(move |name| format!("{folder}/{name}"))
 }

@@ -18,7 +18,7 @@ impl Workspace {
         let is_selected = |report: &&FileReport| {
             selection.iter().any(|it| paths::strip_folder(&report.path, it).is_some())
         };
-        report.files.extend(self.unlisted_folders().iter().filter(is_selected).cloned());
+        report.files.extend(self.unlisted.iter().filter(is_selected).cloned());
         report.files.extend(self.setup_reports().iter().cloned());
         report.add(self.unmatched_settings());
         unconfirmed::add_to(&mut report, self, selection);

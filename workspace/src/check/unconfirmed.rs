@@ -19,11 +19,9 @@ pub(super) fn add_to(report: &mut Report, workspace: &Workspace, selection: &[St
     let inbox = Inbox::current(workspace, &Default::default(), &ChangeIndex::default());
     let severity_at = |path: &str| {
         let is_selected = selection.iter().any(|it| paths::strip_folder(path, it).is_some());
-        config.severity(&UNCONFIRMED, path).filter(|_| is_selected)
+        if is_selected { config.severity(&UNCONFIRMED, path) } else { None }
     };
-    let known: rustc_hash::FxHashMap<_, _> =
-        report.files.iter().enumerate().map(|(index, it)| (it.path.clone(), index)).collect();
-    let mut in_inbox = Vec::new();
+    let (mut in_notes, mut in_inbox) = (Vec::new(), Vec::new());
     for (path, changes) in &inbox.by_path {
         let applied = changes.iter().filter(|it| !it.was_held && it.owner.is_none());
         let Some(file) = snapshot.file(path) else {
@@ -40,29 +38,17 @@ pub(super) fn add_to(report: &mut Report, workspace: &Workspace, selection: &[St
         };
         let Some(severity) = severity_at(path) else { continue };
         let found = applied.map(|it| rules::unconfirmed(&snapshot, file, &it.id, &it.by));
-        let mut diagnostics = Vec::from_iter(found.map(|it| Diagnostic { severity, ..it }));
-        match known.get(path.as_str()) {
-            Some(index) => {
-                let all = &mut report.files[*index].diagnostics;
-                all.append(&mut diagnostics);
-                all.sort_by_key(|diagnostic| diagnostic.span);
-            }
-            None if diagnostics.is_empty() => {}
-            None => {
-                let (path, content) = (path.as_str().into(), snapshot.content(file).clone());
-                report.files.push(FileReport { path, content, diagnostics });
-            }
+        let diagnostics = Vec::from_iter(found.map(|it| Diagnostic { severity, ..it }));
+        if !diagnostics.is_empty() {
+            let (path, content) = (path.as_str().into(), snapshot.content(file).clone());
+            in_notes.push(FileReport { path, content, diagnostics });
         }
     }
-    in_inbox.extend(inbox.damaged.iter().filter(|it| it.owner.is_none()).cloned().map(
-        |Damage { path, cause, .. }| {
-            (
-                path,
-                format!("this change cannot be read: {cause}"),
-                "mend the file, or restore it from git",
-            )
-        },
-    ));
+    report.add(in_notes);
+    for Damage { path, cause, .. } in inbox.damaged.iter().filter(|it| it.owner.is_none()) {
+        let message = format!("this change cannot be read: {cause}");
+        in_inbox.push((path.clone(), message, "mend the file, or restore it from git"));
+    }
     in_inbox.sort();
     for (path, message, help) in in_inbox {
         let Some(severity) = severity_at(&path) else { continue };

@@ -27,16 +27,20 @@ pub(super) struct Committed {
     pub left_out: Vec<(String, &'static str)>,
 }
 
-pub(super) enum Failure {
-    /// Someone else is at work in the repository.
+/// Why files are not committed.
+#[derive(Clone)]
+pub enum Cause {
+    /// The repository is not to be touched now.
     Busy(String),
-    /// In the words of git or of a hook.
-    Git(String),
+    /// The file has, or is, something that wikic did not write.
+    Mixed(&'static str),
+    /// In the words of git or of a hook, which may name any file.
+    Failed(String),
 }
 
-impl From<String> for Failure {
-    fn from(words: String) -> Failure {
-        Failure::Git(words)
+impl From<String> for Cause {
+    fn from(words: String) -> Cause {
+        Cause::Failed(words)
     }
 }
 
@@ -45,7 +49,7 @@ pub(super) fn commit(
     repository: &Repository,
     part: &Part,
     message_for: impl Fn(&[Edit]) -> String,
-) -> Result<Committed, Failure> {
+) -> Result<Committed, Cause> {
     let scratch = Scratch::create(&repository.git_directory).map_err(unwritable)?;
     let attempt = Attempt {
         repository,
@@ -67,7 +71,7 @@ pub(super) fn commit(
             return Ok(Committed { commit: Some(commit), left_out: selection.left_out });
         }
     }
-    Err(Failure::Busy("another program keeps committing or staging".into()))
+    Err(Cause::Busy("another program keeps committing or staging".into()))
 }
 
 struct Attempt<'a> {
@@ -79,8 +83,8 @@ struct Attempt<'a> {
 }
 
 impl Attempt<'_> {
-    fn require_idle(&self) -> Result<(), Failure> {
-        self.repository.obstacle()?.map_or(Ok(()), |obstacle| Err(Failure::Busy(obstacle)))
+    fn require_idle(&self) -> Result<(), Cause> {
+        self.repository.obstacle()?.map_or(Ok(()), |obstacle| Err(Cause::Busy(obstacle)))
     }
 
     /// The tree, once the pre-commit hook has passed it. Of what the hook stages, only its own
@@ -154,16 +158,11 @@ impl Attempt<'_> {
     ///
     /// The index goes first: if the process dies in between, the write is merely staged. The other
     /// way round, the next commit would undo it.
-    fn publish(
-        &self,
-        selection: &Selection,
-        commit: &str,
-        message: &[u8],
-    ) -> Result<bool, Failure> {
+    fn publish(&self, selection: &Selection, commit: &str, message: &[u8]) -> Result<bool, Cause> {
         let repository = self.repository;
         let is_staged = retry_while_locked(|| {
             if repository.git_directory.join("index.lock").exists() {
-                return Err(Failure::Git("another git command holds `index.lock`".into()));
+                return Err(Cause::Failed("another git command holds `index.lock`".into()));
             }
             self.require_idle()?;
             if repository.head()? != selection.head
@@ -248,11 +247,13 @@ impl Attempt<'_> {
 const UPDATE_INDEX: [&str; 3] = ["update-index", "-z", "--index-info"];
 
 /// Any failure may be a lock that is taken: git has no exit code for that, and its words differ by language.
-fn retry_while_locked<T>(mut step: impl FnMut() -> Result<T, Failure>) -> Result<T, Failure> {
+fn retry_while_locked<T>(mut step: impl FnMut() -> Result<T, Cause>) -> Result<T, Cause> {
     let deadline = Instant::now() + LOCK_PATIENCE;
     loop {
         match step() {
-            Err(Failure::Git(_)) if Instant::now() < deadline => std::thread::sleep(RETRY_INTERVAL),
+            Err(Cause::Failed(_)) if Instant::now() < deadline => {
+                std::thread::sleep(RETRY_INTERVAL)
+            }
             result => return result,
         }
     }

@@ -58,18 +58,13 @@ impl<'a> Blobs<'a> {
     /// Line endings stay as they are stored, unless the path has another conversion too.
     pub fn read(&self, wanted: Vec<Stored<'_>>) -> Result<Vec<Vec<u8>>, String> {
         let plain = wanted.iter().filter(|it| !self.conversions.contains_key(it.path));
-        let listed = String::from_iter(plain.flat_map(|it| [it.object, "\n"]));
-        let mut batch = Vec::new();
-        if !listed.is_empty() {
-            let arguments = ["cat-file", "--batch=%(objectsize)"];
-            batch = self.repository.run(&arguments, listed.as_bytes())?;
-        }
-        let mut rest = &batch[..];
+        let mut batch =
+            git::read_objects(&self.repository.top, plain.map(|it| it.object))?.into_iter();
         let read = |stored: Stored<'_>| {
             if self.conversions.contains_key(stored.path) {
                 return self.read_converted(stored);
             }
-            next_in_batch(&mut rest).ok_or(format!("git lacks the object {}", stored.object))
+            batch.next().flatten().ok_or(format!("git lacks the object {}", stored.object))
         };
         wanted.into_iter().map(read).collect()
     }
@@ -109,8 +104,7 @@ impl<'a> Blobs<'a> {
         {
             return Ok(likely);
         }
-        let path = format!("--path={}", stored.path);
-        self.repository.run(&["cat-file", "--filters", &path, stored.object], b"")
+        git::checked_out(&self.repository.top, stored.object, stored.path)
     }
 
     fn hash_converted(&self, path: &str, bytes: &[u8], flags: &[&str]) -> Result<String, String> {
@@ -118,13 +112,4 @@ impl<'a> Blobs<'a> {
         let arguments = [&["hash-object", "--stdin", &path], flags].concat();
         Ok(line_of(&self.repository.run(&arguments, bytes)?))
     }
-}
-
-/// A line with the size, that many bytes, and a line break.
-fn next_in_batch(rest: &mut &[u8]) -> Option<Vec<u8>> {
-    let (size, after) = rest.split_at(rest.iter().position(|byte| *byte == b'\n')?);
-    let size: usize = str::from_utf8(size).ok()?.parse().ok()?;
-    let (bytes, after) = after.get(1..)?.split_at_checked(size)?;
-    *rest = after.get(1..)?;
-    Some(bytes.to_vec())
 }

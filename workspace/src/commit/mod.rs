@@ -11,7 +11,7 @@ mod scratch;
 mod selection;
 mod split;
 
-use attempt::Failure;
+pub use attempt::Cause;
 pub use queue::Place;
 use repository::Repository;
 pub use repository::is_run_by_git;
@@ -30,16 +30,6 @@ pub struct Omission {
     /// Workspace paths.
     pub paths: Vec<String>,
     pub cause: Cause,
-}
-
-#[derive(Clone)]
-pub enum Cause {
-    /// The repository is not to be touched now.
-    Busy(String),
-    /// The file has, or is, something that wikic did not write.
-    Mixed(&'static str),
-    /// In the words of git or of a hook, which may name any file.
-    Failed(String),
 }
 
 /// Waits for the commits of earlier writes. The caller holds no lock, since hooks may take long.
@@ -71,14 +61,10 @@ pub fn commit(written: &Written<'_>, place: Result<Place, Cause>) -> Outcome {
 }
 
 fn commit_share(written: &Written<'_>, share: &Share, outcome: &mut Outcome) -> Result<(), Cause> {
-    let repository = Repository::open(&share.top).map_err(Cause::Failed)?;
+    let repository = Repository::open(&share.top)?;
     let message_for =
         |committed: &[_]| message::message(written.change, &written.files, committed, share);
-    let mut done =
-        attempt::commit(&repository, &share.part, message_for).map_err(|it| match it {
-            Failure::Busy(cause) => Cause::Busy(cause),
-            Failure::Git(words) => Cause::Failed(words),
-        })?;
+    let mut done = attempt::commit(&repository, &share.part, message_for)?;
     outcome.commit = outcome.commit.take().or(done.commit);
     done.left_out.sort_by_key(|(_, cause)| *cause);
     for group in done.left_out.chunk_by(|a, b| a.1 == b.1) {

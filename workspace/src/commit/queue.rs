@@ -3,11 +3,12 @@
 //! A place in the queue is a locked file, named after its change. The system frees it when its
 //! process ends, however that happens.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use crate::disk::is_locked;
 use crate::state::Layout;
 
 const FOLDER: &str = "cache/commits";
@@ -38,7 +39,7 @@ impl Place {
     pub(super) fn wait_for_turn(&self) -> bool {
         self.ahead.iter().all(|earlier| {
             let deadline = Instant::now() + PATIENCE;
-            while is_taken(earlier) {
+            while is_locked(earlier) {
                 if Instant::now() > deadline {
                     return false;
                 }
@@ -54,10 +55,4 @@ impl Drop for Place {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.path);
     }
-}
-
-fn is_taken(place: &Path) -> bool {
-    place.is_file()
-        && File::open(place)
-            .is_ok_and(|it| matches!(it.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }

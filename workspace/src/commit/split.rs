@@ -53,7 +53,9 @@ pub(super) fn by_repository(written: &Written<'_>) -> (Vec<Share>, Vec<String>) 
         if (before, after) == (&Content::Missing, &Content::Missing) {
             continue;
         }
-        let at = |content: &Content| (*content != Content::Missing).then(|| (*path).into());
+        let at = |content: &Content| {
+            if *content == Content::Missing { None } else { Some((*path).into()) }
+        };
         let (from, to) = (at(before), at(after));
         let (before, after) = (before.clone(), after.clone());
         split.add(&FileChange { from, to, before, after, is_referrer: false }, Role::InboxEntry);

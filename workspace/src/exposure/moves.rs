@@ -2,13 +2,12 @@
 //! would break a checkout.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use wikic_compiler::text::excerpt;
 
 use super::rules::Rules;
-use crate::disk::{below, cause, is_real_folder, names_in, relative};
+use crate::disk::{below, cause, entries_in, is_real_folder, names_in, relative};
 use crate::file_change::Move;
 use crate::git::repository_of;
 use crate::state::Layout;
@@ -33,30 +32,30 @@ pub fn obstacle_to_moves(root: &Path, moves: &[Move]) -> Option<MoveObstacle> {
     // Entering or leaving git is the very point of a move out of private storage, or back.
     let shared = moves.iter().filter(|it| !Layout::is_local(&it.from) && !Layout::is_local(&it.to));
     let moves = BTreeMap::from_iter(shared.map(|it| (below(root, &it.to), below(root, &it.from))));
-    let judge = Judge { root, moves: &moves };
+    let check = MoveCheck { root, moves: &moves };
 
     let mut by_repositories = BTreeMap::<_, Vec<Moved>>::new();
     for (to, from) in &moves {
-        let tops = (repository_of(from.parent()?), judge.future_repository(to));
+        let tops = (repository_of(from.parent()?), check.future_repository(to));
         by_repositories.entry(tops).or_default().extend(all_that_moves(from, to));
     }
     by_repositories.iter().find_map(|((old_top, new_top), moved)| {
         let old = old_top.map(Rules::of);
-        if let Some(obstacle) = moved.iter().find_map(|it| judge.broken_checkout(old.as_ref(), it))
+        if let Some(obstacle) = moved.iter().find_map(|it| check.broken_checkout(old.as_ref(), it))
         {
             return Some(obstacle);
         }
-        judge.exposed_file(&old?, (*new_top)?, moved)
+        check.exposed_file(&old?, (*new_top)?, moved)
     })
 }
 
-struct Judge<'a> {
+struct MoveCheck<'a> {
     root: &'a Path,
     /// Each new place with the old one.
     moves: &'a BTreeMap<PathBuf, PathBuf>,
 }
 
-impl Judge<'_> {
+impl MoveCheck<'_> {
     /// Git finds a submodule or a linked work tree by a path that only git keeps up to date.
     fn broken_checkout(&self, around: Option<&Rules>, moved: &Moved) -> Option<MoveObstacle> {
         let marker = moved.from.join(".git");
@@ -166,9 +165,8 @@ fn all_that_moves(from: &Path, to: &Path) -> Vec<Moved> {
     while let Some(next) = waiting.pop() {
         let count = waiting.len();
         if is_real_folder(&next.from) && !next.from.join(".git").exists() {
-            let names = fs::read_dir(&next.from).into_iter().flatten().flatten();
             let inside = |name| Moved { from: next.from.join(&name), to: next.to.join(&name) };
-            waiting.extend(names.map(|it| inside(it.file_name())));
+            waiting.extend(entries_in(&next.from).map(|it| inside(it.file_name())));
         }
         if waiting.len() == count {
             all.push(next);

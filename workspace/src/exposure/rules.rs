@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use tempfile::TempDir;
 use wikic_compiler::paths;
 
-use crate::disk::{below, is_real_folder, read_bytes, relative};
+use crate::disk::{below, is_real_folder, is_regular, read_bytes, relative};
 use crate::git::entries::{Entries, Entry, LIST_INDEX, parse_index};
 use crate::git::{self, GitFolders, fields, joined, output_of};
 
@@ -54,7 +54,7 @@ impl Rules {
             fs::create_dir_all(&copy)?;
             for name in [".gitignore", ATTRIBUTES] {
                 // Git follows no symlink to its rules.
-                if present.join(name).symlink_metadata().is_ok_and(|it| it.is_file()) {
+                if is_regular(&present.join(name)) {
                     fs::copy(present.join(name), copy.join(name))?;
                 }
             }

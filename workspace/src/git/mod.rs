@@ -65,6 +65,37 @@ pub(crate) fn run(folder: &Path, arguments: &[&str], input: &[u8]) -> Result<Vec
     output_of(command(folder).args(arguments), input)
 }
 
+/// What a command with `-z` lists. Empty if it fails.
+pub(crate) fn list(folder: &Path, arguments: &[&str]) -> Vec<String> {
+    fields(&run(folder, arguments, b"").unwrap_or_default())
+}
+
+/// The bytes of each object as it is stored. `None` for one that git lacks, as a partial clone may.
+pub(crate) fn read_objects<'a>(
+    folder: &Path,
+    objects: impl Iterator<Item = &'a str>,
+) -> Result<Vec<Option<Vec<u8>>>, String> {
+    let input = String::from_iter(objects.flat_map(|object| [object, "\n"]));
+    if input.is_empty() {
+        return Ok(Vec::new());
+    }
+    let output = run(folder, &["cat-file", "--batch=%(objectsize)"], input.as_bytes())?;
+    let (mut rest, mut found) = (&output[..], Vec::new());
+    // Each is a line with the size, that many bytes and a line break, or else a line of words.
+    while let Some(end) = rest.iter().position(|byte| *byte == b'\n') {
+        let size = String::from_utf8_lossy(&rest[..end]).parse::<usize>().ok();
+        rest = &rest[end + 1..];
+        found.push(size.and_then(|size| Some(rest.get(..size)?.to_vec())));
+        rest = rest.get(size.map_or(0, |size| size + 1)..).unwrap_or_default();
+    }
+    Ok(found)
+}
+
+/// An object as a checkout would write it at `path`, which starts at the top of the work tree.
+pub(crate) fn checked_out(folder: &Path, object: &str, path: &str) -> Result<Vec<u8>, String> {
+    run(folder, &["cat-file", "--filters", &format!("--path={path}"), object], b"")
+}
+
 pub(crate) fn output_of(command: &mut Command, input: &[u8]) -> Result<Vec<u8>, String> {
     let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut child = child.map_err(|error| format!("cannot run git: {}", error.kind()))?;

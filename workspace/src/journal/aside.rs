@@ -5,9 +5,8 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use super::files::is_regular;
 use super::step::Write;
-use crate::disk::{self, exists};
+use crate::disk::{self, exists, is_regular};
 
 pub(super) struct Aside {
     in_journal: PathBuf,

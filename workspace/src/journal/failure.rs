@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::stored::FOLDER;
+use super::files::FOLDER;
 
 /// Nothing was changed.
 #[derive(Debug)]
@@ -15,6 +15,20 @@ pub enum Failure {
         path: String,
         error: io::Error,
     },
+}
+
+/// Why an interrupted write could not be looked into or settled.
+#[derive(Debug)]
+pub(crate) enum Stuck {
+    Damaged,
+    Newer,
+    Failed(Failure),
+}
+
+impl From<Failure> for Stuck {
+    fn from(failure: Failure) -> Stuck {
+        Stuck::Failed(failure)
+    }
 }
 
 pub(super) fn at(path: &str) -> impl Fn(io::Error) -> Failure {

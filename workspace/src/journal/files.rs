@@ -7,9 +7,12 @@ use std::path::{Path, PathBuf};
 use wikic_compiler::paths;
 use wikic_compiler::text::fold;
 
-use crate::disk::exists;
+use crate::disk::{entries_in, exists, is_regular};
 use crate::ids::random_hex;
 use crate::state::Layout;
+
+/// The workspace path of the journal.
+pub const FOLDER: &str = ".wikic/local/journal";
 
 /// The place of a workspace path, if no `..` or symlink leads there. A journal may have come with
 /// a copied folder, so its paths are not trusted.
@@ -40,10 +43,6 @@ pub(super) fn read(place: &Path) -> io::Result<Option<Vec<u8>>> {
     }
 }
 
-pub(super) fn is_regular(place: &Path) -> bool {
-    place.symlink_metadata().is_ok_and(|it| it.is_file())
-}
-
 /// Whether something is at each end of a move.
 pub(super) fn ends_exist(from: &Path, to: &Path) -> [bool; 2] {
     let is_one_file = || {
@@ -53,7 +52,7 @@ pub(super) fn ends_exist(from: &Path, to: &Path) -> [bool; 2] {
     let ends = [from, to].map(exists);
     // Where the file system ignores case, both spellings open the one file.
     if ends == [true, true] && is_one_file() {
-        let entries = to.parent().into_iter().flat_map(fs::read_dir).flatten().flatten();
+        let entries = to.parent().into_iter().flat_map(entries_in);
         let is_moved = entries.map(|it| it.file_name()).any(|it| Some(&*it) == to.file_name());
         return [!is_moved, is_moved];
     }

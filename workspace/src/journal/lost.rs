@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use wikic_compiler::{MAX_FILE_BYTES, paths};
 
 use super::failure::{Failure, at};
-use super::files::{self, checkpoint, reachable};
+use super::files::{checkpoint, reachable};
 use super::new_file::{NewFile, create_folder_of};
 use super::step::{MovedNote, Step};
 use super::stored::Journal;
@@ -35,7 +35,7 @@ pub(super) fn keep_notes(
         let path = paths::join(from, name);
         let place = layout.absolute(&path);
         if paths::is_note(&path)
-            && files::is_regular(&place)
+            && disk::is_regular(&place)
             && let Ok(text) = disk::read_bytes(&place)
             && text.len() <= MAX_FILE_BYTES
         {
@@ -78,10 +78,8 @@ pub(super) fn is_any_tracked(layout: &Layout, lost: &[LostFile<'_>]) -> bool {
     lost.iter().filter(|it| it.text.is_some()).any(|file| {
         let place = layout.absolute(&file.from);
         let Some(top) = git::repository_of(&place) else { return false };
-        let missing = tracked.entry(top.to_owned()).or_insert_with(|| {
-            let listing = git::run(top, &["ls-files", "--deleted", "-z"], b"");
-            FxHashSet::from_iter(git::fields(&listing.unwrap_or_default()))
-        });
+        let deleted = || FxHashSet::from_iter(git::list(top, &["ls-files", "--deleted", "-z"]));
+        let missing = tracked.entry(top.to_owned()).or_insert_with(deleted);
         disk::relative(top, &place).is_some_and(|path| missing.contains(&path))
     })
 }

@@ -22,13 +22,15 @@ mod texts;
 use std::time::Instant;
 
 pub use failure::Failure;
+pub(crate) use failure::Stuck;
 use failure::{at, in_journal};
+pub use files::FOLDER;
+pub(crate) use recover::recover;
 pub use recover::{Recovery, WayOut};
-pub(crate) use recover::{Stuck, recover};
-use run::{Care, Run};
+use run::{Run, UndoMode};
 use step::{Step, Write};
 use stored::Journal;
-pub use stored::{FOLDER, is_pending};
+pub use stored::is_pending;
 pub(crate) use stored::{FOLDER_OF_FORMAT_1, has_plan};
 pub use survey::FileState;
 use wikic_compiler::paths;
@@ -80,7 +82,7 @@ impl Transaction {
         let is_staged_durably = journal.stage(layout).map_err(in_journal)?;
         let result = run.forward().and_then(|()| run.sync());
         // If even the undoing fails, the journal stays for the next writer.
-        let undone = if result.is_err() { run.backward(Care::Live) } else { Ok(()) };
+        let undone = if result.is_err() { run.backward(UndoMode::Live) } else { Ok(()) };
         let is_cleared = undone.is_ok() && run.conclude().is_ok();
         announce();
         undone?;

@@ -10,8 +10,11 @@ use std::path::{Path, PathBuf};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use super::files::{checkpoint, is_absent, is_regular};
-use super::texts::{PADDING, common_prefix};
+use wikic_compiler::text::common_prefix;
+
+use super::files::{checkpoint, is_absent};
+use super::texts::PADDING;
+use crate::disk::is_regular;
 
 /// How long a write waits for other programs. It holds the workspace's lock meanwhile.
 pub(super) const PATIENCE: Duration = Duration::from_secs(2);

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::failure::{Failure, in_journal};
+use super::failure::{Failure, Stuck, in_journal};
 use super::lost::{self, LostFile};
-use super::run::{Care, Run, Skipping};
+use super::run::{Run, SkipPolicy, UndoMode};
 use super::step::{Step, is_record};
-use super::stored::{self, Journal, Unreadable};
+use super::stored::{self, Journal};
 use super::survey::{FileState, Surveyed, survey};
 use crate::ids::random_hex;
 use crate::interrupt::Uninterrupted;
@@ -45,14 +45,6 @@ pub struct InterruptedFile {
     pub state: FileState,
 }
 
-/// Why an interrupted write could not be looked into or settled.
-#[derive(Debug)]
-pub(crate) enum Stuck {
-    Damaged,
-    Newer,
-    Failed(Failure),
-}
-
 /// Takes the way that a person has chosen, or else the one that leaves the workspace whole. If there
 /// is none, nothing changes. The caller holds the write lock, and `announce` gets the paths concerned.
 pub(crate) fn recover(
@@ -66,8 +58,8 @@ pub(crate) fn recover(
             stored::clear(layout).map_err(in_journal)?;
             return Ok(Recovery::default());
         }
-        Err(Unreadable::Damaged) if chosen == Some(WayOut::Drop) => return move_away(layout),
-        Err(unreadable) => return Err(unreadable.into()),
+        Err(Stuck::Damaged) if chosen == Some(WayOut::Drop) => return move_away(layout),
+        Err(stuck) => return Err(stuck),
     };
     let states = match survey(layout, &journal) {
         Err(_) if chosen == Some(WayOut::Drop) => return move_away(layout),
@@ -116,12 +108,12 @@ fn take(
 ) -> Result<Recovery, Failure> {
     let run = Run::new(layout, journal);
     match way {
-        WayOut::Drop => run.backward(Care::KeepNotes)?,
-        WayOut::Undo => run.backward(Care::Interrupted)?,
-        WayOut::Finish if is_chosen => run.finish(Skipping::Allowed)?,
+        WayOut::Drop => run.backward(UndoMode::KeepNotes)?,
+        WayOut::Undo => run.backward(UndoMode::Interrupted)?,
+        WayOut::Finish if is_chosen => run.finish(SkipPolicy::Allowed)?,
         WayOut::Finish => {
             // The disk may be full, or a file may have been saved just now.
-            if let Err(failure) = run.finish(Skipping::Forbidden) {
+            if let Err(failure) = run.finish(SkipPolicy::Forbidden) {
                 let states = survey(layout, journal)?;
                 return match failure {
                     _ if can_undo(journal, &states) => take(WayOut::Undo, false, layout, journal),
@@ -216,20 +208,4 @@ fn move_away(layout: &Layout) -> Result<Recovery, Stuck> {
     std::fs::rename(folder, &kept_in).map_err(in_journal)?;
     let kept_in = Some(kept_in.display().to_string());
     Ok(Recovery { taken: Some(WayOut::Drop), kept_in, ..Recovery::default() })
-}
-
-impl From<Failure> for Stuck {
-    fn from(failure: Failure) -> Stuck {
-        Stuck::Failed(failure)
-    }
-}
-
-impl From<Unreadable> for Stuck {
-    fn from(unreadable: Unreadable) -> Stuck {
-        match unreadable {
-            Unreadable::Damaged => Stuck::Damaged,
-            Unreadable::Newer => Stuck::Newer,
-            Unreadable::Disk(error) => in_journal(error).into(),
-        }
-    }
 }

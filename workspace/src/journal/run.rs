@@ -31,7 +31,7 @@ pub(super) struct Run<'a> {
 
 /// How far an undoing goes.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Care {
+pub(super) enum UndoMode {
     /// The process that began the write takes it back, also out of files that were saved since.
     Live,
     /// The same for a write that was cut off, whose files git may have replaced.
@@ -42,7 +42,7 @@ pub(super) enum Care {
 
 /// Whether a write may be finished without the files that it can no longer change.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Skipping {
+pub(super) enum SkipPolicy {
     Allowed,
     Forbidden,
 }
@@ -93,7 +93,7 @@ impl<'a> Run<'a> {
     }
 
     /// Does what is left of a write that was cut off.
-    pub fn finish(&self, skipping: Skipping) -> Result<(), Failure> {
+    pub fn finish(&self, skipping: SkipPolicy) -> Result<(), Failure> {
         self.remove_drafts();
         let deadline = Instant::now() + PATIENCE;
         let steps = self.journal.steps.iter().zip(survey(self.layout, self.journal)?);
@@ -105,7 +105,8 @@ impl<'a> Run<'a> {
                 Step::Move { from, to, .. } => self.rename(from, to),
                 Step::Write(write) => self.redo(index, write, deadline),
             });
-            if !is_done.map_err(failure_at(step.destination()))? && skipping == Skipping::Forbidden
+            if !is_done.map_err(failure_at(step.destination()))?
+                && skipping == SkipPolicy::Forbidden
             {
                 return Err(Failure::Edited(step.destination().into()));
             }
@@ -114,12 +115,12 @@ impl<'a> Run<'a> {
     }
 
     /// Takes out of each file what the write has put in. No edit is lost by it.
-    pub fn backward(&self, care: Care) -> Result<(), Failure> {
+    pub fn backward(&self, mode: UndoMode) -> Result<(), Failure> {
         stored::turn_back(self.layout).map_err(in_journal)?;
         let deadline = Instant::now() + PATIENCE;
         let steps = self.journal.steps.iter().zip(survey(self.layout, self.journal)?);
         for (index, (step, found)) in steps.enumerate().rev() {
-            let is_kept = care == Care::KeepNotes && found.state != FileState::Torn;
+            let is_kept = mode == UndoMode::KeepNotes && found.state != FileState::Torn;
             let undone = match step {
                 _ if found.state == FileState::Unchanged => continue,
                 Step::Move { .. } if is_kept => continue,
@@ -129,7 +130,7 @@ impl<'a> Run<'a> {
                 {
                     continue;
                 }
-                Step::Write(write) => self.undo(index, write, &found.path, care, deadline),
+                Step::Write(write) => self.undo(index, write, &found.path, mode, deadline),
             };
             undone.map_err(failure_at(&found.path))?;
         }
@@ -149,7 +150,7 @@ impl<'a> Run<'a> {
         let files = written.flat_map(|path| [sources.of(&path).map(|it| it.1), Some(path)]);
         Vec::from_iter(files.flatten()).par_iter().try_for_each(|path| {
             let place = self.place(path)?;
-            if files::is_regular(&place)
+            if disk::is_regular(&place)
                 && let Ok(file) = File::options().read(true).write(cfg!(windows)).open(place)
             {
                 self.note_durability(disk::sync(&file).map_err(at(path))?);
@@ -246,7 +247,7 @@ impl<'a> Run<'a> {
         index: usize,
         write: &Write,
         path: &str,
-        care: Care,
+        mode: UndoMode,
         deadline: Instant,
     ) -> io::Result<()> {
         let place = reachable(self.layout, path)?;
@@ -256,7 +257,7 @@ impl<'a> Run<'a> {
                 return Ok(());
             }
             // `>>` makes a new file with the new lines alone.
-            if write.after.is_none() && care == Care::Live {
+            if write.after.is_none() && mode == UndoMode::Live {
                 return aside.rescue();
             }
         }

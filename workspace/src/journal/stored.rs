@@ -10,14 +10,13 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::files::checkpoint;
+use super::failure::{Stuck, in_journal};
+use super::files::{FOLDER, checkpoint};
 use super::step::Step;
 use crate::disk;
 use crate::ids::ContentHash;
 use crate::state::Layout;
 
-/// The workspace path of the journal.
-pub const FOLDER: &str = ".wikic/local/journal";
 pub(crate) const FOLDER_OF_FORMAT_1: &str = ".wikic/journal";
 
 const FORMAT: u32 = 2;
@@ -25,7 +24,7 @@ const PLAN: &str = "plan.json";
 const UNDO: &str = "undo.json";
 const TEXTS: &str = "texts";
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Journal {
     format: u32,
     /// Those that the steps create, outermost first.
@@ -39,12 +38,6 @@ pub(super) struct Journal {
     /// Whether the writer had turned back.
     #[serde(skip)]
     pub is_undoing: bool,
-}
-
-pub(super) enum Unreadable {
-    Damaged,
-    Newer,
-    Disk(io::Error),
 }
 
 pub fn is_pending(layout: &Layout) -> bool {
@@ -61,14 +54,7 @@ pub(super) fn folder(layout: &Layout) -> PathBuf {
 
 impl Journal {
     pub fn new() -> Journal {
-        Journal {
-            format: FORMAT,
-            new_folders: Vec::new(),
-            steps: Vec::new(),
-            text_lengths: Vec::new(),
-            texts: IndexMap::new(),
-            is_undoing: false,
-        }
+        Journal { format: FORMAT, ..Journal::default() }
     }
 
     /// Gives its hash.
@@ -110,23 +96,22 @@ impl Journal {
     }
 
     /// `None` if no write is pending.
-    pub fn read(layout: &Layout) -> Result<Option<Journal>, Unreadable> {
+    pub fn read(layout: &Layout) -> Result<Option<Journal>, Stuck> {
         #[derive(Deserialize)]
         struct Header {
             format: u32,
         }
         let folder = folder(layout);
         let Some(file) = plan_file(&folder) else { return Ok(None) };
-        let bytes = fs::read(&file).map_err(Unreadable::Disk)?;
-        let header: Header = serde_json::from_slice(&bytes).map_err(|_| Unreadable::Damaged)?;
+        let bytes = fs::read(&file).map_err(in_journal)?;
+        let header: Header = serde_json::from_slice(&bytes).map_err(|_| Stuck::Damaged)?;
         if header.format > FORMAT {
-            return Err(Unreadable::Newer);
+            return Err(Stuck::Newer);
         }
-        let mut journal: Journal =
-            serde_json::from_slice(&bytes).map_err(|_| Unreadable::Damaged)?;
+        let mut journal: Journal = serde_json::from_slice(&bytes).map_err(|_| Stuck::Damaged)?;
         journal.is_undoing = file.ends_with(UNDO);
         // A text that is damaged has another hash, so that no step finds it.
-        for text in journal.read_texts(&folder).map_err(Unreadable::Disk)? {
+        for text in journal.read_texts(&folder).map_err(in_journal)? {
             journal.add_text(text);
         }
         Ok(Some(journal))
@@ -138,7 +123,7 @@ impl Journal {
 
     fn read_texts(&self, folder: &Path) -> io::Result<Vec<Vec<u8>>> {
         let read = |name: &str| match folder.join(name) {
-            file if file.symlink_metadata().is_ok_and(|it| it.is_file()) => Some(fs::read(file)),
+            file if disk::is_regular(&file) => Some(fs::read(file)),
             _ => None,
         };
         if self.is_of_format_1() {
@@ -166,7 +151,7 @@ pub(super) fn turn_back(layout: &Layout) -> io::Result<()> {
 pub(super) fn clear(layout: &Layout) -> io::Result<()> {
     let folder = folder(layout);
     // What a symlink leads to is not ours to remove.
-    if !folder.symlink_metadata().is_ok_and(|it| it.is_dir()) {
+    if !disk::is_real_folder(&folder) {
         return Ok(());
     }
     if let Some(plan) = plan_file(&folder) {

@@ -1,15 +1,12 @@
 //! Comparing a file's present text with its texts before and after a step.
 
 use rustc_hash::FxHashMap;
+use wikic_compiler::text::{common_prefix, common_suffix};
 
 /// What fills a file between the end of its new text and its old length.
 pub(super) const PADDING: u8 = b'\n';
 /// Neither a kill nor a power cut parts a write anywhere but between blocks of this size.
 const BLOCK: usize = 512;
-
-pub(super) fn common_prefix(one: &[u8], other: &[u8]) -> usize {
-    one.iter().zip(other).take_while(|(a, b)| a == b).count()
-}
 
 /// Whether `found` is what writing one text over the other leaves if it is cut off.
 pub(super) fn is_torn(found: &[u8], before: &[u8], after: &[u8]) -> bool {
@@ -64,9 +61,6 @@ pub(super) fn holds_change(found: &[u8], before: &[u8], after: &[u8]) -> Option<
 /// Makes the change from `base` to `wanted` in a text that somebody made from `base`, if all of
 /// their edit lies before it, or all after it.
 pub(super) fn carry_over(base: &[u8], wanted: &[u8], edited: &[u8]) -> Option<Vec<u8>> {
-    let common_suffix = |one: &[u8], other: &[u8]| {
-        one.iter().rev().zip(other.iter().rev()).take_while(|(a, b)| a == b).count()
-    };
     let start = common_prefix(base, wanted);
     let tail = common_suffix(&base[start..], &wanted[start..]);
     let (end, replacement) = (base.len() - tail, &wanted[start..wanted.len() - tail]);

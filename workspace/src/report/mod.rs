@@ -3,6 +3,7 @@
 mod finding;
 
 pub use finding::{FileReport, Finding, FindingFix, LineColumn};
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 use wikic_compiler::rules::Severity;
@@ -37,10 +38,13 @@ impl Report {
         Report { files, ..Report::default() }
     }
 
-    /// Adds findings, each to the report of its file if there is one already.
+    /// Adds the findings of distinct files, each to the report of its file if there is one already.
     pub(crate) fn add(&mut self, reports: Vec<FileReport>) {
+        let places =
+            self.files.iter().enumerate().rev().map(|(index, it)| (it.path.clone(), index));
+        let places = FxHashMap::from_iter(places);
         for report in reports {
-            let Some(known) = self.files.iter_mut().find(|it| it.path == report.path) else {
+            let Some(known) = places.get(&report.path).map(|index| &mut self.files[*index]) else {
                 self.files.push(report);
                 continue;
             };

@@ -59,7 +59,7 @@ struct Checkout {
 }
 
 /// Local state whose workspace is not where it was.
-pub(super) struct Stranded {
+pub(super) struct OrphanedState {
     pub folder: PathBuf,
     /// Where the workspace was.
     pub workspace: PathBuf,
@@ -69,8 +69,8 @@ impl Home {
     pub fn of(root: &Path) -> Home {
         let mut in_repositories = root.ancestors().filter_map(|top| {
             let GitFolders { own, common } = GitFolders::of(top)?;
-            let linked = own.file_name().filter(|_| own != common).unwrap_or_default();
-            let work_tree = linked.to_string_lossy().into_owned();
+            let linked = if own == common { None } else { own.file_name() };
+            let work_tree = linked.unwrap_or_default().to_string_lossy().into_owned();
             let place = Place { work_tree, folder: relative(top, root)? };
             Some((common.join("wikic").join(place.name()), place))
         });
@@ -114,21 +114,21 @@ impl Home {
         Some(found.1.clone())
     }
 
-    pub fn stranded(&self, root: &Path) -> Vec<Stranded> {
+    pub fn stranded(&self, root: &Path) -> Vec<OrphanedState> {
         let others = self.others().into_iter().filter(|it| self.is_gone(root, &it.0));
         let stranded = |(label, folder): (Label, PathBuf)| {
             let top = match &label.checkout {
                 Some(checkout) => Path::new(&checkout.top),
                 None => self.top(root).unwrap_or(root),
             };
-            Stranded { folder, workspace: below(top, &label.place.folder) }
+            OrphanedState { folder, workspace: below(top, &label.place.folder) }
         };
         others.map(stranded).collect()
     }
 
     /// The other folders of local state in this repository that hold anything.
     fn others(&self) -> Vec<(Label, PathBuf)> {
-        let Some(parent) = self.folder.parent().filter(|_| self.place.is_some()) else {
+        let (Some(parent), Some(_)) = (self.folder.parent(), &self.place) else {
             return Vec::new();
         };
         let folders = names_in(parent).into_iter().map(|name| parent.join(name));

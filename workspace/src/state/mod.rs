@@ -16,12 +16,12 @@ use std::path::{Path, PathBuf};
 pub use folder::LOCAL_FOLDER;
 pub(crate) use folder::{LASTING, holds_anything};
 use folder::{close_to_others, create_closed_folder};
-use home::{Home, Stranded};
+use home::{Home, OrphanedState};
 pub(crate) use moving::{Source, merge_into, remove_empty_folders};
 use wikic_compiler::config::PRIVATE_FOLDER;
 use wikic_compiler::paths;
 
-use crate::disk::{below, is_real_folder, relative};
+use crate::disk::{below, entries_in, is_real_folder, is_regular, relative};
 
 /// Within local state. Raise the number with every change to what the index stores, so that each
 /// version of the program keeps to its own files.
@@ -118,7 +118,7 @@ impl Layout {
         }
         // The cache may be deleted at any time, and so may a file that has taken its place.
         let cache = self.local.join("cache");
-        if path.starts_with("cache") && cache.symlink_metadata().is_ok_and(|it| it.is_file()) {
+        if path.starts_with("cache") && is_regular(&cache) {
             let _ = fs::remove_file(cache);
         }
         let mut folder = self.local.clone();
@@ -153,7 +153,7 @@ impl Layout {
     /// For what has been moved into local state, and was open to all where it came from.
     pub(crate) fn close_all_in(&self, folder: &Path) {
         close_to_others(folder, &self.root);
-        for place in fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path()) {
+        for place in entries_in(folder).map(|it| it.path()) {
             if is_real_folder(&place) {
                 self.close_all_in(&place);
             } else if !place.is_symlink() {
@@ -170,7 +170,7 @@ impl Layout {
     }
 
     pub fn warn_of_stranded_state(&self) {
-        for Stranded { folder, workspace } in self.stranded() {
+        for OrphanedState { folder, workspace } in self.stranded() {
             tracing::warn!(
                 ?workspace,
                 ?folder,
@@ -181,7 +181,7 @@ impl Layout {
     }
 
     /// The local state in this repository that no workspace has, as far as can be told from here.
-    fn stranded(&self) -> Vec<Stranded> {
+    fn stranded(&self) -> Vec<OrphanedState> {
         let mut stranded = self.home.stranded(&self.root);
         stranded.retain(|it| it.folder != self.local);
         stranded

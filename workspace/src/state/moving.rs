@@ -1,10 +1,9 @@
 //! Moving stored files to another folder, so that a crash or a taken name loses none.
 
-use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use crate::disk::{create_real_folder, is_real_folder};
+use crate::disk::{create_real_folder, entries_in, exists, is_real_folder, sync_folder};
 use crate::ids::ContentHash;
 
 /// What becomes of the files that are moved.
@@ -17,7 +16,7 @@ pub(crate) enum Source {
 /// Brings a file, or all in a folder, to `to`. Where another file is there already, both are kept:
 /// the newcomer's name gets its hash. It can be repeated after a crash.
 pub(crate) fn merge_into(from: &Path, to: &Path, source: Source) -> io::Result<()> {
-    let is_free = to.symlink_metadata().is_err();
+    let is_free = !exists(to);
     if source == Source::Removed && is_free && fs::rename(from, to).is_ok() {
         return Ok(());
     }
@@ -46,7 +45,7 @@ pub(crate) fn merge_into(from: &Path, to: &Path, source: Source) -> io::Result<(
         // Not every disk can sync.
         let _ = copy.as_file().sync_all();
         copy.persist(&to)?;
-        let _ = File::open(folder).and_then(|it| it.sync_all());
+        sync_folder(folder);
     }
     if source == Source::Removed { fs::remove_file(from) } else { Ok(()) }
 }
@@ -54,8 +53,7 @@ pub(crate) fn merge_into(from: &Path, to: &Path, source: Source) -> io::Result<(
 /// Removes a folder and those in it, as far as they hold no file.
 pub(crate) fn remove_empty_folders(folder: &Path) {
     if is_real_folder(folder) {
-        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        entries.for_each(|entry| remove_empty_folders(&entry.path()));
+        entries_in(folder).for_each(|entry| remove_empty_folders(&entry.path()));
         let _ = fs::remove_dir(folder);
     }
 }

@@ -16,14 +16,14 @@ pub(super) fn has_become(top: &Path, old: &str, new: &str) -> bool {
 
 /// Whether most files that the last commit has in `old` are now in `new` instead.
 fn is_uncommitted(top: &Path, old: &str, new: &str) -> bool {
-    let listing = ["ls-tree", "-r", "-z", "--name-only", "HEAD", "--", pathspec(old)];
-    let files = git::fields(&git::run(top, &listing, b"").unwrap_or_default());
+    let committed_in = |folder| {
+        git::list(top, &["ls-tree", "-r", "-z", "--name-only", "HEAD", "--", pathspec(folder)])
+    };
+    let files = committed_in(old);
     let names = files.iter().filter_map(|it| paths::strip_folder(it, old));
     let gone = Vec::from_iter(names.filter(|it| !exists(&below(&below(top, old), it))));
     // A file that the last commit has in both folders has not moved.
-    let listing = ["ls-tree", "-r", "-z", "--name-only", "HEAD", "--", pathspec(new)];
-    let earlier =
-        FxHashSet::from_iter(git::fields(&git::run(top, &listing, b"").unwrap_or_default()));
+    let earlier = FxHashSet::from_iter(committed_in(new));
     let moved = gone.iter().map(|it| paths::join(new, it));
     2 * moved.filter(|it| !earlier.contains(it) && exists(&below(top, it))).count() > gone.len()
 }
@@ -37,7 +37,7 @@ fn is_committed(top: &Path, old: &str, new: &str) -> bool {
     let commit = String::from_utf8_lossy(&commit);
     let diff = ["diff-tree", "-r", "-z", "--name-status", "--no-commit-id", "--no-renames"];
     let diff = [&diff[..], &[commit.trim(), "--", old_spec, new_spec]].concat();
-    let fields = git::fields(&git::run(top, &diff, b"").unwrap_or_default());
+    let fields = git::list(top, &diff);
     let names_in = |status: &str, folder: &str| {
         let files = fields.chunks_exact(2).filter(|it| it[0] == status);
         files.filter_map(|it| paths::strip_folder(&it[1], folder)).collect::<FxHashSet<_>>()

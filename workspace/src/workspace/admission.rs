@@ -123,9 +123,7 @@ impl<'a> Admission<'a> {
                 "--ignored",
                 "--exclude-standard",
             ];
-            git::fields(&git::run(self.root, &arguments, &[]).unwrap_or_default())
-                .into_iter()
-                .collect()
+            BTreeSet::from_iter(git::list(self.root, &arguments))
         });
         let folder = format!("{path}/");
         let mut after =

@@ -14,6 +14,7 @@ use wikic_compiler::text::fold;
 
 use super::admission::Verdict;
 use super::walk::leads_upwards;
+use crate::disk::modified;
 use crate::state::Layout;
 
 /// Builds and package managers fill these with copies, which would hide broken links.
@@ -110,7 +111,9 @@ impl Index {
             if place.is_dir() {
                 let stamp = modified(&place);
                 index.folders.push((place, stamp));
-            } else if let Some(path) = layout.relative(&place).filter(|_| place.exists()) {
+            } else if place.exists()
+                && let Some(path) = layout.relative(&place)
+            {
                 let name = fold(paths::without_md(paths::file_name(&path)));
                 index.by_name.entry(name.into()).or_default().push(path);
             }
@@ -118,8 +121,4 @@ impl Index {
         index.by_name.values_mut().for_each(|paths| paths.sort());
         index
     }
-}
-
-fn modified(folder: &Path) -> Option<SystemTime> {
-    folder.metadata().ok()?.modified().ok()
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use wikic_compiler::config::CONFIG_FILE;
 
-use crate::disk::{cause, relative};
+use crate::disk::{cause, exists, relative};
 
 /// What makes a folder the root of a workspace, the strongest first.
 const ROOT_MARKS: [&str; 2] = [CONFIG_FILE, ".obsidian"];
@@ -34,7 +34,7 @@ pub fn locate(current: &Path, path: &Path) -> Result<Located, LocateError> {
     let current = real(current, current)?;
     let target = real(&current.join(path), path)?;
     let folder = if target.is_dir() { &target } else { target.parent().unwrap_or(&target) };
-    let holding = |name: &str| folder.ancestors().find(|it| holds(it, name));
+    let holding = |name: &str| folder.ancestors().find(|it| exists(&it.join(name)));
     let fallback = if folder != target && folder.starts_with(&current) { &current } else { folder };
     let root = ROOT_MARKS.into_iter().find_map(holding).unwrap_or(fallback);
     Ok(Located { path: relative(root, &target).unwrap_or_default(), root: root.to_owned() })
@@ -43,10 +43,6 @@ pub fn locate(current: &Path, path: &Path) -> Result<Located, LocateError> {
 impl Located {
     /// False for a folder that is a workspace only because it was named.
     pub fn is_marked_root(folder: &Path) -> bool {
-        ROOT_MARKS.iter().any(|name| holds(folder, name))
+        ROOT_MARKS.iter().any(|name| exists(&folder.join(name)))
     }
-}
-
-fn holds(folder: &Path, name: &str) -> bool {
-    folder.join(name).symlink_metadata().is_ok()
 }

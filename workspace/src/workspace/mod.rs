@@ -50,7 +50,7 @@ pub struct Workspace {
     /// An editor's unsaved texts, which win over the disk.
     buffers: FxHashMap<Arc<str>, Arc<str>>,
     /// Folders that could not be listed.
-    unlisted: Vec<FileReport>,
+    pub(crate) unlisted: Vec<FileReport>,
     left_out: Arc<LeftOut>,
     /// The latest changed paths. The last one made revision `revision`.
     change_log: VecDeque<Arc<str>>,
@@ -173,10 +173,6 @@ impl Workspace {
         self.setup.sources.contains_key(path)
     }
 
-    pub(crate) fn unlisted_folders(&self) -> &[FileReport] {
-        &self.unlisted
-    }
-
     /// Grows with every change.
     pub fn revision(&self) -> u64 {
         self.revision
@@ -216,13 +212,13 @@ pub(crate) fn is_admitted(root: &Path, config: &Config, path: &str) -> bool {
 
 /// The config of the workspace at `root`, or its faults, without reading any note.
 pub fn read_config(root: &Path) -> Result<Config, Vec<FileReport>> {
-    let setup = Setup::load(&Layout::find(root), &FxHashMap::default(), Vec::new());
+    let setup = Setup::load(&Layout::find(root));
     if setup.is_configured { Ok(setup.settings.config.clone()) } else { Err(setup.reports) }
 }
 
 /// The settings of the workspace at `root`, as far as they can be read.
 pub fn read_settings(root: &Path) -> Arc<Settings> {
-    Setup::load(&Layout::find(root), &FxHashMap::default(), Vec::new()).settings
+    Setup::load(&Layout::find(root)).settings
 }
 
 struct RealDisk {

@@ -10,6 +10,7 @@ use wikic_compiler::text::fold;
 use wikic_compiler::{Content, Disk, Project, Settings, paths};
 
 use super::setup::{read_content, reports_of, text_of};
+use super::walk::is_on_the_way;
 use super::{RealDisk, Workspace};
 use crate::file_change::{FileChange, Move};
 use crate::progress::Progress;
@@ -25,15 +26,14 @@ impl Workspace {
     pub fn changes_settings(&self, files: &[FileChange], moves: &[Move]) -> bool {
         let mut sources = files.iter().filter(|it| !it.is_void()).filter_map(|it| it.from.as_ref());
         let mut markers = self.config().markers.paths.iter().filter(|it| !paths::is_note(it));
-        sources.any(|path| self.is_setup_file(path)) || markers.any(|it| is_moved(moves, it))
+        let is_moved =
+            |path: &String| moves.iter().any(|it| paths::strip_folder(path, &it.from).is_some());
+        sources.any(|path| self.is_setup_file(path)) || markers.any(is_moved)
     }
 
     /// Whether a move takes along a file that links can lead to, and that is not compiled.
     pub fn moves_unread_files(&self, moves: &[Move]) -> bool {
-        let overlaps = |path: &str| {
-            is_moved(moves, path)
-                || moves.iter().any(|it| paths::strip_folder(&it.from, path).is_some())
-        };
+        let overlaps = |path: &str| moves.iter().any(|it| is_on_the_way(path, &it.from));
         !moves.is_empty() && self.left_out.paths().iter().any(|(path, _)| overlaps(path))
     }
 
@@ -105,10 +105,6 @@ fn findings(project: &Project) -> Vec<FileReport> {
     let mut found = Report::of_notes(&snapshot, &documents, &Progress::default()).files;
     found.extend(reports_of(snapshot.settings().schema_findings()));
     found
-}
-
-fn is_moved(moves: &[Move], path: &str) -> bool {
-    moves.iter().any(|it| paths::strip_folder(path, &it.from).is_some())
 }
 
 fn follow(moves: &[(String, String)], path: &str) -> String {

@@ -1,6 +1,6 @@
 //! Reading files. This is most of a cold start, so a note costs one open and no `stat`.
 
-use std::io::{self};
+use std::io;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -27,20 +27,18 @@ pub(super) fn read_all(
 /// Reads one file after another, by workspace path, through one buffer.
 pub(super) fn reader(layout: &Layout) -> impl FnMut(&str) -> Content {
     let mut buffer = Vec::with_capacity(1 << 16);
-    move |path: &str| read_with(layout, path, &mut buffer)
-}
-
-fn read_with(layout: &Layout, path: &str, buffer: &mut Vec<u8>) -> Content {
-    if !paths::is_document(path) {
-        return Content::Attachment;
-    }
-    match read_into(&layout.absolute(path), buffer) {
-        Ok(()) => Content::from_bytes(buffer),
-        // The walk replaced bytes of the name that are not Unicode, so it names no file.
-        Err(_) if path.contains(char::REPLACEMENT_CHARACTER) => {
-            Content::Unreadable("its name is not valid Unicode".into())
+    move |path: &str| {
+        if !paths::is_document(path) {
+            return Content::Attachment;
         }
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Content::Missing,
-        Err(error) => Content::Unreadable(cause(&error).into()),
+        match read_into(&layout.absolute(path), &mut buffer) {
+            Ok(()) => Content::from_bytes(&buffer),
+            // The walk replaced bytes of the name that are not Unicode, so it names no file.
+            Err(_) if path.contains(char::REPLACEMENT_CHARACTER) => {
+                Content::Unreadable("its name is not valid Unicode".into())
+            }
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Content::Missing,
+            Err(error) => Content::Unreadable(cause(&error).into()),
+        }
     }
 }

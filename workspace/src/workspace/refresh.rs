@@ -14,7 +14,7 @@ use super::setup::Setup;
 use super::surroundings::Surroundings;
 use super::watch::DiskChange;
 use super::{RealDisk, Update, Workspace, markers, walk};
-use crate::disk::below;
+use crate::disk::{below, entries_in, exists, is_real_folder, is_regular};
 use crate::owners::warn_of_former_owners;
 use crate::state::Layout;
 
@@ -46,11 +46,9 @@ impl Workspace {
         let may_be_mended =
             !self.is_configured() && changed.iter().any(|it| self.absolute(it).is_dir());
         let is_outdated = may_be_outdated && self.setup.is_outdated(self.root(), &self.buffers);
-        if may_be_mended
-            || is_outdated
-            || self.is_layout_outdated()
-            || self.has_other_surroundings()
-        {
+        // Local state moves after a `git init`.
+        let has_moved = || self.layout.refreshed() != self.layout;
+        if may_be_mended || is_outdated || has_moved() || self.has_other_surroundings() {
             return self.reload();
         }
 
@@ -96,11 +94,6 @@ impl Workspace {
         update
     }
 
-    /// Whether local state has moved since the workspace was read, as it does after a `git init`.
-    pub(crate) fn is_layout_outdated(&self) -> bool {
-        self.layout.refreshed() != self.layout
-    }
-
     /// Whether the folder is gone or has been replaced, or other ignore rules bear on it from above.
     pub fn has_other_surroundings(&self) -> bool {
         Surroundings::of(self.root()) != self.surroundings
@@ -121,9 +114,11 @@ impl Workspace {
             };
         }
         let is_known = self.snapshot().file(path).is_some();
-        let changes = (paths::is_document(path) && (is_known || self.admits(path)))
-            .then(|| (path.into(), self.buffered(path, text)));
-        Update::Files(self.apply(Vec::from_iter(changes)))
+        if !paths::is_document(path) || !(is_known || self.admits(path)) {
+            return Update::Files(Vec::new());
+        }
+        let content = self.buffered(path, text);
+        Update::Files(self.apply(vec![(path.into(), content)]))
     }
 
     /// Whether a file at this workspace path would be part of the workspace.
@@ -137,9 +132,7 @@ impl Workspace {
         mut changes: Vec<(Arc<str>, Content)>,
     ) -> Vec<wikic_compiler::FileId> {
         let snapshot = self.project.snapshot();
-        changes.retain(|(path, new)| {
-            snapshot.file(path).map_or(&Content::Missing, |it| snapshot.content(it)) != new
-        });
+        changes.retain(|(path, new)| snapshot.content_at(path) != new);
         drop(snapshot);
         self.revision += changes.len() as u64;
         self.change_log.extend(changes.iter().map(|(path, _)| path.clone()));
@@ -180,16 +173,16 @@ impl Workspace {
     }
 
     /// What is at and below the changed paths now.
-    fn list_again(&self, changed: &BTreeSet<&str>) -> walk::Listing {
+    fn list_again(&self, changed: &BTreeSet<&str>) -> walk::FileList {
         let (config, snapshot) = (self.config(), self.project.snapshot());
         let mut admission = Admission::new(self.layout.root(), config);
-        let (mut folders, mut single) = (Vec::new(), walk::Listing::default());
+        let (mut folders, mut single) = (Vec::new(), walk::FileList::default());
         let folded: Vec<_> = changed.iter().map(|path| fold(path)).collect();
         let has_twins = folded.iter().collect::<BTreeSet<_>>().len() < folded.len();
         for path in outermost(changed) {
-            if !real_kind(&self.layout, path).is_some_and(|kind| kind.is_file()) {
+            if !is_plain_file(&self.layout, path) {
                 // The walk knows what to make of a folder, a symlink and what lies behind one.
-                if self.absolute(path).symlink_metadata().is_ok() {
+                if exists(&self.absolute(path)) {
                     folders.push(path);
                 }
                 continue;
@@ -200,7 +193,9 @@ impl Workspace {
                 continue;
             }
             let is_reached = admission.admits(paths::folder_of(path), true);
-            single.markers.extend((is_reached && is_marker(path)).then(|| path.to_owned()));
+            if is_reached && is_marker(path) {
+                single.markers.push(path.to_owned());
+            }
             match admission.judge(path, false) {
                 Verdict::Admitted => single.files.push(path.into()),
                 verdict if is_reached && !Layout::is_local(path) => {
@@ -227,7 +222,7 @@ impl Workspace {
     fn read_again(
         &mut self,
         changed: &BTreeSet<&str>,
-        listing: walk::Listing,
+        listing: walk::FileList,
     ) -> Vec<(Arc<str>, Content)> {
         let snapshot = self.project.snapshot();
         let mut admission = Admission::new(self.layout.root(), &self.setup.settings.config);
@@ -256,9 +251,8 @@ impl Workspace {
         if text.len() > wikic_compiler::MAX_FILE_BYTES {
             return Content::from_bytes(text.as_bytes());
         }
-        let snapshot = self.snapshot();
-        let encoding = match snapshot.file(path).map(|file| snapshot.content(file)) {
-            Some(Content::Text { encoding, .. }) => *encoding,
+        let encoding = match self.snapshot().content_at(path) {
+            Content::Text { encoding, .. } => *encoding,
             _ => Default::default(),
         };
         Content::Text { text, encoding }
@@ -273,17 +267,15 @@ fn is_covered(changed: &BTreeSet<&str>, path: &str) -> bool {
     paths::ancestors(path).any(|ancestor| changed.contains(ancestor))
 }
 
-/// What is at a path that is reached without a symlink.
-fn real_kind(layout: &Layout, path: &str) -> Option<std::fs::FileType> {
+/// Whether a file is at the path, and is reached without a symlink.
+fn is_plain_file(layout: &Layout, path: &str) -> bool {
     let (base, path) = layout.split(path);
-    let kind_of = |path: &str| Some(below(base, path).symlink_metadata().ok()?.file_type());
     let mut folders = path.match_indices('/').map(|(slash, _)| &path[..slash]);
-    folders.all(|folder| kind_of(folder).is_some_and(|it| it.is_dir())).then(|| kind_of(path))?
+    folders.all(|folder| is_real_folder(&below(base, folder))) && is_regular(&below(base, path))
 }
 
 /// Where the file system ignores case, `Moss.md` still opens after a rename to `moss.md`.
 fn is_spelled_exactly(layout: &Layout, path: &str) -> bool {
-    let entries = std::fs::read_dir(layout.absolute(paths::folder_of(path)));
-    entries
-        .is_ok_and(|entries| entries.flatten().any(|it| it.file_name() == paths::file_name(path)))
+    let folder = layout.absolute(paths::folder_of(path));
+    entries_in(&folder).any(|it| it.file_name() == paths::file_name(path))
 }

@@ -12,7 +12,7 @@ use wikic_compiler::{Content, SchemaFinding, Settings};
 
 use super::admission::Admission;
 use super::{markers, walk};
-use crate::disk::{below, cause, read_bytes, relative};
+use crate::disk::{below, cause, entries_in, read_bytes, relative};
 use crate::git::repository_of;
 use crate::report::FileReport;
 use crate::state::Layout;
@@ -32,8 +32,8 @@ pub(super) struct Setup {
 
 impl Setup {
     /// Knows only of the sites around the mems, and so needs no walk.
-    pub fn load(layout: &Layout, buffers: &Buffers, denied: Vec<String>) -> Setup {
-        Setup::load_with(layout, buffers, denied, |_| Vec::new())
+    pub fn load(layout: &Layout) -> Setup {
+        Setup::load_with(layout, &Buffers::default(), Vec::new(), |_| Vec::new())
     }
 
     /// The config says where to walk, and the walk finds the sites.
@@ -41,8 +41,8 @@ impl Setup {
         layout: &Layout,
         buffers: &Buffers,
         denied: Vec<String>,
-    ) -> (Setup, walk::Listing) {
-        let mut listing = walk::Listing::default();
+    ) -> (Setup, walk::FileList) {
+        let mut listing = walk::FileList::default();
         let setup = Setup::load_with(layout, buffers, denied, |config| {
             listing = walk::list(layout, config, &[""]);
             listing.markers.clone()
@@ -185,8 +185,7 @@ fn unreachable_mem(root: &Path, config: &Config, mem: &Mem) -> Option<Diagnostic
 /// The names of the mems that have a folder in anyone's private storage, sorted.
 pub(super) fn private_folder_names(layout: &Layout) -> Vec<String> {
     let folders_in = |folder: PathBuf| {
-        let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-        entries
+        entries_in(&folder)
             .filter(|it| !it.file_name().to_string_lossy().starts_with('.') && it.path().is_dir())
     };
     let folders = folders_in(layout.absolute(PRIVATE_FOLDER)).flat_map(|it| folders_in(it.path()));

@@ -18,7 +18,7 @@ use crate::report::FileReport;
 use crate::state::Layout;
 
 #[derive(Default)]
-pub struct Listing {
+pub struct FileList {
     /// Sorted.
     pub files: Vec<Arc<str>>,
     pub unlisted: Vec<FileReport>,
@@ -29,7 +29,7 @@ pub struct Listing {
 }
 
 /// The regular files in and below `folders`. A symlink is followed only if `include` says so.
-pub fn list(layout: &Layout, config: &Config, folders: &[&str]) -> Listing {
+pub fn list(layout: &Layout, config: &Config, folders: &[&str]) -> FileList {
     let admission = Admission::new(layout.root(), config);
     let walk = Walk { layout, config, folders, admission, listing: Mutex::default() };
     let links = walk.tree(layout.root(), Part::Shared);
@@ -50,7 +50,7 @@ struct Walk<'a> {
     config: &'a Config,
     folders: &'a [&'a str],
     admission: Admission<'a>,
-    listing: Mutex<Listing>,
+    listing: Mutex<FileList>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -160,6 +160,6 @@ pub(super) fn leads_upwards(link: &Path) -> bool {
 }
 
 /// Whether `path` is in `folder`, or has to be entered to reach it.
-fn is_on_the_way(path: &str, folder: &str) -> bool {
+pub(super) fn is_on_the_way(path: &str, folder: &str) -> bool {
     paths::strip_folder(path, folder).is_some() || paths::strip_folder(folder, path).is_some()
 }

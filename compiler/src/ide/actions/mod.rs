@@ -8,7 +8,7 @@ use super::mentions::keep_prose;
 use super::{Catalog, Change, FileSpan, link_mention};
 use crate::rules::{Diagnostic, Fix};
 use crate::suppress::{Reach, suppression_fix};
-use crate::text::{Span, excerpt, line_end, line_start};
+use crate::text::{Span, capitalised, excerpt, line_end, line_start};
 use crate::{FileId, Snapshot};
 
 /// The most words in a name that is recognised at the cursor.
@@ -94,11 +94,6 @@ fn answers_to(
         change,
     };
     fixes.chain(others).chain(suppressions).map(action).collect()
-}
-
-fn capitalised(title: &str) -> String {
-    let mut letters = title.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// The entities that the words around the cursor name, the longest name first.

@@ -11,6 +11,7 @@ use super::relationships::read_relationship;
 use super::rules::{negation_read_as_tag, read_rules, report};
 use super::types::read_type;
 use super::yaml::{Keys, Located, read_yaml};
+use crate::paths;
 use crate::schema::builtin::{BUILTINS, Builtin};
 use crate::schema::{
     EntityType, HouseRule, Location, Relationship, RelationshipMode, SchemaFile,
@@ -38,10 +39,16 @@ pub fn find_source(reference: &str, folder: &str) -> Result<Source, (String, Str
     let reference = reference.trim();
     let shown = excerpt(reference);
     if is_path(reference) {
-        return join(folder, reference).map(Source::File).ok_or_else(|| {
+        let path = paths::join(folder, &reference.replace('\\', "/"));
+        let is_absolute = reference.starts_with(['/', '\\']) || reference.contains(':');
+        if is_absolute || paths::leaves_workspace(&path) {
             let help = "keep schema files in the workspace, and name them by a relative path";
-            (format!("the schema `{shown}` is outside the workspace"), help.to_owned())
-        });
+            return Err((
+                format!("the schema `{shown}` is outside the workspace"),
+                help.to_owned(),
+            ));
+        }
+        return Ok(Source::File(path));
     }
     let (name, version) =
         reference.split_once('@').map_or((reference, None), |(n, v)| (n, Some(v)));
@@ -57,21 +64,6 @@ pub fn find_source(reference: &str, folder: &str) -> Result<Source, (String, Str
         let help = format!("it has {} of that schema", one_of(builtin.versions));
         (format!("this version of wikic does not have the schema `{shown}`"), help)
     })
-}
-
-fn join(folder: &str, path: &str) -> Option<String> {
-    if path.starts_with(['/', '\\']) || path.contains(':') {
-        return None;
-    }
-    let mut segments = Vec::new();
-    for segment in folder.split('/').chain(path.split(['/', '\\'])) {
-        match segment {
-            "" | "." => {}
-            ".." => drop(segments.pop()?),
-            name => segments.push(name),
-        }
-    }
-    Some(segments.join("/"))
 }
 
 /// What one file says, without what it extends.

@@ -10,7 +10,7 @@ use super::yaml::{Entries, Keys, Located};
 use crate::query::Dialect;
 use crate::schema::set::path_glob;
 use crate::schema::{EntityType, Section, Traits};
-use crate::text::{excerpt, relationship_name, snake_case};
+use crate::text::{capitalised, excerpt, relationship_name, snake_case};
 
 pub fn read_type(
     reader: &mut Reader,
@@ -122,11 +122,7 @@ fn read_sections(reader: &mut Reader, entries: &Entries<Keys<WrittenSection>>) -
 }
 
 fn title_case(key: &str) -> CompactString {
-    let capitalise = |word: &str| {
-        let mut rest = word.chars();
-        rest.next().into_iter().flat_map(char::to_uppercase).chain(rest).collect::<String>()
-    };
-    key.split('_').map(capitalise).collect::<Vec<_>>().join(" ").into()
+    Vec::from_iter(key.split('_').map(capitalised)).join(" ").into()
 }
 
 fn read_traits(reader: &mut Reader, written: &Keys<WrittenTraits>) -> Traits {

@@ -1,9 +1,7 @@
-//! Checking values against fields, wherever the values come from.
+//! Checking frontmatter values against fields.
 
 mod dates;
 mod scalars;
-
-use std::borrow::Cow;
 
 pub(crate) use dates::iso_pieces;
 pub use dates::{parse_duration, parse_instant};
@@ -12,47 +10,44 @@ pub use scalars::{check_scalar, is_link_to};
 pub(crate) use scalars::{is_link, parse_number};
 
 use super::{Condition, Field, FieldType, suggest};
-use crate::syntax::{Node, Value};
+use crate::syntax::{Entry, Node, Scalar, Value};
 use crate::text::excerpt;
 
 /// Whether a value leads to the same file as one that a schema lists. `None` if it leads to none, and
 /// has to be compared as it is spelled.
-pub type SameTarget<'a, V> = &'a dyn Fn(&V, &str) -> Option<bool>;
+pub type SameTarget<'a> = &'a dyn Fn(&Node, &str) -> Option<bool>;
 
 /// Every fault in a field's value, each with the part of the value that it is about.
 /// A blank value has none: whether it may be left out is for [`missing_fields`] to say.
-pub fn check_value<'v, V: FieldValue>(
+pub fn check_value<'v>(
     field: &Field,
-    value: &'v V,
-    is_same: SameTarget<V>,
-) -> Vec<(&'v V, ValueFault)> {
+    value: &'v Node,
+    is_same: SameTarget,
+) -> Vec<(&'v Node, ValueFault)> {
     let mut faults = Vec::new();
     collect_faults(field, value, is_same, &mut faults);
     faults
 }
 
 /// The fields that are required, have no default, and have no value that is not blank.
-pub fn missing_fields<'f, 'v, V: FieldValue + 'v>(
+pub fn missing_fields<'f, 'v>(
     fields: &'f [Field],
-    value_of: impl Fn(&str) -> Option<&'v V>,
-    is_same: SameTarget<V>,
+    value_of: impl Fn(&str) -> Option<&'v Node>,
+    is_same: SameTarget,
 ) -> Vec<&'f Field> {
-    let given = |name: &str| value_of(name).filter(|value| !is_blank(*value));
+    let given = |name: &str| value_of(name).filter(|value| !is_blank(value));
     let holds = |condition: &Condition| {
         let is_spelled = |text: &str, listed: &str| {
             listed.eq_ignore_ascii_case(text) || is_link_to(text, listed)
         };
         let is_listed = |text: &str| condition.values.iter().any(|it| is_spelled(text, it));
-        let is_match = |value: &V| {
-            let Shape::Scalar(text) = value.shape() else { return false };
-            condition
-                .values
-                .iter()
-                .any(|it| is_same(value, it).unwrap_or_else(|| is_spelled(&text, it)))
+        let is_match = |value: &Node| {
+            let Some(text) = value.text() else { return false };
+            let mut listed = condition.values.iter();
+            listed.any(|it| is_same(value, it).unwrap_or_else(|| is_spelled(text, it)))
         };
-        match given(&condition.field).map(|value| (value, value.shape())) {
-            Some((_, Shape::List(items))) => items.into_iter().any(is_match),
-            Some((value, _)) => is_match(value),
+        match given(&condition.field) {
+            Some(value) => value.items().iter().any(is_match),
             None => (fields.iter().filter(|field| field.name == condition.field))
                 .any(|field| field.default.iter().any(|text| is_listed(text))),
         }
@@ -67,51 +62,9 @@ pub fn missing_fields<'f, 'v, V: FieldValue + 'v>(
 }
 
 /// Null, empty text, or a list of nothing else: what an editor leaves in an unfilled property.
-pub fn is_blank<V: FieldValue>(value: &V) -> bool {
-    let is_empty = |shape: &Shape<V>| match shape {
-        Shape::Null => true,
-        Shape::Scalar(text) => text.trim().is_empty(),
-        Shape::List(_) | Shape::Mapping(_) => false,
-    };
-    match value.shape() {
-        Shape::List(items) => items.iter().all(|item| is_empty(&item.shape())),
-        shape => is_empty(&shape),
-    }
-}
-
-/// A value from frontmatter, or from a tool's arguments.
-pub trait FieldValue: Sized {
-    fn shape(&self) -> Shape<'_, Self>;
-}
-
-pub enum Shape<'a, V> {
-    Null,
-    /// As it is written: the field decides whether `1.10` is a number.
-    Scalar(Cow<'a, str>),
-    List(Vec<&'a V>),
-    Mapping(Vec<(&'a str, &'a V)>),
-}
-
-impl FieldValue for Node {
-    fn shape(&self) -> Shape<'_, Self> {
-        match &self.value {
-            Value::Scalar(_) => self.text().map_or(Shape::Null, |text| Shape::Scalar(text.into())),
-            Value::List(items) => Shape::List(items.iter().collect()),
-            Value::Map(map) => Shape::Mapping(map.iter().map(|it| (&*it.key, &it.value)).collect()),
-        }
-    }
-}
-
-impl FieldValue for serde_json::Value {
-    fn shape(&self) -> Shape<'_, Self> {
-        match self {
-            Self::Null => Shape::Null,
-            Self::String(text) => Shape::Scalar(text.into()),
-            Self::Bool(_) | Self::Number(_) => Shape::Scalar(self.to_string().into()),
-            Self::Array(items) => Shape::List(items.iter().collect()),
-            Self::Object(map) => Shape::Mapping(map.iter().map(|(k, v)| (k.as_str(), v)).collect()),
-        }
-    }
+pub fn is_blank(value: &Node) -> bool {
+    let is_empty = |it: &Node| it.is_null() || it.text().is_some_and(|text| text.trim().is_empty());
+    value.items().iter().all(is_empty)
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -193,11 +146,11 @@ impl Measure {
 }
 
 /// Recurses only as deep as the schema nests its objects, which the schema reader limits.
-fn collect_faults<'v, V: FieldValue>(
+fn collect_faults<'v>(
     field: &Field,
-    value: &'v V,
-    is_same: SameTarget<V>,
-    faults: &mut Vec<(&'v V, ValueFault)>,
+    value: &'v Node,
+    is_same: SameTarget,
+    faults: &mut Vec<(&'v Node, ValueFault)>,
 ) {
     if is_blank(value) {
         return;
@@ -206,8 +159,7 @@ fn collect_faults<'v, V: FieldValue>(
         return collect_item_faults(field, value, is_same, faults);
     }
     // People write a list of one without brackets.
-    let mut items = if let Shape::List(items) = value.shape() { items } else { vec![value] };
-    items.retain(|item| !is_blank(*item));
+    let items = Vec::from_iter(value.items().iter().filter(|item| !is_blank(item)));
     if let Err(fault) = Measure::Items.check(field, items.len() as f64, || "this list".to_owned()) {
         faults.push((value, fault));
     }
@@ -216,11 +168,12 @@ fn collect_faults<'v, V: FieldValue>(
     }
 }
 
-fn collect_item_faults<'v, V: FieldValue>(
+/// `value` is not blank.
+fn collect_item_faults<'v>(
     field: &Field,
-    value: &'v V,
-    is_same: SameTarget<V>,
-    faults: &mut Vec<(&'v V, ValueFault)>,
+    value: &'v Node,
+    is_same: SameTarget,
+    faults: &mut Vec<(&'v Node, ValueFault)>,
 ) {
     let wrong_shape = |found: &str| {
         let (name, expected) = (excerpt(&field.name), field.value_type.as_str());
@@ -232,25 +185,22 @@ fn collect_item_faults<'v, V: FieldValue>(
         };
         ValueFault::new(message, help)
     };
-    let fault = match (value.shape(), field.value_type) {
-        (Shape::Null, _) | (Shape::List(_) | Shape::Mapping(_), FieldType::Any) => return,
-        (Shape::Mapping(entries), FieldType::Object) => {
-            return collect_object_faults(field, value, &entries, is_same, faults);
+    let fault = match (&value.value, field.value_type) {
+        (Value::List(_) | Value::Map(_), FieldType::Any) => return,
+        (Value::Map(entries), FieldType::Object) => {
+            return collect_object_faults(field, value, entries, is_same, faults);
         }
-        (Shape::Scalar(_), FieldType::Object) => wrong_shape("a single value"),
-        (Shape::Mapping(_), _) => wrong_shape("a mapping"),
-        (Shape::List(_), _) => wrong_shape("a list"),
-        (Shape::Scalar(text), _) => {
+        (Value::Scalar(_), FieldType::Object) => wrong_shape("a single value"),
+        (Value::Map(_), _) => wrong_shape("a mapping"),
+        (Value::List(_), _) => wrong_shape("a list"),
+        (Value::Scalar(Scalar { text, .. }), _) => {
             let leads_there = field.allowed.iter().filter_map(|it| is_same(value, it)).max();
-            match (leads_there, check_scalar(field, &text)) {
+            match (leads_there, check_scalar(field, text)) {
                 (Some(true), _) | (None, Ok(())) => return,
                 (_, Err(fault)) => fault,
                 (Some(false), Ok(())) => {
-                    let message = format!(
-                        "`{}` leads to no value of `{}`",
-                        excerpt(&text),
-                        excerpt(&field.name)
-                    );
+                    let (text, name) = (excerpt(text), excerpt(&field.name));
+                    let message = format!("`{text}` leads to no value of `{name}`");
                     ValueFault::new(message, format!("use {}", super::one_of(&field.allowed)))
                 }
             }
@@ -259,20 +209,20 @@ fn collect_item_faults<'v, V: FieldValue>(
     faults.push((value, fault));
 }
 
-fn collect_object_faults<'v, V: FieldValue>(
+fn collect_object_faults<'v>(
     field: &Field,
-    object: &'v V,
-    entries: &[(&str, &'v V)],
-    is_same: SameTarget<V>,
-    faults: &mut Vec<(&'v V, ValueFault)>,
+    object: &'v Node,
+    entries: &'v [Entry],
+    is_same: SameTarget,
+    faults: &mut Vec<(&'v Node, ValueFault)>,
 ) {
     if field.fields.is_empty() {
         return;
     }
     let name = excerpt(&field.name);
-    for (key, value) in entries {
+    for Entry { key, value, .. } in entries {
         match field.fields.iter().find(|nested| nested.name == *key) {
-            Some(nested) => collect_faults(nested, *value, is_same, faults),
+            Some(nested) => collect_faults(nested, value, is_same, faults),
             None => {
                 let help = suggest(key, field.fields.iter().map(|nested| nested.name.as_str()));
                 let message = format!("`{name}` has no key `{}`", excerpt(key));
@@ -280,7 +230,7 @@ fn collect_object_faults<'v, V: FieldValue>(
             }
         }
     }
-    let value_of = |name: &str| entries.iter().find(|(key, _)| *key == name).map(|(_, it)| *it);
+    let value_of = |name: &str| entries.iter().find(|it| it.key == name).map(|it| &it.value);
     for missing in missing_fields(&field.fields, value_of, is_same) {
         let message = format!("`{name}` needs the key `{}`", excerpt(&missing.name));
         let help =

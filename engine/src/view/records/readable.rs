@@ -14,7 +14,7 @@ use wikic_search::terms;
 use wikic_workspace::changes::{Change, FileRecord, LONGEST_KEPT_TEXT};
 
 use super::cache::Version;
-use super::stored::{find_texts_in_git, lineage};
+use super::stored::lineage;
 use crate::access::Filing;
 use crate::view::View;
 
@@ -40,7 +40,7 @@ fn could_read_then(view: &View<'_>, file: &FileRecord) -> bool {
 
 fn ends_in_sight(view: &View<'_>, start: Version<'_>) -> bool {
     // The usual case in the inbox, which needs no history.
-    if start.is(&present_content(view, start.path())) {
+    if start.is(view.snapshot.content_at(start.path())) {
         return view.may_know_of_path(start.path());
     }
     let lineage = lineage(view);
@@ -75,8 +75,8 @@ fn leads_to(view: &View<'_>, earlier: Version<'_>, later: Version<'_>) -> bool {
     if later.file.from.as_deref() != Some(earlier.path()) {
         return false;
     }
-    let found =
-        || recorded_content(view, later).unwrap_or_else(|_| present_content(view, later.path()));
+    let present = |_| view.snapshot.content_at(later.path()).clone();
+    let found = || recorded_content(view, later).unwrap_or_else(present);
     earlier.hash() == later.hash() || resembles(view, earlier, &found())
 }
 
@@ -87,8 +87,8 @@ fn is_in_sight_now(view: &View<'_>, last: Version<'_>) -> bool {
     if !last.exists() {
         return true;
     }
-    let present = present_content(view, last.path());
-    present != Content::Missing && (last.is(&present) || resembles(view, last, &present))
+    let present = view.snapshot.content_at(last.path());
+    *present != Content::Missing && (last.is(present) || resembles(view, last, present))
 }
 
 /// A record without text, such as that of a move, is judged by the last record that has text,
@@ -145,20 +145,16 @@ fn recorded_content(view: &View<'_>, version: Version<'_>) -> Result<Content, Op
     let stored = view.indexes.changes.load(view.layout(), &version.change.id);
     let mut change = stored.ok().flatten().ok_or(None)?.change;
     change.files.retain(|it| it.from == version.file.from && it.to == version.file.to);
-    find_texts_in_git(view, &mut change);
+    change.find_texts_in_git(view.layout());
     let file = change.files.first().ok_or(None)?;
     let side = usize::from(version.is_after);
-    let present = present_content(view, version.path());
+    let present = view.snapshot.content_at(version.path());
     // A long note is rebuilt from the present one, into which its lines may fit by chance.
     let is_long = is_long(present.shown_text());
-    match file.versions(&present) {
+    match file.versions(present) {
         Ok(versions) if is_long || version.is(&versions[side]) => Ok(versions[side].clone()),
         _ => Err(file.changed_lines().map(|lines| lines[side].clone())),
     }
-}
-
-fn present_content(view: &View<'_>, path: &str) -> Content {
-    view.snapshot.file(path).map_or(Content::Missing, |it| view.snapshot.content(it).clone())
 }
 
 /// Tells an edit by hand from another note at the same path, and from a stub that has kept the

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use rustc_hash::FxHashSet;
-use serde_json::Value;
 use wikic_compiler::config::Visibility;
 use wikic_compiler::provenance::{SIGNALS, SOURCE};
+use wikic_compiler::text::capitalised;
 use wikic_workspace::changes::{BATCH_ID, Change, Damage, FileRecord, SETTLED, names_another_note};
 
 use super::readable::{is_own, may_read_record};
@@ -107,10 +107,7 @@ fn involves_hidden(view: &View<'_>, change: &Change) -> bool {
         {
             return true;
         }
-        let settled = change.data.get(SETTLED).and_then(Value::as_object);
-        let earlier = settled.into_iter().flat_map(|it| it.keys()).map(String::as_str);
-        let earlier = earlier.chain(change.reverts.iter().map(|it| it.as_str()));
-        for id in earlier.filter(|id| seen.insert(*id)) {
+        for id in change.decided_ids().filter(|id| seen.insert(*id)) {
             // A deleted record cannot be checked.
             let Some(earlier) = lineage(view).by_id.get(id) else { return true };
             open.push(earlier);
@@ -159,10 +156,9 @@ fn quotes_hidden(view: &View<'_>, change: &Change) -> bool {
 
 /// `Remember a.md and 2 more`, from the action and the files alone.
 fn plain_summary(change: &Change) -> String {
-    let mut letters = change.action.chars();
-    let action = String::from_iter(letters.next().into_iter().flat_map(char::to_uppercase));
+    let action = capitalised(&change.action);
     let mut paths = change.authored().filter_map(|file| file.paths().next());
-    let line = format!("{action}{} {}", letters.as_str(), paths.next().unwrap_or_default());
+    let line = format!("{action} {}", paths.next().unwrap_or_default());
     match paths.count() {
         0 => line,
         more => format!("{line} and {more} more"),

@@ -1,6 +1,6 @@
 //! The records as they are stored, whoever may see them. None of this is for showing.
 
-use wikic_workspace::changes::{Change, Trail};
+use wikic_workspace::changes::Trail;
 use wikic_workspace::inbox::Inbox;
 
 use super::cache::Lineage;
@@ -14,11 +14,6 @@ pub(crate) fn inbox<'v>(view: &'v View<'_>) -> &'v Inbox {
 
 pub(crate) fn trail<'v>(view: &'v View<'_>) -> &'v Trail {
     view.records.trail.get_or_init(|| Trail::new(&view.indexes.changes.all(view.layout()).changes))
-}
-
-/// Completes the record of a change that was made on another clone, as far as git can.
-pub(crate) fn find_texts_in_git(view: &View<'_>, change: &mut Change) {
-    change.find_texts_in_git(view.layout());
 }
 
 pub(crate) fn lineage<'v>(view: &'v View<'_>) -> &'v Lineage {

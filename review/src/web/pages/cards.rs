@@ -8,7 +8,6 @@ use wikic_engine::review::ReviewView;
 use wikic_workspace::changes::ChangeStatus;
 
 use super::layout::decision_form;
-use crate::decisions::files::current_content;
 use crate::decisions::proposals::waits_for_links_alone;
 use crate::web::logins::Visitor;
 use crate::{Detail, DiffLine, FileDiff, Group, Item, LineKind};
@@ -132,7 +131,7 @@ fn evidence(view: &ReviewView<'_>, detail: &Detail) -> Markup {
     let text_of = |key: &str| detail.data.get(key).and_then(|it| it.as_str());
     let path = text_of("source").map(|path| view.locate(&detail.item.change_id, path));
     let path = path.as_deref().filter(|path| view.may_read(path));
-    let source = path.map(|path| current_content(view, path));
+    let source = path.map(|path| view.content(path));
     let source = source.as_ref().map_or("", |it| {
         &it.shown_text()[wikic_compiler::syntax::parse(it.shown_text()).body_start()..]
     });

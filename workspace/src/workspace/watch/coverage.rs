@@ -1,12 +1,12 @@
 //! Which folders have to be watched: those that the workspace reads, and no others.
 
-use std::fs::{self, DirEntry};
+use std::fs::DirEntry;
 use std::path::Path;
 
 use wikic_compiler::config::PRIVATE_FOLDER;
 use wikic_compiler::paths;
 
-use crate::disk::is_real_folder;
+use crate::disk::{entries_in, is_real_folder};
 use crate::state::{LOCAL_FOLDER, Layout};
 use crate::workspace::admission::Admission;
 use crate::workspace::setup::Setup;
@@ -38,7 +38,7 @@ impl Coverage {
         let surroundings = Surroundings::of(root);
         let layout = Layout::find(root);
         let local_state = local_state(&layout);
-        Coverage { setup: load_setup(&layout), surroundings, local_state, layout }
+        Coverage { setup: Setup::load(&layout), surroundings, local_state, layout }
     }
 
     pub fn layout(&self) -> &Layout {
@@ -51,7 +51,7 @@ impl Coverage {
         let is_outdated = Surroundings::of(root) != self.surroundings
             || self.layout.refreshed() != self.layout
             || self.setup.is_outdated(root, &Default::default())
-            || (!self.setup.is_configured && load_setup(&self.layout).is_configured);
+            || (!self.setup.is_configured && Setup::load(&self.layout).is_configured);
         if is_outdated {
             *self = Coverage::of(root);
             return Shift::Everything;
@@ -96,8 +96,7 @@ impl Coverage {
         waiting.retain(|path| is_real_folder(&self.layout.absolute(path)) && covers(path));
         while let Some(folder) = waiting.pop() {
             on_folder(&folder)?;
-            for entry in fs::read_dir(self.layout.absolute(&folder)).into_iter().flatten().flatten()
-            {
+            for entry in entries_in(&self.layout.absolute(&folder)) {
                 let Some(path) = self.layout.relative(&entry.path()) else { continue };
                 if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                     on_file(&entry);
@@ -122,8 +121,4 @@ fn is_noise(path: &str) -> bool {
 
 fn local_state(layout: &Layout) -> [Option<FolderIdentity>; 2] {
     LOCAL_STATE.map(|path| FolderIdentity::of(&layout.absolute(path)))
-}
-
-fn load_setup(layout: &Layout) -> Setup {
-    Setup::load(layout, &Default::default(), Vec::new())
 }
