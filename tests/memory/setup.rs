@@ -67,6 +67,8 @@ fn ignored_notes_can_be_written_and_git_goes_on_ignoring_them() {
         config.iter().for_each(|text| vault.write("wikic.toml", text));
         vault.git_init();
         assert!(init(&vault, &[]).contains("git ignores the notes in"));
+        let checked = vault.run(&["check"]).stdout;
+        assert!(!checked.contains(&format!("`/{folder}` in `include`")), "{checked}");
         let written = vault.read("wikic.toml");
         assert!(
             config.unwrap_or_default().lines().skip(1).all(|it| written.contains(it)),

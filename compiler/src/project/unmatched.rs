@@ -50,7 +50,10 @@ impl Snapshot<'_> {
                 let start = literal_start(value.trim_start_matches("./").trim_start_matches('/'));
                 let is_left_out =
                     |path: &&str| glob.matches(path) || paths::strip_folder(start, path).is_some();
+                // A mem whose notes git ignores is empty in every fresh clone.
+                let has_mem = || config.mems().iter().any(|mem| glob.matches(&mem.path));
                 (setting.key == "exclude" && left_out.iter().any(is_left_out))
+                    || (setting.key == "include" && has_mem())
                     || self.likeliest_first(start).any(|file| glob.matches(self.path(file)))
             }
             PathKind::TypePattern(mems) => mems.iter().any(|mem| {
