@@ -68,7 +68,10 @@ fn sections(text: &str, document: &Document, name: &str, new: &str, choice: usiz
         assert_eq!(ink(replacement(text, section.body, &edited)), ink(new));
     }
     if let Ok(edited) = edit::append_to_section(text, index, new) {
-        assert_eq!(ink(replacement(text, section.body, &edited)), ink(old) + &ink(new));
+        // It may go before a trailing comment.
+        let appended = ink(replacement(text, section.body, &edited));
+        assert!(appended.contains(&ink(new)));
+        assert_eq!(appended.len(), ink(old).len() + ink(new).len());
     }
     if let Ok(edited) = edit::patch_section(text, index, name, new) {
         let patched = ink(replacement(text, section.body, &edited));

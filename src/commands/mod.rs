@@ -5,6 +5,7 @@ mod briefing;
 mod call;
 mod check;
 mod context;
+mod delete;
 mod explain;
 mod generate;
 mod graph;
@@ -13,10 +14,12 @@ mod index;
 mod init;
 mod lsp;
 mod mcp;
+mod merge;
 mod new;
 mod playbook;
 mod query;
 mod recover;
+mod refactor;
 mod rename;
 mod review;
 mod schema;
@@ -25,6 +28,7 @@ mod serve;
 mod show;
 mod state;
 mod token;
+mod typed_paths;
 
 use std::path::PathBuf;
 
@@ -59,6 +63,9 @@ pub enum Command {
     Schema(schema::Args),
     New(new::Args),
     Rename(rename::Args),
+    Delete(delete::Args),
+    Merge(merge::Args),
+    Refactor(refactor::Args),
     Graph(graph::Args),
     Search(search::Args),
     Query(query::Args),
@@ -91,6 +98,9 @@ impl Command {
             Command::Schema(args) => schema::run(context, args),
             Command::New(args) => new::run(context, args),
             Command::Rename(args) => rename::run(context, args),
+            Command::Delete(args) => delete::run(context, args),
+            Command::Merge(args) => merge::run(context, args),
+            Command::Refactor(args) => refactor::run(context, args),
             Command::Graph(args) => graph::run(context, args),
             Command::Search(args) => search::run(context, args),
             Command::Query(args) => query::run(context, args),

@@ -7,16 +7,15 @@ use super::Context;
 use crate::failure::Outcome;
 use crate::output::{self, printable};
 
-/// Start a note with the required fields and sections of its type, and print its path
+/// Start a note from its type or a template, and print its path
 ///
 /// It goes in the current folder, or from the top of a mem, in the folder that the type's `paths` name.
 #[derive(clap::Args)]
 pub struct Args {
+    /// A type, one of the vault's templates, or `today` for the daily note
     #[arg(value_name = "TYPE")]
     type_name: String,
-
-    /// Its slug is the file's name
-    #[arg(required = true)]
+    /// The file is named after it
     title: Vec<String>,
 
     /// The mem to put it in [default: the current one, or the one that has the type]

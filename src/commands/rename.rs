@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use wikic_compiler::paths;
@@ -6,7 +6,8 @@ use wikic_engine::access::Caller;
 use wikic_workspace::Leftover;
 
 use super::Context;
-use crate::failure::{Failure, Outcome};
+use super::typed_paths::{self, workspace_path};
+use crate::failure::Outcome;
 use crate::output::{self, counted, printable};
 
 /// Rename or move a note, attachment or folder, and keep every link right
@@ -25,18 +26,9 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Outcome {
     let (engine, caller) = (context.engine()?, Caller::local_person());
-    let typed = workspace_path(context, &args.old)?;
     let root = context.root()?;
-    let with_extension = paths::NOTE_EXTENSIONS.map(|it| format!("{typed}{it}"));
-    let on_disk = [&typed]
-        .into_iter()
-        .chain(&with_extension)
-        .find(|it| root.join(it).symlink_metadata().is_ok());
-    let old = match on_disk {
-        Some(path) => path.clone(),
-        None => only_path(engine.paths_named(&caller, &args.old.to_string_lossy())?, &args.old)?
-            .unwrap_or(typed.clone()),
-    };
+    let on_disk = typed_paths::on_disk(context, &args.old)?;
+    let old = typed_paths::named(context, &engine, &args.old)?;
     let mut new = workspace_path(context, &args.new)?;
     let written = args.new.to_string_lossy();
     // A name for a name: the file stays in its folder, which the command did not mention.
@@ -82,28 +74,4 @@ pub fn run(context: &Context, args: Args) -> Outcome {
         })
     })?;
     Ok(ExitCode::SUCCESS)
-}
-
-fn only_path(mut found: Vec<String>, name: &Path) -> Result<Option<String>, Failure> {
-    if found.len() < 2 {
-        return Ok(found.pop());
-    }
-    let message = format!("`{}` could mean `{}`", name.display(), found.join("` or `"));
-    Err(Failure::new(message, "give the path of the one that you mean"))
-}
-
-/// The last segment is not resolved: it may not exist yet, or be a symlink.
-fn workspace_path(context: &Context, path: &Path) -> Result<String, Failure> {
-    let (root, absolute) = (context.root()?, context.directory.join(path));
-    let existing = absolute.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(&absolute);
-    let folder = Context::new(Some(existing.to_owned()))?.directory;
-    let slashed = |path: &Path| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    let inside = folder.join(absolute.strip_prefix(existing).unwrap_or(path));
-    let inside = inside.strip_prefix(&root).map(|it| paths::join("", &slashed(it))).ok();
-    inside.filter(|it| !paths::leaves_workspace(it)).ok_or_else(|| {
-        Failure::new(
-            format!("`{}` is outside the workspace", path.display()),
-            "run the command in the workspace, or name it with `-C`",
-        )
-    })
 }

@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use serde_json::json;
-use wikic_tools::reading::entity::Entity;
+use wikic_tools::reading::entity::{Entity, Read};
 
 use super::Context;
 use crate::failure::Outcome;
@@ -24,8 +24,11 @@ pub struct Args {
 pub fn run(context: &Context, args: Args) -> Outcome {
     let (engine, caller) = (context.engine()?, context.reader(args.principal.as_deref())?);
     let arguments = json!({"id": args.id, "include": ["backlinks"], "token_budget": u32::MAX});
-    let entity = wikic_tools::read::<Entity>(engine.for_tools(&caller), arguments)?;
-    let text = wikic_tools::entity_text(engine.for_tools(&caller), &args.id).unwrap_or_default();
+    let Read::Parts(entity) = wikic_tools::read::<Entity>(engine.for_tools(&caller), arguments)?
+    else {
+        unreachable!("no raw text was asked for");
+    };
+    let text = wikic_tools::entity_text(engine.for_tools(&caller), &entity.id).unwrap_or_default();
     output::to_stdout(|out| answers::write_entity(out, args.format, &entity, &text))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -66,6 +66,17 @@ fn empty_optional_arguments_and_json_in_strings_change_no_answer() {
         ),
         ("relate", json!({"relations": [{"from": "m--a", "type": "RELATED_TO", "to": "m--a"}]})),
         ("rename", json!({"id": "m--a", "expected_hash": hash, "new_title": "Ash"})),
+        ("rename", json!({"id": "m--a", "folder": "old"})),
+        ("entity", json!({"id": "a", "raw": true, "lines": [2, 3]})),
+        (
+            "update",
+            json!({"id": "m--a", "expected_hash": hash, "edits": [{"old": "Old ", "new": ""}]}),
+        ),
+        ("delete", json!({"id": "m--a", "expected_hash": hash})),
+        (
+            "refactor",
+            json!({"action": "set", "field": "rating", "value": 8, "where": "rating > 1"}),
+        ),
         ("remember", json!({"memories": [{"title": "T", "content": "C", "tags": ["a", "b"]}]})),
         (
             "checkpoint",

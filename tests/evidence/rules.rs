@@ -376,3 +376,35 @@ fn the_review_page_marks_the_quote_within_its_source() {
     let marked = format!("From &lt;May&gt;, <mark>{TERMS}</mark>, as agreed.");
     assert!(page.contains(&marked) && page.contains(STATEMENT), "{page}");
 }
+
+#[test]
+fn no_edit_deletion_move_or_refactoring_gets_round_a_quote() {
+    let confirmed = crate::written_rule("pay", "key: pay", "Pay on time.");
+    let vault = Vault::new(&format!("{AUTO}{}{confirmed}", crate::HANDBOOK));
+    vault.write("pay.md", vault.read("pay.md") + "\n## Relationships\n");
+    let (before, mut agent) = (vault.user_files(), agent(&vault));
+    let [rule, source] = ["m--pay", "m--handbook"].map(
+        |id| json!({"id": id, "expected_hash": agent.call("entity", json!({"id": id}))["_hash"]}),
+    );
+    let edit = |of: &Value, old: &str, new: &str| {
+        with(of.clone(), json!({"edits": [{"old": old, "new": new}]}))
+    };
+    for (tool, arguments) in [
+        ("update", edit(&source, "giraffe", "zebra")),
+        ("update", edit(&rule, "has it", "has it not")),
+        ("refactor", json!({"action": "unset", "field": "quote"})),
+    ] {
+        agent.refused(tool, arguments, "PERSON_REQUIRED");
+    }
+    for (tool, arguments) in [
+        ("update", edit(&rule, "on time", "late")),
+        ("update", edit(&rule, "## Relationships", "## Relationships\nOr late.")),
+        ("refactor", json!({"action": "rename-value", "old": "pay", "new": "other"})),
+        ("rename", json!({"id": "m--pay", "folder": "elsewhere"})),
+        ("delete", rule.clone()),
+        ("delete", source.clone()),
+    ] {
+        assert_eq!(agent.call(tool, arguments)["status"], "proposed", "{tool}");
+    }
+    assert_eq!(vault.user_files(), before);
+}

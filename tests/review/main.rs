@@ -15,6 +15,7 @@ mod later_changes;
 mod modes;
 mod pages;
 mod records;
+mod restructuring;
 mod revert;
 
 use serde_json::{Value, json};

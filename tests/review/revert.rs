@@ -88,11 +88,11 @@ fn a_note_too_long_to_record_whole_is_reverted_while_it_is_unchanged() {
 /// A kind of write, two entities by their place, and some words.
 type Step = (u8, usize, usize, String);
 
-/// Gives the change, unless the write was refused or changed nothing.
-fn write(agent: &mut McpClient, (kind, one, other, words): &Step) -> Option<String> {
+/// Gives the change that applied it, unless the write was refused or changed nothing.
+fn write(vault: &Vault, agent: &mut McpClient, (kind, one, other, words): &Step) -> Option<String> {
     let hits = agent.call("search", json!({"limit": 50}))["hits"].take();
     let ids = each(&hits, "id");
-    let (id, to) = (ids[one % ids.len()], ids[other % ids.len()]);
+    let (id, to) = (ids[one.checked_rem(ids.len())?], ids[other % ids.len()]);
     let (tool, mut arguments) = match kind {
         0 => (
             "create",
@@ -106,21 +106,34 @@ fn write(agent: &mut McpClient, (kind, one, other, words): &Step) -> Option<Stri
         7 => ("update", json!({"aliases_add": [words]})),
         8 => ("relate", json!({"from": id, "type": "USES", "to": to, "confidence": 0.5})),
         9 => ("move", json!({"id": id, "parent": to})),
+        10 => ("update", json!({"edits": [{"old": "a", "new": words, "all": true}]})),
+        11 => ("rename", json!({"folder": (["/", "shed"][other % 2])})),
+        12 => ("delete", json!({})),
+        13 => ("refactor", json!({"action": "rename-heading", "old": "Load", "new": words})),
+        14 => {
+            ("refactor", json!({"action": "set", "field": "mine", "value": words, "where": "true"}))
+        }
+        15 => ("refactor", json!({"action": "rename-field", "old": "mine", "new": words})),
         _ => ("archive", json!({})),
     };
-    if !matches!(tool, "create" | "relate" | "move") {
+    if !matches!(tool, "create" | "relate" | "move" | "refactor") {
         arguments["id"] = id.into();
         arguments["expected_hash"] = agent.call("entity", json!({"id": id}))["_hash"].take();
     }
-    agent.try_call(tool, arguments).structured["change_id"].as_str().map(String::from)
+    let answer = agent.try_call(tool, arguments).structured;
+    let id = answer["change_id"].as_str()?;
+    if answer["status"] != "proposed" {
+        return Some(id.into());
+    }
+    Some(change_id(&decide(vault, &["confirm", id])).into())
 }
 
 proptest! {
-    #![proptest_config(seeded(16))]
+    #![proptest_config(seeded(24))]
 
     #[test]
     fn writes_reverted_in_reverse_order_restore_every_byte(
-        steps in prop::collection::vec((0..11u8, 0..9usize, 0..9usize, "[a-cé日][a-c :#]{0,6}"), 4..14),
+        steps in prop::collection::vec((0..17u8, 0..9usize, 0..9usize, "[a-cé日][a-c :#]{0,6}"), 4..14),
         is_bulk: bool,
     ) {
         let vault = yard("", "");
@@ -131,7 +144,7 @@ proptest! {
         let mut done = Vec::new();
         for step in &steps {
             let before = vault.user_files();
-            done.extend(write(&mut agent, step).map(|id| (id, before)));
+            done.extend(write(&vault, &mut agent, step).map(|id| (id, before)));
         }
         prop_assume!(done.len() >= 2);
         if is_bulk {
@@ -143,6 +156,7 @@ proptest! {
             prop_assert_eq!(vault.user_files(), before);
         }
         prop_assert_eq!(vault.user_files(), start);
-        prop_assert!(inbox(&vault).is_empty());
+        // Reverting a confirmation has its deletion wait again.
+        prop_assert!(inbox(&vault).iter().all(|it| it.starts_with("Delete")));
     }
 }

@@ -7,6 +7,8 @@ mod create;
 mod credentials;
 #[cfg(target_os = "linux")]
 mod disks;
+mod edits;
+mod headings;
 mod history;
 mod many_parts;
 mod odd_notes;
@@ -22,6 +24,7 @@ mod saves;
 mod stopping;
 mod twins;
 mod update;
+mod vault_style;
 
 use serde_json::{Value, json};
 use support::Vault;

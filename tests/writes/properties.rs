@@ -24,7 +24,7 @@ fn note() -> impl Strategy<Value = [String; 3]> {
         |(yaml, intro, one, two, is_crlf)| {
             let parts = [
                 format!("\u{feff}---\n{}\n---\n# T\n{intro}\n", yaml.join("\n")),
-                format!("## One\n{one}\n"),
+                format!("## One\n{one}\n\n#### Deep\n"),
                 format!("## Two\n{two}"),
             ];
             parts.map(|part| if is_crlf { part.replace('\n', "\r\n") } else { part })
@@ -39,8 +39,8 @@ fn a_random_write_to_a_random_file_changes_only_its_target() {
     let words =
         prop::collection::vec(prop::sample::select(WORDS), 1..5).prop_map(|words| words.concat());
     let written = RefCell::new(0);
-    let result = TestRunner::new(seeded(120)).run(
-        &(note(), words, 0..4usize),
+    let result = TestRunner::new(seeded(160)).run(
+        &(note(), words, 0..6usize),
         |([head, one, two], words, kind)| {
             let (before, mut agent) = ([&*head, &one, &two].concat(), agent.borrow_mut());
             vault.write("a.md", &before);
@@ -51,15 +51,20 @@ fn a_random_write_to_a_random_file_changes_only_its_target() {
                 1 => (
                     json!({"append_sections": {"two": words}}),
                     "/sections/two",
-                    (before.trim_end(), ""),
+                    (&before[..head.len() + one.len() + "## Two".len()], ""),
                 ),
                 2 => (
                     json!({"content": words}),
                     "/content",
                     (&head[..head.find("# T").unwrap()], &before[head.len()..]),
                 ),
-                _ => (
-                    json!({"metadata": {"new": words}}),
+                3 => (json!({"append_sections": {"Deep": words}}), "/sections/one", (&before[..before.find("Deep").unwrap()], &two)),
+4 => (
+    json!({"edits": [{"old": "#### Deep", "new": format!("#### Deep\n\nedited {}", words.replace('\n', " ").replace(['%', '<'], ""))}]}),
+    "/sections/one",
+    (&before[..before.find("Deep").unwrap()], &before[before.find("Deep").unwrap() + 4..]),
+),
+_ => ( json!({"metadata": {"new": words}}),
                     "/metadata/new",
                     (&head[..head.rfind("---").unwrap()], body),
                 ),
@@ -78,9 +83,13 @@ fn a_random_write_to_a_random_file_changes_only_its_target() {
             *written.borrow_mut() += 1;
             prop_assert!(after.starts_with(prefix) && after.ends_with(suffix), "{after:?}");
             let new = agent.call("entity", json!({"id": "vault--a"}));
-            prop_assert!(
-                new.pointer(target).unwrap().as_str().unwrap().trim_end().ends_with(words.trim())
-            );
+            let [was, is] = [&old, &new].map(|it| it.pointer(target).and_then(Value::as_str).unwrap_or_default());
+let added = if kind == 4 { "edited" } else { words.trim() };
+prop_assert!(is.contains(added), "{is:?}");
+if matches!(kind, 1 | 3 | 4) {
+    let mut lines = is.lines();
+    prop_assert!(was.lines().all(|line| lines.any(|it| it == line)), "{is:?}");
+}
             for part in [
                 "/title",
                 "/content",
@@ -100,5 +109,5 @@ fn a_random_write_to_a_random_file_changes_only_its_target() {
         },
     );
     result.unwrap();
-    assert!(*written.borrow() > 60 && vault.read("other.md") == "untouched");
+    assert!(*written.borrow() > 90 && vault.read("other.md") == "untouched");
 }

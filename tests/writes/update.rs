@@ -43,7 +43,7 @@ fn changes_what_was_asked_and_its_stamp_and_nothing_else() {
     .assert_eq(&vault.read("retry.md"));
     assert_eq!(
         answer["modified_sections"],
-        json!({"replaced": ["significance"], "patched": ["explanation"], "appended": ["Definition"]})
+        json!({"added": ["significance"], "patched": ["explanation"], "appended": ["Definition"]})
     );
     assert_eq!(
         json!([answer["title"], answer["modified_date"], answer["modified_metadata"]]),

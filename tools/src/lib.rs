@@ -8,6 +8,7 @@ mod breadcrumbs;
 mod budget;
 mod call;
 mod defaults;
+mod headings;
 mod list;
 mod outline;
 pub mod prompts;

@@ -32,6 +32,8 @@ pub(crate) static TOOLS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         writer::<writing::rename::Rename>(),
         writer::<writing::r#move::Move>(),
         writer::<writing::archive::Archive>(),
+        writer::<writing::delete::Delete>(),
+        writer::<writing::refactor::Refactor>(),
         writer::<writing::remember::Remember>(),
         writer::<writing::checkpoint::Checkpoint>(),
         writer::<writing::ingest::Ingest>(),

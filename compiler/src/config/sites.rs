@@ -68,6 +68,9 @@ impl Mem {
         self.private_site = Site::of_mem(id as u32, Flavor::Plain, &self.path);
         for site in self.sites.iter_mut().chain([&mut self.own_site]) {
             tables.iter().for_each(|table| site.apply(table, ""));
+            if *flavor == Some(Flavor::Plain) {
+                site.style = Default::default();
+            }
         }
     }
 }

@@ -18,8 +18,16 @@ const UNCLEAR_PLACE: &str =
 pub fn add_text(text: &str, new: &str) -> Edited {
     let (ending, new) =
         (line_ending(text), with_line_ending(without_blank_lines(new), line_ending(text)));
-    let edited =
-        if new.is_empty() { text.to_owned() } else { [text, ending, &new, ending].concat() };
+    let gap = match text.chars().next_back() {
+        None => 0,
+        Some('\n' | '\r') => 1,
+        Some(_) => 2,
+    };
+    let edited = if new.is_empty() {
+        text.to_owned()
+    } else {
+        [text, &ending.repeat(gap), &new, ending].concat()
+    };
     if is_closed(&edited) { Ok(edited) } else { Err(EditError::Escapes(LEFT_OPEN)) }
 }
 
@@ -70,7 +78,9 @@ pub fn append_to_content(text: &str, new: &str) -> Edited {
     let region = places.later.last().copied().unwrap_or(places.main);
     let old = without_blank_lines(&text[region]);
     let body = appended(text, old, new);
-    let expected = format!("{}\n{new}", Outline::of(text).content.join("\n"));
+    let earlier =
+        content_pieces(&parse(text), text).into_iter().filter(|it| it.start() < region.start());
+    let expected = Vec::from_iter(earlier.map(|it| &text[it]).chain([body.as_str()])).join("\n");
     let mut attempts =
         fillings(text, region, &body, places.lead).map(|it| spliced(text, it.span, &it.text));
     attempts.find(|edited| keeps_the_rest(text, edited, &expected)).ok_or_else(|| cause(new))

@@ -4,13 +4,19 @@
 //! differs. New text takes the note's line ending. Each kind of edit also has a form that makes many
 //! at once, and parses the note as often as for one.
 
+mod block_lists;
 mod content;
 mod fields;
+mod headings;
 mod outline;
+mod places;
+mod replace;
+mod reserved;
 mod rows;
 mod section_batch;
 mod section_names;
 mod sections;
+mod trailer;
 mod yaml_text;
 
 #[cfg(test)]
@@ -18,13 +24,19 @@ mod tests;
 
 use crate::text::{Span, line_end};
 
+pub use block_lists::with_block_lists;
 pub use content::{add_text, append_to_content, patch_content, set_content};
 pub use fields::{FieldChange, change_fields, set_field, unset_field};
+pub use headings::{Headings, Lookup};
 pub use outline::content_pieces;
+pub use places::{Place, SectionEdit, edit_places};
+pub use replace::replace_text;
+pub use reserved::{Reserved, reserved_changes};
 pub use rows::{NewRow, RowEdit, add_row, describe_row, edit_rows, remove_row};
 pub use section_batch::SectionBatch;
 pub use section_names::{SectionNames, keyed_sections};
-pub use sections::{add_section, append_to_section, patch_section, set_section};
+pub use sections::{add_last_section, add_section, append_to_section, patch_section, set_section};
+pub use trailer::end_before_trailer;
 pub use yaml_text::{field_value, yaml_entry, yaml_scalar};
 
 /// The edited text.

@@ -3,8 +3,10 @@
 //! A section is named by its index in `Document::sections`.
 
 use super::outline::{Outline, is_closed};
+use super::replace::replaced;
+use super::trailer::{end_before_trailer, prose_end};
 use super::{EditError, Edited, spliced, without_blank_lines};
-use crate::syntax::parse;
+use crate::syntax::{Document, parse};
 use crate::text::{Span, TextEdit, line_ending, line_start, lines, with_line_ending};
 
 const ESCAPES: &str = "would change the note outside its own place: a heading of level 1 or 2 starts another section, so use `###`";
@@ -25,9 +27,19 @@ pub fn patch_section(text: &str, index: usize, old: &str, new: &str) -> Edited {
     edit_section(text, index, |body| patched(text, body, old, new))
 }
 
-/// `old`, a part of `note`, with more after it. A list or table goes on without a gap, and anything
-/// else starts a paragraph.
+/// `old`, a part of `note`, with more after its prose and before its trailer.
 pub(super) fn appended(note: &str, old: &str, new: &str) -> String {
+    let (prose, trailer) = old.split_at(prose_end(old));
+    if trailer.is_empty() || new.trim().is_empty() {
+        return continued(note, old, new);
+    }
+    let blank = lines(trailer).take_while(|it| it.trim().is_empty()).count();
+    let gap = line_ending(note).repeat(2usize.saturating_sub(blank));
+    continued(note, prose, new) + &gap + trailer
+}
+
+/// A list or table goes on without a gap, and anything else starts a paragraph.
+fn continued(note: &str, old: &str, new: &str) -> String {
     let new = with_line_ending(without_blank_lines(new), line_ending(note));
     let marker = |line: &str| {
         let line = line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
@@ -43,16 +55,18 @@ pub(super) fn appended(note: &str, old: &str, new: &str) -> String {
 
 /// `body`, a part of `note`, with its one occurrence of `old` replaced. Any line ending matches any other.
 pub(super) fn patched(note: &str, body: &str, old: &str, new: &str) -> Edited {
-    let (plain, old) = (with_line_ending(body, "\n"), with_line_ending(old, "\n"));
-    let Some(at) = plain.find(&old).filter(|_| !old.is_empty()) else {
-        return Err(EditError::Occurrences(0));
+    let edited = replaced(body, old, &with_line_ending(new, line_ending(note)), false)?;
+    Ok(without_blank_lines(&edited).to_owned())
+}
+
+/// Adds a section after all others, and before what closes the note.
+pub fn add_last_section(text: &str, heading: &str, body: &str) -> Edited {
+    let Some(end) = end_before_trailer(text, Document::of_frontmatter(text).body_start()) else {
+        return add_section(text, heading, body, None);
     };
-    if plain.rfind(&old) != Some(at) {
-        return Err(EditError::Occurrences(plain.matches(&old).count().max(2)));
-    }
-    let span = Span::new(source_offset(body, at), source_offset(body, at + old.len()));
-    Ok(without_blank_lines(&spliced(body, span, &with_line_ending(new, line_ending(note))))
-        .to_owned())
+    let ending = line_ending(text);
+    let added = add_section(&[&text[..end], ending].concat(), heading, body, None)?;
+    Ok([added.trim_end_matches(['\n', '\r']), &text[end..]].concat())
 }
 
 /// Adds a section before the one at index `before`, or at the end.
@@ -121,10 +135,4 @@ pub(super) fn fillings<'a>(
 
 pub(super) fn cause(new: &str) -> EditError {
     EditError::Escapes(if is_closed(&format!("# Title\n{new}")) { ESCAPES } else { LEFT_OPEN })
-}
-
-/// The offset in `source` of an offset in its form with `\n` for every line ending.
-fn source_offset(source: &str, offset: usize) -> usize {
-    let pairs = source.match_indices("\r\n").enumerate();
-    offset + pairs.take_while(|(earlier, (at, _))| at - earlier < offset).count()
 }

@@ -275,3 +275,99 @@ fn a_repeated_first_line_moves_no_content() {
     assert!(set_content(text, &format!("{content}\n# Day\nthree")).is_err());
     assert_eq!(set_content("old\n# T\nx\ny\nx", "new\n\nx\ny\nx").unwrap(), "new\n# T\nx\ny\nx");
 }
+
+/// The text after an append under a key, or the keys that it could mean.
+fn appended_at(text: &str, key: &str, new: &str) -> Result<String, Vec<String>> {
+    let document = parse(text);
+    match Headings::of(&document, text, None).find(key) {
+        Lookup::Found(place) => {
+            Ok(edit_places(text, &document, &[(place, SectionEdit::Append(new))]).unwrap().0)
+        }
+        Lookup::Ambiguous(keys) => Err(keys),
+        Lookup::Missing => Err(Vec::new()),
+    }
+}
+
+/// `$0` is where `- new` goes, on a line of its own.
+#[track_caller]
+fn check_append(key: &str, marked: &str) {
+    for ending in ["\n", "\r\n"] {
+        let [text, expected] =
+            ["", "\n- new"].map(|it| marked.replace("$0", it).replace('\n', ending));
+        assert_eq!(appended_at(&text, key, "- new"), Ok(expected), "{key}");
+    }
+}
+
+#[test]
+fn a_key_names_a_heading_of_any_level_a_path_or_a_block() {
+    for key in ["People", "people", "Meeting#People", "### People", "#People"] {
+        check_append(key, "## Meeting\n### People\n- Kim$0\n### Topics\n```\n### People\n```");
+    }
+    check_append("Meeting#content", "## Meeting\n- a$0\n### People\n- Kim");
+    check_append("Meeting", "## Meeting\n- a\n### People\n- Kim$0");
+    check_append("Log", "Log\n===\n- a$0\n\nNext\n---\n- b");
+    check_append("Open items", "## Open items #work\n- a$0\n");
+    check_append("B#C#", "## A\n### C#\n## B\n### C\n### C#\n- a$0");
+    check_append("^id", "- a ^id\n  - b$0\n- c");
+}
+
+#[test]
+fn each_candidate_of_an_ambiguous_key_names_one_heading() {
+    let text = "## Day\n### Log\n### Log\n## Day\n## Night\n### Log\n";
+    assert_eq!(appended_at(text, "Day", "x").unwrap_err(), ["day", "day_2"]);
+    let keys = appended_at(text, "Log", "x").unwrap_err();
+    assert_eq!(keys, ["Log[1]", "Log[2]", "Night#Log"]);
+    let places = keys.iter().map(|key| appended_at(text, key, "x").unwrap().find('x').unwrap());
+    assert_eq!(Vec::from_iter(places), [15, 23, 47]);
+}
+
+#[test]
+fn an_append_goes_before_what_closes_the_text() {
+    for trailer in [
+        "\n\n\n%% kanban:settings\n```\n{}\n```\n%%",
+        "\n\n[^1]: One\n\n    More of it.\n\n[a]: b.md \"B\"\n<!-- last -->\n",
+        "\n\n***\n\n## Archive",
+    ] {
+        check_append("A", &format!("## A\n- a$0{trailer}"));
+    }
+    for end in
+        ["```\n\n[a]: b\n```", "[Kim]: says hello", "<!-- toc -->\nx\n<!-- /toc -->", "a %%b%%"]
+    {
+        let text = format!("## A\n{end}");
+        assert_eq!(appended_at(&text, "A", "new"), Ok(text + "\n\nnew"));
+    }
+    assert_eq!(appended_at("## A\n[a]: b", "A", "new").unwrap(), "## A\nnew\n\n[a]: b");
+    assert_eq!(append_to_content("a\n\n[^1]: b\n", "new").unwrap(), "a\n\nnew\n\n[^1]: b\n");
+    assert_eq!(
+        add_last_section("## A\n\n%% x %%", "B", "b").unwrap(),
+        "## A\n\n## B\nb\n\n%% x %%"
+    );
+}
+
+#[test]
+fn text_under_a_subheading_cannot_escape_it() {
+    let text = "## A\n### B\n### C\n";
+    let document = parse(text);
+    let Lookup::Found(place) = Headings::of(&document, text, None).find("B") else { panic!() };
+    let set = |new| edit_places(text, &document, &[(place, SectionEdit::Replace(new))]);
+    assert!(["### D", "x\n---", "```", "%%\nx"].into_iter().all(|it| set(it).is_err()));
+    assert_eq!(set("#### D").unwrap().0, "## A\n### B\n#### D\n### C\n");
+}
+
+#[test]
+fn a_replacement_keeps_the_other_line_endings() {
+    let text = "a\r\nb\na\r\nb\r";
+    assert_eq!(replace_text(text, "a\nb", "c\nd", true).unwrap(), "c\r\nd\nc\r\nd\r");
+    assert_eq!(replace_text(text, "a\nb", "", false), Err(EditError::Occurrences(2)));
+    assert_eq!(replace_text(text, "", "x", true), Err(EditError::Occurrences(0)));
+    assert_eq!(replace_text("", "", "x", false).unwrap(), "x");
+}
+
+#[test]
+fn only_new_lists_become_block_lists() {
+    let edited = with_block_lists(
+        &block("a: [1]\nb: []"),
+        block("a: [1, 2]\nb: [x, \"[[y]]\"] # why\nc: []"),
+    );
+    assert_eq!(edited, block("a: [1, 2]\nb: # why\n  - x\n  - \"[[y]]\"\nc: []"));
+}

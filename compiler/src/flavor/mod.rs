@@ -7,6 +7,7 @@ mod markers;
 mod page_names;
 mod settings;
 mod site;
+mod style;
 mod tools;
 mod urls;
 
@@ -24,6 +25,7 @@ pub(crate) use page_names::page_key;
 pub(crate) use settings::LinksTable;
 pub use settings::{PageNames, UrlStyle};
 pub use site::Site;
+pub use style::{DailyNotes, FileNames, LinkPaths, NoteStyle, TitlePlace};
 pub(crate) use tools::{OBSIDIAN_FILES, ToolFault};
 pub(crate) use urls::{Address, url_key};
 

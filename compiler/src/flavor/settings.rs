@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Flavor;
+use super::{Flavor, NoteStyle};
 use crate::syntax::{LabelPlace, Templates};
 
 /// Changes how links are read. What is left out stays as the flavor has it.
@@ -123,6 +123,7 @@ pub(super) struct Preset {
     /// Starts of paths, or `/patterns/`, that searches leave out.
     pub unsearched: Vec<String>,
     pub links: LinksTable,
+    pub style: NoteStyle,
 }
 
 impl Preset {

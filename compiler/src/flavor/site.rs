@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use regex::RegexSet;
 
 use super::settings::{LinksTable, Preset};
-use super::{Flavor, PageNames, UrlStyle};
+use super::{Flavor, NoteStyle, PageNames, UrlStyle};
 use crate::paths;
 use crate::syntax::{Dialect, Link};
 use crate::text::fold;
@@ -22,6 +22,7 @@ pub struct Site {
     pub dialect: Dialect,
     pub page_names: PageNames,
     pub urls: UrlStyle,
+    pub style: NoteStyle,
     /// Never empty.
     pub(crate) sources: Vec<String>,
     pub(crate) unchecked: Vec<String>,
@@ -79,6 +80,7 @@ impl Site {
             unchecked,
             vaults: vaults.collect(),
             languages: preset.languages.clone(),
+            style: NoteStyle { is_foreign: flavor != Flavor::Plain, ..preset.style.clone() },
             unsearched: RegexSet::new(unsearched).unwrap_or_default(),
             ..site
         };

@@ -26,6 +26,6 @@ pub(crate) use language::{
 pub use language::{Dialect, Expression, Fault, Problem, Rows};
 pub use run::{Answer, Group, Page, Query, Question, Reader, Visible, Warning, run};
 pub(crate) use run::{SUMMARIES, strike_out};
-pub(crate) use values::{File, Identity, same_target, written_target};
+pub(crate) use values::{Date, File, Identity, same_target, written_target};
 pub use values::{Type, Value};
 pub(crate) use world::{ProjectWorld, World, note_matches};

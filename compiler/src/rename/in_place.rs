@@ -9,6 +9,7 @@ use crate::{FileId, Snapshot, edit, paths};
 pub(super) fn edits(
     snapshot: &Snapshot,
     rename: &Rename,
+    wanted: &dyn Fn(FileId) -> bool,
     found: &mut Vec<Obstacle>,
 ) -> EditsByFile {
     let note = |file: &FileId| Note::of(snapshot, *file);
@@ -28,7 +29,7 @@ pub(super) fn edits(
                     .push(invalid(to, "a tag is letters, digits, `_`, `-` and `/`, and no number"));
                 return EditsByFile::default();
             }
-            let files = Vec::from_iter(snapshot.entities());
+            let files = Vec::from_iter(snapshot.entities().filter(|it| wanted(*it)));
             snapshot.map_files(&files, |it, file| (file, Note::of(it, file).tag(&fold(from), to)))
         }
     };

@@ -105,16 +105,30 @@ const MAX_ROUNDS: usize = 8;
 /// Works out a rename without changing anything. A link that resolves to nothing is left alone,
 /// so it may come to mean the renamed file.
 pub fn plan(snapshot: &Snapshot, rename: &Rename) -> Result<Plan, RenameError> {
+    plan_among(snapshot, std::slice::from_ref(rename), &|_| true)
+}
+
+/// Several renames at once, of different things. A tag is renamed only in the `wanted` notes.
+pub(crate) fn plan_among(
+    snapshot: &Snapshot,
+    renames: &[Rename],
+    wanted: &dyn Fn(FileId) -> bool,
+) -> Result<Plan, RenameError> {
     let mut obstacles = Vec::new();
-    let requested = match rename {
+    let requested = renames.iter().flat_map(|rename| match rename {
         Rename::Paths(moves) => moves.clone(),
         Rename::Entity { file, path, .. } => {
             vec![Move { from: snapshot.path(*file).to_string(), to: path.clone() }]
         }
         _ => Vec::new(),
-    };
-    let moves = Moves::checked(snapshot, &requested, &mut obstacles);
-    let own_edits = in_place::edits(snapshot, rename, &mut obstacles);
+    });
+    let moves = Moves::checked(snapshot, &Vec::from_iter(requested), &mut obstacles);
+    let mut own_edits = EditsByFile::default();
+    for rename in renames {
+        for (file, edits) in in_place::edits(snapshot, rename, wanted, &mut obstacles) {
+            own_edits.entry(file).or_default().extend(edits);
+        }
+    }
     if !obstacles.is_empty() {
         return Err(RenameError { obstacles });
     }

@@ -24,13 +24,13 @@ pub use definitions::{
     Schema, SchemaFile, Section, Traits,
 };
 pub use infer::infer_schema;
-pub(crate) use load::is_path;
 pub use load::{FaultPlace, SchemaFault, load_schemas, schema_file_json_schema};
+pub(crate) use load::{is_path, title_case};
 pub use memories::{has_memory_types, is_free_text, is_memory_type};
 pub use set::SchemaSet;
 pub(crate) use set::path_glob;
-pub(crate) use skeleton::section_skeleton;
 pub use skeleton::skeleton;
+pub(crate) use skeleton::{section_skeleton, untitled_skeleton};
 pub use values::{ValueFault, check_scalar, is_link_to, parse_duration, parse_instant};
 pub(crate) use values::{check_value, is_blank, is_link, iso_pieces, missing_fields, parse_number};
 pub use words::{

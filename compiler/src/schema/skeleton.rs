@@ -9,13 +9,21 @@ use crate::text::one_line;
 /// write rules in a comment. With no type it is the title alone. Lines end in `\n`.
 pub fn skeleton(entity_type: Option<&EntityType>, title: &str) -> String {
     let title = one_line(title);
+    parts(entity_type, &title, format!("# {}\n", heading_source(&title)))
+}
+
+/// For a note that has its title elsewhere.
+pub(crate) fn untitled_skeleton(entity_type: Option<&EntityType>) -> String {
+    parts(entity_type, "", String::new())
+}
+
+fn parts(entity_type: Option<&EntityType>, title: &str, mut body: String) -> String {
     let mut keys = String::new();
-    let mut body = format!("# {}\n", heading_source(&title));
     if let Some(entity_type) = entity_type {
         keys += &format!("type: {}\n", yaml_scalar(&entity_type.name));
         for field in entity_type.fields.iter().filter(|field| field.required) {
             let value = if field.name == "title" {
-                format!(" {}", yaml_scalar(&title))
+                format!(" {}", yaml_scalar(title))
             } else {
                 default_of(field)
             };
@@ -24,7 +32,12 @@ pub fn skeleton(entity_type: Option<&EntityType>, title: &str) -> String {
         let required = entity_type.sections.iter().filter(|section| section.required);
         body.extend(required.map(|section| format!("\n{}", section_skeleton(section))));
     }
-    if keys.is_empty() { body } else { format!("---\n{keys}---\n\n{body}") }
+    let body = body.trim_start();
+    match (keys.is_empty(), body.is_empty()) {
+        (true, _) => body.into(),
+        (false, true) => format!("---\n{keys}---\n"),
+        (false, false) => format!("---\n{keys}---\n\n{body}"),
+    }
 }
 
 pub(crate) fn section_skeleton(section: &Section) -> String {

@@ -44,7 +44,7 @@ pub use marks::is_tag_character;
 pub(crate) use path_values::links_in_yaml;
 pub use relationships::{RELATIONSHIPS_HEADING, Row, is_relationships};
 pub(crate) use spelling::heading_source;
-pub use spelling::{as_plain_text, fits_wiki_link};
+pub use spelling::{as_plain_text, fits_wiki_link, markdown_link};
 pub use tasks::Task;
 pub use visibility::DeclaredVisibility;
 pub(crate) use wiki::VAULT_SCHEME;

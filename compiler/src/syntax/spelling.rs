@@ -98,6 +98,19 @@ fn within_string(words: String, quoting: Quoting) -> Option<String> {
     }
 }
 
+/// `[label](path#fragment)`. The label is Markdown already.
+pub fn markdown_link(label: &str, path: &str, fragment: Option<&str>) -> String {
+    let encoded = |words: &str| {
+        let spell = |it: char| match it.is_ascii() {
+            true => utf8_percent_encode(it.encode_utf8(&mut [0; 4]), BARE).to_string(),
+            false => it.into(),
+        };
+        String::from_iter(words.chars().map(spell))
+    };
+    let parts = [path].into_iter().chain(fragment.into_iter().flat_map(|it| it.split('#')));
+    format!("[{}]({})", escaped(label, "[]"), Vec::from_iter(parts.map(encoded)).join("#"))
+}
+
 /// Whether `[[words]]` is a link to exactly `words`.
 pub fn fits_wiki_link(words: &str) -> bool {
     let words = words.strip_prefix(super::VAULT_SCHEME).unwrap_or(words);

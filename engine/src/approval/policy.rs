@@ -60,26 +60,22 @@ fn mode_and_reason(view: &View<'_>, plan: &Plan) -> (ReviewMode, &'static str) {
 }
 
 fn mode_of_file(view: &View<'_>, plan: &Plan, file: &FileChange) -> (ReviewMode, &'static str) {
-    let [before, after] = [&file.before, &file.after];
-    if file.to.is_none() {
-        return mode_of_text(view, plan, file, before);
-    }
-    // Through a `match`, an edit can take away the type that asks for a review.
-    let has_match = view.has_type(|it| it.matches.is_some());
-    let mode = mode_of_text(view, plan, file, after);
-    if has_match && file.from.is_some() {
-        return std::cmp::max_by_key(mode_of_text(view, plan, file, before), mode, |it| it.0);
-    }
-    mode
+    let sides = [(&file.from, &file.before), (&file.to, &file.after)];
+    // An edit or a move can take away the type or the scope that asks for a review.
+    let modes = sides
+        .into_iter()
+        .filter_map(|(path, text)| Some(mode_of_text(view, plan, file, path.as_deref()?, text)));
+    modes.max_by_key(|(mode, _)| *mode).unwrap_or((ReviewMode::Auto, ""))
 }
 
 fn mode_of_text(
     view: &View<'_>,
     plan: &Plan,
     file: &FileChange,
+    path: &str,
     text: &Content,
 ) -> (ReviewMode, &'static str) {
-    let (path, document) = (file.path(), plan.document(text));
+    let document = plan.document(text);
     let entity_type = type_of(view, plan, path, text);
     let name = entity_type.map(|it| it.name.as_str()).or(document.declared_type());
     if let Some(mode) = policy_at(view, path, name) {

@@ -8,8 +8,9 @@ use wikic_compiler::edit::field_value;
 use wikic_compiler::provenance::{
     AT, CREATED, GENERATED, KEY, MODIFIED, OWN, SIGNALS, SOURCE, VALID_FROM, VALID_UNTIL, VERIFIED,
 };
-use wikic_compiler::schema::{QUOTE_FIELD, ReviewMode};
+use wikic_compiler::schema::{QUOTE_FIELD, ReviewMode, Traits};
 use wikic_compiler::syntax::{self, Document};
+use wikic_compiler::text::{Span, line_start, lines};
 use wikic_compiler::{paths, raw_text_span};
 use wikic_workspace::FileChange;
 
@@ -27,6 +28,7 @@ const FILING_KEYS: [&str; 4] = ["tags", "aliases", MODIFIED, OWN];
 const STAMPED_KEYS: [&str; 6] = [SOURCE, GENERATED, VERIFIED, CREATED, MODIFIED, OWN];
 
 pub(crate) fn guard(view: &View<'_>, plan: &mut Plan) -> Result<(), Refusal> {
+    plan.authored().try_for_each(|file| require_same_traits(view, plan, file))?;
     if !view.has_type(|it| it.traits.raw || it.traits.quoted || it.traits.people_only) {
         return Ok(());
     }
@@ -83,16 +85,24 @@ fn check(view: &View<'_>, plan: &Plan, file: &FileChange) -> Result<Vec<Signal>,
     if traits.people_only {
         return refusal("is written by people only", "Tell the person what should change in it.");
     }
+    // Such a deletion is always held.
+    if file.to.is_none() {
+        return Ok(Vec::new());
+    }
     // Through a `match`, a new tag or value can give it another type.
     if file.from == file.to {
         check_new(view, file, &new)?;
     }
     // A move respells the links in the fields of what it moves.
     let stays = file.from == file.to;
+    let [known, below_rows] =
+        [(&old, old_text), (&new, new_text)].map(|(it, text)| lines_below_rows(it, text));
+    let adds_below_rows = stays && !below_rows.is_subset(&known);
     let mut keys = old.entries().iter().chain(new.entries()).map(|entry| entry.key.as_str());
     if traits.raw
         && (is_retitled
             || stored_text(&old, old_text) != stored_text(&new, new_text)
+            || adds_below_rows
             || (stays && keys.any(|key| !FILING_KEYS.contains(&key) && differs(key))))
     {
         return refusal(
@@ -111,7 +121,9 @@ fn check(view: &View<'_>, plan: &Plan, file: &FileChange) -> Result<Vec<Signal>,
     }
     let [said, says] =
         [(&old, old_text), (&new, new_text)].map(|(it, text)| text[raw_text_span(it, text)].trim());
-    let is_limited_anew = [VALID_FROM, VALID_UNTIL, KEY].into_iter().any(differs);
+    // Its folder says where it holds.
+    let is_limited_anew = [VALID_FROM, VALID_UNTIL, KEY].into_iter().any(differs)
+        || paths::folder_of(entity.path()) != paths::folder_of(file.path());
     let is_shared = private_owner(file.path()).is_none();
     let added = match is_shared {
         true if is_retitled => [title, &added_text(old_text, new_text)].join(APART),
@@ -124,10 +136,43 @@ fn check(view: &View<'_>, plan: &Plan, file: &FileChange) -> Result<Vec<Signal>,
         (Signal::ReplacesConfirmedRule, entity.is_persons_work() && is_limited_anew),
         (
             Signal::UncheckedQuote,
-            (stays && said != says) || (is_shared && (is_retitled || differs(KEY))),
+            (stays && said != says)
+                || adds_below_rows
+                || (is_shared && (is_retitled || differs(KEY))),
         ),
     ];
     Ok(signs.into_iter().filter_map(|(signal, is_seen)| is_seen.then_some(signal)).collect())
+}
+
+/// What follows the heading of the relationships, apart from the rows.
+fn lines_below_rows<'t>(document: &Document, text: &'t str) -> FxHashSet<&'t str> {
+    let rows =
+        FxHashSet::from_iter(document.rows.iter().map(|it| line_start(text, it.span.start())));
+    let below = lines(&text[raw_text_span(document, text).end()..]).skip(1);
+    below
+        .filter(|it| !it.trim().is_empty() && !rows.contains(&Span::of(it, text).start()))
+        .collect()
+}
+
+/// A folder or a `type` gives a note its traits, so a move or a new type could shed or claim them.
+fn require_same_traits(view: &View<'_>, plan: &Plan, file: &FileChange) -> Result<(), Refusal> {
+    let (Some(entity), Some(to)) =
+        (file.from.as_deref().and_then(|it| view.entity_at(it)), &file.to)
+    else {
+        return Ok(());
+    };
+    let new = plan.document(&file.after);
+    if file.from == file.to && entity.document().declared_type() == new.declared_type() {
+        return Ok(());
+    }
+    let declared = view.snapshot.settings().type_of_note(to, &new, file.texts()[1]);
+    let marks =
+        |it: &Traits| [it.named, it.quoted, it.raw, it.binding, it.one_per_scope, it.people_only];
+    if marks(entity.traits()) == marks(declared.map_or(&Traits::NONE, |it| &it.traits)) {
+        return Ok(());
+    }
+    let message = format!("`{}` would get a type with other traits", entity.id());
+    Err(approval::person_required(view, &entity, message))
 }
 
 fn check_new(view: &View<'_>, file: &FileChange, document: &Document) -> Result<(), Refusal> {

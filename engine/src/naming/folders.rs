@@ -1,7 +1,8 @@
 //! The folder and the file name of a new entity.
 
 use wikic_compiler::config::{self, Visibility};
-use wikic_compiler::text::{excerpt, file_names_for, fold};
+use wikic_compiler::flavor::NoteStyle;
+use wikic_compiler::text::{excerpt, fold};
 use wikic_compiler::{Scope, paths};
 use wikic_workspace::disk::names_in;
 
@@ -63,22 +64,24 @@ pub fn folder_of_scope<'v>(
     }
 }
 
-/// The path for an entity of this title: its slug, with a suffix if another title has that.
+/// The path for an entity of this title: its name in that style, with a suffix if another title has that.
 /// The same title in that folder is refused, unless its holder `gives_way`.
 pub fn path_for_title<'v>(
     view: &'v View<'_>,
     folder: &str,
+    style: &NoteStyle,
     title: &str,
     gives_way: impl Fn(&Entity<'_>) -> bool,
     own: Option<&'v str>,
 ) -> Result<String, Refusal> {
-    path_beside(view, folder, title, gives_way, own, &[])
+    path_beside(view, folder, style, title, gives_way, own, &[])
 }
 
 /// Like `path_for_title`, where the plan has `taken` some paths already.
 pub fn path_beside<'v>(
     view: &'v View<'_>,
     folder: &str,
+    style: &NoteStyle,
     title: &str,
     gives_way: impl Fn(&Entity<'_>) -> bool,
     own: Option<&'v str>,
@@ -103,7 +106,7 @@ pub fn path_beside<'v>(
         by_title.and_then(|it| view.entity(it)).filter(|it| paths::folder_of(it.path()) == folder),
     )?;
 
-    for name in file_names_for(title) {
+    for name in style.file_names_for(title) {
         let path = paths::join(folder, &name);
         let holder =
             view.snapshot.files_spelled_like(&path).find(|it| own != Some(view.snapshot.path(*it)));

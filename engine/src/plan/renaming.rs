@@ -95,7 +95,7 @@ fn unread_files(view: &View<'_>) -> Option<Warning> {
     })
 }
 
-fn refusal(view: &View<'_>, obstacles: &[Obstacle]) -> Refusal {
+pub(crate) fn refusal(view: &View<'_>, obstacles: &[Obstacle]) -> Refusal {
     let (hidden, shown): (Vec<_>, Vec<_>) =
         obstacles.iter().partition(|it| it.file().is_some_and(|path| !view.may_know_of_path(path)));
     let unshown = hidden.first().map(|_| hidden_obstacle());

@@ -106,6 +106,7 @@ codes! {
     UnknownSection = "UNKNOWN_SECTION", 422,
         "The entity has no section with that key.",
         "Pick a key from `details.allowed`.";
+    AmbiguousSection = "AMBIGUOUS_SECTION", 422, "The key names more than one heading.", "Pick a key from `details.candidates`.";
     UnknownScope = "UNKNOWN_SCOPE", 404,
         "The scope does not begin with the name of a mem.",
         "Begin the scope with one of `details.mems`.";
@@ -127,7 +128,7 @@ codes! {
         "The file's frontmatter is broken, so no field can be changed safely.",
         "Ask the person to mend the YAML at the place in `details`. Sections can still be edited.";
     PatchMismatch = "PATCH_MISMATCH", 422,
-        "The `old` text of a patch is not in the section, or is there more than once.",
+        "The `old` text of a patch or an edit is not there, or is there more than once.",
         "Read the section again, and quote enough of it to be unique.";
     MissingRequiredSection = "MISSING_REQUIRED_SECTION", 422,
         "The type requires a section that is absent or empty.",

@@ -5,11 +5,12 @@ use std::borrow::Cow;
 use indexmap::IndexMap;
 use wikic_compiler::config::{self, Language, Origin, private_owner};
 use wikic_compiler::edit::{content_pieces, keyed_sections, without_blank_lines};
+use wikic_compiler::flavor::NoteStyle;
 use wikic_compiler::rename::Rename;
 use wikic_compiler::schema::{EntityType, SchemaSet, Traits};
-use wikic_compiler::syntax::{Document, is_relationships};
+use wikic_compiler::syntax::{Dialect, Document, is_relationships};
 use wikic_compiler::text::{Span, excerpt, line_end};
-use wikic_compiler::{Content, EntityId, FileId, IdForm, Scope, graph, paths};
+use wikic_compiler::{Content, EntityId, FileId, IdForm, Scope, graph, new_notes, paths};
 use wikic_search::Key;
 use wikic_workspace::ContentHash;
 
@@ -265,9 +266,18 @@ pub struct Mem<'a> {
     pub(crate) config: &'a config::Mem,
 }
 
-impl Mem<'_> {
+impl<'a> Mem<'a> {
     pub fn language(&self) -> Language {
         self.config.language
+    }
+
+    /// How a note with these traits is written in a folder, given as a workspace path.
+    pub fn style_in(&self, folder: &str, traits: &Traits) -> &'a NoteStyle {
+        new_notes::style_in(self.config, folder, traits)
+    }
+
+    pub fn dialect_at(&self, path: &str) -> Dialect {
+        self.config.site_of(path).dialect
     }
 
     /// `default@1.0.0`, or several with commas between them.

@@ -93,8 +93,11 @@ impl View<'_> {
 
     /// A write never guesses which entity is meant.
     pub fn entity_with_id(&self, id: &str) -> Result<Entity<'_>, Refusal> {
-        let entity = self.snapshot.entity_with_id(id).and_then(|file| self.entity(file));
-        entity.ok_or_else(|| self.not_found(id))
+        self.entity_by_id(id).ok_or_else(|| self.not_found(id))
+    }
+
+    pub fn entity_by_id(&self, id: &str) -> Option<Entity<'_>> {
+        self.entity(self.snapshot.entity_with_id(id)?)
     }
 
     pub fn entity_at(&self, path: &str) -> Option<Entity<'_>> {

@@ -3,7 +3,9 @@
 use std::cell::RefCell;
 
 use wikic_compiler::paths;
+use wikic_compiler::refactor::Refactoring;
 use wikic_compiler::rename::{self, Rename};
+use wikic_compiler::text::excerpt;
 use wikic_workspace::Leftover;
 use wikic_workspace::check::FixedFile;
 
@@ -11,7 +13,9 @@ use super::request::{Authority, Receipt, Request};
 use crate::access::Caller;
 use crate::engine::Engine;
 use crate::plan::plan_with_leftovers;
-use crate::refusal::Refusal;
+use crate::refactoring::{Refactored, plan_refactoring};
+use crate::refusal::{Code, Refusal};
+use crate::removal::{BrokenLink, plan_removal};
 
 /// What a rename did besides moving.
 pub struct Renamed {
@@ -51,6 +55,56 @@ impl Engine {
                 edited.map(|it| it.path()).partition(|it| paths::is_note(it));
             let other_files = others.into_iter().map(String::from).collect();
             Ok(Renamed { notes: notes.len(), other_files, leftovers })
+        })
+    }
+
+    /// Takes workspace paths. Gives the links that are left without their note.
+    pub fn delete_notes(
+        &self,
+        caller: &Caller,
+        paths: &[String],
+        is_dry_run: bool,
+    ) -> Result<(Vec<BrokenLink>, Receipt), Refusal> {
+        let request =
+            Request { action: "delete", is_dry_run, rereads_all: true, ..Request::default() };
+        self.write(caller, Authority::Command, &request, |view, plan| {
+            let mut broken = Vec::new();
+            for path in indexmap::IndexSet::<&String>::from_iter(paths) {
+                let entity = view.entity_at(path).ok_or_else(|| {
+                    match view.workspace.absolute(path).exists() {
+                        true => Refusal::new(
+                            Code::InvalidPath,
+                            format!("`{}` is no note of this workspace", excerpt(path)),
+                        )
+                        .with_remedy(
+                            "only a note's text can be kept for a revert, so delete it by hand",
+                        ),
+                        false => view.not_found(path),
+                    }
+                })?;
+                entity.readable_text()?;
+                broken.extend(plan_removal(view, plan, &entity));
+            }
+            broken.retain(|it| !paths.contains(&it.path));
+            if plan.files.len() > 1 {
+                plan.summary = format!("Delete {} notes", plan.files.len());
+            }
+            Ok(broken)
+        })
+    }
+
+    /// `filter` chooses the notes, as in a query.
+    pub fn refactor(
+        &self,
+        caller: &Caller,
+        what: &Refactoring,
+        filter: Option<&str>,
+        is_dry_run: bool,
+    ) -> Result<(Refactored, Receipt), Refusal> {
+        let request =
+            Request { action: "refactor", is_dry_run, rereads_all: true, ..Request::default() };
+        self.write(caller, Authority::Command, &request, |view, plan| {
+            plan_refactoring(view, plan, what, filter, true)
         })
     }
 

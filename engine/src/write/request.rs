@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use wikic_compiler::EntityId;
-use wikic_compiler::rules::Rule;
+use wikic_compiler::rules::{Rule, UNRESOLVED_LINK};
 use wikic_workspace::ChangeId;
 use wikic_workspace::changes::ChangeStatus;
 
@@ -63,6 +63,12 @@ pub struct Receipt {
 }
 
 impl Receipt {
+    /// For an answer that lists the broken links itself.
+    pub fn drop_broken_links(&mut self) {
+        self.warnings
+            .retain(|it| !matches!(it, Warning::Finding(it) if it.rule == UNRESOLVED_LINK.name));
+    }
+
     /// Whether the files are as they were until a person confirms the change.
     pub fn is_held(&self) -> bool {
         self.waiting.as_ref().is_some_and(|it| it.status == ChangeStatus::Proposed)

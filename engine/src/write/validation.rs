@@ -64,6 +64,8 @@ pub(super) fn run(
     let view = View::new(workspace, indexes, caller)
         .with_authored(plan.authored().filter_map(|file| file.to.as_deref()));
     let snapshot = &view.snapshot;
+    let authored = FxHashSet::from_iter(plan.authored().map(|it| it.path()));
+    let removes = plan.authored().any(|it| it.to.is_none());
     let mut has_errors = false;
     let mut receipt = Receipt::default();
     let mut errors = Vec::new();
@@ -81,6 +83,7 @@ pub(super) fn run(
         }
         for found in [&mut state.report.diagnostics, &mut state.seen] {
             found.retain(|it| !awaits_move(snapshot, plan, &path, it));
+            excuse_links(&view, state.file, authored.contains(&*path), removes, found);
         }
         let refuses = |it: &Diagnostic| {
             it.severity == Severity::Error && !request.tolerated.contains(&it.rule)
@@ -112,6 +115,29 @@ pub(super) fn run(
         faults = places.faults(&View::new(workspace, &Indexes::default(), caller), plan);
     }
     Outcome { faults, receipt }
+}
+
+/// Makes warnings of the links that a deletion breaks, and of a new link to a note that is yet to be
+/// written, in a vault whose writers do that and which has no `wikic.toml` to say otherwise.
+fn excuse_links(
+    view: &View<'_>,
+    file: FileId,
+    is_authored: bool,
+    removes: bool,
+    found: &mut [Diagnostic],
+) {
+    let snapshot = &view.snapshot;
+    let links_ahead =
+        is_authored && snapshot.site(file).style.links_ahead && !view.workspace.has_config_file();
+    let links = &snapshot.document(file).links;
+    for finding in found.iter_mut().filter(|it| *it.rule == UNRESOLVED_LINK) {
+        let link =
+            links.binary_search_by_key(&finding.span, |it| it.span).ok().map(|it| &links[it]);
+        let asks_for_note = || link.is_some_and(|it| snapshot.stub_of_link(file, it).is_some());
+        if (removes && !is_authored) || (links_ahead && asks_for_note()) {
+            finding.severity = finding.severity.min(Severity::Warning);
+        }
+    }
 }
 
 /// What the written files link to. To a caller it may lose its last link while hidden ones remain.

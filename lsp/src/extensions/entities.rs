@@ -4,7 +4,7 @@ use tower_lsp_server::ls_types::{Uri, WorkspaceEdit};
 use wikic_compiler::FileId;
 use wikic_compiler::config::MemId;
 use wikic_compiler::ide::Change;
-use wikic_compiler::schema::skeleton;
+use wikic_compiler::new_notes::starting_text;
 use wikic_engine::TextHit;
 use wikic_workspace::init::note_path;
 
@@ -118,8 +118,8 @@ pub(crate) fn new_entity(session: &Session, params: NewEntityParams) -> Result<O
         return Err(refusal(obstacle));
     }
     let uri = view.uri(&path);
-    let change =
-        Change { created: Some((path, skeleton(entity_type, &params.title))), ..Change::default() };
+    let text = starting_text(mem, entity_type, &path, &params.title);
+    let change = Change { created: Some((path, text)), ..Change::default() };
     Ok(uri.zip(view.workspace_edit(&change)).map(|(uri, edit)| NewEntity { uri, edit }))
 }
 

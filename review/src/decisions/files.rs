@@ -79,6 +79,10 @@ impl<'a> Files<'a> {
         Ok(())
     }
 
+    pub fn remove(&mut self, path: &str) {
+        self.change_at(path, false).after = Content::Missing;
+    }
+
     pub fn relocate(&mut self, from: &str, to: &str) -> Result<(), Refusal> {
         if self.content(to) != Content::Missing {
             return Err(path_taken(to));

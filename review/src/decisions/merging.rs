@@ -7,7 +7,7 @@ use serde_json::Value;
 use wikic_compiler::config::{may_refer_to, private_owner};
 use wikic_compiler::edit::{self, NewRow};
 use wikic_compiler::schema::Role;
-use wikic_compiler::syntax::{self, Link, LinkPlace};
+use wikic_compiler::syntax::{self, Link, LinkPlace, LinkSyntax};
 use wikic_compiler::text::{apply_edits, excerpt, fold};
 use wikic_compiler::{FileId, Snapshot};
 use wikic_engine::refusal::Refusal;
@@ -19,10 +19,12 @@ use super::proposals::mark_of;
 use super::targets::{self, Target};
 
 impl Planner<'_, '_, '_> {
+    /// With `absorbs`, the survivor gets their text too, and they are deleted.
     pub(super) fn merge(
         &mut self,
         duplicates: &[Target],
         into: &Target,
+        absorbs: bool,
     ) -> Result<String, Refusal> {
         let snapshot = self.view.snapshot();
         let paths = targets::entities(self.view, duplicates)?;
@@ -38,7 +40,11 @@ impl Planner<'_, '_, '_> {
             return Err(invalid(message, "promote it first"));
         }
         for (duplicate, from) in duplicates.iter().zip(&paths) {
-            self.stamp_archived(from, snapshot.link_target(from, survivor).as_deref())?;
+            if absorbs {
+                self.absorb(*duplicate, survivor)?;
+            } else {
+                self.stamp_archived(from, snapshot.link_target(from, survivor).as_deref())?;
+            }
             self.copy_names(*duplicate, survivor)?;
             self.copy_rows(*duplicate, survivor, &duplicates)?;
             // The merge confirms the duplicate's creation, but must not confirm later changes
@@ -58,11 +64,18 @@ impl Planner<'_, '_, '_> {
         }
         let mut referrers =
             Vec::from_iter(duplicates.iter().flat_map(|it| snapshot.possible_referrers(*it)));
+        referrers.push(survivor);
         referrers.sort_by_key(|file| snapshot.path(*file));
         referrers.dedup();
         referrers.retain(|it| !duplicates.contains(it) && may_refer_to(snapshot.path(*it), &path));
-        referrers.into_iter().try_for_each(|file| self.redirect(file, &duplicates, survivor))?;
-        self.files.set_text(&path, &self.plan.stamped(self.files.text(&path)?.to_string()));
+        referrers
+            .into_iter()
+            .try_for_each(|file| self.redirect(file, &duplicates, survivor, absorbs))?;
+        let mut text = self.plan.stamped(self.files.text(&path)?.to_string());
+        if snapshot.site(survivor).style.block_lists {
+            text = edit::with_block_lists(snapshot.text(survivor), text);
+        }
+        self.files.set_text(&path, &text);
         Ok(format!("Merge {} into {path}", paths.join(", ")))
     }
 
@@ -127,17 +140,18 @@ impl Planner<'_, '_, '_> {
         Ok(())
     }
 
-    /// A link to a heading stays, since only the duplicate has that heading.
+    /// A link to a heading stays, unless the survivor has got the headings too.
     fn redirect(
         &mut self,
         file: FileId,
         duplicates: &[FileId],
         survivor: FileId,
+        has_headings: bool,
     ) -> Result<(), Refusal> {
         let snapshot = self.view.snapshot();
         let path = snapshot.path(file);
         let is_redirected = |link: &Link| {
-            link.fragment.is_none()
+            (has_headings || link.fragment.is_none())
                 && target_of(snapshot, file, link).is_some_and(|it| duplicates.contains(&it))
         };
         let Ok(text) = self.files.text(path) else { return Ok(()) };
@@ -154,10 +168,19 @@ impl Planner<'_, '_, '_> {
             }
         }
         let (original, text) = (text, kept);
-        let document = syntax::parse(&text);
+        let document = snapshot.parse_as(file, &text);
         let is_own_row = |link: &Link| file == survivor && link.place == LinkPlace::Row;
         let links = document.links.iter().filter(|link| is_redirected(link) && !is_own_row(link));
-        let edits = links.map(|link| retargeted(snapshot, path, &text, link, survivor));
+        let edits = links.map(|link| match link.syntax {
+            // In a canvas or a base, a path starts at the folder of the vault.
+            LinkSyntax::VaultPath => {
+                let vault = snapshot
+                    .path(target_of(snapshot, file, link)?)
+                    .strip_suffix(link.target.as_str())?;
+                link.retarget(&text, snapshot.path(survivor).strip_prefix(vault)?)
+            }
+            _ => retargeted(snapshot, path, &text, link, survivor),
+        });
         let Some(edited) =
             edits.collect::<Option<Vec<_>>>().and_then(|edits| apply_edits(&text, &edits))
         else {

@@ -1,5 +1,6 @@
 //! A person's decisions. Each is one atomic write, which is validated and recorded.
 
+mod absorbing;
 mod changes;
 mod entities;
 pub(crate) mod files;
@@ -59,6 +60,11 @@ pub enum Decision {
         duplicates: Vec<Target>,
         into: Target,
     },
+    /// Like `Merge`, but the text and the fields go over too, and the notes are deleted.
+    Absorb {
+        notes: Vec<Target>,
+        into: Target,
+    },
     /// Deletes the settled records from before a time.
     Prune {
         before: Timestamp,
@@ -110,7 +116,7 @@ pub fn decide(
         is_dry_run: terms.is_dry_run,
         tolerated: if is_undoing { &dangling } else { &[] },
     };
-    let ((summary, paths, not_found, purged_paths), mut receipt) =
+    let ((summary, paths, not_found, not_merged, purged_paths), mut receipt) =
         engine.decide(person, &terms, |view, plan| {
             let mut planner = Planner {
                 view,
@@ -120,15 +126,16 @@ pub fn decide(
                 settled: Settled::new(),
                 deciding: Vec::new(),
                 purged_paths: Vec::new(),
+                not_merged: Vec::new(),
             };
             let summary = planner.plan_decision(decision)?;
-            let Planner { mut files, settled, purged_paths, .. } = planner;
+            let Planner { mut files, settled, purged_paths, not_merged, .. } = planner;
             if !settled.is_empty() {
                 plan.keep(SETTLED, serde_json::json!(settled));
             }
             plan.set_summary(summary.clone());
             let not_found = std::mem::take(&mut files.not_found);
-            Ok((summary, files.add_to_plan(plan), not_found, purged_paths))
+            Ok((summary, files.add_to_plan(plan), not_found, not_merged, purged_paths))
         })?;
     if !purged_paths.is_empty() && !terms.is_dry_run {
         engine.forget_copies_of(person, &purged_paths)?;
@@ -137,6 +144,11 @@ pub fn decide(
         rule: "not-removed",
         message: format!("`{path}` is not there any more, so nothing was removed"),
         help: "if it was moved by hand, delete it by hand",
+    }));
+    receipt.warnings.extend(not_merged.into_iter().map(|message| Warning::Notice {
+        rule: "not-merged",
+        message,
+        help: "`wikic review show` has the text of the deleted note",
     }));
     Ok(Outcome { summary, receipt, paths })
 }
@@ -189,7 +201,7 @@ impl Decision {
             Decision::Archive(_) => "archive",
             Decision::Restore(_) => "restore",
             Decision::Promote { .. } => "promote",
-            Decision::Merge { .. } => "merge",
+            Decision::Merge { .. } | Decision::Absorb { .. } => "merge",
             Decision::Prune { .. } => "prune",
             Decision::Purge(_) => "purge",
         }
@@ -214,7 +226,7 @@ impl Decision {
             Decision::Archive(entities)
             | Decision::Restore(entities)
             | Decision::Promote { entities, .. } => entities.iter().filter_map(of_entity).collect(),
-            Decision::Merge { duplicates, into } => {
+            Decision::Merge { duplicates, into } | Decision::Absorb { notes: duplicates, into } => {
                 duplicates.iter().chain([into]).filter_map(of_entity).collect()
             }
             Decision::Prune { .. } | Decision::Purge(_) => Vec::new(),
@@ -240,7 +252,8 @@ impl Planner<'_, '_, '_> {
             Decision::Archive(entities) => self.archive(entities),
             Decision::Restore(entities) => self.restore(entities),
             Decision::Promote { entities, to } => self.promote(entities, *to),
-            Decision::Merge { duplicates, into } => self.merge(duplicates, into),
+            Decision::Merge { duplicates, into } => self.merge(duplicates, into, false),
+            Decision::Absorb { notes, into } => self.merge(notes, into, true),
             Decision::Prune { before } => self.prune(*before),
             Decision::Purge(names) => self.purge(names),
         }

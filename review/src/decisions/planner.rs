@@ -20,6 +20,8 @@ pub(super) struct Planner<'a, 'r, 'p> {
     pub deciding: Vec<String>,
     /// The files whose recorded texts it deletes.
     pub purged_paths: Vec<String>,
+    /// What a merge could not take over, one sentence each.
+    pub not_merged: Vec<String>,
 }
 
 /// The status of some changes before and after a decision, by id. Its record keeps them under

@@ -5,10 +5,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use wikic_compiler::config::Visibility;
-use wikic_compiler::edit::yaml_entry;
+use wikic_compiler::edit::{field_value, yaml_entry};
+use wikic_compiler::flavor::NoteStyle;
+use wikic_compiler::new_notes::{self, DailyNote};
 use wikic_compiler::provenance::{ALSO, CREATED, GENERATED, MODIFIED, OWN, SESSION, VISIBILITY};
 use wikic_compiler::schema::{EntityType, Traits, skeleton};
-use wikic_compiler::text::{excerpt, fold};
+use wikic_compiler::syntax::Document;
+use wikic_compiler::text::{excerpt, fold, one_line};
 use wikic_compiler::{Scope, paths};
 use wikic_engine::hierarchy::Placement;
 use wikic_engine::naming::{self, Folder};
@@ -19,6 +22,7 @@ use wikic_engine::write::{Request, type_guidance};
 use wikic_engine::{ToolContext, memory};
 
 use super::draft::{Draft, FieldChange, RowExtras, SectionChange, SectionEdit, checked_title};
+use super::placing::{Placing, Wish, require_no_folder_in};
 use super::quoting::{self, Adoption, Evidence, New};
 use super::succession::{predecessors, require_vacancy, supersede};
 use super::{Terms, Written};
@@ -43,8 +47,10 @@ pub(crate) struct Arguments {
 pub(super) struct Wanted {
     /// Leave it out for a plain note.
     pub(super) entity_type: Option<String>,
-    /// One line. The file is named after it.
+    /// The file is named after it. `today` is the daily note.
     pub(super) title: String,
+    /// A template of the vault, such as `Book`.
+    pub(super) template: Option<String>,
     /// Markdown by section key. Link with `[[id]]`, and use `###` for subheadings.
     #[serde(default)]
     pub(super) sections: IndexMap<String, String>,
@@ -57,7 +63,7 @@ pub(super) struct Wanted {
     #[serde(default)]
     #[schemars(length(max = 200))]
     pub(super) relations: Vec<Relation>,
-    /// `<mem>` or `<mem>/<folder>`. Needed when there are several mems.
+    /// The folder. With several mems, `<mem>` or `<mem>/<folder>`.
     pub(super) scope: Option<Scope>,
     /// Who may read it: you alone, the scope's readers (the default), the mem's, or everyone.
     pub(super) visibility: Option<Visibility>,
@@ -156,6 +162,7 @@ impl<'s> Batch<'s, '_> {
         &self,
         view: &View<'_>,
         folder: &str,
+        style: &NoteStyle,
         title: &str,
         gives_way: impl Fn(&Entity<'_>) -> bool,
     ) -> Result<String, Refusal> {
@@ -175,11 +182,12 @@ impl<'s> Batch<'s, '_> {
             return Err(Refusal::new(Code::EntityAlreadyExists, message));
         }
         let taken = Vec::from_iter(self.taken.iter().map(|(path, _)| path.as_str()));
-        let path = naming::path_beside(view, folder, title, gives_way, None, &taken)?;
+        let path = naming::path_beside(view, folder, style, title, gives_way, None, &taken)?;
         match self.is_memory && naming::would_take_links(view, &path) {
             true => naming::path_beside(
                 view,
                 folder,
+                style,
                 title,
                 gives_way,
                 None,
@@ -198,11 +206,30 @@ pub(super) fn begin<'a>(
     batch: &Batch<'_, 'a>,
 ) -> Result<(Draft<'a>, Created), Refusal> {
     let scope = view.scope_for_type(arguments.scope.as_ref(), arguments.entity_type.as_deref());
-    let folder = naming::folder_of_scope(view, scope.as_ref(), arguments.visibility)?;
+    let wish = Wish {
+        title: &arguments.title,
+        scope: scope.as_ref(),
+        visibility: arguments.visibility,
+        template: arguments.template.as_deref(),
+        is_note: !batch.is_memory && arguments.evidence.is_none(),
+    };
+    let Placing { folder, template, daily } = wish.placing(view)?;
+    let given_title = daily.as_ref().map_or(arguments.title.as_str(), DailyNote::title);
+    let day = daily.as_ref().map(|it| it.day);
+    let template =
+        template.map(|it| it.filled(view, plan, &one_line(given_title), day)).transpose()?;
+    let inherited = Document::of_frontmatter(template.as_deref().unwrap_or_default());
     let type_name = arguments.entity_type.as_deref().map(str::trim).filter(|name| !name.is_empty());
+    let type_name = type_name.or(inherited.declared_type());
     let entity_type = type_in(&folder, type_name)?;
     let traits = entity_type.map_or(&Traits::NONE, |it| &it.traits);
-    let title = checked_title(&batch.argument("title"), &arguments.title, traits);
+    let style = if batch.is_memory {
+        NoteStyle::plain()
+    } else {
+        folder.mem.style_in(&folder.path, traits)
+    };
+    require_no_folder_in(view, &folder, style, given_title)?;
+    let title = checked_title(&batch.argument("title"), given_title, traits);
     let title = title.unwrap_or_else(|fault| {
         plan.faults.push(invalid_arguments([fault]));
         // A stand-in lets the other arguments be checked too.
@@ -218,20 +245,42 @@ pub(super) fn begin<'a>(
         let vacancy = require_vacancy(view, plan, &folder, sole, &predecessors);
         plan.faults.extend(vacancy.err());
     }
-    let path = batch.path_for(view, &folder.path, &title, |holder| {
+    let gives_way = |holder: &Entity<'_>| {
         (traits.named && holder.traits().named)
             || predecessors.iter().any(|it| it.key() == holder.key())
-    })?;
+    };
+    let path = match &daily {
+        Some(daily) => daily.path.clone(),
+        None => batch.path_for(view, &folder.path, style, &title, gives_way)?,
+    };
 
     // A type that the folder gives need not be written, and leaves the key free for data.
-    let implied =
-        entity_type.filter(|_| type_name.is_some() || !arguments.metadata.contains_key("type"));
+    let implied = entity_type.filter(|_| {
+        type_name.is_some()
+            || !(arguments.metadata.contains_key("type") || inherited.field("type").is_some())
+    });
     let type_name = implied.map(|it| it.name.as_str()).or(type_name);
-    let mut draft = new_draft(view, plan, &folder, type_name, &path, &title);
+    let mut draft = match template {
+        None if !style.is_foreign => new_draft(view, plan, &folder, type_name, &path, &title),
+        template => {
+            let text = new_notes::titled(style, &path, &title, template.unwrap_or_default());
+            let mut draft = Draft::new(view, folder.mem, entity_type, path.clone(), text);
+            type_name.into_iter().for_each(|name| _ = draft.stamp("type", &name.into()));
+            let is_required =
+                |key: &&str| entity_type.and_then(|it| it.field(key)).is_some_and(|it| it.required);
+            for key in
+                [CREATED, MODIFIED].into_iter().filter(|it| !style.is_foreign || is_required(it))
+            {
+                draft.stamp(key, &plan.stamp().into());
+            }
+            draft
+        }
+    };
     for field in entity_type
         .iter()
         .flat_map(|it| &it.fields)
         .filter(|it| !arguments.metadata.contains_key(it.name.as_str()))
+        .filter(|it| inherited.field(&it.name).is_none_or(|it| it.items().is_empty()))
     {
         let is_title = field.name == "title" && field.required;
         if let Some(value) = if is_title { Some(title.as_str().into()) } else { default_of(field) }
@@ -243,15 +292,24 @@ pub(super) fn begin<'a>(
         draft.fault("metadata.title", "differs from `title`");
     }
     let given = arguments.metadata.iter().filter(|(_, value)| !value.is_null());
-    draft.set_metadata(given.map(|(key, value)| FieldChange {
+    // What is a list in the template stays one.
+    let given =
+        Vec::from_iter(given.map(|(key, value)| match inherited.field(key).map(field_value) {
+            Some(Value::Array(_)) if !value.is_array() && value != "" => (key, json!([value])),
+            _ => (key, value.clone()),
+        }));
+    draft.set_metadata(given.iter().map(|(key, value)| FieldChange {
         argument: format!("metadata.{key}"),
         key,
         value: Some(value),
     }));
-    let mut stamps = Map::new();
+    let mut stamps = match inherited.field(OWN).map(field_value) {
+        Some(Value::Object(stamps)) => stamps,
+        _ => Map::new(),
+    };
     if !view.caller().is_person() {
         draft.stamp(GENERATED, &json!({"by": view.caller().credit(), "at": plan.stamp()}));
-        stamps.insert(SESSION.into(), batch.session.into());
+        stamps.extend((!style.is_foreign).then(|| (SESSION.into(), batch.session.into())));
     }
     let also = draft.further_scopes(&batch.argument("also"), arguments.also.as_ref());
     stamps.extend((!also.is_empty()).then(|| (ALSO.into(), also.into())));

@@ -3,10 +3,13 @@
 pub(crate) mod archive;
 pub(super) mod checkpoint;
 pub(super) mod create;
+pub(super) mod delete;
 pub(crate) mod draft;
 pub(super) mod ingest;
 pub(super) mod r#move;
+mod placing;
 mod quoting;
+pub(super) mod refactor;
 pub(super) mod relate;
 pub(super) mod remember;
 pub(super) mod rename;
@@ -82,11 +85,7 @@ pub(crate) struct Written<T> {
 
 impl<T> From<((Subject, T), Receipt)> for Written<T> {
     fn from(((mut subject, details), mut receipt): ((Subject, T), Receipt)) -> Written<T> {
-        const LONGEST_DIFF: usize = 24_000;
-        if let Some(diff) = receipt.diff.as_mut().filter(|diff| diff.len() > LONGEST_DIFF) {
-            let rest = diff.split_off(diff.floor_char_boundary(LONGEST_DIFF));
-            diff.push_str(&format!("\n… and {} more lines\n", rest.lines().count()));
-        }
+        shorten_diff(&mut receipt);
         // A held write leaves the file as it was, so it gives no new lock token.
         subject.hash.take_if(|_| receipt.is_held());
         // A diff quotes whatever files the write touches.
@@ -97,3 +96,11 @@ impl<T> From<((Subject, T), Receipt)> for Written<T> {
 }
 
 impl<T: Serialize> Answer for Written<T> {}
+
+fn shorten_diff(receipt: &mut Receipt) {
+    const LONGEST_DIFF: usize = 24_000;
+    if let Some(diff) = receipt.diff.as_mut().filter(|diff| diff.len() > LONGEST_DIFF) {
+        let rest = diff.split_off(diff.floor_char_boundary(LONGEST_DIFF));
+        diff.push_str(&format!("\n… and {} more lines\n", rest.lines().count()));
+    }
+}

@@ -2,11 +2,14 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikic_compiler::{EntityId, paths};
+use wikic_compiler::config::Visibility;
+use wikic_compiler::flavor::{FileNames, TitlePlace};
+use wikic_compiler::text::excerpt;
+use wikic_compiler::{EntityId, Scope, paths, rename};
 use wikic_engine::hierarchy::{self, Placement, Step};
 use wikic_engine::plan::{Plan, plan_rename};
-use wikic_engine::refusal::{Refusal, invalid_arguments};
-use wikic_engine::view::View;
+use wikic_engine::refusal::{Code, Fault, Refusal, invalid_arguments};
+use wikic_engine::view::{Entity, View};
 use wikic_engine::write::Request;
 use wikic_engine::{ToolContext, naming};
 
@@ -21,10 +24,12 @@ pub(crate) struct Rename;
 pub(crate) struct Arguments {
     /// The exact id.
     id: String,
-    /// One line. The file and the id are named after it.
-    new_title: String,
-    /// The `_hash` from your last read or write of it.
-    expected_hash: String,
+    /// The file is named after it.
+    new_title: Option<String>,
+    /// The folder to move it to, `/` for the top.
+    folder: Option<String>,
+    /// Its last `_hash`. Not needed to move it.
+    expected_hash: Option<String>,
     #[serde(flatten)]
     terms: Terms,
 }
@@ -40,7 +45,8 @@ pub(crate) struct Renamed {
 
 impl Tool for Rename {
     const NAME: &str = "rename";
-    const DESCRIPTION: &str = "Gives an entity a new title, and with it a new id. Every link to it is rewritten in the same change.";
+    const DESCRIPTION: &str =
+        "Gives an entity a new title or folder, and so a new id. Every link to it follows.";
     type Arguments = Arguments;
     type Answer = Written<Renamed>;
 }
@@ -59,9 +65,30 @@ pub(crate) fn rename(
     plan: &mut Plan,
     arguments: &Arguments,
 ) -> Result<(Subject, Renamed), Refusal> {
-    let entity = view.entity_as_read(&arguments.id, &arguments.expected_hash)?;
-    let title = checked_title("new_title", &arguments.new_title, entity.traits())
-        .map_err(|it| invalid_arguments([it]))?;
+    let required = |name, problem: &str| Err(invalid_arguments([Fault::new(name, problem)]));
+    let entity = match (&arguments.expected_hash, &arguments.new_title, &arguments.folder) {
+        (_, None, None) => return required("new_title", "is required, unless there is a `folder`"),
+        (Some(hash), ..) => view.entity_as_read(&arguments.id, hash)?,
+        (None, None, _) => view.entity_with_id(&arguments.id)?,
+        (None, ..) => return required("expected_hash", "is required with `new_title`"),
+    };
+    let title = match &arguments.new_title {
+        Some(title) => checked_title("new_title", title, entity.traits())
+            .map_err(|it| invalid_arguments([it]))?,
+        None => entity.title().into(),
+    };
+    let folder = match &arguments.folder {
+        Some(folder) => folder_for(view, &entity, folder)?,
+        None => paths::folder_of(entity.path()).into(),
+    };
+    let style = entity.mem().style_in(&folder, entity.traits());
+    let may_be_path = title.contains('/')
+        && !entity.title().contains('/')
+        && style.file_names != FileNames::Namespaces;
+    if may_be_path && arguments.folder.is_none() {
+        let problem = "holds a `/`: pass `folder` to move the note, or its present folder if the `/` is part of the title";
+        return required("new_title", problem);
+    }
     let (from, is_named, parent) =
         (entity.path(), entity.traits().named, hierarchy::parent(view, &entity));
     if is_named && title != entity.title() {
@@ -69,10 +96,11 @@ pub(crate) fn rename(
             .require_no_twin()?;
     }
     let path = match title == entity.title() {
-        true => from.to_owned(),
+        true => paths::join(&folder, paths::file_name(from)),
         false => naming::path_for_title(
             view,
-            paths::folder_of(from),
+            &folder,
+            style,
             &title,
             |holder| {
                 holder.is_archived() || holder.traits().raw || (is_named && holder.traits().named)
@@ -80,7 +108,14 @@ pub(crate) fn rename(
             Some(from),
         )?,
     };
-    plan_rename(view, plan, &entity.renamed(&title, &path))?;
+    let stem = paths::without_md(paths::file_name(&path));
+    let is_named_by_file = entity.document().title().is_none()
+        && style.title_place(stem, &title) == TitlePlace::FileName;
+    let what = match title == entity.title() || is_named_by_file {
+        true => rename::Rename::Paths(vec![rename::Move { from: from.into(), to: path.clone() }]),
+        false => entity.renamed(&title, &path),
+    };
+    plan_rename(view, plan, &what)?;
     plan.summary = format!("Rename {from} to {path}");
 
     let sources = plan.files.iter().filter_map(|file| file.from.as_deref());
@@ -96,4 +131,23 @@ pub(crate) fn rename(
         mem_schema: entity.mem().schema_reference(),
     };
     Ok((subject, Renamed { previous_id: entity.id(), title, file_path: path, referrers_updated }))
+}
+
+/// The workspace path of a folder in the entity's own mem. A private entity stays private.
+fn folder_for(view: &View<'_>, entity: &Entity<'_>, written: &str) -> Result<String, Refusal> {
+    let (own, scope) = (entity.mem().name, Scope::from(written));
+    let names_mem = |folder: &str| folder.split_terminator('/').count() < scope.segments().count();
+    let folder = match view.split_scope(&scope) {
+        (Some(mem), folder) if mem.name != own && names_mem(&folder) => {
+            return Err(Refusal::new(
+                Code::InvalidPath,
+                format!("`{}` lies in another mem", excerpt(written)),
+            )
+            .with_remedy("Ask a person to move it with `wikic rename`."));
+        }
+        (_, folder) => folder,
+    };
+    let visibility = entity.is_private().then_some(Visibility::Private);
+    Ok(naming::folder_of_scope(view, Some(&Scope::from(&*format!("{own}/{folder}"))), visibility)?
+        .path)
 }

@@ -1,10 +1,12 @@
 //! Writing the skeleton of a new note. Unlike an agent's write, it may leave required fields open.
 
+use jiff::tz::TimeZone;
 use wikic_compiler::config::Mem;
 use wikic_compiler::edit::yaml_scalar;
-use wikic_compiler::schema::{EntityType, skeleton, suggest};
-use wikic_compiler::text::{excerpt, file_names_for, fold, slug};
-use wikic_compiler::{Snapshot, paths};
+use wikic_compiler::flavor::NoteStyle;
+use wikic_compiler::schema::{EntityType, Traits, suggest};
+use wikic_compiler::text::{excerpt, fold, one_line, slug};
+use wikic_compiler::{FileId, Snapshot, new_notes, paths};
 
 use super::files::{InitError, create_file};
 use crate::workspace::Workspace;
@@ -20,19 +22,81 @@ pub struct NewNote<'a> {
 /// Returns the workspace path of the note.
 pub fn new_note(workspace: &Workspace, note: &NewNote) -> Result<String, InitError> {
     let snapshot = workspace.snapshot();
-    let mem = mem_for(&snapshot, note)?;
-    let entity_type = snapshot.schemas(mem.id).entity_type(note.type_name);
-    let path = note_path(&snapshot, mem, entity_type, note.current_folder, note.title)?;
-    let text = match entity_type {
-        Some(_) => skeleton(entity_type, note.title),
-        None => format!(
-            "---\ntype: {}\n---\n\n{}",
-            yaml_scalar(note.type_name),
-            skeleton(None, note.title)
-        ),
+    let zone = TimeZone::system();
+    let fill = |template, title: &str, day| {
+        let filled = new_notes::filled_template(&snapshot, template, title, day, &zone);
+        filled.map_err(|error| {
+            InitError::new(
+                format!("cannot use `{}`: {error}", snapshot.path(template)),
+                "mend the template",
+            )
+        })
+    };
+    let daily = if note.title.is_empty() {
+        new_notes::daily_note(&snapshot, note.type_name, &zone)
+    } else {
+        None
+    };
+    let (path, text) = match daily {
+        Some(daily) if snapshot.file(&daily.path).is_some() => return Ok(daily.path),
+        Some(daily) => {
+            let text =
+                daily.template.map(|it| fill(it, daily.title(), Some(daily.day))).transpose()?;
+            let style =
+                snapshot.config().site_of(&daily.path).map_or(NoteStyle::plain(), |it| &it.style);
+            let text =
+                new_notes::titled(style, &daily.path, daily.title(), text.unwrap_or_default());
+            (daily.path, text)
+        }
+        None if note.title.is_empty() => {
+            return Err(InitError::new("the note needs a title", "write it after the type"));
+        }
+        None => {
+            let (mem, template) = mem_and_template(&snapshot, note)?;
+            let entity_type = snapshot.schemas(mem.id).entity_type(note.type_name);
+            let path = note_path(&snapshot, mem, entity_type, note.current_folder, note.title)?;
+            let style = new_notes::style_in(mem, paths::folder_of(&path), &Traits::NONE);
+            let text = match (template, entity_type) {
+                (Some(template), _) => new_notes::titled(
+                    style,
+                    &path,
+                    note.title,
+                    fill(template, &one_line(note.title), None)?,
+                ),
+                (None, Some(_)) => new_notes::starting_text(mem, entity_type, &path, note.title),
+                (None, None) => {
+                    let head = format!("---\ntype: {}\n---\n", yaml_scalar(note.type_name));
+                    new_notes::titled(style, &path, note.title, head)
+                }
+            };
+            (path, text)
+        }
     };
     create_file(workspace.root(), &path, text.as_bytes())?;
     Ok(path)
+}
+
+/// A type of that name comes before a template.
+fn mem_and_template<'a>(
+    snapshot: &'a Snapshot,
+    note: &NewNote,
+) -> Result<(&'a Mem, Option<FileId>), InitError> {
+    let typed = mem_for(snapshot, note);
+    if typed.as_ref().is_ok_and(|it| snapshot.schemas(it.id).entity_type(note.type_name).is_some())
+    {
+        return Ok((typed?, None));
+    }
+    let mem = match note.mem {
+        Some(name) => Some(mem_named(snapshot, name)?),
+        None => snapshot.config().mem_of(note.current_folder),
+    };
+    let template = mem.and_then(|it| {
+        new_notes::template_named(snapshot, &new_notes::templates(snapshot, it), note.type_name)
+    });
+    match mem.zip(template) {
+        Some((mem, template)) => Ok((mem, Some(template))),
+        None => Ok((typed?, None)),
+    }
 }
 
 /// Where a new note goes: in the current folder, or from the top of its mem, where its type belongs.
@@ -48,12 +112,15 @@ pub fn note_path(
     let folder = match entity_type
         .and_then(EntityType::usual_folder)
         .map(|it| paths::join(&mem.path, it))
+        .or_else(|| new_notes::usual_folder(mem))
     {
         _ if is_inside(current_folder) && current_folder != mem.path => current_folder.to_owned(),
         Some(usual) if is_inside(&usual) && !paths::leaves_workspace(&usual) => usual,
         _ => mem.path.clone(),
     };
-    free_path(snapshot, &folder, title.trim())
+    let style =
+        new_notes::style_in(mem, &folder, entity_type.map_or(&Traits::NONE, |it| &it.traits));
+    free_path(snapshot, &folder, style, title.trim())
 }
 
 /// The mem that was named, else the current one, else the only one that has the type.
@@ -95,14 +162,19 @@ pub fn mem_named<'a>(snapshot: &'a Snapshot, name: &str) -> Result<&'a Mem, Init
     })
 }
 
-fn free_path(snapshot: &Snapshot, folder: &str, title: &str) -> Result<String, InitError> {
+fn free_path(
+    snapshot: &Snapshot,
+    folder: &str,
+    style: &NoteStyle,
+    title: &str,
+) -> Result<String, InitError> {
     if slug(title).is_empty() {
         return Err(InitError::new(
             "this title gives no file name",
             "use a letter or a digit in it",
         ));
     }
-    for path in file_names_for(title).map(|name| paths::join(folder, &name)) {
+    for path in style.file_names_for(title).map(|name| paths::join(folder, &name)) {
         let Some(holder) = snapshot.files_spelled_like(&path).next() else { return Ok(path) };
         if fold(snapshot.title(holder)) == fold(title) || snapshot.exports(holder).title.is_none() {
             let message = format!("`{}` exists already", snapshot.path(holder));

@@ -136,6 +136,10 @@ impl Workspace {
         &self.setup.settings.config
     }
 
+    pub fn has_config_file(&self) -> bool {
+        self.setup.sources.get(CONFIG_FILE).is_some_and(|it| it.text().is_some())
+    }
+
     /// Whether `wikic.toml` has been edited since it was read.
     pub fn is_config_outdated(&self) -> bool {
         self.setup.sources.get(CONFIG_FILE) != Some(&read_content(self.root(), CONFIG_FILE))

@@ -3,8 +3,9 @@
 use super::MayCreate;
 use crate::graph::Node;
 use crate::ide::Change;
+use crate::new_notes::{starting_text, usual_folder};
 use crate::rules::{Diagnostic, UNRESOLVED_LINK};
-use crate::schema::{EntityType, skeleton};
+use crate::schema::EntityType;
 use crate::text::{excerpt, is_portable_name};
 use crate::{FileId, Snapshot, paths};
 
@@ -39,12 +40,16 @@ pub(super) fn missing_entity(
     let legal = types.filter(|it| {
         relationship.is_none_or(|rule| rule.allows_target(it.map(|it| it.name.as_str())))
     });
+    let usual = usual_folder(mem);
     let creation = |entity_type: Option<&EntityType>| {
         let type_name = entity_type.map(|it| &it.name);
         let home =
             entity_type.and_then(EntityType::usual_folder).map(|it| paths::join(&mem.path, it));
         let home = home.filter(|it| !paths::leaves_workspace(it));
-        let folders = [home.as_deref(), beside].into_iter().flatten().filter(|_| is_free_to_place);
+        let folders = [home.as_deref(), usual.as_deref(), beside]
+            .into_iter()
+            .flatten()
+            .filter(|_| is_free_to_place);
         let mut candidates = folders.chain([mem.path.as_str()]).map(|it| paths::join(it, &name));
         // A folder may give its files a type, which must then be the chosen one.
         let path = candidates.find(|path| {
@@ -53,7 +58,7 @@ pub(super) fn missing_entity(
         })?;
         let kind = type_name.map(|name| format!(" as {name}")).unwrap_or_default();
         let title = format!("Create `{}`{kind}", excerpt(&path));
-        let text = skeleton(entity_type, paths::file_name(&stub.name));
+        let text = starting_text(mem, entity_type, &path, paths::file_name(&stub.name));
         Some((title, Change { created: Some((path, text)), ..Change::default() }))
     };
     legal.filter_map(creation).collect()

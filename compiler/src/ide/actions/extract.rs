@@ -13,10 +13,11 @@ use super::MayCreate;
 use super::definitions::Definitions;
 use crate::edit::set_field;
 use crate::ide::{Change, links_to, outline};
+use crate::new_notes::style_in;
 use crate::resolve::{Anchors, FragmentTarget, github_slugs};
-use crate::schema::skeleton;
+use crate::schema::{Traits, skeleton};
 use crate::syntax::{DeclaredVisibility, Document, Heading, Link, is_relationships, parse};
-use crate::text::{Span, TextEdit, apply_edits, file_names_for, line_ending, line_start};
+use crate::text::{Span, TextEdit, apply_edits, line_ending, line_start};
 use crate::{FileId, Snapshot, paths};
 
 /// The names never end, and a folder may admit none of them.
@@ -116,14 +117,15 @@ pub(super) fn extract_section<'a>(
     ))
 }
 
-/// The slug of a title in a folder, numbered if it is taken or a link could mean something else by it.
+/// The name for a title in a folder, numbered if it is taken or a link could mean something else by it.
 fn free_path(
     snapshot: &Snapshot,
     folder: &str,
     title: &str,
     may_create: MayCreate,
 ) -> Option<String> {
-    let names = file_names_for(title).take(MAX_NAMES_TRIED);
+    let style = style_in(snapshot.config().mem_of(folder)?, folder, &Traits::NONE);
+    let names = style.file_names_for(title).take(MAX_NAMES_TRIED);
     names.map(|name| paths::join(folder, &name)).find(|path| {
         let name = paths::without_md(paths::file_name(path));
         snapshot.resolve_from_path(path, name).file().is_none() && may_create(path)

@@ -10,6 +10,8 @@ mod rules;
 mod types;
 mod yaml;
 
+pub(crate) use types::title_case;
+
 use std::sync::Arc;
 
 use compact_str::format_compact;

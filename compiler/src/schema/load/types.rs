@@ -121,7 +121,8 @@ fn read_sections(reader: &mut Reader, entries: &Entries<Keys<WrittenSection>>) -
     sections
 }
 
-fn title_case(key: &str) -> CompactString {
+/// The heading of a section that declares none.
+pub(crate) fn title_case(key: &str) -> CompactString {
     Vec::from_iter(key.split('_').map(capitalised)).join(" ").into()
 }
 

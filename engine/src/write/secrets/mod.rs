@@ -37,9 +37,10 @@ pub fn check_arguments(arguments: &Value) -> Result<(), Refusal> {
             Value::Object(entries) => {
                 for (key, value) in entries {
                     let in_key = kinds_in(key);
-                    if in_key.is_empty()
-                        && !(key == "old" && place.starts_with("arguments.patch_sections."))
-                    {
+                    let is_patch = ["arguments.patch_sections.", "arguments.edits["]
+                        .iter()
+                        .any(|it| place.starts_with(it));
+                    if in_key.is_empty() && !(key == "old" && is_patch) {
                         pending.push((
                             format!("{place}.{}", wikic_compiler::text::excerpt(key)),
                             value,

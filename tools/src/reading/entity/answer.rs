@@ -6,10 +6,9 @@ use serde_json::{Map, Value};
 use wikic_compiler::EntityId;
 use wikic_compiler::config::Origin;
 use wikic_compiler::provenance::{CREATED, GENERATED, MODIFIED, SOURCES, STALE_AFTER, VERIFIED};
-use wikic_compiler::text::{closest, excerpt, snake_case};
 use wikic_engine::approval::Review;
 use wikic_engine::memory::Confidence;
-use wikic_engine::refusal::{Code, Detail, Refusal};
+use wikic_engine::refusal::Refusal;
 use wikic_engine::view::{LinkContext, Node, Proposal, ProposalKeys};
 use wikic_engine::{history, view};
 use wikic_workspace::ContentHash;
@@ -85,37 +84,18 @@ impl Body {
             IndexMap::from_iter(declared.map(|it| (it.key.to_string(), String::new())));
         sections.extend(parts.sections.into_iter().map(|(key, part)| (key, part.text.into())));
 
-        let key_of =
-            |name: &String| entity_type.map_or_else(|| snake_case(name), |it| it.section_key(name));
-        let wanted: indexmap::IndexSet<String> =
-            wanted.iter().map(|name| key_of(name).into()).collect();
-        let unknown = wanted.iter().filter(|key| *key != "content" && !sections.contains_key(*key));
-        let unknown = Vec::from_iter(unknown.map(String::as_str));
-        if !unknown.is_empty() {
-            let allowed = sections.keys().map(String::as_str).chain(["content"]);
-            return Err(unknown_sections(&entity.id(), &unknown, allowed.collect()));
+        if !wanted.is_empty() {
+            sections = super::parts::select(entity, sections, wanted)?;
         }
-        let is_wanted = |key: &str| wanted.is_empty() || wanted.contains(key);
-        sections.retain(|key, _| is_wanted(key));
+        let has_content = wanted.is_empty() || wanted.iter().any(|it| it == "content");
         let fields = entity_type.map_or(&[][..], |entity_type| &entity_type.fields);
         Ok(Body {
             metadata: metadata::object(entity.document().entries(), fields),
-            content: if is_wanted("content") { parts.content.into() } else { String::new() },
+            content: if has_content { parts.content.into() } else { String::new() },
             sections,
             ..Body::default()
         })
     }
-}
-
-pub(super) fn unknown_sections(id: &str, unknown: &[&str], allowed: Vec<&str>) -> Refusal {
-    const MAX_LISTED: usize = 200;
-    let listed = &unknown[..unknown.len().min(MAX_LISTED)];
-    let suggestions = listed.iter().filter_map(|key| closest(key, allowed.iter().copied()));
-    let message = format!("`{}` has no section `{}`", excerpt(id), excerpt(&listed.join("`, `")));
-    Refusal::new(Code::UnknownSection, message)
-        .with_detail("unknown", Vec::from_iter(listed.iter().map(|key| excerpt(key))))
-        .with(Detail::Suggestions(suggestions.map(String::from).collect()))
-        .with_detail("allowed", &allowed[..allowed.len().min(MAX_LISTED)])
 }
 
 #[derive(Clone, Serialize)]

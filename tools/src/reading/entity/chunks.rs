@@ -123,7 +123,7 @@ impl Packer {
     }
 }
 
-fn leading_piece(text: &str, mut room: usize) -> &str {
+pub(super) fn leading_piece(text: &str, mut room: usize) -> &str {
     for (offset, character) in text.char_indices() {
         let Some(left) = room.checked_sub(character_size(character)) else {
             let fitting = &text[..offset];

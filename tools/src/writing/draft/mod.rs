@@ -2,22 +2,26 @@
 //!
 //! A part that cannot be applied becomes a fault and is skipped, so that one refusal names them all.
 
+mod edits;
 mod fields;
 mod filing;
 mod rows;
 mod sections;
 mod structure;
+mod targets;
 
+pub(super) use edits::TextChange;
 pub(super) use fields::FieldChange;
 pub(super) use rows::{RowExtras, RowOutcome};
 use rustc_hash::FxHashMap;
-pub(super) use sections::{SectionChange, SectionEdit};
+pub(super) use sections::SectionChange;
 use serde_json::Value;
-use wikic_compiler::EntityId;
+pub(super) use wikic_compiler::edit::SectionEdit;
 use wikic_compiler::edit::{self, EditError, Edited, EditedTogether};
 use wikic_compiler::schema::{EntityType, ReviewMode, Traits};
 use wikic_compiler::syntax::{self, MarkKind};
 use wikic_compiler::text::{ColumnUnit, Encoding, LineIndex, excerpt, fold, single_spaced};
+use wikic_compiler::{EntityId, paths};
 use wikic_engine::naming;
 use wikic_engine::plan::Plan;
 use wikic_engine::refusal::{Code, Fault, Refusal, invalid_arguments};
@@ -37,6 +41,12 @@ pub(crate) struct Draft<'a> {
     entity_type: Option<&'a EntityType>,
     path: String,
     text: String,
+    /// The text whose links and lists stay as they are spelled. `None` means the entity's own.
+    as_written: Option<String>,
+    /// Whether each key that a caller names is meant as a section to add.
+    pub(crate) is_being_created: bool,
+    /// The keys of the sections that it has gained.
+    pub(crate) added_sections: Vec<String>,
     /// Whether it has gained a row that a person has to confirm.
     proposes: bool,
     /// Whether it has gained a name, which a person has to confirm too.
@@ -62,7 +72,10 @@ impl<'a> Draft<'a> {
             mem,
             entity_type,
             path,
+            as_written: Some(text.clone()),
             text,
+            is_being_created: true,
+            added_sections: Vec::new(),
             proposes: false,
             teaches_alias: false,
             other_edges: None,
@@ -79,15 +92,24 @@ impl<'a> Draft<'a> {
         entity: Entity<'a>,
     ) -> Result<Draft<'a>, Refusal> {
         entity.readable_text()?;
-        let text = plan.text_of(&entity).to_owned();
         Ok(Draft {
             entity: Some(entity),
-            ..Draft::new(view, entity.mem(), entity.entity_type(), entity.path().into(), text)
+            text: plan.text_of(&entity).to_owned(),
+            as_written: None,
+            is_being_created: false,
+            ..Draft::new(
+                view,
+                entity.mem(),
+                entity.entity_type(),
+                entity.path().into(),
+                String::new(),
+            )
         })
     }
 
     /// Hands the text and the faults over to the plan.
     pub(crate) fn finish(mut self, plan: &mut Plan) -> Subject {
+        self.restyle();
         let breadcrumbs = self.settle();
         let (id, mem_schema) = (self.id(), self.mem.schema_reference());
         if self.proposes {
@@ -112,6 +134,28 @@ impl<'a> Draft<'a> {
             }
         };
         Subject { id, hash, mem_schema, breadcrumbs }
+    }
+
+    /// Keeps the vault's style from changing the text as it stands now.
+    pub(crate) fn keep_as_written(&mut self) {
+        self.as_written = Some(self.text.clone());
+    }
+
+    /// Writes the new links and lists as the vault does.
+    fn restyle(&mut self) {
+        let style = self.mem.style_in(paths::folder_of(&self.path), self.traits());
+        if !style.is_foreign {
+            return;
+        }
+        let earlier =
+            self.as_written.as_deref().or(self.entity.map(|it| it.text())).unwrap_or_default();
+        let text = naming::with_vault_links(
+            self.view,
+            &self.path,
+            earlier,
+            std::mem::take(&mut self.text),
+        );
+        self.text = if style.block_lists { edit::with_block_lists(earlier, text) } else { text };
     }
 
     fn id(&self) -> EntityId {
@@ -168,7 +212,7 @@ impl<'a> Draft<'a> {
         );
         let edited = match self.entity_type.is_none_or(|it| it.sections.is_empty()) {
             true => edit::add_text(&self.text, &content),
-            false => edit::set_content(&self.text, &content),
+            false => edit::append_to_content(&self.text, &content),
         };
         self.apply_to_body(argument, edited);
     }

@@ -1,13 +1,16 @@
 //! The sections that a caller changes and adds.
 
-use indexmap::IndexSet;
-use wikic_compiler::edit::{self, Edited, SectionBatch, SectionNames};
-use wikic_compiler::syntax::{self, is_relationships};
-use wikic_compiler::text::{closest, excerpt, snake_case};
+use wikic_compiler::edit::{
+    self, EditError, Edited, EditedTogether, Place, SectionBatch, SectionEdit, SectionNames,
+};
+use wikic_compiler::syntax::{self, Document};
+use wikic_compiler::text::snake_case;
 use wikic_engine::naming;
-use wikic_engine::refusal::{Code, Refusal};
+use wikic_engine::refusal::Refusal;
 
+use super::targets::{Names, Target};
 use super::{Draft, keeping_reserved};
+use crate::headings::ambiguous_section;
 
 const RELATIONSHIPS_KEY: &str = "relationships";
 
@@ -15,26 +18,6 @@ pub(crate) struct SectionChange<'c> {
     pub(crate) argument: String,
     pub(crate) key: &'c str,
     pub(crate) edit: SectionEdit<'c>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum SectionEdit<'c> {
-    Replace(&'c str),
-    Append(&'c str),
-    Patch { old: &'c str, new: &'c str },
-}
-
-/// What a change's key means in a note.
-enum Target<'c> {
-    Section(usize),
-    Content,
-    NewSection {
-        heading: String,
-        body: &'c str,
-    },
-    /// A section that the note lacks, and does not get without a text.
-    Nothing,
-    Unknown,
 }
 
 impl Draft<'_> {
@@ -51,39 +34,103 @@ impl Draft<'_> {
     }
 
     pub(crate) fn edit_section(&mut self, change: &SectionChange) -> bool {
-        let names = SectionNames::of(&syntax::parse(&self.text), &self.text, self.entity_type);
-        let edited = match self.target_of(&names, change) {
-            Target::Section(index) => self.edited_section(&self.text, index, change.edit),
-            Target::Content => self.edited_content(change.edit),
-            Target::NewSection { heading, body } => {
-                let before = self.place_for(&names, self.rank_of_name(change.key));
-                edit::add_section(&self.text, &heading, &self.linked(body), before)
-            }
-            Target::Nothing => return false,
-            Target::Unknown => {
+        let (is_added, edited) = match self.edited_alone(change) {
+            Ok(outcome) => outcome,
+            Err(refusal) => {
                 self.failed_parts += 1;
-                self.faults.push(self.unknown_section(&names, change.key));
+                self.faults.push(refusal);
                 return false;
             }
         };
-        self.apply_to_body(&change.argument, edited)
+        let has_changed = self.apply_to_body(&change.argument, edited);
+        if is_added && has_changed {
+            self.added_sections.push(change.key.into());
+        }
+        has_changed
+    }
+
+    /// Also gives whether the change adds a section.
+    fn edited_alone(&self, change: &SectionChange) -> Result<(bool, Edited), Refusal> {
+        let (text, document) = (&self.text, syntax::parse(&self.text));
+        let names = self.names(&document);
+        let target = self.target_of(&names, change.key, change.edit);
+        let before = self.place_for(&names.sections, self.rank_of_name(change.key));
+        let at = |place, edit| self.edited_places(&document, &[(place, edit)]).map(|it| it.0);
+        match &target {
+            Target::Place(place) => return Ok((false, at(*place, change.edit))),
+            Target::NewSubsection { parent, text } => {
+                return Ok((true, at(*parent, SectionEdit::Append(text))));
+            }
+            Target::Unknown(like) => return Err(self.unknown_section(&names, change.key, like)),
+            Target::Ambiguous(keys) => return Err(ambiguous_section(change.key, keys)),
+            _ => {}
+        }
+        // A large note is not held parsed twice.
+        drop(names);
+        drop(document);
+        Ok(match (target, before) {
+            (Target::Section(index), _) => (false, self.edited_section(text, index, change.edit)),
+            (Target::Content, _) => (false, self.edited_content(change.edit)),
+            (Target::NewSection { heading, body }, None) => {
+                (true, edit::add_last_section(text, &heading, &self.linked(body)))
+            }
+            (Target::NewSection { heading, body }, _) => {
+                (true, edit::add_section(text, &heading, &self.linked(body), before))
+            }
+            _ => (false, Ok(text.clone())),
+        })
+    }
+
+    fn edit_together(&mut self, changes: &[SectionChange]) -> Option<Vec<bool>> {
+        let document = syntax::parse(&self.text);
+        let names = self.names(&document);
+        let places = changes.iter().map(|it| match self.target_of(&names, it.key, it.edit) {
+            Target::Place(place) => Some((place, it.edit)),
+            _ => None,
+        });
+        let mut added = Vec::new();
+        let (edited, has_changed) = match places.collect::<Option<Vec<_>>>() {
+            Some(places) => self.edited_places(&document, &places).ok()?,
+            None => self.edited_sections(&document, names, changes, &mut added)?,
+        };
+        let edited = keeping_reserved(&self.text, edited).ok()?;
+        self.added_sections.extend(added);
+        self.accept(Some((edited, has_changed)))
+    }
+
+    fn edited_places(
+        &self,
+        document: &Document,
+        edits: &[(Place, SectionEdit)],
+    ) -> Result<(String, Vec<bool>), EditError> {
+        let texts = Vec::from_iter(edits.iter().map(|it| self.linked(it.1.new_text())));
+        let edits =
+            edits.iter().zip(&texts).map(|((place, edit), new)| (*place, edit.with_new_text(new)));
+        edit::edit_places(&self.text, document, &Vec::from_iter(edits))
     }
 
     /// Takes the new sections that go one after the other, before the relationships or at the end.
-    fn edit_together(&mut self, changes: &[SectionChange]) -> Option<Vec<bool>> {
-        let (text, document) = (&self.text, syntax::parse(&self.text));
-        let mut names = SectionNames::of(&document, text, self.entity_type);
-        let before = self.place_for(&names, None);
-        let has_later_sections = before.is_some_and(|index| index + 1 < names.keys().len());
-        let mut batch = SectionBatch::new(text, &document, before);
-        let mut last_rank = names.keys().iter().filter_map(|key| self.rank(key)).max();
+    fn edited_sections(
+        &self,
+        document: &Document,
+        mut names: Names,
+        changes: &[SectionChange],
+        added: &mut Vec<String>,
+    ) -> EditedTogether {
+        let text = &self.text;
+        let has_trailer = edit::end_before_trailer(text, document.body_start()).is_some();
+        let before = self.place_for(&names.sections, None);
+        let has_later_sections =
+            before.is_some_and(|index| index + 1 < names.sections.keys().len());
+        let mut batch = SectionBatch::new(text, document, before);
+        let mut last_rank = names.sections.keys().iter().filter_map(|key| self.rank(key)).max();
         let mut has_changed = Vec::new();
         for change in changes {
-            has_changed.push(match self.target_of(&names, change) {
+            has_changed.push(match self.target_of(&names, change.key, change.edit) {
                 Target::Section(index) => batch.edit(index, |note| {
                     keeping_reserved(note, self.edited_section(note, 0, change.edit).ok()?).ok()
                 })?,
-                Target::NewSection { heading, body } => {
+                Target::NewSection { heading, body } if before.is_some() || !has_trailer => {
                     let shown = batch.add(|note| {
                         let edited = edit::add_section(note, &heading, &self.linked(body), None);
                         keeping_reserved(note, edited.ok()?).ok()
@@ -91,41 +138,21 @@ impl Draft<'_> {
                     let key = snake_case(shown);
                     // It would take the key of a later section, or be where the next ones go.
                     let shifts_others = key == RELATIONSHIPS_KEY
-                        || (has_later_sections && names.keys().contains(key.as_str()));
+                        || (has_later_sections && names.sections.keys().contains(key.as_str()));
                     let rank = self.rank_of_name(change.key);
                     if shifts_others || (rank.is_some() && rank < last_rank) {
                         return None;
                     }
-                    names.push(shown);
-                    last_rank = last_rank.max(self.rank(names.keys().last()?));
+                    names.sections.push(shown);
+                    added.push(change.key.into());
+                    last_rank = last_rank.max(self.rank(names.sections.keys().last()?));
                     true
                 }
                 Target::Nothing => false,
-                Target::Content | Target::Unknown => return None,
+                _ => return None,
             });
         }
-        let edited = keeping_reserved(text, batch.finish()?).ok()?;
-        self.accept(Some((edited, has_changed)))
-    }
-
-    fn target_of<'c>(&self, names: &SectionNames, change: &SectionChange<'c>) -> Target<'c> {
-        let SectionChange { key, edit, .. } = *change;
-        if let Some(index) = names.find(key) {
-            return Target::Section(index);
-        }
-        if key == "content" && self.entity_type.is_none_or(|it| it.section(key).is_none()) {
-            return Target::Content;
-        }
-        match (edit, self.heading_for(key)) {
-            (SectionEdit::Patch { .. }, _) | (_, None) => Target::Unknown,
-            (SectionEdit::Replace(body) | SectionEdit::Append(body), Some(heading)) => {
-                if body.trim().is_empty() {
-                    Target::Nothing
-                } else {
-                    Target::NewSection { heading, body }
-                }
-            }
-        }
+        Some((batch.finish()?, has_changed))
     }
 
     fn edited_section(&self, text: &str, index: usize, edit: SectionEdit) -> Edited {
@@ -152,17 +179,6 @@ impl Draft<'_> {
         naming::with_ordinary_links(self.view, &self.path, text)
     }
 
-    /// A type that lists its sections takes no others.
-    fn heading_for(&self, key: &str) -> Option<String> {
-        if let Some(declared) = self.entity_type.and_then(|it| it.section(key)) {
-            return Some(declared.heading.to_string());
-        }
-        let is_open = self.entity_type.is_none_or(|it| it.open_sections || it.sections.is_empty());
-        let mut words = key.trim().chars().map(|c| if c == '_' { ' ' } else { c });
-        let heading: String = words.next()?.to_uppercase().chain(words).collect();
-        (is_open && !is_relationships(&heading)).then_some(heading)
-    }
-
     /// The index of the section before which a new one of this rank goes.
     fn place_for(&self, names: &SectionNames, rank: Option<usize>) -> Option<usize> {
         let comes_later =
@@ -177,16 +193,5 @@ impl Draft<'_> {
 
     fn rank_of_name(&self, name: &str) -> Option<usize> {
         self.rank(&self.entity_type?.section_key(name))
-    }
-
-    fn unknown_section(&self, names: &SectionNames, key: &str) -> Refusal {
-        let declared =
-            self.entity_type.iter().flat_map(|it| &it.sections).map(|it| it.key.as_str());
-        let allowed =
-            IndexSet::<&str>::from_iter(declared.chain(names.keys().iter().map(String::as_str)));
-        Refusal::new(Code::UnknownSection, format!("there is no section `{}`", excerpt(key)))
-            .with_detail("suggestion", closest(key, allowed.iter().copied()))
-            .with_detail("key", excerpt(key))
-            .with_detail("allowed", allowed)
     }
 }

@@ -1,0 +1,314 @@
+//! One change of a name or a field in many notes, and in the bases and schemas that speak of it.
+
+mod bases;
+mod expressions;
+mod notes;
+mod schemas;
+mod yaml;
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use serde_json::Value;
+
+use crate::edit::field_value;
+use crate::rename::{self, Rename, RenameError};
+use crate::syntax::{self, Document};
+use crate::text::{apply_edits, excerpt, fold, relationship_name, snake_case};
+use crate::{FileId, Snapshot, paths};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Refactoring {
+    Rename { kind: NameKind, old: String, new: String },
+    Set { field: String, value: Value },
+    Unset { field: String },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum NameKind {
+    /// With the tags nested under it.
+    Tag,
+    Field,
+    /// Of this field. With none, of the only field that has the value.
+    Value(Option<String>),
+    Type,
+    Heading,
+    Relationship,
+}
+
+/// How far a refactoring goes.
+pub struct Reach {
+    /// The notes and bases that it may look at.
+    pub known: Vec<FileId>,
+    /// The notes to change. `None` means all that are known.
+    pub selected: Option<FxHashSet<FileId>>,
+    pub changes_bases: bool,
+    pub changes_settings: bool,
+}
+
+/// Each file comes with its new text.
+#[derive(Debug, Default)]
+pub struct Plan {
+    /// Notes and bases.
+    pub files: Vec<(FileId, String)>,
+    /// Those in which only a link follows a heading. They may be beyond the reach.
+    pub referrers: Vec<(FileId, String)>,
+    /// Schemas and `wikic.toml`, each with its old text too.
+    pub settings: Vec<(Arc<str>, Arc<str>, String)>,
+    /// The bases and settings files that still have the old name.
+    pub left: Vec<Arc<str>>,
+    /// The files that may have it, and cannot be read.
+    pub unread: Vec<Arc<str>>,
+}
+
+#[derive(Debug)]
+pub enum RefactorError {
+    /// The name of a faulty argument, and what is wrong with it.
+    Argument(&'static str, String),
+    /// The path of a file that cannot be changed, and why.
+    File(Arc<str>, String),
+    Links(RenameError),
+}
+
+/// Works out a refactoring without changing anything.
+pub fn plan(snapshot: &Snapshot, what: &Refactoring, reach: &Reach) -> Result<Plan, RefactorError> {
+    let is_selected = |file: FileId| reach.selected.as_ref().is_none_or(|it| it.contains(&file));
+    let known_notes = reach.known.iter().copied().filter(|it| snapshot.is_entity(*it));
+    let (selected, others): (Vec<_>, Vec<_>) = known_notes.partition(|it| is_selected(*it));
+    let what = &what.checked(snapshot, &selected)?;
+    let concerned = |files: &[FileId]| {
+        let found = snapshot
+            .map_files(files, |it, file| notes::is_concerned(it, file, what).then_some(file));
+        Vec::from_iter(found.into_iter().flatten())
+    };
+    let (changing, keeping) = (concerned(&selected), concerned(&others));
+
+    let mut plan = Plan::default();
+    let mut texts = note_texts(snapshot, what, &changing)?;
+    let mut authored = FxHashSet::from_iter(changing.iter().copied());
+    // A view of all notes cannot follow a name that only some of them give up.
+    let is_whole = keeping.is_empty();
+    for &file in &reach.known {
+        let path = snapshot.path(file);
+        let text = texts.get(path).map_or(snapshot.text(file), |it| &it.1);
+        match bases::edited(snapshot, file, text, what) {
+            Ok(None) => {}
+            _ if !(is_whole && reach.changes_bases) => plan.left.push(path.clone()),
+            Ok(Some(edited)) => {
+                texts.insert(path.clone(), (file, edited));
+                authored.insert(file);
+            }
+            Err(cause) => return Err(RefactorError::File(path.clone(), cause)),
+        }
+        if (is_selected(file) || !snapshot.is_entity(file))
+            && !authored.contains(&file)
+            && notes::may_hide(snapshot, file, what)
+        {
+            plan.unread.push(path.clone());
+        }
+    }
+    (plan.files, plan.referrers) = texts.into_values().partition(|it| authored.contains(&it.0));
+
+    let types_of = |files: &[FileId]| {
+        FxHashSet::from_iter(files.iter().filter_map(|it| snapshot.entity_type(*it)))
+    };
+    let (selected_types, keeping_types) = (types_of(&selected), types_of(&keeping));
+    let follows = |type_name: Option<&str>| match type_name {
+        Some(name) => {
+            !keeping_types.contains(name)
+                && (reach.selected.is_none() || selected_types.contains(name))
+        }
+        None => is_whole,
+    };
+    for file in snapshot.settings().files() {
+        let failed = |cause| RefactorError::File(file.path.clone(), cause);
+        let drops_fields = reach.selected.is_none();
+        let edited = schemas::edited(file, what, &follows, drops_fields).map_err(failed)?;
+        let everywhere = schemas::edited(file, what, &|_| true, drops_fields).map_err(failed)?;
+        let edited = edited.filter(|_| reach.changes_settings);
+        if edited != everywhere {
+            plan.left.push(file.path.clone());
+        }
+        plan.settings.extend(edited.map(|it| (file.path.clone(), file.text.clone(), it)));
+    }
+    if let Refactoring::Rename { kind, old, .. } = what
+        && plan.files.is_empty()
+        && plan.settings.is_empty()
+    {
+        let notes = if reach.selected.is_some() { "selected note" } else { "note" };
+        let problem = format!("is `{}`, and no {notes} has that {}", excerpt(old), kind.noun());
+        return Err(RefactorError::Argument("old", problem));
+    }
+    Ok(plan)
+}
+
+/// By path, with the notes whose links have to follow.
+fn note_texts(
+    snapshot: &Snapshot,
+    what: &Refactoring,
+    files: &[FileId],
+) -> Result<BTreeMap<Arc<str>, (FileId, String)>, RefactorError> {
+    let mut texts = BTreeMap::from_iter(
+        files.iter().map(|it| (snapshot.path(*it).clone(), (*it, snapshot.text(*it).to_owned()))),
+    );
+    let renames = match what {
+        Refactoring::Rename { kind: NameKind::Tag, old, new } => {
+            vec![Rename::Tag { from: old.clone(), to: new.clone() }]
+        }
+        Refactoring::Rename { kind: NameKind::Heading, new, .. } => {
+            let of_file = |&file: &FileId| {
+                let indexes = notes::headings(snapshot.document(file), snapshot.text(file), what);
+                indexes.into_iter().map(move |index| Rename::Heading {
+                    file,
+                    index,
+                    text: new.clone(),
+                })
+            };
+            files.iter().flat_map(of_file).collect()
+        }
+        _ => Vec::new(),
+    };
+    let wanted = FxHashSet::from_iter(files.iter().copied());
+    let renamed = rename::plan_among(snapshot, &renames, &|it| wanted.contains(&it))
+        .map_err(RefactorError::Links)?;
+    for rename::FileEdits { file, edits } in renamed.edits {
+        let path = snapshot.path(file);
+        let overlap = || RefactorError::File(path.clone(), "two of its edits overlap".into());
+        texts.insert(
+            path.clone(),
+            (file, apply_edits(snapshot.text(file), &edits).ok_or_else(overlap)?),
+        );
+    }
+    let edited = snapshot
+        .map_files(files, |it, file| notes::edited(it, file, &texts[it.path(file)].1, what));
+    for (file, edited) in files.iter().zip(edited) {
+        let path = snapshot.path(*file);
+        let text = edited.map_err(|error| RefactorError::File(path.clone(), error.to_string()))?;
+        texts.insert(path.clone(), (*file, text));
+    }
+    Ok(texts)
+}
+
+/// A value as it is typed on a command line: `7`, `true` and `[a, b]` are what YAML makes of them,
+/// and all else is text.
+pub fn typed_value(written: &str) -> Value {
+    let written = written.trim();
+    let source = format!("---\nvalue: {written}\n---\n");
+    let document = Document::of_frontmatter(&source);
+    let Some(node) = document.field("value").filter(|it| source[it.span.range()] == *written)
+    else {
+        return written.into();
+    };
+    match field_value(node) {
+        Value::Object(_) => written.into(),
+        value => value,
+    }
+}
+
+impl Refactoring {
+    /// One line for people.
+    pub fn summary(&self) -> String {
+        match self {
+            Refactoring::Rename { kind, old, new } => {
+                format!("Rename the {} {} to {}", kind.noun(), excerpt(old), excerpt(new))
+            }
+            Refactoring::Set { field, .. } => format!("Set {}", excerpt(field)),
+            Refactoring::Unset { field } => format!("Unset {}", excerpt(field)),
+        }
+    }
+
+    /// What a name of its kind becomes, if it is the old one.
+    fn renamed(&self, name: &str) -> Option<String> {
+        let Refactoring::Rename { kind, old, new } = self else { return None };
+        let is_old = match kind {
+            NameKind::Tag => {
+                let tag = name.trim_start_matches('#');
+                let outer = paths::ancestors(tag).find(|it| fold(it) == fold(old))?;
+                return Some([&name[..name.len() - tag.len()], new, &tag[outer.len()..]].concat());
+            }
+            NameKind::Field | NameKind::Value(_) => name.trim() == old,
+            NameKind::Type => syntax::is_type_name(name) && snake_case(name) == snake_case(old),
+            NameKind::Heading => fold(name) == fold(old),
+            NameKind::Relationship => relationship_name(name) == relationship_name(old),
+        };
+        is_old.then(|| new.clone())
+    }
+
+    fn kind(&self) -> Option<&NameKind> {
+        match self {
+            Refactoring::Rename { kind, .. } => Some(kind),
+            _ => None,
+        }
+    }
+
+    /// The key whose values it renames.
+    fn field_of_values(&self) -> Option<&str> {
+        match self.kind()? {
+            NameKind::Value(field) => field.as_deref(),
+            NameKind::Type => Some("type"),
+            _ => None,
+        }
+    }
+
+    /// With its names as they are written in notes, and the field of a value.
+    fn checked(&self, snapshot: &Snapshot, notes: &[FileId]) -> Result<Refactoring, RefactorError> {
+        let name = |argument, written: &str| match written.trim() {
+            "" => Err(RefactorError::Argument(argument, "is empty".into())),
+            name if name.contains(char::is_control) => {
+                Err(RefactorError::Argument(argument, "has to be one line".into()))
+            }
+            name => Ok(name.to_owned()),
+        };
+        let (kind, old, new) = match self {
+            Refactoring::Rename { kind, old, new } => (kind, old, new),
+            Refactoring::Set { field, value } => {
+                return Ok(Refactoring::Set { field: name("field", field)?, value: value.clone() });
+            }
+            Refactoring::Unset { field } => {
+                return Ok(Refactoring::Unset { field: name("field", field)? });
+            }
+        };
+        let tidy = |written: &str| match kind {
+            NameKind::Tag => written.trim().trim_start_matches('#').to_owned(),
+            NameKind::Heading => written
+                .trim()
+                .trim_start_matches('#')
+                .strip_prefix(' ')
+                .unwrap_or(written)
+                .to_owned(),
+            NameKind::Relationship => relationship_name(written).into(),
+            _ => written.to_owned(),
+        };
+        let (old, new) = (name("old", &tidy(old))?, name("new", &tidy(new))?);
+        if old == new {
+            return Err(RefactorError::Argument("new", "is the same as `old`".into()));
+        }
+        if *kind == NameKind::Type && (!syntax::is_type_name(&new) || snake_case(&new).is_empty()) {
+            return Err(RefactorError::Argument("new", "is no name for a type".into()));
+        }
+        let kind = match kind {
+            NameKind::Value(None) => {
+                NameKind::Value(notes::only_field_with(snapshot, notes, &old)?)
+            }
+            other => other.clone(),
+        };
+        Ok(Refactoring::Rename { kind, old, new })
+    }
+}
+
+impl NameKind {
+    fn noun(&self) -> &'static str {
+        match self {
+            NameKind::Tag => "tag",
+            NameKind::Field => "field",
+            NameKind::Value(_) => "value",
+            NameKind::Type => "type",
+            NameKind::Heading => "heading",
+            NameKind::Relationship => "relationship",
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Deleting a note.
+
+use serde::Serialize;
+use wikic_compiler::schema::ReviewMode;
+use wikic_compiler::text::LineIndex;
+use wikic_workspace::changes::ChangeStatus;
+
+use crate::plan::Plan;
+use crate::view::{Entity, View, records};
+
+/// A link that leads to a note which goes.
+#[derive(Serialize)]
+pub struct BrokenLink {
+    pub path: String,
+    /// From 1.
+    pub line: usize,
+}
+
+/// As a tool deletes: what is not the caller's own unconfirmed work is held for a person.
+pub fn plan_for_tool(view: &View<'_>, plan: &mut Plan, entity: &Entity<'_>) -> Vec<BrokenLink> {
+    // Sources and quotes back other notes, whoever stored them.
+    let is_evidence = entity.traits().raw || entity.traits().quoted;
+    if is_evidence || !is_own_work(view, entity) {
+        plan.review.require(ReviewMode::Hold, "deletion");
+    }
+    plan_removal(view, plan, entity)
+}
+
+/// Gives the links to it in the files that the caller may know of.
+pub(crate) fn plan_removal(
+    view: &View<'_>,
+    plan: &mut Plan,
+    entity: &Entity<'_>,
+) -> Vec<BrokenLink> {
+    plan.change(entity.path(), entity.content(), None, None);
+    plan.summary = format!("Delete {}", entity.path());
+    let (snapshot, mut broken) = (&view.snapshot, Vec::new());
+    let referrers = snapshot.possible_referrers(entity.file).into_iter();
+    for file in referrers.filter(|it| *it != entity.file && view.may_know_of(*it)) {
+        let lines = LineIndex::new(snapshot.text(file));
+        let links = snapshot.links(file).filter(|(_, to)| to.file() == Some(entity.file));
+        broken.extend(links.map(|(link, _)| BrokenLink {
+            path: snapshot.path(file).to_string(),
+            line: lines.line_of(link.span.start()) + 1,
+        }));
+    }
+    broken
+}
+
+/// Whether the records lead from the caller's creation of the note to its present text, with no
+/// word of anyone else. The stamp alone would not show what a person has added by hand.
+fn is_own_work(view: &View<'_>, entity: &Entity<'_>) -> bool {
+    if entity.is_persons_work() {
+        return false;
+    }
+    let credit = view.caller().credit();
+    let (mut changes, _) = records::visible(view);
+    records::retain_history_of(entity.path(), &mut changes);
+    let (mut path, mut hash) = (entity.path(), entity.hash());
+    for change in changes.iter().filter(|it| !it.was_held) {
+        let Some(file) = change.files.iter().find(|it| it.to.as_deref() == Some(path)) else {
+            return false;
+        };
+        let is_own = change.by.split('/').next() == credit.split('/').next()
+            && matches!(change.status, ChangeStatus::Applied | ChangeStatus::Unconfirmed);
+        if file.hash_after != hash || !(is_own || file.is_referrer) {
+            return false;
+        }
+        let Some(from) = &file.from else { return true };
+        (path, hash) = (from, file.hash_before.clone());
+    }
+    false
+}
