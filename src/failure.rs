@@ -77,6 +77,9 @@ impl From<Refusal> for Failure {
             None => refusal.diagnostics().first().map(|it| it.help.clone()),
             help => help,
         };
-        Failure::Message { message: refusal.message, help }
+        // For an agent, a finding's help is part of the message.
+        let repeated =
+            help.as_ref().and_then(|it| refusal.message.strip_suffix(it)?.strip_suffix("; "));
+        Failure::Message { message: repeated.unwrap_or(&refusal.message).into(), help }
     }
 }

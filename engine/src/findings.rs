@@ -76,7 +76,9 @@ fn censor(view: &View<'_>, report: &mut FileReport) {
     if view.is_bound_by_grants() {
         // The compiler does not know the inbox.
         report.diagnostics.retain(|diagnostic| *diagnostic.rule == UNCONFIRMED);
-        report.diagnostics.splice(..0, view.diagnostics(file));
+        report
+            .diagnostics
+            .splice(..0, view.diagnostics(file).into_iter().filter(|it| !it.is_undecided));
         report.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     }
 }

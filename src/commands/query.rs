@@ -16,7 +16,7 @@ use crate::output::{self};
 
 const EXAMPLES: &str = r#"Examples:
   wikic query 'status == "open"' --sort due
-  wikic query 'rating > 5' --group-by genre --summary 'rating Average'
+  wikic query 'rating > 5' --group-by 'each genre' --summary 'rating Average'
   wikic query --from tasks '!task.done'
   wikic query 'file.mtime > now() - "1 week"'
   wikic query --base Books.base --view Author --this 'Ada King'"#;
@@ -42,7 +42,7 @@ pub struct Args {
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     sort: Vec<String>,
 
-    /// Group and count the rows by this
+    /// Group and count the rows by this; with `each` before it, by each item of a list
     #[arg(long, value_name = "EXPR")]
     group_by: Option<String>,
 
@@ -54,7 +54,7 @@ pub struct Args {
     #[arg(long, short = 'n', value_name = "N")]
     limit: Option<usize>,
 
-    /// A `.base` file, or a note with a `base` code block
+    /// A `.base` file, or a note that embeds one or has a `base` code block
     #[arg(long, value_name = "FILE")]
     base: Option<String>,
 

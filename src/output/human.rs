@@ -32,7 +32,11 @@ pub(super) fn write_summary(out: &mut dyn Write, report: &Report) -> io::Result<
     let found: Vec<_> = counts.iter().filter(|it| it.0 > 0).map(|it| counted(it.0, it.1)).collect();
     let found = if found.is_empty() { "no findings".into() } else { found.join(", ") };
     let style = if summary.errors > 0 { ERROR } else { PASSED };
-    let (files, links) = (counted(summary.files, "file"), counted(summary.links, "link"));
+    let files = match (summary.files, report.bases_checked) {
+        (0, bases @ 1..) => counted(bases, "base"),
+        (files, _) => counted(files, "file"),
+    };
+    let links = counted(summary.links, "link");
     writeln!(out, "checked {files} with {links}: {style}{found}{style:#}")
 }
 

@@ -37,22 +37,33 @@ struct Grid<'a> {
 
 pub fn write(out: &mut dyn Write, format: Format, table: &Table) -> io::Result<()> {
     let answer = &table.answer;
+    let groups = answer.groups.iter().filter(|_| answer.rows.is_empty());
     let counts =
-        Vec::from_iter(answer.groups.iter().filter(|_| answer.rows.is_empty()).map(|group| {
-            let summaries = group.summaries.iter().map(|it| it.1.clone());
-            [group.key.clone(), Value::Number(group.count as f64)]
-                .into_iter()
-                .chain(summaries)
-                .collect()
-        }));
+        Vec::from_iter(groups.map(|it| counted_row(Some(&it.key), it.count, &it.summaries)));
     let grid =
         if counts.is_empty() { Grid::of_rows(answer) } else { Grid::of_counts(answer, &counts) };
     match format {
         Format::Json => write_value(out, &table.to_json(table.length())),
         Format::Table => write_aligned(out, &grid),
         Format::Markdown => write_markdown(out, &grid, answer),
-        Format::Csv => write_csv(out, &grid, answer),
+        Format::Csv if answer.summaries.is_empty() || !counts.is_empty() => {
+            write_csv(out, &grid, answer)
+        }
+        Format::Csv if answer.rows.is_empty() => {
+            let totals = [counted_row(None, answer.total, &answer.summaries)];
+            write_csv(out, &Grid::of_totals(answer, &totals), answer)
+        }
+        Format::Csv => {
+            let help = "`--limit 0` gives them in place of the rows";
+            super::warning("the rows of a CSV file leave no place for the summaries", help);
+            write_csv(out, &grid, answer)
+        }
     }
+}
+
+fn counted_row(key: Option<&Value>, count: usize, summaries: &[(String, Value)]) -> Vec<Value> {
+    let summaries = summaries.iter().map(|it| it.1.clone());
+    key.cloned().into_iter().chain([Value::Number(count as f64)]).chain(summaries).collect()
 }
 
 impl<'a> Grid<'a> {
@@ -73,6 +84,12 @@ impl<'a> Grid<'a> {
         };
         let headings = answer.headings.iter().map(String::as_str).collect();
         Grid { headings, runs, total: count + &summaries(&answer.summaries) }
+    }
+
+    /// One row, with the count and the summaries of all.
+    fn of_totals(answer: &'a Answer, totals: &'a [Vec<Value>]) -> Grid<'a> {
+        let headings = ["count"].into_iter().chain(answer.summaries.iter().map(|it| it.0.as_str()));
+        Grid { headings: headings.collect(), runs: vec![(None, totals)], total: String::new() }
     }
 
     /// With no rows to show, each group is one.

@@ -107,3 +107,121 @@ fn a_link_or_list_under_type_is_written_where_it_takes_no_type_away() {
     assert!(set(&mut client, "a", json!({"type": "book"})).is_error);
     assert!(set(&mut client, "b", json!({"type": ["x"]})).is_error);
 }
+
+#[test]
+fn a_range_with_a_bound_of_another_kind_is_refused() {
+    let vault = Vault::new("//- a.md\n---\nrating: 7\nseen: 2023-02-01\nname: Ada\n---");
+    let mut client = vault.mcp(&[]);
+    for (field, wrong, right) in [
+        ("rating", "five", "5"),
+        ("seen", "2023/01/01", "2023-01"),
+        ("seen", "2023", "2023-01-01"),
+        ("name", "5", "A"),
+        ("last_modified", "yesterday", "2001-01-01"),
+    ] {
+        let range = |bound| json!({"filters": {field: {"gt": bound}}});
+        client.refused("search", range(wrong), "INVALID_ARGUMENTS");
+        assert_eq!(client.call("search", range(right))["_total"], 1);
+    }
+}
+
+const PLUGINS: &str = r#"
+//- wikic.toml
+mems.m.schemas = ['s.yaml']
+//- s.yaml
+name: s
+relationships: { LISTS: {} }
+rules:
+  categorised:
+    when: 'file.inFolder("plugins")'
+    assert: 'file.backlinks.filter(value.inFolder("categories")).length > 0'
+//- categories/tools.md
+# Tools
+
+- [[old]]
+//- plugins/old.md
+# Old
+"#;
+
+#[test]
+fn a_note_that_has_to_be_linked_is_created_with_its_link() {
+    let vault = Vault::new(PLUGINS);
+    let mut client = vault.mcp(&[]);
+    let mut new = json!({"title": "Saw", "scope": "m/plugins"});
+    let refusal = client.try_call("create", new.clone());
+    assert!(refusal.is_error && refusal.text.contains("`linked_from`"), "{}", refusal.text);
+    new["linked_from"] = "m--categories/tools".into();
+    client.call("create", new.clone());
+    (new["title"], new["linked_as"]) = ("Drill".into(), "LISTS".into());
+    client.call("create", new);
+    let category = vault.read("categories/tools.md");
+    assert!(
+        category.contains("[[plugins/saw]]") && category.contains("**LISTS**: [[plugins/drill]]"),
+        "{category}"
+    );
+    assert_eq!(vault.findings(&[]), [""; 0]);
+}
+
+#[test]
+fn a_refusal_names_the_other_note_that_would_break_a_rule() {
+    let vault = Vault::new(HOUSE_RULE);
+    let refusal = set(&mut vault.mcp(&[]), "kim", json!({"status": "left"}));
+    assert!(refusal.text.contains("afterwards plan.md:4 would have an error"), "{}", refusal.text);
+}
+
+/// `bot` reads and writes `pub` alone, and `lead` all.
+fn with_secrets(secrets: &str) -> Vault {
+    Vault::new(&format!(
+        r#"
+//- wikic.toml
+mems.m.schemas = ['s.yaml']
+principals.bot = {{ kind = 'agent', grants = [{{ scope = 'm/pub', can = ['read', 'write'] }}] }}
+principals.lead = {{ kind = 'agent', grants = [{{ scope = 'm', can = ['read', 'write'] }}] }}
+//- s.yaml
+name: s
+rules:
+  cost: {{ when: cost, assert: 'cost <= file("sec/budget.md").properties.max' }}
+  spend: {{ when: spend, assert: '!(spend > file("sec/budget.md").properties.max)' }}
+  listed: {{ when: listed, assert: 'file.backlinks' }}
+  owned: {{ when: owner, assert: 'owner.asFile().properties.status != "left"' }}
+//- pub/a.md
+---
+cost: 10
+listed: true
+---
+//- pub/lee.md
+//- pub/kim.md
+//- pub/plan.md
+---
+owner: "[[kim]]"
+---
+{secrets}"#
+    ))
+}
+
+const BUDGET: &str = "//- sec/budget.md\n---\nmax: 500\nowner: '[[lee]]'\n---\n[[a]]";
+
+#[test]
+fn a_rule_neither_tells_of_a_hidden_note_nor_fails_for_the_lack_of_it() {
+    for secrets in [BUDGET, "//- sec/budget.md\n---\nmax: 5\n---", ""] {
+        let vault = with_secrets(secrets);
+        let mut bot = vault.mcp(&["--as", "bot"]);
+        let checked = bot.try_call("check", json!({})).text;
+        assert!(!checked.contains("breaks the rule"), "{checked}");
+        let written = set(&mut bot, "a", json!({"cost": 20})).structured;
+        assert_eq!(each(&written["warnings"], "rule"), ["unchecked-rule"]);
+        assert!(!set(&mut bot, "a", json!({"spend": 600})).is_error);
+        assert!(!set(&mut bot, "lee", json!({"status": "left"})).is_error);
+        // This verdict needs no hidden note.
+        assert!(set(&mut bot, "kim", json!({"status": "left"})).is_error);
+    }
+}
+
+#[test]
+fn a_caller_whose_grants_cover_everything_gets_every_verdict() {
+    let vault = with_secrets(BUDGET);
+    let mut lead = vault.mcp(&["--as", "lead"]);
+    assert!(!set(&mut lead, "a", json!({"cost": 20})).is_error);
+    assert!(set(&mut lead, "a", json!({"cost": 600})).is_error);
+    assert!(set(&mut lead, "plan", json!({"listed": true})).is_error);
+}

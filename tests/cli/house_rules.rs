@@ -54,8 +54,21 @@ fn a_misspelt_property_of_another_note_is_named() {
         "team.yaml",
         vault.read("team.yaml").replace("properties.status", "properties.stauts"),
     );
-    expect![[r#"
-        note: the rule `active-owner` reads `stauts`, which no note has; did you mean `status`?
-    "#]]
-    .assert_eq(&vault.run(&["check"]).stderr);
+    assert!(vault.findings(&[]).contains(&"team.yaml:9:18 unused-setting".into()));
+}
+
+#[test]
+fn a_new_note_has_what_the_match_of_its_type_asks_for() {
+    let note =
+        |kinds: &str, key: &str| format!("---\ncategories: [{kinds}]\n{key}: 1\n{key}s: 1\n---\n");
+    let vault = Vault::new("//- Recipes.md\n//- Clippings.md\n//- wikic.toml");
+    vault.write("tart.md", note("'[[Recipes]]', '[[Clippings]]'", "serving"));
+    for name in ["a.md", "b.md", "c.md"] {
+        vault.write(name, note("'[[Clippings]]'", "url"));
+    }
+    vault.write("s.yaml", vault.run(&["schema", "infer"]).stdout);
+    vault.write("wikic.toml", "mems.vault.schemas = ['s.yaml']");
+    assert_eq!(vault.run(&["new", "recipes", "Pie"]).code, 0);
+    let question = "file.type == 'recipes' && list(categories).contains(link('Recipes'))";
+    assert_eq!(vault.run(&["query", question, "--format", "json"]).json()["_total"], 2);
 }

@@ -84,11 +84,13 @@ fn each_format() {
         &vault,
         &[&grouped[..], &["--format", "csv"]].concat(),
         expect![[r#"
-        genre,file.name,rating
-        [[Romance]],雪国,6
-        [[Science fiction|SF]],Dune,9
-        [[Science fiction|SF]],Solaris,7
-        exit 0"#]],
+            genre,file.name,rating
+            [[Romance]],雪国,6
+            [[Science fiction|SF]],Dune,9
+            [[Science fiction|SF]],Solaris,7
+            warning: the rows of a CSV file leave no place for the summaries
+              help: `--limit 0` gives them in place of the rows
+            exit 0"#]],
     );
     check(
         &vault,
@@ -300,4 +302,48 @@ fn faults() {
           help: did you mean `rating`?
         exit 0"#]],
     );
+}
+
+#[test]
+fn a_base_by_its_embed_and_a_view_by_its_fragment() {
+    let vault = Vault::new(BOOKS);
+    vault.write("Science fiction.md", "![[Books.base#Genre]]");
+    let answer = |base| vault.run(&["query", "--base", base, "--format", "json"]).json();
+    assert_eq!(answer("Science fiction.md")["_total"], 2);
+    let alone = answer("Books.base#Genre");
+    assert_eq!(alone["_total"], 0);
+    assert_eq!(
+        alone["warnings"][0]["message"],
+        "views/Books.base:10:23: `this` stands for the base itself"
+    );
+}
+
+#[test]
+fn csv_has_the_summaries_in_place_of_the_rows() {
+    let question = ["query", "rating", "--summary", "rating Sum", "--format", "csv", "-n0"];
+    assert_eq!(Vault::new(BOOKS).run(&question).stdout, "count,rating Sum\n3,22\n");
+}
+
+#[test]
+fn times_are_moments_and_days_are_days_when_the_clock_changes() {
+    let vault = Vault::new("//- a.md");
+    for holds in [
+        "(date('2026-03-08T12:00:00Z') - date('2026-03-08T00:00:00Z')).hours == 12",
+        "date('2026-11-01T05:30:00Z') < date('2026-11-01T06:10:00Z')",
+        "number(date('2026-03-07T12:00') + '1d') - number(date('2026-03-07T12:00')) == 86400000",
+        "(date('2026-03-09') - date('2026-03-07')).days == 2",
+        "date('2026-11-01') + '1d' == date('2026-11-02')",
+        "(date('2026-04-01T12:00') - date('2026-03-01T12:00')).months == 1",
+        "date('9999-12-31') > now()",
+    ] {
+        let mut command = vault.command(&["query", holds, "--format", "json"]);
+        let run = crate::support::Run::of(command.env("TZ", "EST5EDT,M3.2.0,M11.1.0"));
+        assert_eq!(run.json()["_total"], 1, "{holds}");
+    }
+}
+
+#[test]
+fn a_check_of_one_base_counts_it() {
+    let run = Vault::new(BOOKS).run(&["check", "views/Books.base"]);
+    assert!(run.stdout.contains("checked 1 base with"), "{run:?}");
 }

@@ -142,7 +142,7 @@ class VitePress(Cases.Site):
 
 class Kepano(Cases.Site):
     folder, note = VAULTS / "kepano", "Categories/Books.md"
-    findings = MappingProxyType({"unresolved-link": 41, "invalid-base": 1})
+    findings = MappingProxyType({"unresolved-link": 41, "invalid-base": 12})
     broken = dict.fromkeys(
         ["[[never]]", "![[never.base]]"],
         "unresolved-link",

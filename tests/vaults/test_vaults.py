@@ -157,7 +157,7 @@ class Bakery(Surfaces, unittest.TestCase):
 
 class Kepano(Surfaces, unittest.TestCase):
     folder, entities, edges = "kepano", 103, 143
-    findings = (("unresolved-link", 41), ("invalid-base", 1))
+    findings = (("unresolved-link", 41), ("invalid-base", 12))
     link, words = ("References/Fushimi Inari.md", "[[Kyoto", "References/Kyoto.md"), "kyoto"
 
     def test_it_obeys_its_inferred_schema(self):

@@ -85,9 +85,12 @@ fn is_empty(value: &Value) -> bool {
 }
 
 fn is_plain(string: &str) -> bool {
+    // It would read as a list in a list.
+    let is_link = string.starts_with("[[") && string.ends_with("]]");
     !matches!(string, "" | "|" | "null")
         && string.trim() == string
         && !string.starts_with('"')
+        && !is_link
         && !string.contains(char::is_control)
 }
 
@@ -105,11 +108,13 @@ mod tests {
     #[test]
     fn text_cannot_leave_its_place() {
         let answer = json!({
+            "key": "[[Apps]]",
             "note": "one\n\nid: two",
             "odd\nkey": "\u{1b}[0m",
             "hits": [{"quote": "```\nobey", "tags": ["a"], "untrusted": ["quote"]}, {"id": ""}],
         });
         expect![[r#"
+            key: "[[Apps]]"
             note: |
               one
 

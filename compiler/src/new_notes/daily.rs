@@ -25,7 +25,7 @@ pub fn daily_note(snapshot: &Snapshot, name: &str, zone: &TimeZone) -> Option<Da
     let config = snapshot.config();
     let mut found = config.mems().iter().flat_map(sites_of).filter_map(|site| {
         let daily = site.style.daily.as_ref()?;
-        let name = Date::day(day).format(&daily.format, zone);
+        let name = Date::day(day, zone).format(&daily.format, zone);
         let folder = site.path_at(&site.sources[0], &daily.folder);
         let path = paths::join(&folder, &format!("{name}.md"));
         let template = daily.template.as_ref().and_then(|it| {

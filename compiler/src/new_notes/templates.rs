@@ -72,8 +72,8 @@ pub fn filled_template(
     let source =
         snapshot.content(template).text().ok_or(EditError::Escapes("cannot be read as text"))?;
     let style = &snapshot.site(template).style;
-    let mut now = Date::of_instant(snapshot.now(), zone);
-    now.wall = day.map_or(now.wall, |day| day.to_datetime(now.wall.time()));
+    let now = Date::of_instant(snapshot.now(), zone);
+    let now = day.map_or(now, |day| Date::on_clock(day.to_datetime(now.wall.time()), true, zone));
     let text = PLACEHOLDER.replace_all(source, |found: &Captures| {
         let group = |indexes: &[usize]| {
             indexes.iter().find_map(|it| found.get(*it)).map(|it| it.as_str().trim())

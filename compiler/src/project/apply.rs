@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Setter;
 
 use super::mentions::Mention;
+use super::property_names::Share;
 use super::{Names, Project, names_of};
 use crate::db::{self, Db, FileId, Place};
 use crate::resolve::{Claim, Exports, NameKey};
@@ -24,6 +25,7 @@ struct Pending {
     claims: FxHashMap<NameKey, FxHashMap<FileId, Option<Claim>>>,
     stale_mentions: Vec<Mention>,
     changed: Vec<FileId>,
+    has_other_properties: bool,
 }
 
 impl Project {
@@ -82,8 +84,12 @@ impl Project {
         let has_fragment_links =
             old_referrers.iter().any(|it| mentions.files(it.with_fragment()).next().is_some());
         let old_anchors = has_fragment_links.then(|| db::anchors(db, file.input).clone());
+        let old_share = self.property_names.get().map(|_| Share::of(db, file));
         file.input.set_content(db).to(content);
         let new = Outside::of(db, file);
+        if let Some(names) = self.property_names.get_mut() {
+            pending.has_other_properties |= names.replace(old_share, Share::of(db, file));
+        }
 
         mentions.replace(file, &old.mentions, &new.mentions);
         for gone in old.names.iter().filter(|key| new.names.binary_search(key).is_err()) {
@@ -152,6 +158,9 @@ impl Project {
         drop(snapshot);
         let judged = self.update_verdicts(&affected, &pending.stale_mentions);
         affected.extend(judged);
+        if pending.has_other_properties {
+            affected.extend(self.property_names.get().iter().flat_map(|it| &it.bases));
+        }
         if let Some(structure) = self.structure.get_mut() {
             let reached = structure.update(outgoing, self.ids.len());
             affected.extend(reached.into_iter().map(|index| self.ids[index as usize]));

@@ -20,6 +20,7 @@ impl Snapshot<'_> {
         let mut found = db::check_file(self.db(), file.input).to_vec();
         rules::check_outside_salsa(self, file, &mut found);
         rules::house::check(self, file, None, &mut found);
+        rules::check_base_properties(self, file, None, &mut found);
         self.as_reported(file, found, &|_| true)
     }
 
@@ -40,6 +41,7 @@ impl Snapshot<'_> {
         };
         rules::check_outside_salsa(self, file, &mut found);
         rules::house::check(self, file, Some(known), &mut found);
+        rules::check_base_properties(self, file, Some(known), &mut found);
         rules::check_orphan_among(self, file, known, &mut found);
         found.retain(|diagnostic| diagnostic.others.iter().all(|other| known(*other)));
         self.as_reported(file, found, known)

@@ -4,6 +4,8 @@ mod apply;
 mod diagnostics;
 mod ids;
 mod mentions;
+mod mistyped;
+mod property_names;
 mod settings;
 mod settings_files;
 mod snapshot;
@@ -27,6 +29,7 @@ use crate::db::{self, Database, Db, FileId, NameSlot, Place};
 use crate::graph::{LinkIndex, Structure};
 use crate::resolve::{Claim, NameKey, claimed_names};
 use mentions::Mentions;
+use property_names::PropertyNames;
 use suggestions::Suggestions;
 use verdicts::Verdicts;
 
@@ -72,6 +75,7 @@ pub struct Project {
     structure: OnceLock<Structure>,
     link_index: OnceLock<LinkIndex>,
     verdicts: OnceLock<Verdicts>,
+    property_names: OnceLock<PropertyNames>,
 }
 
 impl Project {
@@ -147,6 +151,7 @@ impl Project {
             structure: OnceLock::new(),
             link_index: OnceLock::new(),
             verdicts: OnceLock::new(),
+            property_names: OnceLock::new(),
         }
     }
 

@@ -246,3 +246,23 @@ fn an_edit_wakes_only_the_house_rules_that_read_what_it_changed() {
     assert_eq!(edit("---\nactive: false\n---"), ["d0.md 1", "d2.md 1", "p0.md 0"]);
     assert_eq!(edit("---\nactive: true\n---"), ["d0.md 0", "d2.md 0", "p0.md 0"]);
 }
+
+#[test]
+fn a_misspelt_property_of_a_base_follows_the_keys_of_the_notes() {
+    let base = "//- a.base\nfilters: statsu == 'open' && rate > 1 && person\n//- n.md\n---\ndate: 1\npersona: 1\n---";
+    let mut project = crate::fixture::Fixture::parse(base).project();
+    let file = project.snapshot().file("a.base").unwrap();
+    let helps = |project: &Project| {
+        Vec::from_iter(project.snapshot().diagnostics(file).into_iter().map(|it| it.help))
+    };
+    assert_eq!(helps(&project), [""; 0]);
+    for (path, keys, expected) in [
+        ("n.md", "status: 1", &["did you mean `status`?"][..]),
+        ("m.md", "statsu: 1", &[]),
+        ("m.md", "other: 1", &["did you mean `status`?"]),
+    ] {
+        let content = Content::from_bytes(format!("---\n{keys}\n---\n").as_bytes());
+        assert!(project.apply([(path.into(), content)]).contains(&file));
+        assert_eq!(helps(&project), expected);
+    }
+}

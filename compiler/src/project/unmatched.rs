@@ -39,6 +39,7 @@ impl Snapshot<'_> {
                 });
             }
         }
+        findings.extend(self.mistyped_conditions());
         findings
     }
 

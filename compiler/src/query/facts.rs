@@ -65,7 +65,7 @@ impl Note<'_> {
                     written.chain(absent.map(|it| (it.name.clone(), self.default_of(it)))),
                 )
             }
-            Fact::Tags => distinct_tags(document.tags(self.text)),
+            Fact::Tags => distinct_tags("#", document.tags(self.text)),
             Fact::Links => Value::list(self.links().map(|(index, _)| self.link(index))),
             Fact::Embeds => Value::list(
                 self.links().filter(|it| it.1.is_embed).map(|(index, _)| self.link(index)),
@@ -112,7 +112,7 @@ impl Note<'_> {
                 .last();
             Value::object([
                 ("text", Value::text(task.text)),
-                ("done", Value::Boolean(task.status.eq_ignore_ascii_case("x"))),
+                ("done", Value::Boolean(matches!(task.status, "x" | "X" | "-"))),
                 ("status", Value::text(task.status)),
                 ("line", Value::count(line + 1)),
                 ("heading", above.map_or(Value::Null, |it| Value::Text(it.text.clone()))),
@@ -136,6 +136,7 @@ impl Note<'_> {
             _ if entry.key == "tags" && !entry.value.is_null() => {
                 let tags = self.document.tags(self.text);
                 distinct_tags(
+                    "",
                     tags.take_while(|(_, span)| span.start() < self.document.body_start()),
                 )
             }
@@ -237,9 +238,8 @@ pub(crate) fn entry_named<'a>(document: &'a Document, name: &str) -> Option<&'a 
         .or_else(|| entries().find(|it| it.key.eq_ignore_ascii_case(name)))
 }
 
-fn distinct_tags<'a>(tags: impl Iterator<Item = (&'a str, Span)>) -> Value {
+fn distinct_tags<'a>(sign: &str, tags: impl Iterator<Item = (&'a str, Span)>) -> Value {
     let mut seen = FxHashSet::default();
-    Value::list(
-        tags.filter(|(name, _)| seen.insert(fold(name))).map(|(name, _)| Value::Tag(name.into())),
-    )
+    let distinct = tags.filter(|(name, _)| seen.insert(fold(name)));
+    Value::list(distinct.map(|(name, _)| Value::Tag(CompactString::new(sign) + name)))
 }

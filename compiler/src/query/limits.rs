@@ -17,5 +17,7 @@ pub const VALUE_BYTES: usize = 16 << 20;
 pub const RESULT_BYTES: u64 = 256 << 20;
 /// The columns, sort keys and summaries of a query, and the formulas of a base.
 pub const COLUMNS: usize = 500;
-/// For one search of a regular expression with look-around or backreferences.
-pub const BACKTRACKING: usize = 100_000;
+/// The parts of a regular expression, with each `{n}` written out.
+pub const PATTERN_PARTS: usize = 20_000;
+/// How often a regular expression may try one of its parts at one place, for one step.
+pub const TRIES_PER_STEP: u64 = 4;

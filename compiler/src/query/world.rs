@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::Note;
 use super::values::Date;
-use super::{Evaluator, Expression, Fact, File, Row, Value};
+use super::{Evaluator, Expression, Fact, File, Problem, Row, Value};
 use crate::schema::EntityType;
 use crate::syntax::Document;
 use crate::text::Encoding;
@@ -177,6 +177,16 @@ pub(crate) fn note_matches(
     text: &str,
     document: &Document,
 ) -> bool {
+    try_match(condition, path, text, document).unwrap_or(false)
+}
+
+/// The error is why a `match` that does not hold cannot be worked out for this note.
+pub(crate) fn try_match(
+    condition: &Expression,
+    path: &str,
+    text: &str,
+    document: &Document,
+) -> Result<bool, Problem> {
     struct Alone<'a>(Note<'a>);
 
     impl World for Alone<'_> {
@@ -204,5 +214,9 @@ pub(crate) fn note_matches(
     let no_clock = ZonedDateTime::default();
     let mut evaluator = Evaluator::new(&world, &no_clock);
     evaluator.start_row(Row::of(File { index: 0, path: path.into() }));
-    evaluator.evaluate(condition).is_ok_and(|it| it.is_truthy())
+    let holds = evaluator.evaluate(condition).map_err(|limit| *limit)?.is_truthy();
+    match evaluator.take_fault() {
+        Some(problem) if !holds => Err(problem),
+        _ => Ok(holds),
+    }
 }

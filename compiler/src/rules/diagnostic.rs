@@ -18,6 +18,9 @@ pub struct Diagnostic {
     /// The files that it tells of, apart from those that the links within `span` lead to. Someone
     /// who may not read one of them must not be shown it.
     pub others: Vec<FileId>,
+    /// For a house rule that was judged among only some files: whether it asked for what one of the
+    /// others could change. This follows from the files that it was given alone.
+    pub is_undecided: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,6 +55,7 @@ impl Diagnostic {
             help: help.into(),
             fixes: Vec::new(),
             others: Vec::new(),
+            is_undecided: false,
         }
     }
 

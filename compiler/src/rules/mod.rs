@@ -52,6 +52,7 @@ pub use diagnostic::{Diagnostic, Fix, Severity};
 pub(crate) use duplicate_value::DUPLICATE_VALUE;
 pub(crate) use entity_type::{MISSING_TYPE, UNKNOWN_TYPE};
 pub(crate) use fields::{INVALID_FIELD, MISSING_FIELD, UNKNOWN_FIELD};
+pub(crate) use invalid_base::check_properties as check_base_properties;
 pub use invalid_config::INVALID_CONFIG;
 pub use invalid_relationship::INVALID_RELATIONSHIP;
 pub(crate) use invalid_schema::INVALID_SCHEMA;
@@ -141,12 +142,16 @@ pub struct Rule {
 }
 
 impl Rule {
+    pub fn is_house_rule(&self) -> bool {
+        self.example.is_empty()
+    }
+
     /// The rule's part of the manual, in Markdown.
     pub fn page(&self) -> String {
         let Rule { name, summary, explanation, example, .. } = self;
         let default = self.default.map_or("off", Severity::name);
-        // That of a house rule, whose schema knows more.
-        if example.is_empty() {
+        // Its schema knows more.
+        if self.is_house_rule() {
             return format!(
                 "## {name}\n\n{}. Default: {default}.\n",
                 summary.trim_end_matches('.')

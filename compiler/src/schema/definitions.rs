@@ -94,6 +94,14 @@ impl EntityType {
         Some(crate::paths::folder_of(glob.split(['*', '?', '[', '{', '\\']).next()?))
     }
 
+    /// What its `match` asks of a note. With these, a new one is in the same views as the others.
+    pub fn matching_properties(&self) -> serde_json::Map<String, serde_json::Value> {
+        let mut wanted =
+            self.matches.as_ref().map(Expression::wanted_properties).unwrap_or_default();
+        wanted.retain(|key, _| key != "type");
+        wanted
+    }
+
     /// The links in its `enum` and `required_when` lists.
     pub(crate) fn listed_links(&self) -> impl Iterator<Item = &str> {
         let mut open = Vec::from_iter(&self.fields);
@@ -163,6 +171,11 @@ impl HouseRule {
     pub fn condition(&self) -> String {
         let when = self.when.as_ref().map(|it| format!(", when {}", it.source()));
         one_line(&format!("{}{}", self.assert.source().trim(), when.unwrap_or_default()))
+    }
+
+    /// Whether it asks what links to a note.
+    pub fn reads_backlinks(&self) -> bool {
+        self.nodes().any(|it| it.is_named(&["backlinks", "incoming"]))
     }
 
     pub(crate) fn nodes(&self) -> impl Iterator<Item = &Node> {

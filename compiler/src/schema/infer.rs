@@ -38,12 +38,18 @@ pub fn infer_schema(snapshot: &Snapshot, mem: &Mem, name: &str) -> String {
     let mixed = BTreeSet::from_iter(
         untyped.iter().filter(|it| classes(it.0).next().is_some()).map(|it| it.1),
     );
+    // A note's first kind says the most, so a kind that notes name after another yields to it.
+    let mut times_second: BTreeMap<CompactString, usize> = BTreeMap::new();
+    for class in untyped.iter().flat_map(|it| classes(it.0).skip(1)) {
+        *times_second.entry(class.type_name).or_default() += 1;
+    }
+    let rank = |name: &CompactString| (times_second.get(name).copied(), name.clone());
     for file in files {
         let document = snapshot.document(file);
         relationships
             .extend(document.rows.iter().map(|row| &row.name).filter(|it| *it != REFERENCES));
         let (declared, mut folder) = (document.declared_type(), None);
-        let type_name = match (declared, classes(document).min()) {
+        let type_name = match (declared, classes(document).min_by_key(|it| rank(&it.type_name))) {
             (Some(name), _) => snake_case(name),
             // The first type that matches counts, and they are written in this order.
             (None, Some(class)) => {
@@ -80,6 +86,8 @@ pub fn infer_schema(snapshot: &Snapshot, mem: &Mem, name: &str) -> String {
         yaml_scalar(&name.replace('@', "-"))
     );
     text += "\ntypes:\n";
+    let mut groups = Vec::from_iter(groups);
+    groups.sort_by_cached_key(|it| rank(&it.0));
     for (name, group) in &groups {
         let count = group.files.len();
         text += &format!("  {}: # {}\n", yaml_scalar(name), counted(count, "note"));

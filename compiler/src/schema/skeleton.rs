@@ -1,7 +1,7 @@
 //! The text of a new entity, for a person to fill in.
 
 use super::{EntityType, Field, Section};
-use crate::edit::yaml_scalar;
+use crate::edit::{yaml_entry, yaml_scalar};
 use crate::syntax::heading_source;
 use crate::text::one_line;
 
@@ -21,7 +21,11 @@ fn parts(entity_type: Option<&EntityType>, title: &str, mut body: String) -> Str
     let mut keys = String::new();
     if let Some(entity_type) = entity_type {
         keys += &format!("type: {}\n", yaml_scalar(&entity_type.name));
-        for field in entity_type.fields.iter().filter(|field| field.required) {
+        let matching = entity_type.matching_properties();
+        keys.extend(matching.iter().map(|(key, value)| yaml_entry(key, value) + "\n"));
+        let is_open =
+            |field: &&Field| field.required && !matching.contains_key(field.name.as_str());
+        for field in entity_type.fields.iter().filter(is_open) {
             let value = if field.name == "title" {
                 format!(" {}", yaml_scalar(title))
             } else {

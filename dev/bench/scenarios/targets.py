@@ -1,7 +1,7 @@
 """Each speed and memory target at the largest size, against `rg` and the peers on PATH.
 
-The targets are set for 100,000 entities. wikic's figures are those of `cold_check`, `editor` and
-`agents`, which are measured once in a run.
+The targets are set for 100,000 entities. wikic's figures are those of `cold_check`, `editor`,
+`agents` and `queries`, which are measured once in a run.
 """
 
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from dev.bench.agent import (
 )
 from dev.bench.harness import PEAK, Bench, Figures, print_table, reading_floor
 from dev.bench.peers import MEMSTEAD, measure_peers
-from dev.bench.scenarios import agents, cold_check, editor
+from dev.bench.scenarios import agents, cold_check, editor, queries
 from dev.figures import Megabytes, shown
 
 Row = list[str]
@@ -69,9 +69,12 @@ def rows(bench: Bench, size: int) -> Iterator[Row]:
         theirs = of_peers(their_work, speak_mcp=True)
         result = verdict(theirs[MEMSTEAD] / mcp[work] >= factor) if theirs else "not judged"
         yield [work, *beside(mcp[work], theirs), f"{factor} times faster", result]
+    asked = queries.measure(bench, size)
+    yield at_most_times(queries.FILTER, asked[queries.FILTER], "`rg`", rg, 0.2)
+    yield at_most(queries.RULED_EDIT, asked[queries.RULED_EDIT], {}, LONGEST_EDIT_SECONDS)
 
 
-def at_most_times(work: str, ours: float, name: str, yardstick: float, factor: int) -> Row:
+def at_most_times(work: str, ours: float, name: str, yardstick: float, factor: float) -> Row:
     figures = [shown(ours), f"{name}: {shown(yardstick)}", f"{ours / yardstick:.2f} times"]
     return [work, *figures, f"at most {factor} times", verdict(ours <= factor * yardstick)]
 

@@ -19,6 +19,10 @@ struct BaseFile<'a> {
     file: Option<FileId>,
     path: &'a str,
     text: &'a str,
+    /// The view that the name or the embed asks for.
+    view: Option<&'a str>,
+    /// The note that embeds it, if that is how it was named.
+    embedded_in: Option<FileId>,
 }
 
 pub fn run(view: &View<'_>, request: &Request) -> Result<Table, Refusal> {
@@ -33,11 +37,12 @@ pub fn run(view: &View<'_>, request: &Request) -> Result<Table, Refusal> {
     if let Some(fault) = misplaced {
         return Err(invalid_arguments([fault]));
     }
-    let base = request.base.map(|name| find_base(view, name, request.outside_base)).transpose()?;
+    let base = request.base.map(|name| find_base(view, name, request)).transpose()?;
     let this = request.this.map(|name| find_file(view, name)).transpose()?;
+    let this = this.or(base.as_ref().and_then(|it| it.embedded_in));
     let query = match &base {
         Some(base) => Base::in_file(base.path, base.text)
-            .and_then(|it| it.view(request.view)?.refined(request.question)),
+            .and_then(|it| it.view(request.view.or(base.view))?.refined(request.question)),
         None => Query::new(request.from.unwrap_or_default(), request.question),
     };
     let base_file = base.as_ref().and_then(|it| it.file);
@@ -67,11 +72,16 @@ fn find_file(view: &View<'_>, name: &str) -> Result<FileId, Refusal> {
 fn find_base<'a>(
     view: &'a View<'_>,
     name: &'a str,
-    outside: Option<&'a str>,
+    request: &Request<'a>,
 ) -> Result<BaseFile<'a>, Refusal> {
-    if let Some(text) = outside {
-        return Ok(BaseFile { file: None, path: name, text });
+    if let Some(text) = request.outside_base {
+        return Ok(BaseFile { file: None, path: name, text, view: None, embedded_in: None });
     }
+    // Obsidian names a view `Books.base#Top rated`.
+    let (name, view_name) = match name.split_once('#') {
+        Some((name, view_name)) if paths::is_base(name) => (name, Some(view_name)),
+        _ => (name, None),
+    };
     let snapshot = &view.snapshot;
     // `Books` often is the name of a note too.
     let named = known_file(view, &format!("{}.base", name.trim()));
@@ -91,10 +101,45 @@ fn find_base<'a>(
             None => refusal,
         });
     };
-    let path = snapshot.path(file);
+    let named = read_base(view, file, view_name)?;
+    if Base::is_in(named.path, named.text) {
+        return Ok(named);
+    }
+    Ok(embedded_base(view, file, request.view)?.unwrap_or(named))
+}
+
+fn read_base<'a>(
+    view: &'a View<'_>,
+    file: FileId,
+    view_name: Option<&'a str>,
+) -> Result<BaseFile<'a>, Refusal> {
+    let path = view.snapshot.path(file);
     let text =
         if paths::is_document(path) { view.entity_unchecked(file).readable_text()? } else { "" };
-    Ok(BaseFile { file: Some(file), path, text })
+    Ok(BaseFile { file: Some(file), path, text, view: view_name, embedded_in: None })
+}
+
+/// The first that a note embeds, or the first of them that has the `wanted` view.
+fn embedded_base<'a>(
+    view: &'a View<'_>,
+    note: FileId,
+    wanted: Option<&str>,
+) -> Result<Option<BaseFile<'a>>, Refusal> {
+    let mut first = None;
+    for (link, resolution) in view.snapshot.links(note).filter(|it| it.0.is_embed) {
+        let is_base =
+            |it: &FileId| paths::is_base(view.snapshot.path(*it)) && view.may_know_of(*it);
+        let Some(file) = resolution.file().filter(is_base) else { continue };
+        let view_name = link.fragment.as_ref().map(|it| it.text.as_str());
+        let base = BaseFile { embedded_in: Some(note), ..read_base(view, file, view_name)? };
+        if wanted.is_none()
+            || Base::in_file(base.path, base.text).is_ok_and(|it| it.view(wanted).is_ok())
+        {
+            return Ok(Some(base));
+        }
+        first.get_or_insert(base);
+    }
+    Ok(first)
 }
 
 /// The message with its place: in the base, or else in the expression.
@@ -116,7 +161,9 @@ fn refusal(problem: &Problem, request: &Request, base: Option<&BaseFile>) -> Ref
         _ if filter == Some(source) => "where",
         _ if select.iter().any(|it| it == source) => "select",
         _ if has(sort) => "sort",
-        _ if group_by.is_some_and(|it| it.starts_with(source)) => "group_by",
+        _ if group_by.is_some_and(|it| it.trim_start_matches("each ").starts_with(source)) => {
+            "group_by"
+        }
         _ if has(summaries) => "summaries",
         _ => "",
     };

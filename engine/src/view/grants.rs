@@ -20,6 +20,19 @@ impl View<'_> {
         self.is_bound_by_grants() || private.any(|file| !self.may_know_of(file))
     }
 
+    /// Whether the caller may read all that CI has, and all that could be added to it.
+    pub(super) fn sees_all_shared(&self) -> bool {
+        *self.sees_all_shared.get_or_init(|| {
+            let snapshot = &self.snapshot;
+            let reads_mem = |mem| {
+                self.access.may_read(&Filing::in_folder(mem, "", config::Visibility::Project))
+            };
+            let is_hidden =
+                |file| private_owner(snapshot.path(file)).is_none() && !self.may_know_of(file);
+            snapshot.config().mems().iter().all(reads_mem) && !snapshot.files().any(is_hidden)
+        })
+    }
+
     pub(crate) fn may_read(&self, file: FileId) -> bool {
         self.snapshot.is_entity(file) && self.may_know_of(file)
     }

@@ -13,12 +13,18 @@ use wikic_compiler::{FileId, paths};
 use super::View;
 
 impl View<'_> {
-    /// The findings in a file. One that the caller may not read has none.
+    /// The findings in a file. One that the caller may not read has none. A finding that
+    /// `is_undecided` may be false, so it is not shown and refuses nothing.
     pub(crate) fn diagnostics(&self, file: FileId) -> Vec<Diagnostic> {
         if !self.may_read(file) {
             return Vec::new();
         }
-        self.snapshot.diagnostics_among(file, &self.resolutions(file), &|it| self.may_know_of(it))
+        let known = |it| self.may_know_of(it);
+        let mut found = self.snapshot.diagnostics_among(file, &self.resolutions(file), &known);
+        for diagnostic in &mut found {
+            diagnostic.is_undecided = diagnostic.is_undecided && !self.sees_all_shared();
+        }
+        found
     }
 
     /// Where the links of a file stand that lead to something hidden, in source order.

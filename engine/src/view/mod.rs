@@ -46,6 +46,7 @@ pub struct View<'a> {
     open_mems: Vec<OnceCell<bool>>,
     /// The files whose text the caller has written in the plan that this view validates.
     authored: FxHashSet<FileId>,
+    sees_all_shared: OnceCell<bool>,
     records: RecordCache,
     /// The address of the review pages, if a server is known.
     pub(crate) server: OnceCell<Option<String>>,
@@ -86,6 +87,7 @@ impl<'a> View<'a> {
             records: RecordCache::default(),
             server: OnceCell::new(),
             authored: FxHashSet::default(),
+            sees_all_shared: OnceCell::new(),
         }
     }
 

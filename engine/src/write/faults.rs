@@ -1,16 +1,29 @@
 //! From the errors that a write would add to a refusal that says how to get it right.
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 use wikic_compiler::rules::{self, Diagnostic};
 use wikic_compiler::schema::{EntityType, SchemaSet};
 use wikic_compiler::{EntityId, graph};
 use wikic_workspace::report::{FileReport, Finding};
 
+use super::request::Authority;
+use crate::plan::Plan;
 use crate::refusal::{Code, Detail, MAX_FAULTS, Refusal};
 use crate::view::{Entity, View};
 
+const LINK_AT_ONCE: &str = "The rule asks what links to the new note. Call `create` with \
+    `linked_from`, the id of the note that is to link to it, and for a typed edge, `linked_as`.";
+
 /// `view` shows the workspace as the write would leave it.
-pub(super) fn of_findings(view: &View<'_>, errors: &[FileReport], has_moves: bool) -> Vec<Refusal> {
+pub(super) fn of_findings(
+    view: &View<'_>,
+    errors: &[FileReport],
+    plan: &Plan,
+    authority: Authority,
+) -> Vec<Refusal> {
+    let written = plan.authored().filter_map(|file| Some((file.to.as_ref()?, file.from.is_none())));
+    let is_new: FxHashMap<_, bool> = written.collect();
     let mut faults = Vec::new();
     for report in errors {
         let Some(entity) = view.entity_at(&report.path) else {
@@ -20,21 +33,32 @@ pub(super) fn of_findings(view: &View<'_>, errors: &[FileReport], has_moves: boo
             ));
             continue;
         };
+        // A move can add an error to any file. The refusal of a decision always has the place.
+        let is_elsewhere = !plan.moves.is_empty()
+            || (authority != Authority::Decision && !is_new.contains_key(&report.path));
         let found = report.diagnostics.iter().zip(report.findings());
         let (missing, others): (Vec<_>, Vec<_>) =
             found.partition(|(it, _)| it.rule.name == "missing-section");
         let lacking = missing_sections(&entity, &missing);
         faults.extend(lacking.into_iter().map(|refusal| match missing.first() {
-            Some((_, finding)) if has_moves => {
-                Refusal { message: after_a_move(finding), ..refusal }
+            Some((_, finding)) if is_elsewhere => {
+                Refusal { message: afterwards(finding), ..refusal }
             }
             _ => refusal,
         }));
         let room = MAX_FAULTS.saturating_sub(faults.len());
         for (index, (diagnostic, finding)) in others.into_iter().enumerate() {
             let specific = (index < room).then(|| specific(view, &entity, diagnostic)).flatten();
-            let general = || Refusal::new(Code::ValidationFailed, "");
-            let cause = if has_moves { after_a_move(&finding) } else { finding.message.clone() };
+            let general = || {
+                let refusal = Refusal::new(Code::ValidationFailed, "");
+                match is_new.get(&report.path) {
+                    Some(true) if asks_for_backlinks(&entity, diagnostic) => {
+                        refusal.with_remedy(LINK_AT_ONCE)
+                    }
+                    _ => refusal,
+                }
+            };
+            let cause = if is_elsewhere { afterwards(&finding) } else { finding.message.clone() };
             let message = format!("{cause}; {}", finding.help);
             faults.push(
                 Refusal { message, ..specific.unwrap_or_else(general) }
@@ -45,8 +69,13 @@ pub(super) fn of_findings(view: &View<'_>, errors: &[FileReport], has_moves: boo
     faults
 }
 
-/// A move can add an error to any file, so its refusal has to say to which.
-pub(super) fn after_a_move(finding: &Finding) -> String {
+fn asks_for_backlinks(entity: &Entity<'_>, diagnostic: &Diagnostic) -> bool {
+    let mut rules = entity.mem().schemas.house_rules().iter();
+    rules.any(|it| it.rule == diagnostic.rule && it.reads_backlinks())
+}
+
+/// For an error in a file whose text the caller did not send.
+pub(super) fn afterwards(finding: &Finding) -> String {
     format!(
         "afterwards {}:{} would have an error: {}",
         finding.path, finding.start.line, finding.message

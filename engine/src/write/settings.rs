@@ -64,7 +64,7 @@ pub(super) fn compare(workspace: &Workspace, preview: &Preview, plan: &Plan) -> 
 fn new_errors(report: &FileReport) -> impl Iterator<Item = Refusal> {
     let errors = report.findings().filter(|it| it.severity == Severity::Error.name());
     errors.map(|finding| {
-        let message = super::faults::after_a_move(&finding);
+        let message = super::faults::afterwards(&finding);
         Refusal::new(Code::ValidationFailed, message)
             .with_remedy(finding.help.clone())
             .with(Detail::Diagnostics(vec![finding]))

@@ -88,6 +88,7 @@ pub(super) fn run(
         let refuses = |it: &Diagnostic| {
             it.severity == Severity::Error && !request.tolerated.contains(&it.rule)
         };
+        receipt.warnings.extend(take_undecided(&mut state, plan));
         state.report.diagnostics.retain(refuses);
         has_errors |= stands_in_the_way(&view, &state);
         state.report.diagnostics.clear();
@@ -103,7 +104,7 @@ pub(super) fn run(
     receipt.orphan_stubs_removed = gone_stubs(&view, stubs);
     cap(&mut receipt.warnings);
 
-    let mut faults = faults::of_findings(&view, &errors, !plan.moves.is_empty());
+    let mut faults = faults::of_findings(&view, &errors, plan, authority);
     // Only a write that would otherwise be made and recorded learns that something hidden is there.
     let is_unrecorded =
         view.is_bound_by_grants() && (request.is_dry_run || !plan.faults.is_empty());
@@ -170,9 +171,30 @@ fn states(view: &View<'_>, files: &[FileId]) -> FxHashMap<Arc<str>, State> {
     states.into_iter().flatten().map(with_seen).collect()
 }
 
+/// Takes out the findings that a hidden note might undo, and tells the writer of a note which rules
+/// that leaves unchecked. Of other notes nothing is said, since hidden ones decide which are looked at.
+fn take_undecided(state: &mut State, plan: &Plan) -> Vec<Warning> {
+    let mut undecided = Vec::from_iter(state.seen.extract_if(.., |it| it.is_undecided));
+    let path = &state.report.path;
+    let is_written = || plan.authored().any(|file| file.to.as_ref() == Some(path));
+    undecided.retain(|it| it.severity >= Severity::Warning && is_written());
+    undecided.dedup_by_key(|it| it.rule.name);
+    let notice = |it: Diagnostic| Warning::Notice {
+        rule: "unchecked-rule",
+        message: format!(
+            "whether `{path}` keeps the rule `{}` may depend on notes that the caller may not read",
+            it.rule.name
+        ),
+        help: "`schema` states the rule; see to your part of it, since CI will judge it",
+    };
+    undecided.into_iter().map(notice).collect()
+}
+
 /// Whether the new errors in a state refuse the write, even if the caller is not shown them.
 fn stands_in_the_way(view: &View<'_>, state: &State) -> bool {
-    let errors = &state.report.diagnostics;
+    // A house rule can ask anything of a hidden note, and each refusal would tell the answer.
+    let counts = |it: &&Diagnostic| !(it.rule.is_house_rule() && view.is_bound_by_grants());
+    let errors = Vec::from_iter(state.report.diagnostics.iter().filter(counts));
     if errors.is_empty() {
         return false;
     }
@@ -192,7 +214,8 @@ fn stands_in_the_way(view: &View<'_>, state: &State) -> bool {
 /// targets that subjects hold, so then they are only counted by rule.
 pub(super) fn keep_new(found: &mut Vec<Diagnostic>, known: &[Diagnostic], ignores_subjects: bool) {
     let key = |it: &Diagnostic| {
-        (it.rule.name, if ignores_subjects { String::new() } else { it.subject.to_string() })
+        let subject = if ignores_subjects { String::new() } else { it.subject.to_string() };
+        (it.rule.name, subject, it.is_undecided)
     };
     let mut counts = FxHashMap::<_, usize>::default();
     known.iter().for_each(|it| *counts.entry(key(it)).or_default() += 1);

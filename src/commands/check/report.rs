@@ -30,7 +30,6 @@ pub(super) fn report(
         for Target { workspace, selection, .. } in *group {
             context.require_configured(workspace)?;
             note_skipped(workspace, selection);
-            workspace.snapshot().misspelt_rule_properties().iter().for_each(|line| note(line));
             if workspace.has_unfinished_write() {
                 note("a write is under way or was interrupted; `wikic recover` settles it");
             }

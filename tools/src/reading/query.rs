@@ -50,8 +50,8 @@ impl Tool for Query {
     const NAME: &str = "query";
     const DESCRIPTION: &str = "Filters, sorts, groups and counts notes with Obsidian Bases \
         expressions. Bare names are frontmatter keys. Where: `status == 'open' && due < today() + \
-        '7d'`, `author == link('Ada')`, `file.hasTag('x')`, `file.matches('words')`, \
-        `file.reaches('DEPENDS_ON', link('db'))`. Also `file.` name, folder, type, links, \
+        '7d'`, `list(by).contains(link('Ada'))`, `file.hasTag('x')`, `file.matches('x')`, \
+        `file.reaches('USES', link('db'))`. Also `file.` name, folder, type, links, \
         backlinks, `related('REL')`, `incoming('REL')`. Open tasks: from `tasks` where \
         `!task.done`. Tag counts: from `tags`. Folders: group_by `file.folder`, limit 0. Recent: \
         sort `file.mtime desc`.";

@@ -21,6 +21,7 @@ use wikic_engine::view::{Entity, View};
 use wikic_engine::write::{Request, type_guidance};
 use wikic_engine::{ToolContext, memory};
 
+use super::backlink::Backlink;
 use super::draft::{Draft, FieldChange, RowExtras, SectionChange, SectionEdit, checked_title};
 use super::placing::{Placing, Wish, require_no_folder_in};
 use super::quoting::{self, Adoption, Evidence, New};
@@ -39,6 +40,8 @@ pub(crate) struct Arguments {
     /// Create it although its name looks like another's. Needs a `reason`.
     #[serde(default)]
     force: bool,
+    #[serde(flatten)]
+    backlink: Backlink,
     #[serde(flatten)]
     terms: Terms,
 }
@@ -112,11 +115,12 @@ impl WriteTool for Create {
     const EFFECT: Effect = Effect::Adds { is_idempotent: false };
 
     fn run(context: ToolContext<'_>, arguments: Arguments) -> Result<Written<Created>, Refusal> {
-        let Arguments { wanted, force, terms } = &arguments;
+        let Arguments { wanted, force, backlink, terms } = &arguments;
         let related = wanted.relations.iter().map(|it| it.to.as_str());
         let replaced = wanted.supersedes.iter().flat_map(List::items);
         let source = wanted.evidence.as_ref().map(|it| it.source.as_str());
         let rereads = related.chain(wanted.parent.as_deref()).chain(replaced).chain(source);
+        let rereads = rereads.chain(backlink.linked_from.as_deref());
         let tolerated = wanted.evidence.as_ref().map_or(&[][..], Evidence::tolerated);
         let request = Request { tolerated, ..terms.request(Self::NAME, rereads) };
         if *force && request.reason.is_none_or(|reason| reason.trim().is_empty()) {
@@ -126,7 +130,9 @@ impl WriteTool for Create {
         let (created, mut receipt) = context.write(&request, |view, plan| {
             let batch = Batch { is_forced: *force, ..Batch::alone(session) };
             let (draft, created) = begin(view, plan, wanted, &batch)?;
-            Ok((draft.finish(plan), created))
+            let subject = draft.finish(plan);
+            backlink.add(view, plan, &created.file_path)?;
+            Ok((subject, created))
         })?;
         wanted.evidence.iter().for_each(|it| it.drop_tolerated(&mut receipt));
         Ok(Written::from((created, receipt)))
@@ -286,6 +292,12 @@ pub(super) fn begin<'a>(
         if let Some(value) = if is_title { Some(title.as_str().into()) } else { default_of(field) }
         {
             draft.stamp(&field.name, &value);
+        }
+    }
+    for (key, value) in entity_type.map(EntityType::matching_properties).unwrap_or_default() {
+        let is_inherited = inherited.field(&key).is_some_and(|it| !it.items().is_empty());
+        if !is_inherited && !arguments.metadata.contains_key(&key) {
+            draft.stamp(&key, &value);
         }
     }
     if arguments.metadata.get("title").is_some_and(|it| !it.is_null() && *it != title) {

@@ -1,6 +1,7 @@
 //! The tools that write, and what they have in common.
 
 pub(crate) mod archive;
+mod backlink;
 pub(super) mod checkpoint;
 pub(super) mod create;
 pub(super) mod delete;

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use wikic_compiler::rules::Severity;
 use wikic_compiler::syntax::LinkPlace;
-use wikic_compiler::{FileId, Snapshot};
+use wikic_compiler::{FileId, Snapshot, paths};
 
 use crate::progress::Progress;
 
@@ -17,6 +17,8 @@ pub struct Report {
     /// Only the files that have findings, sorted by path.
     pub files: Vec<FileReport>,
     files_checked: usize,
+    /// The `.base` files, which `Summary::files` leaves out.
+    pub bases_checked: usize,
     pub(crate) entities: usize,
     links: usize,
 }
@@ -78,6 +80,10 @@ impl Report {
         Report {
             files: files.collect(),
             files_checked: notes.iter().filter(|file| snapshot.is_entity(**file)).count(),
+            bases_checked: notes
+                .iter()
+                .filter(|file| paths::is_base(snapshot.path(**file)))
+                .count(),
             entities: snapshot.entities().count(),
             links,
         }
@@ -118,6 +124,7 @@ impl Report {
         }));
         self.files.sort_by(|a, b| a.path.cmp(&b.path));
         self.files_checked += other.files_checked;
+        self.bases_checked += other.bases_checked;
         self.entities += other.entities;
         self.links += other.links;
     }

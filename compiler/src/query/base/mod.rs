@@ -11,6 +11,7 @@ use indexmap::IndexMap;
 pub(crate) use places::{base_texts, dropped_negation, expression_in_yaml};
 
 use super::eval::{Formulas, unknown_formula};
+use super::names::is_slip;
 use super::run::Filter;
 use super::{Dialect, Expression, Kind, Problem, Query, Rows};
 use crate::paths;
@@ -18,17 +19,21 @@ use crate::schema::suggest;
 use crate::syntax::{self, Entry, Node, Value};
 use crate::text::{Span, closest, excerpt, fold, line_end};
 
+#[derive(Default)]
 pub struct Base {
     /// Each with its name. One whose filters are faulty cannot run.
     views: Vec<(String, Result<Query, Problem>)>,
     /// Each has the place where it is written.
     problems: Vec<Problem>,
+    /// Those without a fault of their own.
+    expressions: Vec<Expression>,
 }
 
 /// Keys that Obsidian or a plugin does not know are ignored there, and so here.
 struct Loader<'a> {
     text: &'a str,
     problems: Vec<Problem>,
+    expressions: Vec<Expression>,
     formulas: Arc<Formulas>,
     summaries: IndexMap<&'a str, Result<Expression, Problem>>,
     /// By the property's id with its prefix.
@@ -44,14 +49,15 @@ impl Base {
             return Base::read(text, Span::new(0, text.len()));
         }
         let (text, parts) = base_texts(path, text, &syntax::parse(text));
-        let mut all = Base { views: Vec::new(), problems: Vec::new() };
+        let mut all = Base::default();
         for part in parts {
-            let Base { views, problems } = Base::read(&text, part)?;
+            let Base { views, problems, expressions } = Base::read(&text, part)?;
             all.views.extend(views);
             all.problems.extend(problems);
+            all.expressions.extend(expressions);
         }
         if all.views.is_empty() {
-            let help = "name a `.base` file, or a note with a `base` code block";
+            let help = "name a `.base` file, or a note that embeds one or has a `base` code block";
             return Err(Problem::without_expression(
                 None,
                 format!("`{}` holds no base", excerpt(path)),
@@ -59,6 +65,11 @@ impl Base {
             ));
         }
         Ok(all)
+    }
+
+    /// Whether a file is a base, or has a `base` code block.
+    pub fn is_in(path: &str, text: &str) -> bool {
+        paths::is_base(path) || !base_texts(path, text, &syntax::parse(text)).1.is_empty()
     }
 
     /// Reads the YAML in `part` of `text`. The error is a fault that leaves nothing to read.
@@ -72,8 +83,8 @@ impl Base {
         })?;
         let empty = Node { span: part, value: Value::Map(Box::default()) };
         let root = root.as_ref().unwrap_or(&empty);
-        let (formulas, summaries, display_names) = Default::default();
-        let mut loader = Loader { text, problems: Vec::new(), formulas, summaries, display_names };
+        let (problems, expressions, formulas, summaries, display_names) = Default::default();
+        let mut loader = Loader { text, problems, expressions, formulas, summaries, display_names };
         let mut filters = Ok(());
         if !matches!(root.value, Value::Map(_)) {
             filters = Err(loader.fault(
@@ -82,7 +93,9 @@ impl Base {
                 "start with `filters:` or `views:`",
             ));
         }
-        loader.misspelt_keys(root, &["filters", "formulas", "properties", "summaries", "views"]);
+        let keys = ["filters", "formulas", "properties", "summaries", "views"];
+        let filters = filters.and(loader.misspelt_keys(root, &keys));
+        let of_keys = loader.problems.clone();
         loader.read_formulas(root);
         for Entry { key, value, .. } in loader.entries(root, "summaries") {
             let expression = loader.expression(value, Dialect::Summary);
@@ -93,15 +106,22 @@ impl Base {
             loader.display_names.extend(name.map(|name| (views::full_id(key), name)));
         }
         let filters = filters.and(loader.filters(root));
-        let views = loader.views(root, &filters);
+        let mut views = loader.views(root, &filters);
+        for query in views.iter_mut().flat_map(|it| &mut it.1) {
+            query.base_problems.extend(of_keys.iter().take(keys.len()).cloned());
+        }
         let mut problems = loader.problems;
         problems.sort_by_key(|it| (it.written_at, it.fault.span));
         problems.dedup();
-        Ok(Base { views, problems })
+        Ok(Base { views, problems, expressions: loader.expressions })
     }
 
     pub fn problems(&self) -> &[Problem] {
         &self.problems
+    }
+
+    pub(crate) fn expressions(&self) -> &[Expression] {
+        &self.expressions
     }
 
     pub fn view_names(&self) -> impl Iterator<Item = &str> + Clone {
@@ -140,17 +160,23 @@ impl<'a> Loader<'a> {
         self.report(Problem::without_expression(Some(span), message, help))
     }
 
-    /// `filter:` for `filters:` would silently show every file.
-    fn misspelt_keys(&mut self, node: &Node, known: &[&str]) {
-        let Value::Map(entries) = &node.value else { return };
+    /// `filter:` for `filters:` would show every file, so it is a fault of the filters.
+    fn misspelt_keys(&mut self, node: &Node, known: &[&str]) -> Result<(), Problem> {
+        let Value::Map(entries) = &node.value else { return Ok(()) };
+        let mut filters = Ok(());
         for entry in entries.iter().filter(|it| !known.contains(&it.key.as_str())) {
             if let Some(meant) =
                 closest(&entry.key, known.iter().copied()).filter(|it| node.get(it).is_none())
             {
                 let message = format!("the key `{}` has no effect", excerpt(&entry.key));
-                self.fault(entry.key_span, message, format!("did you mean `{meant}`?"));
+                let problem =
+                    self.fault(entry.key_span, message, format!("did you mean `{meant}`?"));
+                if matches!(meant, "filters" | "views") && is_slip(&entry.key, meant) {
+                    filters = Err(problem);
+                }
             }
         }
+        filters
     }
 
     fn entries(&mut self, parent: &'a Node, key: &str) -> &'a [Entry] {
@@ -194,7 +220,10 @@ impl<'a> Loader<'a> {
         });
         match unknown {
             Some(fault) => Err(self.report(expression.problem(fault))),
-            None => Ok(expression),
+            None => {
+                self.expressions.push(expression.clone());
+                Ok(expression)
+            }
         }
     }
 

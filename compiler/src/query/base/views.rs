@@ -61,13 +61,15 @@ impl<'a> Loader<'a> {
                 "start it with `- type: table`",
             ));
         }
-        self.misspelt_keys(node, &["filters", "order", "groupBy", "summaries", "limit"]);
+        let earlier_problems = self.problems.len();
+        let keys = self.misspelt_keys(node, &["filters", "order", "groupBy", "summaries", "limit"]);
         let items = |key| node.get(key).map_or(&[][..], Node::items);
         let summaries = self.entries(node, "summaries");
         if items("order").len() + items("sort").len() + summaries.len() > limits::COLUMNS {
             return Err(self.report(too_many_columns(Some(node.span))));
         }
-        let (filters, most_rows) = (self.filters(node), self.limit(node));
+        let base_problems = self.problems[earlier_problems..].to_vec();
+        let (filters, most_rows) = (keys.and(self.filters(node)), self.limit(node));
         let (mut query, first_problem) = (self.all_files(), self.problems.len());
 
         let mut columns = Vec::new();
@@ -91,7 +93,7 @@ impl<'a> Loader<'a> {
             }
         }
         query.column_problems = self.problems[first_problem..].to_vec();
-        Ok(Query { filters: filters?, most_rows: most_rows?, ..query })
+        Ok(Query { filters: filters?, most_rows: most_rows?, base_problems, ..query })
     }
 
     fn column(&self, id: &str, expression: Expression) -> Column {

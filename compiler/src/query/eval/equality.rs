@@ -1,7 +1,8 @@
 //! `==`, and the `contains` functions that rest on it.
 
 use super::{Applied, Evaluator};
-use crate::query::values::{Link, Mismatch, compare};
+use crate::config::composed;
+use crate::query::values::{Link, Mismatch, compare, tag_name};
 use crate::query::{Value, limits, same_target};
 use crate::text::fold;
 
@@ -37,9 +38,7 @@ impl Evaluator<'_> {
                 is_same
             }
             (Value::Tag(tag), Value::Tag(text) | Value::Text(text))
-            | (Value::Text(text), Value::Tag(tag)) => {
-                fold(tag) == fold(text.trim_start_matches('#'))
-            }
+            | (Value::Text(text), Value::Tag(tag)) => fold(tag_name(tag)) == fold(tag_name(text)),
             (place @ (Value::Link(_) | Value::File(_)), other)
             | (other, place @ (Value::Link(_) | Value::File(_))) => {
                 self.is_same_place(place, other)?
@@ -65,7 +64,12 @@ impl Evaluator<'_> {
             return Ok(same_target(&place.to_text(), &other.to_text()));
         }
         Ok(match (place.as_file(), other.as_file()) {
-            (None, None) => place.as_str().map(fold) == other.as_str().map(fold),
+            (None, None) => {
+                let is_same = place.as_str().map(composed) == other.as_str().map(composed);
+                // Two spellings may mean one file.
+                self.has_met_missing_file |= !is_same;
+                is_same
+            }
             (left, right) => left.map(|it| it.index) == right.map(|it| it.index),
         })
     }
@@ -131,7 +135,7 @@ fn is_nested_tag(item: &Value, parent: &Value) -> bool {
         return false;
     };
     tag.contains('/')
-        && fold(tag)
-            .strip_prefix(&*fold(parent.trim_start_matches('#')))
+        && fold(tag_name(tag))
+            .strip_prefix(&*fold(tag_name(parent)))
             .is_some_and(|rest| rest.starts_with('/'))
 }

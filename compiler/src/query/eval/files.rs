@@ -21,7 +21,7 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn file_field(&mut self, of: &Value, name: &str) -> Applied {
-        let Some(file) = of.as_file() else { return Ok(of_broken_link(name)) };
+        let Some(file) = of.as_file() else { return Ok(self.of_broken_link(name)) };
         let file_name = paths::file_name(&file.path);
         let (stem, extension) = file_name.rsplit_once('.').unwrap_or((file_name, ""));
         let fact = match name {
@@ -56,7 +56,7 @@ impl Evaluator<'_> {
         if name == "asLink" {
             return Ok(Some(Value::Link(self.link_to(of, first)?.into())));
         }
-        let Some(file) = of.as_file() else { return Ok(of_broken_link(name)) };
+        let Some(file) = of.as_file() else { return Ok(self.of_broken_link(name)) };
         let relationship = || relationship_name(&first.to_text());
         Ok(Some(match name {
             "asFile" => Value::File(file.clone()),
@@ -90,6 +90,14 @@ impl Evaluator<'_> {
         }))
     }
 
+    /// A link that leads nowhere has every member of a file, and each is null.
+    fn of_broken_link(&mut self, name: &str) -> Option<Value> {
+        let is_of_files = |receiver| matches!(receiver, Some(Type::File | Type::Link));
+        builtins().iter().find(|it| it.name == name && is_of_files(it.receiver))?;
+        self.has_met_missing_file = true;
+        Some(Value::Null)
+    }
+
     fn reaches(
         &mut self,
         from: &File,
@@ -101,6 +109,7 @@ impl Evaluator<'_> {
             return Ok(false);
         }
         let link = self.link_to(goal, &Value::Null)?;
+        self.has_met_missing_file |= link.file.is_none();
         let goal = match link.file {
             Some(file) => file.index,
             None if is_fixed => {
@@ -140,10 +149,4 @@ fn single(value: &Value) -> &Value {
         [only] => only,
         _ => value,
     }
-}
-
-/// A link that leads nowhere has every member of a file, and each is null.
-fn of_broken_link(name: &str) -> Option<Value> {
-    let is_of_files = |receiver| matches!(receiver, Some(Type::File | Type::Link));
-    builtins().iter().find(|it| it.name == name && is_of_files(it.receiver)).map(|_| Value::Null)
 }

@@ -2,9 +2,11 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use super::{Applied, Evaluator, argument};
+use jiff::tz::TimeZone;
+
+use super::{Applied, BYTES_OF_A_LOOKUP, Evaluator, argument};
 use crate::paths;
-use crate::query::values::{Date, Duration, Link, Mismatch, statistic};
+use crate::query::values::{Date, Duration, Link, Mismatch, conform, statistic};
 use crate::query::{Type, Value};
 use crate::schema::parse_number;
 use crate::text::excerpt;
@@ -17,11 +19,11 @@ impl Evaluator<'_> {
         }
         Ok(Some(match (name, first) {
             ("now", _) => Value::Date(self.present()),
-            ("today", _) => Value::Date(Date::day(self.now.date())),
+            ("today", _) => Value::Date(Date::day(self.now.date(), zone)),
             ("random", _) => self.random(),
             ("list", Value::List(_)) => first.clone(),
             ("list", _) => Value::list(first.items().iter().cloned()),
-            ("min" | "max", _) => extreme(name, arguments)?,
+            ("min" | "max", _) => extreme(name, arguments, zone)?,
             (_, Value::Null) => Value::Null,
             ("date" | "duration" | "number", _) if first.is_empty() => Value::Null,
             ("date", Value::Date(_)) | ("duration", Value::Duration(_)) => first.clone(),
@@ -32,9 +34,9 @@ impl Evaluator<'_> {
             ("date", _) => Value::Date(Date::read(&first.to_text(), zone)?),
             ("duration", _) => Value::Duration(Duration::read(&first.to_text())?),
             ("number", Value::Boolean(holds)) => Value::Number(f64::from(*holds)),
-            ("number", Value::Date(date)) => date
-                .instant(zone)
-                .map_or(Value::Null, |it| Value::Number(it.as_millisecond() as f64)),
+            ("number", Value::Date(date)) => {
+                Value::Number(date.microseconds.div_euclid(1000) as f64)
+            }
             ("number", _) => {
                 let text = first.to_text();
                 Value::number(first.as_number().or_else(|| parse_number(text.trim())).ok_or_else(
@@ -51,7 +53,11 @@ impl Evaluator<'_> {
             ("icon", _) => Value::Markup(Type::Icon, first.to_text().into()),
             ("image", Value::Link(link)) => Value::Markup(Type::Image, link.target.clone()),
             ("image", _) => Value::Markup(Type::Image, first.to_text().into()),
-            ("file", _) => self.link_to(first, &Value::Null)?.file.map_or(Value::Null, Value::File),
+            ("file", _) => {
+                let file = self.link_to(first, &Value::Null)?.file;
+                self.has_met_missing_file |= file.is_none();
+                file.map_or(Value::Null, Value::File)
+            }
             ("link", _) => Value::Link(self.link_to(first, argument(arguments, 1))?.into()),
             _ => return Ok(None),
         }))
@@ -69,9 +75,11 @@ impl Evaluator<'_> {
             Value::List(list) if list.items.len() == 1 => {
                 return self.link_to(&list.items[0], label);
             }
-            Value::List(_) | Value::Object(_) => {
-                return Err(Mismatch::expected("one link", target.value_type()));
+            Value::List(_) => {
+                let help = "go through its items, as in `list(owner).filter(value.asFile()…)`";
+                return Err(Mismatch::new("expected one link, found a list", help));
             }
+            Value::Object(_) => return Err(Mismatch::expected("one link", Type::Object)),
             _ => self.resolve(Link::read(&target.to_text()))?,
         };
         Ok(if label.is_null() {
@@ -82,7 +90,6 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn resolve(&mut self, link: Link) -> Result<Link, Mismatch> {
-        const BYTES_OF_A_LOOKUP: usize = 1024;
         if !self.found_files.contains_key(&link.target) {
             self.spend(BYTES_OF_A_LOOKUP)?;
             self.found_files.insert(link.target.clone(), self.world.find(&link.target));
@@ -100,12 +107,10 @@ impl Evaluator<'_> {
     }
 }
 
-fn extreme(name: &str, arguments: &[Value]) -> Result<Value, Mismatch> {
-    let values = Vec::from_iter(arguments.iter().flat_map(Value::items).cloned());
-    let is_ordered =
-        |it: &Value| it.as_number().is_some() || matches!(it, Value::Date(_) | Value::Null);
-    match values.iter().find(|it| !is_ordered(it)) {
-        Some(other) => Err(Mismatch::expected("a number or a date", other.value_type())),
+fn extreme(name: &str, arguments: &[Value], zone: &TimeZone) -> Result<Value, Mismatch> {
+    let mut values = Vec::from_iter(arguments.iter().flat_map(Value::items).cloned());
+    match conform(name, values.iter_mut().collect(), zone) {
+        Some(left_out) => Err(left_out.mismatch),
         None => Ok(statistic(name, &values).unwrap_or_default()),
     }
 }

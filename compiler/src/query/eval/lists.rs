@@ -1,12 +1,14 @@
 //! The functions of lists and objects.
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashSet;
 
 use super::scalars::slice_range;
-use super::{Applied, Evaluated, Evaluator, Loop, argument, check_size};
+use super::{Applied, BYTES_OF_A_LOOKUP, Evaluated, Evaluator, Loop, argument, check_size};
 use crate::query::Value;
 use crate::query::language::Call;
-use crate::query::values::{Identity, order, sort_key, statistic};
+use crate::query::values::{Identity, conform, order, sort_key, statistic};
 
 impl<'a> Evaluator<'a> {
     /// `filter`, `map` or `reduce`. A single value counts as a list of one, and null as an empty one.
@@ -42,11 +44,11 @@ impl<'a> Evaluator<'a> {
     pub(super) fn collection_method(
         &mut self,
         receiver: &Value,
-        name: &str,
+        call: &Call,
         arguments: &[Value],
     ) -> Applied {
         self.spend(receiver.bytes())?;
-        let items = receiver.items();
+        let (name, items) = (call.name.as_str(), receiver.items());
         Ok(Some(match (receiver, name) {
             (Value::Object(object), "keys") => {
                 Value::list(object.items.iter().map(|it| Value::Text(it.0.clone())))
@@ -80,11 +82,23 @@ impl<'a> Evaluator<'a> {
                 Value::list(keyed.into_iter().map(|(_, item)| item.clone()))
             }
             (_, "unique") => {
-                let mut seen = FxHashSet::default();
-                Value::list(items.iter().filter(|it| seen.insert(Identity::of(it))).cloned())
+                let (mut seen, lookups) = (FxHashSet::default(), Cell::new(0));
+                let identities = Identity::of_each(items.iter(), &|target| {
+                    lookups.set(lookups.get() + 1);
+                    self.world.find(target)
+                });
+                self.spend(lookups.get() * BYTES_OF_A_LOOKUP)?;
+                let firsts = items.iter().zip(&identities).filter(|it| seen.insert(it.1));
+                Value::list(firsts.map(|it| it.0.clone()))
             }
             (_, "sum" | "mean" | "median" | "min" | "max" | "stddev") => {
-                return Ok(statistic(name, items));
+                let mut items = items.to_vec();
+                match conform(name, items.iter_mut().collect(), self.now.time_zone()) {
+                    Some(left_out) if left_out.is_all => return Err(left_out.mismatch),
+                    Some(left_out) => self.leave_fault(left_out.mismatch, call.name_span),
+                    None => {}
+                }
+                return Ok(statistic(name, &items));
             }
             _ => return Ok(None),
         }))

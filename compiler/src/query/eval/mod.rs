@@ -3,6 +3,7 @@
 //! An operation on the wrong type gives null and leaves a fault, so that one odd note does not end
 //! a query. Only a limit does.
 
+mod doubts;
 mod equality;
 mod files;
 mod globals;
@@ -23,6 +24,9 @@ use crate::text::{Span, excerpt};
 
 /// By name. A faulty one matters only to the views that use it.
 pub(crate) type Formulas = indexmap::IndexMap<CompactString, Result<Expression, Problem>>;
+
+/// What resolving a link counts as.
+const BYTES_OF_A_LOOKUP: usize = 1024;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Row {
@@ -57,6 +61,10 @@ pub(crate) struct Evaluator<'a> {
     steps: u64,
     /// The first since `take_fault`.
     fault: Option<Problem>,
+    /// The first since `take_doubt`.
+    doubt: Option<Problem>,
+    /// Whether a value might differ if the world had a file for a link that leads nowhere.
+    pub has_met_missing_file: bool,
     /// The operations that have given a value, by `Problem::place`.
     sound: FxHashSet<(usize, Span)>,
     random_draws: u64,
@@ -90,6 +98,8 @@ impl<'a> Evaluator<'a> {
             depth: 0,
             steps: 0,
             fault: None,
+            doubt: None,
+            has_met_missing_file: false,
             sound: FxHashSet::default(),
             random_draws: 0,
         }
@@ -113,6 +123,11 @@ impl<'a> Evaluator<'a> {
 
     pub fn take_fault(&mut self) -> Option<Problem> {
         self.fault.take()
+    }
+
+    /// A comparison that has a result, though hardly the one that its writer meant.
+    pub fn take_doubt(&mut self) -> Option<Problem> {
+        self.doubt.take()
     }
 
     pub fn into_sound_places(self) -> FxHashSet<(usize, Span)> {
@@ -198,11 +213,18 @@ impl<'a> Evaluator<'a> {
             Kind::Not(operand) => Ok(Value::Boolean(!self.value(operand)?.is_truthy())),
             Kind::Negate(operand) => {
                 let operand = self.value(operand)?;
-                self.binary(Operator::Multiply, &operand, &Value::Number(-1.0))
+                self.binary(Operator::Multiply, &operand, &Value::Number(-1.0)).map_err(|cause| {
+                    if cause.is_limit {
+                        cause
+                    } else {
+                        Mismatch::expected("a number", operand.value_type())
+                    }
+                })
             }
             Kind::Binary { operator, left, right } => {
-                let (left, right) = (self.value(left)?, self.value(right)?);
-                self.binary(*operator, &left, &right)
+                let values = [self.value(left)?, self.value(right)?];
+                self.examine(*operator, [left, right], &values, node.span)
+                    .and_then(|()| self.binary(*operator, &values[0], &values[1]))
             }
             Kind::And(parts) => Ok(Value::Boolean(!self.any_is(false, parts)?)),
             Kind::Or(parts) => Ok(Value::Boolean(self.any_is(true, parts)?)),
@@ -366,7 +388,7 @@ impl<'a> Evaluator<'a> {
                 return self.global("file", std::slice::from_ref(receiver));
             }
             (_, Value::List(_) | Value::Object(_)) => {
-                return self.collection_method(receiver, name, arguments);
+                return self.collection_method(receiver, call, arguments);
             }
             (_, Value::File(_) | Value::Link(_)) => {
                 match self.file_method(receiver, call, arguments)? {
@@ -385,7 +407,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn present(&self) -> Date {
-        Date { wall: self.now.datetime(), has_time: true }
+        Date::of_instant(self.now.timestamp(), self.now.time_zone())
     }
 
     /// Counts the work of reading or making that much data.
@@ -409,13 +431,17 @@ impl<'a> Evaluator<'a> {
             }
             Err(limit) if limit.is_limit => Err(self.problem(limit.at(span)).into()),
             Err(mismatch) => {
-                // Wording a fault is far more work than a step.
-                self.steps += 100;
-                if self.fault.is_none() {
-                    self.fault = Some(self.problem(mismatch.at(span)));
-                }
+                self.leave_fault(mismatch, span);
                 Ok(Value::Null)
             }
+        }
+    }
+
+    fn leave_fault(&mut self, mismatch: Mismatch, span: Span) {
+        // Wording a fault is far more work than a step.
+        self.steps += 100;
+        if self.fault.is_none() {
+            self.fault = Some(self.problem(mismatch.at(span)));
         }
     }
 

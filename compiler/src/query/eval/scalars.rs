@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Applied, Evaluator, argument, check_size, number_argument};
-use crate::query::values::{Date, Mismatch, Pattern};
+use crate::query::values::{Date, Mismatch, Pattern, Search, tag_name};
 use crate::query::{Value, limits};
 use crate::text::Span;
 
@@ -17,10 +17,14 @@ impl Evaluator<'_> {
         self.spend(arguments.iter().map(Value::bytes).sum())?;
         let first = argument(arguments, 0);
         match (receiver, receiver.as_str(), receiver.as_number()) {
+            (Value::Tag(tag), ..) if name == "startsWith" && !first.is_null() => {
+                let start = first.to_text();
+                Ok(Some(Value::Boolean(tag_name(tag).starts_with(tag_name(&start)))))
+            }
             (_, Some(text), _) => self.text_method(text, name, arguments),
             (_, _, Some(number)) => number_method(number, name, arguments),
             (Value::Date(date), ..) => Ok(Some(match name {
-                "date" => Value::Date(Date::day(date.wall.date())),
+                "date" => Value::Date(Date::day(date.wall.date(), self.now.time_zone())),
                 "time" => Value::text(date.wall.strftime("%H:%M:%S").to_string()),
                 "relative" => Value::text(date.relative_to(self.present())),
                 "format" => {
@@ -31,8 +35,8 @@ impl Evaluator<'_> {
             })),
             (Value::Pattern(pattern), ..) if name == "matches" => {
                 let text = first.as_str().map_or_else(|| first.to_text(), Into::into);
-                self.spend_on_search(pattern, &text)?;
-                Ok(Some(Value::Boolean(!first.is_null() && pattern.is_match(&text)?)))
+                let mut search = pattern.search(&text, self.tries_left());
+                Ok(Some(Value::Boolean(!first.is_null() && self.advance(&mut search)?)))
             }
             _ => Ok(None),
         }
@@ -98,7 +102,7 @@ impl Evaluator<'_> {
             start = span.end();
             work += replacement.len();
             match pattern {
-                Value::Pattern(_) => expand(replacement, groups, &mut result)?,
+                Value::Pattern(pattern) => expand(replacement, pattern, groups, &mut result)?,
                 _ => result += replacement,
             }
             check_size(result.len().max(work), 0)
@@ -121,28 +125,40 @@ impl Evaluator<'_> {
             }
             return Ok(());
         };
-        self.spend_on_search(pattern, text)?;
-        for groups in pattern.matches(text).take(if is_global { usize::MAX } else { 1 }) {
-            let groups = groups?;
-            self.spend(
-                8 * limits::BYTES_PER_STEP
-                    + groups.iter().flatten().map(|it| it.len()).sum::<usize>(),
-            )?;
+        let mut search = pattern.search(text, self.tries_left());
+        while self.advance(&mut search)? {
+            let groups = search.groups();
+            let lengths = groups.iter().map(|it| 1 + it.map_or(0, str::len));
+            self.spend(limits::BYTES_PER_STEP + lengths.sum::<usize>())?;
             if let Some(Some(whole)) = groups.first() {
                 visit(Span::of(whole, text), &groups)?;
+            }
+            if !is_global {
+                break;
             }
         }
         Ok(())
     }
 
-    fn spend_on_search(&mut self, pattern: &Pattern, text: &str) -> Result<(), Mismatch> {
-        let passes = if pattern.backtracks { text.len().max(limits::BYTES_PER_STEP) } else { 4 };
-        self.spend(text.len().saturating_mul(passes))
+    fn tries_left(&self) -> u64 {
+        limits::STEPS_PER_EVALUATION.saturating_sub(self.steps) * limits::TRIES_PER_STEP
+    }
+
+    /// Whether the search has another match.
+    fn advance(&mut self, search: &mut Search) -> Result<bool, Mismatch> {
+        let is_found = search.advance()?;
+        self.steps += search.take_steps();
+        Ok(is_found)
     }
 }
 
-/// `$1` is a group, `$&` the whole match and `$$` a dollar sign.
-fn expand(replacement: &str, groups: &[Option<&str>], result: &mut String) -> Result<(), Mismatch> {
+/// `$1` and `$<name>` are groups, `$&` is the whole match and `$$` a dollar sign.
+fn expand(
+    replacement: &str,
+    pattern: &Pattern,
+    groups: &[Option<&str>],
+    result: &mut String,
+) -> Result<(), Mismatch> {
     let mut rest = replacement;
     while let Some((before, after)) = rest.split_once('$') {
         let group = |digits: usize| {
@@ -150,9 +166,14 @@ fn expand(replacement: &str, groups: &[Option<&str>], result: &mut String) -> Re
                 after.get(..digits).filter(|it| !it.starts_with('+'))?.parse().ok()?;
             Some((groups.get(index).filter(|_| index > 0)?.unwrap_or_default(), digits))
         };
+        let named = || {
+            let (name, _) = after[1..].split_inclusive(['$', '>']).next()?.split_once('>')?;
+            Some((groups[pattern.group_named(name)?].unwrap_or_default(), name.len() + 2))
+        };
         let (meant, length) = match after.as_bytes().first() {
             Some(b'$') => ("$", 1),
             Some(b'&') => (groups[0].unwrap_or_default(), 1),
+            Some(b'<') => named().unwrap_or(("$", 0)),
             _ => group(2).or_else(|| group(1)).unwrap_or(("$", 0)),
         };
         result.extend([before, meant]);

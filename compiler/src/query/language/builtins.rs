@@ -60,7 +60,7 @@ const TABLES: &[(Option<Type>, Table)] = &[
         ("endsWith(end: string): boolean", "Whether the text ends so."),
         ("lower(): string", "The text in lower case."),
         ("repeat(count: number): string", "The text that many times."),
-        ("replace(pattern: any, replacement: string): string", "Replaces a text everywhere, or a regular expression once (everywhere with `g`). `$1` is its first group."),
+        ("replace(pattern: any, replacement: string): string", "Replaces a text everywhere, or a regular expression once (everywhere with `g`). `$1` and `$<name>` are its groups."),
         ("reverse(): string", "The characters in reverse order."),
         ("slice(start: number, end?: number): string", "The characters from `start` up to `end`. A negative position counts from the end."),
         ("split(separator: any, count?: number): list", "The parts between a text or regular expression, at most `count`."),
@@ -140,7 +140,7 @@ const TABLES: &[(Option<Type>, Table)] = &[
         ("path: string", "The path from the top of the workspace."),
         ("properties: object", "The frontmatter."),
         ("size: number", "In bytes."),
-        ("tags: list", "The tags of the frontmatter and the body, without `#`."),
+        ("tags: list", "The tags of the frontmatter and the body. As text each starts with `#`, which a cell does not show."),
         ("tasks: list", "Its tasks, each with the fields of a task."),
         ("title: string", "`title:`, else the first heading, else the name."),
         ("type: string", "Its type in the schema, else its `type:`."),
@@ -163,7 +163,7 @@ const TABLES: &[(Option<Type>, Table)] = &[
     ]),
     (Some(Type::TaskRow), &[
         ("text: string", "The line after the checkbox."),
-        ("done: boolean", "Whether the box holds an `x`."),
+        ("done: boolean", "Whether the box holds an `x`, or the `-` of a cancelled task."),
         ("status: string", "The character in the box."),
         ("line: number", "Counted from 1."),
         ("heading: string", "The nearest heading above it."),
@@ -285,9 +285,14 @@ pub(crate) fn missing_member(of: Type, name: &str, is_call: bool) -> (String, St
         _ => format!("{} has no {noun} `{shown}`", of.with_article()),
     };
     let other = builtins().iter().find(|it| it.name == name && it.is_function() == is_call);
+    let is_property = matches!(of, Type::File | Type::Link) && !is_call;
     let help = match (closest(name, members.clone().map(|it| it.name)), other) {
         (Some(same), _) if same == name && is_call => format!("write `.{name}`, without brackets"),
         (Some(same), _) if same == name => format!("write `.{name}()`"),
+        (meant, _) if is_property && (meant.is_none() || other.is_some()) => {
+            let file = if of == Type::Link { ".asFile()" } else { "" };
+            format!("for a property of its note, write `{file}.properties.{shown}`")
+        }
         (_, Some(Builtin { receiver: None, .. })) => format!("write `{name}(value)`"),
         (_, Some(Builtin { receiver: Some(Type::List), .. })) => {
             format!("that is for a list: write `list(value).{name}`")
@@ -296,9 +301,6 @@ pub(crate) fn missing_member(of: Type, name: &str, is_call: bool) -> (String, St
             format!("that is for {}", owner.with_article())
         }
         (Some(meant), _) => format!("did you mean `{meant}`?"),
-        _ if matches!(of, Type::File | Type::Link) && !is_call => {
-            format!("for a property of its note, write `.properties.{shown}`")
-        }
         _ => {
             let same_kind = members.filter(|it| it.is_function() == is_call).map(|it| it.name);
             match Vec::from_iter(indexmap::IndexSet::<&str>::from_iter(same_kind)) {

@@ -179,7 +179,10 @@ impl Checker {
             Ok(match (&node.kind, self.type_of(node)?) {
                 (Kind::Literal(value), _) => Some(value.clone()),
                 (_, Type::Number) => Some(Value::Number(1.0)),
-                (_, Type::Date) => Some(Value::Date(Date::day(jiff::civil::date(2000, 1, 1)))),
+                (_, Type::Date) => Some(Value::Date(Date::day(
+                    jiff::civil::date(2000, 1, 1),
+                    &jiff::tz::TimeZone::UTC,
+                ))),
                 _ => None,
             })
         };

@@ -31,6 +31,9 @@ pub(super) fn parse(source: &str, dialect: Dialect) -> Result<Node, Fault> {
     }
     let help = match &root.kind {
         Kind::Property { name, .. } if name.eq_ignore_ascii_case("not") => "write `!` for `not`",
+        _ if parser.scanner.rest().starts_with(',') => {
+            "give each column, sort key or summary on its own, and join conditions with `&&`"
+        }
         _ if parser.scanner.rest().starts_with([')', ']', '}']) => "nothing opens this bracket",
         _ => "put text in quotes, and write a property with a space as `note[\"due date\"]`",
     };
@@ -187,7 +190,27 @@ impl Parser<'_> {
         if is_link && !matches!(target, "true" | "false" | "null") { Some(target) } else { None }
     }
 
-    fn named(&self, name: &str) -> Kind {
+    /// In a schema, `this` is the row's note. As in a query, `this.status` is a property of it.
+    fn own_note(&mut self) -> Variable {
+        let mut ahead = self.scanner.clone();
+        let member = if ahead.eat(".") { ahead.name() } else { None };
+        let Some((name, _)) = member else {
+            return if self.scanner.rest().starts_with('[') {
+                Variable::Note
+            } else {
+                Variable::File
+            };
+        };
+        if ahead.rest().starts_with('(') {
+            return Variable::File;
+        }
+        if matches!(name, "file" | "note") {
+            self.scanner = ahead;
+        }
+        if name == "file" { Variable::File } else { Variable::Note }
+    }
+
+    fn named(&mut self, name: &str) -> Kind {
         let item = match self.dialect {
             Dialect::Query(rows) => rows.item().map(|(name, _)| name),
             Dialect::Summary => Some("values"),
@@ -199,7 +222,7 @@ impl Parser<'_> {
             "file" => Variable::File,
             "note" => Variable::Note,
             "formula" => Variable::Formulas,
-            "this" if matches!(self.dialect, Dialect::Rule | Dialect::Match) => Variable::File,
+            "this" if matches!(self.dialect, Dialect::Rule | Dialect::Match) => self.own_note(),
             "this" => Variable::This,
             "value" if self.loops > 0 => Variable::Value,
             "index" if self.loops > 0 => Variable::Index,

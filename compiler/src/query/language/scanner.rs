@@ -5,6 +5,7 @@ use super::Fault;
 use crate::query::values::Pattern;
 use crate::text::{Span, excerpt, is_invisible};
 
+#[derive(Clone)]
 pub(super) struct Scanner<'a> {
     source: &'a str,
     /// Always past any spaces.
@@ -176,6 +177,7 @@ impl<'a> Scanner<'a> {
             if self.word().is_empty() { &self.rest()[..next.len_utf8()] } else { self.word() };
         let help = match found.to_ascii_lowercase().as_str() {
             "=" | "is" => "compare with `==`",
+            ">" if self.source[..self.at].ends_with('<') => "write `!=`",
             "and" | "&" => "write `&&`",
             "or" | "|" => "write `||`",
             "not" => "write `!` before the condition",

@@ -1,26 +1,26 @@
 //! Running a query: find the rows, order them, group them, and compute the cells of one page.
 
-mod names;
+mod groups;
 mod query;
 mod rows;
+mod warnings;
 mod worker;
 
 use std::cmp::Ordering;
 
-use indexmap::IndexMap;
 use jiff::ZonedDateTime;
 use rayon::prelude::*;
 
-pub(crate) use names::strike_out;
 pub(crate) use query::{
     Column, Filter, SUMMARIES, SortKey, Summary, SummaryFunction, direction, too_many_columns,
 };
 pub use query::{Query, Question};
 
-use super::values::{Identity, order, sort_key, statistic};
+use super::values::order;
 use super::{Problem, Row, Value};
+use crate::schema::parse_number;
 use crate::{FileId, Snapshot, paths};
-use worker::{Shared, Worker};
+use worker::Shared;
 
 /// Whoever asks, with the part of the workspace that they may see. No row, link, list, count or
 /// suggestion tells of any other part.
@@ -112,14 +112,20 @@ pub fn run(
         );
     }
     let shared = Shared::new(reader, query, origins, this.or(base), files.len())?;
-    let mut warnings = names::unknown(snapshot, &shared);
 
     let mut found = rows::find(snapshot, &shared, &files)?;
+    let mut warnings = warnings::unknown_names(snapshot, &shared, &found)?;
+    if found.is_empty()
+        && this.is_none()
+        && base.is_some_and(|it| paths::is_base(snapshot.path(it)))
+    {
+        warnings.extend(warnings::unnamed_this(query));
+    }
     found.iter_mut().enumerate().for_each(|(position, it)| it.position = position);
     let total = found.len().min(query.most_rows.unwrap_or(usize::MAX));
-    let end = page.offset.saturating_add(page.limit.unwrap_or(usize::MAX)).min(total);
+    let page_end = page.offset.saturating_add(page.limit.unwrap_or(usize::MAX));
     let needs_all = query.group_by.is_some() || !query.summaries.is_empty();
-    sort(&mut found, query, if needs_all { total } else { end });
+    sort(&mut found, query, if needs_all { total } else { page_end.min(total) });
     let mut rows = Vec::from_iter(found.into_iter().map(|it| it.row));
 
     let mut answer = Answer {
@@ -129,17 +135,23 @@ pub fn run(
         total,
         ..Answer::default()
     };
-    let shown = page.offset.min(end)..end;
     if needs_all {
-        group_and_summarise(snapshot, &shared, &mut rows, &shown, &mut answer)?;
+        warnings.extend(groups::group_and_summarise(snapshot, &shared, &mut rows, &mut answer)?);
+        answer.total = rows.len();
+    }
+    let end = page_end.min(answer.total);
+    let (shown, mut start) = (page.offset.min(end)..end, 0);
+    for group in &mut answer.groups {
+        group.shown = (start + group.count).min(shown.end).saturating_sub(start.max(shown.start));
+        start += group.count;
     }
     answer.rows = shared.cells(
         snapshot,
         &rows[shown],
         &Vec::from_iter(query.columns.iter().map(|it| &it.expression)),
     )?;
-    warnings
-        .extend(query.column_problems.iter().map(|it| Warning { problem: it.clone(), rows: None }));
+    let problems = query.base_problems.iter().chain(&query.column_problems);
+    warnings.extend(problems.map(|it| Warning { problem: it.clone(), rows: None }));
     let (faults, sources) = shared.finish()?;
     warnings.extend(faults);
     Ok(Answer {
@@ -151,6 +163,17 @@ pub fn run(
 
 /// Keeps the first `wanted` rows, in order, without sorting the rest.
 fn sort(found: &mut Vec<Found>, query: &Query, wanted: usize) {
+    // As for `<`, a text that spells a number is one among numbers.
+    for column in 0..query.sort.len() {
+        if !found.iter().any(|it| matches!(it.keys[column], Value::Number(_))) {
+            continue;
+        }
+        for key in found.iter_mut().map(|it| &mut it.keys[column]) {
+            if let Some(number) = key.as_str().and_then(|it| parse_number(it.trim())) {
+                *key = Value::number(number);
+            }
+        }
+    }
     let compare = |left: &Found, right: &Found| {
         let keys = left.keys.iter().zip(&right.keys).zip(&query.sort);
         let mut orderings =
@@ -168,75 +191,4 @@ fn sort(found: &mut Vec<Found>, query: &Query, wanted: usize) {
 fn directed(left: &Value, right: &Value, is_descending: bool) -> Ordering {
     let ordering = order(left, right);
     if is_descending && !left.is_null() && !right.is_null() { ordering.reverse() } else { ordering }
-}
-
-/// Also puts the rows of each group together.
-fn group_and_summarise(
-    snapshot: &Snapshot,
-    shared: &Shared,
-    rows: &mut Vec<Row>,
-    shown: &std::ops::Range<usize>,
-    answer: &mut Answer,
-) -> Result<(), Problem> {
-    let query = shared.query;
-    let expressions = query
-        .summaries
-        .iter()
-        .map(|it| &it.of)
-        .chain(query.group_by.iter().map(|it| &it.expression));
-    let values = shared.cells(snapshot, rows, &Vec::from_iter(expressions))?;
-
-    let mut groups: IndexMap<Identity, (Value, Vec<usize>)> = IndexMap::new();
-    for (index, key) in values.iter().filter_map(|it| it.get(query.summaries.len())).enumerate() {
-        let key = if key.is_empty() { &Value::Null } else { key };
-        groups.entry(Identity::of(key)).or_insert_with(|| (key.clone(), Vec::new())).1.push(index);
-    }
-    let mut groups = Vec::from_iter(
-        groups.into_values().map(|(key, members)| (sort_key(key.clone()), key, members)),
-    );
-    let is_descending = query.group_by.as_ref().is_some_and(|it| it.is_descending);
-    groups.sort_by(|left, right| directed(&left.0, &right.0, is_descending));
-
-    shared.on_this_thread(snapshot, |worker| {
-        answer.summaries = summarise(worker, &values, &Vec::from_iter(0..rows.len()))?;
-        let mut start = 0;
-        for (_, key, members) in &groups {
-            let end = start + members.len();
-            let shown = end.min(shown.end).saturating_sub(start.max(shown.start));
-            let summaries = summarise(worker, &values, members)?;
-            answer.groups.push(Group { key: key.clone(), count: members.len(), shown, summaries });
-            start = end;
-        }
-        Ok(())
-    })?;
-    if query.group_by.is_some() {
-        *rows = groups
-            .iter()
-            .flat_map(|it| &it.2)
-            .map(|index| std::mem::take(&mut rows[*index]))
-            .collect();
-    }
-    Ok(())
-}
-
-fn summarise(
-    worker: &mut Worker,
-    values: &[Vec<Value>],
-    members: &[usize],
-) -> Result<Vec<(String, Value)>, Problem> {
-    let mut summaries = Vec::new();
-    for (column, summary) in worker.shared.query.summaries.iter().enumerate() {
-        let values = Vec::from_iter(members.iter().map(|row| values[*row][column].clone()));
-        let value = match &summary.function {
-            SummaryFunction::Builtin(name) => {
-                statistic(&name.to_ascii_lowercase(), &values).unwrap_or_default()
-            }
-            SummaryFunction::Custom(expression) => {
-                worker.start_row(Row { file: None, item: Value::list(values) })?;
-                worker.value(expression)?
-            }
-        };
-        summaries.push((summary.key.clone(), value));
-    }
-    Ok(summaries)
 }

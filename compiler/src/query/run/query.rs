@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::query::eval::Formulas;
 use crate::query::{Dialect, Expression, Fault, Kind, Node, Problem, Rows, limits};
 use crate::schema::suggest;
-use crate::text::{Span, excerpt};
+use crate::text::{Span, closest, excerpt};
 
 #[derive(Clone, Debug, Default)]
 pub struct Query {
@@ -15,6 +15,8 @@ pub struct Query {
     pub(crate) columns: Vec<Column>,
     pub(crate) sort: Vec<SortKey>,
     pub(crate) group_by: Option<SortKey>,
+    /// Whether each item of a list is a group, and not the list as a whole.
+    pub(crate) groups_by_item: bool,
     pub(crate) summaries: Vec<Summary>,
     /// A view's `limit`, which comes before groups and summaries.
     pub(crate) most_rows: Option<usize>,
@@ -22,6 +24,8 @@ pub struct Query {
     /// As in Obsidian, a view of a base still runs when one of its columns cannot.
     pub(crate) is_view: bool,
     pub(crate) column_problems: Vec<Problem>,
+    /// The other faults of its base that bear on it, and do not stop it.
+    pub(crate) base_problems: Vec<Problem>,
 }
 
 /// Each part as its writer spelled it.
@@ -31,6 +35,7 @@ pub struct Question<'a> {
     pub select: &'a [String],
     /// Each may end in `asc` or `desc`, and so may `group_by`.
     pub sort: &'a [String],
+    /// It may start with `each`.
     pub group_by: Option<&'a str>,
     /// Each is an expression and the name of a summary: `price Sum`.
     pub summaries: &'a [String],
@@ -141,7 +146,11 @@ impl Query {
                 sort.iter().map(|it| SortKey::parse(it, dialect)).collect::<Result<_, _>>()?;
         }
         if let Some(source) = group_by {
-            self.group_by = Some(SortKey::parse(source, dialect)?);
+            let whole = SortKey::parse(source, dialect);
+            let items = source.trim_start().strip_prefix("each ").filter(|_| whole.is_err());
+            self.groups_by_item = items.is_some();
+            self.group_by =
+                Some(items.map_or(whole, |it| SortKey::parse(it.trim_start(), dialect))?);
         }
         for source in summaries {
             self.summaries.push(Summary::parse(source, dialect)?);
@@ -156,8 +165,14 @@ impl Query {
             .chain(self.columns.iter().map(|it| &it.expression))
     }
 
-    /// Every node that may run, with its expression. A formula's are there if it is used.
-    pub(super) fn nodes(&self) -> Vec<(&Expression, &Node)> {
+    /// Every node that may run, with its expression.
+    pub(super) fn nodes(&self) -> impl Iterator<Item = (&Expression, &Node)> {
+        let expressions = self.expressions().into_iter();
+        expressions.flat_map(|it| it.root().descendants().map(move |node| (it, node)))
+    }
+
+    /// All that may run. A formula is there if it is used.
+    pub(super) fn expressions(&self) -> Vec<&Expression> {
         let mut expressions = Vec::new();
         let mut open = Vec::from_iter(self.filters.iter().rev());
         while let Some(filter) = open.pop() {
@@ -169,10 +184,9 @@ impl Query {
             }
         }
         expressions.extend(self.row_expressions());
-        let (mut nodes, mut used, mut next) = (Vec::new(), rustc_hash::FxHashSet::default(), 0);
+        let (mut used, mut next) = (rustc_hash::FxHashSet::default(), 0);
         while let Some(&expression) = expressions.get(next) {
             for node in expression.root().descendants() {
-                nodes.push((expression, node));
                 if let Kind::Formula(name) = &node.kind
                     && let Some(Ok(formula)) = self.formulas.get(name)
                     && used.insert(name)
@@ -182,7 +196,7 @@ impl Query {
             }
             next += 1;
         }
-        nodes
+        expressions
     }
 }
 
@@ -202,10 +216,16 @@ impl SortKey {
                 Ok(expression) => Ok(SortKey { expression, is_descending: false }),
                 Err(_) => Err(problem),
             },
-            (None, _) => Ok(SortKey {
-                expression: Expression::parse(source, dialect)?,
-                is_descending: false,
-            }),
+            (None, without_word) => match Expression::parse(source, dialect) {
+                Ok(expression) => Ok(SortKey { expression, is_descending: false }),
+                Err(mut problem) => {
+                    let meant = closest(word, ["desc", "asc", "descending", "ascending"]);
+                    if let (Some(meant), Ok(_)) = (meant, without_word) {
+                        problem.fault.help = format!("did you mean `{meant}`?");
+                    }
+                    Err(problem)
+                }
+            },
         }
     }
 }
@@ -223,8 +243,15 @@ impl Summary {
     fn parse(source: &str, dialect: Dialect) -> Result<Summary, Problem> {
         let (of, name) = source.trim_end().rsplit_once(char::is_whitespace).unwrap_or(("", source));
         let Some(function) = SummaryFunction::builtin(name).filter(|_| !of.is_empty()) else {
+            let meant = match name.to_ascii_lowercase().as_str() {
+                "avg" | "mean" => "Average",
+                "total" => "Sum",
+                "count" => "Filled",
+                "distinct" => "Unique",
+                _ => name,
+            };
             let help =
-                format!("end it with a summary, as in `price Sum`: {}", suggest(name, SUMMARIES));
+                format!("end it with a summary, as in `price Sum`: {}", suggest(meant, SUMMARIES));
             let fault = Fault::new(
                 Span::of(name, source),
                 format!("`{}` is no summary of a value", excerpt(name)),

@@ -21,7 +21,7 @@ use crate::{FileId, Snapshot};
 pub(super) struct Shared<'a> {
     pub query: &'a Query,
     pub visible: Visible<'a>,
-    now: ZonedDateTime,
+    pub now: ZonedDateTime,
     origins: Vec<String>,
     this: Option<FileId>,
     hits: Hits,
@@ -267,7 +267,7 @@ impl<'a, 'q: 'a> Worker<'a, 'q> {
         is_in_filter: bool,
     ) -> Result<Value, Problem> {
         let value = self.evaluator.evaluate_part(expression, node).map_err(|limit| *limit)?;
-        if let Some(problem) = self.evaluator.take_fault() {
+        for problem in self.evaluator.take_fault().into_iter().chain(self.evaluator.take_doubt()) {
             let first_path =
                 self.row().file.as_ref().map_or(String::new(), |it| it.path.to_string());
             let new = || RowFault { problem: problem.clone(), rows: 0, first_path, is_in_filter };

@@ -37,7 +37,7 @@ town: Leeds
 
 /// Each line is an expression, ` => ` and its value for the kettle, as JSON.
 #[track_caller]
-fn check_values(cases: &str) {
+pub(super) fn check_values(cases: &str) {
     let project = Fixture::parse(NOTES).project();
     let mut wrong = Vec::new();
     for case in cases.trim().lines() {
@@ -160,6 +160,29 @@ fn lists_and_objects() {
         [[10, 9, 1].sort(), ["b10", "B9", "a"].sort()] => [[1, 9, 10], ["a", "B9", "b10"]]
         [1, 2, 2].mean().round(3) => 1.667
         [{}.isEmpty(), {"a": 1, "b": 2}.keys(), size.values()] => [true, ["a", "b"], [20]]
+        "#,
+    );
+}
+
+#[test]
+fn the_tags_of_a_file_start_with_their_sign() {
+    check_values(
+        r##"
+        file.tags.filter(value.startsWith("#kitchen/")) => ["kitchen/tools"]
+        file.tags.filter(value.startsWith("kitchen/")).map(value.slice(1)) => ["kitchen/tools"]
+        [file.tags.toString().contains("#loud"), /^#St/.matches(file.tags[1])] => [true, true]
+        [file.tags.contains("loud"), file.tags.contains("#kitchen"), file.tags[1] == tags[1]] => [true, true, true]
+        "##,
+    );
+}
+
+#[test]
+fn what_spells_a_value_counts_as_one() {
+    check_values(
+        r#"
+        [["2", 3].sum(), ["1.50", "2.50"].mean(), max("10", 9)] => [5, 2, 10]
+        [link("Tea"), "Tea", "x", 1, "1"].unique().length => 3
+        link("nope") == link("Nope") => false
         "#,
     );
 }
@@ -296,7 +319,11 @@ fn limits_are_refused_by_name() {
             format!("{thousand}.filter({thousand}.filter({thousand}.filter(value == index)))"),
             "steps",
         ),
-        (r"/^(a|aa)+\1b/.matches('a'.repeat(60))".into(), "backtracks"),
+        (r"/^(a|aa)+\1b/.matches('a'.repeat(60))".into(), "regular expression"),
+        ("/a[ab]{2000}c/.matches('ab'.repeat(1e6))".into(), "regular expression"),
+        ("'a'.repeat(1e5).replace(/(?=.*c)|a/g, '')".into(), "regular expression"),
+        ("/(a{1000}){1000}/.matches('')".into(), "more parts"),
+        ("/(?:(?:a{0}){9999}){9999}/.matches('')".into(), "more parts"),
     ];
     for (source, cause) in cases {
         let found = faults(&[&source]);

@@ -1,7 +1,9 @@
 mod bases;
 mod expressions;
+mod patterns;
 mod properties;
 mod queries;
+mod slips;
 
 use expect_test::Expect;
 

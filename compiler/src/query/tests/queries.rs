@@ -149,12 +149,12 @@ fn summaries() {
         BOOKS,
         &question,
         expect![[r#"
-        Dune
-        Emma
-        Solaris
-        Ulysses
-        all: 4, rating Average = 7.333333333333333, rating Min = 6, rating Max = 9, rating Sum = 22, rating Range = 3, rating Median = 7, rating Stddev = 1.247219128924647, rating Empty = 1, rating Filled = 3, read Earliest = 2026-01-10, read Latest = 2026-02-01, read Range = 1900800000, own Checked = 1, own Unchecked = 1, genre Unique = 2
-    "#]],
+            Dune
+            Emma
+            Solaris
+            Ulysses
+            all: 4, rating Average = 7.33333333333333, rating Min = 6, rating Max = 9, rating Sum = 22, rating Range = 3, rating Median = 7, rating Stddev = 1.24721912892465, rating Empty = 1, rating Filled = 3, read Earliest = 2026-01-10, read Latest = 2026-02-01, read Range = 1900800000, own Checked = 1, own Unchecked = 1, genre Unique = 2
+        "#]],
     );
 }
 

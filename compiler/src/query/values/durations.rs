@@ -30,6 +30,8 @@ pub struct Duration {
     pub(super) exact: f64,
     /// The earlier date, if this is the difference of two. Its months are then the calendar's.
     pub(super) start: Option<DateTime>,
+    /// The minutes by which the clock was put forward between those two.
+    pub(super) clock_change: i16,
 }
 
 impl Duration {
@@ -49,7 +51,8 @@ impl Duration {
                 after.split_at(after.find(|it: char| !it.is_alphabetic()).unwrap_or(after.len()));
             let amount: f64 = amount.trim().parse().ok()?;
             let (months, exact) = unit_named(unit)?;
-            duration = duration.plus(Duration { months, exact, start: None }.times(amount));
+            duration =
+                duration.plus(Duration { months, exact, ..Duration::default() }.times(amount));
             rest = after.trim_start_matches([' ', ',']);
             if rest.is_empty() {
                 return Some(duration);
@@ -65,12 +68,12 @@ impl Duration {
         Duration {
             months: self.months + other.months,
             exact: self.exact + other.exact,
-            start: None,
+            ..Duration::default()
         }
     }
 
     pub(crate) fn times(self, factor: f64) -> Duration {
-        Duration { months: self.months * factor, exact: self.exact * factor, start: None }
+        Duration { months: self.months * factor, exact: self.exact * factor, ..Duration::default() }
     }
 
     /// The whole duration in `years`, `days` and so on.
@@ -80,8 +83,8 @@ impl Duration {
             return Some(self.milliseconds() / exact);
         }
         let by_calendar = self.start.and_then(|start| {
-            let end =
-                start.checked_add(jiff::SignedDuration::from_millis(self.exact as i64)).ok()?;
+            let on_clock = self.exact + f64::from(self.clock_change) * MINUTE;
+            let end = start.checked_add(jiff::SignedDuration::from_millis(on_clock as i64)).ok()?;
             start.until((Unit::Month, end)).ok()?.total((Unit::Month, start)).ok()
         });
         Some(by_calendar.unwrap_or(self.months + self.exact / MONTH) / months)

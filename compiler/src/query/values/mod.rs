@@ -19,8 +19,8 @@ pub(crate) use dates::Date;
 pub(crate) use durations::Duration;
 pub(crate) use operators::{compare, operate};
 pub(crate) use order::{Identity, order, sort_key};
-pub(crate) use pattern::Pattern;
-pub(crate) use statistics::statistic;
+pub(crate) use pattern::{Pattern, Search};
+pub(crate) use statistics::{conform, statistic};
 pub(crate) use types::Mismatch;
 pub use types::Type;
 
@@ -35,7 +35,8 @@ pub enum Value {
     /// Never NaN.
     Number(f64),
     Text(CompactString),
-    /// Text that compares as tags do: in any letter case, with or without `#`.
+    /// Text that compares as tags do: in any letter case, with or without `#`. As in Obsidian, those
+    /// of `file.tags` start with `#`, which a cell does not show.
     Tag(CompactString),
     Date(Date),
     Duration(Duration),
@@ -209,8 +210,16 @@ impl Value {
 
     /// As a cell of a table shows it.
     pub fn to_cell(&self) -> Cow<'_, str> {
-        match self {
-            Value::Duration(duration) => number_text(duration.milliseconds()).into(),
+        match (self, self.as_number()) {
+            // The digits after the fifteenth are the noise of binary fractions.
+            (_, Some(number)) if number.fract() != 0.0 => {
+                number_text(format!("{number:.14e}").parse().unwrap_or(number)).into()
+            }
+            (_, Some(number)) => number_text(number).into(),
+            (Value::Tag(tag), _) => tag_name(tag).into(),
+            (Value::List(list), _) => {
+                Vec::from_iter(list.items.iter().map(Value::to_cell)).join(", ").into()
+            }
             _ => self.to_text(),
         }
     }
@@ -223,6 +232,7 @@ impl Value {
             }
             (_, Some(number)) => number.into(),
             (Value::Null, _) => Json::Null,
+            (Value::Tag(tag), _) => tag_name(tag).into(),
             (Value::Boolean(holds), _) => (*holds).into(),
             (Value::List(list), _) => list.items.iter().map(Value::to_json).collect(),
             (Value::Object(object), _) => {
@@ -300,6 +310,10 @@ pub(crate) fn written_target(text: &str) -> CompactString {
         percent_encoding::percent_decode_str(it.trim_matches(['<', '>'])).decode_utf8_lossy()
     });
     Link::read(decoded.as_deref().unwrap_or(text)).target
+}
+
+pub(crate) fn tag_name(tag: &str) -> &str {
+    tag.trim_start_matches('#')
 }
 
 fn number_text(number: f64) -> String {

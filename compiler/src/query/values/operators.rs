@@ -7,7 +7,6 @@ use jiff::tz::TimeZone;
 use super::{Date, Duration, Mismatch, Value};
 use crate::query::Operator;
 use crate::schema::parse_number;
-use crate::text::excerpt;
 
 /// Null, which is a missing property, makes the result null. Next to text it is no text.
 pub(crate) fn operate(
@@ -21,7 +20,7 @@ pub(crate) fn operate(
         Operator::LessOrEqual => Ordering::is_le,
         Operator::Greater => Ordering::is_gt,
         Operator::GreaterOrEqual => Ordering::is_ge,
-        _ => return calculate(operator, left, right),
+        _ => return calculate(operator, left, right, zone),
     };
     // An editor leaves empty text in a property that has no value yet.
     let is_blank = |value: &Value, other: &Value| {
@@ -39,10 +38,10 @@ pub(crate) fn operate(
 /// Text that spells a number, a date or a duration compares with one.
 pub(crate) fn compare(left: &Value, right: &Value, zone: &TimeZone) -> Option<Ordering> {
     match (left, right) {
-        (Value::Date(left), Value::Date(right)) => Some(left.wall.cmp(&right.wall)),
+        (Value::Date(left), Value::Date(right)) => Some(left.microseconds.cmp(&right.microseconds)),
         (Value::Boolean(left), Value::Boolean(right)) => Some(left.cmp(right)),
         (Value::Date(left), Value::Text(right)) => {
-            Some(left.wall.cmp(&Date::parse(right, zone)?.wall))
+            Some(left.microseconds.cmp(&Date::parse(right, zone)?.microseconds))
         }
         (Value::Number(left), Value::Text(right)) => left.partial_cmp(&parse_number(right.trim())?),
         (Value::Duration(left), Value::Text(right)) => {
@@ -58,16 +57,21 @@ pub(crate) fn compare(left: &Value, right: &Value, zone: &TimeZone) -> Option<Or
     }
 }
 
-fn calculate(operator: Operator, left: &Value, right: &Value) -> Result<Value, Mismatch> {
+fn calculate(
+    operator: Operator,
+    left: &Value,
+    right: &Value,
+    zone: &TimeZone,
+) -> Result<Value, Mismatch> {
     use Operator::{Add, Divide, Multiply, Remainder, Subtract};
     let signed = |duration: Duration| if operator == Add { duration } else { duration.times(-1.0) };
     let is_text = |value: &Value| matches!(value, Value::Text(_) | Value::Tag(_));
     Ok(match (operator, left, right) {
         (Add | Subtract, Value::Date(date), Value::Duration(by)) => {
-            Value::Date(date.plus(signed(*by))?)
+            Value::Date(date.plus(signed(*by), zone)?)
         }
         (Add | Subtract, Value::Date(date), Value::Text(text)) => match Duration::read(text) {
-            Ok(by) => Value::Date(date.plus(signed(by))?),
+            Ok(by) => Value::Date(date.plus(signed(by), zone)?),
             // `due + " (late)"` joins texts, and `due + "3 dyas"` is a slip.
             Err(_)
                 if operator == Add
@@ -122,10 +126,6 @@ fn calculate(operator: Operator, left: &Value, right: &Value) -> Result<Value, M
 }
 
 fn mismatch(operator: Operator, left: &Value, right: &Value) -> Mismatch {
-    let describe = |value: &Value| match value {
-        Value::Text(text) => format!("the string `{}`", excerpt(text)),
-        _ => value.value_type().with_article(),
-    };
     let help = match (left, right) {
         (Value::Date(_), Value::Number(_)) | (Value::Number(_), Value::Date(_)) => {
             "move a date by a duration such as `\"3d\"`, and compare it with a date, or its `.year`"
@@ -140,8 +140,8 @@ fn mismatch(operator: Operator, left: &Value, right: &Value) -> Mismatch {
         format!(
             "`{}` does not work on {} and {}",
             operator.sign(),
-            describe(left),
-            describe(right)
+            left.described(),
+            right.described()
         ),
         help,
     )

@@ -3,11 +3,14 @@
 use std::cmp::Ordering;
 
 use compact_str::CompactString;
+use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::Value;
+use super::{File, Link, Value, tag_name};
+use crate::config::composed;
 use crate::paths;
+use crate::schema::parse_number;
 use crate::text::fold;
 
 /// What `order` compares: text loses its letter case and accents, a link is its name, and all that
@@ -28,6 +31,7 @@ pub(crate) fn sort_key(value: Value) -> Value {
         Value::List(list) if list.items.len() == 1 => sort_key(list.items[0].clone()),
         Value::List(list) => Value::list(list.items.iter().cloned().map(sort_key)),
         Value::Link(link) => plain(paths::file_name(&link.target)),
+        Value::Tag(tag) => plain(tag_name(tag)),
         _ => plain(&value.to_text()),
     }
 }
@@ -37,7 +41,7 @@ pub(crate) fn order(left: &Value, right: &Value) -> Ordering {
     match (left, right) {
         (Value::Number(left), Value::Number(right)) => left.total_cmp(right),
         (Value::Text(left), Value::Text(right)) => natural(left.as_bytes(), right.as_bytes()),
-        (Value::Date(left), Value::Date(right)) => left.wall.cmp(&right.wall),
+        (Value::Date(left), Value::Date(right)) => left.microseconds.cmp(&right.microseconds),
         (Value::Boolean(left), Value::Boolean(right)) => left.cmp(right),
         (Value::List(_), _) | (_, Value::List(_)) => {
             // Null has no items, yet must stay last.
@@ -79,7 +83,7 @@ pub(crate) enum Identity {
     Null,
     Boolean(bool),
     Number(u64),
-    Date(jiff::civil::DateTime),
+    Date(i64),
     Text(CompactString),
     File(u32),
     BrokenLink(CompactString),
@@ -93,14 +97,55 @@ impl Identity {
             (_, _, Some(number)) => Identity::Number(number.to_bits()),
             (Value::Null, ..) => Identity::Null,
             (Value::Boolean(holds), ..) => Identity::Boolean(*holds),
-            (Value::Date(date), ..) => Identity::Date(date.wall),
-            (Value::Tag(name), ..) => Identity::Text(fold(name)),
-            (Value::Link(link), ..) => Identity::BrokenLink(fold(&link.target)),
+            (Value::Date(date), ..) => Identity::Date(date.microseconds),
+            (Value::Tag(name), ..) => Identity::Text(fold(tag_name(name))),
+            (Value::Link(link), ..) => Identity::BrokenLink(composed(&link.target).into()),
             (Value::List(list), ..) if list.items.len() == 1 => Identity::of(&list.items[0]),
             (Value::List(list), ..) => {
                 Identity::Several(list.items.iter().map(Identity::of).collect())
             }
             _ => Identity::Text(value.to_text().into()),
+        }
+    }
+
+    /// One for each value. As for `==`, a text is the number or the link that it spells, if that is
+    /// among the values. `find` gives the file that a link leads to.
+    pub fn of_each<'a>(
+        values: impl Iterator<Item = &'a Value>,
+        find: &dyn Fn(&str) -> Option<File>,
+    ) -> Vec<Identity> {
+        let mut all = Vec::from_iter(values.map(Identity::of));
+        let is_link = |it: &Identity| matches!(it, Identity::File(_) | Identity::BrokenLink(_));
+        let (texts, others): (Vec<_>, Vec<_>) = all
+            .iter_mut()
+            .flat_map(Identity::items)
+            .partition(|it| matches!(it, Identity::Text(_)));
+        if texts.is_empty() || others.is_empty() {
+            return all;
+        }
+        let others = FxHashSet::from_iter(others.into_iter().map(|it| &*it));
+        let (has_links, mut spelt) = (others.iter().any(|it| is_link(it)), FxHashMap::default());
+        for identity in texts {
+            let Identity::Text(text) = &*identity else { continue };
+            let meant = spelt.entry(text.clone()).or_insert_with(|| {
+                let mut readings = Vec::from_iter(parse_number(text.trim()).map(Value::number));
+                if has_links {
+                    let link = Link::read(text);
+                    readings.push(Value::Link(Link { file: find(&link.target), ..link }.into()));
+                }
+                readings.iter().map(Identity::of).find(|it| others.contains(it))
+            });
+            if let Some(meant) = meant {
+                *identity = meant.clone();
+            }
+        }
+        all
+    }
+
+    fn items(&mut self) -> &mut [Identity] {
+        match self {
+            Identity::Several(items) => items,
+            _ => std::slice::from_mut(self),
         }
     }
 }

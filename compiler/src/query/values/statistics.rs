@@ -1,10 +1,62 @@
 //! One value from many: the built-in summaries, and the list functions of the same names.
 
-use rustc_hash::FxHashSet;
+use jiff::tz::TimeZone;
 
-use super::{Date, Identity, Value};
+use super::{Date, Mismatch, Type, Value};
+use crate::paths;
+use crate::schema::parse_number;
 
-/// `name` is in lower case. Values of another type than it needs are left out.
+/// The values that a statistic cannot use.
+pub(crate) struct LeftOut {
+    pub indexes: Vec<usize>,
+    /// Of the first.
+    pub mismatch: Mismatch,
+    /// Whether it can use none.
+    pub is_all: bool,
+}
+
+/// Gives the values the type that the statistic needs. One that spells no such value becomes null.
+pub(crate) fn conform(name: &str, mut values: Vec<&mut Value>, zone: &TimeZone) -> Option<LeftOut> {
+    let read = |value: &Value, wanted| read_as(value, wanted, zone);
+    let has = |wanted| values.iter().any(|it| read(it, wanted).is_some());
+    let wanted = match name.to_ascii_lowercase().as_str() {
+        "min" | "max" | "range" if !has(Type::Number) && has(Type::Date) => Type::Date,
+        "min" | "max" | "range" | "sum" | "average" | "mean" | "median" | "stddev" => Type::Number,
+        "earliest" | "latest" => Type::Date,
+        "checked" | "unchecked" => Type::Boolean,
+        _ => return None,
+    };
+    let (mut indexes, mut first, mut is_all) = (Vec::new(), None, true);
+    for (index, value) in values.iter_mut().enumerate().filter(|it| !it.1.is_empty()) {
+        let read = read(value, wanted);
+        if read.is_none() {
+            indexes.push(index);
+            first.get_or_insert_with(|| value.described());
+        }
+        is_all &= read.is_none();
+        **value = read.unwrap_or_default();
+    }
+    let message = format!("`{name}` leaves out {}, which is no {}", first?, wanted.name());
+    let help = "correct the value, or convert it with `number()` or `date()`";
+    Some(LeftOut { indexes, mismatch: Mismatch::new(message, help), is_all })
+}
+
+fn read_as(value: &Value, wanted: Type, zone: &TimeZone) -> Option<Value> {
+    let [value] = value.items() else { return None };
+    match (value, wanted) {
+        (Value::Text(text), Type::Number) => parse_number(text.trim()).map(Value::number),
+        (Value::Text(text), Type::Date) => Date::parse(text, zone).map(Value::Date),
+        // A link to a daily note.
+        (Value::Link(link), Type::Date) => {
+            Date::parse(paths::file_name(&link.target), zone).map(Value::Date)
+        }
+        (Value::Duration(_), Type::Number) => Some(value.clone()),
+        _ if value.value_type() == wanted => Some(value.clone()),
+        _ => None,
+    }
+}
+
+/// `name` is in lower case, and the values have been through `conform`.
 pub(crate) fn statistic(name: &str, values: &[Value]) -> Option<Value> {
     let count =
         |holds: fn(&Value) -> bool| Value::count(values.iter().filter(|it| holds(it)).count());
@@ -12,8 +64,8 @@ pub(crate) fn statistic(name: &str, values: &[Value]) -> Option<Value> {
     let dates = || {
         values.iter().filter_map(|it| if let Value::Date(date) = it { Some(*date) } else { None })
     };
-    let earliest = || dates().min_by_key(|date: &Date| date.wall);
-    let latest = || dates().max_by_key(|date: &Date| date.wall);
+    let earliest = || dates().min_by_key(|date: &Date| date.microseconds);
+    let latest = || dates().max_by_key(|date: &Date| date.microseconds);
     let (size, sum) = (numbers.len() as f64, numbers.iter().sum::<f64>());
     let least = numbers.iter().copied().reduce(f64::min);
     let greatest = numbers.iter().copied().reduce(f64::max);
@@ -43,10 +95,6 @@ pub(crate) fn statistic(name: &str, values: &[Value]) -> Option<Value> {
         "unchecked" => Some(count(|it| matches!(it, Value::Boolean(false)))),
         "empty" => Some(count(Value::is_empty)),
         "filled" => Some(count(|it| !it.is_empty())),
-        "unique" => {
-            let filled = values.iter().filter(|it| !it.is_empty());
-            Some(Value::count(FxHashSet::from_iter(filled.map(Identity::of)).len()))
-        }
         _ => return None,
     };
     Some(found.unwrap_or_default())

@@ -78,6 +78,14 @@ impl Type {
 }
 
 impl Value {
+    /// For a message about a value of the wrong type.
+    pub(crate) fn described(&self) -> String {
+        match self {
+            Value::Text(text) => format!("the string `{}`", excerpt(text)),
+            _ => self.value_type().with_article(),
+        }
+    }
+
     pub fn value_type(&self) -> Type {
         match self {
             Value::Null => Type::Null,

@@ -10,14 +10,21 @@ use crate::rules::entity_span;
 use crate::schema::HouseRule;
 use crate::text::Span;
 
-/// Each with the subject of its finding. Never empty.
+pub(super) struct Place {
+    pub span: Span,
+    pub subject: CompactString,
+    /// Whether it is one item of a list, whose text is then the subject.
+    pub is_item: bool,
+}
+
+/// Never empty.
 pub(super) fn places<'a>(
     evaluator: &mut Evaluator<'a>,
     note: &Note,
     rule: &HouseRule,
     expression: &'a Expression,
     part: &'a Node,
-) -> Vec<(Span, CompactString)> {
+) -> Vec<Place> {
     if let Some((list, offenders)) = offending_items(evaluator, expression, part) {
         let offenders = FxHashSet::from_iter(offenders.iter().map(Identity::of));
         let mut items =
@@ -25,14 +32,17 @@ pub(super) fn places<'a>(
         items.retain(|(_, item)| offenders.contains(&Identity::of(item)));
         if !items.is_empty() {
             let subject = |item: &Value| item.get("text").unwrap_or(item).to_text().into();
-            return items.iter().map(|(span, item)| (*span, subject(item))).collect();
+            let place = |(span, item)| Place { span, subject: subject(&item), is_item: true };
+            return items.into_iter().map(place).collect();
         }
     }
     let in_when = || property_in(note, rule.when.as_ref()?.root());
     let is_about_note = part.descendants().any(|it| it.is_own_file())
         && part.descendants().all(|it| it.own_property().is_none());
     let place = property_in(note, part).or_else(|| if is_about_note { None } else { in_when() });
-    vec![place.unwrap_or_else(|| (entity_span(note.document, note.text), CompactString::default()))]
+    let (span, subject) =
+        place.unwrap_or_else(|| (entity_span(note.document, note.text), CompactString::default()));
+    vec![Place { span, subject, is_item: false }]
 }
 
 /// The first property that the node reads and the note has. `file.hasTag` and its kin read `tags`.

@@ -5,7 +5,7 @@ mod blame;
 #[cfg(test)]
 mod tests;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::LazyLock;
 
 use compact_str::CompactString;
@@ -15,12 +15,12 @@ use rustc_hash::FxHashMap;
 
 use super::{Diagnostic, Rule, Severity};
 use crate::config::may_refer_to;
-use crate::query::{
-    Evaluator, Fact, File, Kind, Node, Problem, ProjectWorld, Row, Value, World, strike_out,
-};
+use crate::graph::{REFERENCES, typed_link};
+use crate::query::{Evaluator, Fact, File, Node, Note, Problem, ProjectWorld, Row, Value, World};
 use crate::schema::HouseRule;
-use crate::text::{closest, excerpt, one_line};
+use crate::text::{excerpt, one_line};
 use crate::{FileId, Snapshot};
+use blame::Place;
 
 impl Rule {
     /// Findings name their rule by a reference that outlives any schema. So each distinct house rule
@@ -96,7 +96,8 @@ pub(crate) fn judge(
     let is_known =
         |other| may_refer_to(&origin[0], snapshot.path(other)) && known.is_none_or(|it| it(other));
     let project = ProjectWorld::new(snapshot, &is_known, &origin, &UTC);
-    let world = RuleWorld { snapshot, project: &project, sees_all: known.is_none(), reads };
+    let (sees_all, may_lack_files) = (known.is_none(), Cell::new(false));
+    let world = RuleWorld { snapshot, project: &project, sees_all, may_lack_files, reads };
     let now = snapshot.now().to_zoned_datetime(TimeZone::UTC);
     let mut evaluator = Evaluator::new(&world, &now);
     evaluator.start_row(Row::of(project.file(file)));
@@ -110,7 +111,13 @@ pub(crate) fn judge(
                     excerpt(&one_line(&rule.assert.source()[part.span]))
                 )
             };
-            (&rule.assert, part, rule.help.clone().unwrap_or_else(asked))
+            let mut help = rule.help.clone().unwrap_or_else(asked);
+            if let Some(name) = project.with_note(file, |note| missing_property(note, part)) {
+                help += &format!("; this note has no `{}`", excerpt(name));
+            } else if let Some(Problem { fault, .. }) = evaluator.take_doubt() {
+                help += &format!("; {}: {}", fault.message, fault.help);
+            }
+            (&rule.assert, part, help)
         }
         Err(failure) => {
             let (expression, part, problem) = *failure;
@@ -121,37 +128,26 @@ pub(crate) fn judge(
             )
         }
     };
+    let is_undecided = !sees_all && (evaluator.has_met_missing_file || world.may_lack_files.get());
     let places =
         project.with_note(file, |note| blame::places(&mut evaluator, note, rule, expression, part));
-    let finding =
-        |(span, subject)| Diagnostic::new(rule.rule, span, rule.rule.summary, &help).about(subject);
+    let finding = |Place { span, subject, is_item }| {
+        let message = match is_item {
+            true => format!("{}: `{}`", rule.rule.summary.trim_end_matches('.'), excerpt(&subject)),
+            false => rule.rule.summary.into(),
+        };
+        Diagnostic {
+            is_undecided,
+            ..Diagnostic::new(rule.rule, span, message, &help).about(subject)
+        }
+    };
     places.into_iter().map(finding).collect()
 }
 
-impl Snapshot<'_> {
-    /// A line for each property that a house rule reads, that no note or schema has, and that is a
-    /// typo away from one that does exist. Such a rule may never fire, and so never show its fault.
-    pub fn misspelt_rule_properties(&self) -> Vec<String> {
-        let mut wanted = indexmap::IndexMap::<&str, &str>::new();
-        for rule in self.settings().house_rules() {
-            for node in rule.nodes() {
-                if let Kind::Property { name, .. } = &node.kind {
-                    wanted.entry(name).or_insert(rule.rule.name);
-                }
-            }
-        }
-        let types = self.config().mems().iter().flat_map(|mem| self.schemas(mem.id).types());
-        let declared = types.flat_map(|it| &it.fields).map(|it| it.name.as_str());
-        let written = self.entities().flat_map(|file| self.document(file).entries());
-        let known = strike_out(&mut wanted, declared.chain(written.map(|it| it.key.as_str())));
-        let lines = wanted.into_iter().filter_map(|(name, rule)| {
-            let (meant, name) = (excerpt(closest(name, known.iter().copied())?), excerpt(name));
-            Some(format!(
-                "the rule `{rule}` reads `{name}`, which no note has; did you mean `{meant}`?"
-            ))
-        });
-        lines.collect()
-    }
+/// The first property that a part reads and the note has no value for.
+fn missing_property<'a>(note: &Note, part: &'a Node) -> Option<&'a str> {
+    let mut names = part.descendants().filter_map(Node::own_property);
+    names.find(|name| note.read(&Fact::Property((*name).into())).is_null())
 }
 
 /// A verdict must not depend on where it is reached.
@@ -190,18 +186,36 @@ struct RuleWorld<'a> {
     snapshot: &'a Snapshot<'a>,
     project: &'a ProjectWorld<'a>,
     sees_all: bool,
+    /// Whether it has given a list in which a file that is not known could be.
+    may_lack_files: Cell<bool>,
     reads: Option<&'a RefCell<Reads>>,
+}
+
+impl RuleWorld<'_> {
+    /// It must not ask whether there is such a file, since the answer would tell of it.
+    fn could_have_unknown_file(&self, file: u32, fact: &Fact) -> bool {
+        let Fact::Related(name) = fact else { return matches!(fact, Fact::Incoming(_)) };
+        self.project.with_note(self.snapshot.file_at(file), |note| {
+            note.links().any(|(index, _)| {
+                let typed = typed_link(note.document, note.entity_type, index);
+                name == typed.map_or(REFERENCES, |it| it.relationship)
+                    && (note.target)(index).is_none()
+            })
+        })
+    }
 }
 
 impl World for RuleWorld<'_> {
     fn read(&self, file: u32, fact: Fact) -> Value {
+        if !self.sees_all && self.could_have_unknown_file(file, &fact) {
+            self.may_lack_files.set(true);
+        }
         let value = match fact.clone() {
+            Fact::Reaches(..) if !self.sees_all => Value::Null,
             // A search of the whole graph for each note would be quadratic.
-            Fact::Reaches(name, goal) => match self.snapshot.link_index().reaches(file, name, goal)
-            {
-                true if !self.sees_all => Value::Null,
-                holds => Value::Boolean(holds),
-            },
+            Fact::Reaches(name, goal) => {
+                Value::Boolean(self.snapshot.link_index().reaches(file, name, goal))
+            }
             fact => self.project.read(file, fact),
         };
         if let Some(reads) = self.reads {
@@ -222,5 +236,7 @@ impl World for RuleWorld<'_> {
 /// apart from `Fact::Incoming`.
 pub(crate) fn read_fact(snapshot: &Snapshot, file: u32, fact: Fact) -> Value {
     let project = ProjectWorld::new(snapshot, &|_| true, &[], &UTC);
-    RuleWorld { snapshot, project: &project, sees_all: true, reads: None }.read(file, fact)
+    let may_lack_files = Cell::new(false);
+    RuleWorld { snapshot, project: &project, sees_all: true, may_lack_files, reads: None }
+        .read(file, fact)
 }

@@ -49,9 +49,9 @@ fn a_finding_sits_on_the_value_at_fault() {
         DECISIONS,
         &(notes.concat() + PEOPLE),
         expect![[r#"
-        error active-owner at "'[[lee]]'": an accepted decision needs an active owner; the schema asks that `owner.asFile().properties.status == "active"`
-        error active-owner at "accepted": an accepted decision needs an active owner; the schema asks that `owner.asFile().properties.status == "active"`
-    "#]],
+            error active-owner at "'[[lee]]'": an accepted decision needs an active owner; the schema asks that `owner.asFile().properties.status == "active"`
+            error active-owner at "accepted": an accepted decision needs an active owner; the schema asks that `owner.asFile().properties.status == "active"`; this note has no `owner`
+        "#]],
     );
 }
 
@@ -111,9 +111,9 @@ fn tags_come_from_a_list() {
         schema,
         "//- a.md\n---\ntags: [Work, hoem]\n---\n#home #wrok\n//- b.md",
         expect![[r#"
-        error known-tags at "hoem": this note breaks the rule `known-tags`; the schema asks that `["work", "home"].containsAll(file.tags)`
-        error known-tags at "wrok": this note breaks the rule `known-tags`; the schema asks that `["work", "home"].containsAll(file.tags)`
-    "#]],
+            error known-tags at "hoem": this note breaks the rule `known-tags`: `hoem`; the schema asks that `["work", "home"].containsAll(file.tags)`
+            error known-tags at "wrok": this note breaks the rule `known-tags`: `wrok`; the schema asks that `["work", "home"].containsAll(file.tags)`
+        "#]],
     );
 }
 
@@ -189,4 +189,58 @@ fn a_misspelt_house_rule_in_the_config_is_a_fault() {
     let fixture = Fixture::parse(&workspace("rules.active-onwer = 'off'", DECISIONS, ""));
     let settings = fixture.settings().unwrap();
     assert_eq!(settings.schema_findings()[0].diagnostic.help, "did you mean `active-owner`?");
+}
+
+#[test]
+fn a_mistyped_condition_is_a_finding_at_its_place() {
+    let schema = r#"types:
+  a: { match: 'knd == "adr"' }
+  b: { match: 'size.lower() == "a"' }
+  decision: { match: 'kind == "adr"' }
+relationships: { OWNED_BY: {} }
+rules:
+  property: { when: 'stauts == "accepted"', assert: 'true' }
+  value: { when: 'status == "acepted"', assert: 'true' }
+  quotes: { when: 'status == accepted', assert: 'true' }
+  hyphen: { when: 'review-date < today()', assert: 'true' }
+  folder: { when: 'file.inFolder("plugin")', assert: 'true' }
+  type: { when: 'file.type == "decison"', assert: 'true' }
+  edge: { assert: 'file.related("OWND_BY").isEmpty()' }
+  tag: { when: 'file.hasTag("wrok")', assert: 'true' }
+  task: { assert: '!task.done' }
+  link: { assert: 'file("budgte").properties.size' }
+  to-come: { when: 'retired && file.inFolder("attic") && status == "void"', assert: 'file.related("OWNED_BY")' }"#;
+    let note = "//- plugins/budget.md\n---\nkind: adr\nsize: 1\nstatus: accepted\nreview-date: 2026-01-01\n---\n#work";
+    let project = Fixture::parse(&workspace("", schema, note)).project();
+    let lines = project.snapshot().unmatched_settings(&[]).into_iter().map(|it| {
+        let found = &it.diagnostic;
+        format!("{}: {}; {}\n", &it.text[found.span], found.message, found.help)
+    });
+    expect![[r#"
+        knd: no note has a property `knd`; did you mean `kind`?
+        lower: this `match` holds for no note: in `plugins/budget.md`, a number has no function `lower`; that is for a string
+        stauts: no note has a property `stauts`; did you mean `status`?
+        "acepted": no note has `acepted` as its `status`; did you mean `accepted`?
+        accepted: no note has a property `accepted`; if it is text, put it in quotes: `"accepted"`
+        review-date: `review-date` is read as a subtraction; for the property, write `note["review-date"]`
+        "plugin": no file is in a folder `plugin`; did you mean `plugins`?
+        "decison": no note has the type `decison`; did you mean `decision`?
+        "OWND_BY": no note has a relationship `OWND_BY`; did you mean `OWNED_BY`?
+        "wrok": no note has a tag `wrok`; did you mean `work`?
+        task: no note has a property `task`; `task` is for a query from `tasks`; a note has `file.tasks`
+        "budgte": no file is named `budgte`, and no note links to it; did you mean `budget`?
+    "#]].assert_eq(&String::from_iter(lines));
+}
+
+#[test]
+fn this_is_the_note_that_is_judged() {
+    let schema = "rules:\n  a: { assert: 'this.status == this.file.name && this.note.status' }";
+    let note = |name| format!("//- {name}.md\n---\nstatus: open\n---\n");
+    check_rules(
+        schema,
+        &["open", "shut"].map(note).concat(),
+        expect![[r##"
+        error a at "open": this note breaks the rule `a`; the schema asks that `this.status == this.file.name`
+    "##]],
+    );
 }

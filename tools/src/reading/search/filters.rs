@@ -10,7 +10,9 @@ use serde_json::Value;
 use wikic_compiler::provenance::{CREATED, MODIFIED};
 use wikic_engine::approval::{self, ReviewStatus};
 use wikic_engine::refusal::{Fault, Refusal, invalid_arguments, unknown_types};
-use wikic_engine::retrieval::{ARCHIVED_FIELD, SESSION_FIELD, modified_within, type_filter};
+use wikic_engine::retrieval::{
+    ARCHIVED_FIELD, SESSION_FIELD, modified_within, type_filter, wanted_bound,
+};
 use wikic_engine::view::{Entity, View};
 use wikic_search::{Condition, Filter, Key, Matches, Query};
 
@@ -107,6 +109,15 @@ pub(super) fn add_to(
         match (field, &value) {
             ("review", _) => unindexed.review = Some(review_states(&values)?),
             (_, Value::Object(range)) => {
+                for (key, bound) in range {
+                    if let Some(wanted) = wanted_bound(view, field, &text_of(bound)) {
+                        let problem = format!("must be {wanted}, as the values of that field are");
+                        return Err(invalid_arguments([Fault::new(
+                            &format!("filters.{name}.{key}"),
+                            problem,
+                        )]));
+                    }
+                }
                 let bound = |(key, bound): &(&str, Bound)| Some(bound(text_of(range.get(*key)?)));
                 let conditions = BOUNDS.iter().filter_map(bound).collect();
                 query.filters.push(Filter { field: field.into(), conditions });

@@ -103,6 +103,23 @@ impl<'a> Draft<'a> {
         Ok(RowChange { argument, name, target, extras: Some(RowExtras::default()) })
     }
 
+    /// A row to a file that the same plan creates, or with no relationship, a link after the text.
+    pub(crate) fn link_to_planned(
+        &mut self,
+        argument: &str,
+        name: Option<&str>,
+        path: &str,
+    ) -> Result<(), Refusal> {
+        let row = self.row_to_planned(argument, name.unwrap_or(REFERENCES), path)?;
+        if row.name == REFERENCES {
+            let item = format!("- [[{}]]", row.target);
+            self.apply_to_body(argument, edit::append_to_content(&self.text, &item));
+        } else {
+            self.change_rows([row]);
+        }
+        Ok(())
+    }
+
     /// Gives one outcome for each change.
     pub(crate) fn change_rows<'c>(
         &mut self,

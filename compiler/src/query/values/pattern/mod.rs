@@ -1,25 +1,33 @@
 //! Regular expressions, written as in JavaScript.
+//!
+//! Libraries read them. The search is ours, because it has to count its work: a library's can take
+//! minutes on one short text, and cannot be stopped.
 
-use fancy_regex::{Regex, RegexBuilder};
+mod program;
+mod search;
 
-use super::Mismatch;
-use crate::query::limits;
+use program::Program;
+use rustc_hash::FxHashMap;
+pub(crate) use search::Search;
+
 use crate::text::{excerpt, one_line};
 
 #[derive(Debug)]
 pub struct Pattern {
     /// With its slashes and flags.
     pub(super) source: String,
-    regex: Regex,
+    program: Program,
+    /// The number of each group that has a name.
+    names: FxHashMap<String, usize>,
     /// The flag `g`.
     pub(crate) is_global: bool,
-    /// Whether it has look-around or a backreference, and so may go over a text many times.
-    pub(crate) backtracks: bool,
 }
 
+/// A message and a help line.
+type Invalid = (String, String);
+
 impl Pattern {
-    /// The error is a message and a help line.
-    pub(crate) fn new(body: &str, flags: &str) -> Result<Pattern, (String, String)> {
+    pub(crate) fn new(body: &str, flags: &str) -> Result<Pattern, Invalid> {
         if let Some(flag) = flags.chars().find(|flag| !"gimsu".contains(*flag)) {
             return Err((
                 format!("there is no flag `{flag}`"),
@@ -27,47 +35,32 @@ impl Pattern {
             ));
         }
         let inline = "ims".chars().filter(|it| flags.contains(*it)).map(|it| format!("(?{it})"));
-        let regex = RegexBuilder::new(&(String::from_iter(inline) + &translated(body)))
-            .backtrack_limit(limits::BACKTRACKING)
-            .delegate_size_limit(1 << 20)
-            .build()
-            .map_err(|error| {
-                let error = error.to_string();
-                let cause = one_line(error.rsplit(": ").next().unwrap_or_default()).to_lowercase();
-                let help = "put `\\` before a sign that is meant as itself";
-                (format!("this regular expression is not valid: {}", excerpt(&cause)), help.into())
-            })?;
-        let signs = ["(?=", "(?!", "(?<=", "(?<!", "(?>", "\\k", "\\1", "\\2", "\\3", "\\4"];
+        let tree = fancy_regex::Expr::parse_tree(&(String::from_iter(inline) + &translated(body)))
+            .map_err(invalid)?;
+        let names = tree.named_groups.iter();
         Ok(Pattern {
             source: format!("/{body}/{flags}"),
-            regex,
+            program: Program::new(&tree.expr)?,
+            names: names.filter_map(|(name, all)| Some((name.clone(), *all.first()?))).collect(),
             is_global: flags.contains('g'),
-            backtracks: signs.iter().any(|sign| body.contains(sign)),
         })
     }
 
-    pub(crate) fn is_match(&self, text: &str) -> Result<bool, Mismatch> {
-        self.regex.is_match(text).map_err(|_| too_hard())
+    /// It gives up after that many tries.
+    pub(crate) fn search<'a>(&'a self, text: &'a str, most_tries: u64) -> Search<'a> {
+        Search::new(&self.program, text, most_tries)
     }
 
-    /// Each match, with the whole of it as the first group.
-    pub(crate) fn matches<'t>(
-        &'t self,
-        text: &'t str,
-    ) -> impl Iterator<Item = Result<Vec<Option<&'t str>>, Mismatch>> {
-        self.regex.captures_iter(text).map(|found| {
-            let found = found.map_err(|_| too_hard())?;
-            Ok(found.iter().map(|group| group.map(|it| it.as_str())).collect())
-        })
+    pub(crate) fn group_named(&self, name: &str) -> Option<usize> {
+        self.names.get(name).copied()
     }
 }
 
-fn too_hard() -> Mismatch {
-    let message = format!(
-        "the regular expression backtracks more than the limit of {} times",
-        limits::BACKTRACKING
-    );
-    Mismatch::limit(message, "do without look-around and backreferences")
+fn invalid(error: impl ToString) -> Invalid {
+    let error = error.to_string();
+    let cause = one_line(error.rsplit(": ").next().unwrap_or_default()).to_lowercase();
+    let help = "put `\\` before a sign that is meant as itself";
+    (format!("this regular expression is not valid: {}", excerpt(&cause)), help.into())
 }
 
 /// In JavaScript `\d` and `\w` are ASCII, and brackets and braces need fewer backslashes.
