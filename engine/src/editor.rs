@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use wikic_compiler::FileId;
-use wikic_search::Query;
+use wikic_search::{Query, SNIPPET_WORDS, opening};
 use wikic_workspace::progress::Progress;
 use wikic_workspace::{OpenOptions, Update, Workspace};
 
@@ -13,7 +13,7 @@ use crate::engine::{Engine, EngineOptions};
 use crate::refusal::Refusal;
 use crate::retrieval;
 use crate::review::ReviewView;
-use crate::view::{CacheUse, View};
+use crate::view::{CacheUse, Meaning, Upkeep, View};
 
 pub struct EditorEngine {
     engine: Engine,
@@ -32,6 +32,7 @@ impl EditorEngine {
     pub fn open(root: &Path, progress: &Progress) -> EditorEngine {
         let mut engine = Engine::new(root, EngineOptions::default());
         engine.indexes.cache_use = CacheUse::IfPresent;
+        engine.indexes.meaning = Meaning::new(Upkeep::Editor);
         let options = OpenOptions { progress: Some(progress), ..OpenOptions::default() };
         EditorEngine {
             engine,
@@ -73,15 +74,23 @@ impl EditorEngine {
         let view = &self.view();
         let (searcher, query) =
             (retrieval::searcher(view)?, Query { text: text.into(), ..Query::default() });
-        let matches = searcher.search(&query, &|_| true)?;
+        let (matches, _) = searcher.find(&query, &|_| true)?;
         let hits = matches.best(limit).into_iter().filter_map(|hit| {
             let entity = searcher.entity(hit.key)?;
-            Some(TextHit {
-                file: entity.file,
-                snippet: matches.explain(&hit, &entity.record()).snippet.unwrap_or_default(),
-            })
+            let snippet = match retrieval::nearest_passage(&entity, &hit) {
+                Some((_, text)) => opening(&text, SNIPPET_WORDS),
+                None => matches.explain(&hit, &entity.record()).snippet.unwrap_or_default(),
+            };
+            Some(TextHit { file: entity.file, snippet })
         });
         Ok(hits.collect())
+    }
+
+    /// The notes that are about what this one is about, the nearest first.
+    pub fn find_similar(&self, file: FileId, limit: usize) -> Result<Vec<FileId>, Refusal> {
+        let view = &self.view();
+        let Some(entity) = view.entity(file) else { return Ok(Vec::new()) };
+        Ok(retrieval::similar_notes(view, entity, limit)?.iter().map(|it| it.file).collect())
     }
 
     fn view(&self) -> View<'_> {

@@ -19,8 +19,8 @@ use wikic_workspace::{
 
 use crate::access::{Access, Caller, find_token, holder_of};
 use crate::refusal::{Code, Detail, Refusal};
-use crate::retrieval;
-use crate::view::{CacheUse, Indexes, View};
+use crate::retrieval::{self, EmbeddingSummary, meaning};
+use crate::view::{CacheUse, Indexes, Meaning, Upkeep, View};
 
 /// What the servers and `wikic call` talk to. Making one costs nothing: the workspace is read by
 /// `load`, or else by the first call.
@@ -54,13 +54,18 @@ impl Engine {
     pub fn new(root: &Path, options: EngineOptions) -> Engine {
         let layout = Layout::find(root);
         let cache_use = if options.is_read_only { CacheUse::ReadOnly } else { CacheUse::Always };
+        let upkeep = match options {
+            EngineOptions { is_read_only: true, .. } => Upkeep::ReadOnly,
+            EngineOptions { watches: true, .. } => Upkeep::Server,
+            _ => Upkeep::Command,
+        };
         Engine {
             root: root.to_owned(),
             options,
             workspace: Arc::default(),
             watcher: OnceLock::new(),
             listener: Arc::default(),
-            indexes: Indexes { cache_use, ..Indexes::default() },
+            indexes: Indexes { cache_use, meaning: Meaning::new(upkeep), ..Indexes::default() },
             write_log: WriteLog::new(&layout),
             layout: Mutex::new(layout),
             write_queue: WriteQueue::default(),
@@ -118,6 +123,16 @@ impl Engine {
         progress: &Progress,
     ) -> Result<IndexSummary, Refusal> {
         self.read(caller, |view| retrieval::update_index(view, progress))
+    }
+
+    /// Downloads the model if need be, and gives every passage a vector. It is `None` if search by
+    /// meaning is off. Writers in this process wait for it.
+    pub fn embed_all(
+        &self,
+        caller: &Caller,
+        progress: &Progress,
+    ) -> Result<Result<Option<EmbeddingSummary>, String>, Refusal> {
+        self.read(caller, |view| Ok(meaning::embed_all(view, progress)))
     }
 
     /// The only way to a [`View`]. Writers wait while `work` runs, so it must not write or read again.
@@ -213,6 +228,12 @@ impl Engine {
             self.settle();
             if self.options.watches {
                 self.start_watching();
+            }
+            if self.indexes.meaning.upkeep == Upkeep::Server {
+                meaning::start_worker(
+                    Arc::downgrade(&self.workspace),
+                    self.indexes.meaning.clone(),
+                );
             }
             let options = OpenOptions { progress: Some(progress), ..OpenOptions::default() };
             let workspace = Workspace::open(&self.root, options);

@@ -34,18 +34,20 @@ pub(crate) struct Dictionary<'a> {
 
 impl Dictionary<'_> {
     pub(crate) fn add_guesses(&self, clauses: &mut [Clause]) -> io::Result<()> {
+        // In a sentence, a short word that the notes lack is far more often a word than a typo.
+        let shortest_typo = if clauses.len() > 2 { ANY_LETTER_FROM - 1 } else { SHORTEST_TYPO };
         let mut tried = 0;
         for clause in clauses.iter_mut().filter(|clause| !clause.is_light) {
             let Some(term @ Term::Forms { word, .. }) = clause.only_term() else { continue };
             if tried < MAX_GUESSED_WORDS && word.contains(char::is_alphabetic) && !self.has(term)? {
                 tried += 1;
-                clause.guesses = self.guesses(word)?;
+                clause.guesses = self.guesses(word, shortest_typo)?;
             }
         }
         Ok(())
     }
 
-    fn guesses(&self, word: &str) -> io::Result<Vec<Term>> {
+    fn guesses(&self, word: &str, shortest_typo: usize) -> io::Result<Vec<Term>> {
         let length = word.chars().count();
         if length < SHORTEST_PREFIX {
             return Ok(Vec::new());
@@ -54,7 +56,7 @@ impl Dictionary<'_> {
         longer.sort_by_key(String::len);
         let completions = self.visible(longer, MAX_COMPLETIONS)?;
         // `E1234` is no typo of `E1235`.
-        if !completions.is_empty() || length < SHORTEST_TYPO || word.contains(char::is_numeric) {
+        if !completions.is_empty() || length < shortest_typo || word.contains(char::is_numeric) {
             return Ok(completions.into_iter().map(Term::Exact).collect());
         }
         static ONE: LazyLock<LevenshteinAutomatonBuilder> =

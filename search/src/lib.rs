@@ -7,6 +7,7 @@
 //! tantivy stores the postings. Ranking is ours, because every statistic has to be taken over the
 //! entities that the caller may see, and because each schema weighs its own sections.
 
+mod blend;
 mod cache;
 mod coverage;
 mod english;
@@ -30,11 +31,12 @@ mod snippet;
 mod tests;
 mod words;
 
+pub use blend::{BLENDED_HITS, Closeness};
 pub use coverage::{TermSet, Terms, telling_stems};
 pub use excerpt::{Excerpt, Part};
 pub use filter::{Condition, Filter};
 pub use index::{IndexSummary, Key, SearchIndex};
-pub use matches::{Explanation, Facets, Hit, Matches, Selection, TermMatch};
+pub use matches::{Explanation, Facets, Hit, Matches, SNIPPET_WORDS, Selection, TermMatch};
 pub use passages::{LONGEST_PASSAGE_BYTES, for_each_passage};
 pub use prose::prose;
 pub use query::{Corrections, Query};

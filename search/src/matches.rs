@@ -41,8 +41,25 @@ pub struct Hit {
     pub score: f64,
     /// The part of the score that comes from term proximity.
     proximity: f32,
+    lift: Lift,
     segment: u32,
     document: u32,
+}
+
+/// What blending added to a hit's score.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Lift {
+    pub(crate) meaning: f32,
+    pub(crate) words: f32,
+    /// The passage that is nearest in meaning, if it explains the hit better than the words do.
+    pub(crate) passage: Option<u32>,
+}
+
+impl Hit {
+    /// The [`Closeness::passage`](crate::Closeness) that explains it better than its words do.
+    pub fn nearest_passage(&self) -> Option<usize> {
+        self.lift.passage.map(|it| it as usize)
+    }
 }
 
 /// How many hits have each value.
@@ -74,13 +91,15 @@ struct SegmentMatches {
     /// For each clause.
     occurrences: Vec<Vec<Occurrence>>,
     hits: Vec<Hit>,
+    /// For a query by meaning, the entities that meet all of it but its `text`.
+    eligible: Vec<Key>,
     /// For each place, the number of hits with a match there.
     place_counts: Vec<usize>,
 }
 
 /// Proximity only reorders the leading hits: it is costly, and a small share of a score.
 const RERANKED_HITS: usize = 500;
-const SNIPPET_WORDS: usize = 32;
+pub const SNIPPET_WORDS: usize = 32;
 const TERM_SNIPPET_WORDS: usize = 8;
 const MAX_PLACES_PER_TERM: usize = 2;
 
@@ -95,7 +114,13 @@ impl SearchIndex {
             let find = |clause| occurrences::find(&live.segment, clause, &is_visible);
             let occurrences = clauses.iter().map(find).collect::<Result<_, _>>()?;
             let place_counts = vec![0; live.segment.table.places.len()];
-            Ok(SegmentMatches { is_visible, occurrences, hits: Vec::new(), place_counts })
+            Ok(SegmentMatches {
+                is_visible,
+                occurrences,
+                hits: Vec::new(),
+                eligible: Vec::new(),
+                place_counts,
+            })
         };
         let mut segments: Vec<_> = self
             .segments
@@ -103,7 +128,10 @@ impl SearchIndex {
             .zip(is_visible)
             .map(find)
             .collect::<Result<_, IndexError>>()?;
-        let scorer = self.scorer(&clauses, &segments);
+        let mut scorer = self.scorer(&clauses, &segments);
+        if query.is_by_meaning {
+            scorer.make_room_for_meaning();
+        }
         let ranking = Ranking { query, clauses: &clauses, scorer: &scorer, selection };
         segments.par_iter_mut().enumerate().for_each(|(position, matches)| {
             ranking.collect_hits(&self.segments[position], position, matches);
@@ -169,10 +197,48 @@ impl Matches<'_> {
     }
 
     pub fn contains(&self, key: Key) -> bool {
-        self.index.locate(key).is_some_and(|(segment, document)| {
-            let hits = &self.segments[segment].hits;
-            hits.binary_search_by_key(&(document as u32), |hit| hit.document).is_ok()
-        })
+        self.hit(key).is_some()
+    }
+
+    /// For a query by meaning, the entities that meet all of it but its `text`.
+    pub fn eligible(&self) -> Vec<Key> {
+        self.segments.iter().flat_map(|matches| &matches.eligible).copied().collect()
+    }
+
+    pub(crate) fn hit(&self, key: Key) -> Option<Hit> {
+        let (segment, document) = self.index.locate(key)?;
+        let hits = &self.segments[segment].hits;
+        Some(hits[hits.binary_search_by_key(&(document as u32), |hit| hit.document).ok()?])
+    }
+
+    /// Makes the entity a hit, if it is none.
+    pub(crate) fn lift(&mut self, key: Key, lift: Lift) {
+        let Some((segment, document)) = self.index.locate(key) else { return };
+        let mut hit = self.hit(key).unwrap_or_else(|| {
+            let (segment, document) = (segment as u32, document as u32);
+            let mut hit = Hit { key, score: 0.0, proximity: 0.0, lift, segment, document };
+            // It may have the words of `any` or `all`.
+            let table = &self.index.segments[segment as usize].segment.table;
+            let (stored, found) = (self.document(&hit), self.found(&hit));
+            self.scorer.score(table, stored, &found, |_, amount| hit.score += f64::from(amount));
+            hit
+        });
+        (hit.score, hit.lift) = (rounded(hit.score + f64::from(lift.meaning + lift.words)), lift);
+        let hits = &mut self.segments[segment].hits;
+        match hits.binary_search_by_key(&hit.document, |hit| hit.document) {
+            Ok(position) => hits[position] = hit,
+            Err(position) => hits.insert(position, hit),
+        }
+    }
+
+    /// Before any lift, and without the bonus for `any`.
+    pub(crate) fn word_score(&self, hit: &Hit) -> f32 {
+        hit.score as f32 - self.scorer.bonus_for_any(&self.found(hit))
+    }
+
+    pub(crate) fn coverage(&self, hit: &Hit) -> f32 {
+        let table = &self.index.segments[hit.segment as usize].segment.table;
+        self.scorer.coverage(table, self.document(hit), &self.found(hit))
     }
 
     /// The first `count` hits: by score, and then by id.
@@ -287,7 +353,11 @@ impl Matches<'_> {
 
     fn breakdown(&self, hit: &Hit, found: &Found<'_>) -> Breakdown {
         let table = &self.index.segments[hit.segment as usize].segment.table;
-        let mut breakdown = Breakdown { bm25: hit.proximity.into(), ..Breakdown::default() };
+        let mut breakdown = Breakdown {
+            bm25: (hit.proximity + hit.lift.words).into(),
+            meaning: if hit.lift.meaning > 0.0 { Some(hit.lift.meaning.into()) } else { None },
+            ..Breakdown::default()
+        };
         self.scorer.score(table, self.document(hit), found, |part, amount| {
             *match part {
                 ScorePart::Words => &mut breakdown.bm25,
@@ -361,7 +431,10 @@ impl Ranking<'_> {
                 }
             }
             let [any, all, not, text] = self.role_counts(found.iter().map(|(clause, _)| *clause));
-            let has_words = any >= needed[0].min(1) && all == needed[1] && text >= needed[3].min(1);
+            let has_text = text >= needed[3].min(1);
+            let has_words = any >= needed[0].min(1)
+                && all == needed[1]
+                && (has_text || self.query.is_by_meaning);
             if !has_words || not > 0 || !matches.is_visible[number as usize] {
                 continue;
             }
@@ -376,10 +449,23 @@ impl Ranking<'_> {
             if !passes || !(self.selection.is_wanted)(key) {
                 continue;
             }
+            if self.query.is_by_meaning {
+                matches.eligible.push(key);
+            }
+            if !has_text {
+                continue;
+            }
             let mut score = 0.0;
             self.scorer.score(table, document, &found, |_, amount| score += f64::from(amount));
             let (score, segment) = (rounded(score), position as u32);
-            matches.hits.push(Hit { key, score, proximity: 0.0, segment, document: number });
+            matches.hits.push(Hit {
+                key,
+                score,
+                proximity: 0.0,
+                lift: Lift::default(),
+                segment,
+                document: number,
+            });
             for (_, occurrences) in &found {
                 for (Passage { place, .. }, _) in document.by_passage(occurrences) {
                     let last = std::mem::replace(&mut last_counted[place], number);

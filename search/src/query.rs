@@ -23,6 +23,8 @@ pub struct Query {
     pub filters: Vec<Filter>,
     /// A hit passes none of these.
     pub excluded: Vec<Filter>,
+    /// Whether hits by meaning are going to be blended in.
+    pub is_by_meaning: bool,
 }
 
 /// One thing to find in a document.

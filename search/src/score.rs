@@ -21,13 +21,16 @@ pub struct Breakdown {
     pub title_boost: f64,
     /// For matches in each weighted section, field, tag or folder.
     pub field_weights: BTreeMap<String, f64>,
+    /// For a passage that is near the text in meaning.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub meaning: Option<f64>,
 }
 
 impl Breakdown {
     /// Rounds the parts so that they add up to a rounded score. The largest takes the remainder.
     pub(crate) fn round_to(&mut self, score: f64) {
         let mut parts = vec![&mut self.bm25, &mut self.title_boost];
-        parts.extend(self.field_weights.values_mut());
+        parts.extend(self.field_weights.values_mut().chain(&mut self.meaning));
         parts.iter_mut().for_each(|part| **part = rounded(**part));
         let remainder = score - parts.iter().map(|part| **part).sum::<f64>();
         if let Some(largest) = parts.into_iter().max_by(|one, other| one.total_cmp(other)) {
@@ -47,6 +50,8 @@ pub(crate) struct Scorer {
     idfs: Vec<f32>,
     roles: Vec<Role>,
     total_idf: f32,
+    /// Of all words of `text`, where one that no document has weighs like one that a single one has.
+    text_idf: f32,
     average_length: f32,
     /// Larger than any other score, so a hit that matches more words of `any` always ranks higher.
     any_bonus: f32,
@@ -63,6 +68,12 @@ pub(crate) enum ScorePart {
 /// The clauses that occur in one document, by index, with their occurrences there.
 pub(crate) type Found<'a> = [(usize, &'a [Occurrence])];
 
+/// A closeness of 1 is worth so many times the best score by words.
+pub(crate) const MEANING_WEIGHT: f32 = 20.0;
+/// The best hit by words gains as much if a passage has the whole question.
+pub(crate) const COVERAGE_WEIGHT: f32 = MEANING_WEIGHT;
+/// No lift is more than so many times the best score by words.
+const MAX_LIFT: f32 = MEANING_WEIGHT + COVERAGE_WEIGHT;
 /// A guessed word may be the wrong one.
 const GUESS_SHARE: f32 = 0.5;
 const BM25_K1: f32 = 1.2;
@@ -99,9 +110,11 @@ impl Scorer {
         };
         let idfs: Vec<f32> = clauses.iter().zip(frequencies).map(weight).collect();
         let total_idf: f32 = idfs.iter().sum();
+        let of_text = clauses.iter().zip(frequencies).filter(|(it, _)| it.role == Role::Text);
         Scorer {
             roles: clauses.iter().map(|clause| clause.role).collect(),
             average_length: (total_length as f32 / document_count.max(1) as f32).max(1.0),
+            text_idf: of_text.map(|(_, count)| idf(1.max(*count), document_count)).sum(),
             any_bonus: total_idf * MAX_PER_CLAUSE,
             total_idf,
             idfs,
@@ -139,8 +152,45 @@ impl Scorer {
             let bonus = NAME_BONUS + WHOLE_NAME_BONUS * f32::min(name_filled, 1.0);
             add(ScorePart::Name, named_weight * bonus * query_share);
         }
+        add(ScorePart::Words, self.bonus_for_any(found));
+    }
+
+    pub(crate) fn bonus_for_any(&self, found: &Found<'_>) -> f32 {
         let any_count = found.iter().filter(|(clause, _)| self.roles[*clause] == Role::Any).count();
-        add(ScorePart::Words, any_count.saturating_sub(1) as f32 * self.any_bonus);
+        any_count.saturating_sub(1) as f32 * self.any_bonus
+    }
+
+    /// Keeps a further word of `any` worth more than all else, meaning included.
+    pub(crate) fn make_room_for_meaning(&mut self) {
+        self.any_bonus *= 1.0 + MAX_LIFT;
+    }
+
+    /// The largest share of `text` that the document's names and one stretch of its words have.
+    pub(crate) fn coverage(&self, table: &Table, document: &Document, found: &Found<'_>) -> f32 {
+        const PASSAGE_WORDS: u32 = 60;
+        let (mut named, mut in_order) = (0.0, Vec::new());
+        for (clause, occurrences) in found.iter().filter(|it| self.roles[it.0] == Role::Text) {
+            if Tally::of(table, document, occurrences).best_name.is_some() {
+                named += self.idfs[*clause];
+            } else {
+                in_order.extend(occurrences.iter().map(|it| (it.start, *clause)));
+            }
+        }
+        in_order.sort_unstable();
+        let mut counts = vec![0u32; self.idfs.len()];
+        let (mut first, mut held, mut best) = (0, 0.0, 0.0f32);
+        for &(start, clause) in &in_order {
+            counts[clause] += 1;
+            held += if counts[clause] == 1 { self.idfs[clause] } else { 0.0 };
+            while in_order[first].0 + PASSAGE_WORDS < start {
+                let left = in_order[first].1;
+                counts[left] -= 1;
+                held -= if counts[left] == 0 { self.idfs[left] } else { 0.0 };
+                first += 1;
+            }
+            best = best.max(held);
+        }
+        ((named + best) / self.text_idf.max(f32::MIN_POSITIVE)).min(1.0)
     }
 
     /// The bonus for different clauses that are close together in one passage.

@@ -326,7 +326,7 @@ fn explains_a_hit() {
     let note =
         format!("a | {filler}We **retry** with a\n backOff. {filler}| title=Retries | tag=net");
     let (hit, explanation) = explain(&note, text("retrying off net"));
-    let Breakdown { bm25, title_boost, field_weights } = &explanation.breakdown;
+    let Breakdown { bm25, title_boost, field_weights, .. } = &explanation.breakdown;
     assert_eq!(rounded(bm25 + title_boost + field_weights.values().sum::<f64>()), hit.score);
     assert_eq!(Vec::from_iter(explanation.breakdown.field_weights.keys()), ["content", "tags"]);
     let snippet = explanation.snippet.unwrap();

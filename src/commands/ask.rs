@@ -34,6 +34,7 @@ pub fn run(context: &Context, args: Args) -> Outcome {
     caller.is_read_only = true;
     let arguments = json!({"question": args.question.join(" "), "scope": args.scope});
     let answer = wikic_tools::read::<Ask>(context.engine()?.for_tools(&caller), arguments)?;
+    answers::note_meaning(answer.semantic.as_ref());
     output::to_stdout(|out| match args.format {
         answers::Format::Json => write_value(out, &answer),
         answers::Format::Human => write_finding(out, &answer),

@@ -46,6 +46,10 @@ pub struct Args {
     /// Add no mem for memories
     #[arg(long, conflicts_with = "memory")]
     no_memory: bool,
+
+    /// Turn search by meaning on; `wikic index` then downloads its model
+    #[arg(long)]
+    semantic: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -66,13 +70,17 @@ pub fn run(context: &Context, args: Args) -> Outcome {
         (_, true) => Memory::Never,
         _ => Memory::WhereFitting,
     };
-    let Args { name, schemas, principal, .. } = args;
-    let options = InitOptions { name, schemas, agents: agents.collect(), principal, memory };
+    let Args { name, schemas, principal, semantic: is_semantic, .. } = args;
+    let options =
+        InitOptions { name, schemas, agents: agents.collect(), principal, memory, is_semantic };
     let done = init(&context.directory, &options)?;
     output::to_stdout(|out| {
         for (path, outcome) in &done.files {
             match outcome {
                 FileOutcome::Created => writeln!(out, "wrote {path}")?,
+                FileOutcome::Extended if *path == CONFIG_FILE && is_semantic => {
+                    writeln!(out, "added the settings to {path}")?
+                }
                 FileOutcome::Extended if *path == CONFIG_FILE => {
                     writeln!(out, "added what memories need to {path}")?
                 }
@@ -151,6 +159,9 @@ fn write_next_steps(out: &mut dyn Write, workspace: &Workspace, has_agent: bool)
             step(&format!("wikic new {} \"A title\"", first.name), "start a note")?;
         }
         None => step("wikic schema infer", "draft a schema from your notes")?,
+    }
+    if snapshot.config().search.semantic {
+        step("wikic index", "download the model, and embed the notes")?;
     }
     step("wikic check", "see each finding in its place")?;
     if summary.errors > 0 {

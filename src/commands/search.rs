@@ -59,6 +59,7 @@ pub fn run(context: &Context, args: Args) -> Outcome {
     let caller = context.reader(args.principal.as_deref())?;
     let found = wikic_tools::read::<Search>(context.engine()?.for_tools(&caller), arguments)?;
     let SearchAnswer::Hits(results) = found else { unreachable!("no bundles were asked for") };
+    answers::note_meaning(results.semantic.as_ref());
     let root = context.root()?;
     let shown = |path: &str| context.shown(&root.join(path));
     output::to_stdout(|out| answers::write_hits(out, args.format, &results, shown))?;

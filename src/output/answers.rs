@@ -4,11 +4,12 @@ use std::io::{self, Write};
 
 use annotate_snippets::renderer::{AnsiColor, Style};
 use wikic_compiler::text::lines;
+use wikic_engine::retrieval::MeaningStatus;
 use wikic_tools::reading::entity::Reading;
 use wikic_tools::reading::search::{Corrections, Results};
 
 use super::json::write_value;
-use super::{counted, printable, printable_line};
+use super::{counted, note, printable, printable_line};
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -47,6 +48,17 @@ pub fn write_hits(
     match hits.len() {
         all if all == total => writeln!(out, "{}", counted(total, "hit")),
         some => writeln!(out, "{some} of {}; `--limit` shows more", counted(total, "hit")),
+    }
+}
+
+/// Says on standard error if a search could not go by the meaning of all notes.
+pub fn note_meaning(status: Option<&MeaningStatus>) {
+    match status {
+        Some(MeaningStatus::Unavailable { problem }) => note(problem),
+        Some(MeaningStatus::Used { passages, embedded }) if embedded < passages => note(&format!(
+            "only {embedded} of {passages} passages were searched by meaning; `wikic index` embeds the rest"
+        )),
+        _ => {}
     }
 }
 

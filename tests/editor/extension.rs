@@ -70,3 +70,10 @@ fn the_status_names_each_agent_that_can_start_the_mcp_server() {
     assert_eq!(principals(person), json!([]));
     assert_eq!(principals(&format!("{person}\nprincipals.bot.kind = 'agent'")), json!(["bot"]));
 }
+
+#[test]
+fn without_a_model_notes_like_this_one_share_its_words() {
+    let mut editor = Editor::new(&format!("{BOAT}\n//- oven.md\nIt bakes."));
+    let similar = editor.request("wikic/similar", json!({"uri": editor.uri("mast.md")}));
+    assert_eq!(each(&similar, "/path"), ["boat.md"]);
+}

@@ -139,7 +139,10 @@ fn a_mailbox_imports_as_its_mails() {
         From eve@other.test Thu Jul  2 10:00:00 +0000 2026\nFrom: eve@other.test\nSubject: Two\n\
         In-Reply-To: <1@acme.test>\n\nA reply.\n";
     let saved = format!("\u{feff}{}", mailbox.replace('\n', "\r\n"));
-    for (name, text) in [("a.mbox", mailbox), ("a.eml", mailbox), ("Inbox", &saved)] {
+    let old = mailbox.replace('\n', "\r");
+    for (name, text) in
+        [("a.mbox", mailbox), ("a.eml", mailbox), ("b.mbox", &old), ("Inbox", &saved)]
+    {
         let vault = Vault::new(CONFIG);
         let run = run_import(&vault, &[(name, text.as_bytes())], &["--format", "json"]);
         assert!(run.code == 1 && run.stderr.contains("mail 2: it is not a mail"), "{run:?}");

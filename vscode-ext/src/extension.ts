@@ -3,6 +3,7 @@ import type MarkdownIt from "markdown-it";
 import { newEntity } from "./commands/new-entity";
 import { search } from "./commands/search";
 import { showReferences } from "./commands/show-references";
+import { showSimilar } from "./commands/similar";
 import { GraphPanel } from "./graph/panel";
 import { offerMcpServers } from "./mcp";
 import { describe, plain } from "./plain-text";
@@ -34,6 +35,7 @@ export function activate(context: vscode.ExtensionContext) {
     offerMcpServers(server),
     command("newEntity", () => newEntity(server)),
     command("search", () => search(server)),
+    command("showSimilar", () => showSimilar(server)),
     command("showGraph", (uri: unknown) => graph.showNeighbourhood(uri)),
     command("showWorkspaceGraph", () => graph.showWorkspace()),
     command("showBacklinks", () => vscode.commands.executeCommand("wikic.backlinks.focus")),

@@ -10,6 +10,7 @@ use super::evidence::EvidenceConfig;
 use super::language::Language;
 use super::principals::PrincipalTable;
 use super::review::ReviewTable;
+use super::search::SearchConfig;
 use crate::flavor::{Flavor, LinksTable};
 use crate::rules::{RULES, Severity};
 
@@ -53,6 +54,8 @@ pub(super) struct ConfigFile {
     pub overrides: Vec<OverrideTable>,
     /// How writes reach git.
     pub git: GitConfig,
+    /// Whether search goes by meaning too.
+    pub search: SearchConfig,
     /// When checkpoints are overdue.
     pub checkpoints: CheckpointTable,
     /// Whose mail is our own, and which proposed links count.

@@ -63,6 +63,7 @@ impl Loader {
             house_rule_names: std::mem::take(&mut self.house_rule_names),
             folder_in_repository: String::new(),
             git: file.git,
+            search: file.search,
             evidence: file.evidence,
             checkpoints: self.checkpoint_age(&file.checkpoints),
             path_settings: std::mem::take(&mut self.path_settings),

@@ -10,6 +10,7 @@ mod path_settings;
 mod principals;
 mod private;
 mod review;
+mod search;
 mod sites;
 
 #[cfg(test)]
@@ -35,6 +36,7 @@ pub use principals::{
 };
 pub use private::{PRIVATE_FOLDER, may_refer_to, private_owner};
 pub use review::ReviewConfig;
+pub use search::SearchConfig;
 
 pub const CONFIG_FILE: &str = "wikic.toml";
 
@@ -58,6 +60,7 @@ pub struct Config {
     pub checkpoints: CheckpointAge,
     pub evidence: EvidenceConfig,
     pub review: ReviewConfig,
+    pub search: SearchConfig,
     /// With none, there are no grants to keep to.
     pub principals: Vec<Principal>,
     /// The workspace's folder within its git repository. Empty if that is the root, or there is none.

@@ -5,7 +5,6 @@ They are about three public workspaces, which `WIKIC_VAULTS` and `WIKIC_SITES` l
 """
 
 import csv
-import json
 import os
 import shutil
 from collections.abc import Callable, Iterator
@@ -14,6 +13,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from dev.bench.harness import Bench, print_table
+from dev.bench.models import search_table
 from dev.clients.mcp import McpClient
 from dev.failure import expect
 
@@ -73,11 +73,10 @@ def questions_about(corpus: Path) -> list[Question]:
 
 def outcomes(bench: Bench, corpus: Path, model: str | None) -> Iterator[Outcome]:
     # In the store, where `--workspaces` keeps the vectors for the next run.
-    root = bench.store / corpus.name
+    root = bench.store / f"answers-{Path(model or 'words').name}" / corpus.name
     if not root.exists():
         shutil.copytree(corpus, root)
-    settings = f"[search]\nsemantic = true\nmodel = {json.dumps(model)}\n" if model else ""
-    (root / "wikic.toml").write_text(settings)
+    (root / "wikic.toml").write_text(search_table(model) if model else "")
     bench.run_once([bench.wikic, "index", "-C", root])
     with McpClient(bench.wikic, root) as server:
         for question in questions_about(corpus):

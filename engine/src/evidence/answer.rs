@@ -4,12 +4,13 @@ use jiff::Timestamp;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 use wikic_compiler::Scope;
-use wikic_search::{Corrections, Key, Query, Shortlist, rounded};
+use wikic_search::{Corrections, Hit, Key, Query, Shortlist, rounded};
 
 use super::assertion::Assertion;
 use super::backing::is_current_knowledge;
 use super::citable::{Passage, best_passages};
 use crate::refusal::Refusal;
+use crate::retrieval::MeaningStatus;
 use crate::view::{Entity, View};
 use crate::{memory, retrieval};
 
@@ -18,6 +19,8 @@ pub struct Answer<'a> {
     pub coverage: f64,
     pub missing_terms: Vec<String>,
     pub corrections: Corrections,
+    /// How far the leads could go by meaning.
+    pub meaning: Option<MeaningStatus>,
     /// For lack of coverage, these are only leads.
     pub passages: Vec<Passage<'a>>,
 }
@@ -76,6 +79,30 @@ pub fn answer<'v>(
         leads.sort_by_key(|it| it.terms != found);
         let mut seen = FxHashSet::default();
         leads.retain(|it| seen.insert(it.entity.key()));
+        let mut meaning = None;
+        if view.snapshot.config().search.semantic {
+            let wanted = scope.as_ref().map(|_| keys_in_scope());
+            let is_wanted = |key| wanted.as_ref().is_none_or(|keys| keys.contains(&key));
+            let (matches, status) = searcher.find(&query, &is_wanted)?;
+            if matches!(status, Some(MeaningStatus::Used { embedded: 1.., .. })) {
+                let lead = |hit: &Hit| {
+                    let entity = searcher.entity(hit.key).filter(is_citable)?;
+                    match retrieval::nearest_passage(&entity, hit).filter(|it| it.0 != "title") {
+                        Some((section, text)) => {
+                            Some(Passage::lead(entity, &section, &text, &terms))
+                        }
+                        None => best_passages(&entity, &terms).into_iter().next(),
+                    }
+                };
+                leads = matches
+                    .best(MAX_ENTITIES_READ)
+                    .iter()
+                    .filter_map(lead)
+                    .take(MAX_PASSAGES)
+                    .collect();
+            }
+            meaning = status;
+        }
         leads.truncate(MAX_PASSAGES);
         return Ok(Answer {
             reason: if coverage < LOW_COVERAGE_FROM {
@@ -86,6 +113,7 @@ pub fn answer<'v>(
             coverage,
             missing_terms: terms.missing(found),
             corrections: terms.corrections(),
+            meaning,
             passages: leads,
         });
     };
@@ -106,6 +134,7 @@ pub fn answer<'v>(
         coverage: rounded(terms.coverage(found)),
         missing_terms: terms.missing(found),
         corrections: terms.corrections(),
+        meaning: None,
         passages,
     })
 }

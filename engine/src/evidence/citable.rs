@@ -4,6 +4,7 @@ use wikic_compiler::provenance::{AT, GENERATED, OWN, SIGNALS, SOURCE, VERIFIED};
 use wikic_compiler::schema::QUOTE_FIELD;
 use wikic_search::{LONGEST_PASSAGE_BYTES, TermSet, Terms, prose, rounded, telling_stems};
 
+use crate::retrieval::PROPERTIES;
 use crate::view::Entity;
 
 pub struct Passage<'a> {
@@ -18,8 +19,6 @@ pub struct Passage<'a> {
     pub(super) is_properties: bool,
 }
 
-/// The `section` of a passage that cites frontmatter.
-const PROPERTIES: &str = "properties";
 const MAX_OF_ONE_ENTITY: usize = 3;
 
 /// An entity's best passage, and then each that has a term which those before it lack.
@@ -91,7 +90,18 @@ pub(super) fn best_passages<'a>(entity: &Entity<'a>, terms: &Terms) -> Vec<Passa
 }
 
 impl<'a> Passage<'a> {
-    pub(super) fn new(
+    /// One that was found by its meaning.
+    pub(super) fn lead(
+        entity: Entity<'a>,
+        section: &str,
+        text: &str,
+        terms: &Terms,
+    ) -> Passage<'a> {
+        let named = format!("{}\n{}", names(&entity), prose(text));
+        Passage::new(entity, section, text, terms.found_in(&named, entity.mem().language()), terms)
+    }
+
+    fn new(
         entity: Entity<'a>,
         section: &str,
         text: &str,

@@ -66,7 +66,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<NewSource>, String> {
 }
 
 /// Undoes what an editor does to a mail: UTF-16, a byte order mark, and lone carriage returns.
-fn as_sent(bytes: &[u8], is_marked: bool) -> Result<Cow<'_, [u8]>, String> {
+pub(super) fn as_sent(bytes: &[u8], is_marked: bool) -> Result<Cow<'_, [u8]>, String> {
     // Without a mark, each part names its own character set, and the parser decodes it.
     let mut bytes =
         if is_marked { Cow::Owned(files::to_text(bytes)?.into_bytes()) } else { bytes.into() };

@@ -12,8 +12,8 @@ use regex::bytes::Regex;
 use wikic_compiler::text::Encoding;
 use wikic_workspace::disk;
 
-use super::files::{read_bytes, to_text};
-use super::mail::MAX_MAIL_BYTES;
+use super::files::read_bytes;
+use super::mail::{MAX_MAIL_BYTES, as_sent};
 
 const UTF8_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -34,11 +34,14 @@ impl Mailbox {
             return Ok(None);
         }
         let mut reader = BufReader::new(File::open(file).map_err(cause)?);
-        let is_marked = Encoding::of(reader.fill_buf().map_err(cause)?) != Encoding::Utf8;
+        let start = reader.fill_buf().map_err(cause)?;
+        let is_marked = Encoding::of(start) != Encoding::Utf8;
+        let has_lone_returns = start.starts_with(b"From ") && !start.contains(&b'\n');
         let mut mailbox = Mailbox { reader: Box::new(reader), mark: b"", next_line: Vec::new() };
-        if is_marked {
-            let text = to_text(&read_bytes(file, MAX_MAIL_BYTES)?)?;
-            (mailbox.reader, mailbox.mark) = (Box::new(io::Cursor::new(text)), UTF8_MARK);
+        if is_marked || has_lone_returns {
+            let bytes = as_sent(&read_bytes(file, MAX_MAIL_BYTES)?, is_marked)?.into_owned();
+            mailbox.reader = Box::new(io::Cursor::new(bytes));
+            mailbox.mark = if is_marked { UTF8_MARK } else { b"" };
         }
         let mut first = mailbox.line().map_err(cause)?;
         while !first.is_empty() && first.trim_ascii().is_empty() {

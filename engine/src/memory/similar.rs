@@ -7,10 +7,11 @@ use wikic_compiler::schema::{Computed, Relationship, SchemaSet, has_memory_types
 use wikic_compiler::syntax::{self, Node as Yaml};
 use wikic_compiler::{FileId, Snapshot};
 use wikic_search::similarity::{TextIndex, TextMatch, Wording};
-use wikic_search::terms;
+use wikic_search::{Key, terms};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::supersession::{Roles, is_current_in};
+use crate::retrieval::meaning::{self, Sought};
 use crate::view::{Edge, Entity, EntityIndex, Mem, Node, View, is_active};
 
 pub(crate) const MAX_SIMILAR: usize = 3;
@@ -41,7 +42,16 @@ pub fn similar_to<'v>(
 ) -> Vec<Similar<'v>> {
     let document = syntax::parse(text);
     let wording = Wording::of(document.title().unwrap_or_default(), text, &document);
-    let found = worded_like(view, mem, &wording, is_wanted);
+    let mut found = worded_like(view, mem, &wording, &is_wanted);
+    if found.len() < MAX_SIMILAR && view.snapshot.config().search.semantic {
+        let is_new =
+            |it: &Entity<'_>| is_wanted(it) && found.iter().all(|known| known.0.file != it.file);
+        let body = text[document.body_start()..].lines().filter(|line| !line.starts_with('#'));
+        let said = Vec::from_iter(document.title().into_iter().chain(body)).join("\n");
+        let more = meaning_like(view, mem, &said, &wording, is_new);
+        found.extend(more);
+        found.truncate(MAX_SIMILAR);
+    }
     Vec::from_iter(found.into_iter().map(|(entity, found)| {
         let suggestion = match found {
             TextMatch { flips_negation: true, .. } => Suggestion::Contradicts,
@@ -57,6 +67,7 @@ pub fn similar_to<'v>(
 pub fn prepare_similar(view: &View<'_>) {
     view.index::<TextIndex>();
     view.index::<Roles>();
+    meaning::prepare(view);
 }
 
 /// Like `edges_from`, with the computed ones at the end.
@@ -111,6 +122,38 @@ fn worded_like<'v>(
     entities.filter(|(it, _)| it.mem.name == mem.name && is_wanted(it)).take(MAX_SIMILAR).collect()
 }
 
+fn meaning_like<'v>(
+    view: &'v View<'_>,
+    mem: Mem<'_>,
+    said: &str,
+    wording: &Wording,
+    is_wanted: impl Fn(&Entity<'_>) -> bool,
+) -> Vec<(Entity<'v>, TextMatch)> {
+    /// Two texts on one topic come to about 0.5, and one fact in two wordings to more than this.
+    const SAME_FACT: f32 = 0.7;
+    let (roles, snapshot) = (view.index::<Roles>(), &view.snapshot);
+    let files = FxHashMap::from_iter(snapshot.entities().map(|file| (file.index() as Key, file)));
+    let candidate = |key: Key| {
+        let file = *files.get(&key)?;
+        let is_fit = is_compared(snapshot, file) && is_current_in(view, &roles, file);
+        view.entity(file).filter(|it| is_fit && it.mem.name == mem.name && is_wanted(it))
+    };
+    let among = Vec::from_iter(files.keys().copied());
+    let (nearest, _) =
+        meaning::nearest(view, Sought::Draft(said), &among, &|key| candidate(key).is_some(), &[]);
+    let close = nearest.iter().take_while(|it| it.value >= SAME_FACT).take(MAX_SIMILAR);
+    Vec::from_iter(close.filter_map(|near| {
+        let entity = candidate(near.key)?;
+        let found = TextMatch {
+            file: entity.file,
+            score: (f64::from(near.value) * 100.0).round() / 100.0,
+            is_equal: false,
+            flips_negation: TextIndex::facts(snapshot, entity.file)?.flips_negation(wording),
+        };
+        Some((entity, found))
+    }))
+}
+
 fn valued_like<'v>(
     view: &'v View<'_>,
     entity: &Entity<'_>,
@@ -129,11 +172,7 @@ impl EntityIndex for TextIndex {
     type Facts = Wording;
 
     fn facts(snapshot: &Snapshot, file: FileId) -> Option<Wording> {
-        let (traits, schemas) = (snapshot.traits(file), snapshot.schemas(snapshot.mem(file).id));
-        let is_compared = !(traits.raw || traits.named || traits.one_per_scope)
-            && (has_memory_types(schemas) || compares_texts(schemas))
-            && is_active(snapshot, file);
-        is_compared.then(|| {
+        is_compared(snapshot, file).then(|| {
             Wording::of(snapshot.title(file), snapshot.text(file), snapshot.document(file))
         })
     }
@@ -145,6 +184,13 @@ impl EntityIndex for TextIndex {
     fn remove(&mut self, file: FileId) {
         TextIndex::remove(self, file);
     }
+}
+
+fn is_compared(snapshot: &Snapshot, file: FileId) -> bool {
+    let (traits, schemas) = (snapshot.traits(file), snapshot.schemas(snapshot.mem(file).id));
+    !(traits.raw || traits.named || traits.one_per_scope)
+        && (has_memory_types(schemas) || compares_texts(schemas))
+        && is_active(snapshot, file)
 }
 
 fn compares_texts(schemas: &SchemaSet) -> bool {

@@ -4,6 +4,7 @@ use wikic_compiler::edit::{content_pieces, keyed_sections};
 use wikic_compiler::text::{Span, line_number, line_start};
 use wikic_search::{Excerpt, Part};
 
+use super::passages::PROPERTIES;
 use crate::view::Entity;
 
 #[derive(Default)]
@@ -25,6 +26,20 @@ pub fn located_snippet<'a>(entity: &Entity<'a>, found: Option<Excerpt<'_>>) -> L
     else {
         return LocatedSnippet::default();
     };
+    placed(entity, snippet, offset)
+}
+
+/// The start of a passage that was found by its meaning.
+pub fn located_passage<'a>(entity: &Entity<'a>, key: &str, passage: &str) -> LocatedSnippet<'a> {
+    let start = if key == PROPERTIES { 0 } else { entity.document().body_start() };
+    let first_line = passage.lines().next().unwrap_or_default();
+    match entity.text()[start..].find(first_line) {
+        Some(offset) => placed(entity, Excerpt::opening(key, passage).snippet, start + offset),
+        None => located_snippet(entity, None),
+    }
+}
+
+fn placed<'a>(entity: &Entity<'a>, snippet: String, offset: usize) -> LocatedSnippet<'a> {
     let headings = &entity.document().headings;
     let above = &headings[..headings.partition_point(|it| it.span.start() <= offset)];
     let heading = above.iter().rfind(|it| !it.nested);

@@ -4,6 +4,9 @@ use wikic_search::for_each_passage;
 
 use crate::view::Entity;
 
+/// The section of a passage that is made of frontmatter.
+pub(crate) const PROPERTIES: &str = "properties";
+
 pub(crate) struct BodyPassage<'a> {
     /// The key of its section, or `content`.
     pub section: &'a str,

@@ -7,12 +7,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use wikic_compiler::FileId;
 use wikic_compiler::config::Mem;
 use wikic_search::{
-    IndexError, IndexSummary, Key, Matches, Query, SearchIndex, Selection, Shortlist, Stamp,
+    BLENDED_HITS, IndexError, IndexSummary, Key, Matches, Query, SearchIndex, Selection, Shortlist,
+    Stamp, terms,
 };
 use wikic_workspace::disk::below;
 use wikic_workspace::progress::Progress;
 use wikic_workspace::state::SEARCH_CACHE;
 
+use super::meaning::{self, MeaningStatus, Sought};
 use crate::refusal::Refusal;
 use crate::view::{CacheUse, Entity, View};
 
@@ -127,6 +129,26 @@ impl<'a> Searcher<'a> {
         let visible = self.visible.as_ref();
         let is_visible = &|key: Key| visible.is_none_or(|visible| visible[key as usize]);
         Ok(self.indexed.index.search(query, Selection { is_visible, is_wanted })?)
+    }
+
+    /// Like `search`, and by the meaning of the query's `text` too, if the workspace has that on.
+    pub fn find(
+        &self,
+        query: &Query,
+        is_wanted: &(dyn Fn(Key) -> bool + Sync),
+    ) -> Result<(Matches<'_>, Option<MeaningStatus>), Refusal> {
+        if !self.view.snapshot.config().search.semantic || terms(&query.text).is_empty() {
+            return Ok((self.search(query, is_wanted)?, None));
+        }
+        let mut matches =
+            self.search(&Query { is_by_meaning: true, ..query.clone() }, is_wanted)?;
+        let leaders = matches.best(BLENDED_HITS);
+        let keys = Vec::from_iter(leaders.iter().map(|hit| hit.key));
+        let sought = Sought::Question(&query.text);
+        let (nearest, status) =
+            meaning::nearest(self.view, sought, &matches.eligible(), &|_| true, &keys);
+        matches.blend(&leaders, &nearest);
+        Ok((matches, status))
     }
 
     pub fn shortlist(

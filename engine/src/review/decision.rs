@@ -5,7 +5,7 @@ use wikic_compiler::rules::Rule;
 use wikic_workspace::changes::StoredChange;
 use wikic_workspace::disk::remove_files_in;
 use wikic_workspace::questions::QuestionFile;
-use wikic_workspace::state::{LOCAL_FOLDER, SEARCH_CACHE};
+use wikic_workspace::state::{LOCAL_FOLDER, SEARCH_CACHE, VECTOR_CACHE};
 use wikic_workspace::write_log::WriteLog;
 use wikic_workspace::{ChangeId, FileChange, Move};
 
@@ -14,6 +14,7 @@ use crate::access::Caller;
 use crate::engine::Engine;
 use crate::plan::Plan;
 use crate::refusal::{Code, Refusal, write_failed};
+use crate::retrieval::meaning;
 use crate::view::View;
 use crate::write::{Authority, Receipt, Request, secrets};
 
@@ -72,6 +73,9 @@ impl Engine {
                 .map_err(|it| write_failed("questions.json", &it))?;
         }
         WriteLog::forget(&layout).map_err(|it| write_failed("cache/writes", &it))?;
+        self.read(person, |view| {
+            meaning::forget_unused(view).map_err(|it| write_failed(VECTOR_CACHE, &it))
+        })?;
         let cache = format!("{LOCAL_FOLDER}/{SEARCH_CACHE}");
         remove_files_in(&layout.absolute(&cache))
             .map_err(|it| write_failed(&layout.shown(&cache), &it))

@@ -10,16 +10,19 @@ mod entity_index;
 mod grants;
 mod links;
 mod lookup;
+mod meaning;
 mod proposal;
 pub mod records;
 mod scope;
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 pub(crate) use edges::weight;
 pub use edges::{Edge, LinkContext};
 pub use entity::{Entity, Mem, Node};
 pub(crate) use entity_index::{EntityIndex, is_active, links_with_role};
+pub(crate) use meaning::{Meaning, Upkeep};
 pub use proposal::{Proposal, ProposalKeys};
 use records::RecordCache;
 use rustc_hash::FxHashSet;
@@ -58,6 +61,7 @@ pub(crate) struct Indexes {
     pub(crate) derived: DerivedIndexes,
     pub(crate) changes: ChangeIndex,
     pub(crate) cache_use: CacheUse,
+    pub(crate) meaning: Arc<Meaning>,
 }
 
 /// What the search index does with its cache in local state.

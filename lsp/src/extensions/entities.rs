@@ -155,7 +155,7 @@ impl TypeKey {
 }
 
 impl Entity {
-    fn of(view: &View, file: FileId) -> Option<Entity> {
+    pub(super) fn of(view: &View, file: FileId) -> Option<Entity> {
         Some(Entity {
             title: view.snapshot.title(file).into(),
             uri: view.file_uri(file)?,

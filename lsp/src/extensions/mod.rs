@@ -6,9 +6,11 @@ mod entities;
 mod graph;
 mod links;
 mod review;
+mod similar;
 
 pub(crate) use backlinks::{backlinks, mentions};
 pub(crate) use entities::{entities, new_entity, search, types};
 pub(crate) use graph::graph;
 pub(crate) use links::links;
 pub(crate) use review::{DECIDE_COMMAND, change, execute, inbox, review_lenses};
+pub(crate) use similar::similar;

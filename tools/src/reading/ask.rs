@@ -9,6 +9,7 @@ use wikic_compiler::{EntityId, Scope};
 pub use wikic_engine::evidence::Reason;
 use wikic_engine::evidence::{self, Adopted, Backing, Passage, PendingValidation, shortened_line};
 use wikic_engine::refusal::{Fault, Refusal, invalid_arguments};
+use wikic_engine::retrieval::MeaningStatus;
 use wikic_engine::view::{Node, View, records};
 use wikic_search::Corrections;
 use wikic_workspace::clock;
@@ -34,6 +35,8 @@ pub struct Finding {
     pub missing_terms: Vec<String>,
     #[serde(skip_serializing_if = "Corrections::is_empty")]
     pub corrections: Corrections,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub semantic: Option<MeaningStatus>,
     /// If it abstains for lack of coverage, these are only leads.
     pub passages: Vec<Citation>,
     /// Changes in the inbox. One of them may hold the answer.
@@ -93,6 +96,7 @@ impl ReadTool for Ask {
             coverage: found.coverage,
             missing_terms: found.missing_terms,
             corrections: found.corrections,
+            semantic: found.meaning,
             awaiting_review: records::pending(view).len(),
             pending_validation: evidence::choose_question(view, &cited, now),
             passages: found.passages.into_iter().map(|it| Citation::of(view, it, now)).collect(),

@@ -112,6 +112,7 @@ type TypeKey = Pick<EntityType, "root" | "mem"> & { type: string | null };
 export const backlinks = new RequestType<About, Backlinks | null, void>("wikic/backlinks");
 export const mentions = new RequestType<About, Mention[], void>("wikic/mentions");
 export const links = new RequestType<About, ResolvedLink[], void>("wikic/links");
+export const similar = new RequestType<About, Entity[], void>("wikic/similar");
 export const types = new RequestType<object, EntityType[], void>("wikic/types");
 export const entities = new RequestType<TypeKey & { limit: number }, Entity[], void>(
   "wikic/entities",

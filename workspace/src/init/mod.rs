@@ -6,6 +6,7 @@ mod files;
 mod memory;
 mod mems;
 mod note;
+mod semantic;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -56,6 +57,16 @@ pub fn init(folder: &Path, options: &InitOptions) -> Result<Initialised, InitErr
             bytes: Vec::new(),
         }));
     }
+    if options.is_semantic {
+        let before = text.ok_or_else(|| {
+            InitError::new(format!("cannot read {CONFIG_FILE}"), "run `wikic check`")
+        })?;
+        let after = semantic::turned_on(&before)?;
+        if !is_new && after != before {
+            outcome = FileOutcome::Extended;
+        }
+        text = Some(after);
+    }
     let bytes = encoding.encode(&text.unwrap_or_default());
     edits.push(FileEdit { path: CONFIG_FILE.into(), outcome, bytes });
 
@@ -87,6 +98,8 @@ pub struct InitOptions {
     /// Whom the agents act as.
     pub principal: Option<String>,
     pub memory: Memory,
+    /// Whether to turn search by meaning on.
+    pub is_semantic: bool,
 }
 
 #[derive(Default)]

@@ -26,6 +26,8 @@ use crate::disk::{below, entries_in, is_real_folder, is_regular, relative};
 /// Within local state. Raise the number with every change to what the index stores, so that each
 /// version of the program keeps to its own files.
 pub const SEARCH_CACHE: &str = "cache/search-2";
+/// Likewise, for the vectors of search by meaning.
+pub const VECTOR_CACHE: &str = "cache/vectors-1";
 
 /// The places of one workspace on the disk. Finding them creates nothing.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -146,7 +146,7 @@ pub(crate) fn search(
         .then(|| searcher.shortlist(&Query { text: words, ..Query::default() }, &|_| false));
     let terms = terms.transpose()?.map(|it| it.terms);
     let best = |query: &Query, is_wanted, count| {
-        let hits = searcher.search(query, is_wanted)?.best(count);
+        let hits = searcher.find(query, is_wanted)?.0.best(count);
         Ok::<_, Refusal>(Vec::from_iter(hits.iter().filter_map(|hit| searcher.entity(hit.key))))
     };
     let [quoted, raw] = [

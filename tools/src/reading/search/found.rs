@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use wikic_engine::refusal::Refusal;
 use wikic_engine::retrieval;
-use wikic_engine::retrieval::Searcher;
+use wikic_engine::retrieval::{MeaningStatus, Searcher};
 use wikic_engine::view::{Node, View};
 use wikic_search::{Facets, Key, Matches, Query, rounded};
 
@@ -13,6 +13,7 @@ use super::succession::successors_first;
 /// The hits by words, and those that come from the graph.
 pub(super) struct Found<'a> {
     pub(super) matches: &'a Matches<'a>,
+    pub(super) meaning: Option<MeaningStatus>,
     pub(super) best: Vec<wikic_search::Hit>,
     pub(super) others: Vec<(Node<'a>, f64, Option<Expansion>)>,
     pub(super) facets: Facets,
@@ -20,11 +21,15 @@ pub(super) struct Found<'a> {
 }
 
 impl<'a> Found<'a> {
-    pub(super) fn new(matches: &'a Matches<'a>, count: usize) -> Found<'a> {
+    pub(super) fn new(
+        matches: &'a Matches<'a>,
+        meaning: Option<MeaningStatus>,
+        count: usize,
+    ) -> Found<'a> {
         let mut facets = Facets::default();
         matches.count_into(&mut facets);
         let best = matches.best(count.max(EXPANDED_HITS));
-        Found { matches, best, others: Vec::new(), facets, tokens: matches.tokens() }
+        Found { matches, meaning, best, others: Vec::new(), facets, tokens: matches.tokens() }
     }
 
     /// Adds the neighbours that fail the query only for lack of its words.

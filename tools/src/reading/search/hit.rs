@@ -7,9 +7,9 @@ use wikic_compiler::EntityId;
 use wikic_compiler::config::Origin;
 use wikic_compiler::text::excerpt;
 use wikic_engine::hierarchy::{Step, path_to};
-use wikic_engine::retrieval::{LocatedSnippet, located_snippet};
+use wikic_engine::retrieval::{LocatedSnippet, located_passage, located_snippet, nearest_passage};
 use wikic_engine::view::{Node, View};
-use wikic_search::{Breakdown, Matches, TermMatch, opening, rounded};
+use wikic_search::{Breakdown, Matches, SNIPPET_WORDS, TermMatch, opening, rounded};
 
 use super::detail::Detail;
 use crate::reading::metadata::{self, has_foreign_fields};
@@ -133,9 +133,14 @@ fn brief(matches: &Matches<'_>, node: &Node<'_>, cause: &Cause) -> (String, Deta
     let Some(entity) = node.entity() else {
         return (String::new(), Details::Brief { heading: None, line: None, stub: true });
     };
-    let record = entity.record();
-    let found = cause.by_words.and_then(|hit| matches.excerpt(&hit, &record));
-    let LocatedSnippet { snippet, heading, line } = located_snippet(&entity, found);
+    let by_meaning = cause.by_words.and_then(|hit| nearest_passage(&entity, &hit));
+    let LocatedSnippet { snippet, heading, line } = match by_meaning {
+        Some((key, passage)) => located_passage(&entity, &key, &passage),
+        None => {
+            let record = entity.record();
+            located_snippet(&entity, cause.by_words.and_then(|hit| matches.excerpt(&hit, &record)))
+        }
+    };
     (snippet, Details::Brief { heading: heading.map(|it| excerpt(it).into()), line, stub: false })
 }
 
@@ -152,7 +157,9 @@ fn full(matches: &Matches<'_>, node: &Node<'_>, score: f64, cause: &Cause) -> (S
     }
     let (heading, summary) = entity.map(|entity| entity.summary()).unwrap_or_default();
     let summary_value = opening(&summary, SUMMARY_WORDS);
-    let snippet = explanation.snippet.unwrap_or_else(|| summary_value.clone());
+    let by_meaning = entity.zip(cause.by_words).and_then(|(it, hit)| nearest_passage(&it, &hit));
+    let snippet = by_meaning.map(|(_, passage)| opening(&passage, SNIPPET_WORDS));
+    let snippet = snippet.or(explanation.snippet).unwrap_or_else(|| summary_value.clone());
     let details = Details::Full {
         mem: node.mem().name.into(),
         origin: node.origin(),

@@ -103,7 +103,7 @@ enum Profile {
 
 impl Tool for Search {
     const NAME: &str = "search";
-    const DESCRIPTION: &str = "Finds entities by their words, best first, each with a snippet and \
+    const DESCRIPTION: &str = "Finds entities by their words (and meaning, if that is on), best first, each with a snippet and \
         its heading and line. Give `text` for a question or `query` for exact words. With neither, \
         it lists by id.";
     type Arguments = Arguments;
@@ -160,13 +160,13 @@ impl ReadTool for Search {
         }
 
         let searcher = retrieval::searcher(view)?;
-        let matches = searcher.search(&query, &is_wanted)?;
+        let (matches, meaning) = searcher.find(&query, &is_wanted)?;
         if matches.total() == 0 {
             filters::explain_no_hits(view, &matches, &query, entity_type)?;
         }
         // A stub has no text, fields or folder, so it can be a hit only where none is asked for.
         let allows_stubs = query.filters.is_empty() && !is_narrowed;
-        let mut found = Found::new(&matches, offset.saturating_add(limit));
+        let mut found = Found::new(&matches, meaning, offset.saturating_add(limit));
         if let Some(related) = related.as_ref().filter(|_| allows_stubs && !query.has_words()) {
             let stubs = related.iter().filter(|edge| edge.other.key().is_none());
             found.others.extend(stubs.map(|edge| (edge.other.clone(), 0.0, None)));

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use serde::Serialize;
 use wikic_compiler::text::excerpt;
+use wikic_engine::retrieval::MeaningStatus;
 use wikic_search::Corrections;
 
 use super::detail::Detail;
@@ -28,6 +29,8 @@ pub struct Results {
     omitted: Option<Omitted>,
     #[serde(skip_serializing_if = "Corrections::is_empty")]
     pub corrections: Corrections,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub semantic: Option<MeaningStatus>,
     /// Only with `detail: "full"`.
     #[serde(skip_serializing_if = "Option::is_none")]
     facets: Option<Facets>,
@@ -62,6 +65,7 @@ impl Results {
             Detail::Full => Some(facets(found, budget, &mut omitted.facet_values)),
         };
         Results {
+            semantic: found.meaning.clone(),
             corrections: found.matches.corrections(),
             facets,
             total: found.matches.total() + found.others.len(),
