@@ -236,9 +236,5 @@ pub(crate) fn type_name(db: &dyn Db, file: SourceFile) -> Option<&str> {
 
 pub(crate) fn source(db: &dyn Db, input: SourceFile) -> resolve::Source<'_> {
     let place = input.place(db);
-    resolve::Source {
-        file: Some(FileId { index: place.index, input }),
-        path: &place.path,
-        mem: place.mem,
-    }
+    resolve::Source::at_path(Some(FileId { index: place.index, input }), &place.path, place.mem)
 }

@@ -36,6 +36,17 @@ pub fn run(context: &Context, args: Args) -> Outcome {
         new = paths::join(paths::folder_of(&old), &written);
     }
     let is_folder = |path: &str| root.join(path).is_dir();
+    // The name of a page may have slashes. A path starts with a folder that is there.
+    let first = written.split('/').next().unwrap_or_default();
+    let is_path = written.ends_with('/')
+        || paths::is_note(&written)
+        || context.directory.join(first).is_dir();
+    if on_disk.is_none()
+        && !is_path
+        && let Some(stem) = engine.stem_of_page(&caller, &old, &written)?
+    {
+        new = paths::join(paths::folder_of(&old), &stem);
+    }
     if written.ends_with(std::path::is_separator) && (is_folder(&new) || !is_folder(&old)) {
         new = paths::join(&new, paths::file_name(&old));
     } else if paths::is_note(&old) && !paths::is_note(&new) && !is_folder(&old) {

@@ -25,6 +25,8 @@ fn an_inner_workspace_is_checked_as_itself_and_once() {
     vault.write("docs/wikic.toml", "exclud = []");
     let run = vault.run(&["check"]);
     assert!(run.code == 2 && run.stderr.contains("docs/wikic.toml"), "{run:?}");
+    let said = vault.run(&["check", "--format=concise"]).stdout;
+    assert!(said.contains("README.md:1:16") && said.contains("docs/wikic.toml:1:"), "{said}");
     vault.write("wikic.toml", "unchecked = ['docs']");
     assert_eq!(vault.findings(&[]), FINDINGS[..1]);
 }

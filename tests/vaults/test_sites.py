@@ -149,6 +149,13 @@ class Kepano(Cases.Site):
     ) | {"![[Books.base#Never]]": "unresolved-heading", "[a](sea map.md)": "invalid-destination"}
     renames = (("Categories/Books.md", "Categories/Novels.md"), ("Templates", "Meta"))
 
+    def test_a_broken_link_in_a_canvas_or_a_base_is_found(self) -> None:
+        nodes = [{"type": "file", "file": "never.md"}, {"type": "text", "text": "[[never]]"}]
+        (self.root / "Planted.canvas").write_text(json.dumps({"nodes": nodes}))
+        (self.root / "Planted.base").write_text('filters: file.hasLink("never")')
+        own = (it for it in self.check() if it["path"].startswith("Planted."))
+        self.assertEqual(Counter(it["rule"] for it in own), {"unresolved-link": 3})
+
     def test_a_base_follows_a_rename(self) -> None:
         self.wikic("rename", "Books", "Novels")
         self.assertIn('link("Novels")', next(self.root.rglob("Books.base")).read_text())

@@ -18,6 +18,7 @@ mod recovery;
 mod relate;
 mod rename;
 mod rename_settings;
+mod rename_sites;
 mod safety;
 #[cfg(target_os = "linux")]
 mod saves;

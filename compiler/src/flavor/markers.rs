@@ -1,7 +1,7 @@
 //! Telling a flavor from the files that its tool leaves.
 
 use super::settings::Preset;
-use super::tools::{self, Reader, ToolFault};
+use super::tools::{self, NamedFolder, Reader, ToolFault};
 use super::{Flavor, Site};
 use crate::paths;
 
@@ -42,6 +42,10 @@ pub const MARKER_NAMES: &[(&str, Flavor)] = &[
     ("_sidebar.md", Flavor::GitlabWiki),
 ];
 
+/// Hugo reads each file here as one key of its settings. They have no fixed names, so they are
+/// listed with the markers.
+pub const SETTINGS_FOLDER: &str = "config/_default";
+
 /// The markers that were found in a workspace and above it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Markers {
@@ -67,7 +71,12 @@ impl Markers {
 
 /// Whether a file or folder at this workspace path could give a flavor away.
 pub fn is_marker(path: &str) -> bool {
-    marked(path).is_some()
+    marked(path).is_some() || is_settings_part(path)
+}
+
+fn is_settings_part(path: &str) -> bool {
+    [".toml", ".yaml", ".yml", ".json"].iter().any(|it| path.ends_with(it))
+        && paths::folder_of(path).ends_with(SETTINGS_FOLDER)
 }
 
 /// Whether a settings file at this workspace path is another tool's, and so no schema.
@@ -91,33 +100,48 @@ fn marked(path: &str) -> Option<(usize, &str)> {
     })
 }
 
-/// The sites in the order of their markers' rank, and the settings files that could not be parsed.
+/// The sites in the order of their markers' rank, the settings files that could not be parsed, and
+/// the folders of notes that settings name.
 pub(crate) fn find_sites(
     markers: &Markers,
     read: &mut dyn FnMut(&str) -> Result<String, String>,
-) -> (Vec<Site>, Vec<ToolFault>) {
+) -> (Vec<Site>, Vec<ToolFault>, Vec<NamedFolder>) {
     let mut found = Vec::from_iter(markers.paths.iter().filter_map(|it| Some((marked(it)?, it))));
     found.sort();
-    let (mut sites, mut faults) = (Vec::<Site>::new(), Vec::new());
+    let (mut sites, mut faults, mut named) =
+        (Vec::<Site>::new(), Vec::<ToolFault>::new(), Vec::new());
     for ((rank, folder), marker) in found {
         let (name, flavor) = MARKER_NAMES[rank];
         if sites.iter().any(|it| it.flavor == flavor && it.folder == folder) {
             continue;
         }
         let mut preset = Preset::of(flavor);
-        let mut reader = Reader { folder, marker: name, read, faults: &mut faults };
+        let known_faults = faults.len();
+        let mut reader =
+            Reader { folder, marker: name, markers, read, faults: &mut faults, named: &mut named };
         let is_site = match flavor {
             Flavor::GithubWiki | Flavor::GitlabWiki => is_wiki(markers, folder, name),
             _ => tools::correct(flavor, &mut reader, &mut preset),
         };
+        // Obsidian's settings have no bearing on where a link leads.
+        let unread = faults.get(known_faults).filter(|_| flavor != Flavor::Obsidian);
+        if unread.is_some() {
+            // The notes may be in any folder.
+            preset.sources.push(".".into());
+            (preset.links.only_published, preset.links.raw_html) = (None, None);
+        }
         if is_site {
             let mut site =
                 Site::new(sites.len() as u32, flavor, folder, &markers.workspace, &preset);
             site.marker = Some(marker.clone());
+            site.unread_settings = unread.map(|it| it.path.clone());
+            let settings = paths::join(folder, SETTINGS_FOLDER);
+            let parts = markers.paths.iter().filter(|it| paths::folder_of(it) == settings);
+            site.settings_parts = parts.cloned().collect();
             sites.push(site);
         }
     }
-    (sites, faults)
+    (sites, faults, named)
 }
 
 /// A wiki has no settings file. It has a home page, and a sidebar, a footer or a clone's name.

@@ -20,13 +20,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub(crate) use markers::find_sites;
-pub use markers::{MARKER_NAMES, Markers, is_marker, is_tool_file};
-pub(crate) use page_names::page_key;
+pub use markers::{MARKER_NAMES, Markers, SETTINGS_FOLDER, is_marker, is_tool_file};
+pub(crate) use page_names::{WIKI_FOLDER, page_key};
 pub(crate) use settings::LinksTable;
 pub use settings::{PageNames, UrlStyle};
 pub use site::Site;
 pub use style::{DailyNotes, FileNames, LinkPaths, NoteStyle, TitlePlace};
-pub(crate) use tools::{OBSIDIAN_FILES, ToolFault};
+pub(crate) use tools::{NamedFolder, OBSIDIAN_FILES, ToolFault};
 pub(crate) use urls::{Address, url_key};
 
 /// The tool whose reading of links counts.

@@ -9,6 +9,9 @@ use crate::paths;
 use crate::syntax::VAULT_SCHEME;
 use crate::text::fold;
 
+/// Leads from one page of a GitHub wiki to the others, also from its home page.
+pub(crate) const WIKI_FOLDER: &str = "../wiki/";
+
 /// The form in which page names are compared.
 pub(crate) fn page_key(style: PageNames, name: &str) -> CompactString {
     match style {
@@ -33,11 +36,14 @@ impl Site {
         let stem = paths::without_md(paths::file_name(path));
         match self.page_names {
             PageNames::Hierarchy => {
-                let vault = self.vaults.iter().find(|(_, it)| self.path_in(it, path).is_some());
+                let vault = self.vault_of(path);
+                if vault.is_none() && !self.vaults.is_empty() {
+                    return Vec::new();
+                }
                 let siblings = stem.rsplit_once('.').map(|(parent, _)| format!("{parent}.*"));
                 let names = [stem.to_owned()].into_iter().chain(siblings);
                 let with_vault = |name: String| {
-                    let full = vault.map(|(vault, _)| format!("{VAULT_SCHEME}{vault}/{name}"));
+                    let full = vault.map(|vault| format!("{VAULT_SCHEME}{vault}/{name}"));
                     [name].into_iter().chain(full)
                 };
                 names.flat_map(with_vault).collect()
@@ -55,6 +61,11 @@ impl Site {
             ),
             _ => vec![stem.into()],
         }
+    }
+
+    /// The name of the file, without its extension, of a page whose name is no path.
+    pub fn stem_of_page(&self, name: &str) -> Option<String> {
+        if self.page_names == PageNames::Titles { Some(name.replace('/', "___")) } else { None }
     }
 
     /// The title of the journal whose file has this name.

@@ -70,7 +70,10 @@ pub(super) const PLAIN: Sample = Sample {
         ("Read the [manual][manaul].", "undefined-reference"),
         ("A claim.[^1]", "undefined-reference"),
         ("cells[0][1] and [a-z][0-9] and [^a-z]", ""),
+        ("[t][undefined] and [i][j]", "undefined-reference"),
+        ("<code>[[page&#124;label]]</code> <code>\n\n[[plan]] </code>", "x/plan.md"),
         ("[map](sea map.md)", "invalid-destination"),
+        ("[map](https://example.org/sea map)", "invalid-destination"),
         ("[tides]()", "a.md invalid-destination"),
         ("!!! note\n\n    [[gone]]", ""),
     ],
@@ -83,6 +86,10 @@ pub(super) const OBSIDIAN: Sample = Sample {
 ## Read
 //- v/References/Dune.md
 //- v/Files/map.png
+//- v/A/Sand.md
+//- v/Notes/deep/Sand.md
+//- v/Notes/walk.md
+[[Sand]] [s](Sand)
 //- v/Bases/Books.base
 filters:
   and:
@@ -128,6 +135,8 @@ pub(super) const DENDRON: Sample = Sample {
         ("[[other|gone]]", "unresolved-link"),
         ("[[Setup]]", "unresolved-link"),
         ("![[gone.*]]", "unresolved-link"),
+        ("[[{{fm.team}}.goals]]", ""),
+        ("[[dendron://private/other]]", "unresolved-link"),
     ],
 };
 
@@ -159,7 +168,9 @@ pub(super) const GITHUB_WIKI: Sample = Sample {
             "[[images/p.png|A boat]] ![p](images/p.png) [[/images/p.png]]",
             "images/p.png images/p.png images/p.png",
         ),
-        ("[i](../issues)", ""),
+        ("[i](../issues) [h](_history) [h](../wiki)", ""),
+        ("[s](../wiki/setup)", "setup.md"),
+        ("[s](../wiki/gone)", "unresolved-link"),
         ("[[setup|gone]]", "unresolved-link"),
         ("[[Other]]", "unresolved-link"),
     ],
@@ -185,7 +196,7 @@ pub(super) const MKDOCS: Sample = Sample {
 markdown_extensions: [{ pymdownx.snippets: { auto_append: [links.txt] } }]
 //- site/links.txt (ignored)
 [shop]: https://example.org
-//- site/pages/index.md\n//- site/pages/img/p.png\n//- site/pages/guide/setup.md\n## One { #a }
+//- site/README.md\n//- site/pages/index.md\n//- site/pages/img/p.png\n//- site/pages/guide/setup.md\n## One { #a }
 //- site/pages/guide/use.md",
     links: &[
         ("!!! note \"Title\"\n\n    [s](setup.md#a)", "site/pages/guide/setup.md"),
@@ -201,6 +212,9 @@ markdown_extensions: [{ pymdownx.snippets: { auto_append: [links.txt] } }]
         ),
         ("<div markdown>\n[s](setup.md)\n</div>", "site/pages/guide/setup.md"),
         ("[s](../gone/)", "unresolved-link"),
+        (r#"<img src="../img/p.png"> <a href="setup.md">s</a>"#, "unresolved-link unresolved-link"),
+        ("[r](../../README.md) [r](/README.md)", "unresolved-link unresolved-link"),
+        ("<img src='../../img/p.png'>\nSee [s](setup.md).", "site/pages/img/p.png site/pages/guide/setup.md"),
         ("[Our shop][Shop] and [our ship][ship]", "undefined-reference"),
         (
             "## Logo\n\n=== \":icon-a: Big, round\"\n\n[t](#logo-big-round) [t](#big-round)",
@@ -235,7 +249,9 @@ pub(super) const VITEPRESS: Sample = Sample {
 };
 
 pub(super) const DOCUSAURUS: Sample = Sample {
-    files: "//- docusaurus.config.js\nexport default { baseUrl: '/' }\n//- static/img/p.png
+    files: "//- docusaurus.config.js\nexport default { baseUrl: preview ? '/' : '/boats/' }\n//- static/img/p.png
+//- src/pages/help.js\n//- src/pages/team/index.tsx
+//- i18n/fr/docusaurus-plugin-content-docs/current/start.md\n---\nslug: /\n---\n[q](questions)
 //- blog/2024-05-01-launch.md\n//- docs/01-guide/02-setup.md\n## One {#a}
 //- docs/faq.md\n---\nslug: /questions\n---\n//- docs/_part.mdx\n//- docs/01-guide/use.mdx",
     links: &[
@@ -253,6 +269,9 @@ pub(super) const DOCUSAURUS: Sample = Sample {
         ("export const rows = [[1, 2]]", ""),
         ("A table: <Table rows={[[1, 2]]} /> {/* [old](gone.md) */}", ""),
         ("## Two {/* #b */}\n\n[t](#b)", "docs/01-guide/use.mdx"),
+        ("[h](/help) [t](/boats/team/)", "src/pages/help.js src/pages/team/index.tsx"),
+        ("<img src={useBaseUrl('/img/p.png')} />", "static/img/p.png"),
+        ("<img src={useBaseUrl('/img/gone.png')} />", "unresolved-link"),
         ("[q](/docs/faq)", "unresolved-link"),
         ("![p](@site/static/gone.png)", "unresolved-link"),
     ],
@@ -270,12 +289,15 @@ pub(super) const MDBOOK: Sample = Sample {
         ("\\{{#include gone.rs}}", ""),
         ("{{#include gone.rs}}", "unresolved-link"),
         ("[s](gone.html)", "unresolved-link"),
+        ("[h](index.html)", ""),
+        ("[l](../listings/a.rs)", "unresolved-link"),
         ("{{#include setup.md}}\n\n[o](#one) [the text][label]", "text/setup.md text/use.md"),
     ],
 };
 
 pub(super) const HUGO: Sample = Sample {
-    files: "//- hugo.toml\nbaseURL = 'https://example.org/'\nmarkup.goldmark.parser.autoDefinitionTermID = true\n//- static/img/p.png
+    files: "//- hugo.toml\nbaseURL = 'https://example.org/'\ntheme = 't'\nmarkup.goldmark.parser.autoDefinitionTermID = true\n//- static/img/p.png
+//- themes/t/static/t.png\n//- config/_default/languages.de.toml\ncontentDir = 'german'\n//- german/hilfe.md
 //- content/guide/_index.md\n//- content/guide/Set Up.md\n## One
 //- content/faq.md\n+++\naliases = ['/questions/']\n+++\n//- content/posts/trip/map.png\n//- content/posts/trip/index.md",
     links: &[
@@ -285,6 +307,8 @@ pub(super) const HUGO: Sample = Sample {
         (r#"[t](/tags/boats/) {{</* ref "gone" */>}}"#, ""),
         (r#"[s]({{< ref "gone.md" >}})"#, "unresolved-link"),
         ("[s](/guide/gone/)", "unresolved-link"),
+        ("![t](/t.png) [h](/de/hilfe/)", "themes/t/static/t.png german/hilfe.md"),
+        (r#"{{< figure src="gone.png" >}} {{< video src="abc" >}}"#, "unresolved-link"),
         ("{{< code-toggle >}}\n[[menus.main]]\n{{< /code-toggle >}}", ""),
         ("`baseURL`\n: Where it lies.\n\n[b](#baseurl) [f](faq/)", "content/posts/trip/index.md content/faq.md"),
     ],
@@ -293,6 +317,7 @@ pub(super) const HUGO: Sample = Sample {
 pub(super) const JEKYLL: Sample = Sample {
     files: "//- docs/_config.yml\ncollections:\n  guides:\n    permalink: /:collection/:path/
 //- docs/pages/news.html\n//- docs/assets/p.png\n//- docs/_posts/2024-05-01-launch.markdown\n//- docs/_guides/setup.md\n## One
+//- docs/_posts/2013-05-06-late.md\n---\ndate: 2013-05-06 02:12:52 +0200\n---
 //- docs/about.md\n---\npermalink: /who/\n---\n//- docs/faq.md\n//- docs/index.md",
     links: &[
         ("[s]({% link _guides/setup.md %}#one) [l]({% post_url 2024-05-01-launch %})", "docs/_guides/setup.md docs/_posts/2024-05-01-launch.markdown"),
@@ -301,6 +326,8 @@ pub(super) const JEKYLL: Sample = Sample {
         ("{% raw %}{% link gone.md %}{% endraw %}", ""),
         ("[s]({% link gone.md %})", "unresolved-link"),
         ("[a](/about.html)", "unresolved-link"),
+        ("[l](/2013/05/05/late.html)", "docs/_posts/2013-05-06-late.md"),
+        ("[l](/2013/05/04/late.html)", "unresolved-link"),
         ("[n](/news/)\n{% highlight toml %}\n[[bin]]\n{% endhighlight %}", ""),
     ],
 };

@@ -48,6 +48,12 @@ pub(crate) struct LinksTable {
     /// Each term of a definition list has an id, as a heading has.
     #[schemars(with = "bool")]
     pub term_ids: Option<bool>,
+    /// A line that starts with `<img>`, `<a>` or another inline tag starts no HTML block.
+    #[schemars(with = "bool")]
+    pub inline_tags: Option<bool>,
+    /// Of files with one name, a link means one below its own folder, then the shortest path.
+    #[schemars(with = "bool")]
+    pub nearest_namesake: Option<bool>,
     /// Which generator's tags are links.
     #[schemars(with = "Templates")]
     pub templates: Option<Templates>,
@@ -74,6 +80,15 @@ pub(crate) struct LinksTable {
     /// Every folder is a page, and a page's path needs no extension.
     #[schemars(with = "bool")]
     pub sections: Option<bool>,
+    /// A Markdown or HTML link can lead only to what lies in a root.
+    #[schemars(with = "bool")]
+    pub only_published: Option<bool>,
+    /// A link in HTML is a URL, and never the path of a file.
+    #[schemars(with = "bool")]
+    pub raw_html: Option<bool>,
+    /// The build makes a page at `/`, even if no note has that URL.
+    #[schemars(with = "bool")]
+    pub home_page: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -114,6 +129,16 @@ pub(super) struct Preset {
     pub skipped: Vec<String>,
     /// Folders of templates and backups.
     pub unchecked: Vec<String>,
+    /// Folders in which the tool keeps old copies of notes.
+    pub backups: Vec<String>,
+    /// The files that the tool looks for by name, in each of the `sources`.
+    pub required: Vec<String>,
+    /// Folders in which each JavaScript or TypeScript file is a page.
+    pub script_pages: Vec<String>,
+    /// Folders of translations, with `*` for the language, each with the folder that it translates.
+    pub translations: Vec<(String, String)>,
+    /// Whether a URL has a note's date as it is in the time zone of the build.
+    pub local_dates: bool,
     /// Further URLs of folders that are among `links.roots`.
     pub second_urls: Vec<(String, String)>,
     /// The name and folder of each vault.

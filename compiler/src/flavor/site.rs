@@ -18,6 +18,10 @@ pub struct Site {
     pub flavor: Flavor,
     /// The file or folder that gave the flavor away.
     pub marker: Option<String>,
+    /// The further files that its settings are spread over.
+    pub(super) settings_parts: Vec<String>,
+    /// A settings file of its tool that cannot be parsed, so that these settings may be wrong.
+    pub(crate) unread_settings: Option<String>,
     pub folder: String,
     pub dialect: Dialect,
     pub page_names: PageNames,
@@ -32,6 +36,16 @@ pub struct Site {
     pub(crate) base_url: String,
     pub(crate) paths_from_roots: bool,
     pub(crate) sections: bool,
+    pub(crate) nearest_namesake: bool,
+    pub(crate) only_published: bool,
+    pub(crate) raw_html: bool,
+    pub(crate) home_page: bool,
+    pub(super) local_dates: bool,
+    // These four are as the `Preset` has them.
+    pub(super) script_pages: Vec<String>,
+    pub(super) translations: Vec<(String, String)>,
+    backups: Vec<String>,
+    required: Vec<String>,
     pub(super) url_fields: Vec<String>,
     pub(super) number_prefixes: bool,
     pub(super) lowercase_urls: bool,
@@ -81,6 +95,11 @@ impl Site {
             vaults: vaults.collect(),
             languages: preset.languages.clone(),
             style: NoteStyle { is_foreign: flavor != Flavor::Plain, ..preset.style.clone() },
+            local_dates: preset.local_dates,
+            script_pages: preset.script_pages.clone(),
+            translations: preset.translations.clone(),
+            backups: preset.backups.clone(),
+            required: preset.required.clone(),
             unsearched: RegexSet::new(unsearched).unwrap_or_default(),
             ..site
         };
@@ -118,6 +137,7 @@ impl Site {
         set(&mut dialect.free_indentation, &table.free_indentation);
         set(&mut dialect.spaces_in_destinations, &table.spaces_in_destinations);
         set(&mut dialect.term_ids, &table.term_ids);
+        set(&mut dialect.inline_tags, &table.inline_tags);
         set(&mut dialect.templates, &table.templates);
         set(&mut self.page_names, &table.page_names);
         set(&mut self.journal_title, &table.journal_title);
@@ -128,6 +148,10 @@ impl Site {
         set(&mut self.lowercase_urls, &table.lowercase_urls);
         set(&mut self.paths_from_roots, &table.paths_from_roots);
         set(&mut self.sections, &table.sections);
+        set(&mut self.nearest_namesake, &table.nearest_namesake);
+        set(&mut self.only_published, &table.only_published);
+        set(&mut self.raw_html, &table.raw_html);
+        set(&mut self.home_page, &table.home_page);
         set(&mut self.base_url, &table.base_url.as_ref().map(|it| it.trim_matches('/').into()));
         self.ignore.extend(table.ignore.iter().map(|pattern| fold(pattern.trim()).to_string()));
         for (folder, url) in &table.roots {
@@ -154,6 +178,44 @@ impl Site {
         }
         let holders = self.sources.iter().filter(|it| self.path_in(it, path).is_some());
         holders.map(|it| self.depth_of(it)).max()
+    }
+
+    /// Whether the file or folder at a workspace path lies in a root.
+    pub(crate) fn publishes(&self, path: &str) -> bool {
+        self.roots.iter().any(|root| self.path_in(&root.folder, path).is_some())
+    }
+
+    /// Whether its tool shows a note that lies at a workspace path.
+    pub(crate) fn shows(&self, path: &str) -> bool {
+        self.hold_on(path).is_some()
+            && (self.urls == UrlStyle::None || self.publishes(path))
+            && (self.vaults.is_empty() || self.vault_of(path).is_some())
+    }
+
+    /// The name of the vault that has a note. A vault's subfolders hold none.
+    pub(super) fn vault_of(&self, path: &str) -> Option<&str> {
+        let has = |folder: &str| self.path_in(folder, path).is_some_and(|it| !it.contains('/'));
+        self.vaults.iter().find(|(_, folder)| has(folder)).map(|(name, _)| name.as_str())
+    }
+
+    pub(crate) fn has_vault(&self, name: &str) -> bool {
+        self.vaults.iter().any(|(own, _)| fold(own) == fold(name))
+    }
+
+    /// Whether the tool looks for a file at exactly this workspace path.
+    pub(crate) fn requires(&self, path: &str) -> bool {
+        self.required.iter().any(|name| name == paths::file_name(path))
+            && self.sources.iter().any(|folder| folder == paths::folder_of(path))
+    }
+
+    /// Whether the file at a workspace path is an old copy that the tool keeps.
+    pub fn is_backup(&self, path: &str) -> bool {
+        self.is_in_any(&self.backups, path)
+    }
+
+    /// `folders` start at the site's own.
+    pub(super) fn is_in_any(&self, folders: &[String], path: &str) -> bool {
+        folders.iter().any(|it| self.path_in(&self.path_at(&self.folder, it), path).is_some())
     }
 
     fn depth_of(&self, folder: &str) -> usize {
@@ -185,10 +247,10 @@ impl Site {
         self.sources.iter().chain(self.roots.iter().map(|root| &root.folder))
     }
 
-    /// Whether a move of the file or folder at `path` takes the marker away from the site.
+    /// Whether a move of the file or folder at `path` takes the marker or other settings away from the site.
     pub(crate) fn is_unmarked_without(&self, path: &str) -> bool {
         let moves = |it: &str| paths::strip_folder(it, path).is_some();
-        self.marker.as_deref().is_some_and(moves) && !moves(&self.folder)
+        self.marker.iter().chain(&self.settings_parts).any(|it| moves(it)) && !moves(&self.folder)
     }
 
     /// Gives each folder the place that it has after a rename.

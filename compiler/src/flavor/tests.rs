@@ -107,6 +107,12 @@ fn a_file_that_cannot_be_parsed_is_one_finding_at_its_place() {
     for (path, text, line) in [
         ("a.canvas", "{\"nodes\": [\n{\"file\": \"gone.md\",}\n]}", 2),
         ("mkdocs.yml", "site_name: a\nnav: b: c\n", 2),
+        ("a.canvas", "\n[1]", 2),
+        ("a.canvas", "{\n\"nodes\": {\"a\": {\"file\": \"b.md\"}}}", 2),
+        ("a.canvas", "{\"nodes\": [\n{\"type\": \"file\", \"file\": 3}]}", 2),
+        ("logseq/config.edn", "{:a \\] :b \"]\" ; ]\n:c [}", 2),
+        ("logseq/config.edn", "{\n:a \"b}", 2),
+        ("config/_default/hugo.toml", "a = 1\nb = ", 2),
         ("book.toml", "[book]\nsrc = \n", 2),
         (".obsidian/app.json", "{\n\"a\": }", 2),
     ] {
@@ -179,4 +185,95 @@ fn a_label_that_may_be_the_target_is_not_fixed_unseen() {
     let snapshot = project.snapshot();
     let found = snapshot.diagnostics(snapshot.file("a.md").unwrap());
     assert!(matches!(&found[..], [only] if only.fixes.iter().all(|it| !it.is_safe)));
+}
+
+#[test]
+fn a_fix_is_only_a_guess_if_another_tool_may_read_the_link_otherwise() {
+    let is_safe = |fixture: &str| {
+        let project = Fixture::parse(&format!("//- other.md\n# Intro\n{fixture}")).project();
+        let snapshot = project.snapshot();
+        let found = snapshot.diagnostics(snapshot.file("B/a.md").unwrap());
+        assert_eq!(found.len(), 1, "{found:?}");
+        found[0].fixes[0].is_safe
+    };
+    assert!(is_safe("//- B/a.md\n[[Intro|the start]]"));
+    assert!(!is_safe("//- B/a.md\n[[Intro|guide.missing]]"));
+    assert!(!is_safe("//- B/a.md\n[[Intro|dendron://v/a b]]"));
+    assert!(is_safe("//- A/X.md\n//- B/a.md\n[x](X)"));
+    assert!(!is_safe("//- A/X.md\n//- B/sub/X.md\n//- B/a.md\n[x](X)"));
+}
+
+#[test]
+fn obsidian_takes_the_namesake_below_the_links_folder_and_then_the_shortest() {
+    let among = |files: &[&str]| {
+        let files = files.join("\n//- ");
+        outcome(&format!("//- .obsidian/app.json (ignored)\n//- {files}\n//- B/a.md\n[[X]]"))
+    };
+    assert_eq!(among(&["A/X.md", "B/sub/X.md"]), "B/sub/X.md");
+    assert_eq!(among(&["A/X.md", "B2/sub/X.md"]), "B2/sub/X.md");
+    assert_eq!(among(&["X.md", "B/X.md"]), "X.md");
+    assert_eq!(among(&["A/X.md", "C/sub/X.md"]), "A/X.md");
+    assert_eq!(among(&["Attic/X.md", "C/X.md"]), "C/X.md ambiguous-link");
+}
+
+#[test]
+fn a_broken_settings_file_is_read_up_to_its_fault_and_excuses_what_depends_on_it() {
+    let found = |settings: &str, config: &str| {
+        let notes = "//- src/b.md\n//- src/a.md\n[b](/b/) [c](c.md)";
+        let source = format!("//- wikic.toml\n{config}\n//- mkdocs.yml\n{settings}\n{notes}");
+        let project = Fixture::parse(&source).project();
+        let snapshot = project.snapshot();
+        let file = snapshot.file("src/a.md").unwrap();
+        (snapshot.resolutions(file)[0].file().is_some(), snapshot.diagnostics(file).len())
+    };
+    assert_eq!(found("docs_dir: src\nx: [\n  a,\n  b: c: d", ""), (true, 1));
+    assert_eq!(found("x: a: b\ndocs_dir: src", ""), (false, 1));
+    // With nothing else to fail the check, the link has to.
+    assert_eq!(found("x: a: b\ndocs_dir: src", "rules.malformed-file = 'off'"), (false, 2));
+}
+
+#[test]
+fn a_missing_folder_of_notes_is_named_at_its_place() {
+    for (path, text) in [
+        ("mkdocs.yml", "docs_dir: gone"),
+        ("book.toml", "[book]\nsrc = 'gone'"),
+        ("hugo.toml", "contentdir = 'gone'"),
+        ("_config.yml", "source: gone"),
+        ("dendron.yml", "workspace:\n  vaults:\n    - fsPath: gone"),
+    ] {
+        let places = |note: &str| {
+            let project = Fixture::parse(&format!("//- {note}\n//- {path}\n{text}")).project();
+            let found = project.snapshot().unmatched_settings(&[]);
+            Vec::from_iter(found.iter().map(|it| it.text[it.diagnostic.span].to_owned()))
+        };
+        assert_eq!(places("src/a.md"), ["gone"], "{path}");
+        assert_eq!(places("gone/a.md"), [""; 0], "{path}");
+    }
+}
+
+#[test]
+fn a_translation_or_an_unlisted_version_links_among_its_own_pages() {
+    let french = "i18n/fr/docusaurus-plugin-content-docs/current";
+    let site =
+        "//- docusaurus.config.js\ndocs: { routeBasePath: '/' }\n//- docs/b.md\n//- docs/c.md";
+    let start = "a.md\n---\nslug: /\n---\n[b](b) [c](c)";
+    let translated = format!("{site}\n//- {french}/b.md\n//- {french}/{start}");
+    assert_eq!(outcome(&translated), format!("{french}/b.md docs/c.md"));
+    let old = "versioned_docs/version-1";
+    let versioned = format!("{site}\n//- {old}/x.md\n---\nid: b\n---\n//- {old}/a.md\n[b](b)");
+    assert_eq!(outcome(&versioned), format!("{old}/x.md"));
+}
+
+#[test]
+fn a_note_beside_a_vaults_notes_has_its_label_first() {
+    let settings = "workspace:\n  vaults:\n    - { fsPath: ., name: v, selfContained: true }";
+    let notes = "//- notes/b.md\n# Setup\n//- old/a.md\n[[Setup|dendron://v/b]] [[Setup|b]]";
+    assert_eq!(outcome(&format!("//- dendron.yml\n{settings}\n{notes}")), "notes/b.md notes/b.md");
+}
+
+#[test]
+fn a_themes_example_site_has_that_themes_files() {
+    let files =
+        "//- static/p.png\n//- exampleSite/hugo.toml\n//- exampleSite/content/a.md\n![p](/p.png)";
+    assert_eq!(outcome(files), "static/p.png");
 }

@@ -66,11 +66,40 @@ impl Site {
     /// Each URL of the file at a workspace path, the proper one first. They start with `/`, and
     /// leave out the `base_url`.
     pub(crate) fn urls_of(&self, path: &str, address: Option<&Address>) -> Vec<String> {
+        if let Some((language, original)) = self.translated(path) {
+            let urls = self.own_urls(&original, address).into_iter();
+            return urls.map(|url| format!("/{language}{url}")).collect();
+        }
+        self.own_urls(path, address)
+    }
+
+    /// For a note that is a translation, its language and the path of the note that it stands for.
+    pub(crate) fn translated(&self, path: &str) -> Option<(String, String)> {
+        if self.translations.is_empty() || !paths::is_note(path) {
+            return None;
+        }
+        let inside = self.path_in(&self.folder, path)?;
+        self.translations.iter().find_map(|(pattern, original)| {
+            let (start, end) = pattern.split_once("*/")?;
+            let (language, rest) = inside.strip_prefix(start)?.split_once('/')?;
+            let original = paths::join(original, paths::strip_folder(rest, end)?);
+            Some((language.into(), self.path_at(&self.folder, &original)))
+        })
+    }
+
+    fn is_script_page(&self, path: &str) -> bool {
+        [".js", ".jsx", ".ts", ".tsx"].iter().any(|it| path.ends_with(it))
+            && self.is_in_any(&self.script_pages, path)
+    }
+
+    fn own_urls(&self, path: &str, address: Option<&Address>) -> Vec<String> {
         let holds = |root: &&Root| self.path_in(&root.folder, path).is_some();
         let Some(innermost) = self.roots.iter().find(holds) else { return Vec::new() };
-        let inside = self.path_in(&innermost.folder, path).unwrap_or_default();
+        let mut inside = self.path_in(&innermost.folder, path).unwrap_or_default();
         let roots = self.roots.iter().filter(|root| root.folder == innermost.folder);
-        if !paths::is_note(path) {
+        if self.is_script_page(path) {
+            inside = inside.rsplit_once('.').unwrap_or_default().0.to_owned().into();
+        } else if !paths::is_note(path) {
             return roots.map(|root| tidy(&format!("{}/{inside}", root.prefix()))).collect();
         }
         let unknown = Address::default();
@@ -88,9 +117,9 @@ impl Site {
         urls
     }
 
-    /// The keys under which a note is found by URL.
+    /// The keys under which a page is found by URL.
     pub(crate) fn url_keys(&self, path: &str, address: Option<&Address>) -> Vec<CompactString> {
-        if self.urls == UrlStyle::None || !paths::is_note(path) {
+        if self.urls == UrlStyle::None || !(paths::is_note(path) || self.is_script_page(path)) {
             return Vec::new();
         }
         // Servers find `b.html` for `b`, and a URL that ends in a name is written to such a file.
@@ -137,10 +166,13 @@ impl Site {
         let mut urls = Vec::from_iter(pages.iter().map(|page| format!("{}/{page}", root.prefix())));
         if root.url.contains(':') && file != "_index" {
             let own = if is_index && !folder.is_empty() { folder } else { stem };
-            if let Some(filled) = fill(&root.url, own, address) {
+            if let Some(filled) = fill(&root.url, own, address, address.date.as_deref()) {
                 // Docusaurus lets a slug stand for the whole pattern.
                 urls.truncate(usize::from(address.slug.is_some() && self.number_prefixes));
                 urls.push(filled);
+                let days =
+                    address.date.iter().filter(|_| self.local_dates).flat_map(|it| days_around(it));
+                urls.extend(days.filter_map(|day| fill(&root.url, own, address, Some(&day))));
             }
         }
         let finish = |url: String| {
@@ -169,10 +201,10 @@ impl Root {
 }
 
 /// A pattern with the values of the note at `stem`. `None` if it needs a date and the note has none.
-fn fill(pattern: &str, stem: &str, address: &Address) -> Option<String> {
+fn fill(pattern: &str, stem: &str, address: &Address, date: Option<&str>) -> Option<String> {
     let file = paths::file_name(stem);
     let in_name = split_date(file).or_else(|| split_date(stem));
-    let date = address.date.as_deref().and_then(split_date).or(in_name).map(|(date, _)| date);
+    let date = date.and_then(split_date).or(in_name).map(|(date, _)| date);
     let name = address.slug.as_deref().unwrap_or(in_name.map_or(file, |(_, name)| name));
     let title = address
         .slug
@@ -190,6 +222,16 @@ fn fill(pattern: &str, stem: &str, address: &Address) -> Option<String> {
         }
     }
     Some(url)
+}
+
+/// The days that a time with an offset can fall on in other time zones.
+fn days_around(time: &str) -> Vec<String> {
+    let Some((date, clock)) = time.split_at_checked(10) else { return Vec::new() };
+    let Ok(date) = date.parse::<jiff::civil::Date>() else { return Vec::new() };
+    if !clock.contains(['+', '-', 'Z']) {
+        return Vec::new();
+    }
+    [date.yesterday(), date.tomorrow()].into_iter().flatten().map(|it| it.to_string()).collect()
 }
 
 /// `2024-05-01-name` as its date and its name.

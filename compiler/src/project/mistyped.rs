@@ -6,13 +6,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{SchemaFinding, Snapshot};
+use crate::FileId;
 use crate::config::private_owner;
 use crate::query::names::{self, Likeness, Unknown, Vocabulary, Words};
 use crate::query::{Expression, Problem, Rows, try_match};
 use crate::rules::{Diagnostic, UNUSED_SETTING};
 use crate::schema::{EntityType, Location, SchemaSet};
 use crate::text::excerpt;
-use crate::{FileId, paths};
 
 impl Snapshot<'_> {
     /// Sorted by path and position.
@@ -57,9 +57,9 @@ impl Snapshot<'_> {
             ))
         };
         let resolves = |target: &str| {
-            let mut origins = self.config().mems().iter().map(|mem| paths::join(&mem.path, "-"));
+            let mut mems = self.config().mems().iter();
             self.file(target).is_some()
-                || origins.any(|origin| self.resolve_from_path(&origin, target).file().is_some())
+                || mems.any(|mem| self.resolve_from_folder(&mem.path, target).file().is_some())
         };
         let is_mistyped = |it: &Unknown| match it.vocabulary {
             Vocabulary::ValuesOf(_) => it.likeness == Likeness::Slip,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::settings_files::{self, SettingsFile};
 use crate::config::{CONFIG_FILE, Config, MemId};
-use crate::flavor::{ToolFault, find_sites};
+use crate::flavor::{NamedFolder, ToolFault, find_sites};
 use crate::paths;
 use crate::query::note_matches;
 use crate::rules::{self, Diagnostic, INVALID_CONFIG, INVALID_SCHEMA, MALFORMED_FILE, Rule};
@@ -20,6 +20,7 @@ pub struct Settings {
     schemas: Vec<Arc<SchemaSet>>,
     schema_findings: Vec<SchemaFinding>,
     files: Vec<SettingsFile>,
+    pub(super) named_folders: Vec<NamedFolder>,
 }
 
 /// A fault in a schema, in a reference to one in `wikic.toml`, or in another tool's settings.
@@ -41,7 +42,7 @@ impl Settings {
     ) -> Settings {
         let mut schemas = Vec::new();
         let mut findings: Vec<SchemaFinding> = Vec::new();
-        let (sites, faults) = find_sites(&config.markers, read);
+        let (sites, faults, named_folders) = find_sites(&config.markers, read);
         config.adopt_sites(&sites);
         for ToolFault { path, text, problem } in faults {
             let Some(severity) = config.severity(&MALFORMED_FILE, &path) else { continue };
@@ -89,7 +90,7 @@ impl Settings {
         });
         findings.dedup_by(|a, b| a.path == b.path && a.diagnostic == b.diagnostic);
         let files = settings_files::all(&config, config_text, &schemas, &sites, read);
-        Settings { config, schemas, schema_findings: findings, files }
+        Settings { config, schemas, schema_findings: findings, files, named_folders }
     }
 
     /// The settings files that a rename keeps up to date.

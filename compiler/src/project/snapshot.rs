@@ -269,7 +269,9 @@ impl<'a> Snapshot<'a> {
 
     /// What `[[target]]` would resolve to in a new note in `folder`.
     pub fn resolve_from_folder(&self, folder: &str, target: &str) -> Resolution {
-        self.resolve_from_path(&format!("{folder}/"), target)
+        let Some(mem) = self.config().mem_of(folder) else { return Resolution::Unresolved };
+        let source = Source::in_folder(folder, mem.id);
+        resolve::resolve_target(self.db(), source, target, LinkSyntax::Wiki)
     }
 
     /// The shortest wiki-link target that leads to `to` from a note at `path`, which need not exist.
@@ -278,7 +280,7 @@ impl<'a> Snapshot<'a> {
     }
 
     fn source_at<'p>(&self, path: &'p str) -> Option<Source<'p>> {
-        Some(Source { file: self.file(path), path, mem: self.config().mem_of(path)?.id })
+        Some(Source::at_path(self.file(path), path, self.config().mem_of(path)?.id))
     }
 
     /// The entity that an id, a workspace path or any wiki-link text means.

@@ -40,7 +40,28 @@ impl Snapshot<'_> {
             }
         }
         findings.extend(self.mistyped_conditions());
+        findings.extend(self.missing_site_folders());
         findings
+    }
+
+    /// Without its folder, a site's notes would be read as plain ones.
+    fn missing_site_folders(&self) -> impl Iterator<Item = SchemaFinding> {
+        let named = self.settings().named_folders.iter();
+        named.filter(|it| !self.db().shared().disk.exists(&it.folder)).filter_map(|named| {
+            let severity = self.config().severity(&UNUSED_SETTING, &named.path)?;
+            let message = format!(
+                "`{}` names `{}`, and there is no such folder",
+                named.key,
+                excerpt(&named.folder)
+            );
+            let help = "correct it; until then the site's notes are read as plain ones";
+            let found = Diagnostic::new(&UNUSED_SETTING, named.span, message, help);
+            Some(SchemaFinding {
+                path: named.path.as_str().into(),
+                text: named.text.as_str().into(),
+                diagnostic: Diagnostic { severity, ..found.about(named.folder.as_str()) },
+            })
+        })
     }
 
     fn has_match(&self, setting: &PathSetting, left_out: &[&str]) -> bool {

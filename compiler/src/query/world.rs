@@ -35,7 +35,7 @@ pub(super) type Hits = FxHashMap<CompactString, FxHashSet<u32>>;
 pub(crate) struct ProjectWorld<'a> {
     snapshot: &'a Snapshot<'a>,
     known: &'a dyn Fn(FileId) -> bool,
-    /// The paths from which `link("name")` is resolved. The first that finds a file counts.
+    /// The folders from which `link("name")` is resolved. The first that finds a file counts.
     origins: &'a [String],
     zone: &'a TimeZone,
     hits: Option<&'a Hits>,
@@ -161,7 +161,7 @@ impl World for ProjectWorld<'_> {
         let mut found = self
             .origins
             .iter()
-            .map(|origin| self.snapshot.resolve_from_path(origin, target).file());
+            .map(|origin| self.snapshot.resolve_from_folder(origin, target).file());
         // `file.path` starts at the top of the workspace, and a link at that of a mem.
         found
             .find_map(|it| self.known_file(it?))

@@ -3,8 +3,10 @@
 use regex::{Regex, RegexBuilder};
 
 use super::Move;
-use crate::paths;
-use crate::text::{Span, fold};
+use crate::flavor::{PageNames, UrlStyle};
+use crate::syntax::{LabelPlace, VAULT_SCHEME};
+use crate::text::{Span, fold, line_start};
+use crate::{Snapshot, paths};
 
 /// The ways in which a text could refer to a file or folder by the path that it had.
 pub struct OldName {
@@ -24,11 +26,77 @@ pub struct OldName {
     keeps_stem: bool,
     /// The new path, which may hold the old one.
     new: String,
+    /// Whether it can follow the label in a wiki-link.
+    follows_label: bool,
+    /// The sign that makes a link of it, for a name that is no path: `#` or `@`.
+    sign: Option<char>,
 }
 
+/// In a hierarchy, `#a` is a link to `tags.a`, and `@a` to `user.a`.
+const SIGNS: [(&str, char); 2] = [("tags.", '#'), ("user.", '@')];
+
 impl OldName {
-    /// `workspace` is the name of the workspace's folder.
-    pub fn of(Move { from, to }: &Move, is_folder: bool, workspace: &str) -> Option<OldName> {
+    /// Its path, and the URLs and page names that it loses. `workspace` is the name of the
+    /// workspace's folder.
+    pub fn all(
+        snapshot: &Snapshot,
+        moved: &Move,
+        is_folder: bool,
+        workspace: &str,
+    ) -> Vec<OldName> {
+        let mut names = Vec::from_iter(OldName::of(moved, is_folder, workspace));
+        // A folder has the URL that its own page would have.
+        let [from, to] = [&moved.from, &moved.to]
+            .map(|it| if is_folder { paths::join(it, "index.md") } else { it.clone() });
+        let Some(site) = snapshot.config().site_of(&from) else { return names };
+        let exports = snapshot.file(&moved.from).map(|file| snapshot.exports(file));
+        let extension = if is_folder { "" } else { ".md" };
+        let as_path = |old: &str, new: &str| {
+            let [from, to] = [old, new].map(|it| format!("{it}{extension}"));
+            OldName::of(&Move { from, to }, is_folder, workspace)
+        };
+
+        if site.urls != UrlStyle::None && paths::is_note(&from) {
+            let address = exports.and_then(|it| it.address.as_deref());
+            let [old, new] = [&from, &to].map(|path| {
+                let urls = site.urls_of(path, address).into_iter();
+                Vec::from_iter(urls.map(|url| paths::join("", url.trim_end_matches(".html"))))
+            });
+            let lost = old.iter().filter(|url| !url.is_empty() && !new.contains(url));
+            names.extend(
+                lost.filter_map(|url| as_path(url, new.first().map_or("", String::as_str))),
+            );
+        }
+
+        let [old, new] = [&from, &to]
+            .map(|path| exports.map(|it| it.page_names(site, path)).unwrap_or_default());
+        if let Some(old) = old.first().filter(|name| !new.contains(name)) {
+            let new = new.first().map_or("", String::as_str);
+            let whole = |name: &str, sign| {
+                let search = RegexBuilder::new(&regex::escape(name)).case_insensitive(true).build();
+                Some(OldName {
+                    stem: name.into(),
+                    search: search.ok()?,
+                    keeps_stem: false,
+                    sign,
+                    ..as_path(old, new)?
+                })
+            };
+            names.extend(match site.page_names {
+                // The address of a page on the web.
+                PageNames::Hyphens => as_path(&format!("wiki/{old}"), &format!("wiki/{new}")),
+                PageNames::Slugs => as_path(&format!("wikis/{old}"), &format!("wikis/{new}")),
+                PageNames::Hierarchy => SIGNS
+                    .iter()
+                    .find_map(|(start, sign)| whole(old.strip_prefix(start)?, Some(*sign))),
+                PageNames::Titles | PageNames::Paths => whole(old, None),
+            });
+        }
+        names.iter_mut().for_each(|it| it.follows_label = site.dialect.label == LabelPlace::First);
+        names
+    }
+
+    fn of(Move { from, to }: &Move, is_folder: bool, workspace: &str) -> Option<OldName> {
         let split = |path| match paths::file_name(path).rfind('.') {
             Some(dot) if dot > 0 && !is_folder => paths::file_name(path).split_at(dot),
             _ => (paths::file_name(path), ""),
@@ -47,6 +115,8 @@ impl OldName {
             was_at_top: folder.is_empty(),
             keeps_stem: split(to).0 == stem,
             new: to.clone(),
+            follows_label: false,
+            sign: None,
         })
     }
 
@@ -67,15 +137,26 @@ impl OldName {
         if goes_on || before.strip_suffix('.').unwrap_or(before).ends_with(is_name_character) {
             return false;
         }
+        // Only the end of a long line is looked at, so that it is not read again for each name.
+        let near = &before[before.floor_char_boundary(before.len().saturating_sub(300))..];
+        let line = &near[line_start(near, near.len())..];
+        if let Some(sign) = self.sign {
+            let is_item = line.trim() == "-" && (rest.is_empty() || rest.starts_with(['\r', '\n']));
+            return line.ends_with(sign) || (sign == '#' && (line.starts_with("tags:") || is_item));
+        }
+        if self.is_note && !self.keeps_stem && self.is_page_in_markup(line, rest) {
+            return true;
+        }
         if extension.is_empty() && !self.is_folder && !self.is_note && !self.extension.is_empty() {
             return false;
         }
         let new_folder = paths::file_name(paths::folder_of(&self.new));
         let is_new_path = self.keeps_stem && self.new.ends_with(extension);
-        let is_path = !extension.is_empty() || (self.is_folder && rest.starts_with('/'));
+        let is_folder = self.is_folder && name.replace("%20", " ") == self.stem;
+        let is_path = !extension.is_empty() || (is_folder && rest.starts_with('/'));
         if let Some(way) = before.strip_suffix('/') {
             let is_in = |folder: &str| ends_with_name(way, folder);
-            if is_new_path && is_in(new_folder) {
+            if (is_new_path && is_in(new_folder)) || (way.ends_with('<') && rest.starts_with('>')) {
                 return false;
             }
             // The address of a file in a repository has a branch before its path.
@@ -87,11 +168,25 @@ impl OldName {
             return is_path && self.was_at_top;
         }
         let is_quoted = ['"', '\''].iter().any(|it| before.ends_with(*it) && rest.starts_with(*it));
+        let is_key = rest.starts_with("\":");
         let is_linked = before.ends_with("[[") && rest.starts_with([']', '|', '#', '\\']);
         let is_value = self.is_folder
             && (before.ends_with(": ") || before.ends_with("cd "))
             && (rest.is_empty() || rest.starts_with(['\r', '\n']));
-        is_path || is_linked || ((is_quoted || is_value) && name == self.stem)
+        is_path || is_linked || (((is_quoted && !is_key) || is_value) && name == self.stem)
+    }
+
+    /// `[[label|name]]`, `[[dendron://vault/name]]` and `{{query (page-tags name)}}`
+    fn is_page_in_markup(&self, line: &str, rest: &str) -> bool {
+        let inside = |open: &str, close: &str| {
+            line.rsplit_once(open).map(|(_, inside)| inside).filter(|it| !it.contains(close))
+        };
+        let is_target = |link: &str| {
+            let lead = link.rsplit('|').next().unwrap_or(link).trim_start();
+            rest.starts_with([']', '#']) && (lead.is_empty() || lead.starts_with(VAULT_SCHEME))
+        };
+        (self.follows_label && inside("[[", "]]").is_some_and(is_target))
+            || inside("{{query", "}}").is_some()
     }
 }
 
@@ -131,13 +226,21 @@ mod tests {
                 "./set up.html",
                 "\"set up\"",
             ],
-            &["to set up a boat", "other/set up.md", "reset up.md", "set up.mdx", "set up.png"],
+            &[
+                "to set up a boat",
+                "other/set up.md",
+                "reset up.md",
+                "set up.mdx",
+                "set up.png",
+                "</set up>",
+                "\"set up\": 1",
+            ],
         );
         check(
             "adr",
             "decisions",
             &["adr/**", "FROM \"adr\"", "docs/adr", "dir: adr\n"],
-            &["an adr is", "src/adr/", "adr.md"],
+            &["an adr is", "src/adr/", "adr.md", "/.*ADR/"],
         );
         check("map.png", "sea.png", &["url(map.png)", "blob/main/map.png"], &["\"map\"", "/map"]);
     }

@@ -11,6 +11,7 @@ mod moves;
 mod obstacle;
 mod referrers;
 mod settings;
+mod side_effects;
 mod site_targets;
 mod targets;
 mod world;
@@ -32,6 +33,7 @@ use world::World;
 pub use leftovers::OldName;
 pub use obstacle::{Obstacle, RenameError};
 pub use settings::SettingsEdits;
+pub use side_effects::SideEffect;
 
 /// What to rename, and to what.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,6 +70,7 @@ pub struct Plan {
     /// Sorted by path.
     pub edits: Vec<FileEdits>,
     pub settings: Vec<SettingsEdits>,
+    pub side_effects: Vec<SideEffect>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,7 +90,7 @@ impl Plan {
 
 /// What a rename has to say of `Snapshot::unread_files`. `None` if there are none.
 pub fn unread_warning(paths: &[&Arc<str>]) -> Option<String> {
-    const MAX_NAMED: usize = 3;
+    const MAX_NAMED: usize = 50;
     let named = Vec::from_iter(paths.iter().take(MAX_NAMED).map(|path| format!("`{path}`")));
     let others = match paths.len() - named.len() {
         _ if paths.is_empty() => return None,
@@ -142,8 +145,9 @@ pub(crate) fn plan_among(
             if !obstacles.is_empty() {
                 return Err(RenameError { obstacles });
             }
+            let side_effects = side_effects::of(&next, &settings);
             drop((world, next));
-            return Ok(Plan { settings, ..assemble(snapshot, moves, edits) });
+            return Ok(Plan { settings, side_effects, ..assemble(snapshot, moves, edits) });
         }
         world = next;
     }
@@ -157,5 +161,5 @@ fn assemble(snapshot: &Snapshot, moves: Moves, edits: EditsByFile) -> Plan {
         edits.into_iter().map(|(file, edits)| FileEdits { file, edits }).collect();
     edits.iter_mut().for_each(|file| file.edits.sort_by_key(|edit| edit.span));
     edits.sort_by_key(|it| snapshot.path(it.file));
-    Plan { moves: moves.on_disk, moved_files: moves.files, edits, settings: Vec::new() }
+    Plan { moves: moves.on_disk, moved_files: moves.files, edits, ..Plan::default() }
 }

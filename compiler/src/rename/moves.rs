@@ -90,6 +90,9 @@ impl Moves {
         if sites.any(|site| site.is_unmarked_without(from)) {
             return found.push(Obstacle::Marker { path: from.clone() });
         }
+        if let Some(site) = config.site_of(from).filter(|site| site.requires(from)) {
+            return found.push(Obstacle::Required { path: from.clone(), by: site.flavor.name() });
+        }
         let config = config.following(&|path| match paths::strip_folder(path, from) {
             Some(rest) => paths::join(to, rest),
             None => path.into(),

@@ -33,6 +33,8 @@ pub enum Obstacle {
     Misread { path: String, line: usize, source_text: String },
     #[error("`{}` cannot move, because it tells how the links around it are read", excerpt(.path))]
     Marker { path: String },
+    #[error("`{}` cannot move, because {by} looks for it by that name", excerpt(.path))]
+    Required { path: String, by: &'static str },
     #[error("`{}` has no such place, or its text cannot be read", excerpt(.path))]
     NoSuchPlace { path: String },
     #[error("a heading of `{}` holds a link whose spelling depends on that heading", excerpt(.path))]
@@ -80,6 +82,7 @@ impl Obstacle {
                 "keep the note in its site, or write that link in plain Markdown first"
             }
             Obstacle::Marker { .. } => "move the whole folder of the site, or move it by hand",
+            Obstacle::Required { .. } => "keep it, and move its text to another note",
             Obstacle::NoSuchPlace { .. } => "read the file again, and mend its findings first",
             Obstacle::CircularHeading { .. } => "take the link out of the heading first",
         }

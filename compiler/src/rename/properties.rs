@@ -135,7 +135,9 @@ fn assert_same_links(before: &Snapshot, after: &Snapshot, plan: &Plan, file: Fil
                 let old_place = before.path_on_disk(file, old_link).map(|it| plan.follow(&it));
                 assert_eq!(old_place, after.path_on_disk(moved, new_link), "{context}");
             }
-            (Resolution::OnDisk, Resolution::File(new)) => assert!(new.names_folder, "{context}"),
+            (Resolution::OnDisk, Resolution::File(new)) => {
+                assert!(new.names_folder || new.route == Route::Url, "{context}")
+            }
             _ => panic!("{context}: {old:?} became {new:?}"),
         }
     }
@@ -170,10 +172,32 @@ fn is_in_a_tag(obstacle: &Obstacle) -> bool {
     matches!(obstacle, Obstacle::Unspellable { source_text, .. } if !source_text.starts_with(['[', '!']))
 }
 
+/// Whether the move is refused whatever links there are.
+fn is_by_place(obstacle: &Obstacle) -> bool {
+    use Obstacle::*;
+    matches!(
+        obstacle,
+        Configured { .. } | Marker { .. } | Required { .. } | LeavesMems { .. } | Overlap { .. }
+    )
+}
+
+fn leaves_its_site(before: &Snapshot, from: &str, to: &str) -> bool {
+    let home = |path: &str| {
+        let site = before.config().site_of(path)?;
+        // A picture can be published by a site that holds no note in its folder.
+        let is_published =
+            before.config().mem_of(path)?.sites().iter().any(|it| it.publishes(path));
+        Some((site.id, is_published, paths::is_note(path) && site.shows(path)))
+    };
+    let mut moved = before.files_under(from).map(|file| before.path(file));
+    moved.any(|path| home(path) != home(&format!("{to}{}", &path[from.len()..])))
+}
+
 #[test]
 fn every_link_of_every_flavor_follows_every_file_and_folder() {
-    let (mut done, mut refused) = (0, Vec::new());
+    let mut refused = Vec::new();
     for sample in SAMPLES {
+        let mut done = 0;
         let fixture = Fixture::parse(&sample.whole());
         let project = fixture.project();
         let before = project.snapshot();
@@ -200,15 +224,14 @@ fn every_link_of_every_flavor_follows_every_file_and_folder() {
                     // A generator's tag has no way to escape a space or a quote.
                     Err(error) if to.contains(' ') && error.obstacles.iter().all(is_in_a_tag) => {}
                     // What leaves its site may be out of reach.
-                    Err(error) if error.obstacles[0].file().is_some() && to.starts_with(folder) => {
-                        refused.push(format!("{from} > {to}: {}", error.obstacles[0]));
-                    }
-                    Err(_) => {}
+                    Err(_) if leaves_its_site(&before, from, &to) => {}
+                    Err(error) if error.obstacles.iter().all(is_by_place) => {}
+                    Err(error) => refused.push(format!("{from} > {to}: {}", error.obstacles[0])),
                 }
             }
         }
+        assert!(done >= 10, "{done} in {}", sample.files);
     }
-    assert!(done > 250, "{done}");
     assert!(refused.is_empty(), "{}", refused.join("\n"));
 }
 

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::{EditsByFile, Obstacle, RenameError, World, companions, fragments, targets};
-use crate::resolve::{Names, Resolution, Route};
+use crate::config::Config;
+use crate::resolve::{Names, Resolution, Route, Source};
 use crate::syntax::{Document, Link};
 use crate::text::{Span, TextEdit, apply_edits};
 use crate::{FileId, paths};
@@ -11,11 +12,26 @@ use crate::{FileId, paths};
 /// Where a link stands, before and after the rename.
 #[derive(Clone, Copy)]
 pub(super) struct Origin<'a> {
-    /// `None` in a settings file.
+    /// `None` in a settings file. The paths are then those of the folder that its links start at.
     pub file: Option<FileId>,
     pub old_path: &'a str,
     pub new_path: &'a str,
     pub text: &'a str,
+}
+
+impl<'a> Origin<'a> {
+    /// `path` is the old or the new one.
+    pub fn source(self, config: &Config, path: &'a str) -> Option<Source<'a>> {
+        let mem = config.mem_of(path)?.id;
+        Some(match self.file {
+            Some(_) => Source::at_path(self.file, path, mem),
+            None => Source::in_folder(path, mem),
+        })
+    }
+
+    pub fn new_folder(self) -> &'a str {
+        if self.file.is_some() { paths::folder_of(self.new_path) } else { self.new_path }
+    }
 }
 
 /// A link that cannot be made to lead where it did.

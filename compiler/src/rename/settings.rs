@@ -41,10 +41,9 @@ pub(super) fn follow(world: &World, found: &mut Vec<Obstacle>) -> Vec<SettingsEd
         for (mem, link) in
             file.links.iter().flat_map(|(mem, links)| links.iter().map(move |it| (mem, it)))
         {
-            let [old_path, new_path] = [world.before.config(), world.config()]
-                .map(|it| paths::join(&it.mem(*mem).path, "-"));
-            let origin =
-                Origin { file: None, old_path: &old_path, new_path: &new_path, text: &file.text };
+            let [old_path, new_path] =
+                [world.before.config(), world.config()].map(|it| it.mem(*mem).path.as_str());
+            let origin = Origin { file: None, old_path, new_path, text: &file.text };
             match targets::respell(world, origin, link) {
                 Ok(respelled) => edits.extend(respelled.map(|it| it.edit)),
                 Err(cause) => stuck(cause, link.span),

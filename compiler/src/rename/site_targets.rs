@@ -1,7 +1,7 @@
 //! New targets for the links that reach their file by a site's settings.
 
 use super::targets::Speller;
-use crate::flavor::{PageNames, page_key};
+use crate::flavor::{PageNames, WIKI_FOLDER, page_key};
 use crate::resolve::{Exports, Names, starts};
 use crate::{FileId, paths};
 
@@ -25,6 +25,9 @@ impl Speller<'_> {
         if has_hyphens && self.link.is_wiki() && !written.contains('-') {
             names.splice(..0, names.first().map(|name| name.replace('-', " ")));
         }
+        if written.starts_with(WIKI_FOLDER) {
+            names.iter_mut().for_each(|name| name.insert_str(0, WIKI_FOLDER));
+        }
         names
     }
 
@@ -34,7 +37,15 @@ impl Speller<'_> {
         let Some(site) = world.config().site_of(self.origin.new_path) else { return Vec::new() };
         let address = self.origin.file.and_then(|it| world.exports(it).address.as_deref());
         let own = site.urls_of(self.origin.new_path, address).into_iter().next();
+        // From a translation, a relative link stays in its language.
+        let language = site.translated(self.origin.new_path).map(|(language, _)| language);
+        let language =
+            language.filter(|_| !written.starts_with('/') && site.translated(path).is_none());
         let spell = |url: String| {
+            let url = match &language {
+                Some(language) if paths::is_note(path) => format!("/{language}{url}"),
+                _ => url,
+            };
             let is_page = paths::is_note(path) || url.ends_with(".html");
             let url = if is_page { ending_like(&url, written) } else { url };
             match own.as_ref().filter(|_| !written.starts_with('/')) {
@@ -48,10 +59,16 @@ impl Speller<'_> {
                 None => url,
             }
         };
-        site.urls_of(path, exports.and_then(|it| it.address.as_deref()))
-            .into_iter()
-            .map(spell)
-            .collect()
+        let mut urls = site.urls_of(path, exports.and_then(|it| it.address.as_deref()));
+        // Only its writer knew which day a post's time falls on where the site is built.
+        let digits = |url: &str| {
+            String::from_iter(
+                paths::folder_of(url.trim_end_matches('/')).matches(|c: char| c.is_ascii_digit()),
+            )
+        };
+        let date = digits(written);
+        urls.sort_by_key(|url| !date.is_empty() && digits(url) != date);
+        urls.into_iter().map(spell).collect()
     }
 
     /// `form` from each folder that the link can start at, and first from the one that it did.

@@ -5,7 +5,7 @@ use super::referrers::{Astray, Origin, Respelled};
 use crate::config::private_owner;
 use crate::flavor::UrlStyle;
 use crate::paths;
-use crate::resolve::{Found, Names, Resolved, Route, Source, find_target, is_folder_page};
+use crate::resolve::{Found, Names, Resolved, Route, find_target, is_folder_page};
 use crate::syntax::{Link, LinkSyntax};
 use crate::text::{fold, slug};
 
@@ -15,8 +15,9 @@ pub(super) fn respell(
     origin: Origin,
     link: &Link,
 ) -> Result<Option<Respelled>, Astray> {
-    let Some(mem) = world.before.config().mem_of(origin.old_path) else { return Ok(None) };
-    let source = Source { file: origin.file, path: origin.old_path, mem: mem.id };
+    let Some(source) = origin.source(world.before.config(), origin.old_path) else {
+        return Ok(None);
+    };
     let speller = Speller { world, origin, link };
     match find_target(world.before.db(), source, &link.target, link.syntax) {
         // It means whichever notes are below a name.
@@ -186,7 +187,7 @@ impl Speller<'_> {
     }
 
     fn relative(&self, form: &str) -> String {
-        self.way_from(paths::folder_of(self.origin.new_path), form)
+        self.way_from(self.origin.new_folder(), form)
     }
 
     pub fn way_from(&self, folder: &str, form: &str) -> String {
@@ -242,7 +243,9 @@ impl Speller<'_> {
             Some(Found::OnDisk(path, _)) => path == place,
             Some(Found::File(it)) => {
                 let path = &**world.path(it.file);
-                path == place || (it.names_folder && paths::folder_of(path) == place)
+                let is_its_page =
+                    it.names_folder || (it.route == Route::Url && is_folder_page(path));
+                path == place || (is_its_page && paths::folder_of(path) == place)
             }
             None => false,
         };

@@ -90,11 +90,10 @@ impl<'a> World<'a> {
     }
 
     fn source<'o>(&self, origin: Origin<'o>) -> Option<Source<'o>> {
-        let path = origin.new_path;
-        Some(Source { file: origin.file, path, mem: self.config.mem_of(path)?.id })
+        origin.source(&self.config, origin.new_path)
     }
 
-    fn site(&self, file: FileId) -> &Site {
+    pub fn site(&self, file: FileId) -> &Site {
         self.config.site_of(self.path(file)).unwrap_or_else(|| self.before.site(file))
     }
 

@@ -3,7 +3,7 @@
 use super::target::{Found, Search, exactly};
 use super::{NameKey, Names, Resolved, Route};
 use crate::config::Mem;
-use crate::flavor::{PageNames, Site, page_key, url_key};
+use crate::flavor::{PageNames, Site, WIKI_FOLDER, page_key, url_key};
 use crate::paths;
 use crate::syntax::LinkSyntax;
 
@@ -32,6 +32,12 @@ impl<N: Names + ?Sized> Search<'_, N> {
     pub(super) fn on_site(&self, target: &str) -> Option<Found> {
         let is_absolute = target.starts_with('/');
         let beside = self.site.path_at(self.folder, target);
+        let is_left_to_browser = self.syntax == LinkSyntax::Html && self.site.raw_html;
+        let is_unpublished =
+            self.site.only_published && !is_absolute && !self.site.publishes(&beside);
+        if is_left_to_browser || is_unpublished {
+            return self.by_url(target);
+        }
         let by_file = || match is_absolute {
             true => None,
             false => self.at_path(&beside, Route::Relative).map(Found::File),
@@ -48,7 +54,7 @@ impl<N: Names + ?Sized> Search<'_, N> {
             false => None,
         };
         let as_on_github = || match is_absolute {
-            true if paths::is_note(target) => self.at_top(target),
+            true if paths::is_note(target) && !self.site.only_published => self.at_top(target),
             true => None,
             false => self.on_disk(beside.clone(), Route::Relative),
         };
@@ -61,7 +67,10 @@ impl<N: Names + ?Sized> Search<'_, N> {
             PageNames::Paths => return None,
             PageNames::Slugs => target,
             PageNames::Hyphens if !self.is_markdown() => target,
-            PageNames::Hyphens => target.strip_prefix("./").unwrap_or(target),
+            PageNames::Hyphens => {
+                let lead = ["./", WIKI_FOLDER].iter().find_map(|it| target.strip_prefix(it));
+                lead.unwrap_or(target)
+            }
             _ if self.is_markdown() => return None,
             _ => target,
         };
@@ -114,7 +123,15 @@ impl<N: Names + ?Sized> Search<'_, N> {
         // A browser stops at the top of the host, but the site may be published below that.
         let url = paths::join(&paths::join("", paths::folder_of(&own)), target);
         let url = if self.site.base_url.is_empty() { url.trim_start_matches("../") } else { &url };
-        if paths::leaves_workspace(url) { None } else { self.at_url(url) }
+        if paths::leaves_workspace(url) {
+            return None;
+        }
+        // A page that is not translated is published in each language as it is.
+        let untranslated = || {
+            let (language, _) = self.site.translated(self.source.path)?;
+            self.at_url(paths::strip_folder(url, &language)?)
+        };
+        self.at_url(url).or_else(untranslated)
     }
 
     /// `url` has no slash at either end.
@@ -128,7 +145,7 @@ impl<N: Names + ?Sized> Search<'_, N> {
         if paths::is_note(url) {
             return None;
         }
-        self.site.paths_at_url(url).find_map(|path| {
+        let found = self.site.paths_at_url(url).find_map(|path| {
             let stem = path.strip_suffix(".html").unwrap_or(&path);
             let copied = [path.clone(), format!("{path}.html"), paths::join(&path, "index.html")];
             let in_project = copied.iter().find_map(|it| self.at_path(it, Route::Url));
@@ -142,7 +159,11 @@ impl<N: Names + ?Sized> Search<'_, N> {
             in_project
                 .map(Found::File)
                 .or_else(|| left_out.find_map(|it| self.on_disk(it, Route::Url)))
-        })
+        });
+        if found.is_none() && self.site.home_page && url_key(url).is_empty() {
+            return Some(Found::OnDisk(self.site.paths_at_url("").next()?, Route::Url));
+        }
+        found
     }
 
     fn exactly_at(&self, path: &str, route: Route) -> Option<Found> {
@@ -180,7 +201,8 @@ pub(crate) fn starts<'t>(
     let roots = || {
         let (own, other): (Vec<_>, Vec<_>) = (site.roots.iter().map(|it| it.folder.clone()))
             .partition(|folder| site.path_in(folder, source).is_some());
-        [own, other, vec![site.folder.clone()]].concat()
+        let is_closed = site.only_published && syntax.is_url();
+        [own, other, if is_closed { Vec::new() } else { vec![site.folder.clone()] }].concat()
     };
     let folders = match (syntax, lead) {
         (LinkSyntax::VaultPath, _) => vec![mem.vault_of(source).into()],

@@ -5,7 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{Claim, NameKey, Names};
 use crate::config::{Mem, MemId, PRIVATE_FOLDER, private_owner};
-use crate::flavor::{PageNames, Site, UrlStyle};
+use crate::flavor::{PageNames, Site, UrlStyle, WIKI_FOLDER};
 use crate::syntax::{Document, Link, LinkSyntax};
 use crate::text::fold;
 use crate::{FileId, paths};
@@ -78,8 +78,22 @@ impl Resolution {
 #[derive(Clone, Copy)]
 pub(crate) struct Source<'a> {
     pub file: Option<FileId>,
+    /// That of the file, or of the folder for text that stands in none.
     pub path: &'a str,
+    /// Where its relative links start.
+    pub folder: &'a str,
     pub mem: MemId,
+}
+
+impl<'a> Source<'a> {
+    /// The file need not exist.
+    pub fn at_path(file: Option<FileId>, path: &'a str, mem: MemId) -> Source<'a> {
+        Source { file, path, folder: paths::folder_of(path), mem }
+    }
+
+    pub fn in_folder(folder: &'a str, mem: MemId) -> Source<'a> {
+        Source { file: None, path: folder, folder, mem }
+    }
 }
 
 /// One resolution for each of `Document::links`.
@@ -133,7 +147,7 @@ pub(crate) fn find_target<N: Names + ?Sized>(
         source,
         mem,
         site: mem.site_of(source.path),
-        folder: paths::folder_of(source.path),
+        folder: source.folder,
         owner: private_owner(source.path),
         syntax,
     };
@@ -309,7 +323,12 @@ impl<N: Names + ?Sized> Search<'_, N> {
         let from_top = paths::join(&self.names.config().folder_in_repository, path);
         let levels = from_top.split('/').take_while(|name| *name == "..").count();
         let page = from_top.split('/').nth(levels).and_then(|it| it.split('?').next());
-        levels >= if self.site.page_names == PageNames::Hyphens { 1 } else { 2 }
+        let is_wiki = self.site.page_names == PageNames::Hyphens;
+        // The wiki's own pages are among its files.
+        if is_wiki && from_top.starts_with(WIKI_FOLDER) {
+            return false;
+        }
+        levels >= if is_wiki { 1 } else { 2 }
             && page.is_some_and(|page| REPOSITORY_PAGES.split(' ').any(|it| it == page))
     }
 
@@ -359,10 +378,38 @@ impl<N: Names + ?Sized> Search<'_, N> {
         in_this_mem(&self.mem.path, Route::MemPath).or_else(|| {
             let suffix: CompactString = paths::join("", spelling).into();
             let claims = self.names.claims(&NameKey::Suffix(self.mem.id, fold(&suffix)));
-            (claims.len() > 1)
-                .then(nearby)
-                .flatten()
-                .or_else(|| best(self.names, claims, &suffix, Route::Suffix))
+            match claims {
+                [] | [_] => best(self.names, claims, &suffix, Route::Suffix),
+                _ if self.site.nearest_namesake => in_this_mem(&self.site.folder, Route::Suffix)
+                    .or_else(nearby)
+                    .or_else(|| self.nearest(claims, &suffix)),
+                _ => nearby().or_else(|| best(self.names, claims, &suffix, Route::Suffix)),
+            }
+        })
+    }
+
+    /// Obsidian's choice: a path that starts as the link's folder does, even within a name, and then
+    /// the shortest. One that loses by the length of its folders' names alone is a rival.
+    fn nearest(&self, claims: &[Claim], suffix: &str) -> Option<Resolved> {
+        let distance = |claim: &Claim| {
+            let start = claim.path.get(..self.folder.len());
+            let is_near = start.is_some_and(|it| it.eq_ignore_ascii_case(self.folder));
+            (self.site.path_in(&self.site.folder, &claim.path).is_none(), !is_near)
+        };
+        let least = claims.iter().map(distance).min()?;
+        let mut near = claims.iter().filter(|claim| distance(claim) == least);
+        let is_exact = |claim: &Claim| ends_with_in_any_form(&claim.path, suffix);
+        let winner =
+            near.clone().min_by_key(|it| (it.path.encode_utf16().count(), !is_exact(it)))?;
+        let rival = near.find(|it| {
+            it.file != winner.file
+                && it.rank().0 <= winner.rank().0
+                && (is_exact(it) || !is_exact(winner))
+        });
+        Some(Resolved {
+            is_exact_case: is_exact(winner),
+            rival: rival.map(|it| it.file),
+            ..exactly(winner.file, Route::Suffix)
         })
     }
 

@@ -6,8 +6,8 @@ pub(super) static AMBIGUOUS_LINK: Rule = Rule {
     default: Some(Severity::Warning),
     summary: "A link that fits several files equally well.",
     explanation: "
-wikic takes the first in byte order, and another tool may take another. Add enough of the path to
-tell them apart.",
+wikic takes the first in byte order, or in an Obsidian vault the shortest, and another tool may take
+another. Add enough of the path to tell them apart.",
     example: "
 //- today.md
 See the [[plan]].

@@ -76,7 +76,9 @@ impl<'a> FileContext<'a> {
         }
         // Where there are vaults, only the name of one tells notes apart.
         let pages = db::exports(self.db, file.input).page_names(mem.site_of(path), path);
-        if let Some(full) = pages.into_iter().find(|name| name.starts_with(VAULT_SCHEME)) {
+        if let Some(full) = pages.into_iter().find(|name| name.starts_with(VAULT_SCHEME))
+            && self.site.id == mem.site_of(path).id
+        {
             return full;
         }
         // Without `.md`, `logo.png.md` would lose its links to a `logo.png`.

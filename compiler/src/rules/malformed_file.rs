@@ -7,7 +7,8 @@ pub static MALFORMED_FILE: Rule = Rule {
     default: Some(Severity::Error),
     summary: "A canvas or another tool's settings file that cannot be parsed.",
     explanation: "
-Nothing in it is checked, and no rename changes it. For a settings file, the flavor's defaults hold.",
+Nothing in it is checked, and no rename changes it. Of a settings file, the part before the fault
+holds, and the links that depend on a site's settings are not reported until it is mended.",
     example: r#"
 //- board.canvas
 {"nodes": [{"type": "file", "file": "plan.md"},]}"#,

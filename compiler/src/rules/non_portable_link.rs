@@ -1,6 +1,6 @@
 use super::{Diagnostic, FileContext, Rule, Severity};
-use crate::flavor::PageNames;
-use crate::resolve::{Resolution, Resolved, Route, resolve_target};
+use crate::flavor::{Flavor, PageNames};
+use crate::resolve::{NameKey, Names, Resolution, Resolved, Route, resolve_target};
 use crate::syntax::{Link, LinkPlace};
 use crate::text::{TextEdit, excerpt, fold};
 use crate::{db, paths};
@@ -33,7 +33,7 @@ fn check(file: &FileContext, found: &mut Vec<Diagnostic>) {
         let diagnostic = Diagnostic::new(&NON_PORTABLE_LINK, link.span, message, &help);
         let diagnostic =
             diagnostic.about(fold(&link.target)).fixed_by(help, edits.into_iter().flatten());
-        found.push(if may_be_label_first(file, link) {
+        found.push(if may_be_label_first(file, link) || has_namesake(file, link, resolved) {
             diagnostic.only_guessing()
         } else {
             diagnostic
@@ -45,10 +45,27 @@ fn check(file: &FileContext, found: &mut Vec<Diagnostic>) {
 fn may_be_label_first(file: &FileContext, link: &Link) -> bool {
     let label = file.text[link.label_span].split('#').next().unwrap_or_default().trim();
     let source = db::source(file.db, file.id.input);
-    link.is_wiki()
-        && !label.is_empty()
-        && matches!(resolve_target(file.db, source, label, link.syntax),
+    if !link.is_wiki() || label.is_empty() {
+        return false;
+    }
+    // The note that it names may be missing.
+    let is_like_a_name =
+        !label.contains(' ') && label.trim_end_matches('.').contains(['.', '/', '-', '_']);
+    (file.site.flavor != Flavor::Obsidian && (is_like_a_name || label.contains("://")))
+        || matches!(resolve_target(file.db, source, label, link.syntax),
             Resolution::File(it) if it.route != Route::Title)
+}
+
+/// Whether other paths end as the link does. Tools differ in which one they take.
+fn has_namesake(file: &FileContext, link: &Link, resolved: &Resolved) -> bool {
+    if resolved.route != Route::Suffix || file.site.nearest_namesake {
+        return false;
+    }
+    let path = file.path_of(resolved.file);
+    let slashes =
+        link.target.trim_end_matches('/').matches('/').count() + usize::from(resolved.names_folder);
+    let start = path.rmatch_indices('/').nth(slashes).map_or(0, |(slash, _)| slash + 1);
+    file.db.claims(&NameKey::Suffix(file.mem_of(resolved.file).id, fold(&path[start..]))).len() > 1
 }
 
 fn cause(file: &FileContext, link: &Link, resolved: &Resolved) -> Option<&'static str> {

@@ -1,9 +1,9 @@
-use super::{Diagnostic, FileContext, Rule, Severity};
+use super::{Diagnostic, FileContext, MALFORMED_FILE, Rule, Severity};
 use crate::config::may_refer_to;
 use crate::flavor::UrlStyle;
 use crate::graph::names_attachment;
 use crate::resolve::{NameKey, Names, Resolution};
-use crate::syntax::{Link, LinkSyntax};
+use crate::syntax::{Link, LinkSyntax, VAULT_SCHEME};
 use crate::text::{excerpt, fold};
 use crate::{FileId, Snapshot, paths};
 
@@ -26,7 +26,18 @@ fn check(file: &FileContext, found: &mut Vec<Diagnostic>) {
     let unresolved = file.links().filter(|(_, resolution)| **resolution == Resolution::Unresolved);
     let faults =
         unresolved.filter(|(link, _)| !file.site.excuses(link) && !may_be_html_page(file, link));
-    found.extend(faults.map(|(link, _)| finding(link)));
+    let faults = faults.filter(|(link, _)| !needs_unread_settings(file, link));
+    found.extend(faults.map(|(link, _)| finding(file, link)));
+}
+
+/// A settings file that cannot be parsed fails the check by itself. What it might make right waits.
+fn needs_unread_settings(file: &FileContext, link: &Link) -> bool {
+    let Some(settings) = &file.site.unread_settings else { return false };
+    let is_by_path = match link.is_wiki() {
+        true => !link.target.starts_with(VAULT_SCHEME),
+        false => paths::is_note(&link.target) && !link.target.starts_with('/'),
+    };
+    !is_by_path && file.config.severity(&MALFORMED_FILE, settings) == Some(Severity::Error)
 }
 
 /// A page in HTML can set its own URL too. It is not opened, so its name has to tell.
@@ -41,9 +52,13 @@ fn may_be_html_page(file: &FileContext, link: &Link) -> bool {
     !file.db.claims(&NameKey::Suffix(file.mem.id, fold(&format!("{name}.html")))).is_empty()
 }
 
-fn finding(link: &Link) -> Diagnostic {
+fn finding(file: &FileContext, link: &Link) -> Diagnostic {
     let target = excerpt(&link.target);
-    let (message, help) = if link.is_wiki() && !names_attachment(link) {
+    let vault = link.target.strip_prefix(VAULT_SCHEME).and_then(|it| it.split('/').next());
+    let (message, help) = if let Some(vault) = vault.filter(|it| !file.site.has_vault(it)) {
+        let message = format!("there is no vault `{}`, as in `{target}`", excerpt(vault));
+        (message, "add the vault to the workspace, or `dendron://VAULT/*` to `links.ignore`")
+    } else if link.is_wiki() && !names_attachment(link) {
         (format!("no entity named `{target}`"), "create the note, or correct the link")
     } else if link.target.starts_with("www.") {
         (format!("no file at `{target}`"), "start a web address with `https://`")

@@ -7,7 +7,8 @@ pub static UNUSED_SETTING: Rule = Rule {
     explanation: "
 What it was written for has moved or is misspelt, so those notes are now checked, held or shared in
 another way. It covers `exclude`, `include`, `unchecked`, the `paths` of overrides and of a schema's
-types, and the scopes and types of policies and grants. In a house rule or a `match`, it covers a
+types, the scopes and types of policies and grants, and a site's folder of notes, such as `docs_dir`.
+In a house rule or a `match`, it covers a
 property, value, type, relationship, folder, tag or link that nothing has and that is like one that
 exists, and text without its quotes. If such a property is meant, declare it as a field.",
     example: r#"

@@ -1,7 +1,7 @@
 //! The links of an Obsidian canvas: its file nodes, backgrounds and text cards.
 
-use super::data::{Unquoted, parse_json};
-use super::{Document, Fragment, Link, LinkPlace, LinkSyntax, Node, Quoting};
+use super::data::{Unquoted, malformed, parse_json};
+use super::{Document, Fragment, Link, LinkPlace, LinkSyntax, Node, Problem, Quoting, Value};
 use crate::text::Span;
 
 pub(super) fn parse(text: &str) -> Document {
@@ -9,6 +9,9 @@ pub(super) fn parse(text: &str) -> Document {
         Ok(root) => root,
         Err(problem) => return Document { problems: [problem].into(), ..Document::default() },
     };
+    if let Some(problem) = root.as_ref().and_then(|root| misshapen(text, root)) {
+        return Document { problems: [problem].into(), ..Document::default() };
+    }
     let nodes = root.as_ref().and_then(|it| it.get("nodes")).map_or(&[][..], Node::items);
     let mut links = Vec::new();
     for node in nodes {
@@ -27,6 +30,28 @@ pub(super) fn parse(text: &str) -> Document {
     }
     links.sort_by_key(|link| link.span);
     Document { links: links.into(), ..Document::default() }
+}
+
+/// The first part whose shape would hide a link.
+fn misshapen(text: &str, root: &Node) -> Option<Problem> {
+    let fault = |node: &Node, cause| Some(malformed(text, node.span.start(), "JSON Canvas", cause));
+    if !matches!(root.value, Value::Map(_)) {
+        return fault(root, "it has to be an object");
+    }
+    let nodes = root.get("nodes")?;
+    if !matches!(nodes.value, Value::List(_)) {
+        return fault(nodes, "`nodes` has to be a list");
+    }
+    nodes.items().iter().find_map(|node| {
+        let is_string = |key| node.get(key).is_some_and(|it| text[it.span].starts_with('"'));
+        match node.get("type").and_then(Node::text) {
+            _ if !matches!(node.value, Value::Map(_)) => fault(node, "a node has to be an object"),
+            Some("file") if !is_string("file") => {
+                fault(node, "a file node needs a string in `file`")
+            }
+            _ => None,
+        }
+    })
 }
 
 fn file_link(path: &Unquoted) -> Option<Link> {

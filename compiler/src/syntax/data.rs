@@ -19,6 +19,15 @@ pub(crate) fn parse_json(text: &str) -> Result<Option<Node>, Problem> {
     }
     // This parser is the strict one and limits the nesting. The other has the positions.
     if let Err(error) = serde_json::from_str::<serde_json::Value>(text) {
+        if error.is_eof() {
+            let last = text.trim_end().len().saturating_sub(1);
+            return Err(malformed(
+                text,
+                last,
+                "JSON",
+                "it ends before all that it opens is closed",
+            ));
+        }
         let line = text.split('\n').nth(error.line().saturating_sub(1)).unwrap_or(text);
         let offset = Span::of(line, text).start() + error.column().saturating_sub(1);
         let message = error.to_string();

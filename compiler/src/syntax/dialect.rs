@@ -21,6 +21,8 @@ pub struct Dialect {
     pub spaces_in_destinations: bool,
     /// Whether each term of a definition list has an id.
     pub term_ids: bool,
+    /// Whether Markdown goes on after an inline tag that starts a line.
+    pub inline_tags: bool,
     pub templates: Templates,
 }
 
@@ -49,6 +51,6 @@ pub enum Templates {
     Shortcodes,
     /// `{{#include}}` and its kin
     Handlebars,
-    /// `import`, `require()`, `<<<` and `<!--@include: -->`
+    /// `import`, `require()`, `useBaseUrl()`, `<<<` and `<!--@include: -->`
     Modules,
 }

@@ -65,8 +65,17 @@ pub(super) fn scan_attributes(text: &str, element: &str, source: &str, found: &m
 
 /// What a component does with its `src` is unknown: it may be the id of a video.
 fn is_known_element(name: &str) -> bool {
-    let elements = "a area audio embed iframe image img link object script source track use video";
+    let elements =
+        "a area audio embed figure iframe image img link object script source track use video";
     name == "Link" || elements.split(' ').any(|it| it == name || it.to_ascii_uppercase() == name)
+}
+
+/// Whether `html` starts with a tag that stands within a paragraph.
+pub(super) fn starts_inline(html: &str) -> bool {
+    let elements = "a abbr b br code em i img input kbd mark small span strong sub sup u";
+    let tag = html.trim_start().trim_start_matches(['<', '/']);
+    let name = tag.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
+    elements.split(' ').any(|it| it.eq_ignore_ascii_case(name))
 }
 
 /// The lines of an HTML block that a dialect reads as Markdown, without the tags that start them.

@@ -51,8 +51,11 @@ impl<'a> Scanner<'a> {
                 r#"^\(((?:[^()<>{}\[\]"`|\r\n]|\([^()\r\n]*\))+?\.[A-Za-z][A-Za-z0-9]{1,7}(?:#[^()"\r\n]*?)?)(?:\s+"[^"\r\n]*")?\s*\)"#,
             )
         });
+        static URL: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(r#"^\((https?://[^()<>{}"`|\r\n]+?)(?:\s+"[^"\r\n]*")?\s*\)"#)
+        });
         let (text, label) = (self.text, self.label_before(close)?);
-        let captures = PATH.captures(self.window(close + 1))?;
+        let captures = [&PATH, &URL].iter().find_map(|it| it.captures(self.window(close + 1)))?;
         let destination = captures.get(1)?.as_str().trim();
         if !destination.contains(' ') {
             return None;
@@ -97,7 +100,10 @@ impl<'a> Scanner<'a> {
         let is_words = |it: &str| {
             !is_character_class(it) && !it.starts_with('^') && !it.contains(['[', '{', '\\'])
         };
-        let has_text = text[first].chars().filter(|c| c.is_alphabetic()).count() > 1
+        // `[i][j]` is an index too.
+        let letters = |it: &str| it.chars().filter(|c| c.is_alphabetic()).count();
+        let has_text = letters(&text[first]) > 1
+            || (letters(&text[first]) == 1 && letters(label) > 3)
             || text[..span.start()].ends_with('!');
         if is_index || !has_text || !is_words(&text[first]) || !is_words(label) {
             return None;

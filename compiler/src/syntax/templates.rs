@@ -55,14 +55,17 @@ static HANDLEBARS: Tags = LazyLock::new(|| {
 
 static MODULES: Tags = LazyLock::new(|| {
     let path = r#"["']((?:\.\.?|@site)/[^"'\n]*\.(?i:mdx?|markdown|png|jpe?g|gif|svg|webp|avif|pdf|mp4))["']"#;
+    let base_url = pattern(r#"\buseBaseUrl\(["'](/[^"'\n]*)["']\)"#);
     [
         &format!(r"(?m)^import\s[^\n]*?\sfrom\s+{path}"),
         &format!(r"\brequire\({path}\)"),
         r"(?m)^<<<[ \t]+([^\s#{\[]+)",
         r"<!--\s*@include:\s*([^\s#{>]+\.md)",
     ]
+    .into_iter()
     .map(|it| (LinkSyntax::Include, pattern(it)))
-    .into()
+    .chain([(LinkSyntax::Html, base_url)])
+    .collect()
 });
 
 pub(super) fn scan(
@@ -96,9 +99,11 @@ pub(super) fn scan(
     }
     if templates == Templates::Shortcodes {
         static SHORTCODE: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r"\{\{[<%]\s*[\w/-]+(\s[^{}]*)\}\}"));
-        for attributes in SHORTCODE.captures_iter(source).filter_map(|it| it.get(1)) {
-            html::scan_attributes(text, "shortcode", attributes.as_str(), found);
+            LazyLock::new(|| pattern(r"\{\{[<%]\s*([\w/-]+)(\s[^{}]*)\}\}"));
+        for (_, [name, attributes]) in SHORTCODE.captures_iter(source).map(|it| it.extract()) {
+            // `figure` is built in. What a theme's shortcode does with its `src` is unknown.
+            let element = if name == "figure" { name } else { "shortcode" };
+            html::scan_attributes(text, element, attributes, found);
         }
     }
 }

@@ -307,3 +307,9 @@ fn a_link_in_a_heading_counts_as_it_is_shown() {
     assert_eq!(parse("# See [[real|Nick]] and [[b]]").title(), Some("See Nick and b"));
     assert_eq!(parse("# `[[a|b]]`").title(), Some("[[a|b]]"));
 }
+
+#[test]
+fn json_that_is_cut_off_is_reported_at_its_end() {
+    let text = "{\"a\": \"b\",\n";
+    assert_eq!(&text[super::parse_json(text).unwrap_err().span], ",");
+}

@@ -1,7 +1,7 @@
 //! The compiler's rename as a plan of writes.
 
 use rustc_hash::FxHashMap;
-use wikic_compiler::rename::{self, Obstacle, Rename, SettingsEdits};
+use wikic_compiler::rename::{self, Obstacle, Rename, SettingsEdits, SideEffect};
 use wikic_compiler::text::apply_edits;
 use wikic_workspace::{Leftover, Move};
 
@@ -80,6 +80,12 @@ pub(crate) fn plan_with_leftovers(
     }
     if !renamed.moves.is_empty() {
         plan.notices.extend(unread_files(view));
+    }
+    for SideEffect { message, paths } in renamed.side_effects {
+        if paths.iter().all(|path| view.may_know_of_path(path)) {
+            let help = "if that is not meant, rename it back";
+            plan.notices.push(Warning::Notice { rule: "side-effect", message, help });
+        }
     }
     plan.moves.extend(renamed.moves.into_iter().map(|it| Move { from: it.from, to: it.to }));
     Ok(leftovers)

@@ -56,8 +56,7 @@ fn known_file(view: &View<'_>, name: &str) -> Option<FileId> {
     let (snapshot, name) = (&view.snapshot, name.trim());
     let name = name.strip_prefix("[[").and_then(|it| it.strip_suffix("]]")).unwrap_or(name);
     let mems = snapshot.config().mems().iter();
-    let linked = mems
-        .filter_map(|mem| snapshot.resolve_from_path(&paths::join(&mem.path, "-"), name).file());
+    let linked = mems.filter_map(|mem| snapshot.resolve_from_folder(&mem.path, name).file());
     snapshot.file(name).into_iter().chain(linked).find(|file| view.may_know_of(*file))
 }
 

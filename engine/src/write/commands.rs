@@ -36,6 +36,19 @@ impl Engine {
         })
     }
 
+    /// `Site::stem_of_page` in the site of the note at `path`.
+    pub fn stem_of_page(
+        &self,
+        caller: &Caller,
+        path: &str,
+        name: &str,
+    ) -> Result<Option<String>, Refusal> {
+        self.read(caller, |view| {
+            let site = view.snapshot.config().site_of(path).filter(|_| paths::is_note(path));
+            Ok(site.and_then(|site| site.stem_of_page(name)))
+        })
+    }
+
     /// Moves a note, attachment or folder.
     pub fn rename_path(
         &self,

@@ -48,7 +48,15 @@ pub(super) fn of_findings(
         }));
         let room = MAX_FAULTS.saturating_sub(faults.len());
         for (index, (diagnostic, finding)) in others.into_iter().enumerate() {
-            let specific = (index < room).then(|| specific(view, &entity, diagnostic)).flatten();
+            // The caller did not write this link, so another id is no help.
+            let specific = if !plan.moves.is_empty() && *diagnostic.rule == rules::UNRESOLVED_LINK {
+                let remedy = "edit that line first, or choose another place";
+                Some(Refusal::new(Code::ValidationFailed, "").with_remedy(remedy))
+            } else if index < room {
+                specific(view, &entity, diagnostic)
+            } else {
+                None
+            };
             let general = || {
                 let refusal = Refusal::new(Code::ValidationFailed, "");
                 match is_new.get(&report.path) {

@@ -82,11 +82,18 @@ fn check_new(
         }
     }
     let is_folder = from.is_some_and(|from| workspace.absolute(from).is_dir());
-    if !workspace.admits_under(config, path, is_folder) {
-        if workspace.ignores_under(config, path, is_folder) {
+    if workspace.ignores_under(config, path, is_folder) {
+        // What git ignores already loses nothing by it.
+        if !from.is_some_and(|from| workspace.ignores_under(workspace.config(), from, is_folder)) {
             return Err(ignored(path, is_folder));
         }
-        return Err(invalid(path, "is hidden, excluded or outside every mem"));
+    } else if !workspace.admits_under(config, path, is_folder) {
+        let cause = if config.exclude.matches(path) {
+            "is excluded by `exclude` in wikic.toml"
+        } else {
+            "is hidden, or outside every mem"
+        };
+        return Err(invalid(path, cause));
     }
     let snapshot = workspace.snapshot();
     let is_case_change = from.is_some_and(|from| fold(from) == fold(path));

@@ -1,5 +1,6 @@
 //! Compiling a plan in memory, to learn what it would add to the findings.
 
+use std::hash::Hash;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -211,18 +212,22 @@ fn stands_in_the_way(view: &View<'_>, state: &State) -> bool {
 }
 
 /// Findings are the same if rule and subject are, wherever they stand. A move respells the link
-/// targets that subjects hold, so then they are only counted by rule.
+/// targets that subjects hold, so then those that are left are counted by rule.
 pub(super) fn keep_new(found: &mut Vec<Diagnostic>, known: &[Diagnostic], ignores_subjects: bool) {
-    let key = |it: &Diagnostic| {
-        let subject = if ignores_subjects { String::new() } else { it.subject.to_string() };
-        (it.rule.name, subject, it.is_undecided)
-    };
+    fn take<K: Eq + Hash>(counts: &mut FxHashMap<K, usize>, key: K) -> bool {
+        counts.get_mut(&key).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
+    }
+    let key = |it: &Diagnostic| ((it.rule.name, it.is_undecided), it.subject.to_string());
     let mut counts = FxHashMap::<_, usize>::default();
     known.iter().for_each(|it| *counts.entry(key(it)).or_default() += 1);
-    found.retain(|it| {
-        let left = counts.get_mut(&key(it)).filter(|count| **count > 0);
-        left.map(|count| *count -= 1).is_none()
-    });
+    found.retain(|it| !take(&mut counts, key(it)));
+    if ignores_subjects {
+        let mut by_rule = FxHashMap::<_, usize>::default();
+        counts
+            .into_iter()
+            .for_each(|((rule, _), count)| *by_rule.entry(rule).or_default() += count);
+        found.retain(|it| !take(&mut by_rule, (it.rule.name, it.is_undecided)));
+    }
 }
 
 /// A new name can take over a link in a file that the write does not touch.

@@ -99,6 +99,9 @@ fn finish(session: &Session, view: &View, plan: &mut rename::Plan) {
     let mut unread = view.snapshot.unread_files();
     unread.retain(|path| view.snapshot.file(path).is_none_or(|file| view.owns(file)));
     rename::unread_warning(&unread).iter().for_each(|message| session.warn(message));
+    let is_own = |path: &String| view.snapshot.file(path).is_none_or(|file| view.owns(file));
+    let effects = plan.side_effects.iter().filter(|it| it.paths.iter().all(is_own));
+    effects.for_each(|it| session.warn(&it.message));
     if !plan.moves.is_empty() {
         view.workspace().follow_in_baselines(plan);
         let leftovers = view.workspace().leftovers(plan);

@@ -8,6 +8,8 @@ mod watch;
 pub use args::Args;
 use report::{exit_code, print, report};
 use targets::{open, require_known_rules, selections};
+use wikic_compiler::config::CONFIG_FILE;
+use wikic_compiler::paths;
 
 use super::Context;
 use crate::failure::{Failure, Outcome};
@@ -33,5 +35,11 @@ pub fn run(context: &Context, args: Args) -> Outcome {
         targets = targets.into_iter().map(|it| fix::apply(it, rules)).collect::<Result<_, _>>()?;
     }
     let report = report(context, &args, &targets)?;
-    exit_code(print(args.format, &report), &report)
+    let code = exit_code(print(args.format, &report), &report)?;
+    if let Some(faulty) = targets.iter().find(|it| !it.workspace.is_configured()) {
+        let path = paths::join(&context.shown(faulty.workspace.root()), CONFIG_FILE);
+        let message = format!("`{path}` is faulty, so the notes there were not checked");
+        return Err(Failure::new(message, "mend what the report says of it"));
+    }
+    Ok(code)
 }

@@ -27,13 +27,21 @@ pub(super) fn report(
     for group in &groups {
         let root = group[0].workspace.root();
         let mut part = Report::default();
-        for Target { workspace, selection, .. } in *group {
+        for Target { workspace, selection, is_inner } in *group {
+            let folder = Context { directory: root.to_owned() }.shown(workspace.root());
+            // A baseline would take the findings that were not looked for as mended.
+            if *is_inner && !workspace.is_configured() && args.baseline.is_none() {
+                part.append(
+                    &folder,
+                    Report::of_files(workspace.check(&[], &Default::default()).files),
+                );
+                continue;
+            }
             context.require_configured(workspace)?;
             note_skipped(workspace, selection);
             if workspace.has_unfinished_write() {
                 note("a write is under way or was interrupted; `wikic recover` settles it");
             }
-            let folder = Context { directory: root.to_owned() }.shown(workspace.root());
             part.append(
                 &folder,
                 with_progress_bar(|progress| workspace.check(selection, progress)),

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use wikic_compiler::config::private_owner;
+use wikic_compiler::config::{Mem, private_owner};
 use wikic_compiler::rename::{OldName, Plan};
-use wikic_compiler::syntax::Link;
+use wikic_compiler::resolve::Resolution;
 use wikic_compiler::text::{LineIndex, Span, TextEdit, apply_edits, excerpt, line_end, line_start};
 use wikic_compiler::{FileId, Snapshot, paths};
 
@@ -42,32 +42,41 @@ impl Leftover {
 impl Workspace {
     /// Sorted. It looks at code, prose and every other text file, as the plan leaves them.
     pub fn leftovers(&self, plan: &Plan) -> Vec<Leftover> {
+        let snapshot = self.snapshot();
         let own_name = self.root().file_name().unwrap_or_default().to_string_lossy();
-        let names = Vec::from_iter(plan.moves.iter().filter_map(|moved| {
-            OldName::of(moved, self.absolute(&moved.from).is_dir(), &own_name)
+        let names = Vec::from_iter(plan.moves.iter().flat_map(|moved| {
+            OldName::all(&snapshot, moved, self.absolute(&moved.from).is_dir(), &own_name)
         }));
         if names.is_empty() {
             return Vec::new();
         }
         let search = Search { plan, names };
-        let snapshot = self.snapshot();
         let edits = FxHashMap::from_iter(plan.edits.iter().map(|it| (it.file, &it.edits[..])));
         let mut documents = Vec::from_iter(snapshot.documents());
-        documents.retain(|file| private_owner(snapshot.path(*file)).is_none());
+        let sites = Vec::from_iter(self.config().mems().iter().flat_map(Mem::sites));
+        let is_current = |path: &str| !sites.iter().any(|site| site.is_backup(path));
+        documents.retain(|file| {
+            private_owner(snapshot.path(*file)).is_none() && is_current(snapshot.path(*file))
+        });
         let in_documents = snapshot.map_files(&documents, |snapshot, file| {
             search.in_document(snapshot, file, edits.get(&file).copied().unwrap_or_default())
         });
 
         let layout = self.layout();
-        let others = [self.other_files(), self.tracked_files_outside()].concat();
+        let mut others =
+            [self.other_files(), self.ignored_documents(), self.tracked_files_outside()].concat();
+        others.retain(|path| is_current(path));
         let in_others = others.par_iter().flat_map_iter(|path| {
-            let found = layout.absolute(path).symlink_metadata();
+            let place = layout.absolute(path);
+            let found =
+                if paths::is_document(path) { place.metadata() } else { place.symlink_metadata() };
             let is_small = found.is_ok_and(|it| it.is_file() && it.len() <= LARGEST_FILE);
             let text = if is_small { read_text(layout.root(), path).ok() } else { None };
             text.map(|text| search.in_other_file(path, &text)).unwrap_or_default()
         });
         let mut found = [in_documents.concat(), in_others.collect()].concat();
         found.sort();
+        found.dedup();
         found
     }
 
@@ -97,12 +106,14 @@ impl Search<'_> {
         if spans.is_empty() {
             return Vec::new();
         }
-        // A link has been mended already, or means another file.
-        let document = snapshot.parse_as(file, &text);
+        // A link that led somewhere has been mended already, or means another file.
+        let (document, resolutions) = (snapshot.parse_as(file, &text), snapshot.resolutions(file));
         let is_in_link = |span: &Span| {
             let started = document.links.partition_point(|it| it.span.start() <= span.start());
-            let holds = |link: &Link| link.span.covers(*span);
-            document.links[..started].iter().rev().take(2).any(holds)
+            (0..started).rev().take(2).any(|index| {
+                document.links[index].span.covers(*span)
+                    && resolutions.get(index) != Some(&Resolution::Unresolved)
+            })
         };
         spans.retain(|span| !is_in_link(span));
         self.lines(snapshot.path(file), &text, &spans)

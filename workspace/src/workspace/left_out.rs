@@ -77,7 +77,17 @@ impl LeftOut {
 
     /// `Disk::left_out`
     pub fn named(&self, layout: &Layout, name: &str) -> Vec<String> {
-        let find = |index: &Index| index.by_name.get(name).cloned().unwrap_or_default();
+        self.in_index(layout, |index| index.by_name.get(name).cloned().unwrap_or_default())
+    }
+
+    /// The notes, canvases and bases that git ignores or that lie behind a symlink.
+    pub fn documents(&self, layout: &Layout) -> Vec<String> {
+        self.in_index(layout, |index| {
+            index.by_name.values().flatten().filter(|it| paths::is_document(it)).cloned().collect()
+        })
+    }
+
+    fn in_index(&self, layout: &Layout, find: impl Fn(&Index) -> Vec<String>) -> Vec<String> {
         if let Some(index) = &self.0.read().index {
             return find(index);
         }

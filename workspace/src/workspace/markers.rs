@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use wikic_compiler::config::Config;
-use wikic_compiler::flavor::{MARKER_NAMES, Markers};
+use wikic_compiler::flavor::{MARKER_NAMES, Markers, SETTINGS_FOLDER, is_marker};
 use wikic_compiler::paths;
 
+use crate::disk::names_in;
 use crate::git::repository_of;
 
 /// How far above a workspace that is in no repository a site is looked for.
@@ -33,6 +34,10 @@ pub(super) fn with_those_around(root: &Path, config: &Config, mut found: Vec<Str
         let names = MARKER_NAMES.iter().filter(|(name, _)| !paths::is_note(name));
         let candidates = names.map(|(name, _)| paths::join(&folder, name));
         found.extend(candidates.filter(|path| root.join(path).exists()));
+        let settings = paths::join(&folder, SETTINGS_FOLDER);
+        let parts =
+            names_in(&root.join(&settings)).into_iter().map(|it| paths::join(&settings, &it));
+        found.extend(parts.filter(|path| is_marker(path)));
     }
     found.sort();
     found.dedup();

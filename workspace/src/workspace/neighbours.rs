@@ -55,6 +55,11 @@ impl Workspace {
         self.ceded.iter().any(|folder| paths::strip_folder(path, folder).is_some())
     }
 
+    /// The documents that links can lead to, and that are not compiled.
+    pub(crate) fn ignored_documents(&self) -> Vec<String> {
+        self.left_out.documents(&self.layout)
+    }
+
     /// The workspace paths of the files that are not compiled and that git does not ignore.
     pub(crate) fn other_files(&self) -> Vec<String> {
         let snapshot = self.snapshot();

@@ -1,30 +1,46 @@
 //! Reading what a tool's own settings say about links.
 
+mod edn;
+mod hugo_settings;
 mod notebooks;
 mod scripts;
 mod static_sites;
 
-use super::Flavor;
 use super::settings::Preset;
+use super::{Flavor, Markers};
 use crate::paths;
 use crate::syntax::{
     Entry, Node, Problem, Quoting, Scalar, Value, malformed, parse_json, parse_yaml,
 };
-use crate::text::Span;
+use crate::text::{Span, line_start};
 
 pub(crate) use notebooks::OBSIDIAN_FILES;
 
-/// A settings file that cannot be parsed. Its flavor's preset then holds.
+/// A settings file that cannot be parsed.
 pub(crate) struct ToolFault {
     pub path: String,
     pub text: String,
     pub problem: Problem,
 }
 
+/// A folder of notes as a settings file names it.
+#[derive(Clone, Debug)]
+pub(crate) struct NamedFolder {
+    pub key: &'static str,
+    /// Its workspace path.
+    pub folder: String,
+    /// The settings file, and the place of the value in it.
+    pub path: String,
+    pub text: String,
+    pub span: Span,
+}
+
 /// Reads files by their path from the folder of a site.
 pub(super) struct Reader<'a> {
     pub folder: &'a str,
     pub marker: &'a str,
+    pub markers: &'a Markers,
+    pub named: &'a mut Vec<NamedFolder>,
     pub read: &'a mut dyn FnMut(&str) -> Result<String, String>,
     pub faults: &'a mut Vec<ToolFault>,
 }
@@ -52,19 +68,47 @@ impl Reader<'_> {
         (self.read)(&paths::join(self.folder, name)).unwrap_or_default()
     }
 
-    /// A file of YAML, JSON or TOML. One that is missing or broken has no keys.
+    /// A file of YAML, JSON or TOML. One that is missing has no keys, and one that is broken those
+    /// before its fault.
     fn data(&mut self, name: &str) -> Node {
         let text = self.text(name);
-        let parsed = match name.rsplit('.').next() {
-            Some("json") => parse_json(&text),
-            Some("toml") => parse_toml(&text).map(Some),
-            _ => parse_yaml_with_repeats(&text),
+        let parse = |text: &str| match name.rsplit('.').next() {
+            Some("json") => parse_json(text),
+            Some("toml") => parse_toml(text).map(Some),
+            _ => parse_yaml_with_repeats(text),
         };
-        let root = parsed.unwrap_or_else(|problem| {
-            self.faults.push(ToolFault { path: paths::join(self.folder, name), text, problem });
-            None
+        let root = parse(&text).unwrap_or_else(|problem| {
+            const MAX_LINES_BACK: usize = 20;
+            let before = |end: &usize| Some(line_start(&text, text[..*end].trim_end().len()));
+            let ends = std::iter::successors(Some(line_start(&text, problem.span.start())), before);
+            let root = ends.take(MAX_LINES_BACK).find_map(|end| parse(&text[..end]).ok());
+            self.fault(name, text.clone(), problem);
+            root.flatten()
         });
         root.unwrap_or(Node { span: Span::default(), value: Value::Map(Box::default()) })
+    }
+
+    fn fault(&mut self, name: &str, text: String, problem: Problem) {
+        self.faults.push(ToolFault { path: paths::join(self.folder, name), text, problem });
+    }
+
+    /// The folder of notes at a path of keys in `root`, which is a part of the marker. It is noted,
+    /// so that a check can say if there is no such folder.
+    fn source<'n>(&mut self, root: &'n Node, keys: &'static str) -> Option<&'n str> {
+        let (node, key) = (at(root, keys)?, keys.rsplit('.').next()?);
+        let (value, text) = (node.text()?, self.text(self.marker));
+        let by_search = || {
+            let after = text.to_ascii_lowercase().find(&key.to_ascii_lowercase())? + key.len();
+            let start = after + text[after..].find(value)?;
+            Some(Span::new(start, start + value.len()))
+        };
+        let is_there = text.get(node.span.range()).is_some_and(|it| it.contains(value));
+        let span = if is_there { node.span } else { by_search().unwrap_or_default() };
+        let [folder, path] = [value, self.marker].map(|it| paths::join(self.folder, it));
+        if folder != self.folder {
+            self.named.push(NamedFolder { key, folder, path, text, span });
+        }
+        Some(value)
     }
 }
 
@@ -77,8 +121,7 @@ fn parse_yaml_with_repeats(text: &str) -> Result<Option<Node>, Problem> {
             Err(problem) if problem.message.ends_with("appears twice") => {
                 let key =
                     text[problem.span.range()].split(':').next().unwrap_or_default().to_owned();
-                let indent = &text
-                    [crate::text::line_start(&text, problem.span.start())..problem.span.start()];
+                let indent = &text[line_start(&text, problem.span.start())..problem.span.start()];
                 let earlier = format!("\n{indent}{key}:");
                 let Some(at) = format!("\n{}", &text[..problem.span.start()]).rfind(&earlier)
                 else {

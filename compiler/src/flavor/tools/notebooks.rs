@@ -1,6 +1,6 @@
 //! The settings of Obsidian, Dendron and Logseq.
 
-use super::{Preset, Reader, items_at, text_at};
+use super::{Preset, Reader, edn, items_at, text_at};
 use crate::flavor::{LinkPaths, NoteStyle};
 use crate::paths;
 use crate::syntax::{Node, pattern};
@@ -49,23 +49,34 @@ fn obsidian_style([app, templates, daily]: [&Node; 3], style: &mut NoteStyle) {
 
 pub(super) fn dendron(reader: &mut Reader, preset: &mut Preset) {
     let root = reader.data(reader.marker);
+    let mut around = Vec::new();
     for vault in items_at(&root, "workspace.vaults").iter().chain(items_at(&root, "vaults")) {
         let Some(path) = text_at(vault, "fsPath") else { continue };
+        // A vault of another workspace, or from a remote, need not be on this machine.
+        if ["workspace", "remote", "seed"].iter().all(|key| vault.get(key).is_none()) {
+            reader.source(vault, "fsPath");
+        }
         let name = text_at(vault, "name").unwrap_or(paths::file_name(path));
         let mut folder = paths::join(text_at(vault, "workspace").unwrap_or_default(), path);
         if text_at(vault, "selfContained") == Some("true") {
+            around.push(folder.clone());
             folder = paths::join(&folder, "notes");
         }
         preset.links.roots.insert(folder.clone(), "/".into());
         preset.sources.push(folder.clone());
         preset.vaults.push((name.into(), folder));
     }
+    // What lies beside a vault's `notes` is no page, but its links are written in the same way.
+    preset.sources.extend(around);
 }
 
 pub(super) fn logseq(reader: &mut Reader, preset: &mut Preset) {
     // The file that Logseq writes holds every key as an example, in a comment.
     let comment = pattern(r#"("(?:[^"\\]|\\.)*")|;.*"#);
     let text = reader.text(reader.marker);
+    if let Some(problem) = edn::fault(&text) {
+        reader.fault(reader.marker, text.clone(), problem);
+    }
     let text = comment.replace_all(&text, "$1");
     let after = |key: &str, value: &str| {
         let found = pattern(&format!(r"{key}\s+{value}")).captures(&text)?;

@@ -23,7 +23,7 @@ pub(super) fn vitepress(reader: &mut Reader, preset: &mut Preset) {
 
 pub(super) fn docusaurus(reader: &mut Reader, preset: &mut Preset) {
     let script = without_comments(&reader.text(reader.marker));
-    preset.links.base_url = string(&script, "baseUrl");
+    preset.links.base_url = base_url(&script);
     let mut docs_url = "/docs".to_owned();
     for (plugin, dates) in [("docs", ""), ("blog", "/:year/:month/:day/:name")] {
         let opener = format!(r#"\b{plugin}\s*:|content-{plugin}['"]\s*,"#);
@@ -36,6 +36,9 @@ pub(super) fn docusaurus(reader: &mut Reader, preset: &mut Preset) {
             let url = format!("/{}", url.as_deref().unwrap_or(plugin).trim_matches('/'));
             if plugin == "docs" && string(&options, "id").is_none_or(|id| id == "default") {
                 docs_url.clone_from(&url);
+                let current =
+                    preset.translations.iter_mut().filter(|it| it.0.ends_with("/current"));
+                current.for_each(|(_, original)| original.clone_from(&folder));
             }
             preset.sources.push(folder.clone());
             preset.links.roots.insert(folder, url + dates);
@@ -50,6 +53,16 @@ pub(super) fn docusaurus(reader: &mut Reader, preset: &mut Preset) {
             preset.second_urls.push(("docs".into(), format!("{docs_url}/next")));
         }
     }
+}
+
+/// It often depends on where the site is built: `preview ? '/' : '/project/'`. A link is tried with
+/// and without it, so the longest choice serves both.
+fn base_url(script: &str) -> Option<String> {
+    let (setting, path) =
+        (pattern(r#"\bbaseUrl['"]?\s*[:=]([^,;]*)"#), pattern(r#"['"`](/[^'"`$]*)['"`]"#));
+    let values = setting.captures_iter(script).filter_map(|it| it.get(1));
+    let choices = values.flat_map(|it| path.captures_iter(it.as_str())).map(|it| it[1].to_owned());
+    choices.max_by_key(String::len)
 }
 
 fn without_comments(script: &str) -> String {

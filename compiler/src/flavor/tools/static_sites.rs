@@ -1,13 +1,13 @@
 //! The settings of MkDocs, mdBook, Hugo and Jekyll.
 
-use super::{Preset, Reader, at, entries, items_at, path_of_url, text_at};
+use super::{Preset, Reader, at, entries, hugo_settings, items_at, path_of_url, text_at};
 use crate::flavor::UrlStyle;
 use crate::paths;
 use crate::syntax::Node;
 
 pub(super) fn mkdocs(reader: &mut Reader, preset: &mut Preset) {
     let (root, folder) = (reader.data(reader.marker), reader.folder);
-    let docs = text_at(&root, "docs_dir").unwrap_or("docs");
+    let docs = reader.source(&root, "docs_dir").unwrap_or("docs");
     preset.move_source(docs);
     preset.links.base_url = text_at(&root, "site_url").map(path_of_url);
     if text_at(&root, "use_directory_urls").is_some_and(|it| it.eq_ignore_ascii_case("false")) {
@@ -46,7 +46,7 @@ pub(super) fn mkdocs(reader: &mut Reader, preset: &mut Preset) {
 
 pub(super) fn mdbook(reader: &mut Reader, preset: &mut Preset) {
     let root = reader.data(reader.marker);
-    preset.move_source(text_at(&root, "book.src").unwrap_or("src"));
+    preset.move_source(reader.source(&root, "book.src").unwrap_or("src"));
     preset.links.base_url = text_at(&root, "output.html.site-url").map(path_of_url);
 }
 
@@ -58,7 +58,7 @@ pub(super) fn hugo(reader: &mut Reader, preset: &mut Preset) -> bool {
             return false;
         }
     }
-    let root = reader.data(reader.marker);
+    let root = hugo_settings::read(reader);
     let is_on = |key| text_at(&root, key) == Some("true");
     preset.links.base_url = text_at(&root, "baseURL").map(path_of_url);
     preset.links.lowercase_urls = Some(!is_on("disablePathToLower"));
@@ -66,9 +66,20 @@ pub(super) fn hugo(reader: &mut Reader, preset: &mut Preset) -> bool {
     if is_on("uglyURLs") {
         preset.links.urls = Some(UrlStyle::Files);
     }
-    let content = text_at(&root, "contentDir").unwrap_or("content");
+    let content = reader.source(&root, "contentDir").unwrap_or("content");
     preset.move_source(content);
-    let mut main_content = vec![content.to_owned()];
+    // Each folder of content, with the start of its URLs.
+    let mut contents = vec![(content.to_owned(), String::new())];
+    let themes = items_at(&root, "theme").iter().filter_map(Node::text);
+    let themes = themes.map(|it| paths::join(text_at(&root, "themesDir").unwrap_or("themes"), it));
+    // A theme holds the site that shows it off, and names itself on the command line.
+    let is_example = paths::join(&reader.markers.workspace, reader.folder).ends_with("exampleSite");
+    for theme in themes.chain(if is_example { Some("..".to_owned()) } else { None }) {
+        preset
+            .links
+            .roots
+            .extend(["static", "assets"].map(|it| (paths::join(&theme, it), "/".into())));
+    }
     for folder in items_at(&root, "staticDir").iter().filter_map(Node::text) {
         preset.links.roots.insert(folder.into(), "/".into());
     }
@@ -82,23 +93,20 @@ pub(super) fn hugo(reader: &mut Reader, preset: &mut Preset) -> bool {
         }
         if kind == "content" {
             preset.sources.push(source.into());
-            main_content.push(source.into());
+            contents.push((source.into(), String::new()));
         }
     }
     let main_language = text_at(&root, "defaultContentLanguage").unwrap_or("en");
-    let own_file = reader.data("config/_default/languages.toml");
-    for language in entries(at(&root, "languages").or(Some(&own_file))) {
+    for language in entries(at(&root, "languages")) {
         let (code, is_main) = (&language.key, language.key == main_language);
         preset.languages.insert(if is_main { 0 } else { preset.languages.len() }, code.to_string());
         let Some(folder) = text_at(&language.value, "contentDir") else { continue };
         preset.sources.push(folder.into());
-        preset
-            .links
-            .roots
-            .insert(folder.into(), if is_main { "/".into() } else { format!("/{code}") });
+        let start = if is_main { String::new() } else { format!("/{code}") };
+        preset.links.roots.insert(folder.into(), format!("{start}/"));
+        contents.push((folder.into(), start));
         if is_main {
             preset.second_urls.push((folder.into(), format!("/{code}")));
-            main_content.push(folder.into());
         }
     }
     for section in entries(at(&root, "permalinks.page").or(at(&root, "permalinks"))) {
@@ -109,8 +117,9 @@ pub(super) fn hugo(reader: &mut Reader, preset: &mut Preset) -> bool {
             .replace(":slug", ":title")
             .replace(":sections", &section.key)
             .replace(":section", &section.key);
-        let folders = main_content.iter().map(|it| paths::join(it, &section.key));
-        preset.links.roots.extend(folders.map(|folder| (folder, url.clone())));
+        for (folder, start) in &contents {
+            preset.links.roots.insert(paths::join(folder, &section.key), format!("{start}/{url}"));
+        }
     }
     let taxonomies = match at(&root, "taxonomies") {
         Some(own) => Vec::from_iter(entries(Some(own)).iter().filter_map(|it| it.value.text())),
@@ -129,7 +138,7 @@ pub(super) fn jekyll(reader: &mut Reader, preset: &mut Preset) -> bool {
     if ["source_dir", "execute", "sphinx"].iter().any(|key| at(&root, key).is_some()) {
         return false;
     }
-    let source = text_at(&root, "source").unwrap_or(".");
+    let source = reader.source(&root, "source").unwrap_or(".");
     preset.move_source(source);
     preset.links.base_url = text_at(&root, "baseurl").map(path_of_url);
     let default_url = preset.links.roots.shift_remove("_posts").unwrap_or_default();

@@ -104,12 +104,11 @@ pub fn run(
 ) -> Result<Answer, Problem> {
     let snapshot = reader.snapshot();
     let files = Vec::from_iter(snapshot.files());
-    let mut origins = Vec::from_iter(base.or(this).map(|file| snapshot.path(file).to_string()));
+    let own_folder = base.or(this).map(|file| paths::folder_of(snapshot.path(file)).to_owned());
+    let mut origins = Vec::from_iter(own_folder);
     for mem in snapshot.config().mems() {
         let private = reader.owner().map(|owner| mem.private_folder(owner));
-        origins.extend(
-            [mem.path.clone()].into_iter().chain(private).map(|folder| paths::join(&folder, "-")),
-        );
+        origins.extend([mem.path.clone()].into_iter().chain(private));
     }
     let shared = Shared::new(reader, query, origins, this.or(base), files.len())?;
 

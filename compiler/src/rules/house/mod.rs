@@ -91,7 +91,7 @@ pub(crate) fn judge(
     known: Option<&dyn Fn(FileId) -> bool>,
     reads: Option<&RefCell<Reads>>,
 ) -> Vec<Diagnostic> {
-    let origin = [snapshot.path(file).to_string()];
+    let origin = [crate::paths::folder_of(snapshot.path(file)).to_owned()];
     // CI has no private notes, so they have no say in a shared note's verdict.
     let is_known =
         |other| may_refer_to(&origin[0], snapshot.path(other)) && known.is_none_or(|it| it(other));

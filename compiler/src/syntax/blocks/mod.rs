@@ -133,6 +133,7 @@ fn scan_piece(
     let (mut opaque, mut code) = (Vec::new(), Vec::new());
     let mut open_links: Vec<OpenLink> = Vec::new();
     let mut open_heading: Option<Heading> = None;
+    let mut open_code_tag = None;
     let mut depth = 0;
     // Where the latest text or closed element ended, which is where a link's label ends.
     let mut content_end = 0;
@@ -195,10 +196,16 @@ fn scan_piece(
                 html_block(text, span, found);
                 opaque.push(span);
             }
-            Event::InlineHtml(_) => {
+            Event::InlineHtml(tag) => {
                 html::scan(text, span, found);
                 opaque.push(span);
+                if &*tag == "<code>" {
+                    open_code_tag = Some(span.start());
+                } else if &*tag == "</code>" {
+                    opaque.extend(open_code_tag.take().map(|start| Span::new(start, span.end())));
+                }
             }
+            Event::End(TagEnd::Paragraph | TagEnd::TableCell) => open_code_tag = None,
             Event::Start(Tag::CodeBlock(kind)) => {
                 if matches!(kind, CodeBlockKind::Fenced(language) if &*language == "base") {
                     found.links.extend(base::embedded_links(text, fenced_lines(text, span)));
@@ -245,7 +252,8 @@ fn scan_piece(
 fn html_block(text: &str, span: Span, found: &mut Found) {
     html::scan(text, span, found);
     let opening_tag = text[span].split('>').next().unwrap_or_default();
-    if !found.dialect.free_indentation && !opening_tag.contains(" markdown") {
+    let is_paragraph = found.dialect.inline_tags && html::starts_inline(opening_tag);
+    if !found.dialect.free_indentation && !is_paragraph && !opening_tag.contains(" markdown") {
         return;
     }
     for line in html::markdown_lines(text, span) {
