@@ -8,6 +8,7 @@ pub mod approval;
 mod editor;
 mod engine;
 pub mod evidence;
+pub mod field_shapes;
 pub mod findings;
 #[cfg(test)]
 mod fixture;

@@ -2,10 +2,13 @@
 
 use rustc_hash::FxHashSet;
 use wikic_compiler::edit::{Reserved, reserved_changes};
+use wikic_compiler::flavor::Flavor;
 use wikic_compiler::query::{Question, Value};
-use wikic_compiler::refactor::{self, NameKind, Reach, RefactorError, Refactoring};
+use wikic_compiler::refactor::{self, NameKind, OldName, Reach, RefactorError, Refactoring};
 use wikic_compiler::text::excerpt;
-use wikic_compiler::{FileId, paths};
+use wikic_compiler::{Content, FileId};
+use wikic_workspace::Leftover;
+use wikic_workspace::disk::read_bytes;
 
 use crate::plan::{Plan, rename_refusal};
 use crate::refusal::{Code, Fault, Refusal, invalid_arguments};
@@ -39,10 +42,7 @@ pub(crate) fn plan_refactoring(
 ) -> Result<Refactored, Refusal> {
     let snapshot = &view.snapshot;
     let reach = Reach {
-        known: snapshot
-            .documents()
-            .filter(|it| view.may_know_of(*it) && !paths::is_canvas(snapshot.path(*it)))
-            .collect(),
+        known: snapshot.documents().filter(|it| view.may_know_of(*it)).collect(),
         selected: filter.map(|it| selection(view, plan, what, it)).transpose()?,
         // A base also shows the notes that this caller can neither see nor change.
         changes_bases: !view.is_bound_by_grants(),
@@ -51,6 +51,9 @@ pub(crate) fn plan_refactoring(
     let planned = refactor::plan(snapshot, what, &reach).map_err(|error| match error {
         RefactorError::Argument(argument, problem) => {
             invalid_arguments([Fault::new(argument, problem)])
+        }
+        RefactorError::Unused(argument, message) => {
+            Refusal { message, ..invalid_arguments([Fault::new(argument, "is in no note")]) }
         }
         RefactorError::Links(error) => rename_refusal(view, &error.obstacles),
         RefactorError::File(path, cause) => Refusal::new(
@@ -109,8 +112,59 @@ pub(crate) fn plan_refactoring(
             plan.notices.push(Warning::Notice { rule, message, help });
         }
     }
+    let in_scripts = planned.old_name.iter().flat_map(|it| mentions_in_scripts(view, it));
+    let in_documents = planned.mentions.into_iter().map(|(path, line)| (path.to_string(), line));
+    let help =
+        "these are scripts, queries or cards, so they were not changed; edit those that mean it";
+    plan.notices.extend(still_mentioned(in_documents.chain(in_scripts), help));
     plan.summary = what.summary();
     Ok(done)
+}
+
+/// The warning that a rename gives too. Each place is a path and a line.
+pub(crate) fn still_mentioned(
+    places: impl Iterator<Item = (String, usize)>,
+    help: &'static str,
+) -> Option<Warning> {
+    let mut leftovers =
+        Vec::from_iter(places.map(|(path, line)| Leftover { path, line, text: String::new() }));
+    leftovers.sort();
+    Some(Warning::Notice { rule: "still-mentioned", message: Leftover::summary(&leftovers)?, help })
+}
+
+/// In an Obsidian vault, Dataview and Templater run JavaScript files on the notes.
+fn mentions_in_scripts(view: &View<'_>, old_name: &OldName) -> Vec<(String, usize)> {
+    let (snapshot, mut found) = (&view.snapshot, Vec::new());
+    for file in snapshot.files() {
+        let path = snapshot.path(file);
+        if path.ends_with(".js")
+            && snapshot.site(file).flavor == Flavor::Obsidian
+            && view.may_know_of(file)
+            && let Ok(bytes) = read_bytes(&view.workspace.absolute(path))
+        {
+            let lines = old_name.lines_in(path, Content::from_bytes(&bytes).shown_text());
+            found.extend(lines.into_iter().map(|line| (path.to_string(), line)));
+        }
+    }
+    found
+}
+
+/// A person's refactoring changes the schemas too, so a name that is unknown afterwards has one
+/// cause, however many rows have it.
+pub(crate) fn with_cause(refusal: Refusal, what: &Refactoring) -> Refusal {
+    let Refactoring::Rename { kind: NameKind::Relationship, new, .. } = what else {
+        return refusal;
+    };
+    if refusal.code != Code::InvalidRelType {
+        return refusal;
+    }
+    let message = format!(
+        "no schema would declare `{}`: a built-in schema does not change, nor does one whose old name other notes keep",
+        excerpt(new)
+    );
+    Refusal::new(refusal.code, message).with_remedy(
+        "declare it in a schema of your own, or choose a name from `wikic schema show`",
+    )
 }
 
 fn selection(

@@ -1,12 +1,15 @@
 //! Deleting a note.
 
 use serde::Serialize;
+use wikic_compiler::provenance::SOURCE;
 use wikic_compiler::schema::ReviewMode;
-use wikic_compiler::text::LineIndex;
+use wikic_compiler::text::{LineIndex, excerpt};
 use wikic_workspace::changes::ChangeStatus;
 
 use crate::plan::Plan;
+use crate::refactoring::still_mentioned;
 use crate::view::{Entity, View, records};
+use crate::warning::Warning;
 
 /// A link that leads to a note which goes.
 #[derive(Serialize)]
@@ -35,6 +38,7 @@ pub(crate) fn plan_removal(
     plan.change(entity.path(), entity.content(), None, None);
     plan.summary = format!("Delete {}", entity.path());
     let (snapshot, mut broken) = (&view.snapshot, Vec::new());
+    let mut quoting = Vec::new();
     let referrers = snapshot.possible_referrers(entity.file).into_iter();
     for file in referrers.filter(|it| *it != entity.file && view.may_know_of(*it)) {
         let lines = LineIndex::new(snapshot.text(file));
@@ -43,7 +47,31 @@ pub(crate) fn plan_removal(
             path: snapshot.path(file).to_string(),
             line: lines.line_of(link.span.start()) + 1,
         }));
+        let source = snapshot.document(file).field(SOURCE).filter(|_| snapshot.traits(file).quoted);
+        if snapshot.links(file).any(|(link, to)| {
+            to.file() == Some(entity.file) && source.is_some_and(|it| it.span.covers(link.span))
+        }) {
+            quoting.push(&**snapshot.path(file));
+        }
     }
+    if !quoting.is_empty() {
+        plan.notices.push(Warning::Notice {
+            rule: "lost-source",
+            message: format!(
+                "without this source, nothing backs the quote in `{}`",
+                excerpt(&quoting.join("`, `"))
+            ),
+            help: "keep the source, or delete what quotes it too",
+        });
+    }
+    let settings = snapshot.settings().files().iter().filter(|_| !view.is_bound_by_grants());
+    let places = settings.flat_map(|file| {
+        file.lines_naming(entity.path()).into_iter().map(|line| (file.path.to_string(), line))
+    });
+    plan.notices.extend(still_mentioned(
+        places,
+        "these settings name the note, so a person has to change them",
+    ));
     broken
 }
 

@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use serde_json::json;
 use wikic_compiler::config::CONFIG_FILE;
+use wikic_compiler::paths;
 use wikic_compiler::schema::{has_memory_types, is_memory_type};
 use wikic_engine::access::Caller;
 use wikic_engine::refusal::Code;
@@ -145,8 +146,9 @@ fn write_next_steps(out: &mut dyn Write, workspace: &Workspace, has_agent: bool)
     let summary =
         with_progress_bar(|progress| workspace.check(&[String::new()], progress)).summary();
     let snapshot = workspace.snapshot();
-    let mut types =
-        snapshot.config().mems().iter().flat_map(|mem| snapshot.schemas(mem.id).types());
+    let mems = snapshot.config().mems().iter();
+    let writable = mems.filter(|mem| workspace.admits(&paths::join(&mem.path, "a-title.md")));
+    let mut types = writable.flat_map(|mem| snapshot.schemas(mem.id).types());
     let (notes, errors) = (counted(summary.entities, "note"), counted(summary.errors, "error"));
     let warnings = counted(summary.warnings, "warning");
     writeln!(out, "found {notes}, with {errors} and {warnings}\n\nNext:")?;

@@ -133,6 +133,28 @@ fn no_action_creates_a_file_that_exists_or_would_be_left_out() {
 }
 
 #[test]
+fn new_notes_in_an_obsidian_vault_are_named_by_their_titles() {
+    let mut editor = Editor::new(
+        "//- .obsidian/app.json\n{\"newFileLocation\": \"folder\", \"newFileFolderPath\": \"Inbox\"}\
+        \n//- a.md\n[[Big Sur]] [[a#Steps]]\n## Big plan\nText.\n### Steps\nOne.",
+    );
+    let mut edit_of = |line, title: &str| {
+        let actions = editor.ask("codeAction", "a.md", line, 4);
+        let mut all = actions.as_array().unwrap().iter();
+        all.find(|it| it["title"].as_str().unwrap().starts_with(title)).unwrap()["edit"].clone()
+    };
+    for edit in [edit_of(0, "Create"), edit_of(1, "Extract")] {
+        editor.apply(&edit);
+    }
+    assert_eq!(editor.vault.read("Inbox/Big Sur.md"), "");
+    assert_eq!(editor.vault.read("Big plan.md"), "Text.\n## Steps\nOne.\n");
+    assert_eq!(
+        editor.vault.read("a.md"),
+        "[[Big Sur]] [[Big plan#Steps]]\n## Big plan\n[[Big plan]]"
+    );
+}
+
+#[test]
 fn a_move_that_breaks_links_gets_a_warning() {
     let mut editor =
         Editor::new("//- a.md\n[[saw]] [[awl]]\n//- saw.md\n//- shed/awl.md\n//- .gitignore\ntmp/");

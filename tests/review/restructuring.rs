@@ -111,6 +111,7 @@ fn thirty_notes_are_retagged_by_one_call_with_one_item_in_the_inbox() {
     arguments["where"] = "n != 30".into();
     let answer = agent.call("refactor", arguments);
     assert_eq!((&answer["notes_changed"], inbox(&vault).len()), (&json!(30), 1));
+    assert_eq!(answer["_omitted"], 20);
     assert!(vault.read("n0.md").contains("[new]") && vault.read("n30.md").contains("[old]"));
     decide(&vault, &["reject", change_id(&answer)]);
     assert_eq!(vault.user_files(), before);

@@ -96,8 +96,19 @@ Text.
         &[("[[old]]", "[[old]] [[new]]")],
         &[(" <!-- wikic: proposed -->", "")],
         &[("USES", "SUPERSEDES")],
+        &[("## Relationships\n", "## Relationships\n- **SUPERSEDES**: [[a]]\n")],
+        &[("[[a]] <!--", "[[a]]\n  <!--")],
+        &[("[[a]] <!--", "[[a]] <!-- <!--")],
     ] {
         let details = update_refused(&vault, "vault--a", edits(pairs), "INVALID_ARGUMENTS");
         assert_eq!(details["faults"][0]["argument"], "edits", "{pairs:?}");
     }
+}
+
+#[test]
+fn a_blank_edit_is_a_filler() {
+    let vault = Vault::new("//- a.md\nOne.");
+    update_refused(&vault, "vault--a", edits(&[("", "x")]), "INVALID_ARGUMENTS");
+    update(&vault, "vault--a", edits(&[("", ""), ("One", "Two")]));
+    assert_eq!(vault.read("a.md"), "Two.");
 }

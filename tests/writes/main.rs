@@ -11,10 +11,12 @@ mod edits;
 mod headings;
 mod history;
 mod many_parts;
+mod merging;
 mod odd_notes;
 mod properties;
 #[cfg(debug_assertions)]
 mod recovery;
+mod refactoring;
 mod relate;
 mod rename;
 mod rename_settings;

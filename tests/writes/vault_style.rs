@@ -178,3 +178,57 @@ fn a_placeholder_forges_nothing() {
     let answer = agent(&vault).call("create", json!({"title": "---", "template": "b"}));
     assert!(!vault.read(answer["file_path"].as_str().unwrap()).contains("verified"));
 }
+
+#[test]
+fn json_in_a_string_is_decoded_for_a_field_that_is_known_to_hold_it() {
+    let vault = Vault::new(&format!(
+        "{OBSIDIAN}//- .obsidian/types.json\n{{\"types\": {{\"rating\": \"number\", \"zip\": \"text\"}}}}\n\
+        //- other.md\n---\nyear: 1990\nzip: 1\ngenre: [a]\n---"
+    ));
+    let list = r#"["a", "b"]"#;
+    let metadata = json!({"tags": list, "author": list, "genre": list, "rating": "7", "year": "2001", "zip": "7", "free": list});
+    let mut agent = agent(&vault);
+    let id = agent
+        .call("create", json!({"title": "Emma", "template": "book", "metadata": metadata}))["id"]
+        .take();
+    update(&vault, id.as_str().unwrap(), json!({"metadata": {"aliases": list}}));
+    let text = vault.read("Inbox/Emma.md");
+    let stored: Value = serde_yaml::from_str(text.split("---").nth(1).unwrap()).unwrap();
+    for key in ["tags", "author", "genre", "aliases"] {
+        assert_eq!(stored[key], json!(["a", "b"]), "{text}");
+    }
+    assert_eq!(
+        json!(["rating", "year", "zip", "free"].map(|it| &stored[it])),
+        json!([7, 2001, "7", list])
+    );
+}
+
+#[test]
+fn a_new_note_takes_no_links_over_and_no_ignored_path() {
+    let vault = Vault::new(&format!("{OBSIDIAN}//- a.md\n[[Kim Lee]]\n//- .gitignore\nDraft.md"));
+    let before = vault.user_files();
+    for (title, words) in [("Kim Lee", "People/Kim Lee.md"), ("Draft", "ignored")] {
+        let run = vault.run(&["new", "book", title]);
+        assert!(run.code == 2 && run.stderr.contains(words), "{run:?}");
+    }
+    assert_eq!(vault.user_files(), before);
+}
+
+#[test]
+fn deleting_a_note_that_settings_name_says_so() {
+    let output = Vault::new(OBSIDIAN).run(&["delete", "Templates/Day.md"]).stdout;
+    assert!(output.contains(".obsidian/daily-notes.json:1"), "{output}");
+}
+
+#[test]
+fn text_answers_leave_out_what_goes_without_saying() {
+    let vault = Vault::new(OBSIDIAN);
+    let mut agent = agent(&vault);
+    let text = agent.try_call("create", json!({"title": "A", "content": "[[Earthsea]]"})).text;
+    assert!(text.contains("warnings: [\"Inbox/A.md:") && text.lines().count() < 10, "{text}");
+    let text = agent.try_call("overview", json!({})).text;
+    assert!(
+        text.contains("### Clusters of one\n") && text.contains("\n- vault--Inbox/A\n"),
+        "{text}"
+    );
+}

@@ -11,6 +11,7 @@ use crate::text::{Span, TextEdit, apply_edits, line_end, line_ending, lines, wit
 
 const WOULD_MOVE: &str =
     "would move text past a section: keep the H1 that a later part starts with, or patch it";
+const WOULD_DROP: &str = "lacks a later part of the content, which starts with an H1: keep that H1, or remove the part with `edits`";
 const UNCLEAR_PLACE: &str =
     "may move text past a heading: the first line of a part occurs more or less often, so patch it";
 
@@ -42,8 +43,9 @@ pub fn set_content(text: &str, new: &str) -> Edited {
         let (before, part) = rest.split_at(start.unwrap_or(rest.len()));
         let survives =
             |line: &str| !line.trim().is_empty() && lines_equal_to(rest, line).next().is_some();
-        if part.is_empty() && lines(&text[*piece]).take(20).any(survives) {
-            return Err(EditError::Escapes(WOULD_MOVE));
+        if part.is_empty() {
+            let moves = lines(&text[*piece]).take(20).any(survives);
+            return Err(EditError::Escapes(if moves { WOULD_MOVE } else { WOULD_DROP }));
         }
         edits.extend(replacement(text, *piece, part));
         rest = without_blank_lines(before);
@@ -77,12 +79,19 @@ pub fn append_to_content(text: &str, new: &str) -> Edited {
     let places = Places::of(text);
     let region = places.later.last().copied().unwrap_or(places.main);
     let old = without_blank_lines(&text[region]);
-    let body = appended(text, old, new);
+    let body = appended(text, old, new)?;
     let earlier =
         content_pieces(&parse(text), text).into_iter().filter(|it| it.start() < region.start());
     let expected = Vec::from_iter(earlier.map(|it| &text[it]).chain([body.as_str()])).join("\n");
-    let mut attempts =
-        fillings(text, region, &body, places.lead).map(|it| spliced(text, it.span, &it.text));
+    // A first text keeps a blank line between itself and the heading below.
+    let needs_gap = old.is_empty() && !body.is_empty() && region.end() < text.len();
+    let is_apart = |edit: &TextEdit| {
+        let filled = [edit.text.as_str(), &text[edit.span.end()..region.end()]].concat();
+        !needs_gap
+            || with_line_ending(&filled[filled.trim_end().len()..], "\n").matches('\n').count() > 1
+    };
+    let attempts = fillings(text, region, &body, places.lead).filter(is_apart);
+    let mut attempts = attempts.map(|it| spliced(text, it.span, &it.text));
     attempts.find(|edited| keeps_the_rest(text, edited, &expected)).ok_or_else(|| cause(new))
 }
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::keyed_sections;
 use super::places::Place;
 use crate::schema::EntityType;
-use crate::syntax::{Document, Heading, MarkKind};
+use crate::syntax::{Document, Heading, MarkKind, is_relationships};
 use crate::text::{Span, fold, snake_case, typo_distance};
 
 /// After a heading's key, it names the text before the first subheading.
@@ -106,6 +106,26 @@ impl<'a> Headings<'a> {
         }
     }
 
+    /// The text under the last heading before the relationships.
+    pub fn last_place(&self) -> Option<Place> {
+        let is_prose = |index: &usize| {
+            let mut around = std::iter::successors(Some(*index), |it| self.parts[*it].parent);
+            !around.any(|it| is_relationships(&self.parts[it].heading.text))
+        };
+        Some(self.place((0..self.parts.len()).rfind(is_prose)?, true))
+    }
+
+    /// The heading that a key names, if it says more than the key or is spelled in another way.
+    pub fn loosely_named(&self, key: &str) -> Option<&'a str> {
+        let [index] = self.matches(key.trim())[..] else { return None };
+        let heading: &'a Heading = self.parts[index].heading;
+        let spaced = |name: &str| fold(&name.replace('_', " "));
+        if spaced(key).contains(spaced(&heading.text).as_str()) {
+            return None;
+        }
+        Some(&heading.text)
+    }
+
     /// By its index in `Document::sections`.
     pub fn key_of_section(&self, index: usize) -> Option<&str> {
         let mut sections = self.parts.iter().filter_map(|it| it.section.as_ref());
@@ -176,9 +196,17 @@ impl<'a> Headings<'a> {
             (Spelling::WithoutTags, fold(name)),
             (Spelling::Words, words_of(name).unwrap_or_default()),
         ];
-        let found = spellings.iter().filter_map(|it| self.by_spelling.get(it));
-        let mut wanted =
-            found.map(|all| Vec::from_iter(all.iter().copied().filter(|it| is_wanted(*it))));
+        // A name may leave out the signs of a heading, but not have others.
+        let own_signs = signs(name);
+        let fits = |spelling: Spelling, index: usize| {
+            spelling != Spelling::Words
+                || own_signs.is_empty()
+                || own_signs == signs(&self.parts[index].heading.text)
+        };
+        let found = spellings.iter().filter_map(|it| Some((it.0, self.by_spelling.get(it)?)));
+        let mut wanted = found.map(|(spelling, all)| {
+            Vec::from_iter(all.iter().copied().filter(|it| is_wanted(*it) && fits(spelling, *it)))
+        });
         wanted.find(|it| !it.is_empty()).unwrap_or_default()
     }
 
@@ -194,7 +222,7 @@ impl<'a> Headings<'a> {
             _ => (until(None), None),
         };
         let section = section.as_ref().filter(|_| !is_own_text).map(|it| it.0);
-        Place { body, lead, level: heading.level, section }
+        Place { body, lead, level: heading.level, section, id: None }
     }
 
     fn block(&self, key: &str) -> Option<Place> {
@@ -231,12 +259,27 @@ fn ordinal(key: &str) -> Option<(&str, usize)> {
 }
 
 /// Without its tags, block id and `{#id}`.
-fn without_tags(heading: &str) -> String {
-    let is_mark = |word: &str| {
-        let name = word.strip_prefix(['#', '^']).or(word.strip_prefix("{#"));
-        name.is_some_and(|it| it.contains(char::is_alphabetic))
-    };
+pub(crate) fn without_tags(heading: &str) -> String {
     Vec::from_iter(heading.split_whitespace().filter(|it| !is_mark(it))).join(" ")
+}
+
+/// Whether a word of a heading is a tag, a block id or an `{#id}`.
+pub(crate) fn is_mark(word: &str) -> bool {
+    let name = word.strip_prefix(['#', '^']).or(word.strip_prefix("{#"));
+    name.is_some_and(|it| it.contains(char::is_alphabetic))
+}
+
+/// What carries meaning in a name besides its words: emoji, symbols, and a minus beside a word.
+pub(super) fn signs(name: &str) -> String {
+    let is_sign = |it: &char| {
+        "<>$%@€£¥".contains(*it)
+            || matches!(it, '\u{2190}'..='\u{2bff}' | '\u{1f000}'..='\u{1faff}')
+    };
+    let mut signs = String::from_iter(name.chars().filter(is_sign));
+    for word in name.split_whitespace().filter(|it| it.contains(char::is_alphanumeric)) {
+        signs += &"-".repeat(word.len() - word.trim_matches('-').len());
+    }
+    signs
 }
 
 /// `None` where the punctuation tells names apart: `C`, `C#` and `C++`.

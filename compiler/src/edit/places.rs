@@ -1,11 +1,11 @@
 //! Changing the text under a heading of any level, or that of a block.
 
 use super::outline::is_closed;
-use super::sections::{LEFT_OPEN, appended, fillings, patched};
+use super::sections::{LEFT_OPEN, appended, fillings, is_open, patched, replacing};
 use super::{EditError, without_blank_lines};
-use crate::syntax::{Document, parse};
+use crate::syntax::{Document, MarkKind, parse};
 use crate::text::{
-    Span, TextEdit, apply_edits, line_end, line_ending, line_start, lines, with_line_ending,
+    Span, TextEdit, apply_edits, fold, line_end, line_ending, line_start, lines, with_line_ending,
 };
 
 const ESCAPES: EditError = EditError::Escapes(
@@ -23,6 +23,8 @@ pub struct Place {
     pub level: u8,
     /// Its index in `Document::sections`, if it is the whole of one.
     pub section: Option<usize>,
+    /// A block's id, without the `^`.
+    pub(super) id: Option<Span>,
 }
 
 #[derive(Clone, Copy)]
@@ -68,7 +70,13 @@ impl Place {
             let below = lines(&text[end..]).skip(1).take_while(|it| indent(it) > own);
             end = below.last().map_or(end, |it| Span::of(it, text).end());
         }
-        Place { body: Span::new(start, end), lead: None, level: DEEPEST_LEVEL, section: None }
+        Place {
+            body: Span::new(start, end),
+            lead: None,
+            level: DEEPEST_LEVEL,
+            section: None,
+            id: Some(id),
+        }
     }
 
     fn region_for(&self, edit: SectionEdit) -> Span {
@@ -96,10 +104,11 @@ pub fn edit_places(
         let region = place.region_for(*edit);
         let old = without_blank_lines(&text[region]);
         let new = match *edit {
-            SectionEdit::Replace(new) => {
-                with_line_ending(without_blank_lines(new), line_ending(text))
-            }
-            SectionEdit::Append(new) => appended(text, old, new),
+            SectionEdit::Replace(new) => match place.id {
+                Some(id) => with_block_id(text, id, replacing(text, old, new)),
+                None => replacing(text, old, new),
+            },
+            SectionEdit::Append(new) => appended(text, old, new)?,
             SectionEdit::Patch { old: wanted, new } => patched(text, old, wanted, new)?,
         };
         let differs = with_line_ending(&new, "\n") != with_line_ending(old, "\n");
@@ -127,12 +136,29 @@ pub fn edit_places(
             return Ok((edited, has_changed));
         }
     }
-    let is_open = |new: &String| !is_closed(&format!("# Title\n{new}"));
     Err(if changes.iter().any(|it| is_open(&it.2)) {
         EditError::Escapes(LEFT_OPEN)
     } else {
         ESCAPES
     })
+}
+
+/// A block keeps its id as a section keeps its heading, so that links to it hold.
+fn with_block_id(text: &str, id: Span, mut new: String) -> String {
+    let name = &text[id];
+    let has_it =
+        parse(&new).marks_of(MarkKind::BlockId).any(|it| fold(&new[it.range()]) == fold(name));
+    if new.is_empty() || has_it {
+        return new;
+    }
+    let stood_alone = text[line_start(text, id.start())..id.start()].trim() == "^";
+    let last_line = new[line_start(&new, new.len())..].trim_start();
+    if stood_alone || ["```", "~~~", "$$", "|"].iter().any(|it| last_line.starts_with(it)) {
+        return format!("{new}{}^{name}", line_ending(text).repeat(2));
+    }
+    let end = if is_item(&new) { line_end(&new, 0) } else { new.len() };
+    new.insert_str(end, &format!(" ^{name}"));
+    new
 }
 
 /// Whether the headings outside the regions are where they were, and those inside are deep enough.

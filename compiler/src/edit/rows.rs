@@ -1,6 +1,7 @@
 //! Adding and removing rows of the Relationships section.
 
 use super::outline::Outline;
+use super::trailer::{edit_before, end_before_settings};
 use super::{
     EditError, Edited, add_section, after_line_ending, append_to_section, before_line_ending,
     spliced, without_blank_lines,
@@ -29,6 +30,18 @@ pub enum RowEdit<'a> {
 
 /// After the last row and in its style. A note without the section gets it at its end.
 pub fn add_row(text: &str, row: &NewRow) -> Edited {
+    before_settings(text, |text| with_row(text, row))
+}
+
+/// A board's settings stay last.
+fn before_settings(text: &str, edit: impl FnOnce(&str) -> Edited) -> Edited {
+    match end_before_settings(text) {
+        Some(end) if end > 0 => edit_before(text, end, edit),
+        _ => edit(text),
+    }
+}
+
+fn with_row(text: &str, row: &NewRow) -> Edited {
     let content = row_source(row)?;
     let document = parse(text);
     let after_last = document.rows.last().map(|last| row_after(text, last, &content));
@@ -46,6 +59,10 @@ pub fn add_row(text: &str, row: &NewRow) -> Edited {
 
 /// By its index in `Document::rows`. A section that is left empty goes too.
 pub fn remove_row(text: &str, index: usize) -> Edited {
+    before_settings(text, |text| without_row(text, index))
+}
+
+fn without_row(text: &str, index: usize) -> Edited {
     let document = parse(text);
     let row = document.rows.get(index).ok_or(EditError::NoSuchPart)?;
     let section =

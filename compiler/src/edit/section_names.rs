@@ -4,6 +4,7 @@ use compact_str::CompactString;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
+use super::headings::signs;
 use crate::schema::EntityType;
 use crate::syntax::{Document, Section};
 use crate::text::{fold, snake_case};
@@ -60,7 +61,8 @@ impl<'a> SectionNames<'a> {
     /// Punctuation is never ignored unless the type declares the section, so `C++` does not mean `C`.
     pub fn find(&self, name: &str) -> Option<usize> {
         let by_words = || {
-            if !name.chars().all(|c| c.is_alphanumeric() || " _-".contains(c)) {
+            let is_plain = name.chars().all(|c| c.is_alphanumeric() || " _-".contains(c));
+            if !is_plain || !signs(name).is_empty() {
                 return None;
             }
             self.by_words.get(snake_case(name).as_str()).copied()

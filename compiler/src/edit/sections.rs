@@ -4,7 +4,7 @@
 
 use super::outline::{Outline, is_closed};
 use super::replace::replaced;
-use super::trailer::{end_before_trailer, prose_end};
+use super::trailer::{edit_before, end_before_settings, end_before_trailer, prose_end};
 use super::{EditError, Edited, spliced, without_blank_lines};
 use crate::syntax::{Document, parse};
 use crate::text::{Span, TextEdit, line_ending, line_start, lines, with_line_ending};
@@ -12,34 +12,55 @@ use crate::text::{Span, TextEdit, line_ending, line_start, lines, with_line_endi
 const ESCAPES: &str = "would change the note outside its own place: a heading of level 1 or 2 starts another section, so use `###`";
 pub(super) const LEFT_OPEN: &str =
     "leaves a code fence, comment or HTML block open, which would swallow what follows";
+const PLACE_OPEN: &str =
+    "would land inside a code fence or comment that is never closed, so close that first";
 const NOTE_OPEN: &str =
     "cannot go at the end of the note, which ends inside a code fence or comment";
 
 pub fn set_section(text: &str, index: usize, new: &str) -> Edited {
-    edit_section(text, index, |_| Ok(with_line_ending(without_blank_lines(new), line_ending(text))))
+    edit_section(text, index, |old| Ok(replacing(text, old, new)))
 }
 
 pub fn append_to_section(text: &str, index: usize, new: &str) -> Edited {
-    edit_section(text, index, |old| Ok(appended(text, old, new)))
+    edit_section(text, index, |old| appended(text, old, new))
 }
 
 pub fn patch_section(text: &str, index: usize, old: &str, new: &str) -> Edited {
     edit_section(text, index, |body| patched(text, body, old, new))
 }
 
+/// What takes the place of `old`, a part of `note`. A board's settings belong to no lane, and stay.
+pub(super) fn replacing(note: &str, old: &str, new: &str) -> String {
+    let ending = line_ending(note);
+    let new = with_line_ending(without_blank_lines(new), ending);
+    match end_before_settings(old) {
+        Some(_) if end_before_settings(&new).is_some() => new,
+        Some(end) if new.is_empty() => without_blank_lines(&old[end..]).to_owned(),
+        Some(0) => [&new, ending, ending, old].concat(),
+        Some(end) => new + &old[end..],
+        None => new,
+    }
+}
+
 /// `old`, a part of `note`, with more after its prose and before its trailer.
-pub(super) fn appended(note: &str, old: &str, new: &str) -> String {
+pub(super) fn appended(note: &str, old: &str, new: &str) -> Edited {
     let (prose, trailer) = old.split_at(prose_end(old));
-    if trailer.is_empty() || new.trim().is_empty() {
-        return continued(note, old, new);
+    if new.trim().is_empty() {
+        return Ok(old.to_owned());
+    }
+    let longer = continued(note, prose, new);
+    if is_open(old) && is_open(&longer) {
+        return Err(EditError::Escapes(PLACE_OPEN));
+    }
+    if trailer.is_empty() {
+        return Ok(longer);
     }
     let blank = lines(trailer).take_while(|it| it.trim().is_empty()).count();
-    let gap = line_ending(note).repeat(2usize.saturating_sub(blank));
-    continued(note, prose, new) + &gap + trailer
+    Ok(longer + &line_ending(note).repeat(2usize.saturating_sub(blank)) + trailer)
 }
 
 /// A list or table goes on without a gap, and anything else starts a paragraph.
-fn continued(note: &str, old: &str, new: &str) -> String {
+pub(super) fn continued(note: &str, old: &str, new: &str) -> String {
     let new = with_line_ending(without_blank_lines(new), line_ending(note));
     let marker = |line: &str| {
         let line = line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
@@ -64,9 +85,7 @@ pub fn add_last_section(text: &str, heading: &str, body: &str) -> Edited {
     let Some(end) = end_before_trailer(text, Document::of_frontmatter(text).body_start()) else {
         return add_section(text, heading, body, None);
     };
-    let ending = line_ending(text);
-    let added = add_section(&[&text[..end], ending].concat(), heading, body, None)?;
-    Ok([added.trim_end_matches(['\n', '\r']), &text[end..]].concat())
+    edit_before(text, end, |text| add_section(text, heading, body, None))
 }
 
 /// Adds a section before the one at index `before`, or at the end.
@@ -134,5 +153,10 @@ pub(super) fn fillings<'a>(
 }
 
 pub(super) fn cause(new: &str) -> EditError {
-    EditError::Escapes(if is_closed(&format!("# Title\n{new}")) { ESCAPES } else { LEFT_OPEN })
+    EditError::Escapes(if is_open(new) { LEFT_OPEN } else { ESCAPES })
+}
+
+/// Whether a part of a body ends inside a fence or comment.
+pub(super) fn is_open(part: &str) -> bool {
+    !is_closed(&format!("# Title\n{part}"))
 }

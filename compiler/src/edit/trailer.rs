@@ -1,8 +1,8 @@
 //! What closes a text and has to stay last: comments, such as a board's settings, definitions of
 //! links and footnotes, and a rule.
 
-use super::before_line_ending;
-use crate::text::{line_end, line_start, lines};
+use super::{Edited, before_line_ending};
+use crate::text::{line_end, line_ending, line_start, lines};
 
 /// The end of the last line before the trailer, or 0 if there is nothing else.
 pub(super) fn prose_end(text: &str) -> usize {
@@ -39,7 +39,23 @@ pub fn end_before_trailer(text: &str, body_start: usize) -> Option<usize> {
     (end > body_start && is_apart && !rest.trim().is_empty()).then_some(end)
 }
 
-fn last_line_end(text: &str) -> usize {
+/// Where the text ends that comes before a plugin's closing block, such as `%% kanban:settings`.
+pub(super) fn end_before_settings(text: &str) -> Option<usize> {
+    let start = comment_start(text)?;
+    let first_line = text[start..line_end(text, start)].trim_end();
+    if !first_line.starts_with("%%") || !first_line.ends_with(":settings") {
+        return None;
+    }
+    Some(last_line_end(&text[..start]))
+}
+
+/// Makes an edit as if the note stopped at `end`, which is the end of a line.
+pub(super) fn edit_before(text: &str, end: usize, edit: impl FnOnce(&str) -> Edited) -> Edited {
+    let edited = edit(&[&text[..end], line_ending(text)].concat())?;
+    Ok([edited.trim_end_matches(['\n', '\r']), &text[end..]].concat())
+}
+
+pub(super) fn last_line_end(text: &str) -> usize {
     text.rfind(|it: char| !it.is_whitespace()).map_or(0, |last| line_end(text, last))
 }
 

@@ -6,7 +6,8 @@ use crate::config::{CONFIG_FILE, Config, MemId, PathKind, PathSetting};
 use crate::flavor::{Flavor, OBSIDIAN_FILES, Site};
 use crate::paths;
 use crate::schema::{Origin, SchemaSet, is_path};
-use crate::syntax::{Link, Node, Value, links_in_yaml, parse_json, parse_yaml};
+use crate::syntax::{Entry, Link, Node, Value, links_in_yaml, parse_json, parse_yaml};
+use crate::text::line_number;
 
 /// `wikic.toml`, a schema, or one of Obsidian's settings files.
 #[derive(Clone, Debug)]
@@ -16,6 +17,32 @@ pub struct SettingsFile {
     pub paths: Vec<PathSetting>,
     /// A schema's link values, and a mem that they are links in.
     pub(crate) links: Option<(MemId, Vec<Link>)>,
+}
+
+impl SettingsFile {
+    /// The type that Obsidian gives each property, if this is the file that has them.
+    pub fn property_types(&self) -> Vec<Entry> {
+        if !self.path.ends_with(".obsidian/types.json") {
+            return Vec::new();
+        }
+        let root = parse_json(&self.text).ok().flatten();
+        match root.as_ref().and_then(|it| it.get("types")).map(|it| &it.value) {
+            Some(Value::Map(entries)) => entries.to_vec(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The lines, from 1, that name the note at this workspace path.
+    pub fn lines_naming(&self, path: &str) -> Vec<usize> {
+        let names_it = |setting: &&PathSetting| match &setting.kind {
+            PathKind::Path { from } => {
+                paths::without_md(&paths::join(from, &setting.value)) == paths::without_md(path)
+            }
+            _ => false,
+        };
+        let settings = self.paths.iter().filter(names_it);
+        settings.map(|it| line_number(&self.text, it.span.start())).collect()
+    }
 }
 
 pub(super) fn all(

@@ -54,7 +54,10 @@ impl Editor<'_> {
         self.expressions(root.get("filters"), IN_A_BASE);
         self.expressions(root.get("formulas"), IN_A_BASE);
         self.expressions(root.get("summaries"), Dialect::Summary);
-        entries(root.get("properties")).iter().for_each(|it| self.key(it));
+        // Early versions of Obsidian wrote `display`.
+        for key in ["properties", "display"] {
+            entries(root.get(key)).iter().for_each(|it| self.key(it));
+        }
         for entry in items(root.get("views")).iter().flat_map(|it| entries(Some(it))) {
             match entry.key.as_str() {
                 "filters" => self.expressions(Some(&entry.value), IN_A_BASE),

@@ -2,6 +2,7 @@
 
 mod bases;
 mod expressions;
+mod leftovers;
 mod notes;
 mod schemas;
 mod yaml;
@@ -20,6 +21,8 @@ use crate::rename::{self, Rename, RenameError};
 use crate::syntax::{self, Document};
 use crate::text::{apply_edits, excerpt, fold, relationship_name, snake_case};
 use crate::{FileId, Snapshot, paths};
+
+pub use leftovers::OldName;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Refactoring {
@@ -42,7 +45,7 @@ pub enum NameKind {
 
 /// How far a refactoring goes.
 pub struct Reach {
-    /// The notes and bases that it may look at.
+    /// The notes, canvases and bases that it may look at.
     pub known: Vec<FileId>,
     /// The notes to change. `None` means all that are known.
     pub selected: Option<FxHashSet<FileId>>,
@@ -61,6 +64,10 @@ pub struct Plan {
     pub settings: Vec<(Arc<str>, Arc<str>, String)>,
     /// The bases and settings files that still have the old name.
     pub left: Vec<Arc<str>>,
+    /// The lines, from 1, of the scripts, queries and cards that still have it.
+    pub mentions: Vec<(Arc<str>, usize)>,
+    /// What finds it in other scripts. `None` while notes keep it.
+    pub old_name: Option<OldName>,
     /// The files that may have it, and cannot be read.
     pub unread: Vec<Arc<str>>,
 }
@@ -69,6 +76,8 @@ pub struct Plan {
 pub enum RefactorError {
     /// The name of a faulty argument, and what is wrong with it.
     Argument(&'static str, String),
+    /// The name of an argument, and a sentence that says that no note has what it names.
+    Unused(&'static str, String),
     /// The path of a file that cannot be changed, and why.
     File(Arc<str>, String),
     Links(RenameError),
@@ -111,6 +120,20 @@ pub fn plan(snapshot: &Snapshot, what: &Refactoring, reach: &Reach) -> Result<Pl
             plan.unread.push(path.clone());
         }
     }
+    if let Some(old_name) = OldName::of(what) {
+        let mut searched = reach.known.clone();
+        searched.retain(|it| is_whole || (snapshot.is_entity(*it) && is_selected(*it)));
+        let left = FxHashSet::from_iter(&plan.left);
+        let found = snapshot.map_files(&searched, |snapshot, file| {
+            let path = snapshot.path(file);
+            let text = texts.get(path).map_or(snapshot.text(file), |it| &it.1);
+            let lines =
+                if left.contains(path) { Vec::new() } else { old_name.lines_in(path, text) };
+            Vec::from_iter(lines.into_iter().map(|line| (path.clone(), line)))
+        });
+        plan.mentions = found.concat();
+        plan.old_name = is_whole.then_some(old_name);
+    }
     (plan.files, plan.referrers) = texts.into_values().partition(|it| authored.contains(&it.0));
 
     let types_of = |files: &[FileId]| {
@@ -135,15 +158,17 @@ pub fn plan(snapshot: &Snapshot, what: &Refactoring, reach: &Reach) -> Result<Pl
         }
         plan.settings.extend(edited.map(|it| (file.path.clone(), file.text.clone(), it)));
     }
-    if let Refactoring::Rename { kind, old, .. } = what
-        && plan.files.is_empty()
-        && plan.settings.is_empty()
-    {
-        let notes = if reach.selected.is_some() { "selected note" } else { "note" };
-        let problem = format!("is `{}`, and no {notes} has that {}", excerpt(old), kind.noun());
-        return Err(RefactorError::Argument("old", problem));
+    if !plan.files.is_empty() || !plan.settings.is_empty() {
+        return Ok(plan);
     }
-    Ok(plan)
+    let (argument, noun, name) = match what {
+        Refactoring::Rename { kind, old, .. } => ("old", kind.noun(), old),
+        // If other notes have it, the name is no slip.
+        Refactoring::Unset { field } if is_whole => ("field", "field", field),
+        _ => return Ok(plan),
+    };
+    let notes = if reach.selected.is_some() { "selected note" } else { "note" };
+    Err(RefactorError::Unused(argument, format!("no {notes} has the {noun} `{}`", excerpt(name))))
 }
 
 /// By path, with the notes whose links have to follow.
@@ -159,13 +184,12 @@ fn note_texts(
         Refactoring::Rename { kind: NameKind::Tag, old, new } => {
             vec![Rename::Tag { from: old.clone(), to: new.clone() }]
         }
-        Refactoring::Rename { kind: NameKind::Heading, new, .. } => {
+        Refactoring::Rename { kind: NameKind::Heading, old, new } => {
             let of_file = |&file: &FileId| {
-                let indexes = notes::headings(snapshot.document(file), snapshot.text(file), what);
-                indexes.into_iter().map(move |index| Rename::Heading {
-                    file,
-                    index,
-                    text: new.clone(),
+                let (document, text) = (snapshot.document(file), snapshot.text(file));
+                notes::headings(document, text, what).into_iter().map(move |index| {
+                    let source = &text[document.headings[index].text_span];
+                    Rename::Heading { file, index, text: notes::renamed_heading(source, old, new) }
                 })
             };
             files.iter().flat_map(of_file).collect()

@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 
 use super::yaml::respelled;
 use super::{NameKind, RefactorError, Refactoring};
-use crate::edit::{self, EditError, Edited, field_value, yaml_scalar};
+use crate::edit::{self, EditError, Edited, field_value, is_mark, without_tags, yaml_scalar};
 use crate::syntax::{Document, Node, toml_frontmatter};
 use crate::text::{TextEdit, apply_edits, excerpt, fold};
 use crate::{FileId, Snapshot, paths};
@@ -67,9 +67,21 @@ pub(super) fn headings(document: &Document, text: &str, what: &Refactoring) -> V
     let own =
         document.headings.iter().enumerate().filter(|(_, it)| !it.nested && Some(it.span) != title);
     let named = own.filter(|(_, it)| {
-        what.renamed(&it.text).or_else(|| what.renamed(&text[it.text_span])).is_some()
+        let spellings = [it.text.as_str(), &text[it.text_span]];
+        spellings
+            .iter()
+            .any(|it| what.renamed(it).or_else(|| what.renamed(&without_tags(it))).is_some())
     });
     named.map(|(index, _)| index).collect()
+}
+
+/// `new` with those tags and ids of the heading `source` that neither name speaks of.
+pub(super) fn renamed_heading(source: &str, old: &str, new: &str) -> String {
+    let is_named = |word: &str| {
+        [old, new].iter().flat_map(|it| it.split_whitespace()).any(|it| fold(it) == fold(word))
+    };
+    let marks = source.split_whitespace().filter(|it| is_mark(it) && !is_named(it));
+    Vec::from_iter([new].into_iter().chain(marks)).join(" ")
 }
 
 /// `None` if no field has the value.

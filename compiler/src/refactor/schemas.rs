@@ -1,4 +1,5 @@
-//! What a refactoring does to a schema file, and to the review policies in `wikic.toml`.
+//! What a refactoring does to a schema file, to the review policies in `wikic.toml`, and to
+//! Obsidian's property types.
 //!
 //! Where the new name is declared already, the two are being merged, and both declarations stay.
 
@@ -29,6 +30,18 @@ pub(super) fn edited(
         for policy in file.paths.iter().filter(|it| it.kind == PathKind::TypeName) {
             let new = what.renamed(&policy.value);
             schema.edits.extend(new.map(|it| TextEdit::replace(policy.span, double_quoted(&it))));
+        }
+    }
+    if what.kind() == Some(&NameKind::Field) && follows(None) {
+        let types = file.property_types();
+        // No other property can have these two types.
+        for entry in types.iter().filter(|it| !matches!(it.value.text(), Some("tags" | "aliases")))
+        {
+            let Some(new) = what.renamed(&entry.key) else { continue };
+            if types.iter().all(|it| it.key != new) {
+                let key = serde_json::Value::from(new).to_string();
+                schema.edits.push(TextEdit::replace(entry.key_span, key));
+            }
         }
     }
     schema.edits.sort_by_key(|it| it.span);

@@ -119,6 +119,7 @@ impl Engine {
         self.write(caller, Authority::Command, &request, |view, plan| {
             plan_refactoring(view, plan, what, filter, true)
         })
+        .map_err(|refusal| crate::refactoring::with_cause(refusal, what))
     }
 
     /// Writes planned fixes, all or none. A note that was edited since is taken out of `files`.

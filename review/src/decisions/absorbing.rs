@@ -1,10 +1,11 @@
 //! Merging a note into another with all of its text, so that its file can go.
 
 use serde_json::Value;
-use wikic_compiler::edit::{self, Edited, Headings, Lookup, NewRow, content_pieces, field_value};
+use wikic_compiler::edit::{self, Edited, Merged, NewRow, field_value};
 use wikic_compiler::provenance::{CREATED, GENERATED, MODIFIED, OWN, VERIFIED};
-use wikic_compiler::syntax::{self, Document, Link, is_relationships};
-use wikic_compiler::text::{apply_edits, excerpt, lines};
+use wikic_compiler::resolve::github_slug;
+use wikic_compiler::syntax::{self, Document, Link, MarkKind};
+use wikic_compiler::text::{apply_edits, excerpt, fold, lines};
 use wikic_compiler::{FileId, Snapshot};
 use wikic_engine::refusal::Refusal;
 
@@ -48,11 +49,28 @@ impl Planner<'_, '_, '_> {
                 "give one of them another label",
             ));
         }
+        if let Some(id) = clashing_id(&text, &old) {
+            return Err(refusal(
+                &format!("both have a block or anchor with the id `{}`", excerpt(id)),
+                "give one of them another id",
+            ));
+        }
         let mut left = Vec::new();
         let merged =
-            with_fields(&old, &document, &mut left).and_then(|it| with_body(it, &text, &document));
-        let mut merged =
-            merged.map_err(|error| refusal(&format!("its text {error}"), "mend that first"))?;
+            with_fields(&old, &document, &mut left).and_then(|it| edit::merge_bodies(&it, &text));
+        let Merged { text: mut merged, repeated } =
+            merged.map_err(|error| refusal(&error.to_string(), "mend that first"))?;
+        if let Some(heading) =
+            repeated.iter().find(|it| is_linked(snapshot, [source, survivor], it))
+        {
+            return Err(refusal(
+                &format!(
+                    "both have a heading `{}`, in different places, and a link leads to it",
+                    excerpt(heading)
+                ),
+                "rename one of the two headings",
+            ));
+        }
         // `copy_rows` takes those that lead to a note.
         for (row, original) in document.rows.iter().zip(&snapshot.document(source).rows) {
             let target = &document.links[row.link as usize].target;
@@ -105,6 +123,27 @@ fn clashing_label<'a>(one: &'a str, other: &'a str) -> Option<&'a str> {
         .map(|it| it.0)
 }
 
+/// An id that both texts have. Links to the one would lead to the other.
+fn clashing_id<'a>(one: &'a str, other: &str) -> Option<&'a str> {
+    let documents = [one, other].map(syntax::parse);
+    [MarkKind::BlockId, MarkKind::Anchor].into_iter().find_map(|kind| {
+        let known = rustc_hash::FxHashSet::from_iter(
+            documents[1].marks_of(kind).map(|it| fold(&other[it])),
+        );
+        documents[0].marks_of(kind).map(|it| &one[it]).find(|it| known.contains(&fold(it)))
+    })
+}
+
+/// Whether a link names this heading in one of the files, and no heading above it.
+fn is_linked(snapshot: &Snapshot, files: [FileId; 2], heading: &str) -> bool {
+    let slug = github_slug(heading);
+    let referrers = files.iter().flat_map(|it| snapshot.possible_referrers(*it)).chain(files);
+    referrers.flat_map(|it| snapshot.links(it)).any(|(link, to)| {
+        to.file().is_some_and(|it| files.contains(&it))
+            && link.fragment.as_ref().is_some_and(|it| github_slug(&it.text) == slug)
+    })
+}
+
 /// Lists are joined. Of two other values the survivor's stays, and the other is noted in `left`.
 fn with_fields(text: &str, source: &Document, left: &mut Vec<String>) -> Edited {
     let (own, mut text) = (Document::of_frontmatter(text), text.to_owned());
@@ -129,31 +168,6 @@ fn with_fields(text: &str, source: &Document, left: &mut Vec<String>) -> Edited 
         } else {
             left.push(format!("`{}: {theirs}`", entry.key));
         }
-    }
-    Ok(text)
-}
-
-/// The content goes on after the content, and each section after the one of its name.
-fn with_body(mut text: String, source: &str, document: &Document) -> Edited {
-    for piece in content_pieces(document, source) {
-        text = edit::append_to_content(&text, &source[piece])?;
-    }
-    for section in document.sections(source) {
-        let heading = &source[section.heading.text_span];
-        let mut body = source[section.body].to_owned();
-        for row in document.rows.iter().filter(|it| section.body.covers(it.span)) {
-            body = body.replacen(&source[row.span], "", 1);
-        }
-        let own = syntax::parse(&text);
-        let rows = own.sections(&text).position(|it| is_relationships(&it.heading.text));
-        text = match (Headings::of(&own, &text, None).find(&format!("## {heading}")), rows) {
-            _ if is_relationships(heading) && body.trim().is_empty() => continue,
-            (Lookup::Found(edit::Place { section: Some(index), .. }), _) => {
-                edit::append_to_section(&text, index, &body)?
-            }
-            (_, Some(_)) => edit::add_section(&text, heading, &body, rows)?,
-            (_, None) => edit::add_last_section(&text, heading, &body)?,
-        };
     }
     Ok(text)
 }

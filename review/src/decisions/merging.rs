@@ -8,8 +8,8 @@ use wikic_compiler::config::{may_refer_to, private_owner};
 use wikic_compiler::edit::{self, NewRow};
 use wikic_compiler::schema::Role;
 use wikic_compiler::syntax::{self, Link, LinkPlace, LinkSyntax};
-use wikic_compiler::text::{apply_edits, excerpt, fold};
-use wikic_compiler::{FileId, Snapshot};
+use wikic_compiler::text::{apply_edits, excerpt, fold, slug};
+use wikic_compiler::{FileId, Snapshot, paths};
 use wikic_engine::refusal::Refusal;
 use wikic_workspace::changes::ChangeStatus;
 
@@ -45,7 +45,7 @@ impl Planner<'_, '_, '_> {
             } else {
                 self.stamp_archived(from, snapshot.link_target(from, survivor).as_deref())?;
             }
-            self.copy_names(*duplicate, survivor)?;
+            self.copy_names(*duplicate, survivor, absorbs)?;
             self.copy_rows(*duplicate, survivor, &duplicates)?;
             // The merge confirms the duplicate's creation, but must not confirm later changes
             // unseen.
@@ -79,14 +79,29 @@ impl Planner<'_, '_, '_> {
         Ok(format!("Merge {} into {path}", paths.join(", ")))
     }
 
-    fn copy_names(&mut self, duplicate: FileId, survivor: FileId) -> Result<(), Refusal> {
+    fn copy_names(
+        &mut self,
+        duplicate: FileId,
+        survivor: FileId,
+        absorbs: bool,
+    ) -> Result<(), Refusal> {
         let snapshot = self.view.snapshot();
+        // Where people name the files, a name that goes is one that they have linked by.
+        let [stem, own_stem] =
+            [duplicate, survivor].map(|it| paths::without_md(paths::file_name(snapshot.path(it))));
+        let is_name = absorbs
+            && snapshot.site(duplicate).style.is_foreign
+            && [snapshot.title(duplicate), own_stem].iter().all(|it| slug(it) != slug(stem));
         self.files.edit(snapshot.path(survivor), |text| {
             let document = syntax::parse(text);
             let mut aliases = Vec::from_iter(document.aliases());
             let known = aliases.len();
             let (title, own_title) = (snapshot.title(duplicate), snapshot.title(survivor));
-            for name in [title].into_iter().chain(snapshot.document(duplicate).aliases()) {
+            for name in [title]
+                .into_iter()
+                .chain(is_name.then_some(stem))
+                .chain(snapshot.document(duplicate).aliases())
+            {
                 if aliases.iter().chain([&own_title]).all(|it| fold(it) != fold(name)) {
                     aliases.push(name);
                 }

@@ -33,7 +33,7 @@ pub(crate) struct Arguments {
 impl Tool for Overview {
     const NAME: &str = "overview";
     const DESCRIPTION: &str = "A map of the workspace: its schemas, its mems (named folders of \
-        entities), and the clusters of closely linked entities with their ids. Call it first.";
+        entities), and the clusters of closely linked entities with their ids.";
     type Arguments = Arguments;
     type Answer = Page;
 }
@@ -226,11 +226,17 @@ impl Answer for Page {
                 writeln!(text, "{key}: {}", value.as_str().map_or(value.to_string(), String::from));
         }
         text.push_str("---\n");
+        let (lone, linked): (Vec<_>, Vec<_>) = self.communities.iter().partition(|it| it.size == 1);
+        let mut communities = String::from_iter(linked.into_iter().map(Community::markdown));
+        if !lone.is_empty() {
+            communities += "\n### Clusters of one\n";
+            communities.extend(lone.into_iter().map(Community::list));
+        }
         let parts: [(&str, String); 4] = [
             ("Problems", self.problems.iter().map(|problem| problem_markdown(problem)).collect()),
             ("Schemas", self.schemas.iter().map(SchemaSummary::markdown).collect()),
             ("Mems", self.mems.iter().map(MemSummary::markdown).collect()),
-            ("Communities", self.communities.iter().map(Community::markdown).collect()),
+            ("Communities", communities),
         ];
         for (heading, body) in parts {
             if !body.is_empty() {
@@ -293,8 +299,17 @@ impl Community {
     }
 
     fn markdown(&self) -> String {
-        let line = |member: &Member| {
-            format!("- {} ({})\n", member.title, member.id.replace(char::is_control, "\u{fffd}"))
+        format!("\n### Cluster {} ({})\n{}", self.number, counted(self.size, "entity"), self.list())
+    }
+
+    fn list(&self) -> String {
+        let line = |Member { id, title, .. }: &Member| {
+            let id = id.replace(char::is_control, "\u{fffd}");
+            let lead = id.strip_suffix(title.as_str()).unwrap_or_default();
+            if lead.ends_with('/') || lead.ends_with("--") {
+                return format!("- {id}\n");
+            }
+            format!("- {title} ({id})\n")
         };
         let mut list: String = self.members.iter().map(line).collect();
         if self.members.iter().any(|member| !member.untrusted.is_empty()) {
@@ -303,6 +318,6 @@ impl Community {
         if self.size > self.members.len() {
             let _ = writeln!(list, "- and {} more", self.size - self.members.len());
         }
-        format!("\n### Cluster {} ({})\n{list}", self.number, counted(self.size, "entity"))
+        list
     }
 }

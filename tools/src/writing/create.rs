@@ -13,6 +13,7 @@ use wikic_compiler::schema::{EntityType, Traits, skeleton};
 use wikic_compiler::syntax::Document;
 use wikic_compiler::text::{excerpt, fold, one_line};
 use wikic_compiler::{Scope, paths};
+use wikic_engine::field_shapes::encoded_list;
 use wikic_engine::hierarchy::Placement;
 use wikic_engine::naming::{self, Folder};
 use wikic_engine::plan::Plan;
@@ -105,8 +106,8 @@ pub(crate) struct Created {
 
 impl Tool for Create {
     const NAME: &str = "create";
-    const DESCRIPTION: &str = "Writes a new entity, checked against its type. Search first, so as not to make a duplicate, \
-        and read `schema` for the type's sections and fields.";
+    const DESCRIPTION: &str = "Writes a new entity, checked against its type. Search first, so as not to make a duplicate. \
+        Only with an `entity_type`, read `schema` for its sections and fields.";
     type Arguments = Arguments;
     type Answer = Written<Created>;
 }
@@ -307,7 +308,9 @@ pub(super) fn begin<'a>(
     // What is a list in the template stays one.
     let given =
         Vec::from_iter(given.map(|(key, value)| match inherited.field(key).map(field_value) {
-            Some(Value::Array(_)) if !value.is_array() && value != "" => (key, json!([value])),
+            Some(Value::Array(_)) if !value.is_array() && value != "" => {
+                (key, encoded_list(value).unwrap_or_else(|| json!([value])))
+            }
             _ => (key, value.clone()),
         }));
     draft.set_metadata(given.iter().map(|(key, value)| FieldChange {

@@ -16,6 +16,7 @@ pub(super) mod remember;
 pub(super) mod rename;
 pub(super) mod respond;
 mod succession;
+mod text_form;
 pub(super) mod update;
 
 use schemars::JsonSchema;
@@ -96,7 +97,11 @@ impl<T> From<((Subject, T), Receipt)> for Written<T> {
     }
 }
 
-impl<T: Serialize> Answer for Written<T> {}
+impl<T: Serialize> Answer for Written<T> {
+    fn text(&self) -> String {
+        text_form::of_write(self)
+    }
+}
 
 fn shorten_diff(receipt: &mut Receipt) {
     const LONGEST_DIFF: usize = 24_000;

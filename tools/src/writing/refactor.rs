@@ -9,7 +9,7 @@ use wikic_engine::write::{Receipt, Request};
 use wikic_engine::{ToolContext, refactoring};
 
 use super::draft::Draft;
-use super::{Terms, shorten_diff};
+use super::{Terms, shorten_diff, text_form};
 use crate::tool::{Answer, Effect, Tool, WriteTool};
 
 const MAX_LISTED: usize = 10;
@@ -54,6 +54,9 @@ pub(crate) struct Refactored {
     notes_changed: usize,
     /// The paths of the first of them.
     notes: Vec<String>,
+    /// How many more there are.
+    #[serde(rename = "_omitted", skip_serializing_if = "Option::is_none")]
+    omitted: Option<usize>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     bases: Vec<String>,
     #[serde(flatten)]
@@ -62,7 +65,11 @@ pub(crate) struct Refactored {
     untrusted: Vec<&'static str>,
 }
 
-impl Answer for Refactored {}
+impl Answer for Refactored {
+    fn text(&self) -> String {
+        text_form::of_write(self)
+    }
+}
 
 impl Tool for Refactor {
     const NAME: &str = "refactor";
@@ -95,6 +102,7 @@ impl WriteTool for Refactor {
         let untrusted = Vec::from_iter(receipt.diff.as_ref().map(|_| "diff"));
         Ok(Refactored {
             notes_changed,
+            omitted: notes_changed.checked_sub(MAX_LISTED).filter(|it| *it > 0),
             notes: done.notes,
             bases: done.other_files,
             receipt,

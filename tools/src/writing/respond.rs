@@ -14,9 +14,9 @@ use wikic_engine::write::Receipt;
 use wikic_engine::{ToolContext, approval};
 use wikic_workspace::questions::{Limits, Question, Verdict};
 
-use super::Terms;
 use super::archive::archive;
 use super::draft::Draft;
+use super::{Terms, text_form};
 use crate::tool::{Answer, Effect, Tool, WriteTool};
 
 pub(crate) struct Respond;
@@ -54,7 +54,11 @@ pub(crate) struct Response {
     untrusted: Vec<&'static str>,
 }
 
-impl Answer for Response {}
+impl Answer for Response {
+    fn text(&self) -> String {
+        text_form::of_write(self)
+    }
+}
 
 #[derive(Serialize)]
 struct Outcome {

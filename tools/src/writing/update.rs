@@ -29,10 +29,10 @@ pub(crate) struct Arguments {
     #[serde(default)]
     #[schemars(length(max = 200))]
     edits: Vec<TextChange>,
-    /// New text by key: any heading, `Parent#Child`, or `Heading#content` for the text before its subheadings. A new key adds a section.
+    /// New text by key: any heading, `Parent#Child`, or `Heading#content` for the text before its subheadings. A new key adds a section; `""` empties one.
     #[serde(default)]
     sections: IndexMap<String, String>,
-    /// Text to add at the end of sections, by key.
+    /// Text to add at the end of sections, by key. The key `end` is the end of the note.
     #[serde(default)]
     append_sections: IndexMap<String, String>,
     /// One replacement within each section, by key.
@@ -69,6 +69,9 @@ pub(crate) struct Updated {
     modified_date: Option<String>,
     /// The keys that were `added`, `replaced`, `appended` and `patched`. `content` is a key here too.
     modified_sections: IndexMap<&'static str, Vec<String>>,
+    /// The heading that a key was taken for, where the two differ.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    matched_headings: IndexMap<String, String>,
     /// The keys that were `set` and `unset`.
     modified_metadata: IndexMap<&'static str, Vec<String>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -89,7 +92,11 @@ impl Tool for Update {
 impl WriteTool for Update {
     const EFFECT: Effect = Effect::Changes { is_idempotent: true };
 
-    fn run(context: ToolContext<'_>, arguments: Arguments) -> Result<Written<Updated>, Refusal> {
+    fn run(
+        context: ToolContext<'_>,
+        mut arguments: Arguments,
+    ) -> Result<Written<Updated>, Refusal> {
+        arguments.edits.retain(|it| !it.is_blank());
         if arguments.expected_hash.is_none() && !arguments.only_adds() {
             return Err(invalid_arguments([Fault::new("expected_hash", "is required")]));
         }
@@ -156,6 +163,8 @@ fn update<'a>(
     session: &str,
 ) -> Result<(Subject, Updated), Refusal> {
     let (mut draft, entity) = arguments.draft(view, plan, session)?;
+    let keys = arguments.sections.keys().chain(arguments.patch_sections.keys());
+    let matched_headings = draft.matched_headings(keys.chain(arguments.append_sections.keys()));
     // First, while the text is still the one that the caller has read.
     let is_edited = !arguments.edits.is_empty() && draft.replace_texts(&arguments.edits);
     let (mut set, mut unset) = (Vec::new(), Vec::new());
@@ -214,6 +223,7 @@ fn update<'a>(
             ("appended", appended),
         ]),
         modified_metadata: by_verb([("set", set), ("unset", unset)]),
+        matched_headings,
         aliases_added,
     };
     Ok((subject, updated))

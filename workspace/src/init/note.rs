@@ -72,6 +72,12 @@ pub fn new_note(workspace: &Workspace, note: &NewNote) -> Result<String, InitErr
             (path, text)
         }
     };
+    if !workspace.admits(&path) {
+        return Err(InitError::new(
+            format!("`{path}` is ignored, excluded or hidden, so wikic would not read it"),
+            "run this in another folder, or name this one under `include` in wikic.toml",
+        ));
+    }
     create_file(workspace.root(), &path, text.as_bytes())?;
     Ok(path)
 }
@@ -175,11 +181,38 @@ fn free_path(
         ));
     }
     for path in style.file_names_for(title).map(|name| paths::join(folder, &name)) {
-        let Some(holder) = snapshot.files_spelled_like(&path).next() else { return Ok(path) };
+        let Some(holder) = snapshot.files_spelled_like(&path).next() else {
+            return require_own_name(snapshot, &path).map(|()| path);
+        };
         if fold(snapshot.title(holder)) == fold(title) || snapshot.exports(holder).title.is_none() {
             let message = format!("`{}` exists already", snapshot.path(holder));
             return Err(InitError::new(message, "edit that note, or choose another title"));
         }
     }
     unreachable!("the names never end")
+}
+
+/// Refuses a name by which links lead to another note, since the new one could take them over.
+fn require_own_name(snapshot: &Snapshot, path: &str) -> Result<(), InitError> {
+    let name_of = |path: &str| fold(paths::without_md(paths::file_name(path)));
+    let name = name_of(path);
+    let Some(holder) = snapshot.resolve_from_path(path, &name).file() else { return Ok(()) };
+    let home = paths::folder_of(snapshot.path(holder));
+    for file in snapshot.possible_referrers(holder) {
+        // A link finds the file beside it first.
+        let is_safe = paths::folder_of(snapshot.path(file)) == home
+            && name_of(snapshot.path(holder)) == name
+            && !paths::folder_of(path).is_empty();
+        let uses_name = snapshot.links(file).any(|(link, to)| {
+            link.is_wiki()
+                && to.file() == Some(holder)
+                && fold(paths::without_md(&link.target)) == name
+        });
+        if uses_name && !is_safe {
+            let (from, to) = (snapshot.path(file), snapshot.path(holder));
+            let message = format!("`{to}` has that name already, and `{from}` links to it by it");
+            return Err(InitError::new(message, "edit that note, or choose another title"));
+        }
+    }
+    Ok(())
 }

@@ -6,12 +6,13 @@ use crate::paths;
 use crate::syntax::{Node, pattern};
 
 /// Obsidian's settings files, each with the keys whose values are paths in the vault.
-pub(crate) const OBSIDIAN_FILES: [(&str, &[&str]); 5] = [
+pub(crate) const OBSIDIAN_FILES: [(&str, &[&str]); 6] = [
     (".obsidian/app.json", &["attachmentFolderPath", "newFileFolderPath", "userIgnoreFilters"]),
     (".obsidian/templates.json", &["folder"]),
     (".obsidian/daily-notes.json", &["folder", "template"]),
     (".obsidian/zk-prefixer.json", &["folder", "template"]),
     (".obsidian/bookmarks.json", &["path"]),
+    (".obsidian/types.json", &[]),
 ];
 
 pub(super) fn obsidian(reader: &mut Reader, preset: &mut Preset) {

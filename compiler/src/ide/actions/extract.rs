@@ -13,11 +13,11 @@ use super::MayCreate;
 use super::definitions::Definitions;
 use crate::edit::set_field;
 use crate::ide::{Change, links_to, outline};
-use crate::new_notes::style_in;
+use crate::new_notes::{starting_text, style_in};
 use crate::resolve::{Anchors, FragmentTarget, github_slugs};
 use crate::schema::{Traits, skeleton};
 use crate::syntax::{DeclaredVisibility, Document, Heading, Link, is_relationships, parse};
-use crate::text::{Span, TextEdit, apply_edits, line_ending, line_start};
+use crate::text::{Span, TextEdit, apply_edits, line_ending, line_start, with_line_ending};
 use crate::{FileId, Snapshot, paths};
 
 /// The names never end, and a folder may admit none of them.
@@ -54,10 +54,20 @@ pub(super) fn extract_section<'a>(
     let ending = line_ending(text);
     let paragraphs = |first: &str, spans: &[Span], edits: &[TextEdit]| {
         let rest = spans.iter().map(|span| edited_part(text, *span, edits));
-        let all: Option<Vec<String>> = [Some(first.to_owned())].into_iter().chain(rest).collect();
+        let first = if first.is_empty() { None } else { Some(Some(first.to_owned())) };
+        let all: Option<Vec<String>> = first.into_iter().chain(rest).collect();
         Some(all?.join(&ending.repeat(2)))
     };
-    let title = skeleton(None, &heading.text);
+    let title = match starting_text(snapshot.mem(file), None, &new_path, &heading.text) {
+        // At the top of a file, a rule would open frontmatter.
+        title
+            if title.is_empty() && ["---", "+++"].iter().any(|it| text[moved].starts_with(it)) =>
+        {
+            skeleton(None, &heading.text)
+        }
+        title => title,
+    };
+    let title = with_line_ending(&title, ending);
     let new_parts = [&[moved], &taken_along[..]].concat();
     let new_text =
         |edits: &[TextEdit]| Some(paragraphs(title.trim_end(), &new_parts, edits)? + ending);
@@ -193,8 +203,10 @@ impl Halves {
         };
         let ((document, anchors), index) = match index {
             _ if index < self.moved.start => (&self.old, index),
-            // The new file's title comes first.
-            _ if index < self.moved.end => (&self.new, index - self.moved.start + 1),
+            // The new file may have a title before them.
+            _ if index < self.moved.end => {
+                (&self.new, (self.new.0.headings.len() + index).checked_sub(self.moved.end)?)
+            }
             _ => (&self.old, index - self.moved.len()),
         };
         let leads_there = |words: &str| anchors.find(words) == Some(FragmentTarget::Heading(index));

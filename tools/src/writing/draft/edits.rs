@@ -19,6 +19,13 @@ pub(crate) struct TextChange {
     all: bool,
 }
 
+impl TextChange {
+    /// Whether it only fills the argument, as some clients do.
+    pub(crate) fn is_blank(&self) -> bool {
+        self.old.is_empty() && self.new.is_empty()
+    }
+}
+
 impl Draft<'_> {
     /// Each change sees the text as the one before left it. They are judged together, so that one
     /// can take out what the next puts back elsewhere. Gives whether the text changed.
@@ -29,6 +36,13 @@ impl Draft<'_> {
             let argument = format!("edits[{index}]");
             text = match edit::replace_text(&text, old, &new, *all) {
                 Ok(edited) => edited,
+                Err(_) if old.is_empty() => {
+                    self.fault(
+                        &format!("{argument}.old"),
+                        "is empty: quote the text to replace, or use `append_sections`",
+                    );
+                    return false;
+                }
                 Err(EditError::Occurrences(count)) => {
                     self.faults.push(mismatch(&argument, count));
                     return false;

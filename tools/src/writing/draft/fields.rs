@@ -4,6 +4,7 @@ use serde_json::Value;
 use wikic_compiler::edit;
 use wikic_compiler::provenance::{GENERATED, OWN, VERIFIED};
 use wikic_compiler::syntax::{self, is_type_name};
+use wikic_engine::field_shapes::FieldShapes;
 use wikic_engine::naming;
 
 use super::Draft;
@@ -25,8 +26,13 @@ impl Draft<'_> {
         &mut self,
         changes: impl IntoIterator<Item = FieldChange<'c>>,
     ) -> Vec<String> {
+        let changes = Vec::from_iter(changes);
+        let shapes = FieldShapes::new(self.view, &self.path, &self.text, self.entity_type);
+        let decoded = Vec::from_iter(changes.iter().map(|it| shapes.decoded(it.key, it.value?)));
+        drop(shapes);
         let mut allowed = Vec::new();
-        for change in changes {
+        for (change, decoded) in changes.into_iter().zip(&decoded) {
+            let change = FieldChange { value: decoded.as_ref().or(change.value), ..change };
             match problem_of(&change, &self.text) {
                 Some(problem) => self.fault(&change.argument, problem),
                 None => allowed.push((change.value.map(|it| self.with_ordinary_links(it)), change)),

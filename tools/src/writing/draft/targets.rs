@@ -1,12 +1,15 @@
 //! What the key of a section change means in a draft.
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use wikic_compiler::edit::{Headings, Lookup, Place, SectionEdit, SectionNames};
 use wikic_compiler::syntax::{Document, is_relationships};
 use wikic_compiler::text::{Span, closest, excerpt};
 use wikic_engine::refusal::{Code, Refusal};
 
 use super::Draft;
+
+/// To an append it names the end of the note, unless a heading is called so.
+const END: &str = "end";
 
 pub(super) enum Target<'c> {
     Section(usize),
@@ -65,6 +68,14 @@ impl Draft<'_> {
                 return place.section.map_or(Target::Place(place), Target::Section);
             }
             Lookup::Ambiguous(keys) => return Target::Ambiguous(keys),
+            Lookup::Missing
+                if key == END
+                    && !is_section
+                    && !self.is_being_created
+                    && matches!(edit, SectionEdit::Append(_)) =>
+            {
+                return names.headings.last_place().map_or(Target::Content, Target::Place);
+            }
             Lookup::Missing => {}
         }
         if let Some(index) =
@@ -126,6 +137,25 @@ impl Draft<'_> {
         }
     }
 
+    /// The headings of the entity that keys name without spelling them out.
+    pub(crate) fn matched_headings<'k>(
+        &self,
+        keys: impl Iterator<Item = &'k String>,
+    ) -> IndexMap<String, String> {
+        let Some(headings) =
+            self.own_headings().filter(|_| self.entity.is_some_and(|it| !it.has_foreign_text()))
+        else {
+            return IndexMap::new();
+        };
+        keys.filter_map(|key| Some((key.clone(), excerpt(headings.loosely_named(key)?).into())))
+            .collect()
+    }
+
+    /// Those that the entity had before any change.
+    fn own_headings(&self) -> Option<Headings<'_>> {
+        self.entity.map(|it| Headings::of(it.document(), it.text(), self.entity_type))
+    }
+
     pub(super) fn unknown_section(&self, names: &Names, key: &str, like: &[String]) -> Refusal {
         let declared =
             self.entity_type.iter().flat_map(|it| &it.sections).map(|it| it.key.as_str());
@@ -135,7 +165,16 @@ impl Draft<'_> {
         );
         let meant =
             like.first().map(String::as_str).or_else(|| closest(key, allowed.iter().copied()));
-        Refusal::new(Code::UnknownSection, format!("there is no section `{}`", excerpt(key)))
+        let message = match self.own_headings().map(|it| it.find(key)) {
+            Some(Lookup::Found(_)) => {
+                format!(
+                    "the section `{}` is gone after an earlier part of this call, which replaces the text around it",
+                    excerpt(key)
+                )
+            }
+            _ => format!("there is no section `{}`", excerpt(key)),
+        };
+        Refusal::new(Code::UnknownSection, message)
             .with_detail("suggestion", meant)
             .with_detail("key", excerpt(key))
             .with_detail("allowed", allowed)
