@@ -40,7 +40,16 @@ impl Matches<'_> {
         let Some(closest) = nearest.first().map(|it| it.value) else { return };
         let best = leaders.iter().map(|hit| self.word_score(hit)).fold(0.0, f32::max);
         let unit = MEANING_WEIGHT * if best > 0.0 { best } else { 1.0 };
+        // A model cannot read an identifier, so the one hit that has it counts as the nearest.
+        let owner = leaders.split_first().and_then(|(first, others)| {
+            let is_own = |it: &usize| others.iter().all(|hit| !self.identifiers(hit).contains(it));
+            self.identifiers(first).iter().any(is_own).then_some(first.key)
+        });
         let lift = |matches: &Matches<'_>, hit: &Hit, near: Option<&Closeness>| {
+            if owner == Some(hit.key) {
+                let words = COVERAGE_WEIGHT * matches.word_score(hit);
+                return Lift { meaning: unit * closest, words, passage: None };
+            }
             let coverage = matches.coverage(hit);
             // Until a note is embedded, its words have to say how close it is.
             let closeness = near.map_or(closest * coverage.sqrt(), |it| it.value);

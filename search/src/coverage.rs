@@ -71,6 +71,9 @@ impl Terms {
         }
         let has = |term: &Term| pieces.iter().chain(&compounds).any(|it| it.is(term, language));
         let occurs = |clause: &Clause| {
+            if clause.is_identifier || is_number(&clause.label) {
+                return has_whole(text, &clause.label);
+            }
             let row = Vec::from_iter(clause.words.iter().flat_map(|word| &word.pieces));
             let whole = match &clause.words[..] {
                 [only] => only.joined.as_ref().or(only.pieces.first()),
@@ -80,7 +83,10 @@ impl Terms {
                 |found: &[Token]| row.iter().zip(found).all(|(term, it)| it.is(term, language));
             (row.len() > 1 && pieces.windows(row.len()).any(is_row)) || whole.is_some_and(has)
         };
-        let ignored = self.bits(|clause| clause.stop_word_in.contains(language));
+        let ignored = self.bits(|clause| {
+            let is_figure = is_number(clause.label.trim_start_matches('v'));
+            clause.stop_word_in.contains(language) || (clause.is_piece && is_figure)
+        });
         TermSet {
             found: self.bits(occurs) & !ignored,
             guessed: self.bits(|clause| clause.guesses.iter().any(has)) & !ignored,
@@ -113,13 +119,20 @@ impl Terms {
     /// Whether the set has every term that says what the question is about, and most of its terms.
     pub fn are_met_by(&self, set: TermSet) -> bool {
         let topic = self.topic();
-        let is_telling = |index: usize| has_bit(topic, index) && !self.is_common[index];
+        let is_telling = |index: usize| has_bit(topic, index);
         let (found, missing): (Vec<_>, Vec<_>) = (0..self.clauses.len())
-            .filter(|index| !has_bit(set.ignored, *index))
+            .filter(|index| !has_bit(set.ignored, *index) && !self.clauses[*index].is_piece)
             .partition(|index| has_bit(set.found, *index));
         set.found & topic != 0
             && missing.len() <= found.len().div_ceil(2)
             && !missing.into_iter().any(is_telling)
+    }
+
+    /// Those of the set that most entities have.
+    pub fn common_among(&self, set: TermSet) -> TermSet {
+        let common = self.is_common.iter().take(128).enumerate().filter(|(_, it)| **it);
+        let bits = common.fold(0u128, |bits, (index, _)| bits | 1 << index);
+        TermSet { found: set.found & bits, ..TermSet::default() }
     }
 
     /// Whether the set has any term that does more than frame the question.
@@ -136,7 +149,7 @@ impl Terms {
     }
 
     pub fn missing(&self, set: TermSet) -> Vec<String> {
-        let clauses = self.clauses.iter().enumerate();
+        let clauses = self.clauses.iter().enumerate().filter(|(_, it)| !it.is_piece);
         let missing = clauses.filter(|(index, _)| !has_bit(set.found | set.ignored, *index));
         missing.map(|(_, clause)| clause.label.clone()).filter(|it| !it.is_empty()).collect()
     }
@@ -149,6 +162,25 @@ impl Terms {
         let chosen = self.clauses.iter().take(128).enumerate().filter(|(_, it)| is_chosen(it));
         chosen.fold(0, |bits, (index, _)| bits | 1 << index)
     }
+}
+
+fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// `2.0` is in `v2.0`, and in neither `0.2.0` nor `2.0.1`.
+fn has_whole(text: &str, identifier: &str) -> bool {
+    let is_digit = |it: char| it.is_ascii_digit();
+    let identifier =
+        identifier.strip_prefix('v').filter(|it| it.starts_with(is_digit)).unwrap_or(identifier);
+    let text = text.to_ascii_lowercase();
+    text.match_indices(identifier).any(|(at, _)| {
+        let (before, after) = (&text[..at], &text[at + identifier.len()..]);
+        let before = before.strip_suffix('v').unwrap_or(before);
+        !before.ends_with(|it: char| it.is_ascii_alphanumeric())
+            && !before.strip_suffix('.').is_some_and(|it| it.ends_with(is_digit))
+            && !after.strip_prefix('.').unwrap_or(after).starts_with(is_digit)
+    })
 }
 
 fn has_bit(bits: u128, index: usize) -> bool {
@@ -171,7 +203,8 @@ impl Token {
 pub fn telling_stems(text: &str, language: Language) -> BTreeSet<String> {
     let query = Query { text: text.into(), ..Query::default() };
     let clauses = query.clauses(LanguageSet::from_iter([language]));
-    let keywords = clauses.iter().filter(|it| !it.label.is_empty() && !it.is_stop_word);
+    let keywords =
+        clauses.iter().filter(|it| !it.label.is_empty() && !it.is_stop_word && !it.is_identifier);
     BTreeSet::from_iter(keywords.map(|clause| match clause.only_term() {
         Some(Term::Forms { word, english_stems, indexed_stems }) => {
             indexed_stems.iter().chain(english_stems).next().unwrap_or(word).clone()

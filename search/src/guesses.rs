@@ -35,21 +35,42 @@ pub(crate) struct Dictionary<'a> {
 impl Dictionary<'_> {
     pub(crate) fn add_guesses(&self, clauses: &mut [Clause]) -> io::Result<()> {
         // In a sentence, a short word that the notes lack is far more often a word than a typo.
-        let shortest_typo = if clauses.len() > 2 { ANY_LETTER_FROM - 1 } else { SHORTEST_TYPO };
+        let is_sentence = clauses.len() > 2;
         let mut tried = 0;
         for clause in clauses.iter_mut().filter(|clause| !clause.is_light) {
             let Some(term @ Term::Forms { word, .. }) = clause.only_term() else { continue };
             if tried < MAX_GUESSED_WORDS && word.contains(char::is_alphabetic) && !self.has(term)? {
                 tried += 1;
-                clause.guesses = self.guesses(word, shortest_typo)?;
+                clause.guesses = self.guesses(word, is_sentence)?;
+                if !clause.guesses.is_empty() && self.is_property(&clause.label) {
+                    clause.guesses.clear();
+                }
             }
         }
         Ok(())
     }
 
-    fn guesses(&self, word: &str, shortest_typo: usize) -> io::Result<Vec<Term>> {
+    /// The names of properties are not searched, but they are no typos.
+    fn is_property(&self, word: &str) -> bool {
+        self.index.segments.par_iter().zip(self.is_visible).any(|(live, is_visible)| {
+            let table = &live.segment.table;
+            let is_named = Vec::from_iter(
+                table.attributes.iter().map(|it| it.name.eq_ignore_ascii_case(word)),
+            );
+            let mut visible = table.documents.iter().zip(is_visible).filter(|it| *it.1);
+            is_named.contains(&true)
+                && visible.any(|(it, _)| it.attributes.iter().any(|at| is_named[*at as usize]))
+        })
+    }
+
+    fn guesses(&self, word: &str, is_sentence: bool) -> io::Result<Vec<Term>> {
         let length = word.chars().count();
-        if length < SHORTEST_PREFIX {
+        let [shortest_prefix, shortest_typo, two_typos_from] = if is_sentence {
+            [SHORTEST_PREFIX + 1, ANY_LETTER_FROM, TWO_TYPOS_FROM + 2]
+        } else {
+            [SHORTEST_PREFIX, SHORTEST_TYPO, TWO_TYPOS_FROM]
+        };
+        if length < shortest_prefix {
             return Ok(Vec::new());
         }
         let mut longer = self.words(|| Prefix(word.as_bytes()))?;
@@ -63,7 +84,7 @@ impl Dictionary<'_> {
             LazyLock::new(|| LevenshteinAutomatonBuilder::new(1, true));
         static TWO: LazyLock<LevenshteinAutomatonBuilder> =
             LazyLock::new(|| LevenshteinAutomatonBuilder::new(2, true));
-        for edits in [&ONE, &TWO].into_iter().take(if length < TWO_TYPOS_FROM { 1 } else { 2 }) {
+        for edits in [&ONE, &TWO].into_iter().take(if length < two_typos_from { 1 } else { 2 }) {
             let automaton = edits.build_dfa(word);
             let mut near = self.words(|| Typo(&automaton))?;
             near.retain(|it| length >= ANY_LETTER_FROM || it.chars().next() == word.chars().next());

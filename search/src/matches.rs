@@ -241,6 +241,16 @@ impl Matches<'_> {
         self.scorer.coverage(table, self.document(hit), &self.found(hit))
     }
 
+    /// The clauses of a hit that are a code, a long number or a version.
+    pub(crate) fn identifiers(&self, hit: &Hit) -> Vec<usize> {
+        const SHORTEST_CODE: usize = 6;
+        let is_identifier = |index: &usize| {
+            let Clause { label, is_identifier, .. } = &self.clauses[*index];
+            *is_identifier || (label.len() >= SHORTEST_CODE && label.contains(char::is_numeric))
+        };
+        self.found(hit).iter().map(|it| it.0).filter(is_identifier).collect()
+    }
+
     /// The first `count` hits: by score, and then by id.
     pub fn best(&self, count: usize) -> Vec<Hit> {
         let order = |one: &Hit, other: &Hit| {

@@ -11,7 +11,7 @@ pub fn prose(text: &str) -> Cow<'_, str> {
 }
 
 /// The addresses in a text, with the markup around them, in order. None ends within a word.
-pub(crate) fn addresses(text: &str) -> Vec<Range<usize>> {
+fn addresses(text: &str) -> Vec<Range<usize>> {
     static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = r#"(?xm)
               (?<open> !?\[ ) (?: [^\[\]\n] | \[ [^\[\]\n]* \] (?: \( [^()\n]* \) )? )*
@@ -39,6 +39,25 @@ pub(crate) fn addresses(text: &str) -> Vec<Range<usize>> {
     found
 }
 
+/// The addresses, and the embeds, comments and table rules, which show no words either. In order.
+pub(crate) fn markup(text: &str) -> Vec<Range<usize>> {
+    static SILENT: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"!\[\[[^\[\]\n]*\]\]|<!--(?s:.*?)-->|\|(?: *:?-{3,}:? *\|)+";
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    let mut found = addresses(text);
+    found.extend(SILENT.find_iter(text).map(|it| it.range()));
+    found.sort_by_key(|it| it.start);
+    found.dedup_by(|next, kept| {
+        let overlaps = next.start < kept.end;
+        if overlaps {
+            kept.end = kept.end.max(next.end);
+        }
+        overlaps
+    });
+    found
+}
+
 /// The words that are left stay apart.
 pub(crate) fn without<'a>(text: &'a str, ranges: &[Range<usize>]) -> Cow<'a, str> {
     if ranges.is_empty() {
@@ -60,6 +79,12 @@ pub(crate) fn without<'a>(text: &'a str, ranges: &[Range<usize>]) -> Cow<'a, str
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_snippet_has_no_embed_comment_or_table_rule() {
+        let text = "![[a.png]] Plot <!-- see\nhttps://a.test --> twist |---|:---:|";
+        assert_eq!(crate::opening(text, 9), "Plot twist");
+    }
 
     #[test]
     fn labels_stay_and_addresses_go() {

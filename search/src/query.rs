@@ -1,8 +1,10 @@
 //! Turns a query into clauses. There is no query syntax, so this cannot fail.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use indexmap::IndexMap;
+use regex::Regex;
 use wikic_compiler::config::Language;
 use wikic_compiler::text::excerpt;
 
@@ -42,6 +44,10 @@ pub(crate) struct Clause {
     pub(crate) is_stop_word: bool,
     /// It frames a question, and an answer need not have it.
     pub(crate) is_light: bool,
+    /// It is a piece of a longer word or of an identifier, which is a clause too.
+    pub(crate) is_piece: bool,
+    /// It is a version, date or name such as `0.28.1` or `HTTP/3`, and its label is how it is written.
+    pub(crate) is_identifier: bool,
 }
 
 /// For each word that no entity has, the words that were searched for in its place.
@@ -106,7 +112,17 @@ impl PartialEq for Term {
 impl Clause {
     fn new(label: String, role: Role, words: Vec<Word>) -> Clause {
         let (guesses, stop_word_in) = Default::default();
-        Clause { label, role, words, guesses, stop_word_in, is_stop_word: false, is_light: false }
+        Clause {
+            label,
+            role,
+            words,
+            guesses,
+            stop_word_in,
+            is_stop_word: false,
+            is_light: false,
+            is_piece: false,
+            is_identifier: false,
+        }
     }
 
     /// `None` unless it is one plain word.
@@ -164,6 +180,7 @@ fn text_clauses(text: &str, languages: LanguageSet) -> Vec<Clause> {
     // The unspaced character just before, and whether it is already part of a pair.
     let mut before: Option<(Range<usize>, bool)> = None;
     let mut follows_how = false;
+    let identifiers = identifiers(text);
     let mut reader = Words::new(text);
     while keywords.len() < MAX_TEXT_CLAUSES {
         let pieces = reader.next_word().unwrap_or_default();
@@ -188,6 +205,11 @@ fn text_clauses(text: &str, languages: LanguageSet) -> Vec<Clause> {
         if unspaced.is_some() {
             continue;
         }
+        let identifier = identifiers.iter().find(|it| it.contains(&pieces[0].start));
+        if let Some(range) = identifier {
+            let clause = exact_clause(&text[range.clone()].to_lowercase(), Role::Text);
+            push_new(&mut keywords, Clause { is_identifier: true, ..clause });
+        }
         let whole = if pieces.len() > 1 { Some(pieces) } else { None };
         for pieces in whole.into_iter().chain(pieces.chunks(1)).take(MAX_TEXT_CLAUSES) {
             let label = term_text(text, pieces);
@@ -201,7 +223,8 @@ fn text_clauses(text: &str, languages: LanguageSet) -> Vec<Clause> {
             follows_how = label == "how";
             let is_light = languages.contains(Language::English) && english::is_light(&label);
             let words = vec![word(text, pieces, |written, it| Term::forms(written, it, languages))];
-            let clause = Clause { is_light, ..Clause::new(label, Role::Text, words) };
+            let is_piece = identifier.is_some() || whole.is_some_and(|it| it.len() > pieces.len());
+            let clause = Clause { is_light, is_piece, ..Clause::new(label, Role::Text, words) };
             if stop_word_in == languages {
                 push_new(&mut common, Clause { is_stop_word: true, is_light: true, ..clause });
             } else {
@@ -212,6 +235,16 @@ fn text_clauses(text: &str, languages: LanguageSet) -> Vec<Clause> {
     // Stop words count only if there is nothing else. With no word at all, nothing matches.
     let nothing = || vec![exact_clause("", Role::Text)];
     [keywords, common].into_iter().find(|clauses| !clauses.is_empty()).unwrap_or_else(nothing)
+}
+
+fn identifiers(text: &str) -> Vec<Range<usize>> {
+    const LONGEST_BYTES: usize = 32;
+    static IDENTIFIER: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"(?-u)\b(?:[A-Za-z]+[/-]\d+|[vV]?\d+[./-]\d+)(?:[./-]\d+)*\b";
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    let all = IDENTIFIER.find_iter(text).map(|it| it.range());
+    all.filter(|it| it.len() <= LONGEST_BYTES).take(MAX_TEXT_CLAUSES).collect()
 }
 
 fn push_new(clauses: &mut Vec<Clause>, clause: Clause) {

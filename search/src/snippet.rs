@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::prose::{addresses, without};
+use crate::prose::{markup, without};
 use crate::words::Words;
 
 /// The positions of one match within a passage, and the clause that it satisfies.
@@ -50,7 +50,7 @@ pub(crate) fn short_snippet(text: &str, marks: &[Mark], room: usize) -> (String,
     (snippet, offset)
 }
 
-/// A passage without the addresses of links. A match within one shows the prose around it, and the
+/// A passage without its markup, such as the addresses of links. A match within one shows the prose around it, and the
 /// address only if the text has nothing else.
 struct Shown<'a> {
     text: Cow<'a, str>,
@@ -61,7 +61,7 @@ struct Shown<'a> {
 
 impl<'a> Shown<'a> {
     fn of(text: &'a str, marks: &[Mark]) -> Shown<'a> {
-        let hidden = addresses(text);
+        let hidden = markup(text);
         let prose = without(text, &hidden);
         if hidden.is_empty() || Words::new(&prose).next_word().is_none() {
             return Shown { text: text.into(), shown_before: None };

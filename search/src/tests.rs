@@ -199,6 +199,7 @@ fn a_word_that_matches_nothing_is_tried_as_a_prefix_and_as_a_typo() {
         ("kube", "", 1),
         ("E1235", "", 0),
         ("cube", "", 0),
+        ("kub yak emu", "", 0),
     ] {
         assert_eq!(guessed(asked, EVERYTHING), (meant.into(), total), "{asked}");
     }

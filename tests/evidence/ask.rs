@@ -122,6 +122,56 @@ fn it_cites_what_holds_the_answer_and_no_title_lead_in_or_embed() {
 }
 
 #[test]
+fn the_terms_have_to_meet_in_a_point_that_has_what_is_asked_for() {
+    let vault = Vault::new(
+        "//- Alien.md\n---\nrating: 7\n---\nA crew wakes in 2122 and keeps eating.\n\
+         //- manual.md\nUse a capital letter. Servers run in Peru.\n\nWhere is the shed key?\n\n\
+         The soup was great.\n\nThe kiln is new. It holds 40 pots.\n\n\
+         - Enable HTTP/2 on 3 hosts\n- Version 0.2.0 adds glaze\n\
+         //- Tax deadline.md\n# Tax deadline\n//- trip.md\nWe fly.\n## Hotel budget\n",
+    );
+    for question in [
+        "Who made Alien?",
+        "How long is Alien?",
+        "What is the capital of Peru?",
+        "Where is the shed key?",
+        "How much was the soup?",
+        "When was the soup great?",
+        "How do I enable HTTP/3?",
+        "What does version 2.0 add?",
+        "When is the tax deadline?",
+        "hotel budget",
+    ] {
+        let answer = ask(&vault, question);
+        assert!(
+            answer["abstained"] == true && answer["passages"][0].is_object(),
+            "{question} {answer}"
+        );
+    }
+    for question in [
+        "What rating did I give Alien?",
+        "How many pots does the kiln hold?",
+        "How do I enable HTTP/2?",
+        "What does version 0.2.0 add?",
+    ] {
+        let answer = ask(&vault, question);
+        assert!(
+            answer["reason"] == "answered" && answer["corrections"]["rating"].is_null(),
+            "{question} {answer}"
+        );
+    }
+}
+
+#[test]
+fn a_short_answer_comes_with_the_paragraph_after_it() {
+    let vault = Vault::new("//- a.md\nThere is a default timeout.\n\nIt is 5 s.\n## More\nNone.\n");
+    assert_eq!(
+        each(&ask(&vault, "What is the default timeout?")["passages"], "text"),
+        ["There is a default timeout.", "It is 5 s."]
+    );
+}
+
+#[test]
 fn it_goes_by_the_language_of_the_mem() {
     let vault = Vault::new(
         "//- wikic.toml\nmems.m.language = 'german'\n//- a.md\nDie Häuser wurden 1920 gebaut.\n",

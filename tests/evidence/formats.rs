@@ -132,6 +132,20 @@ fn a_bare_sign_in_quoted_printable_and_a_footer_after_base64_are_kept() {
 }
 
 #[test]
+fn text_is_not_taken_for_a_code_nor_data_for_a_footer() {
+    let quoted = "text/plain\nContent-Transfer-Encoding: quoted-printable";
+    for text in ["if a == b set retries=30, limit=20 and ?id=42", "set timeout=45 now"] {
+        assert_eq!(body_of(quoted, format!("{text}\n")), text);
+    }
+    assert_eq!(body_of(quoted, "a=2C b\n=46rom here\n"), "a, b\nFrom here");
+    let base64 = "text/plain\nContent-Transfer-Encoding: base64";
+    assert_eq!(body_of(base64, "QUJDREVG\nUnsubscribe\n"), "ABCDEF\nUnsubscribe");
+    assert_eq!(body_of(base64, "QUI=\nQ0RFRkdI\n"), "ABCDEFGH");
+    let html = "text/html\nContent-Transfer-Encoding: base64";
+    assert!(body_of(html, "QUI=\nList <l@t.test> bye\n").ends_with("List <l@t.test> bye"));
+}
+
+#[test]
 fn a_mailbox_imports_as_its_mails() {
     let mailbox = "From ana@acme.test Wed Jul  1 10:00:00 2026\nFrom: ana@acme.test\nSubject: One\n\
         Message-ID: <1@acme.test>\n\nFrom now on\nNote: this\n>From the top\n\n\
@@ -167,6 +181,9 @@ fn a_speaker_in_the_identifier_of_a_cue_is_kept() {
         ("Chapter 1", "Hi", "Hi"),
         ("F3A9-77c1/12-0", "Hi", "Hi"),
         ("opening", "Hi", "Hi"),
+        ("Introduction", "Hi", "Hi"),
+        ("ana.lopez", "Hi", "ana.lopez: Hi"),
+        ("ana2@t.test", "Hi", "ana2@t.test: Hi"),
     ] {
         let vtt = format!(
             "WEBVTT\n\n{identifier}\n00:01.000 --> 00:02.000\n{cue}\n\n00:03.000 --> 00:04.000\nBye\n"

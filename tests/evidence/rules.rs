@@ -109,6 +109,21 @@ fn a_quote_from_a_meeting_has_to_be_near_its_time() {
 }
 
 #[test]
+fn a_quote_that_skips_a_denial_waits() {
+    for (interjection, adoption) in [("No, never.", "review"), ("Mm-hm.", "auto")] {
+        let vault = Vault::new(AUTO);
+        let vtt = format!(
+            "WEBVTT\n\n00:01.000 --> 00:02.000\n<v Ana>supplier invoices are\n\n\
+             00:02.000 --> 00:03.000\n<v Bo>{interjection}\n\n\
+             00:03.000 --> 00:04.000\n<v Ana>paid within 30 days\n"
+        );
+        let source = import(&vault, "call.vtt", vtt);
+        let answer = agent(&vault).call("create", rule("Terms", STATEMENT, &source, TERMS));
+        assert_eq!(answer["adoption"], adoption);
+    }
+}
+
+#[test]
 fn by_default_every_rule_waits_for_a_person() {
     let (vault, answer) = propose(CONFIG, COLLEAGUE, TERMS, STATEMENT, json!({}));
     assert_eq!(
@@ -277,7 +292,10 @@ fn a_quote_cannot_be_cut_to_say_something_else() {
     agent(&vault).refused("create", cut, "QUOTE_NOT_FOUND");
     let (vault, whole) = quoting("In 2024 150 loans were approved.", "150 loans were approved");
     agent(&vault).call("create", whole);
-    let cases: [(_, &[&str]); 10] = [
+    let cases: [(_, &[&str]); 13] = [
+        ("Bo proposed to waive the arrangement fee.", &["unchecked-quote"]),
+        ("We waive the arrangement fee if Bo agrees.", &["unchecked-quote"]),
+        ("Do we waive the arrangement fee?", &["unchecked-quote"]),
         ("**Never:**\n> - smoke in\n> bed.\n> - waive the arrangement fee", &["unchecked-quote"]),
         ("Rules:\n- Never:\n  - smoke.\n  - waive the arrangement fee", &["unchecked-quote"]),
         ("~~We waive the arrangement fee~~", &["unchecked-quote"]),

@@ -35,6 +35,9 @@ fn an_identifier_ranks_by_its_words() {
     let vault = vault("", &format!("{NOTES}//- log.md\nBoat boat boat."));
     index(&vault);
     assert_eq!(paths(&search(&vault, "E4711 vessel")), ["harbour.md", "log.md"]);
+    vault.write("receipt.md", "The wage for the dog: 9780201483406.");
+    index(&vault);
+    assert_eq!(paths(&search(&vault, "which vessel or ship is 9780201483406"))[0], "receipt.md");
 }
 
 #[test]
@@ -87,6 +90,7 @@ fn a_memory_in_other_words_is_similar_and_its_vector_stays_local() {
     assert_eq!(remember("Travel", "Bo sails a boat.")["similar_to"], json!([]));
     let similar = &remember("Animals", "She has got one dog.")["similar_to"];
     assert!(each(similar, "id").concat().ends_with("pets"), "{similar}");
+    assert_eq!(each(similar, "suggestion"), ["related"]);
     assert!(!vault.git("status --porcelain --ignored -uall").contains("vectors"));
 }
 

@@ -9,6 +9,7 @@ use wikic_search::{Corrections, Hit, Key, Query, Shortlist, rounded};
 use super::assertion::Assertion;
 use super::backing::is_current_knowledge;
 use super::citable::{Passage, best_passages};
+use super::wanted::Wanted;
 use crate::refusal::Refusal;
 use crate::retrieval::MeaningStatus;
 use crate::view::{Entity, View};
@@ -67,7 +68,8 @@ pub fn answer<'v>(
         entities = leading(&searcher.shortlist(&query, &|key| wanted.contains(&key))?.keys);
     }
 
-    let all = entities.iter().flat_map(|entity| best_passages(entity, &terms));
+    let kind = Wanted::by(question);
+    let all = entities.iter().flat_map(|entity| best_passages(entity, &terms, kind));
     let (mut passages, mut leads): (Vec<_>, Vec<_>) = all.partition(|it| it.is_answer);
     let Some((best, rest)) = passages.split_first() else {
         leads.retain(|it| terms.are_touched_by(it.terms));
@@ -91,7 +93,7 @@ pub fn answer<'v>(
                         Some((section, text)) => {
                             Some(Passage::lead(entity, &section, &text, &terms))
                         }
-                        None => best_passages(&entity, &terms).into_iter().next(),
+                        None => best_passages(&entity, &terms, kind).into_iter().next(),
                     }
                 };
                 leads = matches
@@ -126,7 +128,11 @@ pub fn answer<'v>(
     };
     if let Some(rival) = rival {
         passages.retain(|it| it.entity.key() != rival.key());
-        passages.splice(1..1, best_passages(&rival, &terms).into_iter().take(1));
+        passages.splice(1..1, best_passages(&rival, &terms, kind).into_iter().take(1));
+    } else if let Some(text) = passages[0].sequel.take() {
+        let sequel = Passage::lead(passages[0].entity, &passages[0].section, &text, &terms);
+        passages.retain(|it| it.entity.key() != sequel.entity.key() || it.text != text);
+        passages.insert(1, sequel);
     }
     passages.truncate(MAX_PASSAGES);
     Ok(Answer {

@@ -8,29 +8,97 @@ use wikic_compiler::config::Language;
 use wikic_search::similarity::{has_negation, starts_with_negation};
 use wikic_search::telling_stems;
 
+use super::qualifiers::{Qualifier, is_question, qualifier};
 use super::signals::{pattern, plain};
 
 /// Whether a statement or its title says more than the quote, or something else.
 pub(crate) fn goes_beyond(title: &str, statement: &str, quote: &str, language: Language) -> bool {
-    /// A title may be a label in words of its own, such as "Payment terms".
+    /// A title this short names a topic, and says nothing by the order of its words.
     const LONGEST_LABEL: usize = 2;
-    let [title, statement, quote] = [title, statement, quote].map(|it| Assertion::of(it, language));
-    let turns = |it: &Assertion| {
-        !it.numbers.is_subset(&quote.numbers)
-            || (it.is_negated && !quote.is_negated)
-            || it.contradicts(&quote)
+    let [mut named, stated, quoted] = [title, statement, quote].map(|it| units(it, language));
+    named.retain(|it| quoted.iter().any(|own| own.name == it.name) || !is_label(it, &quoted));
+    let is_title_covered = if named.len() > LONGEST_LABEL {
+        follows(&named, &quoted)
+    } else {
+        named.iter().all(|it| follows(std::slice::from_ref(it), &quoted))
     };
+    // No word of a condition can be spared, and in another language any word may be one.
+    let is_all_needed = language != Language::English
+        || quoted.iter().any(|it| it.qualifier == Some(Qualifier::Condition));
+    let is_lost = |unit: &Unit| {
+        let count = |all: &[Unit]| all.iter().filter(|it| it.name == unit.name).count();
+        let is_needed = match unit.qualifier {
+            Some(Qualifier::Firm) => false,
+            Some(_) => true,
+            None => is_all_needed,
+        };
+        is_needed && count(&stated) < count(&quoted)
+    };
+    let [title, claimed] = [title, quote].map(|it| Assertion::of(it, language));
+    !is_title_covered
+        || title.contradicts(&claimed)
+        || !follows(&stated, &quoted)
+        || quoted.iter().any(is_lost)
+        || is_question(quote)
+}
+
+/// A telling word, a number or a qualifier.
+struct Unit {
+    name: String,
+    qualifier: Option<Qualifier>,
+    /// Whether it follows a form of "be", as a verb in the passive does.
+    is_passive: bool,
+}
+
+fn units(text: &str, language: Language) -> Vec<Unit> {
+    static WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"\d+(?:[.,]\d+)*|[^\W\d_]+"));
+    let text = plain(text);
+    let words = Vec::from_iter(WORD.find_iter(&text).map(|it| it.as_str().to_lowercase()));
+    let mut found = Vec::new();
+    for (at, word) in words.iter().enumerate() {
+        let is_passive = at > 0 && matches!(&*words[at - 1], "is" | "are" | "be" | "was" | "were");
+        let mut push = |name: String, qualifier| found.push(Unit { name, qualifier, is_passive });
+        if starts_with_negation(&words[at..]) {
+            push("not".into(), Some(Qualifier::Limit));
+        } else if word.starts_with(char::is_numeric) {
+            push(number(word), None);
+        } else if let Some(value) = spelled_number(word) {
+            push(value.to_string(), None);
+        } else if let Some((kind, name)) = qualifier(word) {
+            push(name.into(), Some(kind));
+        } else {
+            telling_stems(word, language).into_iter().for_each(|stem| push(stem, None));
+        }
+    }
+    found
+}
+
+/// Whether the quote has all the units, in their order. "Invoices are paid" has "Pay invoices".
+fn follows(units: &[Unit], quoted: &[Unit]) -> bool {
     // A rule is commonly phrased with these, whatever its source says.
-    static PHRASING: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
-        telling_stems("all each every get need rule policy per within", Language::English)
-    });
-    let own_words = |it: &Assertion| {
-        it.topic.difference(&quote.topic).filter(|it| !PHRASING.contains(*it)).count()
+    static PHRASING: LazyLock<BTreeSet<String>> =
+        LazyLock::new(|| telling_stems("get need rule policy per within", Language::English));
+    let is_phrasing = |it: &Unit| {
+        (it.qualifier == Some(Qualifier::Firm) || PHRASING.contains(&it.name))
+            && !quoted.iter().any(|own| own.name == it.name)
     };
-    turns(&title)
-        || turns(&statement)
-        || own_words(&statement) > 0
-        || own_words(&title) > LONGEST_LABEL
+    let mut units = units.iter().filter(|it| !is_phrasing(it)).peekable();
+    units.next_if(|first| quoted.iter().any(|it| it.is_passive && it.name == first.name));
+    let mut rest = quoted.iter();
+    units.all(|unit| rest.any(|it| it.name == unit.name))
+}
+
+/// Whether a word of a title only names a kind of rule, or is a noun for a word of the quote, as
+/// both in "Payment terms" do.
+fn is_label(unit: &Unit, quoted: &[Unit]) -> bool {
+    static LABELS: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
+        let words = "terms rule policy deadline period limit process procedure requirement \
+            condition guideline time timing schedule duration window";
+        telling_stems(words, Language::English)
+    });
+    let root = unit.name.strip_suffix("ment").map(|it| telling_stems(it, Language::English));
+    LABELS.contains(&unit.name)
+        || root.is_some_and(|stems| quoted.iter().any(|it| stems.contains(&it.name)))
 }
 
 pub(crate) fn is_negated(text: &str) -> bool {
@@ -78,7 +146,7 @@ impl Assertion {
     }
 }
 
-fn lowercase_words(text: &str) -> Vec<String> {
+pub(super) fn lowercase_words(text: &str) -> Vec<String> {
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
     words.map(str::to_lowercase).collect()
 }
@@ -140,15 +208,31 @@ mod tests {
         let quote = "invoices over 1,000.00 euros are paid within thirty days";
         let beyond =
             ["Pay within 60 days", "Pay within ten days", "Invoices aren't paid", "Over 100 euros"];
-        check(
-            |it| goes_beyond(it, quote),
-            &beyond,
-            &["Pay invoices over 1000 in 30 days", "Pay invoices"],
-        );
+        check(|it| goes_beyond(it, quote), &beyond, &["Pay invoices over 1000 in 30 days"]);
         assert!(goes_beyond("Pay without approval", "we won’t pay without approval"));
-        assert!(!goes_beyond("Settle after 2 days", "trades settle two days after"));
+        assert!(!goes_beyond("Settle after 2 days", "trades settle after two days"));
         assert!(goes_beyond("Deploy on Fridays", "we never deploy on Fridays"));
         assert!(!goes_beyond("Do not deploy on Fridays", "we never deploy on Fridays"));
+    }
+
+    #[test]
+    fn a_statement_keeps_the_conditions_force_and_order_of_its_quote() {
+        for (statement, quote) in [
+            ("Refunds are granted", "Refunds are granted only if the manager approves"),
+            ("We ship if it is paid", "We ship if it is paid and packed"),
+            ("All guests get a key", "Some guests get a key"),
+            ("Staff must work from home", "Staff may work from home"),
+            ("The buyer pays the seller", "The seller pays the buyer"),
+            ("The seller is paid by the buyer", "The seller pays the buyer"),
+            ("Orders over 2 need 500 signatures", "Orders over 500 need 2 signatures"),
+            ("Orders need 2 signatures", "Orders over 500 need 2 signatures"),
+        ] {
+            assert!(goes_beyond(statement, quote) && !goes_beyond(quote, quote), "{statement}");
+        }
+        assert!(goes_beyond("We give interns a laptop", "Do we give interns a laptop?"));
+        let quote = "The seller pays the buyer";
+        let titled = |title: &str| super::goes_beyond(title, quote, quote, Language::English);
+        check(titled, &["Free cars", "Cars", "Buyer pays seller"], &["Seller payments"]);
     }
 
     #[test]

@@ -4,6 +4,8 @@ use wikic_compiler::provenance::{AT, GENERATED, OWN, SIGNALS, SOURCE, VERIFIED};
 use wikic_compiler::schema::QUOTE_FIELD;
 use wikic_search::{LONGEST_PASSAGE_BYTES, TermSet, Terms, prose, rounded, telling_stems};
 
+use super::points::points;
+use super::wanted::Wanted;
 use crate::retrieval::PROPERTIES;
 use crate::view::Entity;
 
@@ -17,36 +19,87 @@ pub struct Passage<'a> {
     /// Whether it has all that the question is about.
     pub(super) is_answer: bool,
     pub(super) is_properties: bool,
+    /// The next paragraph, where this one may only introduce it.
+    pub(super) sequel: Option<String>,
+}
+
+struct Paragraph {
+    section: String,
+    headings: String,
+    text: String,
+    /// The terms in its headings.
+    above: TermSet,
+    own: TermSet,
 }
 
 const MAX_OF_ONE_ENTITY: usize = 3;
 
+/// A passage shorter than this often only introduces the next.
+const SHORT_BYTES: usize = 200;
+
 /// An entity's best passage, and then each that has a term which those before it lack.
-pub(super) fn best_passages<'a>(entity: &Entity<'a>, terms: &Terms) -> Vec<Passage<'a>> {
+pub(super) fn best_passages<'a>(
+    entity: &Entity<'a>,
+    terms: &Terms,
+    wanted: Wanted,
+) -> Vec<Passage<'a>> {
     let language = entity.mem().language();
     let found_in = |text: &str| terms.found_in(text, language);
     let named = found_in(&names(entity));
-    // With the coverage of the passage and its headings alone, which settles a tie.
-    let mut all: Vec<(Passage<'a>, f64)> = Vec::new();
-    let rated = |section: &str, text: &str, own: TermSet, above: TermSet| {
-        (Passage::new(*entity, section, text, own.with(above), terms), terms.coverage(own))
-    };
     let properties = properties(entity);
-    let described = properties.iter().fold(named, |set, it| set.with(found_in(&prose(it.value))));
-    let body = |shortest: usize| {
-        let mut found = Vec::new();
-        entity.for_each_passage(shortest, |passage| {
-            let own = found_in(&prose(passage.text)).with(found_in(&passage.headings.join("\n")));
-            found.push(rated(passage.section, passage.text, own, described));
-        });
-        found
+    let mut body = Vec::new();
+    entity.for_each_passage(0, |passage| {
+        let (headings, text) = (passage.headings.join("\n"), passage.text.to_owned());
+        let (above, own) = (found_in(&headings), found_in(&prose(&text)));
+        body.push(Paragraph { section: passage.section.into(), headings, text, above, own });
+    });
+    let has_body = !body.is_empty();
+    // What most notes are about need not be repeated in each sentence.
+    let everywhere = body.iter().fold(named, |set, it| set.with(it.above).with(it.own));
+    let subject = named.with(terms.common_among(everywhere));
+    let described = properties.iter().fold(subject, |set, it| set.with(found_in(&prose(it.value))));
+    // "Who made it?" asks about its verb, however light. "How do I use it?" does not.
+    let answers = |found: TermSet, own: TermSet| {
+        terms.are_met_by(found)
+            && (wanted == Wanted::Anything
+                || terms.missing(found).is_empty()
+                || (own.adds_to(named) && found.len() > 1))
     };
-    all.extend(body(0));
-    let has_body = !all.is_empty();
-    // One paragraph may name the subject, and the next say what is asked about it.
-    let everywhere = all.iter().fold(named, |set, it| set.with(it.0.terms));
-    if terms.are_met_by(everywhere) && !all.iter().any(|it| it.0.is_answer) {
-        all.extend(body(LONGEST_PASSAGE_BYTES).into_iter().filter(|it| it.0.is_answer));
+    // With the coverage of its own words, which settles a tie.
+    let mut all: Vec<(Passage<'a>, f64)> = Vec::new();
+    let rated = |section: &str, text: &str, found: TermSet, own: TermSet, is_answer: bool| {
+        let passage = Passage::new(*entity, section, text, found, terms);
+        (Passage { is_answer, ..passage }, terms.coverage(own))
+    };
+    for (index, paragraph) in body.iter().enumerate() {
+        let Paragraph { section, headings, text, above, own } = paragraph;
+        let (mut found, mut is_answer) = (described.with(*above).with(*own), false);
+        let mut said = *own;
+        if terms.are_met_by(found) {
+            let shown = prose(text);
+            let judged = points(&shown).into_iter().map(|point| {
+                let said = point
+                    .context
+                    .iter()
+                    .fold(found_in(point.text), |set, it| set.with(found_in(it)));
+                let (own, found) = (said.with(*above), said.with(*above).with(described));
+                let is_given = wanted.is_given_by(point.text, own.adds_to(named))
+                    || (wanted == Wanted::Time && wanted.is_given_by(headings, true));
+                (is_given && answers(found, own), found, said)
+            });
+            let best =
+                judged.max_by_key(|(is_answer, found, said)| (*is_answer, found.len(), said.len()));
+            (is_answer, found, said) = best.unwrap_or((false, found, said));
+        }
+        let (mut passage, tie) = rated(section, text, found, said, is_answer);
+        if is_answer && !wanted.is_figure() && (text.len() < SHORT_BYTES || above.adds_to(said)) {
+            let next = body.get(index + 1).filter(|it| it.headings == *headings);
+            passage.sequel = next.map(|it| it.text.clone());
+        }
+        // Under a heading that names the topic, the first paragraph is the one to say what it is.
+        let is_opening = index == 0 || body[index - 1].headings != *headings;
+        let is_named = is_opening && is_answer && !found.adds_to(*above);
+        all.push((passage, if is_named { tie.max(terms.coverage(*above)) } else { tie }));
     }
 
     let (mut asked, mut own) = (Vec::new(), TermSet::default());
@@ -67,11 +120,27 @@ pub(super) fn best_passages<'a>(entity: &Entity<'a>, terms: &Terms) -> Vec<Passa
             && entity.title().split_whitespace().count() >= 4
     };
     if !has_body && own.is_empty() && says_more() {
-        all.push(rated("title", entity.title(), named, named));
+        let is_answer = answers(named, named) && wanted.is_given_by(entity.title(), true);
+        all.push(rated("title", entity.title(), named, named, is_answer));
     }
     if !asked.is_empty() {
-        let (passage, own) = rated(PROPERTIES, &within_limit(&asked), own, named);
+        let (text, found) = (within_limit(&asked), own.with(subject));
+        let is_given = !wanted.is_figure() || (!own.is_empty() && wanted.is_given_by(&text, true));
+        let (passage, own) = rated(PROPERTIES, &text, found, own, is_given && answers(found, own));
         all.push((Passage { is_properties: true, ..passage }, own));
+    }
+    // A title, heading or label with no text below it answers nothing, but shows where to look.
+    if all.is_empty() {
+        all.push(rated("title", entity.title(), named, named, false));
+    }
+    if !all.iter().any(|it| it.0.is_answer) {
+        let lines = entity.text()[entity.document().body_start()..].lines();
+        for label in lines.filter(|it| it.starts_with('#') || it.starts_with("**")) {
+            let own = found_in(&prose(label));
+            if own.adds_to(everywhere) {
+                all.push(rated("content", label, own.with(named), own, false));
+            }
+        }
     }
 
     all.sort_by(|(one, its_own), (other, others_own)| {
@@ -90,7 +159,7 @@ pub(super) fn best_passages<'a>(entity: &Entity<'a>, terms: &Terms) -> Vec<Passa
 }
 
 impl<'a> Passage<'a> {
-    /// One that was found by its meaning.
+    /// One that was found by its meaning, or by its place.
     pub(super) fn lead(
         entity: Entity<'a>,
         section: &str,
@@ -114,8 +183,9 @@ impl<'a> Passage<'a> {
             text: text.into(),
             coverage: rounded(terms.coverage(found)),
             terms: found,
-            is_answer: terms.are_met_by(found),
+            is_answer: false,
             is_properties: false,
+            sequel: None,
         }
     }
 }

@@ -13,6 +13,7 @@ use wikic_search::Query;
 use super::assertion::{Assertion, goes_beyond, is_negated};
 use super::backing::{config, is_current_knowledge};
 use super::excerpt::is_excerpt;
+use super::qualifiers::casts_doubt;
 use super::quote::{self, LEEWAY_SECONDS, SHORTEST_QUOTE};
 use super::sentences::{is_struck_out, lead_ins, rest_of_sentence};
 use super::signals::{has_injection, has_payment_data, is_external};
@@ -124,13 +125,18 @@ impl<'a> Source<'a> {
         stored_text(self.document, self.file_text)
     }
 
-    /// Whether the quote leaves out what negates it, in any place where it stands.
-    fn negates(&self, quote: &str) -> bool {
+    /// Whether the quote leaves out what negates, limits or disputes it, in any place where it stands.
+    fn undermines(&self, quote: &str) -> bool {
         let text = self.text();
         quote::find(text, quote).into_iter().any(|quote::Place { bytes, .. }| {
             let start = bytes.start;
-            let mut around = rest_of_sentence(text, bytes).into_iter().chain(lead_ins(text, start));
-            is_struck_out(text, start) || around.any(is_negated)
+            let mut quoted = quote.split_whitespace().peekable();
+            let spanned = text[bytes.clone()].split_whitespace();
+            let skipped = spanned.filter(|word| quoted.next_if_eq(word).is_none());
+            let interjected = Vec::from_iter(skipped).join(" ");
+            let around = rest_of_sentence(text, bytes).into_iter().chain(lead_ins(text, start));
+            is_struck_out(text, start)
+                || around.chain([&*interjected]).any(|it| is_negated(it) || casts_doubt(it))
         })
     }
 
@@ -179,7 +185,7 @@ impl Claim<'_> {
                 self.source.document.provenance().is_from_agent()
                     || is_excerpt(self.source.document)
                     || goes_beyond(self.title, self.statement, self.quote, folder.mem.language())
-                    || self.source.negates(self.quote),
+                    || self.source.undermines(self.quote),
             ),
         ];
         let signals = signs.into_iter().filter_map(|(signal, is_seen)| is_seen.then_some(signal));

@@ -8,6 +8,8 @@ mod citable;
 mod claim;
 mod excerpt;
 mod guard;
+mod points;
+mod qualifiers;
 mod questions;
 mod quote;
 mod replies;
@@ -17,6 +19,7 @@ mod source;
 #[cfg(test)]
 mod tests;
 mod times;
+mod wanted;
 
 pub use answer::{Answer, Reason, answer};
 pub use backing::{

@@ -246,9 +246,20 @@ fn mailbox(address: &Addr) -> Option<String> {
     match (address.name(), address.address()) {
         (Some(name), Some(address)) => Some(format!("{name} <{address}>")),
         // A name must not pass for the address that is missing.
-        (Some(name), None) => Some(format!("{name} <>")),
+        (Some(name), None) => archived_mailbox(name).or_else(|| Some(format!("{name} <>"))),
         (None, address) => address.map(Into::into),
     }
+}
+
+/// The archives of mailing lists write `ed at example.org (Ed)`.
+fn archived_mailbox(written: &str) -> Option<String> {
+    let (address, name) = written.strip_suffix(')')?.split_once(" (")?;
+    let (user, domain) = address.split_once(" at ")?;
+    let is_plain = |part: &str| part.chars().all(|it| it.is_alphanumeric() || "._+-".contains(it));
+    if !is_plain(user) || !is_plain(domain) || !domain.contains('.') {
+        return None;
+    }
+    Some(format!("{name} <{user}@{domain}>"))
 }
 
 #[cfg(test)]
@@ -256,6 +267,12 @@ mod tests {
     use wikic_workspace::ContentHash;
 
     use super::*;
+
+    #[test]
+    fn a_sender_is_read_as_list_archives_write_it() {
+        let message = MessageParser::default().parse("From: ed at t.test (Ed)\n\nHi").unwrap();
+        assert_eq!(mail(&message).sender.unwrap(), "Ed <ed@t.test>");
+    }
 
     #[test]
     fn an_attachment_has_its_whole_digest_and_an_id_from_the_start_of_it() {

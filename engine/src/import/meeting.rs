@@ -54,7 +54,8 @@ pub(super) fn read(vtt: &str) -> Result<(&str, String), String> {
 /// identifiers only number or label their cue.
 fn speaker_in(identifier: &str) -> Option<&str> {
     const LABELS: &str = "caption chapter cue id intro line outro part scene section segment slide \
-        sub subtitle title";
+        sub subtitle title agenda break closing conclusion credits demo discussion end introduction \
+        opening overview q&a questions recap start summary topic welcome wrap-up";
     if let [_, quoted, _] = Vec::from_iter(identifier.split('"'))[..] {
         return Some(quoted.trim()).filter(|name| name.contains(char::is_alphabetic));
     }
@@ -64,6 +65,9 @@ fn speaker_in(identifier: &str) -> Option<&str> {
         _ => identifier,
     };
     let name = name.trim_matches([' ', '\t', '-', '–', ':', '[', ']']);
+    if name.contains('@') && is_name(name) {
+        return Some(name);
+    }
     let unnumbered = name.trim_end_matches(is_numbering);
     let is_label = LABELS.split(' ').any(|it| it.eq_ignore_ascii_case(unnumbered));
     let is_code = unnumbered.contains(|it: char| it.is_ascii_digit() || it == ':');

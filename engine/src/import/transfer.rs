@@ -56,29 +56,69 @@ fn encoded_anew(part: &MessagePart, body: &[u8]) -> Option<Vec<u8>> {
     let is_text = part.content_type().is_none_or(|it| it.ctype().eq_ignore_ascii_case("text"));
     if is_text && part.attachment_name().is_none() {
         data.push(b'\n');
-        data.extend(BASE64_STANDARD.encode([b"\n", footer].concat()).bytes());
+        let mut footer = footer.to_vec();
+        let subtype = part.content_type().and_then(|it| it.subtype());
+        if subtype.is_some_and(|it| it.eq_ignore_ascii_case("html")) {
+            let text = Vec::from_iter(footer.split(|byte| *byte == b'<')).join(&b"&lt;"[..]);
+            footer = [&b"<pre>"[..], &text[..], &b"</pre>"[..]].concat();
+        }
+        data.extend(BASE64_STANDARD.encode([&b"\n"[..], &footer[..]].concat()).bytes());
     }
     data.push(b'\n');
     Some(data)
 }
 
-/// A `=` that starts neither a code nor a line break is itself, and so is each of a run of them.
+/// What a `=` in quoted-printable starts.
+#[derive(Clone, Copy, PartialEq)]
+enum Sign {
+    /// Nothing that an encoder writes.
+    Bare,
+    /// A code that is as likely to be text, as in `limit=20`.
+    Doubtful,
+    Encoded,
+}
+
+/// A bare `=` is itself. So is a doubtful one, in a part that has bare ones and no sure code.
 fn with_signs_escaped(body: &[u8]) -> Vec<u8> {
-    let mut escaped = Vec::with_capacity(body.len());
-    for (at, byte) in body.iter().enumerate() {
+    let places = (0..body.len()).filter(|at| body[*at] == b'=');
+    let signs = Vec::from_iter(places.map(|at| sign_at(body, at)));
+    let is_unencoded = signs.contains(&Sign::Bare) && !signs.contains(&Sign::Encoded);
+    let (mut escaped, mut signs) = (Vec::with_capacity(body.len()), signs.into_iter());
+    for byte in body {
         escaped.push(*byte);
-        if *byte != b'=' {
-            continue;
-        }
-        let rest = &body[at + 1..];
-        let is_code = rest.get(..2).is_some_and(|it| it.iter().all(u8::is_ascii_hexdigit));
-        let next = rest.iter().find(|it| !matches!(it, b' ' | b'\t' | b'\r'));
-        let is_break = next.is_none_or(|it| *it == b'\n');
-        if body[..at].ends_with(b"=") || !(is_code || is_break) {
+        if *byte == b'=' && (signs.next() == Some(Sign::Bare) || is_unencoded) {
             escaped.extend_from_slice(b"3D");
         }
     }
     escaped
+}
+
+fn sign_at(body: &[u8], at: usize) -> Sign {
+    let (before, rest) = (&body[..at], &body[at + 1..]);
+    if before.ends_with(b"=") {
+        return Sign::Bare;
+    }
+    if rest.iter().find(|it| !matches!(it, b' ' | b'\t' | b'\r')).is_none_or(|it| *it == b'\n') {
+        return Sign::Encoded;
+    }
+    let digit = |at: usize| char::from(*rest.get(at)?).to_digit(16);
+    let Some((high, low)) = digit(0).zip(digit(1)) else { return Sign::Bare };
+    // An encoder has no cause to escape a letter or digit, but for `From` or for all of them.
+    let is_alone = !rest[2..].starts_with(b"=")
+        && !before.ends_with(b"\n")
+        && at.checked_sub(3).is_some_and(|earlier| body[earlier] != b'=');
+    let ends_line = rest.get(2).is_none_or(|it| matches!(it, b'\r' | b'\n'));
+    match (high * 16 + low) as u8 {
+        code if code.is_ascii_alphanumeric() && is_alone => Sign::Bare,
+        b'=' | 0xA0.. => Sign::Encoded,
+        b' ' if ends_line => Sign::Encoded,
+        _ => Sign::Doubtful,
+    }
+}
+
+fn is_encoded_text(line: &[u8]) -> bool {
+    let text = BASE64_STANDARD.decode(line).ok().and_then(|it| String::from_utf8(it).ok());
+    text.is_some_and(|text| text.chars().all(|it| it.is_whitespace() || !it.is_control()))
 }
 
 /// `None` if nothing follows the data, or if more data does: then the part is damaged.
@@ -88,9 +128,17 @@ fn start_of_footer(body: &[u8]) -> Option<usize> {
     let is_data =
         |line: &[u8]| line.iter().all(|it| it.is_ascii_alphanumeric() || b"+/=".contains(it));
     let (mut start, mut has_data, mut has_ended) = (0, false, false);
+    let mut was_short = false;
     for whole in body.split_inclusive(|byte| *byte == b'\n') {
         let line = whole.trim_ascii();
-        let goes_on = line.len() >= FULL_LINE || line.len() % 4 == 0 && line.ends_with(b"=");
+        let is_word = line.len() > 2 && line[1..].iter().all(u8::is_ascii_lowercase);
+        let is_whole = line.len() % 4 == 0;
+        let goes_on = line.len() >= FULL_LINE
+            || (is_whole && line.ends_with(b"="))
+            || (!is_word && is_encoded_text(line));
+        // Data without padding ends at a short line, or before a word that cannot be data.
+        has_ended |= (was_short && (is_word || !is_whole)) || (has_data && is_word && !is_whole);
+        was_short = (1..FULL_LINE).contains(&line.len());
         if !is_data(line) || (has_ended && !line.is_empty() && !goes_on) {
             let mut later = body[start..].split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii);
             let is_rule = |line: &[u8]| line.iter().all(|byte| *byte == b'=');

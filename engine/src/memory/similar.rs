@@ -30,6 +30,8 @@ pub enum Suggestion {
     Contradicts,
     Replaces,
     Distinct,
+    /// It is near in meaning only, as two different facts on one topic may be.
+    Related,
 }
 
 /// The current entities of a mem that say nearly what the whole text of a note does.
@@ -43,17 +45,19 @@ pub fn similar_to<'v>(
     let document = syntax::parse(text);
     let wording = Wording::of(document.title().unwrap_or_default(), text, &document);
     let mut found = worded_like(view, mem, &wording, &is_wanted);
+    let by_words = found.len();
     if found.len() < MAX_SIMILAR && view.snapshot.config().search.semantic {
         let is_new =
             |it: &Entity<'_>| is_wanted(it) && found.iter().all(|known| known.0.file != it.file);
         let body = text[document.body_start()..].lines().filter(|line| !line.starts_with('#'));
         let said = Vec::from_iter(document.title().into_iter().chain(body)).join("\n");
-        let more = meaning_like(view, mem, &said, &wording, is_new);
+        let more = meaning_like(view, mem, &said, is_new);
         found.extend(more);
         found.truncate(MAX_SIMILAR);
     }
-    Vec::from_iter(found.into_iter().map(|(entity, found)| {
+    Vec::from_iter(found.into_iter().enumerate().map(|(rank, (entity, found))| {
         let suggestion = match found {
+            _ if rank >= by_words => Suggestion::Related,
             TextMatch { flips_negation: true, .. } => Suggestion::Contradicts,
             TextMatch { is_equal: true, .. } => Suggestion::Duplicate,
             _ if entity.type_name() == type_name => Suggestion::Replaces,
@@ -126,7 +130,6 @@ fn meaning_like<'v>(
     view: &'v View<'_>,
     mem: Mem<'_>,
     said: &str,
-    wording: &Wording,
     is_wanted: impl Fn(&Entity<'_>) -> bool,
 ) -> Vec<(Entity<'v>, TextMatch)> {
     /// Two texts on one topic come to about 0.5, and one fact in two wordings to more than this.
@@ -148,7 +151,7 @@ fn meaning_like<'v>(
             file: entity.file,
             score: (f64::from(near.value) * 100.0).round() / 100.0,
             is_equal: false,
-            flips_negation: TextIndex::facts(snapshot, entity.file)?.flips_negation(wording),
+            flips_negation: false,
         };
         Some((entity, found))
     }))

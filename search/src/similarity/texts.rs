@@ -62,10 +62,6 @@ impl Wording {
                 || all().any(|it| it == WITHOUT),
         }
     }
-
-    pub fn flips_negation(&self, other: &Wording) -> bool {
-        self.is_negated != other.is_negated
-    }
 }
 
 impl TextIndex {
