@@ -73,7 +73,7 @@ pub(crate) fn is_light(term: &str) -> bool {
     const LIGHT: &str = "able actually after again all allow already another available before best \
         both called come contain currently each either else every exactly example exist explain \
         find get give go goes going gone got happen include instead kind know let like look make many \
-        may mean mention more most much need now one other out over own per possible provide put \
+        may mean mention more most much need now one other out over own possible provide put \
         require right same say see set should something sort specific specify still take thing \
         think try type under up use used using usually via want way went within work";
     static STEMS: LazyLock<FxHashSet<String>> = LazyLock::new(|| {

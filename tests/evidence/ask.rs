@@ -126,7 +126,7 @@ fn the_terms_have_to_meet_in_a_point_that_has_what_is_asked_for() {
     let vault = Vault::new(
         "//- Alien.md\n---\nrating: 7\n---\nA crew wakes in 2122 and keeps eating.\n\
          //- manual.md\nUse a capital letter. Servers run in Peru.\n\nWhere is the shed key?\n\n\
-         The soup was great.\n\nThe kiln is new. It holds 40 pots.\n\n\
+         The soup was great.\n\nI buy two socks.\n\nThe kiln is new. It holds 40 pots.\n\n\
          - Enable HTTP/2 on 3 hosts\n- Version 0.2.0 adds glaze\n\
          //- Tax deadline.md\n# Tax deadline\n//- trip.md\nWe fly.\n## Hotel budget\n",
     );
@@ -137,6 +137,7 @@ fn the_terms_have_to_meet_in_a_point_that_has_what_is_asked_for() {
         "Where is the shed key?",
         "How much was the soup?",
         "When was the soup great?",
+        "When did I buy socks?",
         "How do I enable HTTP/3?",
         "What does version 2.0 add?",
         "When is the tax deadline?",

@@ -8,7 +8,7 @@ use wikic_compiler::config::Language;
 use wikic_search::similarity::{has_negation, starts_with_negation};
 use wikic_search::telling_stems;
 
-use super::qualifiers::{Qualifier, is_question, qualifier};
+use super::qualifiers::{Qualifier, is_question, lowercase_words, qualifier};
 use super::signals::{pattern, plain};
 
 /// Whether a statement or its title says more than the quote, or something else.
@@ -144,11 +144,6 @@ impl Assertion {
         (numbers_differ || self.is_negated != other.is_negated)
             && self.similarity(other) >= SAME_TOPIC
     }
-}
-
-pub(super) fn lowercase_words(text: &str) -> Vec<String> {
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
-    words.map(str::to_lowercase).collect()
 }
 
 /// `1,000.00`, `1.000` and `1000` are one number.

@@ -54,9 +54,9 @@ pub(super) fn best_passages<'a>(
         body.push(Paragraph { section: passage.section.into(), headings, text, above, own });
     });
     let has_body = !body.is_empty();
-    // What most notes are about need not be repeated in each sentence.
     let everywhere = body.iter().fold(named, |set, it| set.with(it.above).with(it.own));
-    let subject = named.with(terms.common_among(everywhere));
+    // What most notes are about need not be repeated after the opening of a note or a paragraph.
+    let subject = body.first().map_or(named, |it| named.with(terms.common_among(it.own)));
     let described = properties.iter().fold(subject, |set, it| set.with(found_in(&prose(it.value))));
     // "Who made it?" asks about its verb, however light. "How do I use it?" does not.
     let answers = |found: TermSet, own: TermSet| {
@@ -76,7 +76,7 @@ pub(super) fn best_passages<'a>(
         let (mut found, mut is_answer) = (described.with(*above).with(*own), false);
         let mut said = *own;
         if terms.are_met_by(found) {
-            let shown = prose(text);
+            let (shown, described) = (prose(text), described.with(terms.common_among(*own)));
             let judged = points(&shown).into_iter().map(|point| {
                 let said = point
                     .context
@@ -84,7 +84,9 @@ pub(super) fn best_passages<'a>(
                     .fold(found_in(point.text), |set, it| set.with(found_in(it)));
                 let (own, found) = (said.with(*above), said.with(*above).with(described));
                 let is_given = wanted.is_given_by(point.text, own.adds_to(named))
-                    || (wanted == Wanted::Time && wanted.is_given_by(headings, true));
+                    || (matches!(wanted, Wanted::Date | Wanted::Time)
+                        && wanted.is_given_by(headings, true))
+                    || quote(entity).is_some_and(|it| wanted.is_given_by(it, true));
                 (is_given && answers(found, own), found, said)
             });
             let best =
@@ -192,9 +194,13 @@ impl<'a> Passage<'a> {
 
 /// What every passage of the entity is about.
 fn names(entity: &Entity<'_>) -> String {
-    let quote = entity.field_text(QUOTE_FIELD).filter(|_| entity.traits().quoted);
-    let names = [entity.title()].into_iter().chain(entity.document().aliases()).chain(quote);
+    let names =
+        [entity.title()].into_iter().chain(entity.document().aliases()).chain(quote(entity));
     Vec::from_iter(names.chain(entity.type_name())).join("\n")
+}
+
+fn quote<'a>(entity: &Entity<'a>) -> Option<&'a str> {
+    entity.field_text(QUOTE_FIELD).filter(|_| entity.traits().quoted)
 }
 
 struct Property<'a> {

@@ -1,7 +1,5 @@
 //! The small English words that decide whether, for whom and how firmly a sentence holds.
 
-use super::assertion::lowercase_words;
-
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Qualifier {
     /// A duty, or "all". A rule is commonly phrased with one, whatever its source says.
@@ -60,4 +58,9 @@ pub(super) fn is_question(text: &str) -> bool {
     let mut words = text.split_whitespace();
     text.contains('？')
         || words.any(|it| it.trim_end_matches(['"', '”', ')', '*', '!']).ends_with('?'))
+}
+
+pub(super) fn lowercase_words(text: &str) -> Vec<String> {
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
+    words.map(str::to_lowercase).collect()
 }

@@ -8,6 +8,8 @@ use super::signals::pattern;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Wanted {
+    /// Of something that has happened.
+    Date,
     Time,
     Length,
     Amount,
@@ -22,9 +24,8 @@ impl Wanted {
         let words = question.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty());
         match Vec::from_iter(words)[..] {
             // "When I save, what happens?" asks for no time.
-            ["when", "is" | "are" | "was" | "were" | "do" | "does" | "did" | "will", ..] => {
-                Wanted::Time
-            }
+            ["when", "is" | "are" | "do" | "does" | "will", ..] => Wanted::Time,
+            ["when", "was" | "were" | "did", ..] => Wanted::Date,
             ["how", "long", ..] | ["for", "how", "long", ..] => Wanted::Length,
             ["how", "much" | "many" | "old" | "far", ..] => Wanted::Amount,
             ["who" | "where" | "why", ..] => Wanted::Circumstance,
@@ -33,7 +34,7 @@ impl Wanted {
     }
 
     pub fn is_figure(self) -> bool {
-        matches!(self, Wanted::Time | Wanted::Length | Wanted::Amount)
+        matches!(self, Wanted::Date | Wanted::Time | Wanted::Length | Wanted::Amount)
     }
 
     /// `is_on_topic` is whether the text has a term of the question, and not only its note's name.
@@ -60,6 +61,9 @@ impl Wanted {
             )
         });
         match self {
+            Wanted::Date => {
+                text.contains(char::is_numeric) || SPAN.is_match(text) || MOMENT.is_match(text)
+            }
             Wanted::Time => [&NUMBER, &SPAN, &MOMENT].iter().any(|it| it.is_match(text)),
             Wanted::Length => SPAN.is_match(text) || (is_on_topic && NUMBER.is_match(text)),
             Wanted::Amount => NUMBER.is_match(text),
