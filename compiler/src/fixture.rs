@@ -76,8 +76,9 @@ impl Disk for FixtureDisk {
 
     fn left_out(&self, name: &str) -> Vec<String> {
         let ignored = self.0.iter().filter(|(_, content)| *content == Content::Missing);
-        let is_named =
-            |path: &String| crate::text::fold(paths::without_md(paths::file_name(path))) == name;
+        let is_named = |path: &String| {
+            crate::text::fold(paths::without_note_extension(paths::file_name(path))) == name
+        };
         ignored.map(|(path, _)| path.to_string()).filter(is_named).collect()
     }
 

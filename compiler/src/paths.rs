@@ -15,7 +15,7 @@ pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn is_note(path: &str) -> bool {
-    without_md(path).len() < path.len()
+    without_note_extension(path).len() < path.len()
 }
 
 pub fn is_mdx(path: &str) -> bool {
@@ -40,7 +40,7 @@ pub fn is_document(path: &str) -> bool {
 pub const NOTE_EXTENSIONS: [&str; 3] = [".md", ".markdown", ".mdx"];
 
 /// `path` without any of the `NOTE_EXTENSIONS`.
-pub fn without_md(path: &str) -> &str {
+pub fn without_note_extension(path: &str) -> &str {
     NOTE_EXTENSIONS.iter().find_map(|it| without_extension(path, it)).unwrap_or(path)
 }
 

@@ -9,7 +9,7 @@ use wikic_compiler::{Content, paths};
 use wikic_search::IndexSummary;
 use wikic_workspace::disk::read_bytes;
 use wikic_workspace::lock::{WriteLock, WriteQueue};
-use wikic_workspace::migration::Occasion;
+use wikic_workspace::migration::MigrationTrigger;
 use wikic_workspace::progress::Progress;
 use wikic_workspace::state::Layout;
 use wikic_workspace::write_log::WriteLog;
@@ -196,7 +196,10 @@ impl Engine {
         holder_of(&token, workspace.config(), &self.stamp)
     }
 
-    pub(crate) fn lock_and_settle(&self, occasion: Occasion) -> Result<WriteLock<'_>, Refusal> {
+    pub(crate) fn lock_and_settle(
+        &self,
+        occasion: MigrationTrigger,
+    ) -> Result<WriteLock<'_>, Refusal> {
         Ok(recovery::lock_and_settle(
             &self.write_queue,
             &self.layout(),
@@ -217,7 +220,7 @@ impl Engine {
                 );
             }
         } else if recovery::is_due(&layout, &self.indexes.changes)
-            && let Err(refusal) = self.lock_and_settle(Occasion::Start)
+            && let Err(refusal) = self.lock_and_settle(MigrationTrigger::Start)
         {
             tracing::warn!(%refusal, help = refusal.remedy, "the workspace could not be put in order");
         }

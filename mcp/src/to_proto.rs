@@ -8,12 +8,12 @@ use rmcp::model::{
 };
 use serde_json::{Value, json};
 use wikic_engine::refusal::{Code, Refusal};
-use wikic_tools::{Effect, Listing, Reply, ResourcePage, URI_TEMPLATE};
+use wikic_tools::{Effect, Reply, ResourcePage, ToolDescription, URI_TEMPLATE};
 
 const MARKDOWN: &str = "text/markdown";
 
 /// No output schema is declared, since clients would validate refusals against it too.
-pub(crate) fn tool(listing: Listing) -> Tool {
+pub(crate) fn tool(listing: ToolDescription) -> Tool {
     let (is_destructive, is_idempotent) = match listing.effect {
         Effect::Reads => (false, true),
         Effect::Adds { is_idempotent } => (false, is_idempotent),

@@ -232,8 +232,10 @@ fn entity(
     let [(_, previous), (title, breadcrumbs)] = [texts[0], texts[usize::from(file.to.is_some())]]
         .map(|text| {
             let document = syntax::parse(text);
-            let title =
-                document.title().unwrap_or(paths::without_md(paths::file_name(path))).to_owned();
+            let title = document
+                .title()
+                .unwrap_or(paths::without_note_extension(paths::file_name(path)))
+                .to_owned();
             let ancestors = view
                 .ancestors(path, &document, text)
                 .into_iter()

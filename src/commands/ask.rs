@@ -2,7 +2,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use serde_json::json;
-use wikic_tools::reading::ask::{Ask, Finding, Reason};
+use wikic_tools::reading::ask::{Ask, AskAnswer, Reason};
 
 use super::Context;
 use crate::failure::Outcome;
@@ -42,7 +42,7 @@ pub fn run(context: &Context, args: Args) -> Outcome {
     Ok(if answer.abstained { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
-fn write_finding(out: &mut dyn Write, finding: &Finding) -> io::Result<()> {
+fn write_finding(out: &mut dyn Write, finding: &AskAnswer) -> io::Result<()> {
     answers::write_corrections(out, &finding.corrections)?;
     let is_uncovered = matches!(finding.reason, Reason::LowCoverage | Reason::NoCoverage);
     if is_uncovered && !finding.passages.is_empty() {

@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use wikic_workspace::journal::{FileState, Recovery, WayOut};
+use wikic_workspace::journal::{FileState, Recovery, RecoveryAction};
 use wikic_workspace::recovery::settle_interrupted;
 use wikic_workspace::state::Layout;
 
@@ -40,8 +40,11 @@ Choose a way out. Your edits are kept in each:
   wikic recover --drop    forgets it, and leaves the notes as they are";
 
 pub fn run(context: &Context, args: Args) -> Outcome {
-    let ways =
-        [(args.finish, WayOut::Finish), (args.undo, WayOut::Undo), (args.drop, WayOut::Drop)];
+    let ways = [
+        (args.finish, RecoveryAction::Finish),
+        (args.undo, RecoveryAction::Undo),
+        (args.drop, RecoveryAction::Drop),
+    ];
     let chosen = ways.into_iter().find(|(is_chosen, _)| *is_chosen).map(|(_, way)| way);
     let recovery = settle_interrupted(&Layout::find(&context.root()?), chosen)?;
     output::to_stdout(|out| {
@@ -52,9 +55,9 @@ pub fn run(context: &Context, args: Args) -> Outcome {
 
 fn write_recovery(out: &mut dyn Write, recovery: &Recovery) -> io::Result<()> {
     let outcome = match recovery.taken {
-        Some(WayOut::Finish) => "The interrupted write is finished.",
-        Some(WayOut::Undo) => "The interrupted write is undone.",
-        Some(WayOut::Drop) => "The interrupted write is dropped.",
+        Some(RecoveryAction::Finish) => "The interrupted write is finished.",
+        Some(RecoveryAction::Undo) => "The interrupted write is undone.",
+        Some(RecoveryAction::Drop) => "The interrupted write is dropped.",
         None if recovery.is_undecided => {
             "A write was interrupted, and its files have changed since. \
              It can be neither finished nor undone as a whole."

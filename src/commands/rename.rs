@@ -50,7 +50,7 @@ pub fn run(context: &Context, args: Args) -> Outcome {
     if written.ends_with(std::path::is_separator) && (is_folder(&new) || !is_folder(&old)) {
         new = paths::join(&new, paths::file_name(&old));
     } else if paths::is_note(&old) && !paths::is_note(&new) && !is_folder(&old) {
-        new += &old[paths::without_md(&old).len()..];
+        new += &old[paths::without_note_extension(&old).len()..];
     }
     let (done, receipt) = engine.rename_path(&caller, &old, &new, args.dry_run)?;
 

@@ -16,7 +16,7 @@ use crate::{arguments, registry};
 
 /// A tool as it is offered to one caller.
 #[derive(Debug, PartialEq)]
-pub struct Listing {
+pub struct ToolDescription {
     pub name: String,
     pub description: &'static str,
     pub effect: Effect,
@@ -27,7 +27,7 @@ pub const MAX_REQUEST_BYTES: usize = 4 << 20;
 
 /// The tools that this caller is offered. A workspace that cannot be opened offers all of
 /// them, so that a call can say what is wrong.
-pub fn list(context: ToolContext<'_>) -> Vec<Listing> {
+pub fn list(context: ToolContext<'_>) -> Vec<ToolDescription> {
     let listings = context.read(|view| Ok(listings(context.caller, Some(view))));
     listings.unwrap_or_else(|_| self::listings(context.caller, None))
 }
@@ -102,9 +102,9 @@ pub(crate) fn is_offered(view: &View<'_>, name: &str) -> bool {
         .any(|tool| tool.name == name && tool.is_offered(view.caller(), Some(view)))
 }
 
-fn listings(caller: &Caller, view: Option<&View<'_>>) -> Vec<Listing> {
+fn listings(caller: &Caller, view: Option<&View<'_>>) -> Vec<ToolDescription> {
     let offered = registry::TOOLS.iter().filter(|tool| tool.is_offered(caller, view));
-    let listing = |tool: &registry::Entry| Listing {
+    let listing = |tool: &registry::Entry| ToolDescription {
         name: caller.tool_name(tool.name),
         description: tool.description,
         effect: if view.is_some_and(tool.stores_questions) {

@@ -23,6 +23,6 @@ mod untrusted;
 mod writing;
 
 pub use arguments::{parse_arguments, replace_lone_surrogates};
-pub use call::{Listing, MAX_REQUEST_BYTES, call, instructions, known_name, list, read};
+pub use call::{MAX_REQUEST_BYTES, ToolDescription, call, instructions, known_name, list, read};
 pub use resources::{ResourcePage, URI_TEMPLATE, entity_text, read_resource, resources};
 pub use tool::{Effect, Reply};

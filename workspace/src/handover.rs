@@ -12,7 +12,7 @@ use crate::disk::exists;
 use crate::error::StorageError;
 use crate::journal::{Failure, Transaction};
 use crate::lock::WriteQueue;
-use crate::migration::Occasion;
+use crate::migration::MigrationTrigger;
 use crate::owners::files_in;
 use crate::questions::QuestionFile;
 use crate::recovery::lock_and_settle;
@@ -35,8 +35,12 @@ impl From<StorageError> for HandoverError {
 /// Moves all the entities or none, and keeps their links. Gives how many they are.
 pub fn hand_over(root: &Path, from: &str, to: &str) -> Result<usize, HandoverError> {
     let queue = WriteQueue::default();
-    let lock =
-        lock_and_settle(&queue, &Layout::find(root), &ChangeIndex::default(), Occasion::Write)?;
+    let lock = lock_and_settle(
+        &queue,
+        &Layout::find(root),
+        &ChangeIndex::default(),
+        MigrationTrigger::Write,
+    )?;
     let layout = lock.layout();
     let [old, new] = [from, to].map(|owner| paths::join(PRIVATE_FOLDER, owner));
     let moved = |path: &str| match paths::strip_folder(path, &old) {

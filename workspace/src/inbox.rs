@@ -9,7 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use wikic_compiler::Snapshot;
 use wikic_compiler::text::fold;
 
-use crate::changes::{Change, ChangeIndex, Damage, InboxUpdate, InboxVersion, Listing, Trail};
+use crate::changes::{
+    Change, ChangeIndex, ChangeList, Damage, InboxUpdate, InboxVersion, RenameHistory,
+};
 use crate::derived::DerivedIndexes;
 use crate::workspace::Workspace;
 
@@ -57,7 +59,7 @@ impl Inbox {
             InboxUpdate::All(listing) => *inbox = Arc::new(Inbox::of(workspace, index, listing)),
             InboxUpdate::Added(added) => {
                 for change in added {
-                    Arc::make_mut(inbox).add(&snapshot, &Trail::new(&[]), change);
+                    Arc::make_mut(inbox).add(&snapshot, &RenameHistory::new(&[]), change);
                 }
             }
         }
@@ -65,20 +67,20 @@ impl Inbox {
         inbox.clone()
     }
 
-    fn of(workspace: &Workspace, index: &ChangeIndex, listing: Listing) -> Inbox {
+    fn of(workspace: &Workspace, index: &ChangeIndex, listing: ChangeList) -> Inbox {
         let snapshot = workspace.snapshot();
         let is_in_place =
             |change: &Arc<Change>| paths_after(change).all(|it| snapshot.file(it).is_some());
         let trail = match listing.changes.iter().all(is_in_place) {
-            true => Trail::new(&listing.changes),
-            false => Trail::new(&index.all(workspace.layout()).changes),
+            true => RenameHistory::new(&listing.changes),
+            false => RenameHistory::new(&index.all(workspace.layout()).changes),
         };
         let mut inbox = Inbox { damaged: listing.damaged, ..Inbox::default() };
         listing.changes.into_iter().rev().for_each(|it| inbox.add(&snapshot, &trail, it));
         inbox
     }
 
-    fn add(&mut self, snapshot: &Snapshot, trail: &Trail, change: Arc<Change>) {
+    fn add(&mut self, snapshot: &Snapshot, trail: &RenameHistory, change: Arc<Change>) {
         for path in paths_after(&change) {
             let found = trail.find(snapshot, path, &change.id);
             self.by_path.entry(found.into()).or_default().push(change.clone());

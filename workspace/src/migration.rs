@@ -20,19 +20,19 @@ const CACHE: &str = ".wikic/cache";
 const LOCK: &str = ".wikic/lock";
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Occasion {
+pub enum MigrationTrigger {
     /// What git tracks is only copied: a command that reads must not stand in the way of a checkout.
     Start,
     Write,
 }
 
-pub(crate) fn is_due(layout: &Layout, index: &ChangeIndex, occasion: Occasion) -> bool {
+pub(crate) fn is_due(layout: &Layout, index: &ChangeIndex, occasion: MigrationTrigger) -> bool {
     let mut paths = [PRIVATE_FOLDER, TOKENS, CACHE, LOCK, journal::FOLDER_OF_FORMAT_1].into_iter();
     // Start-up reads no record. An inbox of format 1 that comes alone has come through git.
     is_real_folder(&layout.root().join(".wikic"))
         && (paths.any(|path| below(layout.root(), path).exists())
             || changes::has_old_history(layout)
-            || (occasion == Occasion::Write && !index.old_entries(layout).is_empty()))
+            || (occasion == MigrationTrigger::Write && !index.old_entries(layout).is_empty()))
 }
 
 /// A journal that git has brought is of another copy, and is left alone.
@@ -56,13 +56,13 @@ pub(crate) fn move_journal(layout: &Layout) -> Result<(), StorageError> {
 pub(crate) fn move_the_rest(
     layout: &Layout,
     index: &ChangeIndex,
-    occasion: Occasion,
+    occasion: MigrationTrigger,
 ) -> Result<(), StorageError> {
     if !is_due(layout, index, occasion) {
         return Ok(());
     }
     let mut kept = Vec::new();
-    if occasion == Occasion::Start {
+    if occasion == MigrationTrigger::Start {
         kept = tracked(layout, ".wikic");
         kept.sort();
     }

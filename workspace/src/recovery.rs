@@ -3,9 +3,9 @@
 use crate::changes::ChangeIndex;
 use crate::disk::cause;
 use crate::error::StorageError;
-use crate::journal::{self, Failure, FileState, Recovery, Stuck, WayOut};
+use crate::journal::{self, Failure, FileState, Recovery, RecoveryAction, Stuck};
 use crate::lock::{WriteLock, WriteQueue};
-use crate::migration::{self, Occasion};
+use crate::migration::{self, MigrationTrigger};
 use crate::state::Layout;
 use crate::workspace::Workspace;
 use crate::write_log::WriteLog;
@@ -17,7 +17,7 @@ const RUN_RECOVER: &str = "A person has to run `wikic recover` in the workspace.
 pub fn is_due(layout: &Layout, index: &ChangeIndex) -> bool {
     journal::is_pending(layout)
         || layout.is_displaced()
-        || migration::is_due(layout, index, Occasion::Start)
+        || migration::is_due(layout, index, MigrationTrigger::Start)
 }
 
 /// Takes the write lock, and then recovers and migrates.
@@ -25,7 +25,7 @@ pub fn lock_and_settle<'q>(
     queue: &'q WriteQueue,
     layout: &Layout,
     index: &ChangeIndex,
-    occasion: Occasion,
+    occasion: MigrationTrigger,
 ) -> Result<WriteLock<'q>, StorageError> {
     let mut lock = queue.lock(layout)?;
     migration::move_journal(lock.layout())?;
@@ -39,7 +39,7 @@ pub fn lock_and_settle<'q>(
 /// Settles a write that was cut off, in the way that a person has chosen or else in a safe one.
 pub fn settle_interrupted(
     layout: &Layout,
-    chosen: Option<WayOut>,
+    chosen: Option<RecoveryAction>,
 ) -> Result<Recovery, StorageError> {
     if !journal::is_pending(layout) {
         return Ok(Recovery::default());
@@ -60,9 +60,11 @@ impl Workspace {
 fn require_recovered(layout: &Layout) -> Result<(), StorageError> {
     let recovery = recover(layout, None)?;
     match recovery.taken {
-        Some(WayOut::Finish) => tracing::warn!("an interrupted write was finished"),
-        Some(WayOut::Undo) => tracing::warn!("an interrupted write was undone"),
-        Some(WayOut::Drop) => tracing::warn!("an interrupted write was dropped: no note holds it"),
+        Some(RecoveryAction::Finish) => tracing::warn!("an interrupted write was finished"),
+        Some(RecoveryAction::Undo) => tracing::warn!("an interrupted write was undone"),
+        Some(RecoveryAction::Drop) => {
+            tracing::warn!("an interrupted write was dropped: no note holds it")
+        }
         None if recovery.is_undecided => {
             let cause = "its files have changed since, so it can be neither finished nor undone";
             return Err(left_over(cause, RUN_RECOVER));
@@ -80,7 +82,7 @@ fn require_recovered(layout: &Layout) -> Result<(), StorageError> {
     Ok(())
 }
 
-fn recover(layout: &Layout, chosen: Option<WayOut>) -> Result<Recovery, StorageError> {
+fn recover(layout: &Layout, chosen: Option<RecoveryAction>) -> Result<Recovery, StorageError> {
     let announce = |paths: &[String]| WriteLog::append(layout, paths);
     journal::recover(layout, chosen, announce).map_err(|stuck| match stuck {
         Stuck::Damaged => left_over(

@@ -125,7 +125,7 @@ impl Mem {
 
     /// The id of the entity at a workspace path of this mem.
     pub fn entity_id(&self, path: &str) -> EntityId {
-        let name = paths::without_md(self.relative(path));
+        let name = paths::without_note_extension(self.relative(path));
         match private_owner(path) {
             Some(owner) => EntityId::new(&self.name, &format!("~{owner}/{name}")),
             None => EntityId::new(&self.name, name),

@@ -17,7 +17,7 @@ pub(crate) fn page_key(style: PageNames, name: &str) -> CompactString {
     match style {
         PageNames::Hyphens => fold(&name.replace([' ', '/'], "-")),
         PageNames::Slugs => fold(&name.replace(' ', "-")),
-        PageNames::Hierarchy => fold(paths::without_md(name)),
+        PageNames::Hierarchy => fold(paths::without_note_extension(name)),
         _ => fold(name),
     }
 }
@@ -33,7 +33,7 @@ impl Site {
         if self.page_names == PageNames::Paths || !paths::is_note(path) {
             return Vec::new();
         }
-        let stem = paths::without_md(paths::file_name(path));
+        let stem = paths::without_note_extension(paths::file_name(path));
         match self.page_names {
             PageNames::Hierarchy => {
                 let vault = self.vault_of(path);
@@ -57,7 +57,7 @@ impl Site {
                 [own].into_iter().chain(aliases.iter().map(|it| it.to_string())).collect()
             }
             PageNames::Slugs => Vec::from_iter(
-                self.path_in(&self.folder, paths::without_md(path)).map(String::from),
+                self.path_in(&self.folder, paths::without_note_extension(path)).map(String::from),
             ),
             _ => vec![stem.into()],
         }

@@ -105,7 +105,7 @@ impl Site {
         let unknown = Address::default();
         let address = address.unwrap_or(&unknown);
         let mut urls = match &address.whole {
-            Some(url) => vec![tidy(&url.replace(":path", paths::without_md(&inside)))],
+            Some(url) => vec![tidy(&url.replace(":path", paths::without_note_extension(&inside)))],
             None => Vec::from_iter(roots.flat_map(|root| self.page_urls(root, &inside, address))),
         };
         let beside =
@@ -141,7 +141,7 @@ impl Site {
 
     /// `inside` is the note's path in the root's folder.
     fn page_urls(&self, root: &Root, inside: &str, address: &Address) -> Vec<String> {
-        let (stem, language) = self.split_language(paths::without_md(inside));
+        let (stem, language) = self.split_language(paths::without_note_extension(inside));
         let (folder, file) = (paths::folder_of(stem), paths::file_name(stem));
         let is_index = ["index", "_index", "readme"].contains(&&*fold(file))
             || (self.number_prefixes && fold(file) == fold(paths::file_name(folder)));

@@ -193,7 +193,7 @@ impl Snapshot<'_> {
         };
         let is_in_reach = !paths::leaves_workspace(&path) && may_refer_to(self.path(file), &path);
         let mem = self.config().mem_of(&path).filter(|_| is_in_reach)?;
-        let name = paths::without_md(mem.relative(&path));
+        let name = paths::without_note_extension(mem.relative(&path));
         (!name.is_empty()).then(|| Stub { mem: mem.id, name: name.into() })
     }
 }

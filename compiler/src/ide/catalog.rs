@@ -180,7 +180,7 @@ impl Entry {
             return None;
         }
         let (path, title) = (snapshot.path(file), snapshot.title(file));
-        let name = paths::without_md(paths::file_name(path));
+        let name = paths::without_note_extension(paths::file_name(path));
         let aliases: Box<[CompactString]> =
             snapshot.exports(file).aliases.iter().cloned().collect();
         let mut tags: Vec<CompactString> =

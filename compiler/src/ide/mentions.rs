@@ -122,7 +122,7 @@ fn is_whole_words(text: &str, span: Span) -> bool {
 }
 
 fn names_pattern(snapshot: &Snapshot, file: FileId) -> Option<Regex> {
-    let stem = paths::without_md(paths::file_name(snapshot.path(file)));
+    let stem = paths::without_note_extension(paths::file_name(snapshot.path(file)));
     let aliases = snapshot.exports(file).aliases.iter().map(|alias| alias.as_str());
     let mut names: Vec<&str> = [stem, snapshot.title(file)].into_iter().chain(aliases).collect();
     // One or two letters, or a number, match all over.

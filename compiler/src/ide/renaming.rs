@@ -34,7 +34,7 @@ pub fn renameable_at<'a>(
 ) -> Result<Renameable<'a>, String> {
     let of_file = |file, span| Renameable {
         span,
-        name: paths::without_md(paths::file_name(snapshot.path(file))),
+        name: paths::without_note_extension(paths::file_name(snapshot.path(file))),
         thing: Thing::File(file),
     };
     let of_place = |file, place: FragmentTarget, span| {
@@ -99,8 +99,11 @@ impl Renameable<'_> {
             let is_from_mem =
                 name.contains('/') && !name.starts_with("./") && !name.starts_with("../");
             let folder = if is_from_mem { &snapshot.mem(file).path } else { paths::folder_of(old) };
-            let extension =
-                if paths::is_note(name) { "" } else { &old[paths::without_md(old).len()..] };
+            let extension = if paths::is_note(name) {
+                ""
+            } else {
+                &old[paths::without_note_extension(old).len()..]
+            };
             paths::join(folder, &format!("{name}{extension}"))
         };
         Ok(match self.thing {
@@ -116,14 +119,18 @@ impl Renameable<'_> {
             }
             Thing::Title(file) => {
                 let is_verbatim =
-                    paths::without_md(paths::file_name(snapshot.path(file))) != slug(self.name);
+                    paths::without_note_extension(paths::file_name(snapshot.path(file)))
+                        != slug(self.name);
                 let can_name_a_file = is_portable_name(&format!("{name}.md"))
                     && fits_wiki_link(name)
                     && !name.contains('/')
                     && !name.starts_with('.');
                 let slugged = file_names_for(name).next().unwrap_or_default();
-                let stem =
-                    if is_verbatim && can_name_a_file { name } else { paths::without_md(&slugged) };
+                let stem = if is_verbatim && can_name_a_file {
+                    name
+                } else {
+                    paths::without_note_extension(&slugged)
+                };
                 Rename::Entity { file, title: name.into(), path: path_named(file, stem) }
             }
             Thing::Heading(file, index) => Rename::Heading { file, index, text: name.into() },

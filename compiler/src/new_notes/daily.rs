@@ -29,7 +29,9 @@ pub fn daily_note(snapshot: &Snapshot, name: &str, zone: &TimeZone) -> Option<Da
         let folder = site.path_at(&site.sources[0], &daily.folder);
         let path = paths::join(&folder, &format!("{name}.md"));
         let template = daily.template.as_ref().and_then(|it| {
-            snapshot.file(&site.path_at(&site.folder, &format!("{}.md", paths::without_md(it))))
+            snapshot.file(
+                &site.path_at(&site.folder, &format!("{}.md", paths::without_note_extension(it))),
+            )
         });
         let is_inside = !paths::leaves_workspace(&path) && config.mem_of(&path).is_some();
         is_inside.then_some(DailyNote { path, day, template })

@@ -72,7 +72,7 @@ fn site_in<'a>(mem: &'a Mem, folder: &str) -> &'a Site {
 }
 
 fn stem_of(path: &str) -> &str {
-    paths::without_md(paths::file_name(path))
+    paths::without_note_extension(paths::file_name(path))
 }
 
 /// The sites that hold notes of a mem.

@@ -39,10 +39,10 @@ pub fn templates(snapshot: &Snapshot, mem: &Mem) -> Vec<FileId> {
 /// By its id, the end of its path, or its name without the word "template". `None` unless one fits.
 pub fn template_named(snapshot: &Snapshot, among: &[FileId], name: &str) -> Option<FileId> {
     let name = name.trim().trim_start_matches("[[").trim_end_matches("]]");
-    let wanted = fold(paths::without_md(name));
+    let wanted = fold(paths::without_note_extension(name));
     let end = format!("/{wanted}");
     let by_path = |file: &FileId| {
-        fold(&format!("/{}", paths::without_md(snapshot.path(*file)))).ends_with(&end)
+        fold(&format!("/{}", paths::without_note_extension(snapshot.path(*file)))).ends_with(&end)
     };
     let by_short_name = |file: &FileId| {
         fold(stem_of(snapshot.path(*file))).replace("template", "").trim_matches([' ', '-', '_'])

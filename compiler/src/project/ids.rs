@@ -80,7 +80,7 @@ impl Snapshot<'_> {
         };
         match first(IdForm::Plain, name) {
             None if paths::is_note(name) && !name.ends_with(".md") => {
-                first(IdForm::WithExtension, paths::without_md(name))
+                first(IdForm::WithExtension, paths::without_note_extension(name))
             }
             found => found,
         }
@@ -100,5 +100,5 @@ fn precedence(path: &str) -> (bool, bool, &str) {
 }
 
 fn extension(path: &str) -> &str {
-    &path[paths::without_md(path).len()..]
+    &path[paths::without_note_extension(path).len()..]
 }

@@ -36,7 +36,8 @@ impl SettingsFile {
     pub fn lines_naming(&self, path: &str) -> Vec<usize> {
         let names_it = |setting: &&PathSetting| match &setting.kind {
             PathKind::Path { from } => {
-                paths::without_md(&paths::join(from, &setting.value)) == paths::without_md(path)
+                paths::without_note_extension(&paths::join(from, &setting.value))
+                    == paths::without_note_extension(path)
             }
             _ => false,
         };

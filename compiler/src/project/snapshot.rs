@@ -193,7 +193,7 @@ impl<'a> Snapshot<'a> {
 
     /// `title:`, else the H1, else the file name.
     pub fn title(&self, file: FileId) -> &str {
-        let stem = || paths::without_md(paths::file_name(self.path(file)));
+        let stem = || paths::without_note_extension(paths::file_name(self.path(file)));
         self.exports(file).title.as_deref().unwrap_or_else(stem)
     }
 

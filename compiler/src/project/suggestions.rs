@@ -80,7 +80,7 @@ fn entry(mem: MemId, path: &Arc<str>) -> Entry {
 }
 
 fn name_of(path: &str) -> CompactString {
-    fold(paths::without_md(paths::file_name(path)))
+    fold(paths::without_note_extension(paths::file_name(path)))
 }
 
 fn reversed((mem, name, path): Entry) -> Entry {

@@ -75,7 +75,9 @@ impl Note<'_> {
             }
             Fact::Tasks => Value::list(self.tasks()),
             Fact::Title => Value::text(
-                document.title().unwrap_or(paths::without_md(paths::file_name(self.path))),
+                document
+                    .title()
+                    .unwrap_or(paths::without_note_extension(paths::file_name(self.path))),
             ),
             Fact::Type => {
                 let name = self.entity_type.map(|it| it.name.as_str()).or(document.declared_type());

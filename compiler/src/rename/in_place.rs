@@ -80,7 +80,7 @@ impl<'a> Note<'a> {
         edits.extend(h1.map(|h1| TextEdit::replace(h1.text_span, heading_source(title))));
         let added = usize::from(edits.is_empty());
         if edits.is_empty() {
-            if paths::without_md(paths::file_name(new_path)) == title {
+            if paths::without_note_extension(paths::file_name(new_path)) == title {
                 return Ok(edits);
             }
             edits.push(self.new_h1(title));

@@ -51,7 +51,7 @@ impl Moves {
 
     /// `Disk::left_out` after the moves.
     pub fn left_out_afterwards(&self, snapshot: &Snapshot, name: &str) -> Vec<String> {
-        let name_of = |path: &str| fold(paths::without_md(paths::file_name(path)));
+        let name_of = |path: &str| fold(paths::without_note_extension(paths::file_name(path)));
         let arrived = self.on_disk.iter().filter(|it| name_of(&it.to) == fold(name));
         let names = arrived.map(|it| name_of(&it.from)).chain([fold(name)]);
         let before = names.flat_map(|name| snapshot.db().shared().disk.left_out(&name));

@@ -88,7 +88,7 @@ fn rename(
         2 => Rename::Paths(vec![moved(0), moved(1)]),
         3 | 4 => Rename::Paths(vec![Move {
             from: paths::folder_of(snapshot.path(file)).into(),
-            to: paths::without_md(&to[0]).into(),
+            to: paths::without_note_extension(&to[0]).into(),
         }]),
         5 => Rename::Entity { file, title: words.into(), path: to[0].clone() },
         _ => Rename::Heading { file, index: pick[1].index(3), text: words.into() },

@@ -90,7 +90,9 @@ fn new_path(world: &World, file: &str, from: &str, value: &str) -> String {
         (paths::join(from, &value.replace('\\', "/")), paths::join(from, &format!("{value}.md")));
     let new = match follow(&note) {
         // Obsidian names a template without its extension.
-        moved if moved != note && follow(&old) == old => paths::without_md(&moved).into(),
+        moved if moved != note && follow(&old) == old => {
+            paths::without_note_extension(&moved).into()
+        }
         _ => follow(&old),
     };
     let start = if from == paths::folder_of(file) {

@@ -126,7 +126,7 @@ impl Speller<'_> {
             || (old.names_folder && self.link.syntax.is_url() && old.route != Route::Root);
         let folder = (old.names_folder && is_folder_page(path)).then(|| paths::folder_of(path));
         let folder = folder.map(|folder| format!("{folder}{}", self.trailing_slash()));
-        let bare = (!has_extension).then(|| paths::without_md(path).to_owned());
+        let bare = (!has_extension).then(|| paths::without_note_extension(path).to_owned());
         folder.into_iter().chain(bare).chain([path.to_owned()]).collect()
     }
 
@@ -249,7 +249,8 @@ impl Speller<'_> {
             }
             None => false,
         };
-        let bare = if paths::is_note(written) { &place } else { paths::without_md(&place) };
+        let bare =
+            if paths::is_note(written) { &place } else { paths::without_note_extension(&place) };
         let mut candidates = vec![written.to_owned()];
         if route == Route::Url {
             candidates.extend(self.by_url(&place, None).into_iter().map(|url| {

@@ -142,7 +142,7 @@ pub(crate) fn claimed_names(mem: &Mem, path: &str, exports: &Exports) -> SmallVe
     keys.extend(suffixes.map(|suffix| NameKey::Suffix(mem.id, fold(suffix))));
 
     // A title that equals the file name is never reached, since paths are tried first.
-    let stem = fold(paths::without_md(paths::file_name(path)));
+    let stem = fold(paths::without_note_extension(paths::file_name(path)));
     let titles = exports.title.iter().flat_map(|title| [fold(title), fold(&slug(title))]);
     let titles = titles.chain(exports.aliases.iter().map(|alias| fold(alias)));
     let titles = titles.filter(|title| *title != stem && !title.is_empty());

@@ -137,8 +137,9 @@ impl<N: Names + ?Sized> Search<'_, N> {
     /// `url` has no slash at either end.
     fn at_url(&self, url: &str) -> Option<Found> {
         let pages = self.names.claims(&NameKey::Url(self.site.id, url_key(url)));
-        let is_readme =
-            |path: &str| paths::without_md(paths::file_name(path)).eq_ignore_ascii_case("readme");
+        let is_readme = |path: &str| {
+            paths::without_note_extension(paths::file_name(path)).eq_ignore_ascii_case("readme")
+        };
         if let Some(page) = pages.iter().min_by_key(|claim| is_readme(&claim.path)) {
             return Some(Found::File(exactly(page.file, Route::Url)));
         }
@@ -179,7 +180,7 @@ impl<N: Names + ?Sized> Search<'_, N> {
             let path = crate::text::fold(&format!("/{path}"));
             spellings.iter().any(|spelling| path.ends_with(spelling.as_str()))
         };
-        let paths = self.names.left_out(paths::without_md(paths::file_name(target)));
+        let paths = self.names.left_out(paths::without_note_extension(paths::file_name(target)));
         Some(Found::OnDisk(paths.into_iter().find(is_meant)?, Route::Suffix))
     }
 }

@@ -178,7 +178,7 @@ pub(crate) fn shortest_target<N: Names + ?Sized>(
     let in_mem = mem.relative(path);
     let suffixes =
         in_mem.rmatch_indices('/').map(|(slash, _)| &in_mem[slash + 1..]).chain([in_mem]);
-    let spellings = suffixes.clone().map(paths::without_md).chain(suffixes);
+    let spellings = suffixes.clone().map(paths::without_note_extension).chain(suffixes);
     // A private note hides a shared one of its name, but the part of an id always tells them apart.
     let id = mem.entity_id(path);
     let by_id = || Some(format!("{}:{}", mem.name, &id[mem.name.len() + 2..])).filter(leads_there);
@@ -470,8 +470,11 @@ fn spelled_twin<'a>(twins: &'a [Claim], spelling: &str) -> Option<&'a Claim> {
             _ => None,
         }
     };
-    only(&|path| path.ends_with(spelling))
-        .or_else(|| only(&|path| paths::without_md(path).ends_with(paths::without_md(spelling))))
+    only(&|path| path.ends_with(spelling)).or_else(|| {
+        only(&|path| {
+            paths::without_note_extension(path).ends_with(paths::without_note_extension(spelling))
+        })
+    })
 }
 
 fn ends_with_in_any_form(path: &str, suffix: &str) -> bool {

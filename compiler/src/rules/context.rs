@@ -83,7 +83,7 @@ impl<'a> FileContext<'a> {
         }
         // Without `.md`, `logo.png.md` would lose its links to a `logo.png`.
         let in_mem = mem.relative(path);
-        let stem = paths::without_md(in_mem);
+        let stem = paths::without_note_extension(in_mem);
         // Nor would `x.MD` be told from `x.md`.
         let has_twin = self.db.claims(&NameKey::Path(fold(path))).len() > 1;
         let name = if has_twin || paths::file_name(stem).contains('.') { in_mem } else { stem };

@@ -189,7 +189,7 @@ fn described(file: &FileContext, entity: FileId) -> String {
 
 fn target_identity(file: &FileContext, typed: TypedLink) -> Result<FileId, CompactString> {
     let target = &file.document.links[typed.link].target;
-    file.resolutions[typed.link].file().ok_or_else(|| fold(paths::without_md(target)))
+    file.resolutions[typed.link].file().ok_or_else(|| fold(paths::without_note_extension(target)))
 }
 
 fn subject(file: &FileContext, typed: TypedLink, kind: &str) -> String {

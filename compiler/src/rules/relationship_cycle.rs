@@ -33,7 +33,7 @@ pub(super) fn check(snapshot: &Snapshot, file: FileId, found: &mut Vec<Diagnosti
         let Some(cycle) = snapshot.cycle_within(file, link, SEARCH_STEPS) else { continue };
         let name = |entity: &FileId| {
             let (mem, path) = (snapshot.mem(*entity), snapshot.path(*entity));
-            let name = excerpt(paths::without_md(mem.relative(path)));
+            let name = excerpt(paths::without_note_extension(mem.relative(path)));
             if mem.id == snapshot.mem(file).id {
                 name.into_owned()
             } else {

@@ -76,7 +76,7 @@ impl<'a> Classifier<'a> {
             let name = text.split([',', '/']).next()?.trim().trim_start_matches('#');
             (name, fold(name), quoted(name))
         } else if self.has_links {
-            let name = paths::without_md(paths::file_name(&target));
+            let name = paths::without_note_extension(paths::file_name(&target));
             (name, fold(name), format!("link({})", quoted(name)))
         } else {
             (text, text.into(), quoted(text))

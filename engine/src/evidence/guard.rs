@@ -74,7 +74,8 @@ fn check(view: &View<'_>, plan: &Plan, file: &FileChange) -> Result<Vec<Signal>,
     let Some(entity) = file.from.as_deref().and_then(|path| view.entity_at(path)) else {
         return check_new(view, file, &new).map(|()| Vec::new());
     };
-    let title = new.title().unwrap_or_else(|| paths::without_md(paths::file_name(file.path())));
+    let title =
+        new.title().unwrap_or_else(|| paths::without_note_extension(paths::file_name(file.path())));
     let is_retitled = title != entity.title();
     let differs = |key: &str| old.field(key).map(field_value) != new.field(key).map(field_value);
     let refusal = |what: &str, remedy: &str| {

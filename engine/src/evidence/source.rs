@@ -159,7 +159,7 @@ pub fn path_for(folder: &str, title: &str, identity: &[&str]) -> String {
 
 /// A link to a file of the folder's mem, which need not exist yet.
 pub fn link_to(folder: &Folder<'_>, path: &str) -> String {
-    format!("[[{}]]", paths::without_md(folder.mem.relative(path)))
+    format!("[[{}]]", paths::without_note_extension(folder.mem.relative(path)))
 }
 
 /// The stamps of a new file.

@@ -6,7 +6,7 @@ use wikic_compiler::graph::EdgeSource;
 use wikic_compiler::schema::{Computed, Relationship, SchemaSet, has_memory_types};
 use wikic_compiler::syntax::{self, Node as Yaml};
 use wikic_compiler::{FileId, Snapshot};
-use wikic_search::similarity::{TextIndex, TextMatch, Wording};
+use wikic_search::similarity::{TextFeatures, TextIndex, TextMatch};
 use wikic_search::{Key, terms};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -43,7 +43,7 @@ pub fn similar_to<'v>(
     is_wanted: impl Fn(&Entity<'_>) -> bool,
 ) -> Vec<Similar<'v>> {
     let document = syntax::parse(text);
-    let wording = Wording::of(document.title().unwrap_or_default(), text, &document);
+    let wording = TextFeatures::of(document.title().unwrap_or_default(), text, &document);
     let mut found = worded_like(view, mem, &wording, &is_wanted);
     let by_words = found.len();
     if found.len() < MAX_SIMILAR && view.snapshot.config().search.semantic {
@@ -113,7 +113,7 @@ pub fn all_edges_from<'v>(view: &'v View<'_>, node: &Node<'_>) -> Vec<Edge<'v>> 
 fn worded_like<'v>(
     view: &'v View<'_>,
     mem: Mem<'_>,
-    wording: &Wording,
+    wording: &TextFeatures,
     is_wanted: impl Fn(&Entity<'_>) -> bool,
 ) -> Vec<(Entity<'v>, TextMatch)> {
     let roles = view.index::<Roles>();
@@ -172,15 +172,15 @@ fn valued_like<'v>(
 }
 
 impl EntityIndex for TextIndex {
-    type Facts = Wording;
+    type Facts = TextFeatures;
 
-    fn facts(snapshot: &Snapshot, file: FileId) -> Option<Wording> {
+    fn facts(snapshot: &Snapshot, file: FileId) -> Option<TextFeatures> {
         is_compared(snapshot, file).then(|| {
-            Wording::of(snapshot.title(file), snapshot.text(file), snapshot.document(file))
+            TextFeatures::of(snapshot.title(file), snapshot.text(file), snapshot.document(file))
         })
     }
 
-    fn insert(&mut self, file: FileId, wording: Wording) {
+    fn insert(&mut self, file: FileId, wording: TextFeatures) {
         TextIndex::insert(self, file, wording);
     }
 

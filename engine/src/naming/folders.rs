@@ -164,7 +164,7 @@ fn existing_spelling(view: &View<'_>, folder: &str, name: &str) -> String {
 
 /// Whether a new file at this path could take over the links to a person's note of that name.
 pub fn would_take_links(view: &View<'_>, path: &str) -> bool {
-    let namesake = view.entity_linked(path, paths::without_md(paths::file_name(path)));
+    let namesake = view.entity_linked(path, paths::without_note_extension(paths::file_name(path)));
     namesake.is_some_and(|it| it.is_persons_work() && !view.edges_to(&Node::Entity(it)).is_empty())
 }
 

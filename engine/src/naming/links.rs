@@ -57,7 +57,7 @@ pub fn with_ordinary_links(view: &View<'_>, path: &str, text: &str) -> String {
 /// the one spelling that no other file can answer to. `None` if `from` may not name it.
 pub fn target_of_planned(view: &View<'_>, from: &str, to: &str) -> Option<String> {
     let (source, target) = (view.mem_at(from)?, view.mem_at(to)?);
-    let name = paths::without_md(target.relative(to));
+    let name = paths::without_note_extension(target.relative(to));
     let prefix =
         if source.name == target.name { String::new() } else { format!("{}:", target.name) };
     may_refer_to(from, to).then(|| prefix + name)
@@ -70,7 +70,7 @@ pub struct LinkKey(Result<FileId, String>);
 /// Of a link in the note at `path`, which need not exist yet.
 pub fn link_key(view: &View<'_>, path: &str, target: &str, syntax: LinkSyntax) -> LinkKey {
     let found = view.resolve_at(path, target, syntax);
-    LinkKey(found.ok_or_else(|| fold(paths::without_md(target)).into()))
+    LinkKey(found.ok_or_else(|| fold(paths::without_note_extension(target)).into()))
 }
 
 /// The id that an entity at this workspace path has or would have.

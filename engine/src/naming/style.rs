@@ -45,8 +45,9 @@ impl Template {
         let mut all = new_notes::templates(&view.snapshot, mem.config);
         all.retain(|file| view.may_read(*file));
         new_notes::template_named(&view.snapshot, &all, name).map(Template).ok_or_else(|| {
-            let names =
-                all.iter().map(|it| paths::without_md(paths::file_name(view.snapshot.path(*it))));
+            let names = all
+                .iter()
+                .map(|it| paths::without_note_extension(paths::file_name(view.snapshot.path(*it))));
             let problem =
                 format!("is `{}`, and not exactly one template has that name", excerpt(name));
             let fault = Fault::new("template", problem).allowing(name, names.clone());
@@ -111,8 +112,12 @@ fn restyled(view: &View<'_>, site: &Site, path: &str, text: &str, link: &Link) -
     }
     let target = match site.style.link_paths {
         LinkPaths::Shortest => snapshot.link_target(path, file).filter(|it| !it.contains(':'))?,
-        LinkPaths::Relative => paths::relative(paths::folder_of(path), paths::without_md(to)),
-        LinkPaths::Absolute => paths::strip_folder(paths::without_md(to), &site.folder)?.into(),
+        LinkPaths::Relative => {
+            paths::relative(paths::folder_of(path), paths::without_note_extension(to))
+        }
+        LinkPaths::Absolute => {
+            paths::strip_folder(paths::without_note_extension(to), &site.folder)?.into()
+        }
     };
     let is_prose = matches!(link.place, LinkPlace::Body | LinkPlace::Table);
     if site.style.markdown_links && is_prose {
@@ -121,7 +126,8 @@ fn restyled(view: &View<'_>, site: &Site, path: &str, text: &str, link: &Link) -
             Flavor::Obsidian => it.text.clone(),
             _ => github_slug(&it.text),
         });
-        let target = paths::without_md(&target).to_owned() + &to[paths::without_md(to).len()..];
+        let target = paths::without_note_extension(&target).to_owned()
+            + &to[paths::without_note_extension(to).len()..];
         return Some(TextEdit::replace(
             link.span,
             markdown_link(label, &target, fragment.as_deref()),

@@ -32,7 +32,7 @@ impl<'a> Entity<'a> {
 
     pub fn record(&self) -> Record<'a> {
         let entity_type = self.entity_type();
-        let file_name = paths::without_md(paths::file_name(self.path));
+        let file_name = paths::without_note_extension(paths::file_name(self.path));
         let mut aliases = Vec::from_iter(self.document.aliases());
         aliases.extend(Some(file_name).filter(|name| slug(name) != slug(self.title)));
         let mut tags = Vec::from_iter(self.document.tags(self.text()).map(|(tag, _)| tag));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use wikic_compiler::config::Visibility;
 use wikic_compiler::syntax::Document;
 use wikic_compiler::{Content, FileId, Snapshot};
-use wikic_workspace::changes::{Change, FileRecord, Listing, StoredChange};
+use wikic_workspace::changes::{Change, ChangeList, FileRecord, StoredChange};
 
 use crate::access::Filing;
 use crate::evidence::Excerpt;
@@ -93,12 +93,12 @@ impl<'a> ReviewView<'a> {
         Some(approval::review(self.view, &self.view.entity_at(path)?).status.name())
     }
 
-    pub fn inbox(&self) -> Listing {
+    pub fn inbox(&self) -> ChangeList {
         let damaged = records::inbox(self.view)
             .damaged
             .iter()
             .filter(|it| records::may_see_damage(self.view, it));
-        Listing { changes: records::pending(self.view), damaged: damaged.cloned().collect() }
+        ChangeList { changes: records::pending(self.view), damaged: damaged.cloned().collect() }
     }
 
     /// What waits of the entity at a workspace path, the newest first.
@@ -117,9 +117,9 @@ impl<'a> ReviewView<'a> {
     }
 
     /// Every change, waiting or settled.
-    pub fn history(&self) -> Listing {
+    pub fn history(&self) -> ChangeList {
         let (changes, damaged) = records::visible(self.view);
-        Listing { changes, damaged }
+        ChangeList { changes, damaged }
     }
 
     /// Of the entity at a workspace path, under its earlier names too.

@@ -40,7 +40,9 @@ impl View<'_> {
         };
         let namesake = || {
             let similar = self.snapshot.similar_entities(name).into_iter();
-            let stem = |entity: &Entity<'_>| fold(paths::without_md(paths::file_name(entity.path)));
+            let stem = |entity: &Entity<'_>| {
+                fold(paths::without_note_extension(paths::file_name(entity.path)))
+            };
             similar.filter_map(|it| self.entity(it)).find(|it| stem(it) == fold(name.trim()))
         };
         self.entity(first).or_else(namesake).or_else(|| self.entity(self.own_private(name)?))

@@ -2,9 +2,9 @@
 
 mod commands;
 mod commit;
-mod discretion;
 mod faults;
 mod grants;
+mod hidden_files;
 mod pipeline;
 mod places;
 mod records;

@@ -6,14 +6,14 @@ use wikic_workspace::changes::Change;
 use wikic_workspace::disk::read_bytes;
 use wikic_workspace::journal::{Failure, Transaction};
 use wikic_workspace::lock::WriteLock;
-use wikic_workspace::migration::Occasion;
+use wikic_workspace::migration::MigrationTrigger;
 use wikic_workspace::state::Layout;
 use wikic_workspace::write_log::WriteLog;
 use wikic_workspace::{ChangeId, clock};
 
 use super::records::{RecordFiles, new_change, record_files};
 use super::request::{Authority, Receipt, Request};
-use super::{discretion, grants, places, secrets, settings, validation};
+use super::{grants, hidden_files, places, secrets, settings, validation};
 use crate::access::Caller;
 use crate::engine::Engine;
 use crate::evidence::guard;
@@ -39,7 +39,7 @@ impl Engine {
         self.read(caller, |_| Ok(()))?;
         let mut lock = match request.is_dry_run {
             true => None,
-            false => Some(self.lock_and_settle(Occasion::Write)?),
+            false => Some(self.lock_and_settle(MigrationTrigger::Write)?),
         };
         self.take_in_other_writes();
         if request.rereads_all {
@@ -106,13 +106,13 @@ impl Engine {
                     _ = self.workspace().write().refresh_paths([path.as_str()])
                 }
                 Err(Failure::Busy(path)) => {
-                    return self.read(caller, |view| Err(discretion::busy(view, &plan, &path)));
+                    return self.read(caller, |view| Err(hidden_files::busy(view, &plan, &path)));
                 }
                 Err(Failure::Disk { path, error }) => {
                     // Not `read`, whose own refusal would take the place of this one.
                     let workspace = self.workspace().read();
                     let view = View::new(&workspace, &self.indexes, caller);
-                    return Err(discretion::disk_failure(&view, &plan, &path, &error));
+                    return Err(hidden_files::disk_failure(&view, &plan, &path, &error));
                 }
             }
         }
@@ -153,7 +153,7 @@ impl Engine {
             let view = View::new(&workspace, &self.indexes, caller);
             grants::check(&view, plan, verb)?;
             let preview = settings::preview(&view, plan, authority)?;
-            discretion::check(&view, plan, |plan| {
+            hidden_files::check(&view, plan, |plan| {
                 places::check(&workspace, plan, preview.as_ref())?;
                 secrets::check_plan(plan)
             })?;

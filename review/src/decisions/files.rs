@@ -204,10 +204,12 @@ impl<'a> Files<'a> {
         let Content::Text { text, encoding } = &content else { return content };
         let (snapshot, left) = (self.view.snapshot(), self.view.paths_left_since(&change.id));
         let updated = |link: &Link| {
-            let name =
-                format!("/{}", paths::without_md(&link.target).trim_start_matches(['.', '/']));
+            let name = format!(
+                "/{}",
+                paths::without_note_extension(&link.target).trim_start_matches(['.', '/'])
+            );
             let fits = |old: &&String| {
-                fold(&format!("/{}", paths::without_md(old))).ends_with(&*fold(&name))
+                fold(&format!("/{}", paths::without_note_extension(old))).ends_with(&*fold(&name))
             };
             let old = left.iter().find(fits)?;
             let new_path = self.locate(change, old);

@@ -87,8 +87,8 @@ impl Planner<'_, '_, '_> {
     ) -> Result<(), Refusal> {
         let snapshot = self.view.snapshot();
         // Where people name the files, a name that goes is one that they have linked by.
-        let [stem, own_stem] =
-            [duplicate, survivor].map(|it| paths::without_md(paths::file_name(snapshot.path(it))));
+        let [stem, own_stem] = [duplicate, survivor]
+            .map(|it| paths::without_note_extension(paths::file_name(snapshot.path(it))));
         let is_name = absorbs
             && snapshot.site(duplicate).style.is_foreign
             && [snapshot.title(duplicate), own_stem].iter().all(|it| slug(it) != slug(stem));

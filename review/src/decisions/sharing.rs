@@ -105,7 +105,7 @@ impl Planner<'_, '_, '_> {
             let is_in_quote =
                 document.field(QUOTE_FIELD).is_some_and(|it| it.span.overlaps(link.span));
             let is_recorded_name =
-                fold(&link.target) == fold(paths::without_md(mem.relative(recorded)));
+                fold(&link.target) == fold(paths::without_note_extension(mem.relative(recorded)));
             let meant = snapshot.resolve_from_path(source, &link.target).file();
             !is_in_quote
                 && !link.target.is_empty()
@@ -117,7 +117,7 @@ impl Planner<'_, '_, '_> {
             return Ok(());
         }
         let passage = self.view.excerpt(source, claim, &document, &self.plan.stamp())?;
-        let wiki_target = paths::without_md(mem.relative(&passage.path));
+        let wiki_target = paths::without_note_extension(mem.relative(&passage.path));
         let file_name = paths::file_name(&passage.path);
         let edits = links
             .iter()

@@ -7,4 +7,4 @@ mod texts;
 
 pub use names::{Name, NameIndex, NameMatch};
 pub use negation::{has_negation, starts_with_negation};
-pub use texts::{TextIndex, TextMatch, Wording};
+pub use texts::{TextFeatures, TextIndex, TextMatch};

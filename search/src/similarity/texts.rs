@@ -10,7 +10,7 @@ use crate::english::is_stop_word;
 use crate::words::terms;
 
 /// The features by which notes are compared.
-pub struct Wording {
+pub struct TextFeatures {
     /// Hashes of the words of the title and text, without stop words.
     words: Vec<u64>,
     /// A hash of the whole text. `None` if it has no words.
@@ -43,9 +43,9 @@ const WHOLE: u64 = 1;
 const WITHOUT: &str = "without";
 const MIN_SIMILARITY: f64 = 0.6;
 
-impl Wording {
+impl TextFeatures {
     /// Leaves out Relationships rows, and section headings, which may come from the schema.
-    pub fn of(title: &str, text: &str, document: &Document) -> Wording {
+    pub fn of(title: &str, text: &str, document: &Document) -> TextFeatures {
         let sections = document.sections(text);
         let prose = sections.filter(|it| !is_relationships(&it.heading.text));
         let spans = content_pieces(document, text).into_iter().chain(prose.map(|it| it.body));
@@ -54,7 +54,7 @@ impl Wording {
         let keywords = all().filter(|it| !is_stop_word(it) && !is_negation(it) && *it != WITHOUT);
         // `works` must match `does not work`. A real stemmer would take ten times as long.
         let words = keywords.map(|word| feature(WORD, word.strip_suffix('s').unwrap_or(word)));
-        Wording {
+        TextFeatures {
             words: distinct(words),
             whole: if body.is_empty() { None } else { Some(feature(WHOLE, &body.join(" "))) },
             is_negated: has_negation(&title)
@@ -65,8 +65,8 @@ impl Wording {
 }
 
 impl TextIndex {
-    pub fn insert(&mut self, file: FileId, wording: Wording) {
-        let Wording { words, whole, is_negated } = wording;
+    pub fn insert(&mut self, file: FileId, wording: TextFeatures) {
+        let TextFeatures { words, whole, is_negated } = wording;
         let entry = Entry { file, word_count: words.len(), whole, is_negated };
         self.0.insert(file, entry, words.into_iter().chain(whole));
     }
@@ -76,7 +76,7 @@ impl TextIndex {
     }
 
     /// In no order.
-    pub fn matches(&self, wording: &Wording) -> Vec<TextMatch> {
+    pub fn matches(&self, wording: &TextFeatures) -> Vec<TextMatch> {
         let size = wording.words.len();
         let fewest = (size as f64 * MIN_SIMILARITY / (2.0 - MIN_SIMILARITY)) as usize;
         let is_equal = |entry: &Entry| entry.whole.is_some() && entry.whole == wording.whole;

@@ -28,7 +28,7 @@ pub struct Arguments {
 }
 
 #[derive(Serialize)]
-pub struct Finding {
+pub struct AskAnswer {
     pub abstained: bool,
     pub reason: Reason,
     pub coverage: f64,
@@ -45,7 +45,7 @@ pub struct Finding {
     pending_validation: Option<PendingValidation>,
 }
 
-impl Answer for Finding {}
+impl Answer for AskAnswer {}
 
 #[derive(Serialize)]
 pub struct Citation {
@@ -75,7 +75,7 @@ impl Tool for Ask {
     const DESCRIPTION: &str = "Cites up to three verbatim passages for a question, or abstains, says why, \
         and gives the nearest as leads. Check that a passage answers before you rely on it.";
     type Arguments = Arguments;
-    type Answer = Finding;
+    type Answer = AskAnswer;
 
     fn stores_questions(view: &View<'_>) -> bool {
         evidence::may_ask(view)
@@ -83,14 +83,17 @@ impl Tool for Ask {
 }
 
 impl ReadTool for Ask {
-    fn run(view: &View<'_>, Arguments { question, scope }: Arguments) -> Result<Finding, Refusal> {
+    fn run(
+        view: &View<'_>,
+        Arguments { question, scope }: Arguments,
+    ) -> Result<AskAnswer, Refusal> {
         if question.trim().is_empty() {
             return Err(invalid_arguments([Fault::new("question", "is empty")]));
         }
         let now = clock::now();
         let found = evidence::answer(view, &question, scope.as_ref(), now)?;
         let cited = Vec::from_iter(found.passages.iter().map(|it| it.entity));
-        Ok(Finding {
+        Ok(AskAnswer {
             abstained: found.reason != Reason::Answered,
             reason: found.reason,
             coverage: found.coverage,

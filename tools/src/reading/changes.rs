@@ -36,7 +36,7 @@ pub(crate) struct Arguments {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Listing {
+pub(crate) struct ChangesAnswer {
     #[serde(rename = "_total")]
     total: usize,
     #[serde(rename = "_returned")]
@@ -51,18 +51,18 @@ pub(crate) struct Listing {
     unreadable: Vec<Damage>,
 }
 
-impl Answer for Listing {}
+impl Answer for ChangesAnswer {}
 
 impl Tool for Changes {
     const NAME: &str = "changes";
     const DESCRIPTION: &str = "Lists the writes made through wikic, newest first: who, when, why and which entities. \
         Edits made by hand are not among them.";
     type Arguments = Arguments;
-    type Answer = Listing;
+    type Answer = ChangesAnswer;
 }
 
 impl ReadTool for Changes {
-    fn run(view: &View<'_>, arguments: Arguments) -> Result<Listing, Refusal> {
+    fn run(view: &View<'_>, arguments: Arguments) -> Result<ChangesAnswer, Refusal> {
         let (mut changes, damaged) = records::visible(view);
         if let Some(since) = arguments.since.as_deref().map(str::trim) {
             let instant = parse_instant(since);
@@ -91,7 +91,7 @@ impl ReadTool for Changes {
         });
         let page = changes.iter().skip(arguments.offset).take(arguments.limit);
         let page = Vec::from_iter(page.map(|change| history::summary(view, change)));
-        budget::fit(arguments.token_budget, page.len(), |count| Listing {
+        budget::fit(arguments.token_budget, page.len(), |count| ChangesAnswer {
             total: changes.len(),
             returned: count,
             offset: arguments.offset,

@@ -41,7 +41,7 @@ enum Shape {
 }
 
 #[derive(Clone, Serialize)]
-pub(crate) struct Picture {
+pub(crate) struct GraphAnswer {
     view: Shape,
     #[serde(flatten)]
     centre: Option<Step>,
@@ -56,7 +56,7 @@ pub(crate) struct Picture {
     untrusted: &'static [&'static str],
 }
 
-impl Answer for Picture {}
+impl Answer for GraphAnswer {}
 
 #[derive(Clone, Copy, Serialize)]
 struct Paging {
@@ -109,11 +109,11 @@ impl Tool for Graph {
     const DESCRIPTION: &str = "Shows the children of an entity (`tree`), the way to it from its \
         root (`path`), or its neighbours by relationship and direction (`related`).";
     type Arguments = Arguments;
-    type Answer = Picture;
+    type Answer = GraphAnswer;
 }
 
 impl ReadTool for Graph {
-    fn run(view: &View<'_>, arguments: Arguments) -> Result<Picture, Refusal> {
+    fn run(view: &View<'_>, arguments: Arguments) -> Result<GraphAnswer, Refusal> {
         let shape = arguments.view.unwrap_or(Shape::Tree);
         let centre = arguments.id.as_deref().map(|id| view.find(id)).transpose()?;
         let path = match &centre {
@@ -125,7 +125,7 @@ impl ReadTool for Graph {
             (Shape::Tree, _) => &[("graph", "Pass a child's id to go down."), READ, RESOLVE_FIRST],
             _ => &[READ, LOOK_BELOW],
         };
-        let picture = Picture {
+        let picture = GraphAnswer {
             view: shape,
             centre: centre.as_ref().map(Step::of),
             paging: None,
@@ -156,8 +156,8 @@ fn tree(
     view: &View<'_>,
     centre: Option<&Node<'_>>,
     arguments: &Arguments,
-    picture: Picture,
-) -> Result<Picture, Refusal> {
+    picture: GraphAnswer,
+) -> Result<GraphAnswer, Refusal> {
     let (top, total) = match centre {
         Some(Node::Stub(..)) => (Vec::new(), 0),
         _ => hierarchy::children(
@@ -180,7 +180,7 @@ fn tree(
         list.extend(children.into_iter().map(|it| unopened(it, level + 1)));
         next += 1;
     }
-    budget::fit(arguments.token_budget, list.len(), |count| Picture {
+    budget::fit(arguments.token_budget, list.len(), |count| GraphAnswer {
         paging: Some(paging.without(top_count.saturating_sub(count))),
         below: Some(below(&list[..count], 0..top_count, total)),
         untrusted: &["name", "children", "path"],
@@ -201,8 +201,8 @@ fn related(
     view: &View<'_>,
     centre: &Node<'_>,
     arguments: &Arguments,
-    picture: Picture,
-) -> Result<Picture, Refusal> {
+    picture: GraphAnswer,
+) -> Result<GraphAnswer, Refusal> {
     let directed =
         [("outgoing", memory::all_edges_from(view, centre)), ("incoming", view.edges_to(centre))]
             .map(|(direction, mut edges)| {
@@ -220,7 +220,7 @@ fn related(
             direction: run[0].0,
             entities: run.iter().map(|(_, edge)| Neighbour::of(edge)).collect(),
         });
-        Picture {
+        GraphAnswer {
             paging: Some(paging.without(page.len() - count)),
             related: Some(groups.collect()),
             untrusted: &["name", "related", "path"],

@@ -160,7 +160,8 @@ fn skills_named<'a>(
     let by_id = view.entity_with_id(&arguments.skill).ok();
     let name = slug(by_id.map_or(&arguments.skill, |it| it.title()));
     let mut skills = Vec::from_iter(entities.iter().copied().filter(|entity| {
-        let names = [entity.title(), paths::without_md(paths::file_name(entity.path()))];
+        let names =
+            [entity.title(), paths::without_note_extension(paths::file_name(entity.path()))];
         entity.entity_type().is_some_and(is_skill)
             && !entity.is_archived()
             && names.into_iter().chain(entity.document().aliases()).any(|it| slug(it) == name)

@@ -108,7 +108,7 @@ pub(crate) fn rename(
             Some(from),
         )?,
     };
-    let stem = paths::without_md(paths::file_name(&path));
+    let stem = paths::without_note_extension(paths::file_name(&path));
     let is_named_by_file = entity.document().title().is_none()
         && style.title_place(stem, &title) == TitlePlace::FileName;
     let what = match title == entity.title() || is_named_by_file {

@@ -209,7 +209,7 @@ fn update<'a>(
     [&mut replaced, &mut appended]
         .into_iter()
         .for_each(|keys| keys.retain(|it| !is_added.contains(it)));
-    let stem = paths::without_md(paths::file_name(draft.path())).to_owned();
+    let stem = paths::without_note_extension(paths::file_name(draft.path())).to_owned();
     let subject = draft.finish(plan);
     let title = entity.and_then(|it| plan.document_of(&it).title().map(String::from));
     let updated = Updated {

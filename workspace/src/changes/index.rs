@@ -20,7 +20,7 @@ pub struct ChangeIndex(Mutex<State>);
 
 /// Records without their undo texts, the newest first, and those that cannot be read.
 #[derive(Default)]
-pub struct Listing {
+pub struct ChangeList {
     pub changes: Vec<Arc<Change>>,
     pub damaged: Vec<Damage>,
 }
@@ -35,7 +35,7 @@ pub struct InboxVersion {
 pub enum InboxUpdate {
     /// The oldest first. Nothing else has changed.
     Added(Vec<Arc<Change>>),
-    All(Listing),
+    All(ChangeList),
 }
 
 #[derive(Default)]
@@ -61,10 +61,10 @@ impl ChangeIndex {
             return (version, InboxUpdate::Added(state.waiting[seen.length..].to_vec()));
         }
         let changes = state.waiting.iter().rev().cloned().collect();
-        (version, InboxUpdate::All(Listing { changes, damaged: state.damaged.clone() }))
+        (version, InboxUpdate::All(ChangeList { changes, damaged: state.damaged.clone() }))
     }
 
-    pub fn all(&self, layout: &Layout) -> Listing {
+    pub fn all(&self, layout: &Layout) -> ChangeList {
         let mut state = self.0.lock();
         state.update_inbox(layout);
         let mut changes = Vec::from_iter(state.waiting.iter().chain(state.orphans.all()).cloned());
@@ -93,7 +93,7 @@ impl ChangeIndex {
                 Arc::make_mut(change).status = ChangeStatus::Reverted;
             }
         }
-        Listing { changes, damaged }
+        ChangeList { changes, damaged }
     }
 
     /// One whole record, read from the disk.

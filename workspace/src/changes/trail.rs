@@ -9,11 +9,11 @@ use super::Change;
 use crate::ids::ChangeId;
 
 /// For each path that a file has left: by which change and to where, the oldest first.
-pub struct Trail(FxHashMap<String, Vec<(ChangeId, Option<String>)>>);
+pub struct RenameHistory(FxHashMap<String, Vec<(ChangeId, Option<String>)>>);
 
-impl Trail {
+impl RenameHistory {
     /// `changes` has the newest first.
-    pub fn new(changes: &[Arc<Change>]) -> Trail {
+    pub fn new(changes: &[Arc<Change>]) -> RenameHistory {
         let mut departures = FxHashMap::<_, Vec<_>>::default();
         for change in changes.iter().rev().filter(|change| !change.was_held) {
             for file in change.files.iter().filter(|file| file.from != file.to) {
@@ -23,7 +23,7 @@ impl Trail {
                 });
             }
         }
-        Trail(departures)
+        RenameHistory(departures)
     }
 
     /// Where the file that was at `path` after a change is now, or was last. A git merge can bring

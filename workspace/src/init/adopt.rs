@@ -49,7 +49,7 @@ fn obsidian_templates(folder: &Path, notes: &mut Vec<String>) -> Vec<String> {
     for (file, key, ending) in SETTINGS {
         let settings: Option<serde_json::Value> = read_json(folder, file, notes);
         let Some(path) = settings.as_ref().and_then(|it| it[key].as_str()) else { continue };
-        let path = paths::join("", paths::without_md(path.trim()));
+        let path = paths::join("", paths::without_note_extension(path.trim()));
         if path.is_empty() || covered.iter().any(|it| paths::strip_folder(&path, it).is_some()) {
             continue;
         }

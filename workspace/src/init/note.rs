@@ -194,7 +194,7 @@ fn free_path(
 
 /// Refuses a name by which links lead to another note, since the new one could take them over.
 fn require_own_name(snapshot: &Snapshot, path: &str) -> Result<(), InitError> {
-    let name_of = |path: &str| fold(paths::without_md(paths::file_name(path)));
+    let name_of = |path: &str| fold(paths::without_note_extension(paths::file_name(path)));
     let name = name_of(path);
     let Some(holder) = snapshot.resolve_from_path(path, &name).file() else { return Ok(()) };
     let home = paths::folder_of(snapshot.path(holder));
@@ -206,7 +206,7 @@ fn require_own_name(snapshot: &Snapshot, path: &str) -> Result<(), InitError> {
         let uses_name = snapshot.links(file).any(|(link, to)| {
             link.is_wiki()
                 && to.file() == Some(holder)
-                && fold(paths::without_md(&link.target)) == name
+                && fold(paths::without_note_extension(&link.target)) == name
         });
         if uses_name && !is_safe {
             let (from, to) = (snapshot.path(file), snapshot.path(holder));

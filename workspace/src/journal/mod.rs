@@ -26,7 +26,7 @@ pub(crate) use failure::Stuck;
 use failure::{at, in_journal};
 pub use files::FOLDER;
 pub(crate) use recover::recover;
-pub use recover::{Recovery, WayOut};
+pub use recover::{Recovery, RecoveryAction};
 use run::{Run, UndoMode};
 use step::{Step, Write};
 use stored::Journal;

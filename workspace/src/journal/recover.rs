@@ -16,7 +16,7 @@ use crate::state::Layout;
 /// What can be done with an interrupted write. A person's edits are kept in each case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum WayOut {
+pub enum RecoveryAction {
     Finish,
     Undo,
     /// Forget the write, and leave the notes as they are.
@@ -27,7 +27,7 @@ pub enum WayOut {
 #[derive(Debug, Default, Serialize)]
 pub struct Recovery {
     /// `None` if there was no such write, or if it is still there.
-    pub taken: Option<WayOut>,
+    pub taken: Option<RecoveryAction>,
     /// Whether it waits for a person to choose a way out.
     pub is_undecided: bool,
     /// All of its notes while it waits. Afterwards, those that the way taken has not settled.
@@ -49,7 +49,7 @@ pub struct InterruptedFile {
 /// is none, nothing changes. The caller holds the write lock, and `announce` gets the paths concerned.
 pub(crate) fn recover(
     layout: &Layout,
-    chosen: Option<WayOut>,
+    chosen: Option<RecoveryAction>,
     announce: impl FnOnce(&[String]),
 ) -> Result<Recovery, Stuck> {
     let journal = match Journal::read(layout) {
@@ -58,18 +58,20 @@ pub(crate) fn recover(
             stored::clear(layout).map_err(in_journal)?;
             return Ok(Recovery::default());
         }
-        Err(Stuck::Damaged) if chosen == Some(WayOut::Drop) => return move_away(layout),
+        Err(Stuck::Damaged) if chosen == Some(RecoveryAction::Drop) => return move_away(layout),
         Err(stuck) => return Err(stuck),
     };
     let states = match survey(layout, &journal) {
-        Err(_) if chosen == Some(WayOut::Drop) => return move_away(layout),
+        Err(_) if chosen == Some(RecoveryAction::Drop) => return move_away(layout),
         other => other?,
     };
     let lost = lost::find(layout, &journal, &states);
     let way = match (chosen, safe_way(&journal, &states)) {
         (Some(way), _) => way,
         // Git would show the note as deleted, and nobody has asked for that.
-        (None, Some(WayOut::Drop)) if lost::is_any_tracked(layout, &lost) => WayOut::Undo,
+        (None, Some(RecoveryAction::Drop)) if lost::is_any_tracked(layout, &lost) => {
+            RecoveryAction::Undo
+        }
         (None, Some(way)) => way,
         (None, None) => return Ok(undecided(&journal, states)),
     };
@@ -82,13 +84,13 @@ pub(crate) fn recover(
 
 /// Puts back the moved notes that are gone, and names the files that it cannot.
 fn take_with_lost_files(
-    way: WayOut,
+    way: RecoveryAction,
     is_chosen: bool,
     layout: &Layout,
     journal: &Journal,
     mut lost: Vec<LostFile<'_>>,
 ) -> Result<Recovery, Failure> {
-    if way != WayOut::Drop {
+    if way != RecoveryAction::Drop {
         lost = lost::put_back(layout, lost)?;
     }
     let mut recovery = take(way, is_chosen, layout, journal)?;
@@ -101,22 +103,24 @@ fn take_with_lost_files(
 }
 
 fn take(
-    way: WayOut,
+    way: RecoveryAction,
     is_chosen: bool,
     layout: &Layout,
     journal: &Journal,
 ) -> Result<Recovery, Failure> {
     let run = Run::new(layout, journal);
     match way {
-        WayOut::Drop => run.backward(UndoMode::KeepNotes)?,
-        WayOut::Undo => run.backward(UndoMode::Interrupted)?,
-        WayOut::Finish if is_chosen => run.finish(SkipPolicy::Allowed)?,
-        WayOut::Finish => {
+        RecoveryAction::Drop => run.backward(UndoMode::KeepNotes)?,
+        RecoveryAction::Undo => run.backward(UndoMode::Interrupted)?,
+        RecoveryAction::Finish if is_chosen => run.finish(SkipPolicy::Allowed)?,
+        RecoveryAction::Finish => {
             // The disk may be full, or a file may have been saved just now.
             if let Err(failure) = run.finish(SkipPolicy::Forbidden) {
                 let states = survey(layout, journal)?;
                 return match failure {
-                    _ if can_undo(journal, &states) => take(WayOut::Undo, false, layout, journal),
+                    _ if can_undo(journal, &states) => {
+                        take(RecoveryAction::Undo, false, layout, journal)
+                    }
                     Failure::Edited(_) => Ok(undecided(journal, states)),
                     failure => Err(failure),
                 };
@@ -133,7 +137,7 @@ fn undecided(journal: &Journal, states: Vec<Surveyed>) -> Recovery {
     Recovery { is_undecided: true, files: notes(journal, states), ..Recovery::default() }
 }
 
-fn safe_way(journal: &Journal, states: &[Surveyed]) -> Option<WayOut> {
+fn safe_way(journal: &Journal, states: &[Surveyed]) -> Option<RecoveryAction> {
     let steps = || journal.steps.iter().zip(states);
     let is_in_notes = steps().any(|(step, found)| match (step, found.state) {
         // Some of the folder's files may be in the new place alone.
@@ -142,12 +146,12 @@ fn safe_way(journal: &Journal, states: &[Surveyed]) -> Option<WayOut> {
     });
     let has_notes = states.iter().any(|it| !is_record(&it.path));
     if has_notes && !is_in_notes {
-        return Some(WayOut::Drop);
+        return Some(RecoveryAction::Drop);
     }
     if !journal.is_undoing && is_only_cut_off(journal, states) {
-        return Some(WayOut::Finish);
+        return Some(RecoveryAction::Finish);
     }
-    if can_undo(journal, states) { Some(WayOut::Undo) } else { None }
+    if can_undo(journal, states) { Some(RecoveryAction::Undo) } else { None }
 }
 
 /// Whether the steps are done up to some point and untouched from there on. Anything else means that
@@ -183,10 +187,10 @@ fn has_change(state: FileState) -> bool {
     matches!(state, FileState::Changed | FileState::ChangedAndEdited | FileState::Torn)
 }
 
-fn is_settled(way: WayOut, state: FileState) -> bool {
+fn is_settled(way: RecoveryAction, state: FileState) -> bool {
     match way {
-        WayOut::Finish => matches!(state, FileState::Changed | FileState::ChangedAndEdited),
-        WayOut::Undo | WayOut::Drop => {
+        RecoveryAction::Finish => matches!(state, FileState::Changed | FileState::ChangedAndEdited),
+        RecoveryAction::Undo | RecoveryAction::Drop => {
             matches!(state, FileState::Unchanged | FileState::Edited | FileState::Missing)
         }
     }
@@ -207,5 +211,5 @@ fn move_away(layout: &Layout) -> Result<Recovery, Stuck> {
     let kept_in = folder.with_file_name(format!("journal-dropped-{}", random_hex(8)));
     std::fs::rename(folder, &kept_in).map_err(in_journal)?;
     let kept_in = Some(kept_in.display().to_string());
-    Ok(Recovery { taken: Some(WayOut::Drop), kept_in, ..Recovery::default() })
+    Ok(Recovery { taken: Some(RecoveryAction::Drop), kept_in, ..Recovery::default() })
 }

@@ -124,7 +124,7 @@ impl Index {
             } else if place.exists()
                 && let Some(path) = layout.relative(&place)
             {
-                let name = fold(paths::without_md(paths::file_name(&path)));
+                let name = fold(paths::without_note_extension(paths::file_name(&path)));
                 index.by_name.entry(name.into()).or_default().push(path);
             }
         }

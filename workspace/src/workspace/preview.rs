@@ -134,7 +134,7 @@ impl Disk for MovedDisk {
     }
 
     fn left_out(&self, name: &str) -> Vec<String> {
-        let name_of = |path: &str| fold(paths::without_md(paths::file_name(path)));
+        let name_of = |path: &str| fold(paths::without_note_extension(paths::file_name(path)));
         let renamed = self.back.iter().filter(|(to, _)| name_of(to) == name);
         let names = renamed.map(|(_, from)| name_of(from)).chain([name.into()]);
         let found = names.flat_map(|name| self.real.left_out(&name));

@@ -40,7 +40,7 @@ pub(super) fn extract_section<'a>(
         return None;
     }
     let new_path = free_path(snapshot, paths::folder_of(path), &heading.text, may_create)?;
-    let new_name = paths::without_md(paths::file_name(&new_path));
+    let new_name = paths::without_note_extension(paths::file_name(&new_path));
     let target = |link: &Link, from: FileId, to: &str| match link.is_wiki() {
         false => Some(paths::relative(paths::folder_of(snapshot.path(from)), to)),
         _ if to == &**path => snapshot.link_target(&new_path, file),
@@ -137,7 +137,7 @@ fn free_path(
     let style = style_in(snapshot.config().mem_of(folder)?, folder, &Traits::NONE);
     let names = style.file_names_for(title).take(MAX_NAMES_TRIED);
     names.map(|name| paths::join(folder, &name)).find(|path| {
-        let name = paths::without_md(paths::file_name(path));
+        let name = paths::without_note_extension(paths::file_name(path));
         snapshot.resolve_from_path(path, name).file().is_none() && may_create(path)
     })
 }

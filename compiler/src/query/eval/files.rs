@@ -27,7 +27,7 @@ impl Evaluator<'_> {
         let fact = match name {
             "file" => return Ok(Some(Value::File(file.clone()))),
             "path" => return Ok(Some(Value::text(&*file.path))),
-            "name" => return Ok(Some(Value::text(paths::without_md(file_name)))),
+            "name" => return Ok(Some(Value::text(paths::without_note_extension(file_name)))),
             "basename" => return Ok(Some(Value::text(stem))),
             "ext" => return Ok(Some(Value::text(extension.to_lowercase()))),
             "folder" if file_name.len() == file.path.len() => return Ok(Some(Value::text("/"))),

@@ -125,5 +125,5 @@ fn with_parents(path: &str) -> impl Iterator<Item = &str> {
 }
 
 fn last_name(target: &str) -> &str {
-    paths::without_md(paths::file_name(target))
+    paths::without_note_extension(paths::file_name(target))
 }

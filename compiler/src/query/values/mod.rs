@@ -293,8 +293,9 @@ impl std::fmt::Display for Link {
 /// Whether two link texts or paths can mean one file, going by their spelling alone: `[[Books]]`,
 /// `[[books|All]]` and `Categories/Books.md` do.
 pub(crate) fn same_target(left: &str, right: &str) -> bool {
-    let plain =
-        |text: &str| fold(paths::without_md(written_target(text).trim_start_matches(['.', '/'])));
+    let plain = |text: &str| {
+        fold(paths::without_note_extension(written_target(text).trim_start_matches(['.', '/'])))
+    };
     let (left, right) = (plain(left), plain(right));
     let ends = |long: &str, short: &str| {
         long.strip_suffix(short).is_some_and(|it| it.is_empty() || it.ends_with('/'))

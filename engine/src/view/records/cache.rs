@@ -7,13 +7,13 @@ use jiff::Timestamp;
 use rustc_hash::{FxHashMap, FxHashSet};
 use wikic_compiler::Content;
 use wikic_workspace::ChangeId;
-use wikic_workspace::changes::{Change, FileRecord, Trail};
+use wikic_workspace::changes::{Change, FileRecord, RenameHistory};
 use wikic_workspace::inbox::Inbox;
 
 #[derive(Default)]
 pub(crate) struct RecordCache {
     pub(super) inbox: OnceCell<Arc<Inbox>>,
-    pub(super) trail: OnceCell<Trail>,
+    pub(super) trail: OnceCell<RenameHistory>,
     pub(super) lineage: OnceCell<Lineage>,
     /// The times of the decisions that gave a reason, and settled something hidden.
     pub(super) hidden_decisions: OnceCell<FxHashSet<Timestamp>>,

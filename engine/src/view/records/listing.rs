@@ -5,7 +5,9 @@ use std::sync::Arc;
 use wikic_compiler::EntityId;
 use wikic_compiler::config::private_owner;
 use wikic_compiler::text::{excerpt, fold};
-use wikic_workspace::changes::{Change, ChangeStatus, Damage, FileRecord, Listing, StoredChange};
+use wikic_workspace::changes::{
+    Change, ChangeList, ChangeStatus, Damage, FileRecord, StoredChange,
+};
 
 use super::redaction::{may_see_change, may_see_damage, redact_all};
 use super::stored::inbox;
@@ -15,7 +17,7 @@ use crate::view::entity::Entity;
 
 /// Redacted and the newest first, and the records that could not be read.
 pub fn visible(view: &View<'_>) -> (Vec<Arc<Change>>, Vec<Damage>) {
-    let Listing { changes, mut damaged } = view.indexes.changes.all(view.layout());
+    let ChangeList { changes, mut damaged } = view.indexes.changes.all(view.layout());
     damaged.retain(|damage| may_see_damage(view, damage));
     (redact_all(view, &changes), damaged)
 }

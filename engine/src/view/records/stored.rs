@@ -1,6 +1,6 @@
 //! The records as they are stored, whoever may see them. None of this is for showing.
 
-use wikic_workspace::changes::Trail;
+use wikic_workspace::changes::RenameHistory;
 use wikic_workspace::inbox::Inbox;
 
 use super::cache::Lineage;
@@ -12,8 +12,10 @@ pub(crate) fn inbox<'v>(view: &'v View<'_>) -> &'v Inbox {
     })
 }
 
-pub(crate) fn trail<'v>(view: &'v View<'_>) -> &'v Trail {
-    view.records.trail.get_or_init(|| Trail::new(&view.indexes.changes.all(view.layout()).changes))
+pub(crate) fn trail<'v>(view: &'v View<'_>) -> &'v RenameHistory {
+    view.records
+        .trail
+        .get_or_init(|| RenameHistory::new(&view.indexes.changes.all(view.layout()).changes))
 }
 
 pub(crate) fn lineage<'v>(view: &'v View<'_>) -> &'v Lineage {
