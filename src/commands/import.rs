@@ -86,7 +86,9 @@ pub fn run(context: &Context, args: Args) -> Outcome {
     };
     let paths = Vec::from_iter(files.iter().map(|file| context.directory.join(file)));
     let engine = context.engine()?;
-    let results = with_progress_bar(|progress| engine.import(&caller, &paths, &options, progress))?;
+    let results = with_progress_bar(|progress| {
+        wikic_import::import(&engine, &caller, &paths, &options, progress)
+    })?;
     for (file, result) in files.iter().zip(&results) {
         result.losses.iter().for_each(|it| output::note(&format!("in `{}`: {it}", file.display())));
     }

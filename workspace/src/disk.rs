@@ -124,7 +124,7 @@ pub(crate) fn modified(place: &Path) -> Option<SystemTime> {
 }
 
 /// Whether a process holds the lock of this file.
-pub(crate) fn is_locked(place: &Path) -> bool {
+pub fn is_locked(place: &Path) -> bool {
     let is_taken = |file: File| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
     place.is_file() && File::open(place).is_ok_and(is_taken)
 }
@@ -172,7 +172,7 @@ pub fn remove_files_in(folder: &Path) -> io::Result<()> {
 }
 
 /// The `/` path of a place under a folder.
-pub(crate) fn relative(folder: &Path, place: &Path) -> Option<String> {
+pub fn relative(folder: &Path, place: &Path) -> Option<String> {
     let mut relative = String::new();
     for component in place.strip_prefix(folder).ok()?.components() {
         let Component::Normal(name) = component else { return None };

@@ -40,7 +40,7 @@ impl Uninterrupted {
 }
 
 /// While any lives, a signal that would end the process waits.
-pub(crate) struct SignalDelay(());
+pub struct SignalDelay(());
 
 impl SignalDelay {
     pub fn begin() -> SignalDelay {

@@ -6,7 +6,6 @@ pub mod announcement;
 pub mod changes;
 pub mod check;
 pub mod clock;
-pub mod commit;
 pub mod derived;
 pub mod disk;
 mod error;

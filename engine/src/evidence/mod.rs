@@ -32,14 +32,13 @@ pub(crate) use excerpt::Excerpt;
 pub use guard::added_text;
 pub(crate) use guard::guard;
 pub use questions::{MAX_QUESTION_TOKENS, PendingValidation, choose_question, may_ask};
-pub(crate) use quote::is_name;
+pub use quote::is_name;
 pub use replies::is_non_answer;
 pub use sentences::statements;
-pub(crate) use signals::domain_of;
-pub use signals::has_injection;
+pub use signals::{domain_of, has_injection};
 pub(crate) use source::{ANSWERED_ID, ATTACHED_TO, IN_REPLY_TO, LINK, header};
 pub use source::{
     EXTERNAL_ID, KIND, Kind, NewSource, folder_for_sources, link_to, path_for, provenance,
     shortened_line,
 };
-pub(crate) use times::{clock_time, parse_seconds};
+pub use times::{clock_time, parse_seconds};

@@ -166,7 +166,7 @@ fn lines_of(source: &str) -> impl Iterator<Item = Line> {
 }
 
 /// Words before a colon that are not a name belong to what was said, and cannot be left out.
-pub(crate) fn is_name(text: &str) -> bool {
+pub fn is_name(text: &str) -> bool {
     let is_account = text.chars().all(|it| it.is_alphanumeric() || "._+-@".contains(it))
         && text.trim_matches(['.', '@']).contains(['.', '@']);
     if is_account {

@@ -70,7 +70,7 @@ pub(super) fn plain(text: &str) -> String {
     single_spaced(&visible)
 }
 
-pub(crate) fn domain_of(mailbox: &str) -> Option<String> {
+pub fn domain_of(mailbox: &str) -> Option<String> {
     let address = mailbox.rsplit_once('<').map_or(mailbox, |it| it.1).trim().trim_end_matches('>');
     Some(address.rsplit_once('@')?.1.to_lowercase())
 }

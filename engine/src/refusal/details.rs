@@ -57,7 +57,7 @@ pub struct Fault {
 pub struct FoundCredential {
     /// An argument or a file. Never the text itself.
     pub(crate) place: String,
-    pub(crate) kind: &'static str,
+    pub kind: &'static str,
 }
 
 /// For `EDITS_COLLIDE`: three versions of the lines in which they differ.

@@ -8,6 +8,6 @@ mod storage;
 pub use codes::Code;
 pub(crate) use common::hidden_obstacle;
 pub use common::{invalid_arguments, unknown_types};
-pub use details::{Collision, Detail, Fault, Refusal, merged};
-pub(crate) use details::{FoundCredential, MAX_FAULTS};
+pub(crate) use details::MAX_FAULTS;
+pub use details::{Collision, Detail, Fault, FoundCredential, Refusal, merged};
 pub(crate) use storage::write_failed;

@@ -1,9 +1,9 @@
 //! The last step of a write, with `commit = true` under `[git]`.
 
+use wikic_commit::{Cause, Omission, Place, Written, is_run_by_git};
 use wikic_compiler::Content;
 use wikic_compiler::text::excerpt;
 use wikic_workspace::changes::Change;
-use wikic_workspace::commit::{self, Cause, Omission, Place, Written, is_run_by_git};
 use wikic_workspace::disk::cause;
 use wikic_workspace::state::Layout;
 
@@ -62,7 +62,7 @@ impl Engine {
             moves: &plan.moves,
             entries: entries.collect(),
         };
-        let outcome = commit::commit(&written, place);
+        let outcome = wikic_commit::commit(&written, place);
         receipt.commit_sha = outcome.commit;
 
         let workspace = self.workspace().read();

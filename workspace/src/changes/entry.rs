@@ -50,7 +50,7 @@ pub(super) fn laid_over(entry: &Change, record: &Change) -> Change {
 
 /// A new entry as wikic itself commits it with the `written` files: without a person's drafts.
 /// It is `Missing` if it is about nothing else.
-pub(crate) fn committed_part(root: &Path, entry: &Content, written: &[&FileChange]) -> Content {
+pub fn committed_part(root: &Path, entry: &Content, written: &[&FileChange]) -> Content {
     let Some(Ok(change)) = entry.to_bytes().map(|bytes| parse(&bytes)) else {
         return entry.clone();
     };

@@ -20,14 +20,13 @@ mod trail;
 mod undo;
 mod versions;
 
-pub(crate) use entry::committed_part;
+pub use entry::committed_part;
 pub(crate) use format_1::{follow_private_folder, has_old_history, migrate};
 pub(crate) use handover::records_handed_over;
 pub use index::{ChangeIndex, ChangeList};
 pub(crate) use index::{InboxUpdate, InboxVersion};
 use jiff::Timestamp;
-pub(crate) use reason::is_fit_for_git;
-pub use reason::names_another_note;
+pub use reason::{is_fit_for_git, names_another_note};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 pub use store::{Damage, StoredChange, files_of, tombstone_path};

@@ -11,7 +11,7 @@ const MAX_WORDS_IN_A_PATH: usize = 64;
 
 /// Whether a text that is given to git with these files speaks only of them. `paths` start at
 /// `folder`, and `is_in_git` takes workspace paths.
-pub(crate) fn is_fit_for_git(
+pub fn is_fit_for_git(
     text: &str,
     folder: &Path,
     paths: &[&str],

@@ -24,7 +24,7 @@ pub(crate) fn left_out<'a>(root: &Path, paths: &[&'a str]) -> FxHashSet<&'a str>
 }
 
 /// Those that git ignores, by any of its lists. None may be in a submodule.
-pub(crate) fn ignored<'a>(root: &Path, paths: &[&'a str]) -> FxHashSet<&'a str> {
+pub fn ignored<'a>(root: &Path, paths: &[&'a str]) -> FxHashSet<&'a str> {
     let ask = |options: &[&str], paths: &[&'a str]| check_ignore(command(root), options, paths);
     let by_git = || {
         repository_of(root)?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Entry {
+pub struct Entry {
     pub mode: String,
     pub object: String,
     /// Whether git has been told not to look at the file, as by `--assume-unchanged`.
@@ -11,7 +11,7 @@ pub(crate) struct Entry {
 }
 
 /// A tree or an index, by path.
-pub(crate) type Entries = BTreeMap<String, Entry>;
+pub type Entries = BTreeMap<String, Entry>;
 
 impl Entry {
     pub fn is_regular_file(&self) -> bool {
@@ -23,9 +23,9 @@ impl Entry {
     }
 }
 
-pub(crate) const LIST_INDEX: [&str; 4] = ["ls-files", "--stage", "-v", "-z"];
+pub const LIST_INDEX: [&str; 4] = ["ls-files", "--stage", "-v", "-z"];
 
-pub(crate) fn parse_index(listing: &[u8]) -> Entries {
+pub fn parse_index(listing: &[u8]) -> Entries {
     parse_entries(listing, |[tag, mode, object]| Entry {
         mode: mode.into(),
         object: object.into(),
@@ -33,7 +33,7 @@ pub(crate) fn parse_index(listing: &[u8]) -> Entries {
     })
 }
 
-pub(crate) fn parse_tree(listing: &[u8]) -> Entries {
+pub fn parse_tree(listing: &[u8]) -> Entries {
     parse_entries(listing, |[mode, _kind, object]| Entry {
         mode: mode.into(),
         object: object.into(),

@@ -1,6 +1,6 @@
 //! Finding a repository, and running git in it.
 
-pub(crate) mod entries;
+pub mod entries;
 
 use std::fs;
 use std::io::Write;
@@ -21,7 +21,7 @@ const CALLERS_VARIABLES: [&str; 6] = [
 ];
 
 /// Where git keeps its own files for one work tree.
-pub(crate) struct GitFolders {
+pub struct GitFolders {
     /// With `HEAD` and the index.
     pub own: PathBuf,
     /// What all work trees of the repository share. It outlasts a linked one.
@@ -51,7 +51,7 @@ impl GitFolders {
 }
 
 /// A git command for the repository around `folder`. Paths that it is given are no patterns.
-pub(crate) fn command(folder: &Path) -> Command {
+pub fn command(folder: &Path) -> Command {
     let mut command = Command::new("git");
     command.current_dir(folder).arg("--literal-pathspecs").env("GIT_OPTIONAL_LOCKS", "0");
     for variable in CALLERS_VARIABLES {
@@ -61,7 +61,7 @@ pub(crate) fn command(folder: &Path) -> Command {
 }
 
 /// Gives what git printed. The error is git's own words, and empty if it failed without any.
-pub(crate) fn run(folder: &Path, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
+pub fn run(folder: &Path, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
     output_of(command(folder).args(arguments), input)
 }
 
@@ -71,7 +71,7 @@ pub(crate) fn list(folder: &Path, arguments: &[&str]) -> Vec<String> {
 }
 
 /// The bytes of each object as it is stored. `None` for one that git lacks, as a partial clone may.
-pub(crate) fn read_objects<'a>(
+pub fn read_objects<'a>(
     folder: &Path,
     objects: impl Iterator<Item = &'a str>,
 ) -> Result<Vec<Option<Vec<u8>>>, String> {
@@ -92,11 +92,11 @@ pub(crate) fn read_objects<'a>(
 }
 
 /// An object as a checkout would write it at `path`, which starts at the top of the work tree.
-pub(crate) fn checked_out(folder: &Path, object: &str, path: &str) -> Result<Vec<u8>, String> {
+pub fn checked_out(folder: &Path, object: &str, path: &str) -> Result<Vec<u8>, String> {
     run(folder, &["cat-file", "--filters", &format!("--path={path}"), object], b"")
 }
 
-pub(crate) fn output_of(command: &mut Command, input: &[u8]) -> Result<Vec<u8>, String> {
+pub fn output_of(command: &mut Command, input: &[u8]) -> Result<Vec<u8>, String> {
     let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut child = child.map_err(|error| format!("cannot run git: {}", error.kind()))?;
     let stdin = child.stdin.take();
@@ -111,11 +111,11 @@ pub(crate) fn output_of(command: &mut Command, input: &[u8]) -> Result<Vec<u8>, 
 }
 
 /// Paths as git reads them with `-z`.
-pub(crate) fn joined<'a>(paths: impl IntoIterator<Item = &'a str>) -> Vec<u8> {
+pub fn joined<'a>(paths: impl IntoIterator<Item = &'a str>) -> Vec<u8> {
     paths.into_iter().flat_map(|path| [path, "\0"]).collect::<String>().into_bytes()
 }
 
 /// What git printed with `-z`.
-pub(crate) fn fields(output: &[u8]) -> Vec<String> {
+pub fn fields(output: &[u8]) -> Vec<String> {
     String::from_utf8_lossy(output).split_terminator('\0').map(String::from).collect()
 }

@@ -135,11 +135,7 @@ impl Layout {
     }
 
     /// Opens a file of local state, which is made if it is missing, and may not be a symlink either.
-    pub(crate) fn open_local_file(
-        &self,
-        path: &str,
-        options: &mut OpenOptions,
-    ) -> io::Result<File> {
+    pub fn open_local_file(&self, path: &str, options: &mut OpenOptions) -> io::Result<File> {
         let file = self.create_local_folder(paths::folder_of(path))?.join(paths::file_name(path));
         let found = file.symlink_metadata();
         if found.as_ref().is_ok_and(|it| !it.is_file()) {

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use wikic_compiler::text::{excerpt, printable, single_spaced};
+use wikic_workspace::FileChange;
+use wikic_workspace::changes::{Change, is_fit_for_git};
 
 use super::selection::{Edit, Role};
 use super::split::Share;
-use crate::changes::{Change, is_fit_for_git};
-use crate::file_change::FileChange;
 
 /// `files` are all those of the write, and `committed` what this commit has of them.
 pub(super) fn message(

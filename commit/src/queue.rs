@@ -8,8 +8,8 @@ use std::io;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use crate::disk::is_locked;
-use crate::state::Layout;
+use wikic_workspace::disk::is_locked;
+use wikic_workspace::state::Layout;
 
 const FOLDER: &str = "cache/commits";
 /// How long the queue may stand still. It ends the wait for a hook that is waiting for us.

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use wikic_compiler::{Content, paths};
+use wikic_workspace::changes::{Change, committed_part};
+use wikic_workspace::disk::{below, relative};
+use wikic_workspace::git::repository_of;
+use wikic_workspace::state::Layout;
+use wikic_workspace::{FileChange, Move};
 
 use super::repository::Repository;
 use super::selection::{Edit, Origin, Part, Role};
-use crate::changes::{Change, committed_part};
-use crate::disk::{below, relative};
-use crate::file_change::{FileChange, Move};
-use crate::git::repository_of;
-use crate::state::Layout;
 
 /// What a write has done to the disk, by workspace paths.
 pub struct Written<'a> {

@@ -5,8 +5,7 @@ use std::io;
 use std::path::Path;
 
 use tempfile::TempDir;
-
-use crate::disk::names_in;
+use wikic_workspace::disk::names_in;
 
 const PREFIX: &str = "wikic-commit-";
 const LOCK: &str = "in-use";

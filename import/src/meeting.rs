@@ -4,9 +4,9 @@ use std::fmt::Write;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use wikic_engine::evidence::{clock_time, is_name, parse_seconds};
 
 use super::html;
-use crate::evidence::{clock_time, is_name, parse_seconds};
 
 /// The title after `WEBVTT`, which may be empty, and the text. `vtt` has `\n` line endings.
 pub(super) fn read(vtt: &str) -> Result<(&str, String), String> {

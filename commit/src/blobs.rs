@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
+use wikic_workspace::disk::cause;
+use wikic_workspace::git;
+
 use super::repository::{Repository, line_of};
-use crate::disk::cause;
-use crate::git;
 
 /// Conversions other than of line endings, which a diff of lines cannot see through.
 const ATTRIBUTES: [&str; 3] = ["filter", "ident", "working-tree-encoding"];

@@ -3,8 +3,8 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crate::git::entries::{Entries, LIST_INDEX, parse_index, parse_tree};
-use crate::git::{self, GitFolders};
+use wikic_workspace::git::entries::{Entries, LIST_INDEX, parse_index, parse_tree};
+use wikic_workspace::git::{self, GitFolders};
 
 /// What git keeps in its directory while an operation waits for a person, the operation, and the
 /// command whose `--abort` puts the files back.

@@ -5,7 +5,6 @@ mod html;
 mod mail;
 mod mbox;
 mod meeting;
-mod store;
 mod transfer;
 
 use std::path::Path;
@@ -13,17 +12,14 @@ use std::path::Path;
 use files::{read_bytes, to_text};
 use mail::MAX_MAIL_BYTES;
 use mbox::Mailbox;
-use store::Store;
-pub use store::{ImportOptions, ImportStatus, Imported};
-use wikic_compiler::config::PrincipalKind;
 use wikic_compiler::text::lines;
 use wikic_compiler::{MAX_FILE_BYTES, syntax};
+use wikic_engine::Engine;
+use wikic_engine::access::Caller;
+use wikic_engine::evidence::{Kind, NewSource};
+use wikic_engine::import::{ImportOptions, Imported, Store};
+use wikic_engine::refusal::{FoundCredential, Refusal};
 use wikic_workspace::progress::Progress;
-
-use crate::access::Caller;
-use crate::engine::Engine;
-use crate::evidence::{Kind, NewSource};
-use crate::refusal::{Code, FoundCredential, Refusal};
 
 /// Leaves room for the frontmatter.
 const MAX_TEXT_BYTES: usize = MAX_FILE_BYTES - (1 << 20);
@@ -38,48 +34,41 @@ pub struct ImportedFile {
     pub losses: Vec<String>,
 }
 
-impl Engine {
-    /// Makes each file, and each mail of a mailbox, one change. Fails only for what no file could
-    /// get past.
-    pub fn import(
-        &self,
-        caller: &Caller,
-        files: &[impl AsRef<Path>],
-        options: &ImportOptions,
-        progress: &Progress,
-    ) -> Result<Vec<ImportedFile>, Refusal> {
-        if options.allows_secrets && caller.kind() == PrincipalKind::Agent {
-            let message = "only a person can import what looks like a credential";
-            return Err(Refusal::new(Code::PersonRequired, message)
-                .with_remedy("leave out `--allow-secrets`, or ask a person to import the file"));
-        }
-        let mut store = self.read(caller, |view| Store::open(view, options))?;
-        progress.begin("importing", files.len());
-        let import = |file: &Path| {
-            let mut outcome = ImportedFile::default();
-            let mut add = |place: &str, sources: Result<Vec<NewSource>, String>| {
-                let sources = sources.and_then(|it| completed(it, options));
-                let losses = sources.iter().flatten().filter_map(mail::loss_in);
-                outcome.losses.extend(losses.map(|loss| format!("{place}{loss}")));
-                match sources.and_then(|it| store.add(self, caller, &it).map_err(cause)) {
-                    Ok(imported) => outcome.sources.extend(imported),
-                    Err(cause) => outcome.errors.push(format!("{place}{cause}")),
-                }
-            };
-            match mailbox(file) {
-                Ok(Some(mails)) => {
-                    for (number, mail) in (1..).zip(mails) {
-                        add(&format!("mail {number}: "), mail.and_then(|it| mail::read(&it)));
-                    }
-                }
-                Ok(None) => add("", read(file)),
-                Err(cause) => add("", Err(cause)),
+/// Makes each file, and each mail of a mailbox, one change. Fails only for what no file could
+/// get past.
+pub fn import(
+    engine: &Engine,
+    caller: &Caller,
+    files: &[impl AsRef<Path>],
+    options: &ImportOptions,
+    progress: &Progress,
+) -> Result<Vec<ImportedFile>, Refusal> {
+    let mut store = Store::open(engine, caller, options)?;
+    progress.begin("importing", files.len());
+    let import = |file: &Path| {
+        let mut outcome = ImportedFile::default();
+        let mut add = |place: &str, sources: Result<Vec<NewSource>, String>| {
+            let sources = sources.and_then(|it| completed(it, options));
+            let losses = sources.iter().flatten().filter_map(mail::loss_in);
+            outcome.losses.extend(losses.map(|loss| format!("{place}{loss}")));
+            match sources.and_then(|it| store.add(engine, caller, &it).map_err(cause)) {
+                Ok(imported) => outcome.sources.extend(imported),
+                Err(cause) => outcome.errors.push(format!("{place}{cause}")),
             }
-            progress.advance(1);
-            outcome
         };
-        Ok(files.iter().map(AsRef::as_ref).map(import).collect())
-    }
+        match mailbox(file) {
+            Ok(Some(mails)) => {
+                for (number, mail) in (1..).zip(mails) {
+                    add(&format!("mail {number}: "), mail.and_then(|it| mail::read(&it)));
+                }
+            }
+            Ok(None) => add("", read(file)),
+            Err(cause) => add("", Err(cause)),
+        }
+        progress.advance(1);
+        outcome
+    };
+    Ok(files.iter().map(AsRef::as_ref).map(import).collect())
 }
 
 fn cause(refusal: Refusal) -> String {

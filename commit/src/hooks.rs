@@ -6,11 +6,11 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use wikic_compiler::text::excerpt;
+use wikic_workspace::disk::cause;
+use wikic_workspace::git;
+use wikic_workspace::interrupt::SignalDelay;
 
 use super::repository::Repository;
-use crate::disk::cause;
-use crate::git;
-use crate::interrupt::SignalDelay;
 
 /// The first version with `git hook run`.
 const RUNS_HOOKS_SINCE: [u32; 2] = [2, 36];

@@ -5,13 +5,13 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 use wikic_compiler::{Content, paths};
+use wikic_workspace::disk::below;
+use wikic_workspace::exposure;
+use wikic_workspace::git::entries::{Entries, Entry};
 
 use super::blobs::{Blobs, Stored, Unstored};
 use super::replay::replay;
 use super::repository::Repository;
-use crate::disk::below;
-use crate::exposure;
-use crate::git::entries::{Entries, Entry};
 
 const NEVER_COMMITTED: &str = "the last commit has no earlier version";
 const ENTANGLED: &str = "the write cannot be told apart from edits that are not committed";

@@ -5,8 +5,7 @@
 use html5gum::{DefaultEmitter, StartTag, State, Token, Tokenizer};
 use indexmap::IndexSet;
 use wikic_compiler::text::one_line;
-
-use crate::evidence::shortened_line;
+use wikic_engine::evidence::shortened_line;
 
 const LONGEST_LABEL: usize = 80;
 /// Elements whose content is not markup, and is not shown.

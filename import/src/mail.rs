@@ -8,10 +8,10 @@ use mail_parser::{Addr, HeaderValue, Message, MessageParser, MessagePart, MimeHe
 use rustc_hash::FxHashSet;
 use sha2::{Digest, Sha256};
 use wikic_compiler::text::{Encoding, excerpt};
+use wikic_engine::evidence::{Kind, NewSource, domain_of};
 use wikic_workspace::hex;
 
 use super::{files, html, transfer};
-use crate::evidence::{Kind, NewSource, domain_of};
 
 pub(super) const MAX_MAIL_BYTES: usize = 64 << 20;
 /// Also bounds how deeply mails can be nested in each other.

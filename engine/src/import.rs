@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
+use wikic_compiler::config::PrincipalKind;
 use wikic_compiler::schema::check_scalar;
 use wikic_compiler::{EntityId, Scope, edit, paths};
 
@@ -52,7 +53,7 @@ pub enum ImportStatus {
 }
 
 /// The shared sources of one mem, looked up once for a whole import. Paths are checked again on use.
-pub(super) struct Store<'a> {
+pub struct Store<'a> {
     options: &'a ImportOptions,
     by_external_id: FxHashMap<String, Vec<String>>,
     /// Replies, by the external id of what they answer.
@@ -60,7 +61,21 @@ pub(super) struct Store<'a> {
 }
 
 impl<'a> Store<'a> {
-    pub fn open(view: &View<'_>, options: &'a ImportOptions) -> Result<Store<'a>, Refusal> {
+    /// Fails only for what no file could get past.
+    pub fn open(
+        engine: &Engine,
+        caller: &Caller,
+        options: &'a ImportOptions,
+    ) -> Result<Store<'a>, Refusal> {
+        if options.allows_secrets && caller.kind() == PrincipalKind::Agent {
+            let message = "only a person can import what looks like a credential";
+            return Err(Refusal::new(Code::PersonRequired, message)
+                .with_remedy("leave out `--allow-secrets`, or ask a person to import the file"));
+        }
+        engine.read(caller, |view| Store::of(view, options))
+    }
+
+    fn of(view: &View<'_>, options: &'a ImportOptions) -> Result<Store<'a>, Refusal> {
         let (folder, source_type) = folder_for_sources(view, options.scope.as_ref(), None)?;
         if let Some((field, link)) = source_type.field(LINK).zip(options.link.as_deref()) {
             check_scalar(field, link)

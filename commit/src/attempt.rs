@@ -7,13 +7,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use wikic_workspace::disk::{below, cause, read_bytes};
+use wikic_workspace::git;
+use wikic_workspace::git::entries::{Entry, LIST_INDEX, parse_index};
+
 use super::hooks::Hooks;
 use super::repository::{Repository, line_of};
 use super::scratch::Scratch;
 use super::selection::{Edit, Part, Selection, Updates};
-use crate::disk::{below, cause, read_bytes};
-use crate::git;
-use crate::git::entries::{Entry, LIST_INDEX, parse_index};
 
 /// How often a commit is made anew because someone else committed or staged meanwhile.
 const ATTEMPTS: usize = 5;
