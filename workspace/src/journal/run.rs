@@ -130,13 +130,20 @@ impl<'a> Run<'a> {
                 {
                     continue;
                 }
-                Step::Write(write) => self.undo(index, write, &found.path, mode, deadline),
+                Step::Write(write) => match self.undo(index, write, &found.path, mode, deadline) {
+                    // The write's new files may have taken the space that a shortened note gave up.
+                    Err(error) if is_out_of_space(&error) => {
+                        self.delete_asides(|write| write.before.is_none())?;
+                        self.undo(index, write, &found.path, mode, deadline)
+                    }
+                    undone => undone,
+                },
             };
             undone.map_err(failure_at(&found.path))?;
         }
         self.remove_drafts();
         self.sync()?;
-        self.delete_asides()?;
+        self.delete_asides(|_| true)?;
         for folder in self.journal.new_folders.iter().rev() {
             let _ = self.place(folder).map(fs::remove_dir);
         }
@@ -168,7 +175,7 @@ impl<'a> Run<'a> {
 
     /// Ends the write, whichever way it went.
     pub fn conclude(&self) -> Result<(), Failure> {
-        self.delete_asides()?;
+        self.delete_asides(|_| true)?;
         self.touch_folders_of_edited_records();
         stored::clear(self.layout).map_err(in_journal)
     }
@@ -361,8 +368,8 @@ impl<'a> Run<'a> {
     }
 
     /// One that a save has reached, or is about to, comes back instead.
-    fn delete_asides(&self) -> Result<(), Failure> {
-        for (index, write) in self.writes() {
+    fn delete_asides(&self, is_chosen: impl Fn(&Write) -> bool) -> Result<(), Failure> {
+        for (index, write) in self.writes().filter(|(_, write)| is_chosen(write)) {
             let aside = self.aside(index, write, &self.place(&write.path)?);
             let delete = || {
                 let Some(file) = aside.find() else { return Ok(()) };
@@ -425,4 +432,8 @@ fn failure_at(path: &str) -> impl Fn(io::Error) -> Failure {
         ErrorKind::ResourceBusy => Failure::Busy(path.into()),
         _ => at(path)(error),
     }
+}
+
+fn is_out_of_space(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded)
 }
