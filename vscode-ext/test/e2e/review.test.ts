@@ -20,7 +20,7 @@ test("unconfirmed work has a lens, and waits in the inbox view", async (context)
     ) as { id: string; _hash: string };
   const edit = (name: string, text: string) => {
     const { id, _hash } = call("entity", { id: name });
-    call("update", { id, expected_hash: _hash, append_sections: { checks: text } });
+    call("update", { id, expected_hash: _hash, sections: { Checks: text } });
   };
 
   await editor.step("revert from the lens", async () => {
