@@ -195,12 +195,12 @@ def large_note_is_written(line: str, soak: Soak, root: Path) -> None:
     note, text = root / "notes/large.md", line * (15 * 10**6 // len(line))
     write(note, text, 0)
     with Writer(soak, root) as agent:
-        edge = {"from": as_read(root, note)["id"], "type": "REFINES", "to": "seed-0"}
+        edge = {"from": as_read(root, note)["id"], "type": "RELATED_TO", "to": "seed-0"}
         answer = agent.call("relate", **edge)
         expect("code" not in answer, f"`relate` answers {answer}")
         answer = agent.call("update", **as_read(root, note), metadata={"size": "large"})
         expect("code" not in answer, f"`update` answers {answer}")
-    row = "\n## Relationships\n- **REFINES**: [[seed-0]]\n"
+    row = "\n## Relationships\n- **RELATED_TO**: [[seed-0]]\n"
     expect(note.read_text() == f"---\nsize: large\n---\n{text}{row}", "the note is not as asked")
 
 
