@@ -1,5 +1,6 @@
 //! What notes, file names and arguments hold cannot steer or mislead a terminal.
 
+#[cfg(unix)]
 use std::process::Command;
 
 use serde_json::json;

@@ -1,3 +1,4 @@
+#[cfg(unix)]
 use std::fs::File;
 
 use serde_json::json;

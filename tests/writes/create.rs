@@ -195,6 +195,9 @@ fn the_scope_picks_the_mem_and_folder_and_cannot_leave_them() {
     {
         refused(&vault, "create", at(scope), "INVALID_PATH");
     }
+    for device in ["a/aux", "a/NUL .txt", "a/CONIN$", "a/com¹", "a/lpt1.old"] {
+        refused(&vault, "create", at(device), "INVALID_PATH");
+    }
     #[cfg(unix)]
     {
         std::os::unix::fs::symlink(vault.path("b"), vault.path("a/link")).unwrap();

@@ -1,12 +1,15 @@
 //! What becomes of an interrupted write, whatever happens to its files before the next start.
 
+#[cfg(unix)]
 use std::process::{Command, Stdio};
 
 use serde_json::json;
 
-use crate::stopping::{Paused, each_death, has_plan, start_again};
+use crate::stopping::{each_death, has_plan, start_again};
+use crate::support::Vault;
 use crate::support::mcp::each;
-use crate::support::{Run, Vault};
+#[cfg(unix)]
+use crate::{stopping::Paused, support::Run};
 
 const LINKED: &str = "//- a.md\nSee [[old]].\n\n//- b.md\nAnd [[old]].\n\n//- c.md\nOr [[old]].\n\n//- old.md\n# Old\n";
 const RENAME: &[&str] = &["rename", "old.md", "n.md"];

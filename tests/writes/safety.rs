@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
+use crate::agent;
+#[cfg(unix)]
+use crate::fresh;
 use crate::stopping::start_again;
 use crate::support::{Run, Vault};
-use crate::{agent, fresh};
 
 const LINKED: &str = "//- a.md\n[[x/old]]\n//- b.md\n[o](x/old.md)\n//- x/old.md\n[a](../a.md)";
 const RENAME: [&str; 3] = ["rename", "x/old.md", "y/z/new.md"];

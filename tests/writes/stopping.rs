@@ -30,11 +30,13 @@ pub fn start_again(vault: &Vault) -> u64 {
 }
 
 /// A process that waits in the middle of its write.
+#[cfg_attr(windows, allow(dead_code))]
 pub struct Paused {
     process: Child,
     _messages: BufReader<ChildStderr>,
 }
 
+#[cfg_attr(windows, allow(dead_code))]
 impl Paused {
     /// `None` if the command ends before that point.
     pub fn at(point: usize, command: &mut Command) -> Option<Paused> {

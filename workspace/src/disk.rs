@@ -11,15 +11,30 @@ use wikic_compiler::{MAX_FILE_BYTES, paths};
 /// Whether the error says that the file system has no such operation, and not that it failed.
 pub(crate) fn is_unsupported(error: &io::Error) -> bool {
     use ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
+    #[cfg(unix)]
+    let codes = [libc::ENOTSUP, libc::EOPNOTSUPP, libc::ENOTTY];
+    // ERROR_INVALID_FUNCTION and ERROR_NOT_SUPPORTED.
+    #[cfg(windows)]
+    let codes = [1, 50];
     matches!(error.kind(), InvalidInput | PermissionDenied | Unsupported)
-        || (cfg!(unix) && error.raw_os_error() == Some(libc::ENOTSUP))
+        || error.raw_os_error().is_some_and(|code| codes.contains(&code))
 }
 
 /// False if the disk cannot sync.
 pub(crate) fn sync(file: &File) -> io::Result<bool> {
     match file.sync_all() {
         Ok(()) => Ok(true),
-        Err(error) if is_unsupported(&error) => Ok(false),
+        Err(error) if is_unsupported(&error) => {
+            // On macOS `sync_all` has the drive empty its own cache, which a network disk refuses.
+            // A plain `fsync` still sends the text there, and tells if it did not arrive.
+            #[cfg(target_os = "macos")]
+            if let Err(error) = rustix::fs::fsync(file).map_err(io::Error::from)
+                && !is_unsupported(&error)
+            {
+                return Err(error);
+            }
+            Ok(false)
+        }
         Err(error) => Err(error),
     }
 }
@@ -32,9 +47,19 @@ pub(crate) fn set_permissions(file: &File, permissions: fs::Permissions) -> io::
     }
 }
 
-/// Whether it worked. Windows cannot open a folder to sync it, and journals its renames itself.
+/// Whether it worked.
 pub(crate) fn sync_folder(folder: &Path) -> bool {
-    !cfg!(unix) || File::open(folder).and_then(|it| it.sync_all()).is_ok()
+    #[cfg(unix)]
+    let opened = File::open(folder);
+    // Windows opens a folder only with this flag, and syncs only what is open for writing.
+    #[cfg(windows)]
+    let opened = {
+        use std::os::windows::fs::OpenOptionsExt;
+
+        use windows_sys::Win32::Storage::FileSystem::FILE_FLAG_BACKUP_SEMANTICS;
+        File::options().write(true).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(folder)
+    };
+    opened.and_then(|it| it.sync_all()).is_ok()
 }
 
 pub(crate) fn exists(path: &Path) -> bool {
@@ -43,6 +68,7 @@ pub(crate) fn exists(path: &Path) -> bool {
 
 /// Fails with `AlreadyExists` if something is at `to`. False if the disk could not look and rename
 /// in one step, as it has neither the flag for that nor hard links.
+#[cfg(unix)]
 pub(crate) fn rename_to_new(from: &Path, to: &Path) -> io::Result<bool> {
     let is_folder = from.is_dir();
     if !is_folder {
@@ -58,6 +84,11 @@ pub(crate) fn rename_to_new(from: &Path, to: &Path) -> io::Result<bool> {
     }
     // A folder never replaces one that holds anything.
     fs::rename(from, to).map(|()| is_folder)
+}
+
+#[cfg(windows)]
+pub(crate) fn rename_to_new(from: &Path, to: &Path) -> io::Result<bool> {
+    crate::sharing::patiently(|| crate::system::rename_to_new(from, to)).map(|()| true)
 }
 
 /// Options that make a file which only this account can read.

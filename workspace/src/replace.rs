@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::disk;
+use crate::{disk, sharing};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Owner<'a> {
@@ -21,17 +21,21 @@ pub(crate) fn replace_file(path: &Path, bytes: &[u8], owner: Owner<'_>) -> io::R
     };
     let path = target.as_deref().unwrap_or(path);
     let folder = path.parent().unwrap_or(Path::new("."));
-    let staged = match owner {
-        Owner::User => tempfile::Builder::new().make_in(folder, |it| File::create_new(it))?,
-        Owner::Wikic { staging_folder } => tempfile::NamedTempFile::new_in(staging_folder)?,
+    let (staging_folder, mut options) = match owner {
+        Owner::User => (folder, File::options()),
+        Owner::Wikic { staging_folder } => (staging_folder, disk::closed()),
     };
+    options.write(true).create_new(true);
+    let mut staged = tempfile::Builder::new().make_in(staging_folder, |it| options.open(it))?;
     let mut file = staged.as_file();
     if target.is_some() {
         disk::set_permissions(file, path.metadata()?.permissions())?;
     }
     file.write_all(bytes)?;
     disk::sync(file)?;
-    staged.persist(path)?;
+    // On Windows `persist` resets the attributes, and fails on a long path or beside any reader.
+    sharing::rename(staged.path(), path)?;
+    staged.disable_cleanup(true);
     // The new name should outlast a power cut too.
     disk::sync_folder(folder);
     Ok(())

@@ -1,5 +1,6 @@
-//! The system calls that neither the standard library nor a crate offers safely: file leases, and a
-//! signal handler that can be taken away again. All of wikic's `unsafe` is here.
+//! The system calls that neither the standard library nor a crate offers safely: file leases, a
+//! rename on Windows that replaces nothing, and a signal handler that can be taken away again.
+//! All of wikic's `unsafe` is here.
 
 #![allow(unsafe_code)]
 
@@ -17,6 +18,31 @@ pub(crate) fn set_lease(file: &std::fs::File, kind: c_int) -> std::io::Result<()
         if unsafe { libc::fcntl(descriptor, command, argument) } == -1 {
             return Err(std::io::Error::last_os_error());
         }
+    }
+    Ok(())
+}
+
+/// Keeps the file's attributes, such as read-only and hidden, which `tempfile`'s rename resets.
+#[cfg(windows)]
+pub(crate) fn rename_to_new(from: &std::path::Path, to: &std::path::Path) -> std::io::Result<()> {
+    use std::io::{Error, ErrorKind, Result};
+    use std::os::windows::ffi::OsStrExt;
+
+    use windows_sys::Win32::Storage::FileSystem::MoveFileExW;
+
+    // A canonical path has the prefix that lifts the limit of 260 characters.
+    let wide = |path: &std::path::Path| -> Result<Vec<u16>> {
+        let (folder, name) = path.parent().zip(path.file_name()).ok_or(ErrorKind::InvalidInput)?;
+        let units = Vec::from_iter(folder.canonicalize()?.join(name).as_os_str().encode_wide());
+        if units.contains(&0) {
+            return Err(ErrorKind::InvalidInput.into());
+        }
+        Ok([units, vec![0]].concat())
+    };
+    let (from, to) = (wide(from)?, wide(to)?);
+    // SAFETY: both strings end with a zero, and outlive the call.
+    if unsafe { MoveFileExW(from.as_ptr(), to.as_ptr(), 0) } == 0 {
+        return Err(Error::last_os_error());
     }
     Ok(())
 }

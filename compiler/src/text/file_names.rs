@@ -23,9 +23,12 @@ pub fn file_stem_for(title: &str, longest_bytes: usize) -> String {
 /// Whether Windows, macOS and Linux can all hold a file of this name.
 pub fn is_portable_name(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or(name).to_ascii_lowercase();
-    let is_device = match stem.as_bytes() {
-        [b'c', b'o', b'm', digit] | [b'l', b'p', b't', digit] => digit.is_ascii_digit(),
-        other => matches!(other, b"con" | b"prn" | b"aux" | b"nul"),
+    let is_device = match stem.trim_end_matches(' ').split_at_checked(3) {
+        Some(("com" | "lpt", number)) => {
+            number.parse().is_ok_and(|it: char| it.is_ascii_digit() || "¹²³".contains(it))
+        }
+        Some(("con", "" | "in$" | "out$") | ("prn" | "aux" | "nul", "")) => true,
+        _ => false,
     };
     let is_forbidden = |c: char| c.is_control() || "<>:\"\\|?*".contains(c);
     !is_device

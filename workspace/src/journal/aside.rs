@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::step::Write;
 use crate::disk::{self, exists, is_regular};
+use crate::sharing;
 
 pub(super) struct Aside {
     in_journal: PathBuf,
@@ -33,13 +34,14 @@ impl Aside {
 
     /// False if the file is gone already.
     pub fn put(&self) -> io::Result<bool> {
-        let moved = fs::rename(&self.place, &self.in_journal).or_else(|error| match error.kind() {
-            ErrorKind::CrossesDevices => {
-                self.beside.parent().map_or(Ok(()), fs::create_dir_all)?;
-                fs::rename(&self.place, &self.beside)
-            }
-            _ => Err(error),
-        });
+        let moved =
+            sharing::rename(&self.place, &self.in_journal).or_else(|error| match error.kind() {
+                ErrorKind::CrossesDevices => {
+                    self.beside.parent().map_or(Ok(()), fs::create_dir_all)?;
+                    sharing::rename(&self.place, &self.beside)
+                }
+                _ => Err(error),
+            });
         match moved {
             Err(error) if error.kind() == ErrorKind::NotFound && !exists(&self.place) => Ok(false),
             other => other.map(|()| true),

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use wikic_compiler::paths;
 use wikic_compiler::text::fold;
 
-use crate::disk::{entries_in, exists, is_regular};
-use crate::ids::random_hex;
+use crate::disk::{entries_in, exists, is_regular, names_in};
+use crate::sharing::patiently;
 use crate::state::Layout;
 
 /// The workspace path of the journal.
@@ -25,7 +25,25 @@ pub(super) fn reachable(layout: &Layout, path: &str) -> io::Result<PathBuf> {
     if !path.split('/').all(is_plain) || folders.any(|it| layout.absolute(it).is_symlink()) {
         return Err(io::Error::other("the path leaves the workspace"));
     }
+    if cfg!(windows) && paths::ancestors(path).any(|it| is_windows_alias(layout, it)) {
+        return Err(io::Error::other("on Windows the path is another name for a file or folder"));
+    }
     Ok(layout.absolute(path))
+}
+
+/// Windows also opens `.git` as `.git.`, as `.git:stream`, and by a short name such as `GIT~1`.
+/// That would get past every rule about paths.
+fn is_windows_alias(layout: &Layout, path: &str) -> bool {
+    let name = paths::file_name(path);
+    if name.ends_with(['.', ' ']) || name.contains(':') {
+        return true;
+    }
+    let may_be_short = name.contains('~') && name.chars().count() <= 12;
+    let is_listed = || {
+        let names = names_in(&layout.absolute(paths::folder_of(path)));
+        names.iter().any(|it| fold(it) == fold(name))
+    };
+    may_be_short && exists(&layout.absolute(path)) && !is_listed()
 }
 
 pub(super) fn is_absent(error: &io::Error) -> bool {
@@ -37,7 +55,7 @@ pub(super) fn read(place: &Path) -> io::Result<Option<Vec<u8>>> {
     if !is_regular(place) {
         return Ok(None);
     }
-    match fs::read(place) {
+    match patiently(|| fs::read(place)) {
         Err(error) if is_absent(&error) => Ok(None),
         other => other.map(Some),
     }
@@ -73,7 +91,7 @@ fn are_apart(one: &Path, other: &Path) -> bool {
     use std::os::unix::fs::MetadataExt;
     let device = |folder: &Path| folder.metadata().map(|it| it.dev()).ok();
     // Two mounts can show one device. Linux says so before it looks for the file, and there is none.
-    let name = format!(".wikic-{}", random_hex(16));
+    let name = format!(".wikic-{}", crate::ids::random_hex(16));
     device(one) != device(other)
         || fs::rename(one.join(&name), other.join(&name))
             .is_err_and(|error| error.kind() == ErrorKind::CrossesDevices)
@@ -114,4 +132,22 @@ pub(super) fn checkpoint() -> io::Result<()> {
         std::process::exit(137);
     }
     if is_here("WIKIC_TEST_FAIL_AT") { Err(ErrorKind::StorageFull.into()) } else { Ok(()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tilde_alone_makes_no_alias() {
+        let root = tempfile::tempdir().unwrap();
+        let layout = Layout::find(root.path());
+        fs::write(root.path().join("old~1.md"), "").unwrap();
+        for path in ["", "old~1.md", "new~1.md", "v1.2/a.md"] {
+            assert!(!is_windows_alias(&layout, path), "{path}");
+        }
+        for path in [".git.", "a/.git ", "a.md:stream"] {
+            assert!(is_windows_alias(&layout, path), "{path}");
+        }
+    }
 }

@@ -13,8 +13,8 @@ use super::step::{MovedNote, Step};
 use super::stored::Journal;
 use super::survey::{FileState, Surveyed};
 use crate::disk::{self, exists};
-use crate::git;
 use crate::state::Layout;
+use crate::{git, sharing};
 
 pub(super) struct LostFile<'a> {
     pub from: String,
@@ -96,7 +96,7 @@ pub(super) fn put_back<'a>(
             checkpoint()?;
             create_folder_of(layout, to)?;
             NewFile { place, bytes, is_closed, model: None }.create()?;
-            disk::sync(&std::fs::File::options().write(true).open(place)?)
+            disk::sync(&sharing::patiently(|| std::fs::File::options().write(true).open(place))?)
         };
         create().map_err(at(to))?;
     }

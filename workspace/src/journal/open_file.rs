@@ -15,6 +15,7 @@ use wikic_compiler::text::common_prefix;
 use super::files::{checkpoint, is_absent};
 use super::texts::PADDING;
 use crate::disk::is_regular;
+use crate::sharing::patiently;
 
 /// How long a write waits for other programs. It holds the workspace's lock meanwhile.
 pub(super) const PATIENCE: Duration = Duration::from_secs(2);
@@ -106,8 +107,8 @@ impl OpenFile {
     pub fn has_other_names(&self) -> bool {
         #[cfg(unix)]
         return std::os::unix::fs::MetadataExt::nlink(&self.metadata) > 1;
-        #[cfg(not(unix))]
-        false
+        #[cfg(windows)]
+        winapi_util::file::information(&self.file).is_ok_and(|it| it.number_of_links() > 1)
     }
 
     /// False if another program changed the file since it was read. An error leaves the old text.
@@ -125,7 +126,7 @@ impl OpenFile {
             self.file.write_all(&changed)?;
             if text.len() < old.len() {
                 checkpoint()?;
-                self.cut(old.len(), text.len())?;
+                patiently(|| self.cut(old.len(), text.len()))?;
             }
             Ok(true)
         };
@@ -142,7 +143,7 @@ impl OpenFile {
     /// other programs' appends, so that none of their lines can be overwritten.
     fn claim(&self, old_length: usize, new_length: usize) -> io::Result<bool> {
         let room = vec![PADDING; new_length.saturating_sub(old_length)];
-        let mut end = match File::options().append(true).open(&self.place) {
+        let mut end = match patiently(|| File::options().append(true).open(&self.place)) {
             Err(error) if is_absent(&error) => return Ok(false),
             other => other?,
         };
@@ -185,7 +186,7 @@ fn open(place: &Path, options: &mut std::fs::OpenOptions) -> io::Result<Option<F
     }
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::custom_flags(options, libc::O_NOFOLLOW);
-    match options.open(place) {
+    match patiently(|| options.open(place)) {
         Err(error) if is_absent(&error) => Ok(None),
         other => other.map(Some),
     }

@@ -11,6 +11,7 @@ use super::stored::{self, Journal};
 use super::survey::{FileState, Surveyed, survey};
 use crate::ids::random_hex;
 use crate::interrupt::Uninterrupted;
+use crate::sharing;
 use crate::state::Layout;
 
 /// What can be done with an interrupted write. A person's edits are kept in each case.
@@ -209,7 +210,7 @@ fn notes(journal: &Journal, states: Vec<Surveyed>) -> Vec<InterruptedFile> {
 fn move_away(layout: &Layout) -> Result<Recovery, Stuck> {
     let folder = stored::folder(layout);
     let kept_in = folder.with_file_name(format!("journal-dropped-{}", random_hex(8)));
-    std::fs::rename(folder, &kept_in).map_err(in_journal)?;
+    sharing::rename(&folder, &kept_in).map_err(in_journal)?;
     let kept_in = Some(kept_in.display().to_string());
     Ok(Recovery { taken: Some(RecoveryAction::Drop), kept_in, ..Recovery::default() })
 }

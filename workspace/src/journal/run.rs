@@ -21,6 +21,7 @@ use super::stored::{self, Journal};
 use super::survey::{FileState, state_of_text, survey};
 use super::texts;
 use crate::disk::{self, exists};
+use crate::sharing;
 use crate::state::Layout;
 
 pub(super) struct Run<'a> {
@@ -65,7 +66,7 @@ impl<'a> Run<'a> {
             if !is_record(&path) && !open_file::await_writers(&place, deadline) {
                 return Err(Failure::Busy(path));
             }
-            let found = files::read(&place).map_err(at(&path))?;
+            let found = files::read(&place).map_err(failure_at(&path))?;
             if !self.journal.matches(write.before.as_deref(), found.as_deref()) {
                 return Err(Failure::Edited(path));
             }
@@ -157,11 +158,14 @@ impl<'a> Run<'a> {
         let files = written.flat_map(|path| [sources.of(&path).map(|it| it.1), Some(path)]);
         Vec::from_iter(files.flatten()).par_iter().try_for_each(|path| {
             let place = self.place(path)?;
-            if disk::is_regular(&place)
-                && let Ok(file) = File::options().read(true).write(cfg!(windows)).open(place)
-            {
-                self.note_durability(disk::sync(&file).map_err(at(path))?);
+            if !disk::is_regular(&place) {
+                return Ok(());
             }
+            let open = || File::options().read(true).write(cfg!(windows)).open(&place);
+            self.note_durability(match sharing::patiently(open) {
+                Ok(file) => disk::sync(&file).map_err(at(path))?,
+                Err(error) => files::is_absent(&error),
+            });
             Ok(())
         })?;
         let touched = self.journal.steps.iter().flat_map(Step::paths);
@@ -296,7 +300,7 @@ impl<'a> Run<'a> {
             (FileState::Changed, None) if aside.put().is_ok() => true,
             // A full disk may have no room for another name.
             (FileState::Changed | FileState::Torn, None) => {
-                fs::remove_file(&place).map(|()| true)?
+                sharing::remove_file(&place).map(|()| true)?
             }
             _ => self.carry_over(file, &write.after, &write.before)?,
         };
@@ -338,7 +342,7 @@ impl<'a> Run<'a> {
         }
         // Only its letter case changes, on a file system that ignores case.
         if exists(&destination) && same_file::is_same_file(&source, &destination)? {
-            return fs::rename(source, destination).map(|()| true);
+            return sharing::rename(&source, &destination).map(|()| true);
         }
         create_folder_of(self.layout, to)?;
         match disk::rename_to_new(&source, &destination) {
@@ -378,7 +382,7 @@ impl<'a> Run<'a> {
                 if is_open || !self.journal.matches(expected, files::read(file)?.as_deref()) {
                     return aside.rescue();
                 }
-                fs::remove_file(file)
+                sharing::remove_file(file)
             };
             delete().map_err(at(&write.path))?;
             aside.remove_folders();

@@ -13,9 +13,9 @@ use serde::{Deserialize, Serialize};
 use super::failure::{Stuck, in_journal};
 use super::files::{FOLDER, checkpoint};
 use super::step::Step;
-use crate::disk;
 use crate::ids::ContentHash;
 use crate::state::Layout;
+use crate::{disk, sharing};
 
 pub(crate) const FOLDER_OF_FORMAT_1: &str = ".wikic/journal";
 
@@ -89,7 +89,7 @@ impl Journal {
             );
             let is_synced = are_texts_synced? & is_plan_synced?;
             checkpoint()?;
-            fs::rename(draft, folder.join(PLAN))?;
+            sharing::rename(&draft, &folder.join(PLAN))?;
             Ok(disk::sync_folder(&folder) && is_synced)
         };
         commit().inspect_err(|_| _ = clear(layout))
@@ -141,7 +141,7 @@ impl Journal {
 pub(super) fn turn_back(layout: &Layout) -> io::Result<()> {
     let folder = folder(layout);
     if disk::exists(&folder.join(PLAN)) {
-        fs::rename(folder.join(PLAN), folder.join(UNDO))?;
+        sharing::rename(&folder.join(PLAN), &folder.join(UNDO))?;
         disk::sync_folder(&folder);
     }
     Ok(())
@@ -155,11 +155,11 @@ pub(super) fn clear(layout: &Layout) -> io::Result<()> {
         return Ok(());
     }
     if let Some(plan) = plan_file(&folder) {
-        fs::remove_file(plan)?;
+        sharing::remove_file(&plan)?;
         // After a power cut, a plan that came back would be judged against later edits.
         disk::sync_folder(&folder);
     }
-    fs::read_dir(folder)?.try_for_each(|entry| match fs::remove_file(entry?.path()) {
+    fs::read_dir(folder)?.try_for_each(|entry| match sharing::remove_file(&entry?.path()) {
         Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
         _ => Ok(()),
     })

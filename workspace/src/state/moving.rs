@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use crate::disk::{create_real_folder, entries_in, exists, is_real_folder, sync_folder};
+use crate::disk::{create_real_folder, entries_in, exists, is_real_folder};
 use crate::ids::ContentHash;
+use crate::replace::{Owner, replace_file};
+use crate::sharing;
 
 /// What becomes of the files that are moved.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,15 +41,9 @@ pub(crate) fn merge_into(from: &Path, to: &Path, source: Source) -> io::Result<(
     let is_there = |place: &Path| fs::read(place).is_ok_and(|it| it == bytes);
     let to = if is_free || is_there(to) { to.to_owned() } else { with_hash(to, &bytes) };
     if !is_there(&to) {
-        let folder = to.parent().unwrap_or(&to);
-        let copy = tempfile::NamedTempFile::new_in(folder)?;
-        fs::write(&copy, &bytes)?;
-        // Not every disk can sync.
-        let _ = copy.as_file().sync_all();
-        copy.persist(&to)?;
-        sync_folder(folder);
+        replace_file(&to, &bytes, Owner::Wikic { staging_folder: to.parent().unwrap_or(&to) })?;
     }
-    if source == Source::Removed { fs::remove_file(from) } else { Ok(()) }
+    if source == Source::Removed { sharing::remove_file(from) } else { Ok(()) }
 }
 
 /// Removes a folder and those in it, as far as they hold no file.
