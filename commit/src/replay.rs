@@ -6,9 +6,10 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
+use similar::DiffTag;
 use wikic_compiler::syntax;
 use wikic_compiler::text::{Span, TextEdit, apply_edits};
+use wikic_workspace::diff;
 
 /// Past it a diff is coarser, and still exact.
 const DIFF_TIME: Duration = Duration::from_secs(1);
@@ -132,10 +133,9 @@ fn start_in_base(
 }
 
 fn hunks(old: &[&str], new: &[&str]) -> Vec<Hunk> {
-    let deadline = Some(Instant::now() + DIFF_TIME);
     let mut hunks: Vec<Hunk> = Vec::new();
     let (mut old_at, mut new_at) = (0, 0);
-    for step in capture_diff_slices_deadline(Algorithm::Myers, old, new, deadline) {
+    for step in diff::of_lines(old, new, Instant::now() + DIFF_TIME).ops() {
         let (old_end, new_end) = (old_at + step.old_range().len(), new_at + step.new_range().len());
         if step.tag() != DiffTag::Equal {
             match hunks.last_mut() {

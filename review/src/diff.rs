@@ -1,9 +1,10 @@
 //! What a change does to a file, as lines for a person to read.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use similar::{ChangeTag, TextDiff};
+use similar::ChangeTag;
+use wikic_workspace::diff;
 
 #[derive(Serialize)]
 pub struct FileDiff {
@@ -61,7 +62,7 @@ impl LineKind {
 }
 
 pub(crate) fn diff_lines(before: &str, after: &str) -> Vec<DiffLine> {
-    let diff = TextDiff::configure().timeout(Duration::from_millis(300)).diff_lines(before, after);
+    let diff = diff::of_texts(before, after, Instant::now() + Duration::from_millis(300));
     let mut lines = Vec::new();
     for group in diff.grouped_ops(2) {
         if !lines.is_empty() {

@@ -1,13 +1,14 @@
 //! What `--fix` would change, as a patch that `git apply` takes.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use annotate_snippets::renderer::{AnsiColor, Style};
 use anstream::{AutoStream, ColorChoice};
-use similar::{ChangeTag, TextDiff};
+use similar::ChangeTag;
 use wikic_compiler::text::{Encoding, controls, replace_controls};
 use wikic_workspace::check::FixedFile;
+use wikic_workspace::diff;
 
 use super::{printable_line, to_stdout};
 
@@ -42,7 +43,7 @@ fn write_patch(out: &mut dyn Write, file: &FixedFile, reader: Reader) -> io::Res
     let mark = if file.encoding == Encoding::Utf8Bom { "\u{feff}" } else { "" };
     let texts = [&file.before, &file.after].map(|text| format!("{mark}{text}"));
     let [before, after] = texts.each_ref().map(|text| Vec::from_iter(text.split_inclusive('\n')));
-    let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_slices(&before, &after);
+    let diff = diff::of_lines(&before, &after, Instant::now() + DIFF_TIMEOUT);
     for hunk in diff.unified_diff().iter_hunks() {
         writeln!(out, "{}", hunk.header())?;
         for change in hunk.iter_changes() {

@@ -4,9 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use similar::TextDiff;
 use wikic_compiler::text::{differing_stretches, lines};
-use wikic_workspace::FileChange;
+use wikic_workspace::{FileChange, diff};
 
 use super::Plan;
 use crate::view::View;
@@ -34,7 +33,7 @@ fn unified_diff([before, after]: [&str; 2], patience: Duration) -> String {
                 done[side] = range.end;
                 (&text[range], start)
             });
-        let diff = TextDiff::configure().deadline(deadline).diff_lines(old, new);
+        let diff = diff::of_texts(old, new, deadline);
         for hunk in diff.unified_diff().context_radius(CONTEXT_LINES).iter_hunks() {
             let (Some(first), Some(last)) = (hunk.ops().first(), hunk.ops().last()) else {
                 continue;
@@ -82,6 +81,8 @@ fn file_diff(file: &FileChange) -> String {
 
 #[cfg(test)]
 mod tests {
+    use similar::TextDiff;
+
     use super::*;
 
     #[test]

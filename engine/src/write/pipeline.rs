@@ -35,6 +35,22 @@ impl Engine {
         request: &Request,
         planner: impl Fn(&View<'_>, &mut Plan) -> Result<T, Refusal>,
     ) -> Result<(T, Receipt), Refusal> {
+        let mut answer = None;
+        let receipt = self.run_pipeline(caller, authority, request, &mut |view, plan| {
+            answer = Some(planner(view, plan)?);
+            Ok(())
+        })?;
+        Ok((answer.expect("no write goes through without a plan"), receipt))
+    }
+
+    /// Not generic, so that it is compiled once and not for each tool.
+    fn run_pipeline(
+        &self,
+        caller: &Caller,
+        authority: Authority,
+        request: &Request,
+        planner: &mut dyn FnMut(&View<'_>, &mut Plan) -> Result<(), Refusal>,
+    ) -> Result<Receipt, Refusal> {
         // Loading can take seconds, for which no other writer should have to wait.
         self.read(caller, |_| Ok(()))?;
         let mut lock = match request.is_dry_run {
@@ -49,8 +65,8 @@ impl Engine {
 
         for _ in 0..ATTEMPTS {
             let mut plan = Plan::new(clock::now());
-            let answer = self.read(caller, |view| {
-                let answer = planner(view, &mut plan).map_err(|last| {
+            self.read(caller, |view| {
+                planner(view, &mut plan).map_err(|last| {
                     let earlier = std::mem::take(&mut plan.faults).into_iter();
                     merged(earlier.chain([last.clone()]).collect()).unwrap_or(last)
                 })?;
@@ -61,7 +77,7 @@ impl Engine {
                 if plan.faults.is_empty() {
                     memory::require_none_overdue(view, request.action, &plan)?;
                 }
-                Ok(answer)
+                Ok(())
             })?;
             if self.took_in_edits_of(&plan) {
                 continue;
@@ -87,10 +103,10 @@ impl Engine {
             }
             if request.is_dry_run {
                 let diff = Some(self.read(caller, |view| Ok(plan.diff(view)))?);
-                return Ok((answer, Receipt { dry_run: true, diff, ..receipt }));
+                return Ok(Receipt { dry_run: true, diff, ..receipt });
             }
             let Some(layout) = lock.as_ref().map(WriteLock::layout) else {
-                return Ok((answer, Receipt { durable: true, ..receipt }));
+                return Ok(Receipt { durable: true, ..receipt });
             };
             match self.carry_out(layout, &plan, &change, private_part.as_ref(), &mut receipt) {
                 Ok(entries) => {
@@ -100,7 +116,7 @@ impl Engine {
                     if let Some(place) = place {
                         self.commit(caller, place, &plan, &change, &entries, &mut receipt);
                     }
-                    return Ok((answer, receipt));
+                    return Ok(receipt);
                 }
                 Err(Failure::Edited(path)) => {
                     _ = self.workspace().write().refresh_paths([path.as_str()])

@@ -4,9 +4,10 @@
 //! one before it.
 
 use std::ops::Range;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use similar::{DiffTag, DiffableStr, TextDiff};
+use similar::{DiffTag, DiffableStr};
+use wikic_workspace::diff;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Direction {
@@ -51,7 +52,7 @@ pub(super) fn merge(
 
 fn replacements<'a>(base: &[&'a str], edited: &'a [&'a str]) -> Vec<Replacement<'a>> {
     // After the timeout the diff is coarser, which can only cause more collisions.
-    let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_slices(base, edited);
+    let diff = diff::of_lines(base, edited, Instant::now() + Duration::from_secs(2));
     let (mut found, mut old_end, mut new_end) = (Vec::new(), 0, 0);
     for (tag, old, new) in diff.ops().iter().map(|operation| operation.as_tag_tuple()) {
         let (old, new) = (old_end..old_end + old.len(), new_end..new_end + new.len());

@@ -10,14 +10,15 @@ mod rows;
 #[cfg(test)]
 mod tests;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use fields::STAMPS;
 pub(crate) use lines::Direction;
-use similar::{DiffTag, DiffableStr, TextDiff};
+use similar::{DiffTag, DiffableStr};
 use wikic_compiler::provenance::MODIFIED;
 use wikic_compiler::text::{line_ending, lines as lines_of, with_line_ending};
 use wikic_compiler::{edit, syntax};
+use wikic_workspace::diff;
 
 /// Applies the edit from `base` to `wanted` to `present`. `None` means that the edits collide.
 pub(crate) fn merge(
@@ -71,8 +72,7 @@ pub(crate) fn with_endings_of(original: &str, edited: &str) -> String {
     let [old, mut new] = [original, &edited].map(str::tokenize_lines);
     let [old_bare, new_bare] = [&old, &new]
         .map(|it| Vec::from_iter(it.iter().map(|it| it.trim_end_matches(['\r', '\n']))));
-    let diff =
-        TextDiff::configure().timeout(Duration::from_secs(2)).diff_slices(&old_bare, &new_bare);
+    let diff = diff::of_lines(&old_bare, &new_bare, Instant::now() + Duration::from_secs(2));
     for (_, from, to) in
         diff.ops().iter().map(|it| it.as_tag_tuple()).filter(|it| it.0 == DiffTag::Equal)
     {

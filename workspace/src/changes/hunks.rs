@@ -6,11 +6,12 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use similar::{DiffTag, DiffableStr, TextDiff};
+use similar::{DiffTag, DiffableStr};
 use wikic_compiler::text::{differing_stretches, line_ending, lines, with_line_ending};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::splices::{self, Splice};
+use crate::diff;
 
 /// The most lines on each side of a hunk by which its place is known.
 const LONGEST_CONTEXT: usize = 32;
@@ -54,7 +55,6 @@ type Context = (usize, u32);
 
 pub(super) fn between(before: &str, after: &str) -> Vec<Hunk> {
     let stretches = differing_stretches(before, after);
-    // Past the time the diff is coarser, and still exact.
     let deadline = Instant::now() + Duration::from_millis(200);
     let owned = |lines: &[&str]| lines.iter().map(|it| it.to_string()).collect();
     let (mut hunks, mut line, mut counted) = (Vec::new(), 1, 0);
@@ -62,7 +62,7 @@ pub(super) fn between(before: &str, after: &str) -> Vec<Hunk> {
         line += lines(&after[counted..new.start()]).count();
         counted = new.end();
         let [old, new] = [before[old].tokenize_lines(), after[new].tokenize_lines()];
-        let diff = TextDiff::configure().deadline(deadline).diff_slices(&old, &new);
+        let diff = diff::of_lines(&old, &new, deadline);
         for (tag, removed, added) in diff.ops().iter().map(|it| it.as_tag_tuple()) {
             let length = added.len();
             if tag != DiffTag::Equal {
