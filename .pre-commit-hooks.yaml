@@ -2,9 +2,9 @@
 # links in others, and pre-commit names no deleted file.
 - id: wikic-check
   name: wikic check
-  description: Check links and schemas, with a wikic that pre-commit builds.
+  description: Check links and schemas, with a wikic that pre-commit installs.
   entry: wikic check
-  language: rust
+  language: python
   pass_filenames: false
   always_run: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]

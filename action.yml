@@ -18,30 +18,40 @@ inputs:
     description: Where to write a SARIF report as well, for upload to code scanning.
     default: ""
   binary:
-    description: A wikic program to use. By default, this action's own version is built and cached.
+    description: A wikic program to use. By default, this action's own version is used.
     default: ""
+  build:
+    description: With `true`, wikic is built from this action's source even if it has a release.
+    default: "false"
 
 runs:
   using: composite
   steps:
+    - id: release
+      if: inputs.binary == '' && inputs.build != 'true'
+      shell: bash
+      env:
+        WIKIC_REPOSITORY: ${{ github.server_url }}/${{ github.action_repository }}
+      run: bash "$GITHUB_ACTION_PATH/.github/action/download" "$RUNNER_TEMP/wikic" >> "$GITHUB_OUTPUT"
+
     - id: source
-      if: inputs.binary == ''
+      if: inputs.binary == '' && steps.release.outputs.found != 'true'
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/.github/action/identify" >> "$GITHUB_OUTPUT"
 
     - id: cache
-      if: inputs.binary == ''
+      if: steps.source.outputs.key != ''
       uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/wikic
         key: wikic-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.key }}
 
-    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+    - if: steps.source.outputs.key != '' && steps.cache.outputs.cache-hit != 'true'
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/.github/action/build" "$RUNNER_TEMP/wikic"
 
     # Saved here, because a cache that is saved at the end of the job is lost when the check fails.
-    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+    - if: steps.source.outputs.key != '' && steps.cache.outputs.cache-hit != 'true'
       uses: actions/cache/save@v4
       with:
         path: ${{ runner.temp }}/wikic

@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 makes a draft release. A manual run only leaves the files as artifacts.
+# A tag such as v0.2.0 makes a draft release. A manual run only leaves the files as artifacts.
 name: release
 on:
   push:
@@ -26,6 +26,8 @@ jobs:
     env:
       PLATFORM: ${{ matrix.platform }}
       PROGRAM: target/release/${{ matrix.program }}
+      # Otherwise the binary would need Microsoft's C runtime to be installed.
+      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
       - uses: actions/checkout@v4
       - uses: ./.github/toolchain
@@ -36,6 +38,10 @@ jobs:
         run: |
           archive=$(python -m dev.release.archive --out dist | tr -d '\r')
           python -m dev.release.try_out "$archive"
+      - name: Put the same binary in a wheel, and try it
+        run: |
+          wheel=$(python -m dev.release.wheel --wikic "$PROGRAM" --out dist | tr -d '\r')
+          python -m dev.release.try_out "$wheel"
       - name: Check the tag against the version
         if: github.ref_type == 'tag'
         run: test "$("$PROGRAM" --version)" = "wikic ${GITHUB_REF_NAME#v}"
@@ -58,10 +64,12 @@ jobs:
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v4
       - uses: actions/download-artifact@v4
         with:
           path: dist
           merge-multiple: true
+      - run: python3 -m dev.release.manifest dist
       - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes dist/*
         env:
           GH_TOKEN: ${{ github.token }}

@@ -1,1 +1,1 @@
-"""Packing a release archive, and trying one."""
+"""Packing the files of a release, installing from them, and trying them."""
