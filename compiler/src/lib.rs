@@ -17,6 +17,7 @@ pub mod provenance;
 pub mod query;
 pub mod refactor;
 pub mod rename;
+pub mod render;
 pub mod resolve;
 pub mod rules;
 pub mod schema;

@@ -16,7 +16,7 @@ mod values;
 mod world;
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 pub use base::Base;
 pub(crate) use base::{base_texts, dropped_negation, expression_in_yaml};

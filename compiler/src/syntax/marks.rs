@@ -17,7 +17,8 @@ pub(super) fn scan(text: &str, body: Span, layout: &mut Layout, found: &mut Foun
     found.marks.retain(|mark| mark.kind != MarkKind::Task || !comments.contains(mark.span.start()));
     layout.items.retain(|item| !comments.contains(item.start()));
     let links = found.links.iter().map(|link| link.span);
-    layout.opaque.extend(comments.into_vec().into_iter().chain(links));
+    layout.comments = comments.into_vec();
+    layout.opaque.extend(layout.comments.iter().copied().chain(links));
 
     for index in memchr::memchr2_iter(b'#', b'^', text[body].as_bytes()) {
         let at = body.start() + index;

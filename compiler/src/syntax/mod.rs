@@ -172,18 +172,22 @@ pub fn parse(text: &str) -> Document {
 }
 
 /// A note, a canvas or a base, as its path says.
-pub fn parse_file(path: &str, text: &str, mut dialect: Dialect) -> Document {
+pub fn parse_file(path: &str, text: &str, dialect: Dialect) -> Document {
     if paths::is_canvas(path) {
         return canvas::parse(text);
     }
     if paths::is_base(path) {
         return base::parse(text);
     }
+    parse_note(text, dialect_of_file(path, dialect))
+}
+
+fn dialect_of_file(path: &str, mut dialect: Dialect) -> Dialect {
     if paths::is_mdx(path) {
         dialect.free_indentation = true;
         dialect.templates = Templates::Modules;
     }
-    parse_note(text, dialect)
+    dialect
 }
 
 fn parse_note(text: &str, dialect: Dialect) -> Document {
@@ -226,6 +230,15 @@ pub fn non_prose_spans(text: &str, dialect: Dialect) -> Vec<Span> {
     let mut layout = scan_body(text, body, &mut found);
     layout.opaque.extend([Span::new(0, start)]);
     layout.opaque.into_vec()
+}
+
+/// A note as the Markdown parser has to be given it to find the blocks that `parse_file` found,
+/// with every offset as it was; and the note's `%%` comments.
+pub(crate) fn as_markdown(path: &str, text: &str, dialect: Dialect) -> (String, Vec<Span>) {
+    let mut found = Found::new(dialect_of_file(path, dialect));
+    let start = frontmatter::parse(text, &mut found).map_or(0, |it| it.span.end());
+    let layout = scan_body(text, Span::new(start, text.len()), &mut found);
+    (layout.masked.unwrap_or_else(|| text.into()), layout.comments)
 }
 
 fn scan_body(text: &str, body: Span, found: &mut Found) -> blocks::Layout {

@@ -128,6 +128,10 @@ impl Base {
         self.views.iter().map(|it| it.0.as_str())
     }
 
+    pub(crate) fn views(&self) -> impl Iterator<Item = (&str, &Result<Query, Problem>)> {
+        self.views.iter().map(|(name, query)| (name.as_str(), query))
+    }
+
     /// With no name, the first.
     pub fn view(&self, name: Option<&str>) -> Result<Query, Problem> {
         let views = || self.views.iter();

@@ -158,6 +158,13 @@ impl Query {
         Ok(self)
     }
 
+    /// Adds a last column with the file of each row: null for a tag, which has none.
+    pub(crate) fn with_file_column(mut self) -> Result<Query, Problem> {
+        let source = if self.rows == Rows::Tags { "null" } else { "file.file" };
+        self.columns.push(Column::new(Expression::parse(source, Dialect::Query(self.rows))?));
+        Ok(self)
+    }
+
     /// The expressions that are computed for each row that passes the filters.
     pub(super) fn row_expressions(&self) -> impl Iterator<Item = &Expression> {
         let keys = self.sort.iter().chain(&self.group_by).map(|it| &it.expression);

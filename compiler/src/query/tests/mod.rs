@@ -12,7 +12,7 @@ use crate::fixture::Fixture;
 use crate::{FileId, Snapshot};
 
 /// May not know of any file with `hidden` in its path.
-struct TestReader<'a>(&'a Snapshot<'a>);
+pub(crate) struct TestReader<'a>(pub &'a Snapshot<'a>);
 
 impl Reader for TestReader<'_> {
     fn snapshot(&self) -> &Snapshot<'_> {

@@ -3,6 +3,7 @@
 mod masks;
 mod pieces;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use compact_str::CompactString;
@@ -34,6 +35,10 @@ pub(super) struct Layout {
     pub tables: SpanSet,
     /// List items that are not inside another block.
     pub items: Vec<Span>,
+    /// The `%%` comments, with their signs.
+    pub comments: Vec<Span>,
+    /// The copy of the text that the parser read, if the dialect or a price called for one.
+    pub masked: Option<String>,
     /// Each `$` that the parser took for an end of math, although it is part of a price.
     prices: Vec<usize>,
 }
@@ -106,6 +111,9 @@ pub(super) fn scan_body(text: &str, body: Span, found: &mut Found) -> Layout {
     layout
         .items
         .retain(|item| text.as_bytes().get(item.start()) == masked.as_bytes().get(item.start()));
+    if let Cow::Owned(masked) = masked {
+        layout.masked = Some(masked);
+    }
     layout
 }
 
