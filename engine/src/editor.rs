@@ -4,7 +4,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use wikic_compiler::FileId;
-use wikic_search::{Query, SNIPPET_WORDS, opening};
 use wikic_workspace::progress::Progress;
 use wikic_workspace::{OpenOptions, Update, Workspace};
 
@@ -12,7 +11,7 @@ use crate::access::Caller;
 use crate::engine::{Engine, EngineOptions};
 use crate::refusal::Refusal;
 use crate::retrieval;
-use crate::review::ReviewView;
+use crate::review::{ReviewView, TextHit};
 use crate::view::{CacheUse, Meaning, Upkeep, View};
 
 pub struct EditorEngine {
@@ -20,11 +19,6 @@ pub struct EditorEngine {
     /// `None` while the engine holds it for a write.
     workspace: Option<Workspace>,
     person: Caller,
-}
-
-pub struct TextHit {
-    pub file: FileId,
-    pub snippet: String,
 }
 
 impl EditorEngine {
@@ -71,19 +65,7 @@ impl EditorEngine {
 
     /// The best hits first, ranked as the `search` tool ranks its `text`.
     pub fn find_text(&self, text: &str, limit: usize) -> Result<Vec<TextHit>, Refusal> {
-        let view = &self.view();
-        let (searcher, query) =
-            (retrieval::searcher(view)?, Query { text: text.into(), ..Query::default() });
-        let (matches, _) = searcher.find(&query, &|_| true)?;
-        let hits = matches.best(limit).into_iter().filter_map(|hit| {
-            let entity = searcher.entity(hit.key)?;
-            let snippet = match retrieval::nearest_passage(&entity, &hit) {
-                Some((_, text)) => opening(&text, SNIPPET_WORDS),
-                None => matches.explain(&hit, &entity.record()).snippet.unwrap_or_default(),
-            };
-            Some(TextHit { file: entity.file, snippet })
-        });
-        Ok(hits.collect())
+        Ok(self.review(|view| view.search(text, 0, limit))?.0)
     }
 
     /// The notes that are about what this one is about, the nearest first.

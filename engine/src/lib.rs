@@ -30,6 +30,7 @@ pub mod view;
 mod warning;
 pub mod write;
 
-pub use editor::{EditorEngine, TextHit};
+pub use editor::EditorEngine;
 pub use engine::{Engine, EngineOptions};
+pub use review::TextHit;
 pub use tool_context::ToolContext;

@@ -155,7 +155,7 @@ impl<'a> Entity<'a> {
             || self.instant(STALE_AFTER).is_some_and(|at| at <= now)
     }
 
-    fn instant(&self, key: &str) -> Option<Timestamp> {
+    pub(super) fn instant(&self, key: &str) -> Option<Timestamp> {
         self.document.provenance().time(key)
     }
 }

@@ -6,6 +6,7 @@ mod assertion;
 mod backing;
 mod citable;
 mod claim;
+mod context;
 mod excerpt;
 mod guard;
 mod points;
@@ -28,6 +29,7 @@ pub use backing::{
 };
 pub use citable::Passage;
 pub use claim::{Claim, Rival, Signal, Source};
+pub use context::QuoteContext;
 pub(crate) use excerpt::Excerpt;
 pub use guard::added_text;
 pub(crate) use guard::guard;

@@ -1,7 +1,9 @@
 //! What a person's decision needs from the engine. The decisions themselves are in `wikic-review`.
 
 mod decision;
+mod reading;
 mod view;
 
 pub use decision::{DecisionPlan, DecisionTerms};
+pub use reading::TextHit;
 pub use view::ReviewView;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::Request;
-use axum::http::header::{ALLOW, CONTENT_LENGTH};
+use axum::http::header::{ACCEPT, ALLOW, CONTENT_LENGTH};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get, post};
 use axum::{Json, Router};
@@ -22,8 +22,8 @@ use crate::repair::repair;
 use crate::server::Server;
 
 pub(super) fn router(service: Arc<Service>, pages: Router) -> Router {
-    let unknown =
-        async || refuse(Refusal::new(Code::UnknownRoute, "nothing is served at this path"));
+    let for_browsers = pages.clone();
+    let unknown = move |request: Request<Body>| unknown(for_browsers.clone(), request);
     let wrong_method = async || {
         refuse(Refusal::new(Code::MethodNotAllowed, "this path does not take that method"))
     };
@@ -35,6 +35,15 @@ pub(super) fn router(service: Arc<Service>, pages: Router) -> Router {
         .merge(pages)
         .fallback(unknown)
         .method_not_allowed_fallback(wrong_method)
+}
+
+/// A person who mistypes an address gets a page, and a program gets JSON.
+async fn unknown(mut pages: Router, request: Request<Body>) -> Response {
+    let accepted = request.headers().get(ACCEPT).and_then(|it| it.to_str().ok());
+    if accepted.is_some_and(|it| it.starts_with("text/html")) {
+        return tower_service::Service::call(&mut pages, request).await.into_response();
+    }
+    refuse(Refusal::new(Code::UnknownRoute, "nothing is served at this path"))
 }
 
 /// It needs no token, so it says no more than whether calls would be served.

@@ -6,6 +6,7 @@
 mod forms;
 mod logins;
 mod pages;
+mod reading;
 mod state;
 
 use std::sync::Arc;
@@ -25,7 +26,7 @@ use wikic_engine::review::ReviewView;
 
 /// A note at its limit, percent-encoded.
 const MAX_FORM_BYTES: usize = 3 * wikic_compiler::MAX_FILE_BYTES + 4096;
-const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src data:; \
+const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self' data:; \
     form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
 
 impl Pages {
@@ -40,7 +41,7 @@ impl Pages {
             .route("/review/history", get(history))
             .route("/review/tree", get(tree))
             .route("/review/entities", get(find_entity))
-            .route("/review/entities/{id}", get(entity))
+            .merge(reading::routes())
             .route(
                 "/review/decide",
                 post(forms::decide).layer(DefaultBodyLimit::max(MAX_FORM_BYTES)),
@@ -98,23 +99,16 @@ async fn find_entity(query: Parameters) -> Redirect {
     }
 }
 
-async fn entity(
-    State(pages): State<Arc<Pages>>,
-    headers: HeaderMap,
-    Path(id): Path<String>,
-) -> Response {
-    let route = entity_route(&id);
-    pages.show(headers, route, move |view, visitor| pages::entity(view, visitor, &id)).await
-}
-
 fn page_number(query: &Parameters) -> usize {
     query.get("page").and_then(|it| it.parse().ok()).unwrap_or(1).clamp(1, 1 << 20)
 }
 
 async fn with_policies(mut response: Response) -> Response {
     let headers = response.headers_mut();
+    // A file of the workspace has a stricter policy of its own.
     headers
-        .insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(CONTENT_SECURITY_POLICY));
+        .entry(header::CONTENT_SECURITY_POLICY)
+        .or_insert(HeaderValue::from_static(CONTENT_SECURITY_POLICY));
     // With `no-referrer` a browser would send our own forms with the origin `null`.
     headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("same-origin"));
     response

@@ -59,6 +59,9 @@ impl Pages {
             };
             match pages.engine.review(&visitor.person, |view| render(view, &visitor)) {
                 Ok(page) => Html(page.into_string()).into_response(),
+                Err(refusal) if status_of(&refusal) == StatusCode::NOT_FOUND => {
+                    not_found(Some(&visitor), &refusal)
+                }
                 Err(refusal) => refused(Some(&visitor), &refusal, ""),
             }
         })
@@ -74,6 +77,10 @@ pub(super) fn login_page(next: &str, refusal: &Refusal) -> Response {
 pub(super) fn refused(visitor: Option<&Visitor>, refusal: &Refusal, typed: &str) -> Response {
     (status_of(refusal), Html(pages::refusal(visitor, refusal, typed).into_string()))
         .into_response()
+}
+
+pub(super) fn not_found(visitor: Option<&Visitor>, refusal: &Refusal) -> Response {
+    (status_of(refusal), Html(pages::not_found(visitor, refusal).into_string())).into_response()
 }
 
 fn status_of(refusal: &Refusal) -> StatusCode {

@@ -2,12 +2,13 @@
 
 use jiff::Timestamp;
 use maud::{Markup, html};
-use wikic_compiler::text::{excerpt, printable_line, single_spaced};
+use wikic_compiler::text::printable_line;
 use wikic_engine::approval::{change_route, entity_route};
 use wikic_engine::review::ReviewView;
 use wikic_workspace::changes::ChangeStatus;
 
 use super::layout::decision_form;
+use super::quotes;
 use crate::decisions::proposals::waits_for_links_alone;
 use crate::web::logins::Visitor;
 use crate::{Detail, DiffLine, FileDiff, Group, Item, LineKind};
@@ -127,35 +128,12 @@ fn diff_line(line: &DiffLine, width: usize) -> Markup {
 
 /// The quote, highlighted in its source if that is readable and contains it.
 fn evidence(view: &ReviewView<'_>, detail: &Detail) -> Markup {
-    const CONTEXT: usize = 400;
     let text_of = |key: &str| detail.data.get(key).and_then(|it| it.as_str());
     let path = text_of("source").map(|path| view.locate(&detail.item.change_id, path));
-    let path = path.as_deref().filter(|path| view.may_read(path));
-    let source = path.map(|path| view.content(path));
-    let source = source.as_ref().map_or("", |it| {
-        &it.shown_text()[wikic_compiler::syntax::parse(it.shown_text()).body_start()..]
-    });
-    let [source, quote] = [source, text_of("quote").unwrap_or_default()].map(single_spaced);
-    let file = path.and_then(|path| view.snapshot().file(path));
+    let quote = text_of("quote").unwrap_or_default().trim();
     let signals = detail.data.get("signals").and_then(|it| it.as_array()).into_iter().flatten();
     html! {
-        @if !quote.is_empty() {
-            figure.evidence {
-                figcaption {
-                    "Quoted" @if let Some(file) = file {
-                        " from " a href=(entity_route(&view.snapshot().id(file))) { (excerpt(view.snapshot().title(file))) }
-                    }
-                }
-                blockquote {
-                    @if let Some((before, after)) = source.split_once(&quote) {
-                        @let start = before.floor_char_boundary(before.len().saturating_sub(CONTEXT));
-                        @if start > 0 { "…" }
-                        (printable_line(&before[start..])) mark { (printable_line(&quote)) } (printable_line(&after[..after.floor_char_boundary(CONTEXT)]))
-                        @if after.len() > CONTEXT { "…" }
-                    } @else { mark { (printable_line(&quote)) } }
-                }
-            }
-        }
+        @if !quote.is_empty() { (quotes::quote(view, path.as_deref(), quote)) }
         @for signal in signals.filter_map(|it| it.as_str()) { p.notice.bad { "Signal: " (signal.replace(['-', '_'], " ")) } }
     }
 }

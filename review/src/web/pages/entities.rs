@@ -1,21 +1,28 @@
 //! One entity, and the hierarchy.
 
 use maud::{Markup, html};
-use wikic_compiler::FileId;
+use rustc_hash::FxHashSet;
 use wikic_compiler::config::Visibility;
-use wikic_compiler::graph::Node;
+use wikic_compiler::graph::{Node, REFERENCES};
+use wikic_compiler::schema::QUOTE_FIELD;
+use wikic_compiler::text::{lines, printable_line};
+use wikic_compiler::{FileId, paths};
 use wikic_engine::approval::entity_route;
 use wikic_engine::refusal::Refusal;
 use wikic_engine::review::ReviewView;
 
+use super::address::Address;
 use super::cards::badge;
 use super::changes::row;
-use super::layout::{decision_form, layout, pager};
+use super::layout::{decision_form, layout, pager, pager_of_section};
+use super::notes::folder_links;
+use super::{quotes, rendered};
 use crate::Item;
 use crate::decisions::targets::hash_of_file;
 use crate::web::logins::Visitor;
 
 const PAGE_SIZE: usize = 50;
+const CHANGES_PER_PAGE: usize = 20;
 const MAX_LEVELS: usize = 16;
 /// Once a page has this many entities, further branches stay closed.
 const MAX_NODES: usize = 500;
@@ -24,22 +31,14 @@ pub(in crate::web) fn entity(
     view: &ReviewView<'_>,
     visitor: &Visitor,
     name: &str,
+    here: &Address,
 ) -> Result<Markup, Refusal> {
     let (snapshot, file) = (view.snapshot(), view.find(name)?);
     let (path, id) = (snapshot.path(file), snapshot.id(file));
     let (is_archived, visibility) = (snapshot.document(file).is_archived(), view.visibility(path));
     let target = format!("{id}@{}", hash_of_file(view, path));
-    let is_readable = |file: &FileId| view.may_read(snapshot.path(*file));
-    let outgoing = snapshot.edges(file).into_iter().filter_map(|edge| match edge.to {
-        Node::Entity(to) => Some((edge.rel_type, to)),
-        Node::Stub(_) => None,
-    });
-    let incoming =
-        snapshot.backlinks(&Node::Entity(file)).into_iter().map(|edge| (edge.rel_type, edge.from));
-    let mut edges =
-        [("Links to", Vec::from_iter(outgoing)), ("Linked from", Vec::from_iter(incoming))];
-    edges.iter_mut().for_each(|(_, edges)| edges.retain(|(_, other)| is_readable(other)));
     let history = view.history_of(path);
+    let history_page = here.page("changes");
     // Promoting a private entity changes its id.
     let back_to_inbox = Visitor { route: String::new(), ..visitor.clone() };
 
@@ -49,17 +48,12 @@ pub(in crate::web) fn entity(
         p.byline {
             (badge(view.status(path).unwrap_or_default())) " " @if is_archived { (badge("archived")) " " }
             @if let Some(name) = snapshot.entity_type(file) { (name) " · " }
-            "visible to " (visibility.name()) " · " code { (path) }
+            "visible to " (visibility.name()) " · " (folder_links(paths::folder_of(path))) (paths::file_name(path))
         }
-        pre.text { "\n" (snapshot.text(file)) }
-        div.versions {
-            @for (heading, edges) in edges.iter().filter(|(_, edges)| !edges.is_empty()) {
-                section {
-                    h2 { (heading) " " span.count { (edges.len()) } }
-                    ul.plain { @for (name, other) in edges.iter().take(PAGE_SIZE) { li { span.label { (name) } (link(view, *other)) } } }
-                }
-            }
-        }
+        (evidence(view, file))
+        (rendered::note(view, file))
+        details.markdown { summary { "Markdown" } (markdown(snapshot.text(file))) }
+        (links(view, file, here))
         h2 { "Decide" }
         div.card.stack {
             (decision_form(visitor, "actions", &target, html! {
@@ -81,10 +75,62 @@ pub(in crate::web) fn entity(
                 }))
             }
         }
-        @if !history.is_empty() { h2 { "Changes " span.count { (history.len()) } } }
-        @for change in history.iter().take(PAGE_SIZE) { (row(visitor, &Item::of(view, change), false)) }
+        @if !history.is_empty() { h2 #changes { "Changes " span.count { (history.len()) } } }
+        @for change in history.chunks(CHANGES_PER_PAGE).nth(history_page - 1).unwrap_or_default() { (row(visitor, &Item::of(view, change), false)) }
+        (pager_of_section(&here.up_to("changes"), history_page, history.len(), CHANGES_PER_PAGE, "#changes"))
     };
     Ok(layout(snapshot.title(file), Some(visitor), body))
+}
+
+/// The quote that an entity rests on, within its source.
+fn evidence(view: &ReviewView<'_>, file: FileId) -> Markup {
+    let snapshot = view.snapshot();
+    let quote = snapshot.document(file).field(QUOTE_FIELD).and_then(|it| it.text());
+    html! {
+        @if let (Some(quote), Some(source)) = (quote, view.source_of(file)) {
+            div.card { (quotes::quote(view, Some(snapshot.path(source)), quote)) }
+        }
+    }
+}
+
+/// The file as it is written, with all that a rendered note leaves out.
+fn markdown(text: &str) -> Markup {
+    html! { pre.text { "\n" @for line in lines(text) { (printable_line(line)) "\n" } } }
+}
+
+/// The entities that this one links to, and those that link to it.
+fn links(view: &ReviewView<'_>, file: FileId, here: &Address) -> Markup {
+    let snapshot = view.snapshot();
+    let outgoing = snapshot.edges(file).into_iter().filter_map(|edge| match edge.to {
+        Node::Entity(to) => Some((edge.rel_type, to)),
+        Node::Stub(_) => None,
+    });
+    let incoming =
+        snapshot.backlinks(&Node::Entity(file)).into_iter().map(|edge| (edge.rel_type, edge.from));
+    let mut lists = [
+        ("Links to", "links", Vec::from_iter(outgoing)),
+        ("Linked from", "backlinks", Vec::from_iter(incoming)),
+    ];
+    for (_, _, edges) in &mut lists {
+        let mut seen = FxHashSet::default();
+        edges.retain(|edge| view.may_read(snapshot.path(edge.1)) && seen.insert(edge.clone()));
+    }
+    html! {
+        div.versions.links {
+            @for (heading, key, edges) in lists.iter().filter(|it| !it.2.is_empty()) {
+                @let page = here.page(key);
+                section id=(key) {
+                    h2 { (heading) " " span.count { (edges.len()) } }
+                    ul.listing {
+                        @for (name, other) in edges.chunks(PAGE_SIZE).nth(page - 1).unwrap_or_default() {
+                            li { (link(view, *other)) @if *name != REFERENCES { span.place { (name) } } }
+                        }
+                    }
+                    (pager_of_section(&here.up_to(key), page, edges.len(), PAGE_SIZE, &format!("#{key}")))
+                }
+            }
+        }
+    }
 }
 
 pub(in crate::web) fn tree(
@@ -138,7 +184,7 @@ fn breadcrumbs(view: &ReviewView<'_>, file: FileId) -> Markup {
 }
 
 fn link(view: &ReviewView<'_>, file: FileId) -> Markup {
-    html! { a href=(entity_route(&view.snapshot().id(file))) { (view.snapshot().title(file)) } }
+    rendered::link(view.snapshot(), file)
 }
 
 fn tree_route(view: &ReviewView<'_>, file: FileId) -> String {

@@ -6,9 +6,17 @@ use crate::web::logins::Visitor;
 
 pub(in crate::web) const INBOX: &str = "/review";
 pub(in crate::web) const LOGIN: &str = "/review/login";
+pub(in crate::web) const NOTES: &str = "/review/notes";
+pub(in crate::web) const SEARCH: &str = "/review/search";
 
 pub(super) fn layout(title: &str, visitor: Option<&Visitor>, body: Markup) -> Markup {
-    let sections = [("Inbox", INBOX), ("History", "/review/history"), ("Tree", "/review/tree")];
+    let sections = [
+        ("Inbox", INBOX),
+        ("History", "/review/history"),
+        ("Notes", NOTES),
+        ("Tree", "/review/tree"),
+    ];
+    let here = visitor.and_then(|it| it.route.split('?').next());
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -18,6 +26,7 @@ pub(super) fn layout(title: &str, visitor: Option<&Visitor>, body: Markup) -> Ma
                 title { (title) " · wikic" }
                 link rel="icon" href="data:,";
                 link rel="stylesheet" href="/review/style.css";
+                link rel="stylesheet" href="/review/reading.css";
                 script src="/review/keys.js" defer {}
             }
             body {
@@ -27,11 +36,11 @@ pub(super) fn layout(title: &str, visitor: Option<&Visitor>, body: Markup) -> Ma
                     @if let Some(visitor) = visitor {
                         nav aria-label="Sections" {
                             @for (name, route) in sections {
-                                a href=(route) aria-current=[(visitor.route == route).then_some("page")] { (name) }
+                                a href=(route) aria-current=[(here == Some(route)).then_some("page")] { (name) }
                             }
                         }
-                        form.find action="/review/entities" role="search" {
-                            input type="search" name="name" placeholder="Open an entity" aria-label="Open an entity by name";
+                        form.find action=(SEARCH) role="search" {
+                            input type="search" name="q" placeholder="Search notes" aria-label="Search notes";
                         }
                         form.who method="post" action="/review/logout" {
                             input type="hidden" name="form_token" value=(visitor.form_token);
@@ -76,13 +85,24 @@ pub(super) fn sender_fields(visitor: &Visitor) -> Markup {
 
 /// `link` is the page's address up to its number.
 pub(super) fn pager(link: &str, page: usize, total: usize, size: usize) -> Markup {
+    pager_of_section(link, page, total, size, "")
+}
+
+/// `fragment` leads back to the section that is paged, with its `#`.
+pub(super) fn pager_of_section(
+    link: &str,
+    page: usize,
+    total: usize,
+    size: usize,
+    fragment: &str,
+) -> Markup {
     let last = total.div_ceil(size);
     html! {
         @if last > 1 || page > 1 {
             nav.pager aria-label="Pages" {
-                @if page > 1 { a href={ (link) (page - 1) } rel="prev" { "Previous" } }
+                @if page > 1 { a href={ (link) ((page - 1).min(last.max(1))) (fragment) } rel="prev" { "Previous" } }
                 span.quiet { "Page " (page) " of " (last.max(1)) }
-                @if page < last { a href={ (link) (page + 1) } rel="next" { "Next" } }
+                @if page < last { a href={ (link) (page + 1) (fragment) } rel="next" { "Next" } }
             }
         }
     }

@@ -1,15 +1,24 @@
-//! The pages. Maud escapes every value, and nothing here marks one as safe.
+//! The pages. Maud escapes every value, and only `rendered` marks one as safe.
 
+mod address;
 mod cards;
 mod changes;
 mod entities;
 mod layout;
+mod not_found;
+mod notes;
+mod quotes;
+mod rendered;
 
+pub(super) use address::Address;
 pub(super) use changes::{change, history, inbox};
 pub(super) use entities::{entity, tree};
 use layout::layout;
-pub(super) use layout::{INBOX, LOGIN};
+pub(super) use layout::{INBOX, LOGIN, NOTES, SEARCH};
 use maud::{Markup, html};
+pub(super) use not_found::{not_found, nothing_here};
+pub(super) use notes::{notes, search};
+pub(super) use rendered::base;
 use wikic_engine::approval::{change_route, entity_route};
 use wikic_engine::refusal::Refusal;
 
