@@ -19,11 +19,8 @@ fn backlinks_mentions_and_preview_links() {
     let boat = json!({"uri": editor.uri("boat.md")});
     let groups = editor.request("wikic/backlinks", boat.clone())["groups"].take();
     assert_eq!(each(&groups, "/relationship"), ["PART_OF", "REFERENCES"]);
-    let links = editor.request("wikic/links", json!({"uri": editor.uri("mast.md")}));
-    assert_eq!(
-        links[0],
-        json!({"destination": "boat#the hull", "uri": boat["uri"], "anchor": "the-hull"})
-    );
+    let preview = editor.request("wikic/preview", json!({"uri": editor.uri("mast.md")}));
+    assert!(preview["links"].to_string().contains("boat.md#the-hull"), "{preview}");
     let mentions = editor.request("wikic/mentions", boat);
     editor.apply(&mentions[0]["edit"]);
     assert!(editor.vault.read("mast.md").starts_with("A [[boat]] has"));

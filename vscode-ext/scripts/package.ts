@@ -59,7 +59,10 @@ async function bundle(): Promise<void> {
   const shared = { bundle: true, minify: true, outdir: "dist", metafile: true } as const;
   const results = await Promise.all([
     build({ ...shared, entryPoints: ["src/extension.ts"], platform: "node", external: ["vscode"] }),
-    build({ ...shared, entryPoints: ["webview/graph.ts"] }),
+    build({
+      ...shared,
+      entryPoints: ["webview/graph.ts", "webview/query.ts", "webview/preview.css"],
+    }),
   ]);
   const inputs = results.flatMap((result) => Object.keys(result.metafile.inputs));
   const packages = inputs.flatMap(

@@ -7,7 +7,11 @@ import { showSimilar } from "./commands/similar";
 import { GraphPanel } from "./graph/panel";
 import { offerMcpServers } from "./mcp";
 import { describe, plain } from "./plain-text";
-import { PreviewTargets } from "./preview/targets";
+import { callouts } from "./preview/callouts";
+import { PreviewFragments } from "./preview/fragments";
+import { marks } from "./preview/marks";
+import { answerLinksToMissingNotes } from "./preview/missing-notes";
+import { runQuery } from "./preview/query-panel";
 import { wikiLinks } from "./preview/wiki-links";
 import { Server } from "./server/server";
 import { BacklinksView } from "./views/backlinks";
@@ -23,18 +27,20 @@ export function activate(context: vscode.ExtensionContext) {
   const entities = new EntitiesView(server);
   const inbox = new InboxView(server);
   const graph = new GraphPanel(server, context.extensionUri);
-  const targets = new PreviewTargets(server);
+  const fragments = new PreviewFragments(server);
 
   context.subscriptions.push(
     backlinks,
     entities,
     inbox,
     graph,
-    targets,
+    fragments,
+    answerLinksToMissingNotes(),
     createStatusItem(server),
     offerMcpServers(server),
     command("newEntity", () => newEntity(server)),
     command("search", () => search(server)),
+    command("runQuery", (where: unknown) => runQuery(server, context.extensionUri, where)),
     command("showSimilar", () => showSimilar(server)),
     command("showGraph", (uri: unknown) => graph.showNeighbourhood(uri)),
     command("showWorkspaceGraph", () => graph.showWorkspace()),
@@ -55,7 +61,10 @@ export function activate(context: vscode.ExtensionContext) {
     }),
   );
   void server.restart();
-  return { extendMarkdownIt: (markdown: MarkdownIt) => markdown.use(wikiLinks, targets.find) };
+  return {
+    extendMarkdownIt: (markdown: MarkdownIt) =>
+      markdown.use(wikiLinks, fragments.find).use(callouts).use(marks),
+  };
 }
 
 export async function deactivate(): Promise<void> {

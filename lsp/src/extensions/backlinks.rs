@@ -7,7 +7,7 @@ use wikic_compiler::graph::REFERENCES;
 use wikic_compiler::ide::{self, FileSpan};
 use wikic_compiler::text::{line_end, line_start};
 
-use super::links::UriParams;
+use super::params::UriParams;
 use crate::session::{Session, View};
 
 /// The limit for each relationship, and for mentions.

@@ -3,7 +3,7 @@
 use tower_lsp_server::jsonrpc::Result;
 
 use super::entities::Entity;
-use super::links::UriParams;
+use super::params::UriParams;
 use crate::session::Session;
 use crate::to_proto::refusal;
 

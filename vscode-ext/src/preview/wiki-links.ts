@@ -1,67 +1,60 @@
 import type MarkdownIt from "markdown-it";
-import type { StateInline } from "markdown-it";
+import type { StateCore, StateInline } from "markdown-it";
+import type { Preview } from "../server/protocol";
 
-/** The address of a link's target, relative to the document being rendered. */
-export type FindTarget = (destination: string, environment: unknown) => string | undefined;
+/** What the server has made for the document that is being rendered, once it has answered. */
+export type FindPreview = (environment: unknown) => Preview | undefined;
 
-interface WikiLink {
-  destination: string;
-  label: string | undefined;
-  isEmbed: boolean;
-}
-
-const IMAGE = /\.(avif|bmp|gif|jpe?g|png|svg|webp)$/i;
-
-/** A markdown-it plugin that renders `[[links]]` and `![[embeds]]`. It resolves nothing itself. */
-export function wikiLinks(markdown: MarkdownIt, findTarget: FindTarget): void {
+/**
+ * A markdown-it plugin that puts the server's HTML in the place of `[[links]]`, `![[embeds]]`,
+ * `base` blocks and the frontmatter. It is looked up while rendering, because VS Code caches what
+ * it has parsed.
+ */
+export function wikiLinks(markdown: MarkdownIt, findPreview: FindPreview): void {
+  const { rules } = markdown.renderer;
   markdown.inline.ruler.before("link", "wikic_link", readWikiLink);
-  // Targets are looked up while rendering, because VS Code caches what it has parsed.
-  markdown.renderer.rules.wikic_link = (tokens, index, options, environment, renderer) => {
-    const { destination, label, isEmbed } = tokens[index]?.meta as WikiLink;
-    const text = label ?? destination;
-    const address = findTarget(destination, environment);
-    if (address === undefined) {
-      return `<span class="wikic-unresolved">${markdown.utils.escapeHtml(text)}</span>`;
-    }
-    // Ordinary tokens, so that the preview treats them as it does any other link or image.
-    const state = new markdown.inline.State("", markdown, environment, []);
-    if (isEmbed && IMAGE.test(address)) pushImage(state, address, text);
-    else pushLink(state, address, text);
-    return renderer.renderInline(state.tokens, options, environment);
+  markdown.core.ruler.push("wikic_embeds", makeRoomForEmbeds);
+
+  rules.wikic_link = (tokens, index, _options, environment) => {
+    const source = tokens[index]?.content ?? "";
+    return findPreview(environment)?.links[source] ?? markdown.utils.escapeHtml(source);
+  };
+  rules.front_matter = (_tokens, _index, _options, environment) =>
+    findPreview(environment)?.properties ?? "";
+
+  const renderFence = rules.fence;
+  rules.fence = (tokens, index, options, environment, renderer) => {
+    const token = tokens[index];
+    const bases = token?.info.trim() === "base" ? findPreview(environment)?.bases : undefined;
+    const yaml = token?.content.trimEnd();
+    const table = Object.entries(bases ?? {}).find(([source]) => source.trimEnd() === yaml)?.[1];
+    if (token && table) return `<div${renderer.renderAttrs(token)}>${table}</div>\n`;
+    return renderFence?.(tokens, index, options, environment, renderer) ?? "";
   };
 }
 
 function readWikiLink(state: StateInline, silent: boolean): boolean {
-  const pattern = /(!?)\[\[((?:(?!\[\[|\]\]).)+)\]\]/y;
+  const pattern = /!?\[\[(?!\[)((?:[^[\]\n]|\[[^[\]\n]*\])+)\]\]/y;
   pattern.lastIndex = state.pos;
-  const [whole, bang, inside] = pattern.exec(state.src) ?? [];
+  const [whole, inside] = pattern.exec(state.src) ?? [];
   if (!whole || !inside?.trim() || pattern.lastIndex > state.posMax) return false;
-  if (!silent) {
-    const [destination = "", label] = inside.split(/\\?\|(.*)/).map((part) => part.trim());
-    const link: WikiLink = {
-      destination,
-      label: label === "" ? undefined : label,
-      isEmbed: !!bang,
-    };
-    state.push("wikic_link", "", 0).meta = link;
-  }
+  // `[[1]](notes.md)` is a Markdown link with a label in brackets.
+  if (/^\([^)\s]*[./#:]/.test(state.src.slice(pattern.lastIndex, pattern.lastIndex + 500)))
+    return false;
+  if (!silent) state.push("wikic_link", "", 0).content = whole.replaceAll("\\|", "|");
   state.pos += whole.length;
   return true;
 }
 
-function pushLink(state: StateInline, address: string, text: string): void {
-  state.push("link_open", "a", 1).attrs = [["href", address]];
-  state.push("text", "", 0).content = text;
-  state.push("link_close", "a", -1);
-}
-
-/** A label such as `300` or `300x200` is the image's size. */
-function pushImage(state: StateInline, address: string, text: string): void {
-  const image = state.push("image", "img", 0);
-  image.attrSet("src", address);
-  image.attrSet("alt", "");
-  const [, width, height] = /^(\d+)(?:x(\d+))?$/.exec(text) ?? [];
-  if (width) image.attrSet("width", width);
-  if (height) image.attrSet("height", height);
-  image.children = [Object.assign(new state.Token("text", "", 0), { content: width ? "" : text })];
+/** A `<p>` cannot hold an embedded note or a table. */
+function makeRoomForEmbeds({ tokens }: StateCore): void {
+  tokens.forEach((token, index) => {
+    const [open, close] = [tokens[index - 1], tokens[index + 1]];
+    const hasEmbed = token.children?.some(
+      (it) => it.type === "wikic_link" && it.content.startsWith("!"),
+    );
+    if (!hasEmbed || open?.type !== "paragraph_open" || !close) return;
+    open.tag = close.tag = "div";
+    open.attrJoin("class", "wikic-paragraph");
+  });
 }

@@ -50,12 +50,21 @@ export interface SearchHit extends Entity {
   snippet: string;
 }
 
-export interface ResolvedLink {
-  /** What stands before the label: `target#fragment`. */
-  destination: string;
-  uri: string;
-  /** The id of the heading in the rendered page. */
-  anchor: string | null;
+/** HTML from the server's renderer, with addresses that start at the note's folder. */
+export interface Preview {
+  properties: string;
+  /** By the source of each wiki-link and embed, with `|` for `\|`. */
+  links: Record<string, string>;
+  /** By the YAML of each `base` code block. */
+  bases: Record<string, string>;
+}
+
+export interface Query extends About {
+  from: string;
+  where: string;
+  select: string[];
+  sort: string[];
+  group_by: string | null;
 }
 
 export interface Status {
@@ -111,7 +120,8 @@ type TypeKey = Pick<EntityType, "root" | "mem"> & { type: string | null };
 
 export const backlinks = new RequestType<About, Backlinks | null, void>("wikic/backlinks");
 export const mentions = new RequestType<About, Mention[], void>("wikic/mentions");
-export const links = new RequestType<About, ResolvedLink[], void>("wikic/links");
+export const preview = new RequestType<About, Preview | null, void>("wikic/preview");
+export const query = new RequestType<Query, { html: string; root: string }, void>("wikic/query");
 export const similar = new RequestType<About, Entity[], void>("wikic/similar");
 export const types = new RequestType<object, EntityType[], void>("wikic/types");
 export const entities = new RequestType<TypeKey & { limit: number }, Entity[], void>(
