@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Map, Value};
+use wikic_compiler::schema::QUOTE_FIELD;
 use wikic_compiler::{Content, EntityId, Scope, paths, syntax};
 use wikic_engine::refusal::Refusal;
 use wikic_engine::review::ReviewView;
@@ -11,8 +12,12 @@ use wikic_workspace::changes::{
 };
 use wikic_workspace::{ChangeId, ContentHash, clock};
 
+use crate::decisions::Presence;
+use crate::decisions::bulk::risks;
+use crate::decisions::confirmations::Confirmations;
 use crate::decisions::targets::{hash_of_change, subject_paths};
 use crate::diff::{FileDiff, diff_lines};
+use crate::filter::{Filter, is_decision, scope_of};
 use crate::three_way::has_same_lines;
 
 const NOT_RECORDED_WHOLE: &str =
@@ -27,6 +32,8 @@ pub struct Item {
     pub group: Group,
     /// The scope of the first file.
     pub scope: Scope,
+    /// Where the first file is now.
+    pub path: String,
     pub summary: String,
     pub at: Timestamp,
     pub by: String,
@@ -38,6 +45,18 @@ pub struct Item {
     pub notes: Vec<Note>,
     pub deferred_until: Option<Timestamp>,
     pub decision: Option<Decision>,
+    /// The signs of risk, for which a confirmation in bulk leaves it out.
+    pub risks: Vec<String>,
+    /// Whether the person's grants cover it.
+    pub may_decide: bool,
+    #[serde(flatten)]
+    pub presence: Presence,
+    /// For a settled change in force: what has superseded its note since.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub superseded_by: Vec<EntityId>,
+    /// Whether it is the record of a decision on other changes.
+    #[serde(skip)]
+    pub is_decision: bool,
 }
 
 /// The parts of the inbox, in their order.
@@ -56,7 +75,11 @@ pub struct Detail {
     #[serde(flatten)]
     pub item: Item,
     pub entities: Vec<ItemEntity>,
+    /// With the person's edit, if they made one when they confirmed it.
     pub files: Vec<FileDiff>,
+    /// The first file as it was proposed, if the person made such an edit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub as_proposed: Option<FileDiff>,
     /// Later edits of its files, which a confirmation covers too.
     pub edits_since: Vec<FileDiff>,
     /// Data that the tool stored with the change, such as a quote.
@@ -78,7 +101,12 @@ pub struct ItemEntity {
 
 /// The pending changes by group, scope and session, oldest first; and the unreadable records.
 pub fn inbox(view: &ReviewView<'_>) -> (Vec<Item>, Vec<Damage>) {
-    let listing = view.inbox();
+    inbox_matching(view, &Filter::default())
+}
+
+pub fn inbox_matching(view: &ReviewView<'_>, filter: &Filter) -> (Vec<Item>, Vec<Damage>) {
+    let mut listing = view.inbox();
+    listing.changes.retain(|change| filter.matches(view, change));
     let mut items = Vec::from_iter(listing.changes.iter().rev().map(|it| Item::of(view, it)));
     let mut starts = rustc_hash::FxHashMap::default();
     for item in &items {
@@ -91,7 +119,11 @@ pub fn inbox(view: &ReviewView<'_>) -> (Vec<Item>, Vec<Damage>) {
 impl Item {
     pub fn of(view: &ReviewView<'_>, change: &Change) -> Item {
         let path = subject_paths(view, change).into_iter().next().unwrap_or_default();
-        let mem = view.snapshot().config().mem_of(&path);
+        let mut superseded_by = Vec::new();
+        if change.is_in_force() && !change.is_pending() {
+            let successors = view.standing(&path).superseded_by;
+            superseded_by.extend(successors.into_iter().map(|it| view.snapshot().id(it)));
+        }
         let deferred_until = change.deferred_until.filter(|until| *until > clock::now());
         Item {
             change_id: change.id.clone(),
@@ -104,9 +136,8 @@ impl Item {
                 ChangeKind::Link => Group::Links,
                 ChangeKind::Content => Group::Edits,
             },
-            scope: mem
-                .map(|it| Scope::new(&it.name, paths::folder_of(it.relative(&path))))
-                .unwrap_or_default(),
+            scope: scope_of(view, &path),
+            path,
             summary: change.summary.clone(),
             at: change.at,
             by: change.by.clone(),
@@ -116,6 +147,11 @@ impl Item {
             notes: change.notes.clone(),
             deferred_until,
             decision: change.decision.clone(),
+            risks: risks(change),
+            may_decide: view.may_decide(change),
+            presence: Presence::of(view, change),
+            superseded_by,
+            is_decision: is_decision(change),
         }
     }
 
@@ -158,18 +194,25 @@ impl Group {
 impl Detail {
     pub fn of(view: &ReviewView<'_>, change_id: &str) -> Result<Detail, Refusal> {
         let mut change = view.shown(change_id)?;
+        view.find_texts_in_git(&mut change);
+        let mut edited = None;
         if !change.is_pending() {
-            let known = view.history().changes.into_iter().find(|it| it.id == change.id);
+            let history = view.history().changes;
+            edited = versions_with_edit(view, &Confirmations::of(&history), change_id);
+            let known = history.iter().find(|it| it.id == change.id);
             change.status = known.map_or(change.status, |it| it.status);
         }
-        view.find_texts_in_git(&mut change);
         let (mut entities, mut edits_since) = (Vec::new(), Vec::new());
-        for (file, path) in change.authored().zip(subject_paths(view, &change)) {
+        let subjects = change.authored().zip(subject_paths(view, &change));
+        for (index, (file, path)) in subjects.enumerate() {
             let now = view.content(&path);
             if !view.may_read(&path) {
                 continue;
             }
-            let versions = file.versions(&now).unwrap_or_else(|_| [now.clone(), now.clone()]);
+            let versions = match &edited {
+                Some(versions) if index == 0 => versions.clone(),
+                _ => file.versions(&now).unwrap_or_else(|_| [now.clone(), now.clone()]),
+            };
             let texts = versions.each_ref().map(|it| it.shown_text());
             entities.extend(entity(view, file, &path, texts));
             let known = &versions[usize::from(!change.was_held)];
@@ -201,10 +244,42 @@ impl Detail {
             change.files.iter().filter(|it| it.paths().all(|path| view.may_read(path))),
         );
         files.sort_by_key(|file| file.is_referrer);
-        let files = files.into_iter().map(|file| file_diff(view, &change, file)).collect();
+        let mut files = Vec::from_iter(files.into_iter().map(|it| file_diff(view, &change, it)));
+        let mut as_proposed = None;
+        if let (Some([before, after]), Some(first)) = (&edited, files.first_mut()) {
+            let (from, to) = (first.from.clone(), first.to.clone());
+            let lines = diff_lines(before.shown_text(), after.shown_text());
+            as_proposed =
+                Some(std::mem::replace(first, FileDiff { from, to, lines, unavailable: None }));
+            let document = syntax::parse(after.shown_text());
+            let quote = document.field(QUOTE_FIELD).and_then(|it| it.text());
+            if let (Some(quote), Some(shown)) = (quote, change.data.get_mut("quote")) {
+                *shown = quote.into();
+            }
+        }
         let item = Item::of(view, &change);
-        Ok(Detail { item, entities, files, edits_since, data: change.data })
+        Ok(Detail { item, entities, files, as_proposed, edits_since, data: change.data })
     }
+}
+
+/// The first file before a change, and after the edit with which a person confirmed it.
+fn versions_with_edit(
+    view: &ReviewView<'_>,
+    confirmations: &Confirmations<'_>,
+    change_id: &str,
+) -> Option<[Content; 2]> {
+    let mut change = view.stored(change_id).ok()?.change;
+    let decision = view.stored(confirmations.edit_of(&change)?).ok()?.change;
+    view.find_texts_in_git(&mut change);
+    let path = subject_paths(view, &change).into_iter().next()?;
+    let mut written = decision.authored().zip(subject_paths(view, &decision));
+    let (edit, _) = written.find(|(_, own)| *own == path)?;
+    let [found, left] = edit.versions(&view.content(&path)).ok()?;
+    if change.was_held {
+        return Some([found, left]);
+    }
+    let proposed = change.authored().next()?.versions(&found);
+    Some([proposed.map_or(found, |[before, _]| before), left])
 }
 
 fn file_diff(view: &ReviewView<'_>, change: &Change, file: &FileRecord) -> FileDiff {

@@ -4,12 +4,17 @@
 
 mod decisions;
 mod diff;
+mod filter;
 mod item;
+mod selection;
 mod three_way;
 pub mod web;
 
 pub use decisions::{
-    Decision, DecisionOptions, Outcome, PrivateSource, Target, decide, editable_text,
+    Decision, DecisionOptions, Obstacle, Outcome, Presence, PrivateSource, Target, decide,
+    editable_text,
 };
 pub use diff::{DiffLine, FileDiff, LineKind};
-pub use item::{Detail, Group, Item, ItemEntity, inbox};
+pub use filter::{Filter, Kind};
+pub use item::{Detail, Group, Item, ItemEntity, inbox, inbox_matching};
+pub use selection::{BulkAction, Matches, Selection};

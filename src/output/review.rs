@@ -1,10 +1,11 @@
 //! Changes and decisions, for people.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use annotate_snippets::renderer::{AnsiColor, Style};
 use wikic_engine::refusal::Refusal;
-use wikic_review::{Detail, FileDiff, Item, LineKind, Outcome};
+use wikic_review::{Detail, FileDiff, Item, LineKind, Matches, Outcome, Presence, Selection};
 
 use super::{counted, printable, printable_line, write_lines};
 
@@ -25,11 +26,70 @@ pub fn write_list(out: &mut dyn Write, items: &[Item], is_inbox: bool) -> io::Re
             writeln!(out, "  {scope} {DIM}· {by} · session {session}{DIM:#}")?;
         }
         let lead = if is_inbox { "    ".into() } else { format!("{:12}", item.status.name()) };
-        writeln!(out, "{lead}{}  {}", printable(&item.change_id), printable(&item.summary))?;
+        write!(out, "{lead}{}  {}", printable(&item.change_id), printable(&item.summary))?;
+        remarks(item)
+            .iter()
+            .try_for_each(|it| write!(out, "  {BOLD}[{}]{BOLD:#}", printable(it)))?;
+        writeln!(out)?;
         previous = Some(item);
     }
-    let waiting = items.iter().filter(|item| item.is_pending()).count();
+    let waiting = items.iter().filter(|item| item.is_pending() && item.may_decide).count();
     writeln!(out, "{} waiting", counted(waiting, "change"))
+}
+
+pub fn write_matches(out: &mut dyn Write, matches: &Matches) -> io::Result<()> {
+    if matches.applied_at_once > 0 {
+        writeln!(out, "{} applied at once", counted(matches.applied_at_once, "change"))?;
+    }
+    let Some(until) = &matches.until else { return Ok(()) };
+    writeln!(out, "to decide on just these, give the same filter and --until {until}")
+}
+
+/// What a decision on all that a filter matches is going to do.
+pub fn write_selection(out: &mut dyn Write, selection: &Selection) -> io::Result<()> {
+    const MAX_NAMED: usize = 10;
+    let Selection { action, items, left_out, arrived_since, .. } = selection;
+    if !items.is_empty() {
+        let [changes, notes] =
+            [counted(items.len(), "change"), counted(selection.note_count(), "note")];
+        writeln!(
+            out,
+            "{BOLD}{} {changes}{BOLD:#} in {notes}: {}",
+            action.verb(),
+            selection.breakdown()
+        )?;
+    }
+    let mut scopes = BTreeMap::<&str, usize>::new();
+    items.iter().for_each(|item| *scopes.entry(item.scope.as_str()).or_default() += 1);
+    for (scope, count) in scopes {
+        writeln!(out, "{count:>6}  {}", printable(scope))?;
+    }
+    for group in left_out.chunk_by(|a, b| a.1 == b.1) {
+        writeln!(out, "left out, since {}: {}", group[0].1.cause(), group.len())?;
+        for (item, _) in group.iter().take(MAX_NAMED) {
+            writeln!(out, "    {}  {}", item.change_id, printable(&item.summary))?;
+        }
+    }
+    if *arrived_since > 0 {
+        writeln!(out, "left alone: {} that arrived since", counted(*arrived_since, "change"))?;
+    }
+    Ok(())
+}
+
+/// What a person should know before they decide on a change.
+fn remarks(item: &Item) -> Vec<String> {
+    let mut remarks = Vec::from_iter(item.risks.iter().map(|risk| format!("risk: {risk}")));
+    match &item.presence {
+        Presence::Whole => {}
+        Presence::Partial => remarks.push("a part of it is no longer there".into()),
+        Presence::Replaced { by } => remarks.push(format!("replaced by {by}")),
+        Presence::Gone => remarks.push("no longer there".into()),
+    }
+    remarks.extend(item.superseded_by.iter().map(|id| format!("superseded by {id}")));
+    if item.is_pending() && !item.may_decide {
+        remarks.push("not yours to decide".into());
+    }
+    remarks
 }
 
 pub fn write_detail(out: &mut dyn Write, detail: &Detail) -> io::Result<()> {
@@ -42,6 +102,7 @@ pub fn write_detail(out: &mut dyn Write, detail: &Detail) -> io::Result<()> {
     let at = item.at.strftime("%Y-%m-%d %H:%M UTC");
     let by = format!("{}, {at}, session {}", item.by, item.session);
     let mut facts = vec![("change", item.target()), ("status", status), ("by", by)];
+    facts.extend(remarks(item).into_iter().map(|remark| ("mind", remark)));
     facts.extend(item.reason.clone().map(|reason| ("why", reason)));
     facts.extend(
         item.decision.iter().map(|it| {
@@ -61,6 +122,7 @@ pub fn write_detail(out: &mut dyn Write, detail: &Detail) -> io::Result<()> {
         writeln!(out, "{DIM}{name:>8}{DIM:#} {}", printable(text.trim_end()))?;
     }
     detail.files.iter().try_for_each(|file| write_diff(out, "", file))?;
+    detail.as_proposed.iter().try_for_each(|file| write_diff(out, "as it was proposed: ", file))?;
     detail.edits_since.iter().try_for_each(|file| write_diff(out, "edited again since: ", file))
 }
 

@@ -109,11 +109,39 @@ fn an_edited_text_is_validated_and_confirmed() {
     let vault = yard("", "");
     let order = create(&mut agent(&vault), "order", "Wear boots");
     let confirm = ["confirm", change_id(&order), "--text", "../new.txt"];
-    vault.write("../new.txt", "# Wear boots\n[[nowhere]]\n");
-    refused(&vault, &confirm, "ENTITY_NOT_FOUND");
-    vault.write("../new.txt", "# Wear boots\r\nAlways.\r\n");
+    vault.write("../new.txt", "---\ntype: order\n---\n# Wear boots\n[[nowhere]] [[nobody]]\n");
+    let message = refused(&vault, &confirm, "ENTITY_NOT_FOUND")["message"].take();
+    assert!(message.as_str().unwrap().ends_with("; and 1 more fault"), "{message}");
+    for frontmatter in ["", "---\ntype: odrer\n---\n"] {
+        vault.write("../new.txt", format!("{frontmatter}# Wear boots\nAlways.\n"));
+        refused(&vault, &confirm, "VALIDATION_FAILED");
+    }
+    vault.write("../new.txt", "---\r\ntype: order\r\n---\r\n# Wear boots\r\nAlways.\r\n");
     decide(&vault, &confirm);
-    assert_eq!(vault.read("wear-boots.md"), "# Wear boots\nAlways.\n");
+    assert_eq!(vault.read("wear-boots.md"), "---\ntype: order\n---\n# Wear boots\nAlways.\n");
+}
+
+#[test]
+fn the_edit_made_on_confirming_is_shown_and_reverted_with_its_change() {
+    for config in ["", "review.preset = 'curated'"] {
+        let vault = yard(config, "");
+        let before = vault.user_files();
+        let edit =
+            update(&mut agent(&vault), "yard--crane", json!({"sections": {"load": "Nine."}}));
+        let id = change_id(&edit);
+        let mine = String::from_utf8_lossy(&before["crane.md"]).replace("Two tonnes.", "Ten.");
+        vault.write("../new.txt", &mine);
+        decide(&vault, &["confirm", id, "--text", "../new.txt"]);
+        let detail = decide(&vault, &["show", id]);
+        let [confirmed, proposed] = [&detail["files"][0], &detail["as_proposed"]]
+            .map(|it| each(&it["lines"], "text").join("|"));
+        assert!(confirmed.contains("Two tonnes.|Ten.") && proposed.contains("Two tonnes.|Nine."));
+
+        let revert = decide(&vault, &["revert", id]);
+        assert_eq!((vault.user_files(), inbox(&vault).len()), (before, 0));
+        decide(&vault, &["revert", change_id(&revert)]);
+        assert_eq!(vault.read("crane.md"), mine);
+    }
 }
 
 #[test]

@@ -8,12 +8,14 @@ mod support;
 mod client;
 
 mod boundary;
+mod bulk;
 mod decisions;
 mod entities;
 mod hierarchy;
 mod later_changes;
 mod modes;
 mod pages;
+mod presence;
 mod records;
 mod restructuring;
 mod revert;

@@ -137,7 +137,7 @@ fn a_refused_edit_comes_back_to_the_person() {
         ("form_token", &*token),
         ("verdict", "edit"),
         ("target", &target),
-        ("text", "Long work [[crnae]]"),
+        ("text", "---\ntype: order\n---\nLong work [[crnae]]"),
     ];
     let page = post(&server, "/review/decide", &[&browser.cookie], &fields).text;
     assert!(

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
+use wikic_compiler::text::counted;
 use wikic_workspace::ChangeId;
 use wikic_workspace::report::Finding;
 
@@ -163,7 +164,7 @@ pub fn merged(mut faults: Vec<Refusal>) -> Option<Refusal> {
     if count == 1 {
         return Some(first);
     }
-    first.message += &format!("; and {} more under `details.refusals`", count - 1);
+    first.message += &format!("; and {}", counted(count - 1, "more fault"));
     faults.truncate(MAX_FAULTS);
     for fault in &mut faults {
         fault.details.retain(|it| !matches!(it, Detail::Diagnostics(_)));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use wikic_compiler::edit::Edited;
 use wikic_compiler::syntax::{self, Link};
 use wikic_compiler::text::{TextEdit, apply_edits, excerpt, fold, lines};
@@ -12,6 +12,7 @@ use wikic_engine::review::{DecisionPlan, ReviewView};
 use wikic_workspace::FileChange;
 use wikic_workspace::changes::{Change, FileRecord, NoText};
 
+use super::net_changes::net_changes;
 use crate::three_way::{self, Direction};
 
 pub(crate) struct Files<'a> {
@@ -23,12 +24,42 @@ pub(crate) struct Files<'a> {
     moves: Vec<(String, String)>,
     /// Files that were to be removed, but no longer exist.
     pub not_found: Vec<String>,
+    checkpoint: Checkpoint,
+}
+
+/// What it takes to go back to an earlier step.
+#[derive(Default)]
+struct Checkpoint {
+    /// Of `changes`, `moves` and `not_found`.
+    lengths: [usize; 3],
+    /// The entries that have been overwritten since, the oldest first.
+    changes: Vec<(usize, FileChange)>,
+    by_path: Vec<(String, Option<Option<usize>>)>,
 }
 
 impl<'a> Files<'a> {
     pub fn new(view: &'a ReviewView<'a>) -> Files<'a> {
-        let (changes, by_path, moves, not_found) = Default::default();
-        Files { view, changes, by_path, moves, not_found }
+        let (changes, by_path, moves, not_found, checkpoint) = Default::default();
+        Files { view, changes, by_path, moves, not_found, checkpoint }
+    }
+
+    pub fn set_checkpoint(&mut self) {
+        let lengths = [self.changes.len(), self.moves.len(), self.not_found.len()];
+        self.checkpoint = Checkpoint { lengths, ..Checkpoint::default() };
+    }
+
+    pub fn return_to_checkpoint(&mut self) {
+        let Checkpoint { lengths, changes, by_path } = std::mem::take(&mut self.checkpoint);
+        changes.into_iter().rev().for_each(|(index, change)| self.changes[index] = change);
+        for (path, entry) in by_path.into_iter().rev() {
+            match entry {
+                Some(index) => self.by_path.insert(path, index),
+                None => self.by_path.remove(&path),
+            };
+        }
+        self.changes.truncate(lengths[0]);
+        self.moves.truncate(lengths[1]);
+        self.not_found.truncate(lengths[2]);
     }
 
     pub fn content(&self, path: &str) -> Content {
@@ -88,8 +119,8 @@ impl<'a> Files<'a> {
             return Err(path_taken(to));
         }
         self.change_at(from, false).to = Some(to.into());
-        let index = self.by_path.insert(from.into(), None).flatten();
-        self.by_path.insert(to.into(), index);
+        let index = self.set_index(from, None);
+        self.set_index(to, index);
         self.moves.push((from.into(), to.into()));
         Ok(())
     }
@@ -133,7 +164,7 @@ impl<'a> Files<'a> {
         let (start, end) =
             if is_undo { (&record.to, &record.from) } else { (&record.from, &record.to) };
         let path = match start {
-            Some(start) => self.locate(change, start),
+            Some(start) => self.place_of(change, record, start, direction),
             None => end.clone().unwrap_or_default(),
         };
         let present = self.content(&path);
@@ -199,10 +230,32 @@ impl<'a> Files<'a> {
         }
     }
 
+    /// Where the file of a record is. Following renames can lead to another file once a path has
+    /// been used twice, so the recorded path wins if it alone has the very text.
+    fn place_of(
+        &self,
+        change: &Change,
+        record: &FileRecord,
+        start: &str,
+        direction: Direction,
+    ) -> String {
+        let fits = |path: &str| match direction {
+            Direction::Undo => record.has_left(&self.content(path)),
+            Direction::Apply => record.has_found(&self.content(path)),
+        };
+        let followed = self.locate(change, start);
+        if followed != start && fits(start) && !fits(&followed) { start.into() } else { followed }
+    }
+
     /// A recorded text with its links updated for later renames, as the file's were.
-    fn with_current_links(&self, change: &Change, path: &str, content: Content) -> Content {
+    pub fn with_current_links(&self, change: &Change, path: &str, content: Content) -> Content {
         let Content::Text { text, encoding } = &content else { return content };
-        let (snapshot, left) = (self.view.snapshot(), self.view.paths_left_since(&change.id));
+        let (snapshot, mut left) = (self.view.snapshot(), self.view.paths_left_since(&change.id));
+        // Once a rename has been undone, its own two paths are among them. Those links are its edit.
+        let renames = change.files.iter().filter(|it| it.from.is_some() && it.to.is_some());
+        let own = renames.filter(|it| it.from != it.to).flat_map(FileRecord::paths);
+        let own = FxHashSet::from_iter(own);
+        left.retain(|path| !own.contains(path.as_str()));
         let updated = |link: &Link| {
             let name = format!(
                 "/{}",
@@ -228,15 +281,15 @@ impl<'a> Files<'a> {
 
     /// Returns every path that was touched.
     pub fn add_to_plan(self, plan: &mut DecisionPlan<'_>) -> Vec<String> {
-        for mut change in self.changes {
-            if change.after == Content::Missing {
-                change.to = None;
-            }
-            if change.from.is_some() || change.to.is_some() {
-                plan.change(change);
-            }
-        }
+        net_changes(self.changes).into_iter().for_each(|change| plan.change(change));
         self.by_path.into_keys().collect()
+    }
+
+    /// Returns the index that the path had.
+    fn set_index(&mut self, path: &str, index: Option<usize>) -> Option<usize> {
+        let earlier = self.by_path.insert(path.into(), index);
+        self.checkpoint.by_path.push((path.into(), earlier));
+        earlier.flatten()
     }
 
     fn change_at(&mut self, path: &str, is_referrer: bool) -> &mut FileChange {
@@ -251,7 +304,9 @@ impl<'a> Files<'a> {
                 before,
                 is_referrer: true,
             });
-            self.by_path.insert(path.into(), Some(index));
+            self.set_index(path, Some(index));
+        } else {
+            self.checkpoint.changes.push((index, self.changes[index].clone()));
         }
         self.changes[index].is_referrer &= is_referrer;
         &mut self.changes[index]

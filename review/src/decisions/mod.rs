@@ -1,32 +1,40 @@
 //! A person's decisions. Each is one atomic write, which is validated and recorded.
 
 mod absorbing;
+pub(crate) mod bulk;
 mod changes;
+pub(crate) mod confirmations;
+mod confirming;
 mod entities;
 pub(crate) mod files;
 mod merging;
+mod net_changes;
 mod planner;
+mod presence;
 pub(crate) mod proposals;
 mod purging;
 mod sharing;
 pub(crate) mod targets;
+mod undoing;
 
-pub use changes::editable_text;
+pub use bulk::Obstacle;
+pub use confirming::editable_text;
 use files::Files;
 use jiff::Timestamp;
 pub(crate) use planner::invalid;
 use planner::{Planner, Settled};
+pub use presence::Presence;
 use serde::Serialize;
 pub use sharing::PrivateSource;
 pub use targets::Target;
 use wikic_compiler::config::Visibility;
-use wikic_compiler::rules::{Rule, UNRESOLVED_LINK, rule_named};
+use wikic_compiler::rules::{RELATIONSHIP_CYCLE, RULES, Rule, UNRESOLVED_LINK, rule_named};
 use wikic_engine::Engine;
 use wikic_engine::access::Caller;
 use wikic_engine::refusal::Refusal;
 use wikic_engine::review::{DecisionTerms, ReviewView};
-use wikic_engine::write::{Receipt, Warning};
-use wikic_workspace::changes::{ChangeStatus, SETTLED};
+use wikic_engine::write::Receipt;
+use wikic_workspace::changes::SETTLED;
 
 pub enum Decision {
     /// Confirms applied changes, and applies held ones.
@@ -41,10 +49,22 @@ pub enum Decision {
         change: Target,
         source_hash: String,
     },
+    /// Confirms those of many changes that need no look of their own, and warns of the rest.
+    ConfirmInBulk(Vec<Target>),
     /// Drops held changes, and undoes unconfirmed ones.
     Reject(Vec<Target>),
     /// Undoes changes, pending or settled.
     Revert(Vec<Target>),
+    /// Drops or undoes many changes, whether they are held, wait or are settled.
+    UndoInBulk {
+        changes: Vec<Target>,
+        /// Whether a change that later edits collide with stays, instead of failing the rest.
+        skips_collisions: bool,
+    },
+    /// Takes back a rejection or a revert of these changes.
+    Reopen(Vec<Target>),
+    /// Closes changes that are no longer in their files.
+    Dismiss(Vec<Target>),
     /// Sets changes aside. They stay unconfirmed or held.
     Defer {
         changes: Vec<Target>,
@@ -103,20 +123,17 @@ pub fn decide(
         let message = format!("a reason has at most {MAX_REASON_CHARS} characters");
         return Err(invalid(message, "shorten it"));
     }
-    engine.reread_paths(&engine.review(person, |view| Ok(decision.paths(view)))?);
+    let (paths, tolerated) =
+        engine.review(person, |view| Ok((decision.paths(view), decision.tolerated(view))))?;
+    engine.reread_paths(&paths);
 
-    // An undo may break links that were added since.
-    let fragments =
-        ["unresolved-heading", "unresolved-block"].map(rule_named).into_iter().flatten();
-    let dangling: Vec<&Rule> = fragments.chain([&UNRESOLVED_LINK]).collect();
-    let is_undoing = matches!(decision, Decision::Reject(_) | Decision::Revert(_));
     let terms = DecisionTerms {
         action: decision.action(),
         reason,
         is_dry_run: terms.is_dry_run,
-        tolerated: if is_undoing { &dangling } else { &[] },
+        tolerated: &tolerated,
     };
-    let ((summary, paths, not_found, not_merged, purged_paths), mut receipt) =
+    let ((summary, paths, warnings, purged_paths), mut receipt) =
         engine.decide(person, &terms, |view, plan| {
             let mut planner = Planner {
                 view,
@@ -124,32 +141,32 @@ pub fn decide(
                 plan,
                 reason,
                 settled: Settled::new(),
-                deciding: Vec::new(),
+                deciding: Default::default(),
                 purged_paths: Vec::new(),
                 not_merged: Vec::new(),
+                warnings: Vec::new(),
             };
             let summary = planner.plan_decision(decision)?;
-            let Planner { mut files, settled, purged_paths, not_merged, .. } = planner;
+            for path in std::mem::take(&mut planner.files.not_found) {
+                let message = format!("`{path}` is not there any more, so nothing was removed");
+                planner.warn("not-removed", message, "if it was moved by hand, delete it by hand");
+            }
+            for message in std::mem::take(&mut planner.not_merged) {
+                let help = "`wikic review show` has the text of the deleted note";
+                planner.warn("not-merged", message, help);
+            }
+            let Planner { files, settled, purged_paths, warnings, .. } = planner;
             if !settled.is_empty() {
                 plan.keep(SETTLED, serde_json::json!(settled));
             }
             plan.set_summary(summary.clone());
-            let not_found = std::mem::take(&mut files.not_found);
-            Ok((summary, files.add_to_plan(plan), not_found, not_merged, purged_paths))
+            Ok((summary, files.add_to_plan(plan), warnings, purged_paths))
         })?;
     if !purged_paths.is_empty() && !terms.is_dry_run {
         engine.forget_copies_of(person, &purged_paths)?;
     }
-    receipt.warnings.extend(not_found.into_iter().map(|path| Warning::Notice {
-        rule: "not-removed",
-        message: format!("`{path}` is not there any more, so nothing was removed"),
-        help: "if it was moved by hand, delete it by hand",
-    }));
-    receipt.warnings.extend(not_merged.into_iter().map(|message| Warning::Notice {
-        rule: "not-merged",
-        message,
-        help: "`wikic review show` has the text of the deleted note",
-    }));
+    // What was not done matters more than the findings in what was.
+    receipt.warnings.splice(..0, warnings);
     Ok(Outcome { summary, receipt, paths })
 }
 
@@ -172,6 +189,11 @@ impl Decision {
                 let [change] = targets.try_into().map_err(|_| malformed("change"))?;
                 Decision::ConfirmWithSource { change, source_hash: argument.into() }
             }
+            "confirm-many" => Decision::ConfirmInBulk(targets),
+            "undo-many" => Decision::UndoInBulk { changes: targets, skips_collisions: false },
+            "undo-rest" => Decision::UndoInBulk { changes: targets, skips_collisions: true },
+            "reopen" => Decision::Reopen(targets),
+            "dismiss" => Decision::Dismiss(targets),
             "reject" => Decision::Reject(targets),
             "revert" => Decision::Revert(targets),
             "defer" => Decision::Defer { changes: targets, days: Self::DEFAULT_DEFERRAL_DAYS },
@@ -193,10 +215,13 @@ impl Decision {
     fn action(&self) -> &'static str {
         match self {
             Decision::Confirm(_)
+            | Decision::ConfirmInBulk(_)
             | Decision::ConfirmEdited { .. }
             | Decision::ConfirmWithSource { .. } => "confirm",
             Decision::Reject(_) => "reject",
-            Decision::Revert(_) => "revert",
+            Decision::Revert(_) | Decision::UndoInBulk { .. } => "revert",
+            Decision::Reopen(_) => "reopen",
+            Decision::Dismiss(_) => "dismiss",
             Decision::Defer { .. } => "defer",
             Decision::Archive(_) => "archive",
             Decision::Restore(_) => "restore",
@@ -204,6 +229,24 @@ impl Decision {
             Decision::Merge { .. } | Decision::Absorb { .. } => "merge",
             Decision::Prune { .. } => "prune",
             Decision::Purge(_) => "purge",
+        }
+    }
+
+    /// The rules whose new errors do not refuse it.
+    fn tolerated(&self, view: &ReviewView<'_>) -> Vec<&'static Rule> {
+        match self {
+            // An undo may break links that were added since.
+            Decision::Reject(_) | Decision::Revert(_) => {
+                let fragments = ["unresolved-heading", "unresolved-block"].map(rule_named);
+                fragments.into_iter().flatten().chain([&UNRESOLVED_LINK]).collect()
+            }
+            // Among many changes some will have mended a fault, which then comes back.
+            Decision::UndoInBulk { .. } => {
+                let house_rules = view.snapshot().settings().house_rules().map(|it| it.rule);
+                let rules = RULES.iter().copied().chain(house_rules);
+                rules.filter(|it| **it != RELATIONSHIP_CYCLE).collect()
+            }
+            _ => Vec::new(),
         }
     }
 
@@ -218,8 +261,12 @@ impl Decision {
                 of_change(change).unwrap_or_default()
             }
             Decision::Confirm(changes)
+            | Decision::ConfirmInBulk(changes)
             | Decision::Reject(changes)
             | Decision::Revert(changes)
+            | Decision::UndoInBulk { changes, .. }
+            | Decision::Reopen(changes)
+            | Decision::Dismiss(changes)
             | Decision::Defer { changes, .. } => {
                 changes.iter().filter_map(of_change).flatten().collect()
             }
@@ -246,8 +293,14 @@ impl Planner<'_, '_, '_> {
                 self.share_whole_source(change, source_hash)?;
                 self.confirm(std::slice::from_ref(change), None)
             }
-            Decision::Reject(changes) => self.undo(changes, ChangeStatus::Rejected),
-            Decision::Revert(changes) => self.undo(changes, ChangeStatus::Reverted),
+            Decision::ConfirmInBulk(changes) => self.confirm_in_bulk(changes),
+            Decision::Reject(changes) => self.reject(changes),
+            Decision::Revert(changes) => self.revert(changes),
+            Decision::UndoInBulk { changes, skips_collisions } => {
+                self.undo_in_bulk(changes, *skips_collisions)
+            }
+            Decision::Reopen(changes) => self.reopen(changes),
+            Decision::Dismiss(changes) => self.dismiss(changes),
             Decision::Defer { changes, days } => self.defer(changes, *days),
             Decision::Archive(entities) => self.archive(entities),
             Decision::Restore(entities) => self.restore(entities),

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
 use wikic_engine::refusal::{Code, Refusal};
 use wikic_engine::review::{DecisionPlan, ReviewView};
+use wikic_engine::write::Warning;
 use wikic_workspace::changes as records;
-use wikic_workspace::changes::{ChangeStatus, StoredChange};
+use wikic_workspace::changes::{Change, ChangeStatus, StoredChange};
 
 use super::files::Files;
 
@@ -17,11 +19,12 @@ pub(super) struct Planner<'a, 'r, 'p> {
     pub reason: Option<&'a str>,
     pub settled: Settled,
     /// The ids of the pending changes that are being decided.
-    pub deciding: Vec<String>,
+    pub deciding: FxHashSet<String>,
     /// The files whose recorded texts it deletes.
     pub purged_paths: Vec<String>,
     /// What a merge could not take over, one sentence each.
     pub not_merged: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 /// The status of some changes before and after a decision, by id. Its record keeps them under
@@ -37,6 +40,24 @@ impl Planner<'_, '_, '_> {
         let decision = records::Decision { by, at, reason: self.reason.map(Into::into) };
         change.decision = if change.is_pending() { None } else { Some(decision) };
         self.plan.amend(record);
+    }
+
+    pub fn warn(&mut self, rule: &'static str, message: String, help: &'static str) {
+        self.warnings.push(Warning::Notice { rule, message, help });
+    }
+
+    /// Tells the person that a decision on many changes passes over this one.
+    pub fn leave_out(&mut self, change: &Change, cause: &str) {
+        let message = format!("left out \"{}\": {cause}", self.view.summary_of(change));
+        self.warn("left-out", message, "decide on it by itself");
+    }
+}
+
+/// A private change must not leak through a decision's summary, which more people can read.
+pub(super) fn name_of(view: &ReviewView<'_>, change: &Change) -> String {
+    match change.owner {
+        Some(_) => change.id.to_string(),
+        None => view.summary_of(change),
     }
 }
 

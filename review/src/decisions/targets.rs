@@ -1,5 +1,6 @@
 //! The targets of a decision, and the check that they are unchanged since the person saw them.
 
+use rustc_hash::FxHashMap;
 use wikic_compiler::text::excerpt;
 use wikic_engine::refusal::{Code, Refusal};
 use wikic_engine::review::ReviewView;
@@ -73,33 +74,68 @@ pub(crate) fn subject_paths(view: &ReviewView<'_>, change: &Change) -> Vec<Strin
     paths.collect()
 }
 
-/// The records, oldest first and without duplicates.
+/// The records, oldest first and without duplicates. The person has to be allowed to decide on each.
 pub(super) fn changes(
     view: &ReviewView<'_>,
     targets: &[Target],
 ) -> Result<Vec<StoredChange>, Refusal> {
     let mut records = Vec::new();
     for target in require_any(targets)? {
-        let record = view.stored(&target.name).map_err(|refusal| match refusal.code {
-            Code::ChangeNotFound => refusal.with_remedy("`wikic review list --all` gives the ids"),
-            _ => refusal,
-        })?;
+        let record = view.stored(&target.name).map_err(with_way_to_ids)?;
         let paths = subject_paths(view, &record.change);
         paths.iter().try_for_each(|path| view.require_review(path))?;
         records.push(record);
     }
-    records.sort_by(|a, b| a.change.id.cmp(&b.change.id));
-    records.dedup_by(|a, b| a.change.id == b.change.id);
-    Ok(records)
+    Ok(in_order(records))
 }
 
-pub(super) fn require_unchanged(
+/// Like `changes`, but those that the person may not decide on are among them, redacted.
+pub(super) fn visible_changes(
     view: &ReviewView<'_>,
     targets: &[Target],
-    change: &Change,
-) -> Result<(), Refusal> {
-    let mut mentions = targets.iter().filter(|it| it.name == *change.id);
-    mentions.try_for_each(|it| it.require(&hash_of_change(view, change)))
+) -> Result<Vec<StoredChange>, Refusal> {
+    let load = |target: &Target| {
+        let redacted =
+            |_| Ok(StoredChange { change: view.shown(&target.name)?, files: Vec::new() });
+        view.stored(&target.name).or_else(redacted).map_err(with_way_to_ids)
+    };
+    require_any(targets)?.iter().map(load).collect::<Result<_, _>>().map(in_order)
+}
+
+fn in_order(mut records: Vec<StoredChange>) -> Vec<StoredChange> {
+    records.sort_by(|a, b| a.change.id.cmp(&b.change.id));
+    records.dedup_by(|a, b| a.change.id == b.change.id);
+    records
+}
+
+fn with_way_to_ids(refusal: Refusal) -> Refusal {
+    match refusal.code {
+        Code::ChangeNotFound => refusal.with_remedy("`wikic review list --all` gives the ids"),
+        _ => refusal,
+    }
+}
+
+/// The targets of a decision, by the id of their change.
+pub(super) struct Shown<'t>(FxHashMap<&'t str, Vec<&'t Target>>);
+
+impl<'t> Shown<'t> {
+    pub fn of(targets: &'t [Target]) -> Shown<'t> {
+        let mut by_id = FxHashMap::<_, Vec<_>>::default();
+        targets.iter().for_each(|it| by_id.entry(it.name.as_str()).or_default().push(it));
+        Shown(by_id)
+    }
+
+    pub fn require_unchanged(&self, view: &ReviewView<'_>, change: &Change) -> Result<(), Refusal> {
+        self.mentions(change).iter().try_for_each(|it| it.require(&hash_of_change(view, change)))
+    }
+
+    pub fn lacks_hash(&self, change: &Change) -> bool {
+        self.mentions(change).iter().any(|it| it.hash.is_none())
+    }
+
+    fn mentions(&self, change: &Change) -> &[&'t Target] {
+        self.0.get(change.id.as_str()).map_or(&[], Vec::as_slice)
+    }
 }
 
 /// The workspace paths, each once.

@@ -5,6 +5,7 @@
 
 mod fields;
 mod lines;
+mod remains;
 mod rows;
 
 #[cfg(test)]
@@ -14,6 +15,7 @@ use std::time::{Duration, Instant};
 
 use fields::STAMPS;
 pub(crate) use lines::Direction;
+pub(crate) use remains::Remains;
 use similar::{DiffTag, DiffableStr};
 use wikic_compiler::provenance::MODIFIED;
 use wikic_compiler::text::{line_ending, lines as lines_of, with_line_ending};
@@ -55,11 +57,30 @@ pub(crate) fn merge(
 
 /// Whether two notes differ in nothing but stamps and line endings.
 pub(crate) fn is_same_content(one: &str, other: &str) -> bool {
-    let without_stamps = |text: &str| {
-        let unset = |text: String, key: &&str| edit::unset_field(&text, key).unwrap_or(text);
-        STAMPS.iter().fold(with_ending(text, "\n"), unset)
-    };
     without_stamps(one).trim_end() == without_stamps(other).trim_end()
+}
+
+/// How much of the edit from `before` to `after` is still in `present`.
+pub(crate) fn remains(before: &str, after: &str, present: &str) -> Remains {
+    let [before, after, present] = [before, after, present].map(without_stamps);
+    // Lines that only changed places cannot be judged by their words.
+    let sorted = |text| {
+        let mut lines = Vec::from_iter(lines_of(text));
+        lines.sort_unstable();
+        lines
+    };
+    if before != after
+        && sorted(&before) == sorted(&after)
+        && merge(&after, &before, &present, Direction::Undo).is_some_and(|it| it == present)
+    {
+        return Remains::Nothing;
+    }
+    remains::of(&before, &after, &present)
+}
+
+fn without_stamps(text: &str) -> String {
+    let unset = |text: String, key: &&str| edit::unset_field(&text, key).unwrap_or(text);
+    STAMPS.iter().fold(with_ending(text, "\n"), unset)
 }
 
 pub(crate) fn has_same_lines(one: &str, other: &str) -> bool {

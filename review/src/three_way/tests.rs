@@ -71,3 +71,27 @@ fn rows_merge_one_by_one() {
     // The parent was changed once more.
     check(one, other, &one.replace("[b]", "[d]"), None);
 }
+
+#[test]
+fn an_edit_remains_when_it_is_touched_up_and_not_when_it_is_replaced() {
+    use super::Remains::{All, Nothing, Part};
+    let cases = [
+        ("a|Two tonnes.|z", "a|Nine tonnes.|z", "a|Nine tonnes at most.|z", All),
+        ("a|Two tonnes.|z", "a|Nine tonnes.|z", "a|Two tonnes.|z|Nine lives.", Nothing),
+        ("a|Two tonnes.|z", "a|Nine tonnes.|z", "a|Two tonnes at most.|z", Nothing),
+        ("a|Two tonnes.|z", "a|Nine tonnes.|z", "a|Ten tonnes.|z", Nothing),
+        ("a|b|c", "a|b|c|The brake is worn.", "The brake is worn.|a|b|c", All),
+        ("a|b|c", "a|b|c|The brake is worn.", "a|b|c|The hook is new.", Nothing),
+        ("a|Old advice here.|z", "a|z", "a|Mine.|z", All),
+        ("a|Old advice here.|z", "a|z", "a|Old advice here, still.|z", Nothing),
+        ("a|m|z", "A|m|Z", "A|m|z", Part),
+        ("- [ ] Oil|z", "- [x] Oil|z", "- [ ] Oil it|z", Nothing),
+        ("Go|z", "**Go**|z", "**Go** now|z", All),
+        ("荷重は二トン|z", "荷重は九トン|z", "荷重は九トンまで|z", All),
+        ("one|two|three", "two|one|three", "one|two|three|four", Nothing),
+    ];
+    for (before, after, present, expected) in cases {
+        let [old, new, now] = [before, after, present].map(|it| it.replace('|', "\n") + "\n");
+        assert_eq!(super::remains(&old, &new, &now), expected, "{before} to {after} in {present}");
+    }
+}

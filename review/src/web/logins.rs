@@ -33,8 +33,31 @@ struct Login {
     credential: Credential,
     form_token: String,
     began: Instant,
-    /// Messages about the last decision, for the next page.
-    notices: Vec<String>,
+    /// For the next page.
+    notice: Option<Notice>,
+    /// For the next visit of its page.
+    draft: Option<Draft>,
+}
+
+/// What the last decision did.
+#[derive(Clone)]
+pub(super) struct Notice {
+    pub summary: String,
+    pub warnings: Vec<String>,
+    /// The verdict that takes it back, and its targets.
+    pub take_back: Option<(&'static str, Vec<String>)>,
+}
+
+/// What a person typed for a decision that was not taken.
+#[derive(Clone, Default)]
+pub(super) struct Draft {
+    /// The page on which they typed it.
+    pub route: String,
+    /// `None` if they left the text as it was.
+    pub text: Option<String>,
+    /// The hash of the text that they started from.
+    pub shown_text: String,
+    pub reason: String,
 }
 
 /// The logged-in person of one request.
@@ -43,9 +66,18 @@ pub(super) struct Visitor {
     pub person: Caller,
     /// Empty for a bearer token, which no browser sends by itself.
     pub form_token: String,
-    pub notices: Vec<String>,
+    pub notice: Option<Notice>,
+    pub draft: Option<Draft>,
     /// The page that they are on.
     pub route: String,
+}
+
+impl Visitor {
+    /// For a form that leads to another place than the top of this page.
+    pub fn at(&self, route: String) -> Visitor {
+        let (person, form_token) = (self.person.clone(), self.form_token.clone());
+        Visitor { person, form_token, notice: None, draft: None, route }
+    }
 }
 
 impl Logins {
@@ -69,17 +101,17 @@ impl Logins {
             && scheme.eq_ignore_ascii_case("bearer")
         {
             let person = Credential::Token(token.trim().into()).person(engine)?;
-            return Ok(Visitor { person, form_token: String::new(), notices: Vec::new(), route });
+            let form_token = String::new();
+            return Ok(Visitor { person, form_token, notice: None, draft: None, route });
         }
-        let login = self
-            .logins
-            .lock()
-            .get_mut(self.cookie(headers))
-            .map(|login| Login { notices: std::mem::take(&mut login.notices), ..login.clone() });
+        let login = self.logins.lock().get_mut(self.cookie(headers)).map(|login| {
+            let draft = login.draft.take_if(|it| it.route == route);
+            Login { notice: login.notice.take(), draft, ..login.clone() }
+        });
         let login = login.filter(|login| login.began.elapsed() < LOGIN_LIFETIME);
         let login = login.ok_or_else(|| Refusal::new(Code::Unauthenticated, ""))?;
-        let Login { credential, form_token, notices, .. } = login;
-        Ok(Visitor { person: credential.person(engine)?, form_token, notices, route })
+        let Login { credential, form_token, notice, draft, .. } = login;
+        Ok(Visitor { person: credential.person(engine)?, form_token, notice, draft, route })
     }
 
     /// Returns the `Set-Cookie` header. It is `Lax`, so that the login holds for a link from a
@@ -89,6 +121,7 @@ impl Logins {
         engine: &Engine,
         credential: Credential,
         headers: &HeaderMap,
+        draft: Option<Draft>,
     ) -> Result<String, Refusal> {
         credential.person(engine)?;
         let (key, form_token) = (secret()?, secret()?);
@@ -97,7 +130,7 @@ impl Logins {
             let oldest = logins.values().map(|login| login.began).min();
             logins.retain(|_, login| Some(login.began) != oldest);
         }
-        let login = Login { credential, form_token, began: Instant::now(), notices: Vec::new() };
+        let login = Login { credential, form_token, began: Instant::now(), notice: None, draft };
         logins.insert(key.clone(), login);
         let is_https =
             headers.get(header::ORIGIN).is_some_and(|it| it.as_bytes().starts_with(b"https:"));
@@ -112,9 +145,15 @@ impl Logins {
         self.logins.lock().remove(self.cookie(headers));
     }
 
-    pub fn set_notices(&self, headers: &HeaderMap, notices: Vec<String>) {
+    pub fn set_notice(&self, headers: &HeaderMap, notice: Notice) {
         if let Some(login) = self.logins.lock().get_mut(self.cookie(headers)) {
-            login.notices = notices;
+            login.notice = Some(notice);
+        }
+    }
+
+    pub fn set_draft(&self, headers: &HeaderMap, draft: Option<Draft>) {
+        if let Some(login) = self.logins.lock().get_mut(self.cookie(headers)) {
+            login.draft = draft;
         }
     }
 

@@ -3,7 +3,10 @@
 //! The server that mounts them checks Host and Origin. Here a request needs a person's login, and a
 //! form the token of that login.
 
+mod deciding;
+mod fields;
 mod forms;
+mod lists;
 mod logins;
 mod pages;
 mod reading;
@@ -18,7 +21,7 @@ use axum::middleware::map_response;
 use axum::response::{Redirect, Response};
 use axum::routing::{get, post};
 use logins::Visitor;
-use pages::{INBOX, LOGIN};
+use pages::{HISTORY, INBOX, LOGIN, SELECTION};
 pub use state::Pages;
 use state::Parameters;
 use wikic_engine::approval::{change_route, entity_route};
@@ -36,15 +39,16 @@ impl Pages {
         };
         Router::new()
             .route("/", get(async || Redirect::to(INBOX)))
-            .route(INBOX, get(inbox))
+            .route(INBOX, get(lists::inbox))
             .route("/review/changes/{id}", get(change))
-            .route("/review/history", get(history))
+            .route(HISTORY, get(lists::history))
+            .route(SELECTION, get(lists::selection))
             .route("/review/tree", get(tree))
             .route("/review/entities", get(find_entity))
             .merge(reading::routes())
             .route(
                 "/review/decide",
-                post(forms::decide).layer(DefaultBodyLimit::max(MAX_FORM_BYTES)),
+                post(deciding::decide).layer(DefaultBodyLimit::max(MAX_FORM_BYTES)),
             )
             .route(LOGIN, get(forms::follow_link).post(forms::log_in))
             .route("/review/logout", post(forms::log_out))
@@ -58,30 +62,13 @@ impl Pages {
     }
 }
 
-async fn inbox(State(pages): State<Arc<Pages>>, headers: HeaderMap, query: Parameters) -> Response {
-    let page = page_number(&query);
-    pages
-        .show(headers, INBOX.into(), move |view, visitor| Ok(pages::inbox(view, visitor, page)))
-        .await
-}
-
 async fn change(
     State(pages): State<Arc<Pages>>,
     headers: HeaderMap,
     Path(id): Path<String>,
 ) -> Response {
     let route = change_route(Some(&id));
-    pages.show(headers, route, move |view, visitor| pages::change(view, visitor, &id)).await
-}
-
-async fn history(
-    State(pages): State<Arc<Pages>>,
-    headers: HeaderMap,
-    query: Parameters,
-) -> Response {
-    let page = page_number(&query);
-    let route = "/review/history".into();
-    pages.show(headers, route, move |view, visitor| Ok(pages::history(view, visitor, page))).await
+    pages.show(headers, route, move |view, visitor| pages::change(view, visitor, &id, None)).await
 }
 
 async fn tree(State(pages): State<Arc<Pages>>, headers: HeaderMap, query: Parameters) -> Response {

@@ -100,7 +100,7 @@ async fn file(
     let send = move |pages: &Pages| {
         let visitor = match pages.logins.visitor(&pages.engine, &headers, uri.path()) {
             Ok(visitor) => visitor,
-            Err(refusal) => return login_page(uri.path(), &refusal),
+            Err(refusal) => return login_page(uri.path(), &refusal, None),
         };
         match pages.engine.review(&visitor.person, |view| read_media(view, &path)) {
             Ok((kind, bytes)) => {

@@ -12,8 +12,8 @@ use wikic_engine::access::Caller;
 use wikic_engine::refusal::{Code, Refusal};
 use wikic_engine::review::ReviewView;
 
-use super::logins::{Logins, Visitor};
-use super::pages::{self, LOGIN};
+use super::logins::{Draft, Logins, Visitor};
+use super::pages::{self, INBOX, LOGIN};
 
 pub struct Pages {
     pub(super) engine: Arc<Engine>,
@@ -55,22 +55,23 @@ impl Pages {
         self.run(move |pages| {
             let visitor = match pages.logins.visitor(&pages.engine, &headers, &route) {
                 Ok(visitor) => visitor,
-                Err(refusal) => return login_page(&route, &refusal),
+                Err(refusal) => return login_page(&route, &refusal, None),
             };
             match pages.engine.review(&visitor.person, |view| render(view, &visitor)) {
                 Ok(page) => Html(page.into_string()).into_response(),
                 Err(refusal) if status_of(&refusal) == StatusCode::NOT_FOUND => {
                     not_found(Some(&visitor), &refusal)
                 }
-                Err(refusal) => refused(Some(&visitor), &refusal, ""),
+                // A page that cannot be shown is no place to go back to.
+                Err(refusal) => refused(Some(&visitor.at(INBOX.into())), &refusal, ""),
             }
         })
         .await
     }
 }
 
-pub(super) fn login_page(next: &str, refusal: &Refusal) -> Response {
-    (status_of(refusal), Html(pages::login(next, refusal).into_string())).into_response()
+pub(super) fn login_page(next: &str, refusal: &Refusal, draft: Option<&Draft>) -> Response {
+    (status_of(refusal), Html(pages::login(next, refusal, draft).into_string())).into_response()
 }
 
 /// `typed` is the form's text, if any. It is shown so that the person does not lose it.
@@ -83,6 +84,6 @@ pub(super) fn not_found(visitor: Option<&Visitor>, refusal: &Refusal) -> Respons
     (status_of(refusal), Html(pages::not_found(visitor, refusal).into_string())).into_response()
 }
 
-fn status_of(refusal: &Refusal) -> StatusCode {
+pub(super) fn status_of(refusal: &Refusal) -> StatusCode {
     StatusCode::from_u16(refusal.code.http_status()).unwrap_or(StatusCode::BAD_REQUEST)
 }

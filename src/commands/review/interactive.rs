@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
-use wikic_review::{Decision, Detail, Group, Target, editable_text, inbox};
+use wikic_review::{Decision, Detail, Group, Item, Presence, Target, editable_text, inbox};
 use wikic_workspace::changes::Damage;
 
 use super::reviewer::{Reviewer, read_text};
@@ -19,7 +19,13 @@ pub(super) fn run(reviewer: &Reviewer) -> Outcome {
     for Damage { path, cause, .. } in damaged {
         output::note(&format!("cannot read `{path}`: {cause}"));
     }
-    items.retain(|item| item.group != Group::Deferred);
+    items.retain(|item| item.may_decide && item.group != Group::Deferred);
+    // What becomes of a replaced change depends on the one that replaced it, so that comes first.
+    let is_replaced = |it: &mut Item| matches!(it.presence, Presence::Replaced { .. });
+    let mut replaced = Vec::from_iter(items.extract_if(.., is_replaced));
+    replaced.sort_by(|a, b| b.change_id.cmp(&a.change_id));
+    items.sort_by_key(|item| item.risks.is_empty());
+    items.extend(replaced);
     let mut index = 0;
     while let Some(item) = items.get(index) {
         // An earlier decision, or another program, may have changed its files.
@@ -36,6 +42,9 @@ pub(super) fn run(reviewer: &Reviewer) -> Outcome {
         let outcome = match ask()? {
             'c' => reviewer.apply(&Decision::Confirm(vec![target])),
             'e' => edit_and_confirm(reviewer, target),
+            'r' if detail.item.presence == Presence::Gone => {
+                reviewer.apply(&Decision::Dismiss(vec![target]))
+            }
             'r' => reviewer.apply(&Decision::Reject(vec![target])),
             'd' => reviewer.apply(&Decision::Defer {
                 changes: vec![target],
@@ -46,7 +55,9 @@ pub(super) fn run(reviewer: &Reviewer) -> Outcome {
         };
         index += usize::from(outcome.unwrap_or_else(Failure::report) == ExitCode::SUCCESS);
     }
-    let left = engine.review(person, |view| Ok(view.inbox().changes.len()))?;
+    let left = engine.review(person, |view| {
+        Ok(view.inbox().changes.iter().filter(|it| view.may_decide(it)).count())
+    })?;
     output::to_stdout(|out| {
         writeln!(out, "\n{} left in the inbox", output::counted(left, "change"))
     })?;

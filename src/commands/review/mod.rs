@@ -1,3 +1,4 @@
+mod filtered;
 mod interactive;
 mod reviewer;
 mod web;
@@ -5,9 +6,10 @@ mod web;
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
+use filtered::{Changes, FilterArgs, Undone};
 use jiff::SignedDuration;
 use reviewer::{Reviewer, read_text};
-use wikic_review::{Decision, DecisionOptions, Target};
+use wikic_review::{BulkAction, Decision, DecisionOptions, Filter, Target};
 use wikic_workspace::clock;
 
 use super::Context;
@@ -55,12 +57,8 @@ enum Command {
         /// List settled changes too, the newest first
         #[arg(long)]
         all: bool,
-        /// Only those in this `<mem>` or `<mem>/<folder>`, or below
-        #[arg(long)]
-        scope: Option<String>,
-        /// Only those of this session
-        #[arg(long)]
-        session: Option<String>,
+        #[command(flatten)]
+        filter: FilterArgs,
     },
     /// Show one change with its diff
     Show {
@@ -70,23 +68,33 @@ enum Command {
         source: bool,
     },
     /// Vouch for unconfirmed changes, and apply held ones
+    ///
+    /// With a filter, it leaves out those that are deferred or have a sign of risk.
     Confirm {
         #[command(flatten)]
         changes: Changes,
         /// Edit the text in $VISUAL or $EDITOR first
-        #[arg(long)]
+        #[arg(long, conflicts_with = "filter")]
         edit: bool,
         /// Confirm with the text of this file instead
-        #[arg(long, value_name = "FILE", conflicts_with = "edit")]
+        #[arg(long, value_name = "FILE", conflicts_with_all = ["edit", "filter"])]
         text: Option<PathBuf>,
         /// Share all of the private source that it quotes, and not only the quote. `show --source` gives the hash
-        #[arg(long, value_name = "HASH", conflicts_with_all = ["edit", "text"])]
+        #[arg(long, value_name = "HASH", conflicts_with_all = ["edit", "text", "filter"])]
         share_source: Option<String>,
     },
     /// Drop held changes, and undo unconfirmed ones
-    Reject(Changes),
+    ///
+    /// With a filter, it also undoes those that applied at once.
+    Reject(Undone),
     /// Undo changes, and keep later edits
-    Revert(Changes),
+    ///
+    /// With a filter, it drops or undoes all that match, also the confirmed ones.
+    Revert(Undone),
+    /// Take back the rejection or the revert of changes
+    Reopen(Changes),
+    /// Close changes that are no longer in their files
+    Dismiss(Changes),
     /// Set changes aside for a while
     Defer {
         #[command(flatten)]
@@ -128,13 +136,6 @@ enum Command {
 }
 
 #[derive(clap::Args)]
-struct Changes {
-    /// Each as ID, or as ID@HASH to fail if its content has moved since it was shown
-    #[arg(value_name = "CHANGE_ID", required = true)]
-    targets: Vec<Target>,
-}
-
-#[derive(clap::Args)]
 struct Entities {
     /// Each as ID, or as ID@HASH to fail if its file has another `_hash`
     #[arg(value_name = "ID", required = true)]
@@ -159,11 +160,29 @@ pub fn run(context: &Context, args: Args) -> Outcome {
         None if args.interactive || (is_terminal && !args.json) => {
             return interactive::run(&reviewer);
         }
-        None => return reviewer.list(false, None, None),
-        Some(Command::List { all, scope, session }) => return reviewer.list(all, scope, session),
+        None => return reviewer.list(false, &Filter::default()),
+        Some(Command::List { all, filter }) => return reviewer.list(all, &filter.into()),
         Some(Command::Show { change_id, source }) => {
             let id = Target::from(&*change_id).name;
             return if source { reviewer.show_source(&id) } else { reviewer.show(&id) };
+        }
+        Some(Command::Confirm { changes, .. }) if changes.is_filter() => {
+            return filtered::decide(&reviewer, changes, BulkAction::Confirm, false);
+        }
+        Some(Command::Reject(it)) if it.changes.is_filter() => {
+            return filtered::decide(&reviewer, it.changes, BulkAction::Reject, it.skip_collisions);
+        }
+        Some(Command::Revert(it)) if it.changes.is_filter() => {
+            return filtered::decide(&reviewer, it.changes, BulkAction::Revert, it.skip_collisions);
+        }
+        Some(Command::Reopen(changes)) if changes.is_filter() => {
+            return filtered::decide(&reviewer, changes, BulkAction::Reopen, false);
+        }
+        Some(Command::Dismiss(changes)) if changes.is_filter() => {
+            return filtered::decide(&reviewer, changes, BulkAction::Dismiss, false);
+        }
+        Some(Command::Defer { changes, days }) if changes.is_filter() => {
+            return filtered::decide(&reviewer, changes, BulkAction::Defer { days }, false);
         }
         Some(Command::Confirm { changes, share_source: Some(source_hash), .. }) => {
             let several =
@@ -185,8 +204,10 @@ pub fn run(context: &Context, args: Args) -> Outcome {
                 None => return interactive::edit_and_confirm(&reviewer, change),
             }
         }
-        Some(Command::Reject(changes)) => Decision::Reject(changes.targets),
-        Some(Command::Revert(changes)) => Decision::Revert(changes.targets),
+        Some(Command::Reject(it)) => Decision::Reject(it.changes.targets),
+        Some(Command::Revert(it)) => Decision::Revert(it.changes.targets),
+        Some(Command::Reopen(changes)) => Decision::Reopen(changes.targets),
+        Some(Command::Dismiss(changes)) => Decision::Dismiss(changes.targets),
         Some(Command::Defer { changes, days }) => {
             Decision::Defer { changes: changes.targets, days }
         }

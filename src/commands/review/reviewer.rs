@@ -4,12 +4,15 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use serde::Serialize;
-use wikic_compiler::paths;
-use wikic_compiler::text::{decode, fold};
+use wikic_compiler::text::decode;
 use wikic_engine::Engine;
 use wikic_engine::access::Caller;
-use wikic_engine::refusal::Refusal;
-use wikic_review::{Decision, DecisionOptions, Detail, Item, PrivateSource, decide, inbox};
+use wikic_engine::refusal::{Code, Refusal};
+use wikic_engine::write::Warning;
+use wikic_review::{
+    Decision, DecisionOptions, Detail, Filter, Item, Matches, PrivateSource, Selection, decide,
+    inbox_matching,
+};
 use wikic_workspace::changes::Damage;
 
 use crate::failure::{Failure, Outcome};
@@ -27,32 +30,29 @@ pub(super) struct Reviewer<'a> {
 struct ChangeList {
     changes: Vec<Item>,
     unreadable: Vec<Damage>,
+    /// With a filter: the value of `--until` for a decision on just these.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    until: Option<String>,
 }
 
 impl Reviewer<'_> {
-    pub fn list(
-        &self,
-        includes_settled: bool,
-        scope: Option<String>,
-        session: Option<String>,
-    ) -> Outcome {
-        let (mut changes, unreadable) = self.engine.review(&self.person, |view| {
+    pub fn list(&self, includes_settled: bool, filter: &Filter) -> Outcome {
+        let ((changes, unreadable), matches) = self.engine.review(&self.person, |view| {
+            let matches = if filter.is_empty() { None } else { Some(Matches::of(view, filter)) };
             if !includes_settled {
-                return Ok(inbox(view));
+                return Ok((inbox_matching(view, filter), matches));
             }
             let history = view.history();
-            Ok((history.changes.iter().map(|it| Item::of(view, it)).collect(), history.damaged))
+            let changes = history.changes.iter().filter(|it| filter.matches(view, it));
+            Ok(((changes.map(|it| Item::of(view, it)).collect(), history.damaged), matches))
         })?;
-        let scope = fold(scope.as_deref().unwrap_or_default().trim_matches('/'));
-        changes.retain(|item| {
-            paths::strip_folder(&fold(&item.scope), &scope).is_some()
-                && session.as_ref().is_none_or(|it| *it == item.session)
-        });
         for Damage { path, cause, .. } in &unreadable {
             output::note(&format!("cannot read `{path}`: {cause}"));
         }
-        self.print(Ok(ChangeList { changes, unreadable }), |out, listing| {
-            output::review::write_list(out, &listing.changes, !includes_settled)
+        let until = matches.as_ref().and_then(|it| it.until.clone());
+        self.print(Ok(ChangeList { changes, unreadable, until }), |out, listing| {
+            output::review::write_list(out, &listing.changes, !includes_settled)?;
+            matches.iter().try_for_each(|it| output::review::write_matches(out, it))
         })
     }
 
@@ -73,6 +73,41 @@ impl Reviewer<'_> {
     pub fn apply(&self, decision: &Decision) -> Outcome {
         let outcome = decide(self.engine, &self.person, decision, &self.options);
         self.print(outcome, output::review::write_outcome)
+    }
+
+    pub fn apply_selection(&self, selection: &Selection, skips_collisions: bool) -> Outcome {
+        let decision = selection.decision(skips_collisions);
+        let is_undo = selection.action.is_undo();
+        let mut outcome = match decide(self.engine, &self.person, &decision, &self.options) {
+            Ok(outcome) => outcome,
+            Err(refusal) if is_undo && !skips_collisions && refusal.code == Code::EditsCollide => {
+                return self.refuse(refusal.with_remedy("`--skip-collisions` undoes the rest"));
+            }
+            Err(refusal) => return self.refuse(refusal),
+        };
+        // People have been told already.
+        if self.prints_json {
+            let left_out = selection.left_out.iter().map(|(item, obstacle)| Warning::Notice {
+                rule: "left-out",
+                message: format!("left out {}: {}", item.change_id, obstacle.cause()),
+                help: "decide on it by itself",
+            });
+            outcome.receipt.warnings.extend(left_out);
+        }
+        self.print(Ok(outcome), |out, outcome| {
+            output::review::write_outcome(out, outcome)?;
+            match &outcome.receipt.change_id {
+                _ if !is_undo || outcome.receipt.dry_run => Ok(()),
+                Some(id) => writeln!(out, "to take it back: wikic review revert {id}"),
+                None => {
+                    writeln!(out, "to take it back: `wikic review reopen` with the same filter")
+                }
+            }
+        })
+    }
+
+    pub fn refuse(&self, refusal: Refusal) -> Outcome {
+        self.print(Err::<(), _>(refusal), |_, ()| Ok(()))
     }
 
     /// For a refusal the exit code is 1, since the command did run.

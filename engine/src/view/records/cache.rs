@@ -24,7 +24,7 @@ pub(crate) struct RecordCache {
 /// All records, whoever may see them, arranged for following a note.
 pub(super) struct Lineage {
     /// The applied changes at each path, the oldest first, each with the index of its file.
-    steps: FxHashMap<String, Vec<(Arc<Change>, usize)>>,
+    pub(super) steps: FxHashMap<String, Vec<(Arc<Change>, usize)>>,
     pub(super) by_id: FxHashMap<ChangeId, Arc<Change>>,
     /// By change id and path: whether the note, followed through later renames, is still readable.
     pub(crate) verdicts: RefCell<FxHashMap<(ChangeId, String), bool>>,

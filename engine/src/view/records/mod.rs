@@ -12,4 +12,4 @@ pub use listing::{is_reserved, own, path_of_id, pending, retain_history_of, visi
 pub(crate) use listing::{pending_of, stored};
 pub(crate) use readable::may_read_record;
 pub(crate) use redaction::{may_see_all_of, may_see_damage, redact_all, redacted};
-pub(crate) use stored::{inbox, trail};
+pub(crate) use stored::{inbox, is_recorded, later_steps, reverters_of, trail};

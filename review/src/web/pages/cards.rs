@@ -2,16 +2,17 @@
 
 use jiff::Timestamp;
 use maud::{Markup, html};
-use wikic_compiler::text::printable_line;
+use wikic_compiler::text::{excerpt, printable_line};
 use wikic_engine::approval::{change_route, entity_route};
 use wikic_engine::review::ReviewView;
 use wikic_workspace::changes::ChangeStatus;
 
-use super::layout::decision_form;
+use super::filters::{HISTORY, session_route};
+use super::layout::INBOX;
 use super::quotes;
 use crate::decisions::proposals::waits_for_links_alone;
 use crate::web::logins::Visitor;
-use crate::{Detail, DiffLine, FileDiff, Group, Item, LineKind};
+use crate::{Detail, DiffLine, FileDiff, Group, Item, LineKind, Presence};
 
 /// How much of a change is shown.
 #[derive(Clone, Copy)]
@@ -27,6 +28,8 @@ pub(super) fn body(view: &ReviewView<'_>, detail: &Detail, limits: Limits) -> Ma
     let (item, route) = (&detail.item, change_route(Some(&detail.item.change_id)));
     html! {
         (byline(item))
+        (presence(item))
+        @if detail.as_proposed.is_some() { p.notice { "Edited when it was confirmed. This is the text that was confirmed." } }
         @if let Some(reason) = &item.reason { blockquote { (reason) } }
         @for note in &item.notes { blockquote { (note.text) " " span.quiet { "— " (note.by) ", " (time(note.at)) } } }
         @for entity in detail.entities.iter().take(limits.files) {
@@ -42,6 +45,9 @@ pub(super) fn body(view: &ReviewView<'_>, detail: &Detail, limits: Limits) -> Ma
         @if detail.files.len() > limits.files {
             p { a href=(route) { (detail.files.len() - limits.files) " more files" } }
         }
+        @if let Some(file) = &detail.as_proposed {
+            details.since { summary { "As it was proposed" } (diff(file, limits, &route)) }
+        }
         @if !detail.edits_since.is_empty() {
             details.since open[limits.files > 3] {
                 summary { "Edited again since" }
@@ -52,9 +58,16 @@ pub(super) fn body(view: &ReviewView<'_>, detail: &Detail, limits: Limits) -> Ma
 }
 
 pub(super) fn byline(item: &Item) -> Markup {
+    let list = if item.is_pending() { INBOX } else { HISTORY };
     html! {
         p.byline {
-            (badge(item.status.name())) " " (item.by) " · " (time(item.at))
+            @if item.superseded_by.is_empty() { (badge(item.status.name())) " " } @else {
+                (badge("superseded")) " by "
+                @for id in &item.superseded_by { a href=(entity_route(id)) { (id) } " · " }
+                "was " (item.status.name()) " · "
+            }
+            (item.by) " · " (time(item.at))
+            @if !item.is_decision { " · " a href=(session_route(list, &item.session)) { "session " (excerpt(&item.session)) } }
             @if item.is_pending() { @for cause in item.causes() { " · " (cause) } }
             @if let Some(until) = item.deferred_until { " · deferred until " (time(until)) }
             @if let Some(decision) = &item.decision {
@@ -64,32 +77,83 @@ pub(super) fn byline(item: &Item) -> Markup {
     }
 }
 
-pub(super) fn buttons(visitor: &Visitor, item: &Item, more: Markup) -> Markup {
-    let controls = html! {
-        @if item.is_pending() { button.primary name="verdict" value="confirm" { "Confirm" } }
-        @if item.status == ChangeStatus::Unconfirmed && item.group != Group::Links && waits_for_links_alone(&item.reasons) {
-            button.danger name="verdict" value="reject" { "Reject the link" }
-        }
-        @match item.status {
-            ChangeStatus::Proposed => { button.danger name="verdict" value="reject" { "Reject" } }
-            ChangeStatus::Rejected | ChangeStatus::Reverted => {}
-            _ => { button.danger name="verdict" value="revert" { "Revert" } }
+/// The buttons of the decisions that the person may take on a change.
+pub(super) fn controls(item: &Item) -> Markup {
+    if !item.may_decide {
+        return html! {};
+    }
+    let is_link_alone = item.group != Group::Links && waits_for_links_alone(&item.reasons);
+    html! {
+        @match (item.status, &item.presence) {
+            (ChangeStatus::Unconfirmed, Presence::Gone) => { button name="verdict" value="dismiss" { "Dismiss" } }
+            (ChangeStatus::Unconfirmed, Presence::Replaced { .. }) => {}
+            (ChangeStatus::Unconfirmed, _) => {
+                button.primary name="verdict" value="confirm" { "Confirm" }
+                @if is_link_alone { button.danger name="verdict" value="reject" { "Reject the link" } }
+                button.danger name="verdict" value="revert" { "Revert" }
+            }
+            (ChangeStatus::Proposed, _) => {
+                button.primary name="verdict" value="confirm" { "Confirm" }
+                button.danger name="verdict" value="reject" { "Reject" }
+            }
+            (ChangeStatus::Rejected | ChangeStatus::Reverted, _) => {
+                @if !item.is_decision { button name="verdict" value="reopen" { "Reopen" } }
+            }
+            (ChangeStatus::Applied | ChangeStatus::Confirmed, _) => {
+                button.danger name="verdict" value="revert" { "Revert" }
+            }
         }
         @if item.deferred_until.is_some() {
             button name="verdict" value="resume" { "Bring back" }
         } @else if item.is_pending() {
             button name="verdict" value="defer" { "Defer" }
         }
-        (more)
-    };
-    decision_form(visitor, "actions", &item.target(), controls)
+    }
+}
+
+/// It has what the person typed before, if that decision was not taken.
+pub(super) fn reason_field(visitor: &Visitor) -> Markup {
+    let typed = visitor.draft.as_ref().map(|it| &it.reason);
+    html! { input type="text" name="reason" value=[typed] maxlength="2000" placeholder="Reason (optional)" aria-label="Reason"; }
+}
+
+/// Whether the entity at a workspace path is confirmed, and whether it still holds.
+pub(super) fn standing(view: &ReviewView<'_>, path: &str) -> Markup {
+    let (snapshot, standing) = (view.snapshot(), view.standing(path));
+    let status = view.status(path).unwrap_or_default();
+    let doubts = [("superseded", &standing.superseded_by), ("contested", &standing.contested_by)];
+    let is_outdated = standing.has_lapsed || !standing.superseded_by.is_empty();
+    html! {
+        @for (word, others) in doubts.iter().filter(|(_, others)| !others.is_empty()) {
+            (badge(word)) " by "
+            @for other in *others { a href=(entity_route(&snapshot.id(*other))) { (snapshot.title(*other)) } " · " }
+        }
+        @if standing.has_lapsed { span.badge.superseded { "not in force" } " " }
+        @if is_outdated && status == "confirmed" { span.badge { "was confirmed" } } @else { (badge(status)) }
+    }
+}
+
+fn presence(item: &Item) -> Markup {
+    html! {
+        @match &item.presence {
+            Presence::Whole => {}
+            Presence::Partial => { p.notice.wait { "A part of this change is no longer there." } }
+            Presence::Replaced { by } => {
+                p.notice.wait {
+                    a href=(change_route(Some(by))) { "A later change" } " has replaced this one. Confirm the two together, or decide on that one first."
+                }
+            }
+            Presence::Gone => { p.notice.wait { "This change is no longer there, so it cannot be confirmed." } }
+        }
+        @if item.is_pending() && !item.may_decide { p.notice.wait { "Your grants do not let you decide on this change." } }
+    }
 }
 
 pub(super) fn badge(word: &str) -> Markup {
-    html! { span class={ "badge " (word) } { (word) } }
+    html! { span class={ "badge " (word) } { @if word == "proposed" { "held" } @else { (word) } } }
 }
 
-fn time(at: Timestamp) -> Markup {
+pub(super) fn time(at: Timestamp) -> Markup {
     html! { time datetime=(at) { (at.strftime("%Y-%m-%d %H:%M UTC")) } }
 }
 

@@ -12,7 +12,7 @@ use wikic_engine::refusal::Refusal;
 use wikic_engine::review::ReviewView;
 
 use super::address::Address;
-use super::cards::badge;
+use super::cards::{badge, reason_field, standing};
 use super::changes::row;
 use super::layout::{decision_form, layout, pager, pager_of_section};
 use super::notes::folder_links;
@@ -46,7 +46,7 @@ pub(in crate::web) fn entity(
         (breadcrumbs(view, file))
         h1 { (snapshot.title(file)) }
         p.byline {
-            (badge(view.status(path).unwrap_or_default())) " " @if is_archived { (badge("archived")) " " }
+            (standing(view, path)) " " @if is_archived { (badge("archived")) " " }
             @if let Some(name) = snapshot.entity_type(file) { (name) " · " }
             "visible to " (visibility.name()) " · " (folder_links(paths::folder_of(path))) (paths::file_name(path))
         }
@@ -57,7 +57,7 @@ pub(in crate::web) fn entity(
         h2 { "Decide" }
         div.card.stack {
             (decision_form(visitor, "actions", &target, html! {
-                input type="text" name="reason" maxlength="2000" placeholder="Reason (optional)" aria-label="Reason";
+                (reason_field(visitor))
                 @if is_archived { button name="verdict" value="restore" { "Restore" } } @else { button name="verdict" value="archive" { "Archive" } }
             }))
             @if !is_archived {

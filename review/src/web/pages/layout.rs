@@ -50,7 +50,7 @@ pub(super) fn layout(title: &str, visitor: Option<&Visitor>, body: Markup) -> Ma
                     }
                 }
                 main #main {
-                    @for notice in visitor.iter().flat_map(|it| &it.notices) { p.notice role="status" { (notice) } }
+                    @if let Some(visitor) = visitor { (super::notices::notice(visitor)) }
                     (body)
                 }
             }

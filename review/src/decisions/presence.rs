@@ -1,0 +1,153 @@
+//! Whether a change that was applied is still in its files. What is not cannot be confirmed.
+
+use serde::Serialize;
+use wikic_compiler::Content;
+use wikic_compiler::text::lines;
+use wikic_engine::review::ReviewView;
+use wikic_workspace::ChangeId;
+use wikic_workspace::changes::{Change, ChangeStatus, FileRecord, NoText};
+
+use super::files::Files;
+use super::targets::subject_paths;
+use crate::three_way::{self, Remains};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "presence", rename_all = "lowercase")]
+pub enum Presence {
+    /// Also for a change that is held or settled.
+    Whole,
+    Partial,
+    /// A later change, which waits too, has taken its place.
+    Replaced {
+        #[serde(rename = "replaced_by")]
+        by: ChangeId,
+    },
+    Gone,
+}
+
+impl Presence {
+    /// For a change of a listing. It does not ask git for texts, which would be slow.
+    pub(crate) fn of(view: &ReviewView<'_>, change: &Change) -> Presence {
+        if is_untouched(view, change) {
+            return Presence::Whole;
+        }
+        view.stored(&change.id).map_or(Presence::Whole, |it| judge(view, &it.change))
+    }
+
+    /// For a whole record, which also gets the texts that only git has.
+    pub(super) fn of_stored(view: &ReviewView<'_>, change: &mut Change) -> Presence {
+        if is_untouched(view, change) {
+            return Presence::Whole;
+        }
+        view.find_texts_in_git(change);
+        judge(view, change)
+    }
+}
+
+/// The first of an applied change's notes that has been edited outside wikic since.
+pub(super) fn edited_by_hand(view: &ReviewView<'_>, change: &Change) -> Option<String> {
+    if change.was_held {
+        return None;
+    }
+    let mut files = change.authored().zip(subject_paths(view, change));
+    let found = files
+        .find(|(file, path)| !file.has_left(&view.content(path)) && view.has_unrecorded_edit(path));
+    found.map(|(_, path)| path)
+}
+
+fn is_untouched(view: &ReviewView<'_>, change: &Change) -> bool {
+    change.status != ChangeStatus::Unconfirmed
+        || (change.authored().zip(subject_paths(view, change)))
+            .all(|(file, path)| file.has_left(&view.content(&path)))
+}
+
+fn judge(view: &ReviewView<'_>, change: &Change) -> Presence {
+    let paths = subject_paths(view, change);
+    let mut files = change.authored().zip(&paths);
+    let remains = files.clone().map(|(file, path)| remains_of(view, change, file, path));
+    let remains = Vec::from_iter(remains);
+    if remains.iter().all(|it| *it == Remains::All) {
+        return Presence::Whole;
+    }
+    if remains.iter().any(|it| *it != Remains::Nothing) {
+        return Presence::Partial;
+    }
+    match files.find_map(|(file, path)| replacer(view, change, file, path)) {
+        Some(by) => Presence::Replaced { by },
+        None => Presence::Gone,
+    }
+}
+
+fn remains_of(view: &ReviewView<'_>, change: &Change, file: &FileRecord, path: &str) -> Remains {
+    let all_if = |is_there: bool| if is_there { Remains::All } else { Remains::Nothing };
+    let present = view.content(path);
+    if file.to.is_none() || !exists(view, path) {
+        return all_if(file.to.is_none() && !exists(view, path));
+    }
+    if file.from.is_some() && file.from != file.to {
+        return all_if(file.from.as_deref() != Some(path));
+    }
+    if file.has_left(&present) {
+        return Remains::All;
+    }
+    let text = present.shown_text();
+    let is_in_text = |line: &str| text.contains(line.trim_matches('…'));
+    match file.versions(&present) {
+        Ok([_, after]) if file.from.is_none() => {
+            all_if(telling_lines(after.shown_text()).any(is_in_text))
+        }
+        Ok(versions) => {
+            let files = Files::new(view);
+            let [before, after] = versions.map(|it| files.with_current_links(change, path, it));
+            three_way::remains(before.shown_text(), after.shown_text(), text)
+        }
+        Err(NoText::PlaceLost) => {
+            let [removed, added] = file.changed_lines().unwrap_or_default();
+            all_if(match telling_lines(&added).next() {
+                Some(_) => telling_lines(&added).any(is_in_text),
+                None => !telling_lines(&removed).any(is_in_text),
+            })
+        }
+        Err(_) => all_if(!file.has_found(&present)),
+    }
+}
+
+/// The first waiting change that took this one out of the file.
+fn replacer(
+    view: &ReviewView<'_>,
+    change: &Change,
+    file: &FileRecord,
+    path: &str,
+) -> Option<ChangeId> {
+    /// Each may cost reading a record.
+    const MAX_TRIED: usize = 100;
+    let [removed, added] = file.changed_lines().unwrap_or_default();
+    let shares_line =
+        |one: &str, other: &str| telling_lines(one).any(|it| other.contains(it.trim_matches('…')));
+    let replaces = |later: &Change, step: &FileRecord| {
+        if file.to.is_some() && !exists(view, path) {
+            return step.to.is_none();
+        }
+        if file.from != file.to || step.to.is_none() {
+            return file.from.is_none() || step.from != step.to;
+        }
+        let Ok(stored) = view.stored(&later.id) else { return false };
+        let whole = stored.change.files.iter().find(|it| it.from == step.from && it.to == step.to);
+        let [taken, put] = whole.and_then(FileRecord::changed_lines).unwrap_or_default();
+        shares_line(&added, &taken) || shares_line(&removed, &put)
+    };
+    let steps = view.later_steps(change, file);
+    let waiting = steps.filter(|(later, _)| later.status == ChangeStatus::Unconfirmed);
+    let (later, _) = waiting.take(MAX_TRIED).find(|(later, step)| replaces(later, step))?;
+    // Its id is shown, so the person has to be allowed to see it.
+    view.stored(&later.id).ok().map(|it| it.change.id)
+}
+
+fn exists(view: &ReviewView<'_>, path: &str) -> bool {
+    view.snapshot().file(path).is_some() || view.content(path) != Content::Missing
+}
+
+/// The lines with a word in them.
+fn telling_lines(text: &str) -> impl Iterator<Item = &str> {
+    lines(text).map(str::trim).filter(|line| line.contains(char::is_alphanumeric))
+}

@@ -1,0 +1,294 @@
+//! Undoing changes, and taking that back.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use wikic_compiler::Content;
+use wikic_engine::refusal::{Code, Refusal};
+use wikic_workspace::ChangeId;
+use wikic_workspace::changes::{
+    Change, ChangeKind, ChangeStatus, FileRecord, SETTLED, StoredChange,
+};
+
+use super::bulk::Obstacle;
+use super::changes::{already_decided, summary_of};
+use super::confirmations::Confirmations;
+use super::planner::{Planner, Settled, invalid, name_of, summary};
+use super::proposals;
+use super::targets::{self, Shown, Target, subject_paths};
+use crate::three_way::Direction;
+
+/// How a list of changes is undone.
+#[derive(Clone, Copy, Default)]
+struct Terms {
+    /// Whether a waiting change ends as `Reverted`, and not as `Rejected`.
+    is_revert: bool,
+    /// Whether a change that waits only for its links loses just those.
+    withdraws_links: bool,
+    skips_collisions: bool,
+}
+
+impl Planner<'_, '_, '_> {
+    pub(super) fn reject(&mut self, targets: &[Target]) -> Result<String, Refusal> {
+        let records = self.pending_records(targets)?;
+        let line = summary_of(self.view, "Reject", &records);
+        self.undo(records, &[], Terms { withdraws_links: true, ..Terms::default() })?;
+        Ok(line)
+    }
+
+    pub(super) fn revert(&mut self, targets: &[Target]) -> Result<String, Refusal> {
+        let (records, shown) = (targets::changes(self.view, targets)?, Shown::of(targets));
+        // A private revert has a private record, so other clones would never learn of it.
+        if records.windows(2).any(|pair| pair[0].change.owner != pair[1].change.owner) {
+            let message = "some of these changes are private, and some are not";
+            return Err(invalid(message, "revert the two kinds apart"));
+        }
+        let history = self.view.history().changes;
+        for StoredChange { change, .. } in &records {
+            let known = as_known(&history, change);
+            if known.status == ChangeStatus::Proposed {
+                let message = format!("{} is held, so there is nothing to undo", change.id);
+                return Err(invalid(message, "reject it instead"));
+            }
+            if !known.is_in_force() {
+                return Err(already_decided(known));
+            }
+            shown.require_unchanged(self.view, change)?;
+        }
+        let line = summary_of(self.view, "Revert", &records);
+        self.undo(records, &history, Terms { is_revert: true, ..Terms::default() })?;
+        Ok(line)
+    }
+
+    /// Drops or undoes each change, whatever its status. It asks for no hash: an undo keeps later
+    /// edits, and a session that still runs would never stand still.
+    pub(super) fn undo_in_bulk(
+        &mut self,
+        targets: &[Target],
+        skips_collisions: bool,
+    ) -> Result<String, Refusal> {
+        let history = self.view.history().changes;
+        let is_open = |it: &StoredChange| {
+            it.change.is_pending() || as_known(&history, &it.change).is_in_force()
+        };
+        let (records, undone): (Vec<_>, Vec<_>) =
+            targets::changes(self.view, targets)?.into_iter().partition(is_open);
+        if let Some(first) = undone.first().filter(|_| records.is_empty()) {
+            return Err(already_decided(as_known(&history, &first.change)));
+        }
+        undone.iter().for_each(|it| self.leave_out(&it.change, Obstacle::Decided.cause()));
+        let names = records.iter().map(|it| (it.change.id.clone(), name_of(self.view, &it.change)));
+        let mut names = Vec::from_iter(names);
+        let skipped =
+            self.undo(records, &history, Terms { skips_collisions, ..Terms::default() })?;
+        names.retain(|(id, _)| !skipped.contains(id));
+        if names.is_empty() {
+            let message = "later edits collide with each of these changes";
+            return Err(
+                Refusal::new(Code::EditsCollide, message).with_remedy("edit the files by hand")
+            );
+        }
+        Ok(summary("Undo", "changes", names.iter().map(|(_, name)| name.as_str())))
+    }
+
+    /// Takes back the undoing of some changes, also of a few among many. A held change is held
+    /// again, and any other is applied again.
+    pub(super) fn reopen(&mut self, targets: &[Target]) -> Result<String, Refusal> {
+        let (records, history) =
+            (targets::changes(self.view, targets)?, self.view.history().changes);
+        let line = summary_of(self.view, "Reopen", &records);
+        let ids = FxHashSet::from_iter(records.iter().map(|it| it.change.id.clone()));
+        for mut record in records {
+            let change = &mut record.change;
+            change.status = as_known(&history, change).status;
+            require_undone(change)?;
+            if !change.was_held {
+                self.view.find_texts_in_git(change);
+                for file in &change.files {
+                    self.files.replay(change, file, Direction::Apply)?;
+                }
+            }
+            let status = match () {
+                _ if change.was_held => ChangeStatus::Proposed,
+                _ if change.reasons.is_empty() => ChangeStatus::Applied,
+                _ => ChangeStatus::Unconfirmed,
+            };
+            self.settle(record, status);
+        }
+        // A change counts as reverted for as long as a decision lists it so.
+        for id in self.view.reverters_of(|id| ids.contains(id)) {
+            let mut decision = self.view.stored(&id).map_err(|_| {
+                let message = "that was undone together with changes that you may not review";
+                Refusal::new(Code::ScopeNotGranted, message)
+                    .with_remedy("leave it to a person with wider grants")
+            })?;
+            release(&mut decision.change, &ids);
+            self.plan.amend(decision);
+        }
+        Ok(line)
+    }
+
+    /// Undoes the latest write first, so that each finds the files as it left them. Returns the
+    /// changes that were skipped.
+    fn undo(
+        &mut self,
+        mut records: Vec<StoredChange>,
+        history: &[Arc<Change>],
+        terms: Terms,
+    ) -> Result<FxHashSet<ChangeId>, Refusal> {
+        let confirmations = Confirmations::of(history);
+        let mut undone = FxHashSet::from_iter(records.iter().map(|it| it.change.id.to_string()));
+        // What the person edited when they confirmed a change is a part of it.
+        let edits =
+            Vec::from_iter(records.iter().filter_map(|it| confirmations.edit_of(&it.change)));
+        for id in edits {
+            if undone.insert(id.to_string()) {
+                records.push(self.view.stored(id)?);
+            }
+        }
+        records.sort_by_cached_key(|it| (confirmations.write_of(&it.change), it.change.id.clone()));
+        records.iter_mut().for_each(|it| self.view.find_texts_in_git(&mut it.change));
+
+        let (steps, mut skipped) = (undo_steps(&records), FxHashSet::default());
+        for (record, files) in records.into_iter().zip(steps).rev() {
+            let change = &record.change;
+            if terms.withdraws_links
+                && change.kind != ChangeKind::Link
+                && proposals::waits_for_links_alone(&change.reasons)
+            {
+                self.withdraw_links(change)?;
+                self.settle(record, ChangeStatus::Applied);
+                continue;
+            }
+            let edit = confirmations.edit_of(change);
+            if edit.is_some_and(|it| skipped.contains(it)) {
+                skipped.insert(change.id.clone());
+                continue;
+            }
+            // All that a held change wrote is in the record of its edit.
+            if change.is_in_force() && !(change.was_held && edit.is_some()) {
+                self.files.set_checkpoint();
+                match self.undo_files(change, &files) {
+                    Ok(()) => {}
+                    Err(refusal) if terms.skips_collisions => {
+                        self.files.return_to_checkpoint();
+                        self.leave_out(change, &refusal.message);
+                        skipped.insert(change.id.clone());
+                        // Without the person's edit, it is the agent's text again.
+                        if edit.is_some() {
+                            self.settle(record, ChangeStatus::Unconfirmed);
+                        }
+                        continue;
+                    }
+                    Err(refusal) => return Err(refusal),
+                }
+            }
+            self.reopen_settled_by(change, &undone)?;
+            if change.is_in_force() {
+                self.plan.reverts(&change.id);
+            }
+            if change.is_pending() {
+                let status =
+                    if terms.is_revert { ChangeStatus::Reverted } else { ChangeStatus::Rejected };
+                self.settle(record, status);
+            }
+        }
+        Ok(skipped)
+    }
+
+    fn undo_files(&mut self, change: &Change, files: &[FileRecord]) -> Result<(), Refusal> {
+        for file in files.iter().rev() {
+            self.files.replay(change, file, Direction::Undo)?;
+        }
+        Ok(())
+    }
+
+    /// Removes the links that a change proposed. The rest of it needed no review, and stays.
+    fn withdraw_links(&mut self, change: &Change) -> Result<(), Refusal> {
+        for (file, path) in change.authored().zip(subject_paths(self.view, change)) {
+            let content = self.files.content(&path);
+            if content.is_note() {
+                let versions = self.proposing_versions(change, file, &path)?;
+                let texts = versions.each_ref().map(Content::shown_text);
+                self.files.edit(&path, |text| proposals::withdrawn(texts, text))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Restores the status of each change that `decision` settled, unless it was decided again
+    /// since.
+    fn reopen_settled_by(
+        &mut self,
+        decision: &Change,
+        undone: &FxHashSet<String>,
+    ) -> Result<(), Refusal> {
+        let settled = decision.data.get(SETTLED).and_then(|it| Settled::deserialize(it).ok());
+        for (id, [before, after]) in
+            settled.into_iter().flatten().filter(|it| !undone.contains(&it.0))
+        {
+            match self.view.stored(&id) {
+                Ok(record) if record.change.status == after && !self.settled.contains_key(&id) => {
+                    self.settle(record, before)
+                }
+                Err(refusal) if refusal.code != Code::ChangeNotFound => return Err(refusal),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Only the history, which has the newest first, knows that a settled change has been reverted.
+fn as_known<'c>(history: &'c [Arc<Change>], change: &'c Change) -> &'c Change {
+    history.binary_search_by(|it| change.id.cmp(&it.id)).map_or(change, |at| &history[at])
+}
+
+fn require_undone(change: &Change) -> Result<(), Refusal> {
+    let id = &change.id;
+    if change.is_pending() || change.is_in_force() {
+        let message = format!("{id} is {}, and was not rejected or reverted", change.status.name());
+        return Err(invalid(message, "nothing has been changed"));
+    }
+    if change.decided_ids().next().is_some() {
+        return Err(invalid(format!("{id} is a decision"), "revert the decision that undid it"));
+    }
+    if change.files.iter().any(FileRecord::is_purged) {
+        return Err(invalid(
+            format!("the text of {id} has been purged"),
+            "nothing has been changed",
+        ));
+    }
+    Ok(())
+}
+
+/// Has a decision no longer count as undoing some changes. It still names them, since its record
+/// repeats their text, which a purge has to find.
+fn release(decision: &mut Change, ids: &FxHashSet<ChangeId>) {
+    let settled = decision.data.entry(SETTLED).or_insert_with(|| json!({}));
+    for id in decision.reverts.extract_if(.., |id| ids.contains(id)) {
+        if let Value::Object(settled) = settled {
+            let unchanged = json!([ChangeStatus::Reverted, ChangeStatus::Reverted]);
+            settled.entry(id.to_string()).or_insert(unchanged);
+        }
+    }
+}
+
+/// The files to undo for each record, oldest first. Consecutive changes of a file are joined where
+/// git has only the text before the first of them.
+fn undo_steps(records: &[StoredChange]) -> Vec<Vec<FileRecord>> {
+    let mut steps = Vec::from_iter(records.iter().map(|it| it.change.files.clone()));
+    // For each current path, the step and file index of the change that later ones are joined into.
+    let mut runs = FxHashMap::<String, (usize, usize)>::default();
+    for step in 0..steps.len() {
+        let (earlier, later) = steps.split_at_mut(step);
+        for (index, file) in later[0].iter_mut().enumerate() {
+            let run = file.from.as_ref().and_then(|from| runs.remove(from));
+            let run = run.filter(|run| run.0 < step && earlier[run.0][run.1].absorb(file));
+            runs.extend(file.to.clone().map(|to| (to, run.unwrap_or((step, index)))));
+        }
+    }
+    steps
+}
