@@ -111,7 +111,7 @@ fn announces(sentence: &str) -> bool {
 }
 
 fn refers_back(sentence: &str) -> bool {
-    let words = sentence.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty());
+    let words = super::qualifiers::words(sentence);
     words.take(4).any(|word| {
         let mut pronouns = "it its this that these those they their them he she his her".split(' ');
         pronouns.any(|it| it.eq_ignore_ascii_case(word))

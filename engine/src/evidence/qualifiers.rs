@@ -60,7 +60,10 @@ pub(super) fn is_question(text: &str) -> bool {
         || words.any(|it| it.trim_end_matches(['"', '”', ')', '*', '!']).ends_with('?'))
 }
 
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty())
+}
+
 pub(super) fn lowercase_words(text: &str) -> Vec<String> {
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
-    words.map(str::to_lowercase).collect()
+    words(text).map(str::to_lowercase).collect()
 }

@@ -54,7 +54,7 @@ pub fn is_non_answer(reply: &str) -> bool {
 
 /// Each word with a space after it.
 fn words_of(clause: &str) -> String {
-    let words = clause.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty());
+    let words = super::qualifiers::words(clause);
     words.flat_map(|word| [word, " "]).collect()
 }
 

@@ -21,7 +21,7 @@ pub(super) enum Wanted {
 impl Wanted {
     pub fn by(question: &str) -> Wanted {
         let question = question.to_lowercase();
-        let words = question.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty());
+        let words = super::qualifiers::words(&question);
         match Vec::from_iter(words)[..] {
             // "When I save, what happens?" asks for no time.
             ["when", "is" | "are" | "do" | "does" | "will", ..] => Wanted::Time,
