@@ -28,6 +28,9 @@ fn main() -> ExitCode {
     mimalloc::option_set(mimalloc::sys::mi_option_arena_max_object_size, MAX_POOLED_KIB);
     let cli = parse_arguments();
     start_logging(matches!(cli.command, Command::Serve(_)));
+    if !cli.no_cache {
+        wikic_workspace::cache::turn_on();
+    }
     let outcome = Context::new(cli.directory).and_then(|context| cli.command.run(&context));
     finish_writing();
     outcome.unwrap_or_else(|failure| failure.report())

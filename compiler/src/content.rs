@@ -1,5 +1,7 @@
 use std::sync::Arc;
 
+use xxhash_rust::xxh3::xxh3_128_with_seed;
+
 use crate::text::{Encoding, EncodingError, decode};
 
 /// Notes above this size get one finding and are not parsed.
@@ -55,6 +57,17 @@ impl Content {
             Content::Text { text, encoding } => Some(encoding.encode(text)),
             _ => None,
         }
+    }
+
+    /// The same for equal contents, in every run of one program.
+    pub fn digest(&self) -> [u8; 16] {
+        let hash = match self {
+            Content::Text { text, encoding } => {
+                xxh3_128_with_seed(text.as_bytes(), *encoding as u64)
+            }
+            other => xxh3_128_with_seed(format!("{other:?}").as_bytes(), u64::MAX),
+        };
+        hash.to_le_bytes()
     }
 
     pub fn is_note(&self) -> bool {

@@ -3,19 +3,20 @@
 //! No query reads the whole workspace. A link depends only on the slots of the names that it
 //! looked up, so creating a file invalidates exactly the links that could mean it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 use salsa::Durability;
 
+use crate::cache::{ReadKey, ReadLog};
 use crate::config::{Config, MemId};
-use crate::resolve::{self, Anchors, Claim, Claims, Exports, NameKey, Names, Resolution};
+use crate::file_data::{FileData, Origin};
+use crate::project::LoadedNames;
+use crate::resolve::{self, Anchors, Claim, Claims, Exports, NameHash, NameKey, Names, Resolution};
 use crate::rules::{self, Diagnostic};
 use crate::schema::EntityType;
-use crate::syntax::{self, Document};
-use crate::verbatim::without_verbatim;
-use crate::{Content, Disk, Settings};
+use crate::{Disk, Settings};
 
 /// A path in a `Project`. It stays the same when the file is edited, removed or created again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,7 +35,9 @@ impl FileId {
 #[salsa::input(debug)]
 pub(crate) struct SourceFile {
     pub place: Place,
-    pub content: Content,
+    pub data: FileData,
+    /// What other files can see of this one. It has no offsets, so an edit of the body leaves it.
+    pub exports: Exports,
 }
 
 #[derive(Debug)]
@@ -66,13 +69,16 @@ pub(crate) struct LeftOutSlot {
 #[salsa::db]
 pub(crate) trait Db: salsa::Database {
     fn shared(&self) -> &Shared;
+    fn log(&self) -> &ReadLog;
 }
 
 pub(crate) struct Shared {
     /// Fixed for the life of the database: any file's facts may depend on any part of it.
     pub settings: Arc<Settings>,
     pub disk: Arc<dyn Disk>,
-    pub name_slots: DashMap<NameKey, NameSlot, FxBuildHasher>,
+    pub origin: Arc<Origin>,
+    pub loaded_names: OnceLock<LoadedNames>,
+    name_slots: DashMap<NameHash, NameSlot, FxBuildHasher>,
     pub disk_slots: DashMap<Box<str>, DiskSlot, FxBuildHasher>,
     pub left_out_slots: DashMap<Box<str>, LeftOutSlot, FxBuildHasher>,
 }
@@ -82,6 +88,7 @@ pub(crate) struct Shared {
 pub(crate) struct Database {
     storage: salsa::Storage<Self>,
     shared: Arc<Shared>,
+    log: ReadLog,
 }
 
 #[salsa::db]
@@ -92,15 +99,20 @@ impl Db for Database {
     fn shared(&self) -> &Shared {
         &self.shared
     }
+
+    fn log(&self) -> &ReadLog {
+        &self.log
+    }
 }
 
 impl Database {
-    pub fn new(settings: Arc<Settings>, disk: Arc<dyn Disk>, files: usize) -> Database {
-        let name_slots = DashMap::with_capacity_and_hasher(2 * files, FxBuildHasher);
+    pub fn new(origin: Arc<Origin>) -> Database {
         let shared = Shared {
-            settings,
-            disk,
-            name_slots,
+            settings: origin.settings.clone(),
+            disk: origin.disk.clone(),
+            origin,
+            loaded_names: OnceLock::new(),
+            name_slots: DashMap::default(),
             disk_slots: DashMap::default(),
             left_out_slots: DashMap::default(),
         };
@@ -108,22 +120,26 @@ impl Database {
         let storage = salsa::Storage::new(Some(Box::new(crate::fixture::record_event)));
         #[cfg(not(test))]
         let storage = salsa::Storage::new(None);
-        Database { storage, shared: Arc::new(shared) }
+        Database { storage, shared: Arc::new(shared), log: ReadLog::default() }
     }
 
-    pub fn new_file(&self, place: Place, content: Content) -> FileId {
+    pub fn new_file(&self, place: Place, data: FileData, exports: Exports) -> FileId {
         let index = place.index;
         let builder =
-            SourceFile::builder(place, content).place_durability(Durability::NEVER_CHANGE);
+            SourceFile::builder(place, data, exports).place_durability(Durability::NEVER_CHANGE);
         FileId { index, input: builder.new(self) }
     }
 }
 
-pub(crate) fn name_slot(db: &dyn Db, key: &NameKey) -> NameSlot {
+pub(crate) fn name_slot(db: &dyn Db, name: NameHash) -> NameSlot {
     let slots = &db.shared().name_slots;
-    let known = slots.get(key).map(|slot| *slot);
+    let known = slots.get(&name).map(|slot| *slot);
     known.unwrap_or_else(|| {
-        *slots.entry(key.clone()).or_insert_with(|| NameSlot::new(db, Claims::new()))
+        let files = db.shared().loaded_names.get().into_iter().flat_map(|it| it.files(name));
+        let claim = |file: FileId| Claim { file, path: file.input.place(db).path.clone() };
+        let mut claims = Claims::from_iter(files.map(claim));
+        claims.sort_by(|a, b| a.rank().cmp(&b.rank()));
+        *slots.entry(name).or_insert_with(|| NameSlot::new(db, claims))
     })
 }
 
@@ -133,10 +149,13 @@ impl Names for dyn Db + '_ {
     }
 
     fn claims(&self, key: &NameKey) -> &[Claim] {
-        name_slot(self, key).claims(self)
+        let name = key.hashed();
+        self.log().note(|| ReadKey::claims(name));
+        name_slot(self, name).claims(self)
     }
 
     fn exists_on_disk(&self, path: &str) -> bool {
+        self.log().note(|| ReadKey::on_disk(path));
         let shared = self.shared();
         let new_slot = || DiskSlot::new(self, shared.disk.exists(path));
         let slot = *shared.disk_slots.entry(path.into()).or_insert_with(new_slot);
@@ -149,73 +168,49 @@ impl Names for dyn Db + '_ {
 
     fn left_out(&self, name: &str) -> Vec<String> {
         let (shared, name) = (self.shared(), crate::text::fold(name));
+        self.log().note(|| ReadKey::left_out(&name));
         let new_slot = || LeftOutSlot::new(self, shared.disk.left_out(&name));
         let slot = *shared.left_out_slots.entry(name.as_str().into()).or_insert_with(new_slot);
         slot.paths(self).clone()
     }
 }
 
+pub(crate) fn data(db: &dyn Db, file: SourceFile) -> &FileData {
+    db.log().note(|| ReadKey::content(&file.place(db).path));
+    file.data(db)
+}
+
+pub(crate) fn exports(db: &dyn Db, file: SourceFile) -> &Exports {
+    db.log().note(|| ReadKey::exports(&file.place(db).path));
+    file.exports(db)
+}
+
+/// `None` if what the file holds is not known, and for a canvas.
+pub(crate) fn anchors(db: &dyn Db, file: SourceFile) -> Option<&Anchors> {
+    db.log().note(|| ReadKey::content(&file.place(db).path));
+    find_anchors(db, file).as_ref()
+}
+
+/// Apart from `exports`, because few files are ever linked to by heading.
 #[salsa::tracked]
-pub(crate) fn parse(db: &dyn Db, file: SourceFile) -> Document {
-    let content = file.content(db);
-    content.text().map_or_else(|| Document::of(content), |text| parse_as(db, file, text))
-}
-
-/// What `parse` would give if the file had this text.
-pub(crate) fn parse_as(db: &dyn Db, file: SourceFile, text: &str) -> Document {
-    let (settings, place) = (&db.shared().settings, file.place(db));
-    let mem = settings.config.mem(place.mem);
-    let document = syntax::parse_file(&place.path, text, mem.site_of(&place.path).dialect);
-    as_its_type_reads(db, file, document, text)
-}
-
-/// Leaves out what stands in the parts that the file's type keeps verbatim.
-pub(crate) fn as_its_type_reads(
-    db: &dyn Db,
-    file: SourceFile,
-    document: Document,
-    text: &str,
-) -> Document {
-    let (settings, place) = (&db.shared().settings, file.place(db));
-    let mem = settings.config.mem(place.mem);
-    match settings.schemas(place.mem).type_of(document.declared_type(), mem.relative(&place.path)) {
-        Some(of) if of.traits.raw || of.traits.quoted => without_verbatim(document, text, of),
-        _ => document,
-    }
-}
-
-/// What other files can see of this one. It has no offsets, so an edit of the body stops here.
-#[salsa::tracked]
-pub(crate) fn exports(db: &dyn Db, file: SourceFile) -> Exports {
-    let (settings, document) = (&db.shared().settings, parse(db, file));
-    let path = &file.place(db).path;
-    let text = file.content(db).shown_text();
-    let entity_type = settings.type_of_note(path, document, text);
-    let site = settings.config.mem(file.place(db).mem).site_of(path);
-    Exports::of(document, text, site, entity_type, settings.config.unchecked.matches(path))
-}
-
-/// Apart from `exports`, because few files are ever linked to by heading. `None` if what the file
-/// holds is not known, and for a canvas.
-#[salsa::tracked]
-pub(crate) fn anchors(db: &dyn Db, file: SourceFile) -> Option<Anchors> {
-    let document = parse(db, file);
-    if document.is_malformed() || crate::paths::is_canvas(&file.place(db).path) {
+fn find_anchors(db: &dyn Db, file: SourceFile) -> Option<Anchors> {
+    let data = data(db, file);
+    if data.document().is_malformed() || crate::paths::is_canvas(&file.place(db).path) {
         return None;
     }
-    Some(Anchors::of(document, file.content(db).text()?))
+    Some(Anchors::of(data.document(), data.content().text()?))
 }
 
 /// One resolution for each of `Document::links`.
 #[salsa::tracked]
 pub(crate) fn resolutions(db: &dyn Db, file: SourceFile) -> Box<[Resolution]> {
-    resolve::resolve_links(db, source(db, file), parse(db, file))
+    resolve::resolve_links(db, source(db, file), data(db, file).document())
 }
 
 /// The findings of the rules that need only this file and what it links to.
 #[salsa::tracked]
 pub(crate) fn check_file(db: &dyn Db, file: SourceFile) -> Box<[Diagnostic]> {
-    rules::check_file(db, file).into()
+    rules::check_file_with(db, file, resolutions(db, file)).into()
 }
 
 /// The schema's type for a note, from its `type:`, its path or a `match`.

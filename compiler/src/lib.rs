@@ -2,10 +2,12 @@
 //!
 //! Start at [`Project`], which holds the files, and [`Snapshot`], which answers questions.
 
+mod cache;
 pub mod config;
 mod content;
 mod db;
 pub mod edit;
+mod file_data;
 pub mod flavor;
 pub mod graph;
 pub mod ide;
@@ -29,8 +31,10 @@ mod verbatim;
 #[cfg(test)]
 mod fixture;
 
+pub use cache::{Cache, CacheParts, ReadPart, Stamp};
 pub use content::{Content, MAX_FILE_BYTES};
 pub use db::FileId;
+pub use file_data::{FileData, Summary};
 pub use ids::{EntityId, Scope};
 pub use project::{
     Disk, IdForm, Metadata, Project, SchemaFinding, Settings, SettingsFile, Snapshot,

@@ -1,12 +1,20 @@
 //! Workspace paths: relative to the workspace's root, with `/` on every platform.
 
 /// The folder that holds `path`. The root is the empty string.
+#[inline]
 pub fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    &path[..last_slash(path).unwrap_or(0)]
 }
 
+#[inline]
 pub fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    &path[last_slash(path).map_or(0, |slash| slash + 1)..]
+}
+
+/// On a text as short as a name, this is quicker than `rfind`.
+#[inline]
+fn last_slash(path: &str) -> Option<usize> {
+    path.bytes().rposition(|byte| byte == b'/')
 }
 
 /// `path`, then each folder that holds it, up to the root.
@@ -14,6 +22,7 @@ pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |it| (!it.is_empty()).then(|| folder_of(it)))
 }
 
+#[inline]
 pub fn is_note(path: &str) -> bool {
     without_note_extension(path).len() < path.len()
 }
@@ -40,7 +49,11 @@ pub fn is_document(path: &str) -> bool {
 pub const NOTE_EXTENSIONS: [&str; 3] = [".md", ".markdown", ".mdx"];
 
 /// `path` without any of the `NOTE_EXTENSIONS`.
+#[inline]
 pub fn without_note_extension(path: &str) -> &str {
+    if let Some(stem) = path.strip_suffix(".md") {
+        return stem;
+    }
     NOTE_EXTENSIONS.iter().find_map(|it| without_extension(path, it)).unwrap_or(path)
 }
 
@@ -51,6 +64,7 @@ pub fn without_extension<'a>(path: &'a str, extension: &str) -> Option<&'a str> 
 }
 
 /// `path` as seen from `folder`, if it is that folder or lies below it.
+#[inline]
 pub fn strip_folder<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     match path.strip_prefix(folder)? {
         rest if folder.is_empty() || rest.is_empty() => Some(rest),

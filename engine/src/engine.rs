@@ -165,11 +165,20 @@ impl Engine {
         }
     }
 
+    /// Whether a text that was read on demand was newer than what else is known of its file. The next
+    /// `read` takes that in.
+    pub(crate) fn has_outdated_files(&self) -> bool {
+        self.workspace().read().has_outdated_files()
+    }
+
     /// Brings in what other wikic processes have written since the last call.
     pub(crate) fn take_in_other_writes(&self) {
         let (workspace, layout) = (self.workspace(), self.layout());
         if *workspace.read().layout() != layout {
             workspace.write().refresh_paths([""]);
+        }
+        if self.has_outdated_files() {
+            workspace.write().refresh_paths([]);
         }
         self.write_log.take_in(&layout, |paths| {
             _ = workspace.write().refresh_paths(paths.iter().map(String::as_str))
@@ -293,5 +302,9 @@ fn outdated_path(workspace: &Workspace, name: &str) -> Option<String> {
     };
     let path = snapshot.path(file);
     let on_disk = read_bytes(&workspace.absolute(path)).map(|bytes| Content::from_bytes(&bytes));
-    (on_disk.ok().as_ref() != Some(snapshot.content(file))).then(|| path.to_string())
+    if on_disk.is_ok_and(|it| snapshot.has_content(path, &it)) {
+        None
+    } else {
+        Some(path.to_string())
+    }
 }

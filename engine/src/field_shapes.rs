@@ -120,7 +120,7 @@ impl<'a> FieldShapes<'a> {
 
     fn count(&self) -> FxHashMap<(String, Shape), usize> {
         let mut counts = FxHashMap::default();
-        for entry in self.view.entities().flat_map(|it| it.document().entries()) {
+        for entry in self.view.entities().flat_map(|it| it.head().entries()) {
             if let Some(shape) = shape_of(&entry.value) {
                 *counts.entry((entry.key.to_string(), shape)).or_default() += 1;
             }

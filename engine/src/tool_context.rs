@@ -46,6 +46,11 @@ impl ToolContext<'_> {
         self.engine.reread(name);
     }
 
+    /// Whether a file turned out to have changed under the last `read`, so that it is worth repeating.
+    pub fn has_outdated_files(self) -> bool {
+        self.engine.has_outdated_files()
+    }
+
     /// For after a panic, which may have left an update half done.
     pub fn reload(self) {
         self.engine.reload();

@@ -7,9 +7,9 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::index::Key;
 use crate::matches::{Hit, Lift, Matches};
 use crate::score::{COVERAGE_WEIGHT, MEANING_WEIGHT};
+use crate::segment::Key;
 
 /// How near an entity's nearest passage is to the question.
 #[derive(Debug, Clone, Copy)]

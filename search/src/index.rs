@@ -7,11 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::cache::Cache;
-use crate::record::Record;
-use crate::segment::{IndexError, Segment, Stamp};
-
-/// The caller's id for an entity. It is valid only within one process.
-pub type Key = u32;
+use crate::segment::{IndexError, Key, Segment, Stamp, TakeRecord};
 
 #[derive(Default)]
 pub struct SearchIndex {
@@ -69,7 +65,7 @@ impl SearchIndex {
     /// Applies changes, with each key at most once. A `None` stamp removes the entity. The first
     /// call must list every entity. `reader_of` gets the keys to index, and returns a thread-safe
     /// reader.
-    pub fn update<'a, Read: Fn(Key) -> Record<'a> + Sync>(
+    pub fn update<Read: Fn(Key, TakeRecord) + Sync>(
         &mut self,
         changes: impl IntoIterator<Item = (Key, Option<Stamp>)>,
         reader_of: impl FnOnce(&[Key]) -> Read,
@@ -94,7 +90,7 @@ impl SearchIndex {
         let read = reader_of(&Vec::from_iter(missing.iter().map(|(key, _)| *key)));
         let batch_size = missing.len().div_ceil(missing.len().div_ceil(MAX_SEGMENT_SIZE).max(1));
         let build = |batch: &[(Key, Stamp)]| {
-            let segment = Segment::build(batch.iter().map(|(key, stamp)| (*stamp, read(*key))))?;
+            let segment = Segment::build(batch.iter().map(|(key, _)| *key), &read)?;
             let saved = cache.map(|cache| cache.save(&segment)).transpose();
             Ok::<_, IndexError>((segment, saved))
         };
@@ -150,6 +146,7 @@ impl SearchIndex {
 
     /// Finds the entities in the cached segments, and returns those that are in none.
     fn claim_cached(&mut self, mut wanted: Vec<(Key, Stamp)>) -> Vec<(Key, Stamp)> {
+        self.addresses.reserve(wanted.len());
         let mut keys: FxHashMap<Stamp, Key> =
             wanted.iter().map(|(key, stamp)| (*stamp, *key)).collect();
         for position in 0..self.segments.len() {

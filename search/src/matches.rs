@@ -9,13 +9,13 @@ use serde::Serialize;
 
 use crate::excerpt::Excerpt;
 use crate::guesses::Dictionary;
-use crate::index::{Key, LiveSegment, SearchIndex};
+use crate::index::{LiveSegment, SearchIndex};
 use crate::languages::LanguageSet;
 use crate::occurrences::{self, in_document};
 use crate::query::{Clause, Corrections, Query, Role, corrections};
 use crate::record::{Place, PlaceKind, Record};
 use crate::score::{Breakdown, Found, ScorePart, Scorer, rounded};
-use crate::segment::{Document, IndexError, Occurrence, Passage};
+use crate::segment::{Document, IndexError, Key, Occurrence, Passage};
 use crate::snippet::{Mark, snippet};
 
 /// Which entities take part in a search.

@@ -66,6 +66,12 @@ pub(crate) struct Occurrence {
     pub(crate) end: u32,
 }
 
+/// The caller's id for an entity. It is valid only within one process.
+pub type Key = u32;
+
+/// Is given one entity's record, which may borrow a text that is read for the occasion.
+pub type TakeRecord<'t> = &'t mut dyn FnMut(Stamp, Record<'_>);
+
 /// A hash of the inputs of an entity's [`Record`]. It is the same in every process.
 pub type Stamp = u64;
 
@@ -91,20 +97,22 @@ impl From<std::io::Error> for IndexError {
 pub(crate) const WIDTH_MARK: char = '\u{1}';
 
 const TERMS: Field = Field::from_field_id(0);
+const FORMAT: &[u8] = b"wikic segment 3\n";
 const META_FILE: &str = "meta.json";
 
 impl Segment {
-    pub(crate) fn build<'a>(
-        records: impl ExactSizeIterator<Item = (Stamp, Record<'a>)>,
+    pub(crate) fn build(
+        keys: impl ExactSizeIterator<Item = Key>,
+        read: &impl Fn(Key, TakeRecord),
     ) -> Result<Segment, IndexError> {
         let directory = RamDirectory::create();
         // This only sizes the first hash table, which a one-document segment should not pay for.
-        let memory = (records.len() * 4096).max(1 << 16);
+        let memory = (keys.len() * 4096).max(1 << 16);
         let mut writer = index_builder().single_segment_index_writer(directory.clone(), memory)?;
         let (mut places, mut attributes) = (IndexSet::default(), IndexSet::default());
-        let mut documents = Vec::with_capacity(records.len());
+        let mut documents = Vec::with_capacity(keys.len());
         let mut terms = String::new();
-        for (stamp, record) in records {
+        let mut add = |stamp, record: Record| {
             terms.clear();
             let mut length = 0;
             let mut passages = Vec::new();
@@ -125,6 +133,12 @@ impl Segment {
             let (id, tokens, language) = (record.id.into(), record.tokens as u32, record.language);
             let (passages, attributes) = (passages.into(), own.into());
             documents.push(Document { id, stamp, length, tokens, language, passages, attributes });
+            Ok::<_, IndexError>(())
+        };
+        for key in keys {
+            let mut added = Err(IndexError("an entity gave no record".into()));
+            read(key, &mut |stamp, record| added = add(stamp, record));
+            added?;
         }
         let index = writer.finalize()?;
         let mut files = Vec::from_iter(index.load_metas()?.list_segment_files());
@@ -134,20 +148,19 @@ impl Segment {
         Segment::open(Table { documents, places, attributes }, directory, files)
     }
 
-    /// The stored form: a line of JSON with the table and a list of tantivy's files, then those.
+    /// The stored form: `FORMAT`, the table and a list of tantivy's files, then those.
     pub(crate) fn to_bytes(&self) -> Option<Vec<u8>> {
         let read = |file: &PathBuf| self.directory.open_read(file).ok()?.read_bytes().ok();
         let contents = self.files.iter().map(read).collect::<Option<Vec<_>>>()?;
         let sizes = Vec::from_iter(self.files.iter().zip(contents.iter().map(|bytes| bytes.len())));
-        let mut bytes = serde_json::to_vec(&(&self.table, sizes)).ok()?;
-        bytes.push(b'\n');
+        let mut bytes = postcard::to_io(&(&self.table, sizes), FORMAT.to_vec()).ok()?;
         contents.iter().for_each(|content| bytes.extend_from_slice(content));
         Some(bytes)
     }
 
     pub(crate) fn from_bytes(bytes: &[u8]) -> Option<Segment> {
-        let (header, mut rest) = bytes.split_at(bytes.iter().position(|byte| *byte == b'\n')? + 1);
-        let (table, sizes): (Table, Vec<(PathBuf, usize)>) = serde_json::from_slice(header).ok()?;
+        let ((table, sizes), mut rest): ((Table, Vec<(PathBuf, usize)>), _) =
+            postcard::take_from_bytes(bytes.strip_prefix(FORMAT)?).ok()?;
         let directory = RamDirectory::create();
         for (file, size) in &sizes {
             directory.atomic_write(file, rest.split_off(..*size)?).ok()?;

@@ -6,13 +6,13 @@ use std::io;
 use rayon::prelude::*;
 
 use crate::coverage::Terms;
-use crate::index::{Key, LiveSegment, SearchIndex};
+use crate::index::{LiveSegment, SearchIndex};
 use crate::matches::Selection;
 use crate::occurrences::{self, in_document};
 use crate::query::{Clause, Query};
 use crate::record::PlaceKind;
 use crate::score::{Scorer, idf, rounded};
-use crate::segment::IndexError;
+use crate::segment::{IndexError, Key};
 
 pub struct Shortlist {
     /// Best first, in the order that a search would give them.

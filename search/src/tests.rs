@@ -44,7 +44,10 @@ fn record(note: &str) -> Record<'_> {
 
 fn catch_up(index: &mut SearchIndex, notes: &[&str]) -> IndexSummary {
     let stamps = (0..).zip(notes).map(|(key, note)| (key, Some(xxh3_64(note.as_bytes()))));
-    index.update(stamps, |_| |key| record(notes[key as usize])).unwrap()
+    let read = |key: Key, take: TakeRecord| {
+        take(xxh3_64(notes[key as usize].as_bytes()), record(notes[key as usize]))
+    };
+    index.update(stamps, |_| read).unwrap()
 }
 
 fn index_of(notes: &[&str]) -> SearchIndex {
@@ -410,7 +413,11 @@ proptest! {
             for index in [&mut index, &mut cold] {
                 let stamp = |note: &String| xxh3_64(note.as_bytes());
                 let stamps = notes.iter().map(|(key, note)| (*key, note.as_ref().map(stamp)));
-                index.update(stamps, |_| |key| record(notes[&key].as_ref().unwrap())).unwrap();
+                let read = |key: Key, take: TakeRecord| {
+                    let note = notes[&key].as_ref().unwrap();
+                    take(stamp(note), record(note))
+                };
+                index.update(stamps, |_| read).unwrap();
             }
             for query in [text("a b ab c"), Query::default()] {
                 prop_assert_eq!(scores(&index, &query, EVERYTHING), scores(&cold, &query, EVERYTHING));

@@ -4,6 +4,7 @@
 mod support;
 
 mod baseline;
+mod cache;
 mod check;
 mod controls;
 mod fix;

@@ -71,11 +71,16 @@ pub(crate) fn run_reader<T: ReadTool>(
     schema: &Value,
     given: Value,
 ) -> Result<T::Answer, Refusal> {
-    let arguments = arguments::parse(schema, arguments::normalized(schema, given))?;
-    if let Some(name) = T::rereads(&arguments) {
-        context.reread(name);
-    }
-    context.read(|view| T::run(view, arguments))
+    let given = arguments::normalized(schema, given);
+    let run = |given| {
+        let arguments = arguments::parse(schema, given)?;
+        if let Some(name) = T::rereads(&arguments) {
+            context.reread(name);
+        }
+        context.read(|view| T::run(view, arguments))
+    };
+    let answer = run(given.clone());
+    if context.has_outdated_files() { run(given) } else { answer }
 }
 
 fn writer<T: WriteTool>() -> Entry {

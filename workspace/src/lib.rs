@@ -3,6 +3,7 @@
 //! Start at [`Workspace`]. This crate knows no caller and no grant.
 
 pub mod announcement;
+pub mod cache;
 pub mod changes;
 pub mod check;
 pub mod clock;

@@ -74,3 +74,9 @@ pub(crate) fn raise(signal: c_int) {
     // SAFETY: it takes no pointer.
     unsafe { libc::raise(signal) };
 }
+
+#[cfg(unix)]
+pub(crate) fn user_id() -> u32 {
+    // SAFETY: it takes no argument, and cannot fail.
+    unsafe { libc::geteuid() }
+}

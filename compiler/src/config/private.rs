@@ -8,6 +8,7 @@ use crate::paths;
 pub const PRIVATE_FOLDER: &str = ".wikic/private";
 
 /// Whose private storage holds a workspace path.
+#[inline]
 pub fn private_owner(path: &str) -> Option<&str> {
     paths::strip_folder(path, PRIVATE_FOLDER)?.split('/').next().filter(|owner| !owner.is_empty())
 }

@@ -1,6 +1,7 @@
 //! The URLs that a site publishes a file at.
 
 use compact_str::CompactString;
+use serde::{Deserialize, Serialize};
 
 use super::site::Root;
 use super::tools::parse_toml;
@@ -10,7 +11,7 @@ use crate::syntax::{Document, Node, toml_frontmatter};
 use crate::text::{fold, slug};
 
 /// What a note's frontmatter says of its URL.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Address {
     /// `url` or `permalink`
     whole: Option<CompactString>,

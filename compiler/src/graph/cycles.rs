@@ -115,8 +115,11 @@ impl Cycles {
         Some(way)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.components.is_empty()
+    /// Whether an edge from this entity lies on a cycle.
+    pub fn has_file(&self, file: u32) -> bool {
+        let mut relationships = 0..self.relationships.len() as u32;
+        relationships
+            .any(|relationship| self.components.contains_key(&Vertex { relationship, file }))
     }
 
     fn successors_of(&self, vertex: Vertex) -> impl Iterator<Item = Vertex> {
@@ -187,7 +190,7 @@ mod tests {
         assert_eq!(cycles.way_back("PART_OF", LAST, 0, 2).unwrap(), [0, 1, 2]);
         assert_eq!(cycles.way_back("PART_OF", LAST, 0, usize::MAX).unwrap().len(), 100_000);
         assert_eq!(cycles.update([(5, AcyclicEdges::new())]).len(), 100_000);
-        assert!(cycles.is_empty());
+        assert!(!cycles.has_file(0));
     }
 
     const FILES: u32 = 7;

@@ -7,8 +7,7 @@ use indexmap::IndexSet;
 use parking_lot::Mutex;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::{REFERENCES, typed_link};
-use crate::query::is_outgoing;
+use super::REFERENCES;
 use crate::{FileId, Snapshot};
 
 /// Files are given by `FileId::index`, and relationships by their place in `names`.
@@ -135,18 +134,12 @@ impl LinkIndex {
 impl Snapshot<'_> {
     /// What a note links to and by which relationship, each once, in source order. Unlike `edges` it
     /// has the attachments, and no stubs.
-    pub(crate) fn linked_files(&self, file: FileId) -> IndexSet<(FileId, &str), FxBuildHasher> {
+    pub fn linked_files(&self, file: FileId) -> IndexSet<(FileId, &str), FxBuildHasher> {
         if !self.is_entity(file) {
             return IndexSet::default();
         }
-        let (document, entity_type) = (self.document(file), self.type_definition(file));
-        let links = self.links(file).enumerate().filter(|(_, (link, _))| is_outgoing(link));
-        let linked = links.filter_map(|(index, (_, resolution))| {
-            Some((
-                resolution.file()?,
-                typed_link(document, entity_type, index).map_or(REFERENCES, |it| it.relationship),
-            ))
-        });
+        let outgoing = self.targets(file).into_iter().filter(|it| it.is_outgoing);
+        let linked = outgoing.map(|it| (it.file, it.relationship.unwrap_or(REFERENCES)));
         linked.filter(|link| *link != (file, REFERENCES)).collect()
     }
 

@@ -4,6 +4,7 @@ mod communities;
 mod cycles;
 mod link_index;
 mod structure;
+mod targets;
 mod typed;
 mod whole;
 
@@ -26,6 +27,7 @@ pub use crate::schema::REFERENCES;
 pub use communities::{Communities, WeightedEdge, find_communities};
 pub(crate) use link_index::{LinkChanges, LinkIndex};
 pub(crate) use structure::Structure;
+pub use targets::{Target, Targets};
 pub(crate) use typed::typed_link;
 pub use typed::{TypedLink, typed_links};
 pub use whole::{Graph, GraphEdge};

@@ -1,7 +1,7 @@
 //! Facts about an entity that depend on the whole graph, kept up to date edit by edit.
 
 use super::cycles::{AcyclicEdges, Cycles};
-use super::{Edge, Node, typed_link, typed_links};
+use super::{typed_link, typed_links};
 use crate::rules::{ORPHAN, UNUSED_ATTACHMENT};
 use crate::{FileId, Snapshot};
 
@@ -119,17 +119,21 @@ impl Snapshot<'_> {
     }
 
     pub(crate) fn outgoing(&self, file: FileId) -> Outgoing {
-        let acyclic = self.acyclic_links(file).filter_map(|(link, relationship)| {
-            Some((relationship.into(), self.resolutions(file)[link].file()?.index))
+        let (schemas, entity_type) = (self.schemas(self.mem(file).id), self.type_definition(file));
+        let type_name = entity_type.map(|it| it.name.as_str());
+        let acyclic = self.targets(file).into_iter().filter_map(|target| {
+            let name = target.relationship?;
+            let is_acyclic = schemas.relationship(type_name, name)?.acyclic;
+            if is_acyclic { Some((name.into(), target.file.index)) } else { None }
         });
-        let other_entity = |edge: Edge| match edge.to {
-            Node::Entity(target) if target != file => Some(target.index),
-            _ => None,
-        };
         // A template's links would hide the orphans among the notes that it names.
-        let counts = !self.config().unchecked.matches(self.path(file));
         let targets = self.config().may_report(&ORPHAN).then(|| {
-            self.edges(file).into_iter().filter(|_| counts).filter_map(other_entity).collect()
+            let counts = !self.config().unchecked.matches(self.path(file));
+            let linked = self.linked_files(file).into_iter().map(|it| it.0);
+            linked
+                .filter(|it| counts && *it != file && self.is_entity(*it))
+                .map(|it| it.index)
+                .collect()
         });
         let attachments =
             self.config().may_report(&UNUSED_ATTACHMENT).then(|| self.attachments_of(file));
@@ -137,10 +141,13 @@ impl Snapshot<'_> {
     }
 
     fn attachments_of(&self, file: FileId) -> Box<[u32]> {
-        let values = self.document(file).path_values();
+        let values = self.head(file).path_values();
         let of_values = values.iter().map(|it| self.resolve(file, &it.target, it.syntax));
-        let targets =
-            self.resolutions(file).iter().copied().chain(of_values).filter_map(|it| it.file());
+        let targets = self
+            .targets(file)
+            .into_iter()
+            .map(|it| it.file)
+            .chain(of_values.filter_map(|it| it.file()));
         targets.filter(|it| !self.is_entity(*it)).map(|it| it.index).collect()
     }
 }

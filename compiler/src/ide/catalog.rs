@@ -15,8 +15,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::config::MemId;
+use crate::syntax::abridged::Part;
 use crate::text::{Span, fold, slug};
-use crate::{Content, FileId, Snapshot, paths};
+use crate::{FileId, Snapshot, paths};
 
 pub struct Catalog {
     /// By `FileId::index`.
@@ -176,7 +177,7 @@ impl Catalog {
 
 impl Entry {
     fn of(snapshot: &Snapshot, file: FileId) -> Option<Entry> {
-        if *snapshot.content(file) == Content::Missing {
+        if snapshot.summary(file).is_missing {
             return None;
         }
         let (path, title) = (snapshot.path(file), snapshot.title(file));
@@ -184,7 +185,9 @@ impl Entry {
         let aliases: Box<[CompactString]> =
             snapshot.exports(file).aliases.iter().cloned().collect();
         let mut tags: Vec<CompactString> =
-            snapshot.document(file).tags(snapshot.text(file)).map(|(tag, _)| tag.into()).collect();
+            snapshot.data(file).with_part(Part::Key("tags"), |text, head| {
+                head.tags(text).map(|(tag, _)| tag.into()).collect()
+            });
         tags.sort_unstable();
         tags.dedup();
         let names = [name, title].into_iter().chain(aliases.iter().map(CompactString::as_str));

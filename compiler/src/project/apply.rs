@@ -7,10 +7,11 @@ use salsa::Setter;
 
 use super::mentions::Mention;
 use super::property_names::Share;
-use super::{Names, Project, names_of};
+use super::{Names, Project, hashes_of, names_of};
+use crate::cache::{self, ReadKey};
 use crate::db::{self, Db, FileId, Place};
 use crate::resolve::{Claim, Exports, NameKey};
-use crate::{Content, paths};
+use crate::{Content, FileData, paths};
 
 /// What other files could see of a file, before or after a change.
 struct Outside {
@@ -52,6 +53,7 @@ impl Project {
             let exists = db.shared().disk.exists(&path);
             if slot.exists(db) != exists {
                 slot.set_exists(db).to(exists);
+                self.kept.note_changes([ReadKey::on_disk(&path)]);
                 pending.stale_mentions.extend(Mention::of_path(&path));
                 pending.stale_mentions.push(Mention::of("."));
             }
@@ -61,6 +63,7 @@ impl Project {
             let paths = db.shared().disk.left_out(&name);
             if *slot.paths(db) != paths {
                 slot.set_paths(db).to(paths);
+                self.kept.note_changes([ReadKey::left_out(&name)]);
                 pending.stale_mentions.push(Mention::of(&name));
             }
         }
@@ -69,7 +72,7 @@ impl Project {
 
     fn set_file(&mut self, path: Arc<str>, content: Content, pending: &mut Pending) {
         let Some(file) = self.file_for(&path, &content) else { return };
-        if *file.input.content(self.db.get_mut()) == content {
+        if file.input.data(self.db.get_mut()).is_of(&content) {
             return;
         }
         self.snapshot().mentions();
@@ -83,10 +86,18 @@ impl Project {
         let old_referrers = Mention::of_file(db, file);
         let has_fragment_links =
             old_referrers.iter().any(|it| mentions.files(it.with_fragment()).next().is_some());
-        let old_anchors = has_fragment_links.then(|| db::anchors(db, file.input).clone());
+        // The old text of a file that the cache told of may be gone.
+        let knows_anchors = has_fragment_links && file.input.data(db).cached().is_none();
+        let old_anchors = knows_anchors.then(|| db::anchors(db, file.input).cloned());
         let old_share = self.property_names.get().map(|_| Share::of(db, file));
-        file.input.set_content(db).to(content);
+        let (data, exports) =
+            FileData::parsed(&db.shared().origin, path.clone(), file.input.place(db).mem, content);
+        file.input.set_data(db).to(data);
+        if exports != old.exports {
+            file.input.set_exports(db).to(exports);
+        }
         let new = Outside::of(db, file);
+        self.kept.note_changes(old.changed_to(&new, &path));
         if let Some(names) = self.property_names.get_mut() {
             pending.has_other_properties |= names.replace(old_share, Share::of(db, file));
         }
@@ -101,7 +112,9 @@ impl Project {
         }
         if old.exports.type_name() != new.exports.type_name() {
             pending.stale_mentions.extend(old_referrers);
-        } else if old_anchors.is_some_and(|old| old != *db::anchors(db, file.input)) {
+        } else if has_fragment_links
+            && old_anchors.is_none_or(|old| old.as_ref() != db::anchors(db, file.input))
+        {
             pending.stale_mentions.extend(old_referrers.into_iter().map(Mention::with_fragment));
         }
         pending.changed.push(file);
@@ -129,7 +142,9 @@ impl Project {
         let db = self.db.get_mut();
         let mem = db.shared().settings.config.mem_of(path)?.id;
         let place = Place { index: self.ids.len() as u32, path: path.clone(), mem };
-        let file = db.new_file(place, Content::Missing);
+        let (data, exports) =
+            FileData::parsed(&db.shared().origin, path.clone(), mem, Content::Missing);
+        let file = db.new_file(place, data, exports);
         self.ids.push(file);
         Some(file)
     }
@@ -137,7 +152,7 @@ impl Project {
     fn finish(&mut self, mut pending: Pending) -> Vec<FileId> {
         let db = self.db.get_mut();
         for (key, changes) in pending.claims {
-            let slot = db::name_slot(db, &key);
+            let slot = db::name_slot(db, key.hashed());
             let mut claims = slot.claims(db).clone();
             claims.retain(|claim| !changes.contains_key(&claim.file));
             claims.extend(changes.into_values().flatten());
@@ -174,10 +189,22 @@ impl Project {
 
 impl Outside {
     fn of(db: &dyn Db, file: FileId) -> Outside {
+        let (config, place) = (&db.shared().settings.config, file.input.place(db));
+        let (data, exports) = (db::data(db, file.input), db::exports(db, file.input));
         Outside {
-            names: names_of(db, file),
-            exports: db::exports(db, file.input).clone(),
-            mentions: Mention::in_document(&db.shared().settings.config, db::parse(db, file.input)),
+            names: names_of(config.mem(place.mem), &place.path, data, exports),
+            exports: exports.clone(),
+            mentions: Mention::in_file(config, data),
         }
+    }
+
+    fn changed_to(&self, new: &Outside, path: &str) -> Vec<ReadKey> {
+        let names = [self, new].map(|it| hashes_of(&it.names));
+        let old = cache::Outside { names: &names[0], exports: &self.exports };
+        cache::changed_between(
+            path,
+            old,
+            cache::Outside { names: &names[1], exports: &new.exports },
+        )
     }
 }

@@ -3,7 +3,7 @@
 use super::Snapshot;
 use crate::resolve::Resolution;
 use crate::rules::{self, Diagnostic};
-use crate::{Content, FileId, db, suppress};
+use crate::{FileId, db, suppress};
 
 impl Snapshot<'_> {
     /// Builds on all cores what the `diagnostics` of many files would wait for on one.
@@ -17,11 +17,27 @@ impl Snapshot<'_> {
         if !self.is_checked(file) {
             return Vec::new();
         }
+        if let Some(kept) = self.kept_diagnostics(file) {
+            return kept;
+        }
         let mut found = db::check_file(self.db(), file.input).to_vec();
-        rules::check_outside_salsa(self, file, &mut found);
-        rules::house::check(self, file, None, &mut found);
-        rules::check_base_properties(self, file, None, &mut found);
+        self.check_beyond_links(file, &mut found);
         self.as_reported(file, found, &|_| true)
+    }
+
+    /// Those of an earlier run, if they are still all of them, and are of the text that is there.
+    fn kept_diagnostics(&self, file: FileId) -> Option<Vec<Diagnostic>> {
+        let kept = self.kept().findings(&self.kept().of(file)?, self.settings())?;
+        let (data, mut others) = (self.data(file), Vec::new());
+        self.check_beyond_links(file, &mut others);
+        let holds = others.is_empty() && (kept.is_empty() || data.is_of(data.content()));
+        if holds { Some(kept) } else { None }
+    }
+
+    fn check_beyond_links(&self, file: FileId, found: &mut Vec<Diagnostic>) {
+        rules::check_outside_salsa(self, file, found);
+        rules::house::check(self, file, None, found);
+        rules::check_base_properties(self, file, None, found);
     }
 
     /// The findings that a file would have if its links had these resolutions, and the workspace
@@ -49,14 +65,15 @@ impl Snapshot<'_> {
 
     /// Whether a file can have findings.
     pub fn is_checked(&self, file: FileId) -> bool {
-        let is_reported = match self.content(file) {
-            Content::Attachment => self.config().may_report(&rules::UNUSED_ATTACHMENT),
-            content => content.is_note(),
+        let summary = self.summary(file);
+        let is_reported = match summary.is_attachment {
+            true => self.config().may_report(&rules::UNUSED_ATTACHMENT),
+            false => summary.is_note(),
         };
         is_reported && !self.config().unchecked.matches(self.path(file))
     }
 
-    fn as_reported(
+    pub(crate) fn as_reported(
         &self,
         file: FileId,
         found: Vec<Diagnostic>,

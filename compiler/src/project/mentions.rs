@@ -6,7 +6,8 @@
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use rustc_hash::FxBuildHasher;
+use rayon::slice::ParallelSliceMut;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::config::{Config, Mem};
 use crate::db::{self, Db};
@@ -14,11 +15,11 @@ use crate::query::written_target;
 use crate::resolve::{Exports, NameKey, is_folder_page, names_in_site};
 use crate::syntax::{Document, Node};
 use crate::text::{fold, slug};
-use crate::{FileId, Snapshot, paths};
+use crate::{FileData, FileId, Snapshot, paths};
 
 /// The hash of a folded last segment. A collision only adds a file to a superset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Mention(u64);
+pub(crate) struct Mention(pub u32);
 
 impl Mention {
     pub fn of(target: &str) -> Mention {
@@ -31,7 +32,7 @@ impl Mention {
         // Wikis and URLs have hyphens for spaces.
         let mut hasher = FxBuildHasher.build_hasher();
         name.split([' ', '-']).for_each(|word| word.hash(&mut hasher));
-        Mention(hasher.finish() & !1)
+        Mention(hasher.finish() as u32 & !1)
     }
 
     /// The key under which only the links with a fragment are filed.
@@ -41,7 +42,7 @@ impl Mention {
 
     /// The key of the links that pass through a folder of this name.
     fn through(folder: &str) -> Mention {
-        Mention(FxBuildHasher.hash_one(("/", fold(paths::file_name(folder)))) & !1)
+        Mention(FxBuildHasher.hash_one(("/", fold(paths::file_name(folder)))) as u32 & !1)
     }
 
     /// The keys under which a wiki-link with this target is filed.
@@ -86,8 +87,17 @@ impl Mention {
         mentions
     }
 
-    /// The keys under which the links of a document are filed, sorted.
-    pub fn in_document(config: &Config, document: &Document) -> Vec<Mention> {
+    /// The keys under which the links of a file are filed, sorted.
+    pub fn in_file(config: &Config, data: &FileData) -> Vec<Mention> {
+        match data.cached() {
+            Some((_, facts)) => {
+                facts.mentions.each().map(u32::from_le_bytes).map(Mention).collect()
+            }
+            None => Mention::in_document(config, data.document()),
+        }
+    }
+
+    fn in_document(config: &Config, document: &Document) -> Vec<Mention> {
         let mut mentions = Vec::with_capacity(document.links.len());
         let values = document.path_values();
         for link in document.links.iter().chain(&values).filter(|link| !link.target.is_empty()) {
@@ -133,7 +143,7 @@ impl Snapshot<'_> {
         if stale.is_empty() {
             return Vec::new();
         }
-        let stale = rustc_hash::FxHashSet::from_iter(stale);
+        let stale = FxHashSet::from_iter(stale);
         let is_stale = |value: &str| {
             Mention::of_target(self.config(), &written_target(value)).any(|it| stale.contains(&it))
         };
@@ -164,28 +174,56 @@ impl Snapshot<'_> {
     }
 }
 
-pub(super) struct Mentions(BTreeSet<(Mention, u32)>);
+pub(super) struct Mentions {
+    /// Sorted. Those of the files in `replaced` no longer count.
+    first: Vec<Filed>,
+    replaced: FxHashSet<u32>,
+    later: BTreeSet<Filed>,
+}
+
+/// A mention and then a `FileId::index`, as one number that is quick to sort.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Filed(u64);
+
+impl Filed {
+    fn new(mention: Mention, file: u32) -> Filed {
+        Filed(u64::from(mention.0) << 32 | u64::from(file))
+    }
+
+    fn file(&self) -> u32 {
+        self.0 as u32
+    }
+}
 
 impl Mentions {
-    pub fn new(by_file: impl Iterator<Item = (FileId, Vec<Mention>)>) -> Mentions {
-        let pairs = |(file, mentions): (FileId, Vec<Mention>)| {
-            mentions.into_iter().map(move |it| (it, file.index))
-        };
-        let mut pairs: Vec<_> = by_file.flat_map(pairs).collect();
-        pairs.sort_unstable();
-        Mentions(pairs.into_iter().collect())
+    pub fn new(by_file: Vec<(FileId, Vec<Mention>)>) -> Mentions {
+        let mut first = Vec::with_capacity(by_file.iter().map(|it| it.1.len()).sum());
+        for (file, mentions) in by_file {
+            first.extend(mentions.into_iter().map(|it| Filed::new(it, file.index)));
+        }
+        // Other workers may be waiting for this one.
+        match rayon::current_thread_index() {
+            Some(_) => first.sort_unstable(),
+            None => first.par_sort_unstable(),
+        }
+        Mentions { first, replaced: FxHashSet::default(), later: BTreeSet::new() }
     }
 
     pub fn replace(&mut self, file: FileId, old: &[Mention], new: &[Mention]) {
+        let old = if self.replaced.insert(file.index) { &[] } else { old };
         for gone in old.iter().filter(|mention| new.binary_search(mention).is_err()) {
-            self.0.remove(&(*gone, file.index));
+            self.later.remove(&Filed::new(*gone, file.index));
         }
         let added = new.iter().filter(|mention| old.binary_search(mention).is_err());
-        self.0.extend(added.map(|mention| (*mention, file.index)));
+        self.later.extend(added.map(|mention| Filed::new(*mention, file.index)));
     }
 
     /// The indexes of the files that have a link filed under `mention`.
     pub fn files(&self, mention: Mention) -> impl Iterator<Item = usize> {
-        self.0.range((mention, 0)..=(mention, u32::MAX)).map(|(_, index)| *index as usize)
+        let (start, end) = (Filed::new(mention, 0), Filed::new(mention, u32::MAX));
+        let first = self.first[self.first.partition_point(|it| *it < start)..].iter();
+        let first = first.take_while(move |it| **it <= end).map(Filed::file);
+        let later = self.later.range(start..=end).map(Filed::file);
+        first.filter(|file| !self.replaced.contains(file)).chain(later).map(|file| file as usize)
     }
 }

@@ -79,7 +79,7 @@ impl Snapshot<'_> {
         let (condition, mut first) = (entity_type.matches.as_ref()?, None);
         for file in self.shared_files().filter(|file| self.is_entity(*file)) {
             let path = self.path(file);
-            match try_match(condition, path, self.text(file), self.document(file)) {
+            match try_match(condition, path, self.data(file)) {
                 Ok(true) => return None,
                 Ok(false) => {}
                 Err(problem) => _ = first.get_or_insert((path, problem)),

@@ -3,6 +3,8 @@
 mod apply;
 mod diagnostics;
 mod ids;
+mod load;
+mod loaded_names;
 mod mentions;
 mod mistyped;
 mod property_names;
@@ -14,26 +16,28 @@ mod unmatched;
 mod verdicts;
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use std::collections::BTreeMap;
-use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
-use crate::Content;
-use crate::db::{self, Database, Db, FileId, NameSlot, Place};
+use crate::cache::KeptResults;
+use crate::config::Mem;
+use crate::db::{Database, Db, FileId};
 use crate::graph::{LinkIndex, Structure};
-use crate::resolve::{Claim, NameKey, claimed_names};
+use crate::resolve::{Exports, NameHash, NameKey, claimed_names};
+use crate::{Content, FileData};
 use mentions::Mentions;
 use property_names::PropertyNames;
 use suggestions::Suggestions;
 use verdicts::Verdicts;
 
 pub use ids::IdForm;
+pub(crate) use loaded_names::LoadedNames;
+pub(crate) use mentions::Mention;
 pub use settings::{SchemaFinding, Settings};
 pub use settings_files::SettingsFile;
 pub use snapshot::Snapshot;
@@ -48,6 +52,11 @@ pub trait Disk: Send + Sync {
     fn left_out(&self, name: &str) -> Vec<String>;
 
     fn now(&self) -> jiff::Timestamp;
+
+    /// The content of a file of which only the cache has told so far.
+    fn read(&self, _path: &str) -> Content {
+        Content::Missing
+    }
 
     /// Of the file at a workspace path. Only queries ask, and nothing keeps the answer.
     fn metadata(&self, _path: &str) -> Option<Metadata> {
@@ -69,6 +78,7 @@ pub struct Project {
     ids: Vec<FileId>,
     present: BTreeMap<Arc<str>, FileId>,
     removed: FxHashMap<Arc<str>, FileId>,
+    kept: KeptResults,
     // A one-off check often needs none of these, so they are built on first use.
     mentions: OnceLock<Mentions>,
     suggestions: OnceLock<Suggestions>,
@@ -79,73 +89,18 @@ pub struct Project {
 }
 
 impl Project {
-    /// The cold path. Files outside every mem are left out.
-    pub fn new(
-        settings: Arc<Settings>,
-        disk: Arc<dyn Disk>,
-        files: Vec<(Arc<str>, Content)>,
+    fn with_files(
+        db: Mutex<Database>,
+        ids: Vec<FileId>,
+        present: BTreeMap<Arc<str>, FileId>,
+        removed: FxHashMap<Arc<str>, FileId>,
     ) -> Project {
-        let (paths, contents): (_, Vec<_>) = files.into_iter().unzip();
-        Project::load(settings, disk, paths, || |index: usize, _: &str| contents[index].clone())
-    }
-
-    /// Like `new`, but parses each text while it is still in the processor's cache. Each thread
-    /// makes a `reader`, which is given a path and its index in `paths`.
-    pub fn load<Read: FnMut(usize, &str) -> Content>(
-        settings: Arc<Settings>,
-        disk: Arc<dyn Disk>,
-        paths: Vec<Arc<str>>,
-        reader: impl Fn() -> Read + Sync + Send,
-    ) -> Project {
-        let in_mem =
-            |(at, path): (usize, Arc<str>)| Some((at, settings.config.mem_of(&path)?.id, path));
-        let paths = Vec::from_iter(paths.into_iter().enumerate().filter_map(in_mem));
-        let db = Mutex::new(Database::new(settings.clone(), disk, paths.len()));
-        let handle = || db.lock().clone();
-
-        let (claims, mut names): (Vec<Claim>, Vec<Names>) = (paths.into_par_iter().enumerate())
-            .map_init(
-                || (handle(), reader()),
-                |(db, read), (index, (at, mem, path))| {
-                    let place = Place { index: index as u32, path: path.clone(), mem };
-                    let file = db.new_file(place, read(at, &path));
-                    (Claim { file, path }, names_of(db, file))
-                },
-            )
-            .unzip();
-        let (mut present, mut removed) = (Vec::new(), FxHashMap::default());
-        for (claim, names) in claims.iter().zip(&names) {
-            match names.is_empty() {
-                true => _ = removed.insert(claim.path.clone(), claim.file),
-                false => present.push((claim.path.clone(), claim.file)),
-            }
-        }
-
-        // Hashes first, so that sorting seldom has to look at a name.
-        let mut all: Vec<(u64, NameKey, &Claim)> = (names.par_drain(..).zip(&claims))
-            .flat_map_iter(|(keys, claim)| {
-                keys.into_iter().map(move |key| (FxBuildHasher.hash_one(&key), key, claim))
-            })
-            .collect();
-        drop(names);
-        all.par_sort_unstable_by(|a, b| {
-            (a.0, &a.1).cmp(&(b.0, &b.1)).then_with(|| a.2.rank().cmp(&b.2.rank()))
-        });
-        all.par_chunk_by_mut(|a, b| (a.0, &a.1) == (b.0, &b.1)).for_each_init(
-            handle,
-            |db, group| {
-                let slot = NameSlot::new(db, group.iter().map(|it| it.2.clone()).collect());
-                let key = std::mem::replace(&mut group[0].1, NameKey::Path(Default::default()));
-                db.shared().name_slots.insert(key, slot);
-            },
-        );
-        drop(all);
-
         Project {
             db,
-            ids: claims.iter().map(|claim| claim.file).collect(),
-            present: BTreeMap::from_iter(present),
+            ids,
+            present,
             removed,
+            kept: KeptResults::default(),
             mentions: OnceLock::new(),
             suggestions: OnceLock::new(),
             structure: OnceLock::new(),
@@ -168,19 +123,33 @@ impl Project {
         snapshot.structure();
         snapshot.verdicts();
     }
+
+    /// Whether a file has turned out, when its text was first needed, to have changed.
+    pub fn has_outdated_files(&self) -> bool {
+        !self.db.lock().shared().origin.outdated.lock().is_empty()
+    }
+
+    /// The paths of those files. They are to be read again, and given to `apply`.
+    pub fn take_outdated_files(&mut self) -> Vec<Arc<str>> {
+        std::mem::take(&mut self.db.get_mut().shared().origin.outdated.lock())
+    }
 }
 
 type Names = smallvec::SmallVec<[NameKey; 4]>;
+pub(crate) type NameHashes = smallvec::SmallVec<[NameHash; 4]>;
 
-/// The names that a file goes by now: none if it is missing.
-fn names_of(db: &dyn Db, file: FileId) -> Names {
-    if *file.input.content(db) == Content::Missing {
-        return Default::default();
-    }
-    let place = file.input.place(db);
-    claimed_names(
-        db.shared().settings.config.mem(place.mem),
-        &place.path,
-        db::exports(db, file.input),
-    )
+/// The names that a file goes by, sorted: none if it is missing.
+fn names_of(mem: &Mem, path: &str, data: &FileData, exports: &Exports) -> Names {
+    if data.summary().is_missing { Names::new() } else { claimed_names(mem, path, exports) }
+}
+
+/// Sorted.
+pub(crate) fn name_hashes(mem: &Mem, path: &str, data: &FileData, exports: &Exports) -> NameHashes {
+    hashes_of(&names_of(mem, path, data, exports))
+}
+
+fn hashes_of(names: &Names) -> NameHashes {
+    let mut hashes = NameHashes::from_iter(names.iter().map(NameKey::hashed));
+    hashes.sort_unstable();
+    hashes
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::Snapshot;
 use crate::config::private_owner;
 use crate::db::{self, Db};
-use crate::syntax::MarkKind;
+use crate::syntax::abridged::Part;
 use crate::{FileId, paths};
 
 #[derive(Default)]
@@ -28,16 +28,15 @@ pub(super) struct Share {
 
 impl Share {
     pub fn of(db: &dyn Db, file: FileId) -> Share {
-        let (path, document) = (&file.input.place(db).path, db::parse(db, file.input));
+        let (path, data) = (&file.input.place(db).path, db::data(db, file.input));
         let is_shared_note = paths::is_note(path) && private_owner(path).is_none();
-        let entries = if is_shared_note { document.entries() } else { &[] };
-        let is_present = file.input.content(db).text().is_some();
-        let has_block = document.marks_of(MarkKind::BaseBlock).next().is_some();
-        Share {
-            file,
-            keys: entries.iter().map(|it| it.key.clone()).collect(),
-            has_base: has_block || (is_present && paths::is_base(path)),
+        let mut keys = Vec::new();
+        if is_shared_note {
+            data.with_part(Part::Head, |_, head| {
+                keys.extend(head.entries().iter().map(|it| it.key.clone()))
+            });
         }
+        Share { file, keys, has_base: data.summary().has_base }
     }
 }
 

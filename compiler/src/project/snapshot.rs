@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::mentions::{Mention, Mentions};
 use super::suggestions::Suggestions;
 use super::{Metadata, Project, Settings};
+use crate::cache::{KeptResults, ReadKey};
 use crate::config::{Config, Mem, MemId};
 use crate::db::{self, Database, Db, FileId};
 use crate::flavor::{PageNames, Site};
@@ -16,7 +17,7 @@ use crate::resolve::{self, Anchors, Exports, NameKey, Names, Resolution, Source}
 use crate::schema::{EntityType, Relationship, SchemaSet, Traits};
 use crate::syntax::{Document, Link, LinkSyntax};
 use crate::text::{Span, fold};
-use crate::{Content, paths};
+use crate::{Content, FileData, Summary, file_data, paths};
 
 /// A project as it is now. While one exists the project cannot change.
 pub struct Snapshot<'a> {
@@ -60,7 +61,7 @@ impl<'a> Snapshot<'a> {
     /// The paths of the notes, canvases, bases and settings files that a rename cannot look into.
     pub fn unread_files(&self) -> Vec<&Arc<str>> {
         let is_unread = |file: &FileId| {
-            self.content(*file).text().is_none()
+            !self.summary(*file).has_text
                 || (!self.is_entity(*file) && self.document(*file).is_malformed())
         };
         let settings = self.settings();
@@ -107,6 +108,7 @@ impl<'a> Snapshot<'a> {
 
     /// The file at exactly this workspace path.
     pub fn file(&self, path: &str) -> Option<FileId> {
+        self.db.log().note(|| ReadKey::claims(NameKey::Path(fold(path)).hashed()));
         self.project.present.get(path).copied()
     }
 
@@ -158,11 +160,33 @@ impl<'a> Snapshot<'a> {
 
     /// What `document` would be if the file had this text.
     pub fn parse_as(&self, file: FileId, text: &str) -> Document {
-        db::parse_as(self.db(), file.input, text)
+        file_data::parse_as(self.settings(), self.path(file), self.mem(file).id, text)
+    }
+
+    pub fn data(&self, file: FileId) -> &FileData {
+        db::data(self.db(), file.input)
+    }
+
+    pub fn summary(&self, file: FileId) -> &Summary {
+        self.data(file).summary()
+    }
+
+    /// For the frontmatter alone, which this gives without reading the file.
+    pub fn head(&self, file: FileId) -> &Document {
+        self.data(file).head().1
+    }
+
+    pub(crate) fn kept(&self) -> &'a KeptResults {
+        &self.project.kept
     }
 
     pub fn content(&self, file: FileId) -> &Content {
-        file.input.content(self.db())
+        self.data(file).content()
+    }
+
+    /// Whether `apply` would change nothing.
+    pub fn has_content(&self, path: &str, content: &Content) -> bool {
+        self.file(path).map_or(*content == Content::Missing, |it| self.data(it).is_of(content))
     }
 
     /// `Missing` if no file is at the workspace path.
@@ -176,11 +200,11 @@ impl<'a> Snapshot<'a> {
     }
 
     pub fn is_entity(&self, file: FileId) -> bool {
-        self.content(file).is_note() && paths::is_note(self.path(file))
+        self.summary(file).is_note() && paths::is_note(self.path(file))
     }
 
     pub fn document(&self, file: FileId) -> &Document {
-        db::parse(self.db(), file.input)
+        self.data(file).document()
     }
 
     pub fn exports(&self, file: FileId) -> &Exports {
@@ -188,7 +212,7 @@ impl<'a> Snapshot<'a> {
     }
 
     pub fn anchors(&self, file: FileId) -> Option<&Anchors> {
-        db::anchors(self.db(), file.input).as_ref()
+        db::anchors(self.db(), file.input)
     }
 
     /// `title:`, else the H1, else the file name.
@@ -226,6 +250,7 @@ impl<'a> Snapshot<'a> {
     }
 
     pub fn metadata(&self, file: FileId) -> Option<Metadata> {
+        self.db.log().note(|| ReadKey::UNTRACKED);
         self.db.shared().disk.metadata(self.path(file))
     }
 
@@ -236,6 +261,7 @@ impl<'a> Snapshot<'a> {
 
     /// One resolution for each of `Document::links`.
     pub fn resolutions(&self, file: FileId) -> &[Resolution] {
+        self.db.log().note(|| ReadKey::UNTRACKED);
         db::resolutions(self.db(), file.input)
     }
 
@@ -299,6 +325,7 @@ impl<'a> Snapshot<'a> {
 
     /// The files of a mem whose name is a typo away from `target`, the likeliest first.
     pub fn similar_names(&self, mem: &Mem, target: &str) -> Vec<FileId> {
+        self.db.log().note(|| ReadKey::FILE_LIST);
         let near = self.suggestions().near(mem.id, target);
         near.into_iter().filter_map(|path| self.file(path)).collect()
     }
@@ -343,9 +370,9 @@ impl<'a> Snapshot<'a> {
 
     pub(super) fn mentions(&self) -> &'a Mentions {
         let of = |snapshot: &Snapshot, file| {
-            (file, Mention::in_document(snapshot.config(), snapshot.document(file)))
+            (file, Mention::in_file(snapshot.config(), snapshot.data(file)))
         };
-        self.built_once(&self.project.mentions, of, |all| Mentions::new(all.into_iter()))
+        self.built_once(&self.project.mentions, of, Mentions::new)
     }
 
     pub(crate) fn file_at(&self, index: u32) -> FileId {
@@ -366,6 +393,7 @@ impl<'a> Snapshot<'a> {
     }
 
     pub(crate) fn link_index(&self) -> &'a LinkIndex {
+        self.db.log().note(|| ReadKey::UNTRACKED);
         self.built_once(
             &self.project.link_index,
             |snapshot, file| snapshot.file_links(file),

@@ -9,14 +9,17 @@ use std::thread::Builder;
 
 use compact_str::CompactString;
 
-use crate::config::MemId;
+use crate::config::{MemId, private_owner};
 use crate::paths;
 use crate::text::{fold, typo_distance};
 
 const NEIGHBOURS: usize = 16;
 
+/// A mem, and whether its private part is meant. A private note must not crowd out a shared one.
+type Part = (MemId, bool);
+
 /// A folded file name without `.md`, and the path of a file that has it.
-type Entry = (MemId, CompactString, Arc<str>);
+type Entry = (Part, CompactString, Arc<str>);
 
 pub(super) struct Suggestions {
     forwards: BTreeSet<Entry>,
@@ -57,14 +60,15 @@ impl Suggestions {
         let name = name_of(&target);
         let mut found = Vec::new();
         // `[[Cold proofing]]` is a near miss of `cold-proofing.md` whatever its length.
-        for name in BTreeSet::from([name.replace([' ', '_'], "-").into(), name]) {
-            let probe: Entry = (mem, name, "".into());
+        let names = BTreeSet::from([name.replace([' ', '_'], "-").into(), name]);
+        for (part, name) in names.iter().flat_map(|it| [((mem, false), it), ((mem, true), it)]) {
+            let probe: Entry = (part, name.clone(), "".into());
             for (set, probe) in
                 [(&self.forwards, probe.clone()), (&self.backwards, reversed(probe))]
             {
                 let before = set.range(..&probe).rev().take(NEIGHBOURS);
                 let neighbours = before.chain(set.range(&probe..).take(NEIGHBOURS));
-                found.extend(neighbours.filter(|it| it.0 == mem).filter_map(|(_, name, path)| {
+                found.extend(neighbours.filter(|it| it.0 == part).filter_map(|(_, name, path)| {
                     Some((typo_distance(&probe.1, name)?, path.len(), &**path))
                 }));
             }
@@ -76,13 +80,13 @@ impl Suggestions {
 }
 
 fn entry(mem: MemId, path: &Arc<str>) -> Entry {
-    (mem, name_of(path), path.clone())
+    ((mem, private_owner(path).is_some()), name_of(path), path.clone())
 }
 
 fn name_of(path: &str) -> CompactString {
     fold(paths::without_note_extension(paths::file_name(path)))
 }
 
-fn reversed((mem, name, path): Entry) -> Entry {
-    (mem, name.chars().rev().collect(), path)
+fn reversed((part, name, path): Entry) -> Entry {
+    (part, name.chars().rev().collect(), path)
 }

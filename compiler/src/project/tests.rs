@@ -6,7 +6,7 @@ use super::*;
 use crate::fixture::{Fixture, queries_of, seeded};
 use crate::graph::Node;
 
-const CONFIG: &str = "
+pub(crate) const CONFIG: &str = "
 //- wikic.toml
 mems.one = { path = '.', links_to = ['two'], schemas = ['s.yaml'] }
 mems.two.path = 'two'
@@ -100,7 +100,7 @@ const FRONTMATTERS: &[&str] = &[
     "---\ntype: unknown\n---\n",
 ];
 
-fn change() -> impl Strategy<Value = (Arc<str>, Content)> {
+pub(crate) fn change() -> impl Strategy<Value = (Arc<str>, Content)> {
     let lines = prop::collection::vec(prop::sample::select(LINES), 0..5);
     let text = prop::option::weighted(0.75, (prop::sample::select(FRONTMATTERS), lines));
     (prop::sample::select(PATHS), text).prop_map(|(path, text)| {
@@ -205,7 +205,7 @@ fn queries_of_a_body_edit(files: usize) -> Vec<String> {
 #[test]
 fn a_body_edit_runs_the_same_queries_at_any_size() {
     let queries = queries_of_a_body_edit(100);
-    assert_eq!(queries.iter().filter(|query| *query == "run parse").count(), 1, "{queries:?}");
+    assert_eq!(queries.iter().filter(|query| *query == "run check_file").count(), 1, "{queries:?}");
     assert_eq!(queries, queries_of_a_body_edit(10_000));
 }
 

@@ -8,6 +8,7 @@ use super::values::{Date, Link};
 use super::{File, Value};
 use crate::paths;
 use crate::schema::{EntityType, Field, FieldType, parse_number};
+use crate::syntax::abridged::Part;
 use crate::syntax::{self, Document, LinkPlace, Node, Quoting, Task};
 use crate::text::{LineIndex, Span, fold};
 
@@ -36,6 +37,20 @@ pub(crate) enum Fact {
     Reaches(CompactString, u32),
     /// Whether a search for these words finds it.
     Matches(CompactString),
+}
+
+impl Fact {
+    /// What `Note::read` needs for it, if that is less than the whole note.
+    pub(super) fn part(&self) -> Option<Part<'_>> {
+        match self {
+            Fact::Property(name) | Fact::HasProperty(name) => Some(Part::Key(name)),
+            Fact::Tags => Some(Part::Key("tags")),
+            Fact::Type => Some(Part::Key("type")),
+            Fact::Properties => Some(Part::Head),
+            Fact::Links | Fact::Embeds => Some(Part::Links),
+            _ => None,
+        }
+    }
 }
 
 pub(crate) struct Note<'a> {

@@ -1,6 +1,6 @@
 //! All that an expression can learn of the workspace.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use compact_str::CompactString;
 use jiff::tz::TimeZone;
@@ -12,8 +12,8 @@ use super::values::Date;
 use super::{Evaluator, Expression, Fact, File, Problem, Row, Value};
 use crate::schema::EntityType;
 use crate::syntax::Document;
-use crate::text::Encoding;
-use crate::{Content, FileId, Snapshot, paths};
+use crate::syntax::abridged::Part;
+use crate::{FileData, FileId, Snapshot, paths};
 
 /// Files are given by their `FileId::index`.
 pub(crate) trait World {
@@ -49,8 +49,7 @@ pub(crate) struct ProjectWorld<'a> {
 struct Parts<'a> {
     file: FileId,
     path: &'a str,
-    text: &'a str,
-    document: &'a Document,
+    data: &'a FileData,
     entity_type: Option<&'a EntityType>,
 }
 
@@ -79,24 +78,39 @@ impl<'a> ProjectWorld<'a> {
 
     /// A file that is no note reads as an empty one.
     pub fn with_note<T>(&self, file: FileId, read: impl FnOnce(&Note) -> T) -> T {
-        let Parts { path, text, document, entity_type, .. } = match self.latest.get() {
+        self.with_part(file, None, read)
+    }
+
+    /// Like `with_note`, but with a `part` it need not read the file.
+    fn with_part<T>(&self, file: FileId, part: Option<Part>, read: impl FnOnce(&Note) -> T) -> T {
+        static EMPTY: std::sync::LazyLock<Document> = std::sync::LazyLock::new(Document::default);
+        let Parts { path, data, entity_type, .. } = match self.latest.get() {
             Some(parts) if parts.file == file => parts,
             _ => self.parts(file),
         };
-        let target = |link: usize| self.known_file(self.snapshot.resolutions(file)[link].file()?);
-        read(&Note { path, text, document, entity_type, zone: self.zone, target: &target })
+        let targets = OnceCell::new();
+        let target = |link: usize| {
+            let targets = targets.get_or_init(|| self.snapshot.targets(file));
+            self.known_file(targets[targets.binary_search_by_key(&link, |it| it.link).ok()?].file)
+        };
+        let read = |text: &str, document: &Document| {
+            read(&Note { path, text, document, entity_type, zone: self.zone, target: &target })
+        };
+        match part {
+            _ if !paths::is_note(path) => read("", &EMPTY),
+            Some(part) => data.with_part(part, read),
+            None => read(data.content().shown_text(), data.document()),
+        }
     }
 
     fn parts(&self, file: FileId) -> Parts<'a> {
-        static EMPTY: std::sync::LazyLock<Document> = std::sync::LazyLock::new(Document::default);
         let (snapshot, path) = (self.snapshot, self.snapshot.path(file));
-        let document = if paths::is_note(path) { snapshot.document(file) } else { &EMPTY };
-        // The same as `type_definition`, without a second query to revalidate for each row.
-        let entity_type = match document.declared_type() {
-            Some(name) => snapshot.schemas(snapshot.mem(file).id).entity_type(name),
-            None => snapshot.type_definition(file),
+        let parts = Parts {
+            file,
+            path,
+            data: snapshot.data(file),
+            entity_type: snapshot.type_definition(file),
         };
-        let parts = Parts { file, path, text: snapshot.text(file), document, entity_type };
         self.latest.set(Some(parts));
         parts
     }
@@ -106,9 +120,8 @@ impl<'a> ProjectWorld<'a> {
     }
 
     fn size(&self, file: FileId) -> Option<usize> {
-        match self.snapshot.content(file) {
-            Content::Text { text, encoding: Encoding::Utf8 } => Some(text.len()),
-            content @ Content::Text { .. } => Some(content.to_bytes()?.len()),
+        match self.snapshot.summary(file) {
+            summary if summary.has_text => Some(summary.size as usize),
             _ => usize::try_from(self.snapshot.metadata(file)?.size).ok(),
         }
     }
@@ -150,7 +163,8 @@ impl World for ProjectWorld<'_> {
             Fact::Matches(words) => Value::Boolean(
                 self.hits.and_then(|it| it.get(&words)).is_some_and(|it| it.contains(&index)),
             ),
-            fact => self.with_note(file, |note| note.read(&fact)),
+            Fact::Title if paths::is_note(snapshot.path(file)) => Value::text(snapshot.title(file)),
+            fact => self.with_part(file, fact.part(), |note| note.read(&fact)),
         }
     }
 
@@ -177,21 +191,36 @@ pub(crate) fn note_matches(
     text: &str,
     document: &Document,
 ) -> bool {
-    try_match(condition, path, text, document).unwrap_or(false)
+    matches_alone(condition, path, &|fact| read_alone(path, text, document, fact)).unwrap_or(false)
 }
 
 /// The error is why a `match` that does not hold cannot be worked out for this note.
 pub(crate) fn try_match(
     condition: &Expression,
     path: &str,
-    text: &str,
-    document: &Document,
+    data: &FileData,
 ) -> Result<bool, Problem> {
-    struct Alone<'a>(Note<'a>);
+    matches_alone(condition, path, &|fact| match fact.part() {
+        Some(part) => data.with_part(part, |text, document| read_alone(path, text, document, fact)),
+        None => read_alone(path, data.content().shown_text(), data.document(), fact),
+    })
+}
+
+fn read_alone(path: &str, text: &str, document: &Document, fact: &Fact) -> Value {
+    Note { path, text, document, entity_type: None, zone: &TimeZone::UTC, target: &|_| None }
+        .read(fact)
+}
+
+fn matches_alone(
+    condition: &Expression,
+    path: &str,
+    read: &dyn Fn(&Fact) -> Value,
+) -> Result<bool, Problem> {
+    struct Alone<'a>(&'a dyn Fn(&Fact) -> Value);
 
     impl World for Alone<'_> {
         fn read(&self, _: u32, fact: Fact) -> Value {
-            self.0.read(&fact)
+            self.0(&fact)
         }
 
         fn find(&self, _: &str) -> Option<File> {
@@ -203,14 +232,7 @@ pub(crate) fn try_match(
         }
     }
 
-    let world = Alone(Note {
-        path,
-        text,
-        document,
-        entity_type: None,
-        zone: &TimeZone::UTC,
-        target: &|_| None,
-    });
+    let world = Alone(read);
     let no_clock = ZonedDateTime::default();
     let mut evaluator = Evaluator::new(&world, &no_clock);
     evaluator.start_row(Row::of(File { index: 0, path: path.into() }));

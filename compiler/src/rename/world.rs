@@ -104,7 +104,8 @@ impl<'a> World<'a> {
     /// What a file with this text is in its new place.
     pub fn parse(&self, file: FileId, text: &str) -> Document {
         let document = parse_file(self.path(file), text, self.dialect(file));
-        crate::db::as_its_type_reads(self.before.db(), file.input, document, text)
+        let (path, mem) = (self.before.path(file), self.before.mem(file).id);
+        crate::file_data::as_its_type_reads(self.before.settings(), path, mem, document, text)
     }
 
     /// The note after `edits`, if they or its new site change a name that it or its parts go by.

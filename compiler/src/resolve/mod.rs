@@ -12,7 +12,7 @@ pub use anchors::{Anchors, FragmentTarget, github_slug};
 pub(crate) use anchors::{GITHUB_ID_PREFIX, github_slugs};
 pub use names::Exports;
 pub(crate) use names::{
-    Claim, Claims, NameKey, Names, claimed_names, names_in_site, scope_slot, sole_type,
+    Claim, Claims, NameHash, NameKey, Names, claimed_names, names_in_site, scope_slot, sole_type,
     unique_values,
 };
 pub(crate) use sites::starts;

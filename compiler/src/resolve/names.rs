@@ -1,8 +1,10 @@
 //! The names that a file goes by.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use compact_str::{CompactString, format_compact};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::config::{Config, Mem, MemId, composed, private_owner};
@@ -42,7 +44,16 @@ pub(crate) enum NameKey {
     Private(Box<(CompactString, NameKey)>),
 }
 
+/// Stands for a `NameKey`, in every run of one program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct NameHash(pub u64);
+
 impl NameKey {
+    /// A collision would misdirect a link, so this is not `FxHasher`.
+    pub(crate) fn hashed(&self) -> NameHash {
+        NameHash(BuildHasherDefault::<DefaultHasher>::new().hash_one(self))
+    }
+
     pub(crate) fn private_to(self, owner: &str) -> NameKey {
         NameKey::Private(Box::new((owner.into(), self)))
     }
@@ -64,7 +75,7 @@ impl Claim {
 }
 
 /// What other files can see of a note.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Exports {
     pub title: Option<CompactString>,
     pub aliases: Box<[CompactString]>,

@@ -28,9 +28,10 @@ pub(super) struct FileContext<'a> {
 }
 
 impl<'a> FileContext<'a> {
-    pub fn new(db: &'a dyn Db, file: SourceFile) -> FileContext<'a> {
+    pub fn new(db: &'a dyn Db, file: SourceFile, resolutions: &'a [Resolution]) -> FileContext<'a> {
         let config = &db.shared().settings.config;
-        let (place, content) = (file.place(db), file.content(db));
+        let (place, data) = (file.place(db), db::data(db, file));
+        let content = data.content();
         FileContext {
             db,
             id: FileId { index: place.index, input: file },
@@ -42,8 +43,8 @@ impl<'a> FileContext<'a> {
             site: config.mem(place.mem).site_of(&place.path),
             content,
             text: content.shown_text(),
-            document: db::parse(db, file),
-            resolutions: db::resolutions(db, file),
+            document: data.document(),
+            resolutions,
         }
     }
 
@@ -104,7 +105,7 @@ impl<'a> FileContext<'a> {
 
     /// False if a key that seems absent may only be unreadable, which is a finding already.
     pub fn has_all_keys(&self) -> bool {
-        has_all_keys(self.content, self.document)
+        self.content.text().is_some() && self.document.has_all_keys()
     }
 
     /// The file that a value leads to, if it is a link.
@@ -162,17 +163,6 @@ impl<'a> FileContext<'a> {
                 .fixed_by(problem.help, problem.fix.clone())
         })
     }
-}
-
-pub(super) fn has_all_keys(content: &Content, document: &Document) -> bool {
-    let is_broken = |it: &crate::syntax::Problem| {
-        it.kind == ProblemKind::InvalidFrontmatter && it.fix.is_empty()
-    };
-    content.text().is_some()
-        && document.frontmatter.as_ref().map_or_else(
-            || !document.problems.iter().any(is_broken),
-            |frontmatter| !frontmatter.is_partial,
-        )
 }
 
 /// Where a finding about a whole entity sits: on its title, else its type, else its first line.

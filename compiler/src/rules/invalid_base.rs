@@ -41,6 +41,9 @@ pub(crate) fn check_properties(
     known: Option<&dyn Fn(FileId) -> bool>,
     found: &mut Vec<Diagnostic>,
 ) {
+    if !snapshot.summary(file).has_base {
+        return;
+    }
     let (path, text) = (snapshot.path(file), snapshot.content(file).text().map_or("", |it| it));
     let (text, parts) = base_texts(path, text, snapshot.document(file));
     let has_say = |other: &FileId| {

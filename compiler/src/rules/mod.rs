@@ -197,17 +197,13 @@ pub(crate) fn rule_among(
     })
 }
 
-pub(crate) fn check_file(db: &dyn Db, file: SourceFile) -> Vec<Diagnostic> {
-    run_checks(&FileContext::new(db, file))
-}
-
-/// Like `check_file`, as if the file's links led elsewhere.
+/// The findings of the rules that need only this file and what its links resolve to.
 pub(crate) fn check_file_with(
     db: &dyn Db,
     file: SourceFile,
     resolutions: &[Resolution],
 ) -> Vec<Diagnostic> {
-    run_checks(&FileContext { resolutions, ..FileContext::new(db, file) })
+    run_checks(&FileContext::new(db, file, resolutions))
 }
 
 fn run_checks(context: &FileContext) -> Vec<Diagnostic> {

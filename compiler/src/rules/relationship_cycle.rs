@@ -26,10 +26,10 @@ const SEARCH_STEPS: usize = 64;
 const MAX_SHOWN: usize = 12;
 
 pub(super) fn check(snapshot: &Snapshot, file: FileId, found: &mut Vec<Diagnostic>) {
+    if !snapshot.structure().cycles.has_file(file.index) {
+        return;
+    }
     for (link, relationship) in snapshot.acyclic_links(file) {
-        if snapshot.structure().cycles.is_empty() {
-            return;
-        }
         let Some(cycle) = snapshot.cycle_within(file, link, SEARCH_STEPS) else { continue };
         let name = |entity: &FileId| {
             let (mem, path) = (snapshot.mem(*entity), snapshot.path(*entity));

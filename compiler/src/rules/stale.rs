@@ -21,7 +21,10 @@ stale_after: 2020-01-01
 };
 
 pub(super) fn check(snapshot: &Snapshot, file: FileId, found: &mut Vec<Diagnostic>) {
-    let document = snapshot.document(file);
+    if !snapshot.summary(file).has_stale_after {
+        return;
+    }
+    let document = snapshot.head(file);
     let Some(node) = document.field(STALE_AFTER) else { return };
     let Some(text) = node.text().map(str::trim) else { return };
     let Some(limit) = parse_instant(text) else {

@@ -1,7 +1,7 @@
 use super::{Diagnostic, Rule};
 use crate::graph::is_media;
 use crate::text::Span;
-use crate::{Content, FileId, Snapshot};
+use crate::{FileId, Snapshot};
 
 pub static UNUSED_ATTACHMENT: Rule = Rule {
     name: "unused-attachment",
@@ -21,8 +21,7 @@ rules.unused-attachment = "warn"
 };
 
 pub(super) fn check(snapshot: &Snapshot, file: FileId, found: &mut Vec<Diagnostic>) {
-    let is_attachment =
-        *snapshot.content(file) == Content::Attachment && is_media(snapshot.path(file));
+    let is_attachment = snapshot.summary(file).is_attachment && is_media(snapshot.path(file));
     if is_attachment && !snapshot.structure().is_used(file) {
         let message = "nothing refers to this file";
         found.push(Diagnostic::new(

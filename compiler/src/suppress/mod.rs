@@ -12,7 +12,6 @@ mod tests;
 use std::collections::BTreeMap;
 
 use crate::rules::{Diagnostic, Rule, UNUSED_SUPPRESSION};
-use crate::syntax::MarkKind;
 use crate::text::{Span, TextEdit};
 use crate::{FileId, Snapshot};
 use comment::Suppression;
@@ -29,10 +28,10 @@ pub enum Reach {
 /// Takes out the findings that a comment hides, and adds those about the comments themselves.
 /// The order of `found` is not kept.
 pub(crate) fn apply(snapshot: &Snapshot, file: FileId, found: &mut Vec<Diagnostic>) {
-    let document = snapshot.document(file);
-    if document.marks_of(MarkKind::Directive).next().is_none() {
+    if !snapshot.summary(file).has_directives {
         return;
     }
+    let document = snapshot.document(file);
     let (config, path) = (snapshot.config(), snapshot.path(file));
     let (mut suppressions, mut faults) =
         comment::read(snapshot.settings(), snapshot.text(file), document);

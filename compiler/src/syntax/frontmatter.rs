@@ -1,6 +1,7 @@
 //! Finding the frontmatter, and keeping what can be kept of it when its YAML is broken.
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use super::yaml::{self, YamlError};
 use super::{
@@ -11,7 +12,7 @@ use crate::text::{Span, TextEdit, apply_edits, excerpt, line_end, line_start, li
 
 const MAX_BYTES: usize = 1 << 20;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Frontmatter {
     /// From the start of the file to after the closing line's ending.
     pub span: Span,

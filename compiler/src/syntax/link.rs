@@ -1,11 +1,12 @@
 use compact_str::CompactString;
 use percent_encoding::percent_decode_str;
+use serde::{Deserialize, Serialize};
 
 use super::Quoting;
 use crate::text::Span;
 
 /// A link into the workspace. External URLs are not kept.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Link {
     /// The whole link, with its `!`.
     pub span: Span,
@@ -24,7 +25,7 @@ pub struct Link {
 }
 
 /// What follows the first `#` of a link.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fragment {
     pub span: Span,
     pub text: CompactString,
@@ -38,7 +39,7 @@ impl Fragment {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum LinkSyntax {
     /// `[[target]]`, or a name without brackets: an outliner's tag, or `link("target")` in a base.
     Wiki,
@@ -69,7 +70,7 @@ impl LinkSyntax {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum LinkPlace {
     Body,
     /// In a table, where a pipe needs a backslash.

@@ -1,5 +1,6 @@
 //! One file's text as facts with byte spans. Parsing never fails: faults become `Problem`s.
 
+pub(crate) mod abridged;
 mod attributes;
 mod base;
 mod blocks;
@@ -301,6 +302,16 @@ impl Document {
     /// An outliner's `key:: value`.
     pub fn property(&self, key: &str) -> Option<&Node> {
         self.properties.iter().find(|entry| entry.key == key).map(|entry| &entry.value)
+    }
+
+    /// False if a key that seems absent may only be unreadable, which is a finding already.
+    pub(crate) fn has_all_keys(&self) -> bool {
+        let is_broken =
+            |it: &Problem| it.kind == ProblemKind::InvalidFrontmatter && it.fix.is_empty();
+        match &self.frontmatter {
+            Some(frontmatter) => !frontmatter.is_partial,
+            None => !self.problems.iter().any(is_broken),
+        }
     }
 
     /// Whether the file could not be parsed at all.

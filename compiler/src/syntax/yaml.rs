@@ -3,6 +3,7 @@
 use compact_str::CompactString;
 use granit_parser::{Event, Parser, ScalarStyle, StructureStyle};
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 use crate::text::{Span, excerpt};
 
@@ -10,21 +11,21 @@ const MAX_NESTING: usize = 64;
 /// How many bytes all the aliases of one block may expand to.
 const ALIAS_BUDGET: usize = 1 << 20;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Entry {
     pub key: CompactString,
     pub key_span: Span,
     pub value: Node,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Node {
     /// The source, with its quotes or brackets. All that an alias stands for has the alias's span.
     pub span: Span,
     pub value: Value,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Value {
     Scalar(Scalar),
     List(Box<[Node]>),
@@ -32,13 +33,13 @@ pub enum Value {
 }
 
 /// Scalars keep their text: whether `007` is a number is for the schema to say.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Scalar {
     pub text: CompactString,
     pub quoting: Quoting,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Quoting {
     Plain,
     Single,

@@ -1,7 +1,11 @@
 use std::ops::{Index, Range};
 
+use serde::{Deserialize, Serialize};
+
 /// A range of bytes in a file's decoded text, which has no byte order mark.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct Span {
     start: u32,
     end: u32,
@@ -80,7 +84,7 @@ impl Index<Span> for str {
 }
 
 /// The replacement of one span of a text.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TextEdit {
     pub span: Span,
     pub text: String,

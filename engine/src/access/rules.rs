@@ -119,7 +119,7 @@ impl<'a> Access<'a> {
         if matches!(self, Access::Local) && private_owner(path).is_none() {
             return true;
         }
-        self.may_read(&Filing::of(snapshot.mem(file), path, Some(snapshot.document(file))))
+        self.may_read(&Filing::at(snapshot.mem(file), path, snapshot.summary(file).visibility))
     }
 
     pub(crate) fn require_known(self) -> Result<(), Refusal> {

@@ -76,7 +76,7 @@ pub fn adopted(view: &View<'_>, entity: &Entity<'_>) -> Option<Adopted> {
         && records::pending_of(view, entity)
             .all(|change| change.was_held || change.authored().all(|it| it.from.is_some()));
     is_adopted.then(|| Adopted {
-        at: entity.document.provenance().generated().and_then(Stamp::at),
+        at: entity.head().provenance().generated().and_then(Stamp::at),
         source: source_of(view, entity).map(|source| source.id()),
     })
 }
@@ -87,7 +87,7 @@ pub fn source_of<'v>(view: &'v View<'_>, entity: &Entity<'_>) -> Option<Entity<'
 
 /// Where the link in its `source` leads, if it has one, whoever may read that file.
 fn source_link(view: &View<'_>, entity: &Entity<'_>) -> Option<Option<FileId>> {
-    let field = entity.document.field(SOURCE).filter(|_| entity.traits().quoted)?;
+    let field = entity.document().field(SOURCE).filter(|_| entity.traits().quoted)?;
     let (_, found) = view.snapshot.links(entity.file).find(|it| field.span.overlaps(it.0.span))?;
     Some(found.file())
 }
@@ -122,7 +122,7 @@ impl<'a> Mem<'a> {
 
 impl<'a> Entity<'a> {
     pub fn stored_text(&self) -> &'a str {
-        stored_text(self.document, self.text())
+        stored_text(self.document(), self.text())
     }
 
     pub fn source_summary(&self) -> SourceSummary {
@@ -142,7 +142,7 @@ impl<'a> Entity<'a> {
 
     /// When what it says was last known to hold. An edit of a quoted entity may be just a link.
     pub fn vouched_at(&self) -> Option<Timestamp> {
-        let stamps = [GENERATED, VERIFIED].map(|key| self.document.provenance().stamps(key));
+        let stamps = [GENERATED, VERIFIED].map(|key| self.head().provenance().stamps(key));
         let stamped =
             stamps.into_iter().flatten().filter_map(Stamp::at).chain(self.instant(CREATED)).max();
         let modified = self.instant(MODIFIED);
@@ -156,13 +156,13 @@ impl<'a> Entity<'a> {
     }
 
     pub(super) fn instant(&self, key: &str) -> Option<Timestamp> {
-        self.document.provenance().time(key)
+        self.head().provenance().time(key)
     }
 }
 
 impl Entity<'_> {
     pub fn is_in_force(&self, now: Timestamp) -> bool {
-        is_in_force(self.document, now)
+        is_in_force(self.head(), now)
     }
 }
 

@@ -39,7 +39,8 @@ impl EntityIndex for NameIndex {
         if !snapshot.traits(file).named || !is_active(snapshot, file) {
             return None;
         }
-        let names = [snapshot.title(file)].into_iter().chain(snapshot.document(file).aliases());
+        let aliases = snapshot.exports(file).aliases.iter().map(|it| it.as_str());
+        let names = [snapshot.title(file)].into_iter().chain(aliases);
         Some((snapshot.path(file).clone(), names.map(Name::new).collect()))
     }
 

@@ -106,7 +106,7 @@ impl<'a> Mem<'a> {
 
 /// Where a schema allows several parents, the first one counts.
 fn parent_of(snapshot: &Snapshot, file: FileId) -> Option<FileId> {
-    let (_, parent, _) = links_with_role(snapshot, file, |role| role == Role::Hierarchy).next()?;
+    let parent = links_with_role(snapshot, file, |role| role == Role::Hierarchy).next()?.1.file;
     is_active(snapshot, parent).then_some(parent)
 }
 

@@ -97,7 +97,7 @@ pub fn naming_checkpoints(
 impl Entity<'_> {
     fn can_be_stamped(&self) -> bool {
         let is_ours = |it: &syntax::Node| it.is_null() || matches!(it.value, syntax::Value::Map(_));
-        self.document.frontmatter.as_ref().is_none_or(|it| !it.is_partial)
-            && self.document.field(OWN).is_none_or(is_ours)
+        self.document().frontmatter.as_ref().is_none_or(|it| !it.is_partial)
+            && self.document().field(OWN).is_none_or(is_ours)
     }
 }

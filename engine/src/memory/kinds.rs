@@ -137,7 +137,7 @@ impl<'a> Mem<'a> {
 
 impl Entity<'_> {
     pub fn written_at(&self) -> Option<Timestamp> {
-        written_at(self.document)
+        written_at(self.head())
     }
 }
 
@@ -164,9 +164,12 @@ impl EntityIndex for MemoriesByKind {
 
     fn facts(snapshot: &Snapshot, file: FileId) -> Option<Self::Facts> {
         let kind = kind_of(snapshot, file).filter(|_| is_active(snapshot, file))?;
-        let (path, document) = (snapshot.path(file), snapshot.document(file));
-        let places = filed_under(snapshot.mem(file), path, Some(document)).collect();
-        Some((kind, places, (written_at(document), path.clone())))
+        let path = snapshot.path(file);
+        snapshot.data(file).without_keeping(|data| {
+            let (_, head) = data.head();
+            let places = filed_under(snapshot.mem(file), path, Some(head)).collect();
+            Some((kind, places, (written_at(head), path.clone())))
+        })
     }
 
     fn insert(&mut self, file: FileId, (kind, places, dated): Self::Facts) {
@@ -196,7 +199,7 @@ fn kind_of(snapshot: &Snapshot, file: FileId) -> Option<Kind> {
     };
     let is_claim = traits.quoted
         && private_owner(snapshot.path(file)).is_some()
-        && !snapshot.document(file).provenance().is_persons_work();
+        && !snapshot.head(file).provenance().is_persons_work();
     match () {
         _ if traits.one_per_scope => Some(Kind::Checkpoint),
         _ if is_claim => Some(Kind::Provisional),

@@ -176,7 +176,9 @@ impl EntityIndex for TextIndex {
 
     fn facts(snapshot: &Snapshot, file: FileId) -> Option<TextFeatures> {
         is_compared(snapshot, file).then(|| {
-            TextFeatures::of(snapshot.title(file), snapshot.text(file), snapshot.document(file))
+            snapshot.data(file).without_keeping(|data| {
+                TextFeatures::of(snapshot.title(file), data.content().shown_text(), data.document())
+            })
         })
     }
 
@@ -242,7 +244,7 @@ fn value_key(snapshot: &Snapshot, file: FileId, relationship: &Relationship) -> 
         let words = match key.as_str() {
             "title" => terms(snapshot.title(file)),
             key => {
-                let items = snapshot.document(file).field(key)?.items();
+                let items = snapshot.head(file).field(key)?.items();
                 items.iter().filter_map(Yaml::text).flat_map(terms).collect()
             }
         };

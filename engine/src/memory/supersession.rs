@@ -70,7 +70,7 @@ pub fn confidence(view: &View<'_>, entity: &Entity<'_>) -> Confidence {
     };
     let supporting_edges = count_from(&|it| it.role == Role::Supports && !it.is_proposed);
     let against = count_from(&|it| roles.disputes(it));
-    let listed = |key| entity.document.field(key).map_or(0, |it| it.items().len());
+    let listed = |key| entity.document().field(key).map_or(0, |it| it.items().len());
     let linked = view.snapshot.resolutions(entity.file).iter().filter_map(|it| it.file());
     let stored = readable_by_path(view, linked).iter().filter(|it| it.traits().raw).count();
     let (sources, confirmations) = (listed(SOURCES).max(stored), listed(VERIFIED));
@@ -176,9 +176,11 @@ impl EntityIndex for Roles {
 
     fn facts(snapshot: &Snapshot, from: FileId) -> Option<Vec<RoleEdge>> {
         let links = links_with_role(snapshot, from, |role| role != Role::Hierarchy);
-        let edges = Vec::from_iter(links.map(|(role, to, row)| {
+        let edges = Vec::from_iter(links.map(|(role, target)| {
+            let (to, rows) = (target.file, &snapshot.document(from).rows);
+            let row = rows.binary_search_by_key(&target.link, |row| row.link as usize);
             let is_proposed =
-                row.is_some_and(|it| Proposal::of_row(snapshot.text(from), it).is_some());
+                row.is_ok_and(|it| Proposal::of_row(snapshot.text(from), &rows[it]).is_some());
             RoleEdge { from, to, role, is_proposed, is_active: is_active(snapshot, from) }
         }));
         Some(edges).filter(|edges| !edges.is_empty())

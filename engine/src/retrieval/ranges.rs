@@ -21,7 +21,7 @@ pub fn wanted_bound(view: &View<'_>, field: &str, bound: &str) -> Option<&'stati
         return None;
     }
     for file in snapshot.entities().filter(|file| view.may_read(*file)) {
-        let values = snapshot.document(file).field(field).map_or(&[][..], Node::items);
+        let values = snapshot.head(file).field(field).map_or(&[][..], Node::items);
         for value in values.iter().filter_map(Node::text).filter(|it| !it.trim().is_empty()) {
             if Kind::of(value) == kind {
                 return None;

@@ -23,19 +23,18 @@ impl<'a> Entity<'a> {
     /// Covers all that `record` depends on.
     pub(super) fn stamp(&self) -> Stamp {
         let mem = self.mem;
-        let inputs =
-            [mem.name, &mem.config.path, mem.schemas.fingerprint(), self.path, self.text()];
-        let chain = |seed, input: &&str| xxh3_64_with_seed(input.as_bytes(), seed);
+        let texts = [mem.name, &mem.config.path, mem.schemas.fingerprint(), self.path];
         let seed = xxh3_64_with_seed(RECORD_FORMAT.as_bytes(), mem.language() as u64);
-        inputs.iter().fold(seed, chain)
+        let seed = xxh3_64_with_seed(&self.data.digest(), seed);
+        texts.iter().fold(seed, |seed, text| xxh3_64_with_seed(text.as_bytes(), seed))
     }
 
     pub fn record(&self) -> Record<'a> {
         let entity_type = self.entity_type();
         let file_name = paths::without_note_extension(paths::file_name(self.path));
-        let mut aliases = Vec::from_iter(self.document.aliases());
+        let mut aliases = Vec::from_iter(self.document().aliases());
         aliases.extend(Some(file_name).filter(|name| slug(name) != slug(self.title)));
-        let mut tags = Vec::from_iter(self.document.tags(self.text()).map(|(tag, _)| tag));
+        let mut tags = Vec::from_iter(self.document().tags(self.text()).map(|(tag, _)| tag));
         tags.sort_unstable();
         tags.dedup();
 
@@ -75,11 +74,11 @@ impl<'a> Entity<'a> {
         let declared = self.entity_type().map_or(&[][..], |entity_type| &entity_type.fields);
         let is_enum = |field: &schema::Field| !field.allowed.is_empty();
         let mut fields = Vec::new();
-        for entry in self.document.entries() {
+        for entry in self.document().entries() {
             let is_facet = declared.iter().any(|field| field.name == entry.key && is_enum(field));
             let is_searched = match entry.key.as_str() {
                 "title" | "aliases" | "tags" => continue,
-                "type" if self.document.declared_type().is_some() => continue,
+                "type" if self.document().declared_type().is_some() => continue,
                 GENERATED | VERIFIED | OWN => false,
                 _ => !is_facet,
             };
@@ -89,7 +88,7 @@ impl<'a> Entity<'a> {
             });
         }
         for field in
-            declared.iter().filter(|it| self.document.field(&it.name).is_none_or(Node::is_null))
+            declared.iter().filter(|it| self.document().field(&it.name).is_none_or(Node::is_null))
         {
             fields.extend(field.default.iter().map(|value| Field {
                 name: field.name.as_str().into(),
@@ -98,7 +97,7 @@ impl<'a> Entity<'a> {
                 is_searched: false,
             }));
         }
-        let archived = self.document.provenance().own(ARCHIVED);
+        let archived = self.document().provenance().own(ARCHIVED);
         if archived.is_some_and(|stamp| matches!(stamp.value, Value::Map(_))) {
             fields.push(Field {
                 name: ARCHIVED_FIELD.into(),
@@ -144,7 +143,7 @@ pub fn type_filter(view: &View<'_>, is_wanted: impl Fn(&EntityType) -> bool) -> 
 pub fn modified_within(view: &View<'_>, filter: &Filter) -> FxHashSet<Key> {
     let files = Vec::from_iter(view.snapshot.entities());
     let passing = view.snapshot.map_files(&files, |snapshot, file| {
-        match snapshot.document(file).field(MODIFIED).filter(|it| !it.is_null()) {
+        match snapshot.head(file).field(MODIFIED).filter(|it| !it.is_null()) {
             Some(node) => {
                 node.items().iter().filter_map(Node::text).any(|it| filter.accepts_value(it))
             }

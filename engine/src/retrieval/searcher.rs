@@ -8,7 +8,7 @@ use wikic_compiler::FileId;
 use wikic_compiler::config::Mem;
 use wikic_search::{
     BLENDED_HITS, IndexError, IndexSummary, Key, Matches, Query, SearchIndex, Selection, Shortlist,
-    Stamp, terms,
+    Stamp, TakeRecord, terms,
 };
 use wikic_workspace::disk::below;
 use wikic_workspace::progress::Progress;
@@ -98,9 +98,13 @@ fn catch_up(
         let present = keys.iter().filter_map(|key| files[*key as usize]);
         let entities = present.map(|file| view.entity_unchecked(file));
         let by_key: FxHashMap<Key, Entity<'_>> = entities.map(|it| (it.key(), it)).collect();
-        move |key| {
+        move |key, take: TakeRecord| {
             progress.advance(1);
-            by_key[&key].record()
+            by_key[&key].without_keeping(|entity| {
+                // After the text has been read, the stamp is that text's.
+                let record = entity.record();
+                take(entity.stamp(), record)
+            })
         }
     })?;
     Ok(IndexSummary { cache_error: cache_error.or(summary.cache_error), ..summary })

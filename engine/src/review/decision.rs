@@ -76,6 +76,7 @@ impl Engine {
         self.read(person, |view| {
             meaning::forget_unused(view).map_err(|it| write_failed(VECTOR_CACHE, &it))
         })?;
+        wikic_workspace::cache::forget(self.root()).map_err(|it| write_failed("the cache", &it))?;
         let cache = format!("{LOCAL_FOLDER}/{SEARCH_CACHE}");
         remove_files_in(&layout.absolute(&cache))
             .map_err(|it| write_failed(&layout.shown(&cache), &it))

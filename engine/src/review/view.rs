@@ -55,7 +55,7 @@ impl<'a> ReviewView<'a> {
 
     pub fn visibility(&self, path: &str) -> Visibility {
         let snapshot = self.snapshot();
-        let filing = |file| Filing::of(snapshot.mem(file), path, Some(snapshot.document(file)));
+        let filing = |file| Filing::at(snapshot.mem(file), path, snapshot.summary(file).visibility);
         snapshot.file(path).map_or(Visibility::Project, |file| filing(file).visibility)
     }
 

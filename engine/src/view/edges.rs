@@ -33,13 +33,13 @@ impl Edge<'_> {
     /// Only for an edge from `edges_to`, whose other end holds the link.
     pub fn incoming_context(&self) -> Option<LinkContext> {
         let (from, span) = (self.other.entity()?, self.link?.span);
-        let (text, body_start) = (from.text(), from.document.body_start());
+        let (text, body_start) = (from.text(), from.document().body_start());
         let sentence = match span.start().checked_sub(body_start) {
             Some(start) => {
                 sentence_around(&text[body_start..], Span::new(start, start + span.len()))
             }
             None => {
-                let mut entries = from.document.entries().iter();
+                let mut entries = from.document().entries().iter();
                 let entry = entries.rfind(|it| it.key_span.start() <= span.start());
                 let key = entry.map(|it| format!("{}: ", excerpt(&it.key))).unwrap_or_default();
                 key + &excerpt(&text[span])
@@ -64,7 +64,7 @@ impl View<'_> {
 
     fn edge(&self, edge: &graph::Edge, other: graph::Node) -> Option<Edge<'_>> {
         let from = self.entity(edge.from)?;
-        let rows = &from.document.rows;
+        let rows = &from.document().rows;
         let row = rows.binary_search_by_key(&edge.link, |row| row.link as usize).ok();
         Some(Edge {
             other: self.node(other)?,
@@ -75,7 +75,7 @@ impl View<'_> {
                 .filter(|it| !it.is_empty()),
             proposal: row.and_then(|row| Proposal::of_row(from.text(), &rows[row])),
             weight: weight(from.mem.schemas, from.type_name(), &edge.rel_type),
-            link: from.document.links.get(edge.link),
+            link: from.document().links.get(edge.link),
         })
     }
 }

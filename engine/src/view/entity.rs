@@ -10,7 +10,7 @@ use wikic_compiler::rename::Rename;
 use wikic_compiler::schema::{EntityType, SchemaSet, Traits};
 use wikic_compiler::syntax::{Dialect, Document, is_relationships};
 use wikic_compiler::text::{Span, excerpt, line_end};
-use wikic_compiler::{Content, EntityId, FileId, IdForm, Scope, graph, new_notes, paths};
+use wikic_compiler::{Content, EntityId, FileData, FileId, IdForm, Scope, graph, new_notes, paths};
 use wikic_search::Key;
 use wikic_workspace::ContentHash;
 
@@ -24,8 +24,8 @@ pub struct Entity<'a> {
     pub(super) id_form: IdForm,
     pub(crate) mem: Mem<'a>,
     pub(crate) title: &'a str,
-    pub(super) content: &'a Content,
-    pub(crate) document: &'a Document,
+    pub(crate) data: &'a FileData,
+    pub(super) declared_type: Option<&'a str>,
     pub(crate) entity_type: Option<&'a EntityType>,
 }
 
@@ -77,12 +77,12 @@ impl<'a> Entity<'a> {
 
     /// `None` if the file could not be read.
     pub fn hash(&self) -> Option<ContentHash> {
-        ContentHash::of(self.content)
+        ContentHash::of(self.content())
     }
 
     /// Refuses to pass off a file that could not be read as an empty one.
     pub fn readable_text(&self) -> Result<&'a str, Refusal> {
-        let cause: &str = match self.content {
+        let cause: &str = match self.content() {
             Content::Undecodable(error) => &error.message,
             Content::Unreadable(cause) => cause,
             _ => return Ok(self.text()),
@@ -93,15 +93,15 @@ impl<'a> Entity<'a> {
 
     /// Empty if the file could not be read.
     pub fn text(&self) -> &'a str {
-        self.content.text().map_or("", |text| text)
+        self.content().text().map_or("", |text| text)
     }
 
     pub(crate) fn content(&self) -> &'a Content {
-        self.content
+        self.data.content()
     }
 
     pub fn is_archived(&self) -> bool {
-        self.document.is_archived()
+        self.data.summary().is_archived
     }
 
     pub fn renamed(&self, title: &str, path: &str) -> Rename {
@@ -109,7 +109,7 @@ impl<'a> Entity<'a> {
     }
 
     pub fn field_text(&self, key: &str) -> Option<&'a str> {
-        self.document.field(key)?.text()
+        self.head().field(key)?.text()
     }
 
     pub fn is_private(&self) -> bool {
@@ -121,11 +121,21 @@ impl<'a> Entity<'a> {
     }
 
     pub fn is_persons_work(&self) -> bool {
-        self.document.provenance().is_persons_work()
+        self.head().provenance().is_persons_work()
     }
 
     pub fn document(&self) -> &'a Document {
-        self.document
+        self.data.document()
+    }
+
+    /// For the frontmatter alone, which this gives without reading the file.
+    pub fn head(&self) -> &'a Document {
+        self.data.head().1
+    }
+
+    /// For one pass over many entities, after which their texts should not stay in memory.
+    pub(crate) fn without_keeping<T>(&self, work: impl FnOnce(&Entity<'_>) -> T) -> T {
+        self.data.without_keeping(|data| work(&Entity { data, ..*self }))
     }
 
     /// Its type, if a schema declares that.
@@ -135,7 +145,7 @@ impl<'a> Entity<'a> {
 
     /// As the schema spells it, or else as the file does.
     pub fn type_name(&self) -> Option<&'a str> {
-        self.entity_type().map(|declared| declared.name.as_str()).or(self.document.declared_type())
+        self.entity_type().map(|declared| declared.name.as_str()).or(self.declared_type)
     }
 
     pub fn traits(&self) -> &'a Traits {
@@ -154,7 +164,7 @@ impl<'a> Entity<'a> {
     pub fn parts(&self) -> Parts<'a> {
         let text = self.text();
         let mut sections = IndexMap::new();
-        for (key, section) in keyed_sections(self.document, text, self.entity_type) {
+        for (key, section) in keyed_sections(self.document(), text, self.entity_type) {
             let heading = section.heading.text.as_str();
             if !is_relationships(heading) {
                 sections.insert(key, Part { heading, text: joined(text, [section.body]) });
@@ -163,7 +173,7 @@ impl<'a> Entity<'a> {
             let prose = joined(text, self.around_rows(section.body));
             sections.extend((!prose.is_empty()).then_some((key, Part { heading, text: prose })));
         }
-        Parts { content: joined(text, content_pieces(self.document, text)), sections }
+        Parts { content: joined(text, content_pieces(self.document(), text)), sections }
     }
 
     /// The heading and text that say best what it is: its weightiest section, or else its start.
@@ -182,7 +192,7 @@ impl<'a> Entity<'a> {
 
     /// A section without its Relationships rows, which are shown as edges and not as text.
     fn around_rows(&self, body: Span) -> Vec<Span> {
-        let rows = &self.document.rows;
+        let rows = &self.document().rows;
         let rows = &rows[rows.partition_point(|row| row.span.start() < body.start())..];
         let (mut pieces, mut start) = (Vec::new(), body.start());
         for row in rows.iter().take_while(|row| row.span.start() < body.end()) {

@@ -5,9 +5,8 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use wikic_compiler::graph::typed_links;
+use wikic_compiler::graph::Target;
 use wikic_compiler::schema::Role;
-use wikic_compiler::syntax::Row;
 use wikic_compiler::{FileId, Snapshot};
 
 use super::View;
@@ -100,20 +99,20 @@ impl<T: EntityIndex> Indexed<T> {
 }
 
 pub(crate) fn is_active(snapshot: &Snapshot, file: FileId) -> bool {
-    !snapshot.document(file).is_archived()
+    !snapshot.summary(file).is_archived
 }
 
-/// The links of an entity to other entities whose relationship has a wanted role, with their rows.
+/// The links of an entity to other entities whose relationship has a wanted role.
 pub(crate) fn links_with_role<'a>(
     snapshot: &'a Snapshot,
     file: FileId,
     is_wanted: impl Fn(Role) -> bool,
-) -> impl Iterator<Item = (Role, FileId, Option<&'a Row>)> {
-    let document = snapshot.document(file);
-    typed_links(document, snapshot.type_definition(file)).filter_map(move |typed| {
-        let role = snapshot.relationship(file, typed.relationship)?.role;
-        let (role, link) = (role.filter(|it| is_wanted(*it))?, &document.links[typed.link]);
-        let target = snapshot.resolve(file, &link.target, link.syntax).file()?;
-        (target != file && snapshot.is_entity(target)).then_some((role, target, typed.row))
+) -> impl Iterator<Item = (Role, Target<'a>)> {
+    let (schemas, type_name) =
+        (snapshot.schemas(snapshot.mem(file).id), snapshot.entity_type(file));
+    snapshot.targets(file).into_iter().filter_map(move |target| {
+        let role = schemas.relationship(type_name, target.relationship?)?.role?;
+        let counts = is_wanted(role) && target.file != file && snapshot.is_entity(target.file);
+        if counts { Some((role, target)) } else { None }
     })
 }

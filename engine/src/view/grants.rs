@@ -72,7 +72,7 @@ impl View<'_> {
     }
 
     pub fn may_write(&self, entity: &Entity<'_>) -> bool {
-        let filing = Filing::of(entity.mem.config, entity.path, Some(entity.document));
+        let filing = Filing::of(entity.mem.config, entity.path, Some(entity.document()));
         self.access.check_write(&filing).is_ok()
     }
 

@@ -169,8 +169,8 @@ impl<'a> View<'a> {
             id_form: snapshot.id_form(file),
             mem: self.mem(snapshot.mem(file).id),
             title: snapshot.title(file),
-            content: snapshot.content(file),
-            document: snapshot.document(file),
+            data: snapshot.data(file),
+            declared_type: snapshot.exports(file).declared_type.as_deref(),
             entity_type: snapshot.type_definition(file),
         }
     }

@@ -126,7 +126,8 @@ pub(crate) fn place_of(mem: &str, folder: &str) -> String {
 
 impl ReadScope {
     pub fn covers(&self, entity: &Entity<'_>) -> bool {
-        let mut places = filed_under(entity.mem.config, entity.path, Some(entity.document));
+        let head = if entity.data.summary().has_also_stamps { Some(entity.head()) } else { None };
+        let mut places = filed_under(entity.mem.config, entity.path, head);
         places.any(|place| self.distance_of(&place).is_some())
     }
 

@@ -65,7 +65,7 @@ impl Engine {
 
         for _ in 0..ATTEMPTS {
             let mut plan = Plan::new(clock::now());
-            self.read(caller, |view| {
+            let planned = self.read(caller, |view| {
                 planner(view, &mut plan).map_err(|last| {
                     let earlier = std::mem::take(&mut plan.faults).into_iter();
                     merged(earlier.chain([last.clone()]).collect()).unwrap_or(last)
@@ -78,7 +78,11 @@ impl Engine {
                     memory::require_none_overdue(view, request.action, &plan)?;
                 }
                 Ok(())
-            })?;
+            });
+            if self.has_outdated_files() {
+                continue;
+            }
+            planned?;
             if self.took_in_edits_of(&plan) {
                 continue;
             }

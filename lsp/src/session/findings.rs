@@ -75,7 +75,7 @@ fn findings(
     columns: ColumnUnit,
 ) -> Vec<Vec<Diagnostic>> {
     let convert = |text: &str, found: &[rules::Diagnostic]| {
-        let lines = LineIndex::new(if found.is_empty() { "" } else { text });
+        let lines = LineIndex::new(text);
         Vec::from_iter(found.iter().map(|it| to_proto::diagnostic(&lines, it, columns)))
     };
     let (snapshot, is_configured) = (workspace.snapshot(), workspace.is_configured());
@@ -83,7 +83,8 @@ fn findings(
         paths.iter().map(|path| if is_configured { snapshot.file(path) } else { None }),
     );
     let check = |snapshot: &Snapshot, file: FileId| {
-        convert(snapshot.text(file), &snapshot.diagnostics(file))
+        let found = snapshot.diagnostics(file);
+        if found.is_empty() { Vec::new() } else { convert(snapshot.text(file), &found) }
     };
     if files.iter().any(Option::is_some) {
         snapshot.prepare_diagnostics();

@@ -9,7 +9,7 @@ use wikic_compiler::EntityId;
 use wikic_compiler::text::{counted, excerpt};
 use wikic_engine::findings;
 use wikic_engine::refusal::Refusal;
-use wikic_engine::retrieval::{self, Cluster};
+use wikic_engine::retrieval::{self, Cluster, Clustering};
 use wikic_engine::view::{Entity, Node, View};
 use wikic_search::{BYTES_PER_TOKEN, rounded};
 
@@ -40,7 +40,8 @@ impl Tool for Overview {
 
 impl ReadTool for Overview {
     fn run(view: &View<'_>, arguments: Arguments) -> Result<Page, Refusal> {
-        let (clusters, modularity) = retrieval::clusters(view);
+        let clustering = retrieval::clustering(view);
+        let Clustering { clusters, modularity, .. } = &*clustering;
         let entity_count: usize = clusters.iter().map(Cluster::size).sum();
         let mut page = Page {
             mode: Mode::Complete,
@@ -48,7 +49,7 @@ impl ReadTool for Overview {
             budget_used: arguments.token_budget,
             cluster_count: clusters.len(),
             entity_count,
-            modularity: rounded(modularity),
+            modularity: rounded(*modularity),
             chunk: Chunk::widest(),
             problems: Vec::new(),
             schemas: Vec::new(),
@@ -60,10 +61,10 @@ impl ReadTool for Overview {
 
         let items_naming = |count: usize| {
             let community =
-                |(number, cluster): (usize, &Cluster<'_>)| Community::new(number, cluster, count);
-            Vec::from_iter((1..).zip(&clusters).map(community).map(Item::Community))
+                |(number, cluster): (usize, &Cluster)| Community::new(view, number, cluster, count);
+            Vec::from_iter((1..).zip(clusters).map(community).map(Item::Community))
         };
-        let mut items = leading_items(view, &clusters);
+        let mut items = leading_items(view, &clustering);
         let leading_size: usize = items.iter().map(Item::size).sum();
         let fits_one_chunk = |count: &usize| {
             // A member takes several tokens, so most counts need no trying.
@@ -98,7 +99,7 @@ impl ReadTool for Overview {
     }
 }
 
-fn leading_items(view: &View<'_>, clusters: &[Cluster<'_>]) -> Vec<Item> {
+fn leading_items(view: &View<'_>, clustering: &Clustering) -> Vec<Item> {
     const MAX_TYPES: usize = 40;
     let mut items = Vec::from_iter(findings::schema_errors(view).into_iter().map(Item::Problem));
     items.extend(view.schemas().into_iter().map(|schema| {
@@ -108,14 +109,12 @@ fn leading_items(view: &View<'_>, clusters: &[Cluster<'_>]) -> Vec<Item> {
             types: schema.types.iter().map(|it| it.name.to_string()).collect(),
         })
     }));
-    let mut counts: BTreeMap<&str, BTreeMap<&str, usize>> = BTreeMap::new();
-    for entity in clusters.iter().flat_map(Cluster::members) {
-        let by_type = counts.entry(entity.mem().name).or_default();
-        *by_type.entry(entity.type_name().unwrap_or("untyped")).or_default() += 1;
-    }
     items.extend(view.mems().map(|mem| {
-        let mut counts = Vec::from_iter(counts.remove(mem.name).unwrap_or_default());
-        counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+        let counts = clustering.type_counts.get(mem.name).into_iter().flatten();
+        let mut counts = Vec::from_iter(
+            counts.map(|(name, count)| (name.as_deref().unwrap_or("untyped"), *count)),
+        );
+        counts.sort_by_key(|(name, count)| (std::cmp::Reverse(*count), *name));
         let mut by_type = BTreeMap::new();
         for (rank, (name, count)) in counts.into_iter().enumerate() {
             let name = if rank < MAX_TYPES { excerpt(name) } else { "other types".into() };
@@ -288,13 +287,13 @@ impl MemSummary {
 }
 
 impl Community {
-    fn new(number: usize, cluster: &Cluster<'_>, member_count: usize) -> Community {
+    fn new(view: &View<'_>, number: usize, cluster: &Cluster, member_count: usize) -> Community {
         let member = |entity: Entity<'_>| Member {
             id: entity.id(),
             title: excerpt(entity.title()).into(),
             untrusted: Vec::from_iter(Node::Entity(entity).has_foreign_name().then_some("title")),
         };
-        let members = cluster.members().take(member_count).map(member).collect();
+        let members = cluster.members(view).take(member_count).map(member).collect();
         Community { number, size: cluster.size(), members }
     }
 

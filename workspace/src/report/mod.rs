@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 use wikic_compiler::rules::Severity;
-use wikic_compiler::syntax::LinkPlace;
 use wikic_compiler::{FileId, Snapshot, paths};
 
 use crate::progress::Progress;
@@ -63,30 +62,27 @@ impl Report {
         }
         let checked = snapshot.map_files(notes, |snapshot, file| {
             progress.advance(1);
-            let links = snapshot.document(file).links.iter();
+            let (path, diagnostics) = (snapshot.path(file), snapshot.diagnostics(file));
+            let mut found = None;
+            if !diagnostics.is_empty() {
+                let (path, content) = (path.clone(), snapshot.content(file).clone());
+                found = Some(Box::new(FileReport { path, content, diagnostics }));
+            }
             (
-                links.filter(|link| link.place != LinkPlace::Comment).count(),
-                snapshot.diagnostics(file),
+                found,
+                snapshot.summary(file).link_count,
+                snapshot.is_entity(file),
+                paths::is_base(path),
             )
         });
-        let links = checked.iter().map(|(links, _)| links).sum();
-        let faulty =
-            notes.iter().zip(checked).filter(|(_, (_, diagnostics))| !diagnostics.is_empty());
-        let files = faulty.map(|(file, (_, diagnostics))| FileReport {
-            path: snapshot.path(*file).clone(),
-            content: snapshot.content(*file).clone(),
-            diagnostics,
-        });
-        Report {
-            files: files.collect(),
-            files_checked: notes.iter().filter(|file| snapshot.is_entity(**file)).count(),
-            bases_checked: notes
-                .iter()
-                .filter(|file| paths::is_base(snapshot.path(**file)))
-                .count(),
-            entities: snapshot.entities().count(),
-            links,
+        let mut report = Report { entities: snapshot.entities().count(), ..Report::default() };
+        for (found, links, is_entity, is_base) in checked {
+            report.files.extend(found.map(|it| *it));
+            report.links += links as usize;
+            report.files_checked += usize::from(is_entity);
+            report.bases_checked += usize::from(is_base);
         }
+        report
     }
 
     pub fn summary(&self) -> Summary {

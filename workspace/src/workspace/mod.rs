@@ -21,6 +21,7 @@ mod tests;
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::thread::Builder;
 
 use left_out::LeftOut;
 pub use locate::{LocateError, Located, locate};
@@ -34,8 +35,9 @@ pub use tentative::Tentative;
 pub use walk::list;
 pub use watch::{DiskChange, Watcher};
 use wikic_compiler::config::{CONFIG_FILE, Config, private_owner};
-use wikic_compiler::{Disk, FileId, Metadata, Project, Settings, Snapshot};
+use wikic_compiler::{Cache, Content, Disk, FileId, Metadata, Project, Settings, Snapshot};
 
+use crate::cache::{CacheFile, stamps};
 use crate::clock::now;
 use crate::owners::warn_of_former_owners;
 use crate::progress::Progress;
@@ -83,13 +85,20 @@ pub struct OpenOptions<'a> {
 }
 
 impl Workspace {
-    /// Reads and compiles the workspace at a root that `locate` gave. It creates nothing and cannot
-    /// fail: see `is_configured` and `setup_reports` for what is wrong with it.
+    /// Reads and compiles the workspace at a root that `locate` gave. It creates nothing there and
+    /// cannot fail: see `is_configured` and `setup_reports` for what is wrong with it.
     pub fn open(root: &Path, options: OpenOptions) -> Workspace {
         let buffers = FxHashMap::default();
         let surroundings = Surroundings::of(root);
         let layout = Layout::find(root);
-        let (setup, mut listing) = Setup::load_and_list(&layout, &buffers, options.denied);
+        let cache_file = CacheFile::of(root, &options.denied);
+        let ((setup, mut listing), found) = std::thread::scope(|scope| {
+            // Not on rayon's threads, which would run this after the walk.
+            let reading =
+                cache_file.as_ref().map(|it| Builder::new().spawn_scoped(scope, || it.read()));
+            let listed = Setup::load_and_list(&layout, &buffers, options.denied);
+            (listed, reading.and_then(|it| it.ok()?.join().ok()?))
+        });
         if setup.is_configured && !options.is_quiet {
             warn_of_former_owners(&layout, &setup.settings.config);
         }
@@ -107,7 +116,17 @@ impl Workspace {
                 read(path)
             }
         };
-        let project = Project::load(setup.settings.clone(), disk, listing.files, reader);
+        let (cache_file, settings) = (cache_file.filter(|_| setup.is_configured), setup.digest());
+        let (files, cache) = if cache_file.is_some() {
+            let found = found.filter(|it| it.settings == settings);
+            (stamps(&layout, listing.files), Some(found.map_or_else(Cache::empty, |it| it.cache)))
+        } else {
+            (listing.files.into_iter().map(|path| (path, None)).collect(), None)
+        };
+        let (project, renewed) = Project::load(setup.settings.clone(), disk, files, cache, reader);
+        if let Some((file, parts)) = cache_file.zip(renewed) {
+            file.write(settings, &parts);
+        }
         Workspace {
             layout,
             surroundings,
@@ -152,6 +171,11 @@ impl Workspace {
     /// Builds now what the first edit would otherwise wait for.
     pub fn warm_up(&self) {
         self.project.warm_up();
+    }
+
+    /// Whether a file has turned out to have changed, so that `refresh_paths` is due.
+    pub fn has_outdated_files(&self) -> bool {
+        self.project.has_outdated_files()
     }
 
     /// False if `wikic.toml` is faulty. The files are then read as if there were none, which is good
@@ -241,6 +265,12 @@ impl Disk for RealDisk {
 
     fn now(&self) -> jiff::Timestamp {
         now()
+    }
+
+    fn read(&self, path: &str) -> Content {
+        tracing::trace!(path, "a text is read on demand");
+        let (folder, path) = self.layout.split(path);
+        read_content(folder, path)
     }
 
     fn metadata(&self, path: &str) -> Option<Metadata> {

@@ -65,8 +65,9 @@ impl Workspace {
         let settings = Settings::new(config, content.shown_text(), &mut |path| text_of(read(path)));
 
         let snapshot = self.snapshot();
-        let known =
-            snapshot.files().map(|it| (snapshot.path(it).clone(), snapshot.content(it).clone()));
+        let known = snapshot.map_files(&Vec::from_iter(snapshot.files()), |snapshot, file| {
+            (snapshot.path(file).clone(), snapshot.content(file).clone())
+        });
         let mut contents = BTreeMap::from_iter(known);
         let is_compiled =
             |it: &&FileChange| it.from.as_ref().is_none_or(|path| snapshot.file(path).is_some());

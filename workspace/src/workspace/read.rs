@@ -1,4 +1,4 @@
-//! Reading files. This is most of a cold start, so a note costs one open and no `stat`.
+//! Reading files. This is much of a cold start, so a note costs one open.
 
 use std::io;
 use std::sync::Arc;
@@ -9,17 +9,17 @@ use wikic_compiler::{Content, Project, paths};
 use crate::disk::{cause, read_into};
 use crate::state::Layout;
 
-/// A text that `known` has already is shared with it, so that memory never holds the notes twice.
+/// `None` for a file whose content `known` has already, so that memory never holds the notes twice.
 pub(super) fn read_all(
     layout: &Layout,
     files: Vec<Arc<str>>,
     known: &Project,
-) -> Vec<(Arc<str>, Content)> {
+) -> Vec<(Arc<str>, Option<Content>)> {
     let start = || (reader(layout), known.snapshot());
     let contents = files.into_par_iter().map_init(start, |(read, known), path| {
         let content = read(&path);
-        let same = known.file(&path).map(|file| known.content(file)).filter(|it| **it == content);
-        (path, same.cloned().unwrap_or(content))
+        let is_known = known.has_content(&path, &content);
+        (path, if is_known { None } else { Some(content) })
     });
     contents.collect()
 }

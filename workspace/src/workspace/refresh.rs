@@ -39,7 +39,11 @@ impl Workspace {
 
     /// Reads again the files and folders at these workspace paths, whether or not they exist.
     pub fn refresh_paths<'a>(&mut self, changed: impl IntoIterator<Item = &'a str>) -> Update {
-        let changed: BTreeSet<&str> = changed.into_iter().map(walk::scope_of_change).collect();
+        let outdated = self.project.take_outdated_files();
+        // A tentative write may have put the new text in place without a word.
+        self.log_changes(outdated.iter());
+        let mut changed: BTreeSet<&str> = changed.into_iter().map(walk::scope_of_change).collect();
+        changed.extend(outdated.iter().map(|path| &**path));
         let covers = |path: &str| is_covered(&changed, path);
         let may_be_outdated = self.setup.sources.keys().any(|path| covers(path));
         // A missing mem folder is a fault of the config that mends without an edit of it.
@@ -132,12 +136,16 @@ impl Workspace {
         mut changes: Vec<(Arc<str>, Content)>,
     ) -> Vec<wikic_compiler::FileId> {
         let snapshot = self.project.snapshot();
-        changes.retain(|(path, new)| snapshot.content_at(path) != new);
+        changes.retain(|(path, new)| !snapshot.has_content(path, new));
         drop(snapshot);
-        self.revision += changes.len() as u64;
-        self.change_log.extend(changes.iter().map(|(path, _)| path.clone()));
-        self.change_log.drain(..self.change_log.len().saturating_sub(CHANGE_LOG_LENGTH));
+        self.log_changes(changes.iter().map(|(path, _)| path));
         self.project.apply(changes)
+    }
+
+    fn log_changes<'p>(&mut self, paths: impl ExactSizeIterator<Item = &'p Arc<str>>) {
+        self.revision += paths.len() as u64;
+        self.change_log.extend(paths.cloned());
+        self.change_log.drain(..self.change_log.len().saturating_sub(CHANGE_LOG_LENGTH));
     }
 
     /// Starts again from the files and the buffers, also after a panic.
@@ -218,7 +226,7 @@ impl Workspace {
         single
     }
 
-    /// The content of each file that is, or was, at or below one of the paths.
+    /// The content of each file that is, or was, at or below one of the paths, and may have changed.
     fn read_again(
         &mut self,
         changed: &BTreeSet<&str>,
@@ -234,7 +242,12 @@ impl Workspace {
         self.left_out.replace(|path| is_covered(changed, path), listing.left_out);
         let mut present = listing.files;
         present.retain(|path| !self.is_shared_only || private_owner(path).is_none());
-        contents.extend(read_all(&self.layout, present, &self.project));
+        for (path, content) in read_all(&self.layout, present, &self.project) {
+            match content {
+                Some(content) => contents.insert(path, content),
+                None => contents.remove(&path),
+            };
+        }
         for (path, text) in &self.buffers {
             if is_covered(changed, path)
                 && paths::is_document(path)

@@ -1,5 +1,6 @@
 //! Reading the files that the settings come from.
 
+use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,6 +10,7 @@ use wikic_compiler::config::{CONFIG_FILE, Config, Mem, PRIVATE_FOLDER};
 use wikic_compiler::rules::{Diagnostic, INVALID_CONFIG};
 use wikic_compiler::text::{Encoding, Span, excerpt};
 use wikic_compiler::{Content, SchemaFinding, Settings};
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::admission::Admission;
 use super::{markers, walk};
@@ -86,6 +88,17 @@ impl Setup {
         let settings = Settings::new(config, content.shown_text(), &mut |path| text_of(read(path)));
         reports.extend(reports_of(settings.schema_findings()));
         Setup { settings: Arc::new(settings), is_configured, reports, sources, denied }
+    }
+
+    /// Covers all that the settings are made from, apart from the root and the denied rules.
+    pub fn digest(&self) -> u128 {
+        let config = &self.settings.config;
+        let sources =
+            BTreeMap::from_iter(self.sources.iter().map(|(path, it)| (path, it.digest())));
+        let mems =
+            Vec::from_iter(config.mems().iter().map(|mem| (&mem.name, mem.private_folder("-"))));
+        let inputs = (sources, mems, &config.markers, &config.folder_in_repository);
+        xxh3_128(format!("{inputs:?}").as_bytes())
     }
 
     /// Whether loading again could give other settings.

@@ -1,11 +1,11 @@
 //! Listing the files that belong to a workspace.
 
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 use std::sync::Arc;
 
 use ignore::{WalkBuilder, WalkState};
 use parking_lot::Mutex;
-use rayon::slice::ParallelSliceMut;
+use rayon::prelude::*;
 use wikic_compiler::config::{CONFIG_FILE, Config, PRIVATE_FOLDER};
 use wikic_compiler::flavor::is_marker;
 use wikic_compiler::rules::{Diagnostic, UNREADABLE_FILE};
@@ -40,6 +40,8 @@ pub fn list(layout: &Layout, config: &Config, folders: &[&str]) -> FileList {
     }
     let mut listing = walk.listing.into_inner();
     listing.files.par_sort_unstable();
+    // Every later pass goes through them in this order, and is quicker if they lie so in memory.
+    listing.files = listing.files.par_iter().map(|path| Arc::from(&**path)).collect();
     listing.unlisted.sort_by(|a, b| a.path.cmp(&b.path));
     listing.unlisted.dedup_by(|a, b| a.path == b.path);
     listing
@@ -65,12 +67,18 @@ impl Walk<'_> {
     /// Returns the symlinks to folders that are to be followed.
     fn tree(&self, top: &Path, part: Part) -> Vec<String> {
         let links = Mutex::new(Vec::new());
+        let Some(top_path) = self.layout.relative(top) else { return Vec::new() };
+        // Comparing each entry with `top` name by name would be a fifth of the walk.
+        let path_of = |entry: &ignore::DirEntry| {
+            let below = &entry.path().as_os_str().as_encoded_bytes()[top.as_os_str().len()..];
+            paths::join(&top_path, &String::from_utf8_lossy(below).replace(MAIN_SEPARATOR, "/"))
+        };
         let mut builder = WalkBuilder::new(top);
         builder.standard_filters(false).follow_links(part == Part::Linked);
         builder.threads(rayon::current_num_threads()).build_parallel().run(|| {
-            let (mut admission, links) = (self.admission.clone(), &links);
+            let (mut admission, links, path_of) = (self.admission.clone(), &links, &path_of);
             Box::new(move |entry| match entry {
-                Ok(entry) => self.visit(&entry, part, &mut admission, links),
+                Ok(entry) => self.visit(&entry, path_of(&entry), part, &mut admission, links),
                 Err(error) => {
                     self.listing.lock().unlisted.extend(self.unlisted(&error, &mut admission));
                     WalkState::Continue
@@ -83,14 +91,12 @@ impl Walk<'_> {
     fn visit(
         &self,
         entry: &ignore::DirEntry,
+        path: String,
         part: Part,
         admission: &mut Admission,
         links: &Mutex<Vec<String>>,
     ) -> WalkState {
-        let (Some(kind), Some(path)) = (entry.file_type(), self.layout.relative(entry.path()))
-        else {
-            return WalkState::Skip;
-        };
+        let Some(kind) = entry.file_type() else { return WalkState::Skip };
         let is_in_its_part = part == Part::Private || paths::file_name(&path) != ".wikic";
         if !is_in_its_part || !self.folders.iter().any(|folder| is_on_the_way(&path, folder)) {
             return WalkState::Skip;

@@ -18,7 +18,7 @@ use crate::{FileId, Snapshot};
 fn property_counts(snapshot: &Snapshot) -> FxHashMap<CompactString, usize> {
     let count = |snapshot: &Snapshot, files: &[FileId]| {
         let mut counts = FxHashMap::<CompactString, usize>::default();
-        for entry in files.iter().flat_map(|file| snapshot.document(*file).entries()) {
+        for entry in files.iter().flat_map(|file| snapshot.head(*file).entries()) {
             *counts.entry(entry.key.clone()).or_default() += 1;
         }
         counts

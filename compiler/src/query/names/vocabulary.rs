@@ -38,29 +38,38 @@ impl Vocabulary {
         };
         match self.clone() {
             Vocabulary::Properties => Box::new(files.flat_map(move |file| {
-                let written = snapshot.document(file).entries().iter().map(|it| it.key.as_str());
+                let written = snapshot.head(file).entries().iter().map(|it| it.key.as_str());
                 written.chain(defaults(file).map(|it| it.name.as_str()))
             })),
             Vocabulary::Relationships => Box::new(files.flat_map(move |file| {
-                typed_links(snapshot.document(file), snapshot.type_definition(file))
-                    .map(|it| it.relationship)
+                let targets = snapshot.targets(file);
+                // Only the text has the relationship of a link that leads nowhere.
+                let is_whole = targets.len() == snapshot.summary(file).link_count as usize
+                    && targets.iter().all(|it| it.is_outgoing);
+                if is_whole {
+                    return Vec::from_iter(targets.iter().filter_map(|it| it.relationship));
+                }
+                let typed = typed_links(snapshot.document(file), snapshot.type_definition(file));
+                typed.map(|it| it.relationship).collect()
             })),
             Vocabulary::Types => Box::new(files.filter_map(move |file| {
                 let defined = snapshot.type_definition(file).map(|it| it.name.as_str());
-                defined.or(snapshot.document(file).declared_type())
+                defined.or(snapshot.exports(file).declared_type.as_deref())
             })),
             Vocabulary::Folders => Box::new(
                 files.flat_map(move |file| with_parents(paths::folder_of(snapshot.path(file)))),
             ),
             Vocabulary::Tags => Box::new(files.flat_map(move |file| {
-                snapshot.document(file).tags(snapshot.text(file)).flat_map(|it| with_parents(it.0))
+                let (text, head) = snapshot.data(file).head();
+                head.tags(text).flat_map(|it| with_parents(it.0))
             })),
             Vocabulary::Links => Box::new(files.flat_map(move |file| {
-                let targets = snapshot.document(file).links.iter().map(|it| it.target.as_str());
+                let targets =
+                    snapshot.data(file).links().1.links.iter().map(|it| it.target.as_str());
                 targets.chain([&**snapshot.path(file)]).map(last_name)
             })),
             Vocabulary::ValuesOf(name) => Box::new(files.flat_map(move |file| {
-                let entry = entry_named(snapshot.document(file), &name);
+                let entry = entry_named(snapshot.head(file), &name);
                 let items = entry.into_iter().flat_map(|it| it.value.items());
                 let default = defaults(file).find(|it| it.name == name);
                 let written = items.filter_map(|it| Some(it.text()?.trim_matches(['[', ']'])));

@@ -8,7 +8,7 @@ use super::{Filter, Found};
 use crate::graph::{REFERENCES, typed_link};
 use crate::query::language::Variable;
 use crate::query::values::{sort_key, tag_name};
-use crate::query::{Fact, Fault, File, Kind, Node, Note, Problem, Row, Rows, Value};
+use crate::query::{Fact, Fault, File, Kind, Node, Note, Problem, Row, Rows, Value, World};
 use crate::text::{LineIndex, Span, fold, one_line, sentence_ends};
 use crate::{FileId, Snapshot, paths};
 
@@ -113,7 +113,7 @@ fn find_tags(
         if !has_rows(worker, *file) {
             return Ok(());
         }
-        for written in worker.world.with_note(*file, |note| note.read(&Fact::Tags)).items() {
+        for written in worker.world.read(file.index, Fact::Tags).items() {
             let name = &Value::Tag(tag_name(written.as_str().unwrap_or_default()).into());
             worker.start_row(Row {
                 file: Some(worker.world.file(*file)),

@@ -62,9 +62,14 @@ pub(crate) fn check(
     known: Option<&dyn Fn(FileId) -> bool>,
     found: &mut Vec<Diagnostic>,
 ) {
-    for (index, rule) in snapshot.schemas(snapshot.mem(file).id).house_rules().iter().enumerate() {
-        let is_settled =
-            known.is_none() && !rule.reads_outside && snapshot.is_known_to_obey(file, index);
+    let rules = snapshot.schemas(snapshot.mem(file).id).house_rules();
+    let kept = if rules.is_empty() { None } else { snapshot.kept().of(file) };
+    for (index, rule) in rules.iter().enumerate() {
+        let is_obeyed = || {
+            kept.as_ref().is_some_and(|it| it.obeys(index))
+                || snapshot.is_known_to_obey(file, index)
+        };
+        let is_settled = known.is_none() && !rule.reads_outside && is_obeyed();
         if !is_settled && applies(snapshot, file, rule) {
             found.extend(judge(snapshot, file, rule, known, None));
         }
@@ -81,7 +86,7 @@ pub(crate) fn applies(snapshot: &Snapshot, file: FileId, rule: &HouseRule) -> bo
             .is_none_or(|name| snapshot.type_definition(file).is_some_and(|it| it.name == name))
         && !config.unchecked.matches(path)
         && config.severity(rule.rule, path).is_some()
-        && super::context::has_all_keys(snapshot.content(file), snapshot.document(file))
+        && snapshot.summary(file).has_all_keys
 }
 
 pub(crate) fn judge(

@@ -139,7 +139,8 @@ pub(super) fn hashes(view: &View<'_>, files: &[FileId]) -> Vec<Vec<PassageHash>>
     let entities = Vec::from_iter(files.iter().map(|file| view.entity_unchecked(*file)));
     let of_entity = |entity: &Entity<'_>| {
         let mut hashes = Vec::new();
-        for_each_embedded(entity, |passage| hashes.push(hash(entity, &passage)));
+        entity
+            .without_keeping(|it| for_each_embedded(it, |passage| hashes.push(hash(it, &passage))));
         hashes
     };
     entities.par_iter().with_min_len(64).map(of_entity).collect()
