@@ -2,6 +2,7 @@
 
 A scenario is a file in scenarios/ with a function `run(bench: Bench) -> None`.
 `targets` also measures the peers that it finds on PATH.
+The exit code is 1 if a target is missed, and 2 if a scenario fails.
 """
 
 import argparse
@@ -15,7 +16,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from dev.bench.harness import ENOUGH_SECONDS, Bench
+from dev.bench.harness import ENOUGH_SECONDS, Bench, MissedTargetError
 from dev.failure import ProgramError
 
 BENCH = Path(__file__).resolve().parent
@@ -26,8 +27,9 @@ def main() -> int:
     args = parse_arguments()
     wikic = args.wikic.resolve() if args.wikic else build_release()
     print(f"{platform.system()} {platform.machine()}, {keep_to_two_cores()} cores")
-    failures = 0
+    exit_code = 0
     with tempfile.TemporaryDirectory(prefix="wikic-bench-") as scratch:
+        os.environ["WIKIC_CACHE_DIR"] = str(Path(scratch) / "cache")
         store = (args.workspaces or Path(scratch)).resolve()
         bench = Bench(wikic, tuple(sorted(set(args.sizes))), args.runs, store, Path(scratch))
         for name in args.scenarios or SCENARIOS:
@@ -37,9 +39,12 @@ def main() -> int:
                 importlib.import_module(f"dev.bench.scenarios.{name}").run(bench)
             except (ProgramError, OSError) as error:
                 print(f"error: {name}: {error}", file=sys.stderr)
-                failures += 1
+                exit_code = 2
+            except MissedTargetError as missed:
+                print(f"error: missed: {missed}", file=sys.stderr)
+                exit_code = max(exit_code, 1)
             print(f"\n{name} took {time.perf_counter() - start:.0f} s", file=sys.stderr)
-    return 2 if failures else 0
+    return exit_code
 
 
 def parse_arguments() -> argparse.Namespace:

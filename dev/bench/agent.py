@@ -11,7 +11,7 @@ from dev.bench.harness import ADDED, Answers, Bench, Figures
 from dev.bench.workspaces import Landmarks, links_in
 from dev.clients.mcp import McpClient
 
-FIRST_ENTITY = "MCP start to the first `entity`"
+FIRST_ENTITY = "MCP start to the first `entity`, no cache"
 FIRST_SEARCH = "Start to the first `search`, no cache"
 RARE_SEARCH = "`search` with facets, a rare word"
 COMMON_SEARCH = "`search` with facets, the commonest word"

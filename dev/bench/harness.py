@@ -32,6 +32,10 @@ Figures = dict[str, float]
 Answers = Iterator[tuple[str, float]]
 
 
+class MissedTargetError(Exception):
+    pass
+
+
 @dataclass(frozen=True)
 class Workspace:
     root: Path
@@ -46,7 +50,9 @@ class Workspace:
 class Measurement:
     seconds: float
     peak_megabytes: Megabytes
-    last_line: str
+    exit_code: int
+    # The end of what it printed.
+    tail: str
 
 
 @dataclass(frozen=True)
@@ -66,6 +72,7 @@ class Bench:
         if not record.exists():
             record.write_text(json.dumps(asdict(generate(write_concepts, root, size))))
         remove_additions(root)
+        forget_earlier_runs()
         use_default_schema(root)
         return Workspace(root, Landmarks(**json.loads(record.read_text())))
 
@@ -97,21 +104,23 @@ class Bench:
         return Measurement(
             statistics.median(run.seconds for run in timed),
             Megabytes(max(run.peak_megabytes for run in timed)),
-            timed[-1].last_line,
+            exit_code,
+            timed[-1].tail,
         )
 
-    def run_once(self, command: Sequence[str | Path], *, exit_code: int = 0) -> Measurement:
+    def run_once(self, command: Sequence[str | Path], *, exit_code: int | None = 0) -> Measurement:
+        """With `None`, any exit code will do."""
         with tempfile.TemporaryFile(dir=self.scratch) as output:
             start = time.perf_counter()
             process = subprocess.Popen(command, stdout=output, stderr=subprocess.STDOUT)
             peak_megabytes = wait_for_peak_megabytes(process)
             seconds = time.perf_counter() - start
-            output.seek(max(0, output.seek(0, os.SEEK_END) - 2000))
+            output.seek(max(0, output.seek(0, os.SEEK_END) - 20_000))
             tail = output.read().decode(errors="replace").strip()
-        if process.returncode != exit_code:
+        if exit_code not in (None, process.returncode):
             shown = " ".join(map(str, command))
             raise ProgramError(f"`{shown}` exited with {process.returncode}:\n{tail}")
-        return Measurement(seconds, peak_megabytes, tail.rpartition("\n")[2])
+        return Measurement(seconds, peak_megabytes, process.returncode, tail)
 
 
 @cache
@@ -130,8 +139,15 @@ def local_state(wikic: Path, root: Path) -> Path:
 def remove_additions(root: Path) -> None:
     shutil.rmtree(root / ".wikic", ignore_errors=True)
     with os.scandir(root) as entries:
-        for added in [it.path for it in entries if it.name.startswith(f"{ADDED.lower()}-")]:
-            Path(added).unlink()
+        for added in [Path(it) for it in entries if it.name.startswith(f"{ADDED.lower()}-")]:
+            if added.is_dir():
+                shutil.rmtree(added)
+            else:
+                added.unlink()
+
+
+def forget_earlier_runs() -> None:
+    shutil.rmtree(os.environ["WIKIC_CACHE_DIR"], ignore_errors=True)
 
 
 def in_own_process(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -158,7 +174,7 @@ def summarise(runs: Sequence[Figures]) -> Figures:
 
 
 def expect_summary(measurement: Measurement, ending: str) -> None:
-    line = measurement.last_line
+    line = measurement.tail.rpartition("\n")[2]
     expect(line.endswith(ending), f"expected {ending!r}, and got {line!r}")
 
 

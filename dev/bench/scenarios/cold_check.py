@@ -1,4 +1,4 @@
-"""A whole `wikic check` in a new process, against the time that reading the files takes."""
+"""A whole `wikic check --no-cache`, against the time that reading the files takes."""
 
 from functools import cache
 
@@ -8,7 +8,7 @@ from dev.figures import duration, shown
 
 
 def run(bench: Bench) -> None:
-    header = ["Entities", "`wikic check`", "`rg`", "Ratio", "Peak memory"]
+    header = ["Entities", "`check --no-cache`", "`rg`", "Ratio", "Peak memory", "A first `check`"]
     print_table(header, (row(bench, size) for size in bench.sizes))
 
 
@@ -16,11 +16,23 @@ def row(bench: Bench, size: int) -> list[str]:
     floor = reading_floor(bench, size)  # First, since it brings the files into the cache.
     measured = measure(bench, size)
     times = [duration(measured.seconds), duration(floor), f"{measured.seconds / floor:.1f}"]
-    return [f"{size:,}", *times, shown(measured.peak_megabytes)]
+
+    def first_check() -> float:
+        return bench.run_once(
+            [bench.wikic, "check", bench.workspace(size).root], exit_code=1
+        ).seconds
+
+    return [
+        f"{size:,}",
+        *times,
+        shown(measured.peak_megabytes),
+        duration(bench.median(first_check)),
+    ]
 
 
 @cache
 def measure(bench: Bench, size: int) -> Measurement:
-    measured = bench.measure([bench.wikic, "check", bench.workspace(size).root], exit_code=1)
+    root = bench.workspace(size).root
+    measured = bench.measure([bench.wikic, "check", "--no-cache", root], exit_code=1)
     expect_summary(measured, f": {BROKEN_LINKS} errors")
     return measured

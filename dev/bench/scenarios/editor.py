@@ -11,7 +11,7 @@ from dev.bench.typist import Typist
 from dev.bench.workspaces import BROKEN_LINKS, CHILDREN_PER_PARENT
 from dev.failure import expect
 
-FIRST_LINK = "LSP start to the first go-to-link"
+FIRST_LINK = "LSP start to the first go-to-link, no cache"
 EDIT = "Edit to findings"
 
 SAMPLES_PER_RUN = 20
@@ -29,7 +29,7 @@ def measure(bench: Bench, size: int) -> Figures:
     command = [str(bench.wikic), "lsp"]
 
     def start() -> Figures:
-        with open_leaf(command, workspace) as server:
+        with open_leaf(command, bench.workspace(size)) as server:
             server.follow_first_link()
             first_link = server.age()
             server.wait_for_errors(BROKEN_LINKS)

@@ -1,7 +1,7 @@
 """Each speed and memory target at the largest size, against `rg` and the peers on PATH.
 
-The targets are set for 100,000 entities. wikic's figures are those of `cold_check`, `editor`,
-`agents` and `queries`, which are measured once in a run.
+The targets are set for 100,000 entities, and are judged only there. wikic's figures are those of
+`cold_check`, `again`, `editor`, `agents` and `queries`, which are measured once in a run.
 """
 
 from collections.abc import Iterator
@@ -14,14 +14,16 @@ from dev.bench.agent import (
     RARE_SEARCH,
     WRITE_AND_FIND,
 )
-from dev.bench.harness import PEAK, Bench, Figures, print_table, reading_floor
+from dev.bench.harness import Bench, Figures, MissedTargetError, print_table, reading_floor
 from dev.bench.peers import MEMSTEAD, measure_peers
-from dev.bench.scenarios import agents, cold_check, editor, queries
+from dev.bench.scenarios import again, agents, cold_check, editor, queries
 from dev.figures import Megabytes, shown
 
 Row = list[str]
 
-MOST_MEMORY = Megabytes(650)
+JUDGED_SIZE = 100_000
+MISSED = "**missed**"
+MOST_MEMORY = Megabytes(300)
 LONGEST_EDIT_SECONDS = 0.005
 SMALL_SIZE = 1_000
 # wikic's figure, Memstead's, and how many times faster wikic has to be.
@@ -39,12 +41,17 @@ SPEED_UPS = [
 def run(bench: Bench) -> None:
     size = bench.sizes[-1]
     header = [f"At {size:,} entities", "wikic", "Yardstick", "Ratio", "Target", "Result"]
-    print_table(header, list(rows(bench, size)))
+    table = list(rows(bench, size))
+    print_table(header, table)
+    missed = [row[0] for row in table if row[-1] == MISSED]
+    if missed and size == JUDGED_SIZE:
+        raise MissedTargetError("; ".join(missed))
 
 
 def rows(bench: Bench, size: int) -> Iterator[Row]:
     rg = reading_floor(bench, size)
     check = cold_check.measure(bench, size)
+    later = again.measure(bench, size)
     lsp, mcp = editor.measure(bench, size), agents.measure(bench, size)
     peers = measure_peers(bench, size)
 
@@ -52,13 +59,14 @@ def rows(bench: Bench, size: int) -> Iterator[Row]:
         alike = {name: it for name, it in peers.items() if (name == MEMSTEAD) == speak_mcp}
         return {name: it[work] for name, it in alike.items() if work in it}
 
-    yield at_most_times("Cold `wikic check`", check.seconds, "`rg`", rg, 4)
-    yield at_most("Peak memory of `check`", check.peak_megabytes, {}, MOST_MEMORY)
-    yield at_most("Peak memory of `lsp`", lsp[PEAK], of_peers(PEAK), MOST_MEMORY)
-    mcp_peak = max(mcp[agents.PEAK_INDEXING], mcp[PEAK])
-    yield at_most("Peak memory of `mcp`", mcp_peak, of_peers(PEAK, speak_mcp=True), MOST_MEMORY)
+    yield at_most_times("`check --no-cache`", check.seconds, "`rg`", rg, 6)
+    limits = dict.fromkeys(again.COMMANDS, 1.5) | {again.FIRST_LINK: 2, again.FIRST_ENTITY: 2}
+    for work, limit in limits.items():
+        yield at_most_times(f"{work}, after an earlier run", later[work], "`rg`", rg, limit)
+    yield at_most_times(again.OVERVIEW, later[again.OVERVIEW], "`rg`", rg, 0.1)
+    for work in (again.COMMAND_PEAK, again.LSP_PEAK, again.MCP_PEAK):
+        yield at_most(work, later[work], {}, MOST_MEMORY)
     first_link, edit = lsp[editor.FIRST_LINK], lsp[editor.EDIT]
-    yield at_most_times(editor.FIRST_LINK, first_link, "`rg`", rg, 5)
     if theirs := of_peers(editor.FIRST_LINK):
         yield [editor.FIRST_LINK, *beside(first_link, theirs), "none", ""]
     yield at_most(editor.EDIT, edit, of_peers(editor.EDIT), LONGEST_EDIT_SECONDS)
@@ -94,4 +102,4 @@ def beside(ours: float, theirs: Figures) -> Row:
 
 
 def verdict(is_met: bool) -> str:
-    return "met" if is_met else "**missed**"
+    return "met" if is_met else MISSED

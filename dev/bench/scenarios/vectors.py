@@ -53,10 +53,10 @@ def write_vectors(bench: Bench, workspace: Workspace, plain_config: str) -> int:
         (shallow / "sentence_bert_config.json").write_text('{"max_seq_length": 16}')
 
         (workspace.root / "wikic.toml").write_text(plain_config + search_table(shallow))
-        summary = bench.run_once([bench.wikic, "index", "-C", workspace.root]).last_line
+        summary = bench.run_once([bench.wikic, "index", "-C", workspace.root]).tail
         written = vector_file(bench, workspace.root)
         written.rename(written.with_name(vector_file(bench, other).name))
-    return int(summary.split()[0])
+    return int(summary.splitlines()[-1].split()[0])
 
 
 def cached_snapshot() -> Path:
