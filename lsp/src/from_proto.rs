@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use tower_lsp_server::ls_types::{
-    InitializeParams, MarkupKind, Position, PositionEncodingKind, Range, Uri,
+    InitializeParams, MarkupKind, Position, PositionEncodingKind, Range, ResourceOperationKind,
 };
 use wikic_compiler::text::{self, ColumnUnit, LineIndex, Span};
+
+use crate::file_uri;
 
 /// The editor's folders and capabilities, from `initialize`.
 pub(crate) struct Editor {
@@ -13,10 +15,17 @@ pub(crate) struct Editor {
     pub columns: ColumnUnit,
     /// Whether it runs our VS Code extension, and so knows its commands and notifications.
     pub has_extension: bool,
+    /// Whether it follows the disk by itself, as VS Code does: it opens no file before that exists,
+    /// reloads one that has no unsaved text, and makes the folders that a move needs.
+    pub tracks_files: bool,
     pub shows_progress: bool,
+    pub shows_documents: bool,
     pub shows_markdown: bool,
     pub nests_symbols: bool,
     pub checks_versions: bool,
+    pub applies_edits: bool,
+    pub creates_files: bool,
+    pub renames_files: bool,
     pub refreshes_lenses: bool,
     pub refreshes_tokens: bool,
 }
@@ -33,17 +42,25 @@ pub(crate) fn editor(params: &InitializeParams) -> Editor {
         _ => Vec::from_iter(&params.root_uri),
     };
     let hover_formats = document.and_then(|it| it.hover.as_ref()?.content_format.as_ref());
+    let has_option =
+        |name: &str| params.initialization_options.as_ref().is_some_and(|it| it[name] == true);
+    let operations =
+        workspace.and_then(|it| it.workspace_edit.as_ref()?.resource_operations.as_ref());
+    let has_operation = |kind| operations.is_some_and(|it| it.contains(&kind));
     Editor {
-        folders: folders.into_iter().filter_map(path).collect(),
+        folders: folders.into_iter().filter_map(file_uri::to_path).collect(),
         columns: if encodings.any(|it| *it == PositionEncodingKind::UTF8) {
             ColumnUnit::Utf8
         } else {
             ColumnUnit::Utf16
         },
-        has_extension: params
-            .initialization_options
-            .as_ref()
-            .is_some_and(|it| it["extension"] == true),
+        has_extension: has_option("extension"),
+        tracks_files: has_option("tracksFiles"),
+        shows_documents: (capabilities.window.as_ref().and_then(|it| it.show_document.as_ref()))
+            .is_some_and(|it| it.support),
+        applies_edits: workspace.and_then(|it| it.apply_edit) == Some(true),
+        creates_files: has_operation(ResourceOperationKind::Create),
+        renames_files: has_operation(ResourceOperationKind::Rename),
         shows_progress: capabilities.window.as_ref().and_then(|it| it.work_done_progress)
             == Some(true),
         shows_markdown: hover_formats
@@ -58,12 +75,6 @@ pub(crate) fn editor(params: &InitializeParams) -> Editor {
         refreshes_tokens: workspace.and_then(|it| it.semantic_tokens.as_ref()?.refresh_support)
             == Some(true),
     }
-}
-
-/// `None` unless it is a `file:` URI: `git:` and `untitled:` have paths too.
-pub(crate) fn path(uri: &Uri) -> Option<PathBuf> {
-    let (path, scheme) = (uri.to_file_path()?, uri.scheme().as_str());
-    if scheme.eq_ignore_ascii_case("file") && path.is_absolute() { Some(path.into()) } else { None }
 }
 
 /// The path without symlinks in its folders, as a workspace's root is. It need not exist.

@@ -4,6 +4,7 @@
 //! that order. The worker alone holds the `session`, so nothing here is locked.
 
 mod extensions;
+mod file_uri;
 mod from_proto;
 mod outbox;
 mod requests;

@@ -41,9 +41,9 @@ impl Outbox {
     }
 
     /// For requests whose response is ignored.
-    pub fn request<R: Request<Params = ()> + 'static>(&self) {
+    pub fn request<R: Request + 'static>(&self, params: R::Params) {
         let client = self.client.clone();
-        self.runtime.spawn(async move { _ = client.send_request::<R>(()).await });
+        self.runtime.spawn(async move { _ = client.send_request::<R>(params).await });
     }
 
     /// Shows a progress bar until the returned value is dropped.

@@ -47,7 +47,7 @@ impl Worker {
         self.queue(move |session| answer(session, params))
     }
 
-    /// Like `ask`, for a request that writes.
+    /// Like `ask`, for a request that changes the session or writes.
     pub fn ask_to_change<Params: Send + 'static, Answer: Send + 'static>(
         &self,
         answer: fn(&mut Session, Params) -> Result<Answer>,

@@ -18,3 +18,4 @@ pub use diff::{DiffLine, FileDiff, LineKind};
 pub use filter::{Filter, Kind};
 pub use item::{Detail, Group, Item, ItemEntity, inbox, inbox_matching};
 pub use selection::{BulkAction, Matches, Selection};
+pub use three_way::merge_edit;

@@ -18,6 +18,8 @@ pub struct Editor {
     /// The latest findings by URI, and every other notification.
     pub published: BTreeMap<String, Value>,
     pub notifications: Vec<Value>,
+    /// The server's requests. Each is answered, and none is carried out.
+    pub requests: Vec<Value>,
     server: Child,
     messages: Receiver<Value>,
     last_id: u64,
@@ -42,17 +44,18 @@ impl Editor {
             "initializationOptions": {"extension": true},
             "capabilities": {
                 "window": {"workDoneProgress": true},
-                "workspace": {"workspaceEdit": {"documentChanges": true}},
+                "workspace": {"applyEdit": true, "workspaceEdit": {"documentChanges": true, "resourceOperations": ["create", "rename"]}},
                 "textDocument": {"hover": {"contentFormat": ["markdown"]}, "documentSymbol": {"hierarchicalDocumentSymbolSupport": true}},
             },
         });
         params.as_object_mut().unwrap().extend(overrides.as_object().unwrap().clone());
-        let (published, notifications) = Default::default();
+        let (published, notifications, requests) = Default::default();
         let mut editor = Editor {
             vault,
             capabilities: Value::Null,
             published,
             notifications,
+            requests,
             server,
             messages,
             last_id: 0,
@@ -153,6 +156,41 @@ impl Editor {
         );
     }
 
+    pub fn set_text(&mut self, path: &str, text: &str) {
+        self.replace(path, (0, 0), (u32::from(u16::MAX), 0), text);
+    }
+
+    /// Waits for the server's next edit, and applies it to the buffer, which holds `text`.
+    #[track_caller]
+    pub fn take_merge(&mut self, path: &str, text: &str) -> String {
+        let is_edit = |it: &Value| it["method"] == "workspace/applyEdit";
+        self.wait_until(|editor| editor.requests.iter().any(is_edit));
+        let request = std::mem::take(&mut self.requests).into_iter().rfind(is_edit).unwrap();
+        let merged = edited(text, &request["params"]["edit"]["documentChanges"][0]["edits"]);
+        self.set_text(path, &merged);
+        merged
+    }
+
+    /// A warning is sent before the response that it is about.
+    #[track_caller]
+    pub fn expect_warning(&mut self, words: &str) {
+        self.wait_until(|it| json!(it.notifications).to_string().contains("showMessage"));
+        let heard = json!(std::mem::take(&mut self.notifications)).to_string();
+        assert!(heard.contains(words), "{heard}");
+    }
+
+    /// At a column of the first line. Gives the whole response.
+    pub fn rename(&mut self, path: &str, character: u32, name: &str) -> Value {
+        let mut params = self.at(path, 0, character);
+        params["newName"] = name.into();
+        self.try_request("textDocument/rename", params)
+    }
+
+    pub fn will_rename(&mut self, from: &str, to: &str) -> Value {
+        let files = json!([{"oldUri": self.uri(from), "newUri": self.uri(to)}]);
+        self.request("workspace/willRenameFiles", json!({"files": files}))
+    }
+
     /// Each as `path:line:column rule`, counted from 1, as `Vault::findings` has them.
     pub fn findings(&self) -> Vec<String> {
         let by_file = self
@@ -220,6 +258,7 @@ impl Editor {
         };
         match message["method"].as_str() {
             Some(_) if !message["id"].is_null() => {
+                self.requests.push(message.clone());
                 self.send(json!({"id": message["id"], "result": null}))
             }
             Some("textDocument/publishDiagnostics") => {

@@ -3,32 +3,13 @@ use serde_json::{Value, json};
 use crate::client::{Editor, each, uri_of};
 use crate::support::Vault;
 
-fn rename(editor: &mut Editor, path: &str, character: u32, name: &str) -> Value {
-    let mut params = editor.at(path, 0, character);
-    params["newName"] = name.into();
-    editor.try_request("textDocument/rename", params)
-}
-
-fn will_rename(editor: &mut Editor, from: &str, to: &str) -> Value {
-    let files = json!([{"oldUri": editor.uri(from), "newUri": editor.uri(to)}]);
-    editor.request("workspace/willRenameFiles", json!({"files": files}))
-}
-
-/// A warning is sent before the response that it is about.
-#[track_caller]
-fn expect_warning(editor: &mut Editor, words: &str) {
-    editor.wait_until(|it| json!(it.notifications).to_string().contains("showMessage"));
-    let heard = json!(std::mem::take(&mut editor.notifications)).to_string();
-    assert!(heard.contains(words), "{heard}");
-}
-
 #[test]
 fn a_rename_on_a_link_moves_its_target_and_keeps_every_other_byte() {
     let mut editor = Editor::new(
         "//- a.md\n\u{feff}🧭 [[Old Bay]]\r\n\r\n|x|\r\n|-|\r\n|[[Old Bay\\|b]]|\r\n\n//- sea maps/Old Bay.md\n//- t.md\n[t](sea%20maps/Old%20Bay.md)",
     );
     assert_eq!(editor.ask("prepareRename", "a.md", 0, 6)["placeholder"], "Old Bay");
-    let edit = rename(&mut editor, "a.md", 6, "New Bay");
+    let edit = editor.rename("a.md", 6, "New Bay");
     editor.apply(&edit["result"]);
     assert_eq!(
         editor.vault.read("a.md"),
@@ -43,7 +24,7 @@ fn a_rename_edits_the_unsaved_text_at_its_version() {
     let mut editor = Editor::new("//- a.md\n#plan\n//- b.md");
     editor.open("b.md");
     editor.replace("b.md", (0, 0), (0, 0), "\n[[#plan]] #plan");
-    let changes = rename(&mut editor, "a.md", 2, "goal")["result"]["documentChanges"].take();
+    let changes = editor.rename("a.md", 2, "goal")["result"]["documentChanges"].take();
     assert_eq!(each(&changes, "/textDocument/version"), [&Value::Null, &json!(2)]);
     assert_eq!(each(&changes[1]["edits"], "/range/start"), [&json!({"line": 1, "character": 11})]);
 }
@@ -60,10 +41,10 @@ fn a_rename_that_would_lose_something_is_refused_with_its_cause() {
         ("../out", "mem"),
         (" ", "empty"),
     ] {
-        let response = rename(&mut editor, "a.md", 3, name);
+        let response = editor.rename("a.md", 3, name);
         assert!(response["error"]["message"].as_str().unwrap().contains(cause), "{response}");
     }
-    let edit = rename(&mut editor, "a.md", 3, "moss");
+    let edit = editor.rename("a.md", 3, "moss");
     editor.apply(&edit["result"]);
     assert!(editor.vault.findings(&[]).is_empty() && editor.vault.files().contains_key("moss.md"));
 }
@@ -73,10 +54,10 @@ fn a_rename_does_not_hand_git_a_note_that_it_ignores() {
     let mut editor = Editor::new("//- a.md\n[[diary]]\n//- diary.md");
     editor.vault.git("init -q");
     editor.vault.write(".git/info/exclude", "diary.md\n");
-    let response = rename(&mut editor, "a.md", 3, "journal");
+    let response = editor.rename("a.md", 3, "journal");
     assert!(response["error"]["message"].as_str().unwrap().contains("would commit"), "{response}");
-    will_rename(&mut editor, "diary.md", "journal.md");
-    expect_warning(&mut editor, "would commit");
+    editor.will_rename("diary.md", "journal.md");
+    editor.expect_warning("would commit");
 }
 
 #[test]
@@ -86,13 +67,13 @@ fn moving_a_folder_or_an_attachment_in_the_explorer_updates_links() {
     );
     assert!(editor.capabilities["workspace"]["fileOperations"]["willRename"].is_object());
     assert_eq!(
-        will_rename(&mut editor, "p.png", "q.png")["documentChanges"][0]["edits"][0]["newText"],
+        editor.will_rename("p.png", "q.png")["documentChanges"][0]["edits"][0]["newText"],
         "q.png"
     );
-    assert_eq!(will_rename(&mut editor, "unknown", "other"), Value::Null);
-    assert_eq!(will_rename(&mut editor, "p.png", "p|q.png"), Value::Null);
-    expect_warning(&mut editor, "no link was updated");
-    let edit = will_rename(&mut editor, "shed", "barn");
+    assert_eq!(editor.will_rename("unknown", "other"), Value::Null);
+    assert_eq!(editor.will_rename("p.png", "p|q.png"), Value::Null);
+    editor.expect_warning("no link was updated");
+    let edit = editor.will_rename("shed", "barn");
     editor.apply(&edit);
     assert_eq!(editor.vault.read("a.md"), "[[barn/saw]] [s](barn/saw.md) ![[p.png]]");
 }
@@ -163,15 +144,15 @@ fn a_move_that_breaks_links_gets_a_warning() {
         ("shed", "tmp/shed", "`tmp/shed/awl.md` would be ignored"),
         ("saw.md", "saw.txt", "no link was updated"),
     ] {
-        will_rename(&mut editor, from, to);
-        expect_warning(&mut editor, words);
+        editor.will_rename(from, to);
+        editor.expect_warning(words);
     }
     let outside = uri_of(&editor.vault.root.with_file_name("saw.md"));
     let files = json!([{"oldUri": editor.uri("saw.md"), "newUri": outside}]);
     editor.request("workspace/willRenameFiles", json!({"files": files}));
-    expect_warning(&mut editor, "`saw.md` leaves the workspace");
+    editor.expect_warning("`saw.md` leaves the workspace");
 
-    will_rename(&mut editor, "a.md", "tmp/a.md");
+    editor.will_rename("a.md", "tmp/a.md");
     assert!(!json!(editor.notifications).to_string().contains("showMessage"));
 }
 
@@ -180,10 +161,10 @@ fn a_rename_tells_of_the_notes_that_it_could_not_read() {
     let vault = Vault::new("//- a.md\n[[saw]]\n//- saw.md");
     vault.write("old.md", b"caf\xe9 [[saw]]");
     let mut editor = Editor::with(vault, json!({}));
-    assert!(rename(&mut editor, "a.md", 3, "awl")["result"].is_object());
-    expect_warning(&mut editor, "`old.md` could not be read");
-    will_rename(&mut editor, "saw.md", "awl.md");
-    expect_warning(&mut editor, "`old.md` could not be read");
+    assert!(editor.rename("a.md", 3, "awl")["result"].is_object());
+    editor.expect_warning("`old.md` could not be read");
+    editor.will_rename("saw.md", "awl.md");
+    editor.expect_warning("`old.md` could not be read");
 }
 
 #[test]
@@ -202,9 +183,9 @@ fn html_bases_canvases_and_settings_work_as_notes_do() {
             "{path}"
         );
     }
-    let edit = rename(&mut editor, "a.md", 11, "Novels");
+    let edit = editor.rename("a.md", 11, "Novels");
     editor.apply(&edit["result"]);
-    expect_warning(&mut editor, "nav.yml:1");
+    editor.expect_warning("nav.yml:1");
     let expected = fixture.replace("Books", "Novels").replace("\n- Novels", "\n- Books");
     assert_eq!(editor.vault.user_files(), Vault::new(&expected).user_files());
 }

@@ -8,5 +8,8 @@ mod client;
 mod diagnostics;
 mod editing;
 mod extension;
+mod moving;
+mod new_notes;
+mod outside_edits;
 mod reading;
 mod review;

@@ -15,7 +15,7 @@ fn run(editor: &mut Editor, command: &Value) -> Value {
 }
 
 #[test]
-fn unconfirmed_work_has_a_lens_that_confirms_or_reverts_what_is_saved() {
+fn unconfirmed_work_has_a_lens_that_confirms_or_reverts_under_unsaved_text() {
     let vault = crate::support::Vault::new("//- crane.md\n# Crane\n//- hook.md\n# Hook\n");
     for name in ["USES", "HOLDS"] {
         vault
@@ -25,6 +25,10 @@ fn unconfirmed_work_has_a_lens_that_confirms_or_reverts_what_is_saved() {
     let mut editor = Editor::with(vault, json!({}));
     let inbox = editor.request("wikic/inbox", json!({}));
     assert_eq!(each(&inbox, "/heading"), ["Edits"; 2]);
+    assert_ne!(
+        [&inbox[0]["summary"], &inbox[0]["gist"]],
+        [&inbox[1]["summary"], &inbox[1]["gist"]]
+    );
     let change = editor
         .request("wikic/change", json!({"uri": inbox[0]["root"], "id": inbox[1]["change_id"]}));
     let last_line = change["files"][0]["lines"].as_array().unwrap().last().unwrap();
@@ -33,19 +37,24 @@ fn unconfirmed_work_has_a_lens_that_confirms_or_reverts_what_is_saved() {
     editor.open("crane.md");
     editor.replace("crane.md", (0, 0), (0, 0), "Unsaved\n");
     let unsaved = lenses(&mut editor);
+    let title = |name| format!("Unconfirmed change by test-agent/1.0: adds “**{name}**: [[hook]]”");
     assert_eq!(
-        each(&unsaved, "/command/title")[..3],
-        ["Unconfirmed change by test-agent/1.0", "Confirm", "Revert"]
+        each(&unsaved, "/command/title"),
+        [&title("HOLDS"), "Confirm", "Revert", &title("USES"), "Confirm", "Revert"]
     );
-    assert_eq!(run(&mut editor, &unsaved[2]["command"]), Value::Null);
-    assert!(editor.vault.read("crane.md").contains("HOLDS"));
+    assert_eq!(each(&unsaved, "/range/start/line"), [5, 5, 5, 4, 4, 4]);
+    let text = format!("Unsaved\n{}", editor.vault.read("crane.md"));
+    assert!(run(&mut editor, &unsaved[2]["command"])["summary"].is_string());
 
-    editor.close("crane.md");
-    for lens in [2, 1] {
-        let command = lenses(&mut editor)[lens]["command"].take();
-        assert!(run(&mut editor, &command)["summary"].is_string());
-    }
-    assert_eq!(editor.vault.read("crane.md"), "# Crane\n\n## Relationships\n- **USES**: [[hook]]");
+    // The buffer still shows what was reverted, and so not what would be confirmed.
+    let command = lenses(&mut editor)[1]["command"].take();
+    assert_eq!(run(&mut editor, &command), Value::Null);
+    editor.expect_warning("nothing was confirmed");
+    let kept = "# Crane\n\n## Relationships\n- **USES**: [[hook]]";
+    assert_eq!(editor.take_merge("crane.md", &text), format!("Unsaved\n{kept}"));
+    let command = lenses(&mut editor)[1]["command"].take();
+    assert!(run(&mut editor, &command)["summary"].is_string());
+    assert_eq!(editor.vault.read("crane.md"), kept);
     assert_eq!(lenses(&mut editor), json!([]));
 
     let archive = json!({"command": "wikic.decide", "arguments": [{"uri": editor.uri("hook.md"), "verdict": "archive"}]});

@@ -10,7 +10,7 @@ export function activeEntity(): vscode.Uri | undefined {
 }
 
 export function openCommand(uri: string, range?: lsp.Range): vscode.Command {
-  const selection = range && new vscode.Range(toPosition(range.start), toPosition(range.end));
+  const selection = range && toRange(range);
   return {
     title: "Open",
     command: "vscode.open",
@@ -20,4 +20,8 @@ export function openCommand(uri: string, range?: lsp.Range): vscode.Command {
 
 export function toPosition(position: lsp.Position): vscode.Position {
   return new vscode.Position(position.line, position.character);
+}
+
+export function toRange(range: lsp.Range): vscode.Range {
+  return new vscode.Range(toPosition(range.start), toPosition(range.end));
 }

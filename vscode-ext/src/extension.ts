@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type MarkdownIt from "markdown-it";
-import { newEntity } from "./commands/new-entity";
+import { MissingNotes } from "./commands/create-note";
+import { newEntity, openDailyNote } from "./commands/new-entity";
 import { search } from "./commands/search";
 import { showReferences } from "./commands/show-references";
 import { showSimilar } from "./commands/similar";
@@ -14,6 +15,7 @@ import { answerLinksToMissingNotes } from "./preview/missing-notes";
 import { runQuery } from "./preview/query-panel";
 import { wikiLinks } from "./preview/wiki-links";
 import { Server } from "./server/server";
+import { goOnTyping, openNewNote, suggestKeysWhileTyping } from "./typing";
 import { BacklinksView } from "./views/backlinks";
 import { EntitiesView } from "./views/entities";
 import { decideOnEntity, InboxView } from "./views/inbox";
@@ -26,6 +28,7 @@ export function activate(context: vscode.ExtensionContext) {
   const backlinks = new BacklinksView(server);
   const entities = new EntitiesView(server);
   const inbox = new InboxView(server);
+  const missing = new MissingNotes(server);
   const graph = new GraphPanel(server, context.extensionUri);
   const fragments = new PreviewFragments(server);
 
@@ -33,12 +36,18 @@ export function activate(context: vscode.ExtensionContext) {
     backlinks,
     entities,
     inbox,
+    missing,
     graph,
     fragments,
     answerLinksToMissingNotes(),
     createStatusItem(server),
     offerMcpServers(server),
+    suggestKeysWhileTyping(),
     command("newEntity", () => newEntity(server)),
+    command("openDailyNote", () => openDailyNote(server)),
+    command("createNote", missing.create),
+    command("openNewNote", openNewNote),
+    command("goOnTyping", goOnTyping),
     command("search", () => search(server)),
     command("runQuery", (where: unknown) => runQuery(server, context.extensionUri, where)),
     command("showSimilar", () => showSimilar(server)),

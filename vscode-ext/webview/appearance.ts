@@ -33,15 +33,19 @@ export function stylesheet(): cytoscape.StylesheetJson {
         ...text,
         "background-color": "data(colour)",
         "text-valign": "bottom",
-        "text-margin-y": 5,
-        "text-wrap": "ellipsis",
-        "text-max-width": "170px",
+        "z-index": 1,
       },
     },
     {
       selector: "node[size]",
-      style: { width: "data(size)", height: "data(size)", "font-size": "data(fontSize)" },
+      style: {
+        width: "data(size)",
+        height: "data(size)",
+        "font-size": "data(fontSize)",
+        "text-margin-y": (node: cytoscape.NodeSingular) => Number(node.data("labelGap")),
+      },
     },
+    { selector: ".unlabelled", style: { label: "", "z-index": 0 } },
     {
       selector: ".centre",
       style: { "border-width": 2.5, "border-color": foreground, "font-weight": "bold" },
@@ -72,9 +76,10 @@ export function stylesheet(): cytoscape.StylesheetJson {
     { selector: ".reference", style: { width: 1, "line-opacity": 0.6, "text-opacity": 0.55 } },
     {
       selector: ".crowded",
-      style: { label: "", width: 1.6, "line-opacity": 0.5, "arrow-scale": 0.7 },
+      style: { label: "", width: 1, "line-opacity": 0.35, "arrow-scale": 0.7 },
     },
     { selector: ".near", style: { label: "data(label)", "min-zoomed-font-size": 0 } },
+    { selector: "node.near", style: { "z-index": 2 } },
     { selector: "edge.near", style: { "line-opacity": 1, "text-opacity": 1 } },
     { selector: ".faded", style: { opacity: 0.15 } },
   ];

@@ -5,11 +5,16 @@ import fcose from "cytoscape-fcose";
 import type { FromPage, Graph, GraphNode, ToPage } from "../src/graph/messages";
 import { counted } from "../src/plain-text";
 import { colourOf, stylesheet } from "./appearance";
+import { placeLabels, spread } from "./labels";
+import type { Mark } from "./labels";
 import "./graph.css";
 
 /** With more edges than this, their labels show only around the node under the pointer. */
 const LABELLED_EDGES = 40;
 const RING_NODES = 16;
+/** With more nodes than this, not every label has room. */
+const LABELLED_NODES = 20;
+const LONGEST_LABEL = 26;
 
 const editor = acquireVsCodeApi();
 cytoscape.use(fcose);
@@ -19,11 +24,14 @@ const view = cytoscape({
   autounselectify: true,
 });
 let shown = "";
+/** The nodes of a crowded graph, the heaviest first. Empty for any other. */
+let marks: Mark[] = [];
 
 window.addEventListener("message", ({ data }: MessageEvent<ToPage>) => show(data));
 view.on("tap", "node", (event) => activate((event.target as cytoscape.NodeSingular).id()));
 view.on("mouseover", "node", (event) => highlight((event.target as cytoscape.NodeSingular).id()));
 view.on("mouseout", "node", () => highlight(undefined));
+view.on("zoom", () => placeLabels(view, marks));
 new ResizeObserver(fit).observe(element("canvas"));
 // VS Code rewrites the root's style when the theme changes.
 new MutationObserver(() => view.style(stylesheet())).observe(document.documentElement, {
@@ -52,6 +60,7 @@ function show({ graph, extent }: ToPage): void {
   );
   element("nodes").replaceChildren(...nodes.map(keyboardEntry));
   view.elements().remove();
+  marks = [];
   if (graph && nodes.length > 0) draw(graph, kinds);
 }
 
@@ -61,9 +70,7 @@ function draw(graph: Graph, kinds: string[]): void {
     graph.nodes.map((node) => ({
       data: {
         id: node.id,
-        label: node.cluster
-          ? `${node.label} (${node.cluster.size.toLocaleString("en")})`
-          : node.label,
+        label: labelOf(node),
         colour: colourOf(kindOf(node), kinds),
       },
       classes: [node.id === graph.centre ? "centre" : "", isStub(node) ? "stub" : ""].join(" "),
@@ -77,11 +84,9 @@ function draw(graph: Graph, kinds: string[]): void {
   );
   const weight = (node: GraphNode) => node.cluster?.size ?? view.$id(node.id).degree(false);
   const heaviest = Math.max(8, ...graph.nodes.map(weight));
+  const share = (node: GraphNode) => Math.sqrt(weight(node) / heaviest);
   for (const node of graph.nodes) {
-    const share = weight(node) / heaviest;
-    // A crowded graph is seen from afar, where at least its hubs must stay readable.
-    const fontSize = isCrowded ? 15 + 20 * share : 13;
-    view.$id(node.id).data({ size: 14 + 26 * Math.sqrt(share), fontSize });
+    view.$id(node.id).data({ size: 14 + 26 * share(node), fontSize: 13, labelGap: 5 });
   }
   const layout: fcose.FcoseLayoutOptions = {
     name: "fcose",
@@ -94,7 +99,31 @@ function draw(graph: Graph, kinds: string[]): void {
   };
   view.layout(layout).run();
   if (graph.centre !== null) ringAround(view.$id(graph.centre));
+  if (graph.nodes.length > LABELLED_NODES || graph.nodes[0]?.cluster) {
+    const rank = (node: GraphNode) => (node.id === graph.centre ? 2 : share(node));
+    marks = [...graph.nodes]
+      .sort((one, other) => rank(other) - rank(one))
+      .map((node) => ({
+        node: view.$id(node.id),
+        diameter: 6 + 26 * share(node),
+        fontSize: 11 + Math.round(3 * share(node)),
+        home: { ...view.$id(node.id).position() },
+      }));
+  }
   fit();
+}
+
+/** Only the name is shortened, so that a cluster's size always shows. */
+function labelOf({ label, cluster }: GraphNode): string {
+  const letters = Array.from(new Intl.Segmenter().segment(label), ({ segment }) => segment);
+  const name =
+    letters.length > LONGEST_LABEL
+      ? `${letters
+          .slice(0, LONGEST_LABEL - 1)
+          .join("")
+          .trimEnd()}…`
+      : label;
+  return cluster ? `${name} (${cluster.size.toLocaleString("en")})` : name;
 }
 
 /** Spreads a few direct neighbours evenly, linked ones side by side, so no edge runs under a node. */
@@ -116,7 +145,13 @@ function ringAround(centre: cytoscape.NodeSingular): void {
 }
 
 function fit(): void {
-  view.resize().fit(undefined, 24);
+  view.resize();
+  if (marks.length > 0) {
+    spread(view, marks);
+    placeLabels(view, marks);
+    return;
+  }
+  view.fit(undefined, 24);
   if (view.zoom() > 1.2) view.zoom(1.2).center();
 }
 

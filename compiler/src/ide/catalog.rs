@@ -15,6 +15,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::config::MemId;
+use crate::new_notes::is_template;
 use crate::syntax::abridged::Part;
 use crate::text::{Span, fold, slug};
 use crate::{FileId, Snapshot, paths};
@@ -41,6 +42,7 @@ pub(super) struct Entry {
     pub file: FileId,
     pub mem: MemId,
     pub is_entity: bool,
+    pub is_template: bool,
     pub path: Arc<str>,
     pub entity_type: Option<CompactString>,
     /// Where the file's name, without `.md`, is in `path`.
@@ -149,7 +151,7 @@ impl Catalog {
     pub(super) fn entities_named(&self, phrases: &[&str]) -> Vec<(usize, FileId)> {
         let hashes: FxHashMap<u64, usize> =
             phrases.iter().enumerate().rev().map(|(index, it)| (slug_hash(it), index)).collect();
-        let named = self.entities().filter_map(|entry| {
+        let named = self.entities().filter(|entry| !entry.is_template).filter_map(|entry| {
             Some((*entry.slug_hashes.iter().filter_map(|hash| hashes.get(hash)).min()?, entry.file))
         });
         named.collect()
@@ -195,6 +197,7 @@ impl Entry {
             file,
             mem: snapshot.mem(file).id,
             is_entity: snapshot.is_entity(file),
+            is_template: is_template(snapshot, file),
             path: path.clone(),
             entity_type: snapshot.entity_type(file).map(Into::into),
             name: Span::of(name, path),

@@ -3,7 +3,8 @@
 use jiff::civil::Date as Day;
 use jiff::tz::TimeZone;
 
-use super::{sites_of, stem_of};
+use super::{filled_template, sites_of, stem_of, style_at, titled};
+use crate::edit::Edited;
 use crate::query::Date;
 use crate::{FileId, Snapshot, paths};
 
@@ -44,5 +45,14 @@ pub fn daily_note(snapshot: &Snapshot, name: &str, zone: &TimeZone) -> Option<Da
 impl DailyNote {
     pub fn title(&self) -> &str {
         stem_of(&self.path)
+    }
+
+    /// What a person starts it with.
+    pub fn starting_text(&self, snapshot: &Snapshot, zone: &TimeZone) -> Edited {
+        let text = match self.template {
+            Some(it) => filled_template(snapshot, it, self.title(), Some(self.day), zone)?,
+            None => String::new(),
+        };
+        Ok(titled(style_at(snapshot, &self.path), &self.path, self.title(), text))
     }
 }

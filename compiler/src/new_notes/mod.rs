@@ -1,19 +1,23 @@
 //! The place and the first text of a new note, as the vault that it is in would have them.
 //! The tools, `wikic new` and the editor all start a note here.
 
+mod cursor;
 mod daily;
 mod templates;
 
+pub(crate) use cursor::left_open;
+pub use cursor::ready_for_typing;
 pub use daily::{DailyNote, TODAY, daily_note};
-pub use templates::{filled_template, template_named, templates};
+pub(crate) use templates::is_template;
+pub use templates::{filled_template, template_named, templates, text_from_template};
 
 use crate::config::Mem;
 use crate::edit::set_field;
 use crate::flavor::{NoteStyle, Site, TitlePlace};
-use crate::paths;
 use crate::schema::{EntityType, Traits, skeleton, untitled_skeleton};
 use crate::syntax::{heading_source, parse};
 use crate::text::{line_ending, one_line};
+use crate::{Snapshot, paths};
 
 /// The style of a note with these traits in a folder. What wikic's own features keep has wikic's.
 pub fn style_in<'a>(mem: &'a Mem, folder: &str, traits: &Traits) -> &'a NoteStyle {
@@ -65,6 +69,10 @@ pub fn titled(style: &NoteStyle, path: &str, title: &str, text: String) -> Strin
         (TitlePlace::FileName, _) if document.field("title").is_none() => text,
         _ => with(text, "title", &title),
     }
+}
+
+fn style_at<'a>(snapshot: &'a Snapshot, path: &str) -> &'a NoteStyle {
+    snapshot.config().site_of(path).map_or(NoteStyle::plain(), |it| &it.style)
 }
 
 fn site_in<'a>(mem: &'a Mem, folder: &str) -> &'a Site {

@@ -7,13 +7,14 @@ use jiff::tz::TimeZone;
 use regex::{Captures, Regex};
 use serde_json::{Value, json};
 
-use super::{sites_of, stem_of};
+use super::{sites_of, stem_of, style_at, titled};
 use crate::config::{Mem, private_owner};
 use crate::edit::{self, EditError, Edited, Reserved, field_value, reserved_changes};
+use crate::flavor::UrlStyle;
 use crate::provenance::{CREATED, GENERATED, MODIFIED, OWN, VERIFIED, VISIBILITY};
 use crate::query::Date;
 use crate::syntax::{DeclaredVisibility, as_plain_text, parse, pattern};
-use crate::text::fold;
+use crate::text::{fold, one_line};
 use crate::{FileId, Snapshot, paths};
 
 /// Stands for the title while the frontmatter is read, since YAML may have to quote that.
@@ -21,19 +22,43 @@ const TITLE: &str = "TitleOfTheNewNote0";
 
 /// The notes in the vault's folder of templates or, if its settings name none, in one called so.
 pub fn templates(snapshot: &Snapshot, mem: &Mem) -> Vec<FileId> {
-    let named =
-        sites_of(mem).filter_map(|it| Some(it.path_at(&it.folder, it.style.templates.as_ref()?)));
-    let named = Vec::from_iter(named);
-    let is_template = |file: &FileId| {
-        let path = snapshot.path(*file);
-        let mut folders = paths::folder_of(path).split('/').map(|it| it.trim_start_matches('_'));
-        match &named[..] {
-            _ if private_owner(path).is_some() => false,
-            [] => folders.any(|it| it.eq_ignore_ascii_case("templates")),
-            named => named.iter().any(|it| paths::strip_folder(path, it).is_some()),
-        }
-    };
-    snapshot.entities().filter(is_template).collect()
+    let named = named_folders(mem);
+    snapshot.entities().filter(|file| is_in_templates(&named, snapshot.path(*file))).collect()
+}
+
+/// On a published site, a folder that is only called `templates` holds pages about them.
+pub(crate) fn is_template(snapshot: &Snapshot, file: FileId) -> bool {
+    let named = named_folders(snapshot.mem(file));
+    snapshot.is_entity(file)
+        && (!named.is_empty() || snapshot.site(file).urls == UrlStyle::None)
+        && is_in_templates(&named, snapshot.path(file))
+}
+
+fn named_folders(mem: &Mem) -> Vec<String> {
+    sites_of(mem)
+        .filter_map(|it| Some(it.path_at(&it.folder, it.style.templates.as_ref()?)))
+        .collect()
+}
+
+fn is_in_templates(named: &[String], path: &str) -> bool {
+    let mut folders = paths::folder_of(path).split('/').map(|it| it.trim_start_matches('_'));
+    match named {
+        _ if private_owner(path).is_some() => false,
+        [] => folders.any(|it| it.eq_ignore_ascii_case("templates")),
+        named => named.iter().any(|it| paths::strip_folder(path, it).is_some()),
+    }
+}
+
+/// The first text of a person's note at `path`: the template filled in, and titled.
+pub fn text_from_template(
+    snapshot: &Snapshot,
+    template: FileId,
+    path: &str,
+    title: &str,
+    zone: &TimeZone,
+) -> Edited {
+    let text = filled_template(snapshot, template, &one_line(title), None, zone)?;
+    Ok(titled(style_at(snapshot, path), path, title, text))
 }
 
 /// By its id, the end of its path, or its name without the word "template". `None` unless one fits.

@@ -30,7 +30,7 @@ pub use memories::{has_memory_types, is_free_text, is_memory_type};
 pub use set::SchemaSet;
 pub(crate) use set::path_glob;
 pub use skeleton::skeleton;
-pub(crate) use skeleton::{section_skeleton, untitled_skeleton};
+pub(crate) use skeleton::{TO_DO, section_skeleton, untitled_skeleton};
 pub use values::{ValueFault, check_scalar, is_link_to, parse_duration, parse_instant};
 pub(crate) use values::{check_value, is_blank, is_link, iso_pieces, missing_fields, parse_number};
 pub use words::{

@@ -5,6 +5,9 @@ use crate::edit::{yaml_entry, yaml_scalar};
 use crate::syntax::heading_source;
 use crate::text::one_line;
 
+/// Opens the comment that stands in a section until it is written.
+pub(crate) const TO_DO: &str = "<!-- To do:";
+
 /// The type, each required field with its default, the title, and each required section with its
 /// write rules in a comment. With no type it is the title alone. Lines end in `\n`.
 pub fn skeleton(entity_type: Option<&EntityType>, title: &str) -> String {
@@ -47,11 +50,7 @@ fn parts(entity_type: Option<&EntityType>, title: &str, mut body: String) -> Str
 pub(crate) fn section_skeleton(section: &Section) -> String {
     let prompt = section.guidance().unwrap_or_else(|| "Write this section.".to_owned());
     // The lead keeps a schema's prose from reading as one of our own directives.
-    format!(
-        "## {}\n<!-- To do: {} -->\n",
-        heading_source(&section.heading),
-        prompt.replace("--", "–")
-    )
+    format!("## {}\n{TO_DO} {} -->\n", heading_source(&section.heading), prompt.replace("--", "–"))
 }
 
 fn default_of(field: &Field) -> String {

@@ -1,12 +1,9 @@
 use serde::{Deserialize, Serialize};
 use tower_lsp_server::jsonrpc::Result;
-use tower_lsp_server::ls_types::{Uri, WorkspaceEdit};
+use tower_lsp_server::ls_types::Uri;
 use wikic_compiler::FileId;
 use wikic_compiler::config::MemId;
-use wikic_compiler::ide::Change;
-use wikic_compiler::new_notes::starting_text;
 use wikic_engine::TextHit;
-use wikic_workspace::init::note_path;
 
 use crate::session::{Session, View};
 use crate::to_proto::refusal;
@@ -25,11 +22,11 @@ pub(crate) struct EntityType {
 }
 
 #[derive(Deserialize)]
-struct TypeKey {
+pub(super) struct TypeKey {
     root: Uri,
     mem: String,
     #[serde(rename = "type")]
-    name: Option<String>,
+    pub name: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -46,19 +43,6 @@ pub(crate) struct Entity {
     path: String,
     #[serde(rename = "type")]
     entity_type: Option<String>,
-}
-
-#[derive(Deserialize)]
-pub(crate) struct NewEntityParams {
-    #[serde(flatten)]
-    key: TypeKey,
-    title: String,
-}
-
-#[derive(Serialize)]
-pub(crate) struct NewEntity {
-    uri: Uri,
-    edit: WorkspaceEdit,
 }
 
 #[derive(Deserialize)]
@@ -107,22 +91,6 @@ pub(crate) fn entities(session: &Session, params: EntitiesParams) -> Result<Vec<
     Ok(files.into_iter().filter_map(|file| Entity::of(&view, file)).collect())
 }
 
-pub(crate) fn new_entity(session: &Session, params: NewEntityParams) -> Result<Option<NewEntity>> {
-    let (view, mem) = params.key.mem(session)?;
-    let mem = view.snapshot.config().mem(mem);
-    let entity_type =
-        params.key.name.and_then(|name| view.snapshot.schemas(mem.id).entity_type(&name));
-    let path = note_path(&view.snapshot, mem, entity_type, &mem.path, &params.title)
-        .map_err(|error| refusal(format!("{}; {}", error.message, error.help)))?;
-    if let Some(obstacle) = view.why_not_creatable(&path) {
-        return Err(refusal(obstacle));
-    }
-    let uri = view.uri(&path);
-    let text = starting_text(mem, entity_type, &path, &params.title);
-    let change = Change { created: Some((path, text)), ..Change::default() };
-    Ok(uri.zip(view.workspace_edit(&change)).map(|(uri, edit)| NewEntity { uri, edit }))
-}
-
 pub(crate) fn search(session: &Session, params: SearchParams) -> Result<Vec<SearchHit>> {
     const MAX_HITS: usize = 30;
     let mut hits = Vec::new();
@@ -145,7 +113,7 @@ pub(crate) fn search(session: &Session, params: SearchParams) -> Result<Vec<Sear
 }
 
 impl TypeKey {
-    fn mem<'a>(&self, session: &'a Session) -> Result<(View<'a>, MemId)> {
+    pub fn mem<'a>(&self, session: &'a Session) -> Result<(View<'a>, MemId)> {
         let found = session.view(&self.root).and_then(|(view, _)| {
             let mem = view.snapshot.config().mem_named(&self.mem)?.id;
             Some((view, mem))

@@ -1,25 +1,30 @@
 //! The inbox in the editor: lenses, a listing, and the command that decides.
 
-use std::path::PathBuf;
+use std::collections::HashMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc::{Error, Result};
-use tower_lsp_server::ls_types::{CodeLens, Command, ExecuteCommandParams, Range, Uri};
+use tower_lsp_server::ls_types::{CodeLens, Command, Position, Range, Uri};
 use wikic_compiler::text::excerpt;
 use wikic_engine::refusal::{Code, Refusal};
 use wikic_review::{Decision, DecisionOptions, Detail, Group, Item, Outcome, Target};
+use wikic_workspace::changes::{Change, StoredChange};
 
-use crate::session::Session;
+use super::gist::Gist;
+use crate::session::{Session, View};
 
 /// The server runs this command, so it works in any editor.
 pub(crate) const DECIDE_COMMAND: &str = "wikic.decide";
-const MAX_LENSES: usize = 3;
+const MAX_LENSES: usize = 20;
 const MAX_LISTED: usize = 1000;
+/// Each costs reading a record, whenever the typing pauses.
+const MAX_GISTS: usize = 200;
 
 /// The one argument of `DECIDE_COMMAND`.
 #[derive(Deserialize)]
-struct DecideParams {
+pub(crate) struct DecideParams {
     /// The workspace, or a file in it.
     uri: Uri,
     verdict: String,
@@ -35,6 +40,8 @@ struct DecideParams {
 pub(crate) struct InboxItem {
     root: Uri,
     heading: &'static str,
+    /// What tells it from other items with the same summary.
+    gist: Option<String>,
     #[serde(flatten)]
     item: Item,
 }
@@ -45,17 +52,27 @@ pub(crate) struct ChangeParams {
     id: String,
 }
 
-pub(crate) fn inbox(session: &Session, _: serde_json::Value) -> Result<Vec<InboxItem>> {
-    let listed = session.views().filter_map(|view| {
-        let (root, items) =
-            (view.uri("")?, view.engine().review(|review| wikic_review::inbox(review).0));
-        Some(items.into_iter().map(move |item| InboxItem {
-            root: root.clone(),
-            heading: item.group.heading(),
-            item,
-        }))
-    });
-    Ok(listed.flatten().take(MAX_LISTED).collect())
+pub(crate) fn inbox(session: &Session, _: Value) -> Result<Vec<InboxItem>> {
+    let mut listed = Vec::new();
+    for view in session.views() {
+        let Some(root) = view.uri("") else { continue };
+        view.engine().review(|review| {
+            let items = wikic_review::inbox(review).0;
+            let mut counts = HashMap::<String, usize>::new();
+            items.iter().for_each(|it| *counts.entry(it.summary.clone()).or_default() += 1);
+            let mut gists_left = MAX_GISTS;
+            for item in items.into_iter().take(MAX_LISTED - listed.len()) {
+                let mut gist = None;
+                if counts[&item.summary] > 1 && gists_left > 0 {
+                    gists_left -= 1;
+                    gist = Gist::of(review, &item.change_id, None).map(|it| it.words);
+                }
+                let heading = item.group.heading();
+                listed.push(InboxItem { root: root.clone(), heading, gist, item });
+            }
+        });
+    }
+    Ok(listed)
 }
 
 pub(crate) fn change(session: &Session, params: ChangeParams) -> Result<Detail> {
@@ -68,17 +85,23 @@ pub(crate) fn change(session: &Session, params: ChangeParams) -> Result<Detail> 
 /// The newest first, which is the order in which they can be reverted.
 pub(crate) fn review_lenses(session: &Session, uri: &Uri) -> Vec<CodeLens> {
     let Some((view, path)) = session.view(uri) else { return Vec::new() };
-    let items: Vec<Item> = view.engine().review(|review| {
-        review.inbox_of(&path).iter().take(MAX_LENSES).map(|it| Item::of(review, it)).collect()
+    let items: Vec<(Item, Gist)> = view.engine().review(|review| {
+        let described = |change: &Arc<Change>| {
+            let gist = Gist::of(review, &change.id, Some(&path)).unwrap_or_default();
+            (Item::of(review, change), gist)
+        };
+        review.inbox_of(&path).iter().take(MAX_LENSES).map(described).collect()
     });
-    let lenses = items.into_iter().flat_map(|item| {
+    let lenses = items.into_iter().flat_map(|(item, gist)| {
         let (state, undo, verdict) = match item.status.name() {
             "proposed" => ("Held", "Reject", "reject"),
             _ => ("Unconfirmed", "Revert", "revert"),
         };
         let what = if item.group == Group::Links { "link" } else { "change" };
+        let words = if gist.words.is_empty() { String::new() } else { format!(": {}", gist.words) };
         // VS Code reads `$(name)` as an icon.
-        let title = format!("{state} {what} by {}", excerpt(&item.by)).replace("$(", "$ (");
+        let title = format!("{state} {what} by {}{words}", excerpt(&item.by)).replace("$(", "$ (");
+        let place = Position::new(gist.line as u32, 0);
         let show = if session.editor.has_extension { "wikic.showChange" } else { "" };
         let order = |verdict| {
             Some(vec![json!({"uri": uri, "verdict": verdict, "targets": [item.target()]})])
@@ -88,42 +111,87 @@ pub(crate) fn review_lenses(session: &Session, uri: &Uri) -> Vec<CodeLens> {
             Command::new("Confirm".into(), DECIDE_COMMAND.into(), order("confirm")),
             Command::new(undo.into(), DECIDE_COMMAND.into(), order(verdict)),
         ]
+        .map(|it| CodeLens {
+            range: Range::new(place, place),
+            command: Some(it),
+            data: None,
+        })
     });
-    lenses
-        .map(|command| CodeLens { range: Range::default(), command: Some(command), data: None })
-        .collect()
+    lenses.collect()
 }
 
-/// Decides on the files as they are saved. A refusal is shown as a message, and answered with `null`.
-pub(crate) fn execute(
-    session: &mut Session,
-    params: ExecuteCommandParams,
-) -> Result<Option<serde_json::Value>> {
-    let (root, decision) = prepare(session, params)?;
+/// Decides on the files as they are saved, and the result is then merged into any unsaved text. A
+/// refusal is shown as a message, and answered with `null`.
+pub(crate) fn decide(session: &mut Session, order: DecideParams) -> Result<Option<Value>> {
+    session.reread_open_files(|_| true);
+    let (view, path) = session.view(&order.uri).ok_or_else(not_in_workspace)?;
+    let root = view.workspace().root().to_owned();
+    let mut targets = Vec::from_iter(order.targets.iter().map(|it| Target::from(&**it)));
+    if targets.is_empty() {
+        targets.extend(view.engine().review(|review| Target::of_entity(review, &path)));
+    }
+    Decision::parse(&order.verdict, targets.clone(), &order.argument)
+        .map_err(|it| Error::invalid_params(it.message))?;
+    let is_approving = ["confirm", "edit", "share"].contains(&order.verdict.as_str());
+    let seen = seen_in_buffers(&view, &targets, is_approving);
+    drop(view);
+    let seen = match seen {
+        Ok(seen) => seen,
+        Err(message) => {
+            session.warn(&message);
+            return Ok(None);
+        }
+    };
+
     let taken = session.on_saved_files(&root, |engine, person| {
+        engine.review(person, |review| {
+            for target in targets.iter_mut().filter(|it| seen.contains(&it.name)) {
+                target.hash =
+                    Some(Item::of(review, &review.stored(&target.name)?.change).hash.into());
+            }
+            if order.targets.is_empty() {
+                targets = Vec::from_iter(Target::of_entity(review, &path));
+            }
+            Ok(())
+        })?;
+        let decision = Decision::parse(&order.verdict, targets, &order.argument)?;
         wikic_review::decide(engine, person, &decision, &DecisionOptions::default())
     });
+    session.reread_open_files(|_| true);
     let taken = taken.ok_or_else(Error::internal_error)?;
     let answer = taken.as_ref().ok().map(|outcome| json!(outcome));
     report(session, taken);
     Ok(answer)
 }
 
-fn prepare(session: &Session, params: ExecuteCommandParams) -> Result<(PathBuf, Decision)> {
-    if params.command != DECIDE_COMMAND {
-        return Err(Error::invalid_params(format!("the only command is `{DECIDE_COMMAND}`")));
-    }
-    let argument = params.arguments.into_iter().next();
-    let order: DecideParams = serde_json::from_value(argument.unwrap_or_default())
-        .map_err(|it| Error::invalid_params(it.to_string()))?;
-    let (view, path) = session.view(&order.uri).ok_or_else(not_in_workspace)?;
-    let mut targets = Vec::from_iter(order.targets.iter().map(|it| Target::from(&**it)));
-    if targets.is_empty() {
-        targets.extend(view.engine().review(|review| Target::of_entity(review, &path)));
-    }
-    let decision = Decision::parse(&order.verdict, targets, &order.argument);
-    let decision = decision.map_err(|it| Error::invalid_params(it.message))?;
-    Ok((view.workspace().root().to_owned(), decision))
+/// The changes that the person saw in open files as those are now. Their hashes cover unsaved text,
+/// and so have to be taken again from the saved files. The error is a message.
+fn seen_in_buffers(
+    view: &View,
+    targets: &[Target],
+    is_approving: bool,
+) -> std::result::Result<Vec<String>, String> {
+    let outdated = Vec::from_iter(view.outdated_buffers().map(|(path, _)| path));
+    view.engine().review(|review| {
+        let mut seen = Vec::new();
+        for target in targets {
+            let Ok(StoredChange { change, .. }) = review.stored(&target.name) else { continue };
+            let paths = change.authored().filter_map(|it| change.path_after(it));
+            let paths = Vec::from_iter(paths.map(|path| review.locate(&change.id, path)));
+            if is_approving && let Some(path) = paths.iter().find(|it| outdated.contains(it)) {
+                return Err(format!(
+                    "the editor does not show `{path}` as it is on disk, so nothing was confirmed; \
+                    reload it or compare the two first"
+                ));
+            }
+            if paths.iter().any(|path| view.is_open(path))
+                && target.hash.as_deref() == Some(&*Item::of(review, &change).hash)
+            {
+                seen.push(target.name.clone());
+            }
+        }
+        Ok(seen)
+    })
 }
 
 fn report(session: &mut Session, taken: std::result::Result<Outcome, Refusal>) {
@@ -132,7 +200,7 @@ fn report(session: &mut Session, taken: std::result::Result<Outcome, Refusal>) {
             outcome.receipt.warnings.iter().take(3).for_each(|it| session.warn(&it.to_string()));
         }
         Err(refusal) if refusal.code == Code::HashMismatch => {
-            session.warn(&format!("{refusal}; save the file, look at it again, and then decide"));
+            session.warn(&format!("{refusal}; look at it again, and then decide"));
         }
         Err(refusal) if refusal.remedy != refusal.code.remedy() => {
             session.warn(&format!("{refusal}; {}", refusal.remedy))

@@ -1,9 +1,11 @@
+use serde_json::json;
 use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
 use wikic_compiler::ide::{self, Action, ActionKind};
-use wikic_compiler::text::LineIndex;
+use wikic_compiler::text::{LineIndex, apply_edits};
 
-use crate::session::{Session, Settings};
+use super::commands::SHOW_COMMAND;
+use crate::session::{Note, Session, Settings};
 use crate::{from_proto, to_proto};
 
 pub(crate) fn code_actions(
@@ -16,6 +18,7 @@ pub(crate) fn code_actions(
         let selection = from_proto::span(&lines, params.range, columns);
         let convert = |action: Action| {
             Some(CodeAction {
+                command: go_on_typing(session, &note, &action),
                 kind: Some(kind(action.kind)),
                 is_preferred: if action.kind == ActionKind::SafeFix { Some(true) } else { None },
                 diagnostics: action
@@ -43,6 +46,25 @@ pub(crate) fn code_actions(
         actions.retain(|action| action.kind.as_ref().is_some_and(is_wanted));
     }
     Ok(Some(actions.into_iter().map(CodeActionOrCommand::CodeAction).collect()))
+}
+
+/// The command that an editor runs after an action's edit, to put the cursor into what it added.
+fn go_on_typing(session: &Session, note: &Note, action: &Action) -> Option<Command> {
+    let (selection, view) = (action.selection?, &note.view);
+    let (uri, range) = match &action.change.created {
+        Some((path, text)) => (view.uri(path)?, session.ranges(text)(selection)),
+        None => {
+            let text = apply_edits(note.text(), &action.change.edits.first()?.1)?;
+            (view.file_uri(note.file)?, session.ranges(&text)(selection))
+        }
+    };
+    let command = match action.change.created {
+        Some(_) if session.editor.has_extension => "wikic.openNewNote",
+        None if session.editor.has_extension => "wikic.goOnTyping",
+        _ if session.editor.shows_documents => SHOW_COMMAND,
+        _ => return None,
+    };
+    Some(Command::new("Show".into(), command.into(), Some(vec![json!(Location::new(uri, range))])))
 }
 
 fn settings_fixes(session: &Session, file: &Settings, range: Range) -> Vec<CodeAction> {

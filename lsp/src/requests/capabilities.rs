@@ -1,6 +1,7 @@
 use tower_lsp_server::ls_types::*;
 use wikic_compiler::text::ColumnUnit;
 
+use super::commands::COMMANDS;
 use super::structure::token_legend;
 use crate::from_proto::{self, Editor};
 
@@ -22,6 +23,8 @@ fn capabilities(editor: &Editor) -> ServerCapabilities {
     let sync = TextDocumentSyncOptions {
         open_close: Some(true),
         change: Some(TextDocumentSyncKind::INCREMENTAL),
+        will_save_wait_until: Some(true),
+        save: Some(TextDocumentSyncSaveOptions::Supported(true)),
         ..Default::default()
     };
     let action_kinds = vec![
@@ -52,7 +55,7 @@ fn capabilities(editor: &Editor) -> ServerCapabilities {
         }),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
         execute_command_provider: Some(ExecuteCommandOptions {
-            commands: vec![crate::extensions::DECIDE_COMMAND.into()],
+            commands: COMMANDS.map(String::from).into(),
             ..Default::default()
         }),
         semantic_tokens_provider: Some(tokens.into()),
@@ -86,7 +89,8 @@ fn workspace_capabilities() -> WorkspaceServerCapabilities {
         }),
         file_operations: Some(WorkspaceFileOperationsServerCapabilities {
             will_rename: every_file.clone(),
-            did_rename: every_file,
+            did_rename: every_file.clone(),
+            did_delete: every_file,
             ..Default::default()
         }),
     }

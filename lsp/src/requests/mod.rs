@@ -4,6 +4,7 @@
 
 mod actions;
 mod capabilities;
+mod commands;
 mod completion;
 mod navigation;
 mod rename;
@@ -11,6 +12,7 @@ mod structure;
 
 pub(crate) use actions::code_actions;
 pub(crate) use capabilities::initialize;
+pub(crate) use commands::execute;
 pub(crate) use completion::{completion, resolve_completion};
 pub(crate) use navigation::{code_lenses, definition, document_links, hover, references};
 pub(crate) use rename::{prepare_rename, rename, will_rename_files};

@@ -4,22 +4,30 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, TextDocumentItem, Uri};
-use wikic_compiler::text::LineIndex;
+use wikic_compiler::text::{LineIndex, without_bom};
 
 use super::buffer::{Buffer, State};
+use super::saved_file::SavedFile;
 use super::state::Session;
-use crate::from_proto;
+use crate::{file_uri, from_proto};
 
 /// With more files than this, loading the settings again is too slow to follow each keystroke.
 const FILES_RELOADED_AT_ONCE: usize = 1000;
 
 impl Session {
     pub fn open(&mut self, item: TextDocumentItem) {
-        let Some(spelled) = from_proto::path(&item.uri) else { return };
+        let Some(spelled) = file_uri::to_path(&item.uri) else { return };
         self.load_root_of_file(&spelled);
-        let document =
-            Buffer { uri: item.uri, version: item.version, text: item.text, state: State::Edited };
-        self.documents.insert(from_proto::real_path(&spelled), document);
+        let path = from_proto::real_path(&spelled);
+        let document = Buffer {
+            file: SavedFile::open(&path, without_bom(&item.text), !self.editor.tracks_files),
+            uri: item.uri,
+            version: item.version,
+            text: item.text,
+            state: State::Edited,
+            collided_with: None,
+        };
+        self.documents.insert(path, document);
     }
 
     /// Only the text changes here. It is compiled when the queue is empty or a request needs it.
@@ -32,7 +40,12 @@ impl Session {
                     .range()
             });
             document.text.replace_range(replaced, &change.text);
+            // One message can hold both a merge and the typing after it.
+            if document.file.is_merge_expected() {
+                document.file.on_edit(without_bom(&document.text));
+            }
         }
+        document.file.on_edit(without_bom(&document.text));
         document.version = params.text_document.version;
         document.state = State::Edited;
     }
@@ -66,8 +79,9 @@ impl Session {
                 continue;
             }
             document.state = State::Compiled;
-            let text = Arc::<str>::from(document.text());
-            self.roots.iter_mut().for_each(|root| root.set_buffer(path, Some(text.clone())));
+            let text =
+                if document.file.is_gone() { None } else { Some(Arc::from(document.text())) };
+            self.roots.iter_mut().for_each(|root| root.set_buffer(path, text.clone()));
         }
     }
 
@@ -75,6 +89,6 @@ impl Session {
     pub(super) fn path_of(&self, uri: &Uri) -> Option<PathBuf> {
         let open = self.documents.iter().find(|(_, document)| document.uri == *uri);
         open.map(|(path, _)| path.clone())
-            .or_else(|| Some(from_proto::real_path(&from_proto::path(uri)?)))
+            .or_else(|| Some(from_proto::real_path(&file_uri::to_path(uri)?)))
     }
 }

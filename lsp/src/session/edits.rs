@@ -9,7 +9,7 @@ use super::note::View;
 use super::state::Session;
 
 impl View<'_> {
-    /// `None` also if the change would create a file where none may go.
+    /// `None` also if the change would create a file where none may go, or the editor cannot make it.
     pub fn workspace_edit(&self, change: &Change) -> Option<WorkspaceEdit> {
         let edited = self.document_edits(change)?;
         if change.created.is_none() && change.moves.is_empty() {
@@ -17,7 +17,7 @@ impl View<'_> {
         }
         let mut operations = Vec::new();
         if let Some((path, text)) = &change.created {
-            if self.why_not_creatable(path).is_some() {
+            if !self.session.editor.creates_files || self.why_not_creatable(path).is_some() {
                 return None;
             }
             let create = CreateFile { uri: self.uri(path)?, options: None, annotation_id: None };
@@ -64,6 +64,13 @@ impl View<'_> {
 }
 
 impl Session {
+    /// Opens a file in the editor, with a selection.
+    pub fn show(&self, Location { uri, range }: Location) {
+        let (take_focus, selection) = (Some(true), Some(range));
+        let params = ShowDocumentParams { uri, external: None, take_focus, selection };
+        self.outbox.request::<request::ShowDocument>(params);
+    }
+
     pub fn text_only_edit(&self, edited: Vec<TextDocumentEdit>) -> WorkspaceEdit {
         if self.editor.checks_versions {
             return WorkspaceEdit {

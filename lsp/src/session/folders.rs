@@ -17,7 +17,7 @@ use wikic_workspace::{DiskChange, Watcher, locate};
 use super::buffer::State;
 use super::root::Root;
 use super::state::Session;
-use crate::from_proto;
+use crate::{file_uri, from_proto};
 
 impl Session {
     pub fn load_folders(&mut self) {
@@ -35,9 +35,9 @@ impl Session {
 
     pub fn change_folders(&mut self, event: WorkspaceFoldersChangeEvent) {
         let removed =
-            Vec::from_iter(event.removed.iter().filter_map(|it| from_proto::path(&it.uri)));
+            Vec::from_iter(event.removed.iter().filter_map(|it| file_uri::to_path(&it.uri)));
         self.editor.folders.retain(|folder| !removed.contains(folder));
-        self.editor.folders.extend(event.added.iter().filter_map(|it| from_proto::path(&it.uri)));
+        self.editor.folders.extend(event.added.iter().filter_map(|it| file_uri::to_path(&it.uri)));
         self.load_folders();
         self.unload_unused_roots();
     }
@@ -46,6 +46,7 @@ impl Session {
     pub fn reread(&mut self, uris: impl Iterator<Item = Uri>) {
         let change = DiskChange::Paths(uris.filter_map(|uri| self.path_of(&uri)).collect());
         self.roots.iter_mut().for_each(|root| root.refresh(&change));
+        self.reread_open_files(|path| is_named(&change, path));
     }
 
     /// Applies a change on disk to the workspace at `folder`.
@@ -59,6 +60,7 @@ impl Session {
                     !paths.iter().any(|path| state.iter().any(|it| path.starts_with(it)));
             }
         }
+        self.reread_open_files(|path| is_named(change, path));
     }
 
     /// Lets `work` write to the workspace at `folder`. `None` if it panics.
@@ -184,5 +186,13 @@ impl Session {
         // VS Code makes a link of `[text](command:…)` in a message, and a file may have such a name.
         let message = format!("wikic: {}", message.replace("](", "] ("));
         self.outbox.notify::<ShowMessage>(ShowMessageParams { typ: MessageType::WARNING, message });
+    }
+}
+
+fn is_named(change: &DiskChange, file: &Path) -> bool {
+    match change {
+        DiskChange::Paths(paths) => paths.iter().any(|it| file.starts_with(it)),
+        DiskChange::Unwatched => false,
+        DiskChange::Unknown => true,
     }
 }

@@ -8,10 +8,14 @@ mod folder_cache;
 mod folders;
 mod free_paths;
 mod note;
+mod outside_edits;
+mod planned_rename;
+mod renames;
 mod root;
+mod saved_file;
 mod state;
 mod status;
 mod work;
 
-pub(crate) use note::{Settings, View};
+pub(crate) use note::{Note, Settings, View};
 pub(crate) use state::Session;

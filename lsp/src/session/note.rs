@@ -14,7 +14,7 @@ use wikic_workspace::Workspace;
 use super::folder_cache::FolderCache;
 use super::root::Root;
 use super::state::Session;
-use crate::{from_proto, to_proto};
+use crate::{file_uri, from_proto, to_proto};
 
 /// One workspace, borrowed for one request.
 pub(crate) struct View<'a> {
@@ -158,7 +158,7 @@ impl<'a> View<'a> {
             Definition::OnDisk(path) => Some(Location::new(self.uri(&path)?, Range::default())),
             Definition::InSchema(place) => {
                 let uri = match self.session.copy_of_built_in(&place.file) {
-                    Some(copy) => Uri::from_file_path(copy)?,
+                    Some(copy) => file_uri::from_path(&copy)?,
                     None => self.uri(&place.file.path)?,
                 };
                 Some(Location::new(uri, self.session.ranges(&place.file.text)(place.span)))

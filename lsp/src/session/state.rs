@@ -11,7 +11,9 @@ use wikic_compiler::schema::{Origin, SchemaFile};
 use wikic_workspace::DiskChange;
 
 use super::buffer::Buffer;
+use super::planned_rename::PlannedRename;
 use super::root::Root;
+use crate::file_uri;
 use crate::from_proto::{self, Editor};
 use crate::outbox::Outbox;
 
@@ -30,6 +32,7 @@ pub(crate) struct Session {
     pub(super) symlinks: Vec<(PathBuf, PathBuf)>,
     /// Holds copies of the built-in schemas, since an editor can only open files.
     built_in_schemas: RefCell<Option<TempDir>>,
+    pub planned_rename: Option<PlannedRename>,
     /// Whether `on_idle` has run since the last change.
     pub is_idle: bool,
 }
@@ -45,6 +48,7 @@ impl Session {
             documents: BTreeMap::new(),
             symlinks: Vec::new(),
             built_in_schemas: RefCell::default(),
+            planned_rename: None,
             is_idle: true,
         }
     }
@@ -62,7 +66,7 @@ impl Session {
             let below = path.strip_prefix(real).ok()?;
             Some(PathBuf::from_iter(spelled.components().chain(below.components())))
         });
-        Uri::from_file_path(respelled.as_deref().unwrap_or(path))
+        file_uri::from_path(respelled.as_deref().unwrap_or(path))
     }
 
     /// `None` for a schema in the workspace, which has a file already.

@@ -23,15 +23,16 @@ impl Session {
     /// Runs the work that is postponed until the typing pauses.
     pub fn on_idle(&mut self) {
         self.is_idle = true;
+        self.offer_merges();
         self.compile_postponed_edits();
         if self.has_work() {
             return;
         }
         if self.editor.refreshes_lenses {
-            self.outbox.request::<CodeLensRefresh>();
+            self.outbox.request::<CodeLensRefresh>(());
         }
         if self.editor.refreshes_tokens {
-            self.outbox.request::<SemanticTokensRefresh>();
+            self.outbox.request::<SemanticTokensRefresh>(());
         }
         if self.editor.has_extension {
             self.outbox.notify::<StatusNotification>(Status::of(self));

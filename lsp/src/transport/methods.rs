@@ -9,6 +9,7 @@ use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{ClientSocket, LanguageServer, LspService};
 
 use crate::outbox::Outbox;
+use crate::session::Session;
 use crate::worker::Worker;
 use crate::{extensions, requests};
 
@@ -30,6 +31,10 @@ pub(super) fn service(directory: PathBuf) -> (LspService<Methods>, ClientSocket)
         .custom_method("wikic/types", route!(extensions::types))
         .custom_method("wikic/entities", route!(extensions::entities))
         .custom_method("wikic/newEntity", route!(extensions::new_entity))
+        .custom_method("wikic/templates", route!(extensions::templates))
+        .custom_method("wikic/dailyNote", route!(extensions::daily_note))
+        .custom_method("wikic/missingLinks", route!(extensions::missing_links))
+        .custom_method("wikic/follow", route!(extensions::follow))
         .custom_method("wikic/graph", route!(extensions::graph))
         .custom_method("wikic/search", route!(extensions::search))
         .custom_method("wikic/similar", route!(extensions::similar))
@@ -63,7 +68,20 @@ impl LanguageServer for Methods {
         self.worker.tell(|session| session.change(params));
     }
 
-    async fn did_save(&self, _: DidSaveTextDocumentParams) {}
+    async fn will_save_wait_until(
+        &self,
+        params: WillSaveTextDocumentParams,
+    ) -> Result<Option<Vec<TextEdit>>> {
+        let prepare = |session: &mut Session, uri: Uri| {
+            session.will_save(&uri);
+            Ok(None)
+        };
+        self.worker.ask_to_change(prepare, params.text_document.uri).await
+    }
+
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        self.worker.tell(move |session| session.did_save(&params.text_document.uri));
+    }
 
     async fn did_change_configuration(&self, _: DidChangeConfigurationParams) {}
 
@@ -82,6 +100,11 @@ impl LanguageServer for Methods {
     async fn did_rename_files(&self, params: RenameFilesParams) {
         let uris = params.files.into_iter().flat_map(|it| [it.old_uri, it.new_uri]);
         self.worker.tell(|session| session.reread(uris.filter_map(|uri| uri.parse().ok())));
+    }
+
+    async fn did_delete_files(&self, params: DeleteFilesParams) {
+        let uris = params.files.into_iter().filter_map(|it| it.uri.parse().ok());
+        self.worker.tell(|session| session.reread(uris));
     }
 
     async fn goto_definition(
@@ -144,15 +167,15 @@ impl LanguageServer for Methods {
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
-        self.worker.ask(requests::rename, params).await
+        self.worker.ask_to_change(requests::rename, params).await
     }
 
     async fn will_rename_files(&self, params: RenameFilesParams) -> Result<Option<WorkspaceEdit>> {
-        self.worker.ask(requests::will_rename_files, params).await
+        self.worker.ask_to_change(requests::will_rename_files, params).await
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<LSPAny>> {
-        self.worker.ask_to_change(extensions::execute, params).await
+        self.worker.ask_to_change(requests::execute, params).await
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {

@@ -55,6 +55,11 @@ pub(crate) fn merge(
     }
 }
 
+/// For an editor, whose `present` text is unsaved while the file has gone from `base` to `wanted`.
+pub fn merge_edit(base: &str, wanted: &str, present: &str) -> Option<String> {
+    merge(base, wanted, present, Direction::Apply)
+}
+
 /// Whether two notes differ in nothing but stamps and line endings.
 pub(crate) fn is_same_content(one: &str, other: &str) -> bool {
     without_stamps(one).trim_end() == without_stamps(other).trim_end()

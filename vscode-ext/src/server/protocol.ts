@@ -1,7 +1,7 @@
 // The requests that `wikic lsp` adds to LSP. Their other half is lsp/src/extensions.rs.
 
 import { NotificationType, RequestType } from "vscode-languageclient";
-import type { Location, WorkspaceEdit } from "vscode-languageclient";
+import type { Location, Range, WorkspaceEdit } from "vscode-languageclient";
 import type { Graph } from "../graph/messages";
 
 /** Names a file, or a folder for the workspace that it belongs to. */
@@ -46,6 +46,24 @@ export interface Entity {
   type: string | null;
 }
 
+export interface Template extends Pick<EntityType, "root" | "mem"> {
+  name: string;
+  path: string;
+}
+
+/** A note to open. */
+export interface Opening extends About {
+  /** What creates it. Null if it exists. */
+  edit: WorkspaceEdit | null;
+  /** Where typing goes on. */
+  range: Range | null;
+}
+
+export interface MissingLink {
+  range: Range;
+  target: string;
+}
+
 export interface SearchHit extends Entity {
   snippet: string;
 }
@@ -80,6 +98,8 @@ export interface InboxItem {
   root: string;
   /** Of its part of the inbox. */
   heading: string;
+  /** What tells it from other items with the same summary. */
+  gist: string | null;
   change_id: string;
   hash: string;
   status: string;
@@ -102,7 +122,7 @@ export interface FileDiff {
   unavailable?: string;
 }
 
-export interface Change extends Omit<InboxItem, "root" | "heading"> {
+export interface Change extends Omit<InboxItem, "root" | "heading" | "gist"> {
   entities: { path: string[] }[];
   files: FileDiff[];
   edits_since: FileDiff[];
@@ -129,10 +149,18 @@ export const entities = new RequestType<TypeKey & { limit: number }, Entity[], v
 );
 export const search = new RequestType<{ query: string }, SearchHit[], void>("wikic/search");
 export const newEntity = new RequestType<
-  TypeKey & { title: string },
-  { uri: string; edit: WorkspaceEdit },
+  TypeKey & { title: string; template?: string },
+  Opening,
   void
 >("wikic/newEntity");
+export const templates = new RequestType<object, Template[], void>("wikic/templates");
+export const dailyNote = new RequestType<About, Opening, void>("wikic/dailyNote");
+export const missingLinks = new RequestType<About, MissingLink[], void>("wikic/missingLinks");
+export const follow = new RequestType<
+  About & { target: string },
+  (Opening & { title: string })[],
+  void
+>("wikic/follow");
 export const graph = new RequestType<
   About & { depth?: number; cluster?: number },
   Graph | null,

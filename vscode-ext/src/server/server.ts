@@ -4,6 +4,7 @@ import { CloseAction, ErrorAction, LanguageClient } from "vscode-languageclient/
 import type * as lsp from "vscode-languageclient/node";
 import { describe, plain } from "../plain-text";
 import { chooseExecutable, readVersion } from "./executable";
+import { applyMerge } from "./merging";
 import * as protocol from "./protocol";
 
 export type ServerState =
@@ -105,10 +106,16 @@ export class Server {
         { scheme: "file", pattern: "**/wikic.toml" },
       ],
       outputChannel: this.log,
-      initializationOptions: { extension: true },
+      initializationOptions: { extension: true, tracksFiles: true },
       initializationFailedHandler: () => false,
-      // VS Code has its own outline of Markdown, and would show both.
-      middleware: { provideDocumentSymbols: () => undefined },
+      middleware: {
+        // VS Code has its own outline of Markdown, and would show both.
+        provideDocumentSymbols: () => undefined,
+        // A save must not wait for a large workspace to load.
+        willSaveWaitUntil: (event, next) =>
+          this.state.kind === "ready" ? next(event) : Promise.resolve([]),
+        workspace: { handleApplyEdit: applyMerge },
+      },
       errorHandler: {
         error: () => ({ action: ErrorAction.Continue, handled: true }),
         closed: () => {

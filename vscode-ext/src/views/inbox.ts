@@ -121,9 +121,20 @@ async function decide(order: protocol.Order): Promise<void> {
 function itemRow(item: protocol.InboxItem): Row {
   return {
     id: `${item.root} ${item.change_id}`,
-    label: plain(item.summary),
-    description: item.by,
-    tooltip: [item.summary, `${item.scope}, session ${item.session}`, item.reason ?? ""].join("\n"),
+    // A narrow view shows little more than the label's first words.
+    label: plain(item.gist ?? item.summary),
+    description: plain(
+      [item.gist && item.summary.split("/").at(-1), item.by].filter(Boolean).join(" · "),
+    ),
+    tooltip: [
+      item.summary,
+      item.gist,
+      `by ${item.by} at ${new Date(item.at).toLocaleString()}`,
+      `${item.scope}, session ${item.session}`,
+      item.reason,
+    ]
+      .filter(Boolean)
+      .join("\n"),
     iconPath: new vscode.ThemeIcon(item.status === "proposed" ? "debug-pause" : "diff"),
     contextValue: "wikic.change",
     command: {

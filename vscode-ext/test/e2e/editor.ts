@@ -11,6 +11,7 @@ import { chromium } from "playwright-core";
 import type { Browser, FrameLocator, Locator, Page } from "playwright-core";
 
 const extension = path.resolve(__dirname, "../..");
+const wikic = path.join(extension, "bin/wikic");
 const codeServer =
   process.env.WIKIC_CODE_SERVER ?? path.join(homedir(), ".cache/wikic-tests/code-server");
 const PATIENCE_MS = Number(process.env.WIKIC_PATIENCE_MS ?? 60_000);
@@ -24,6 +25,7 @@ const QUIET_SETTINGS = {
   "workbench.editor.enablePreview": false,
   "workbench.tips.enabled": false,
   "files.autoSave": "off",
+  "explorer.confirmDragAndDrop": false,
   "editor.minimap.enabled": false,
   "editor.wordBasedSuggestions": "off",
   "extensions.ignoreRecommendations": true,
@@ -41,12 +43,13 @@ export class Editor {
   private failedStep: string | undefined;
   private browser: Browser | undefined;
 
-  /** Opens a copy of test/e2e/workspace, with `files` added to it. */
+  /** Opens a copy of test/e2e/workspace or of another folder, with `files` added to it. */
   async start({
     trusted = true,
     files = {},
-  }: { trusted?: boolean; files?: Record<string, string> } = {}) {
-    fs.cpSync(path.join(__dirname, "workspace"), this.folder, { recursive: true });
+    copyOf = path.join(__dirname, "workspace"),
+  }: { trusted?: boolean; files?: Record<string, string>; copyOf?: string } = {}) {
+    fs.cpSync(copyOf, this.folder, { recursive: true });
     for (const [name, text] of Object.entries(files)) this.write(name, text);
     this.write("../data/User/settings.json", JSON.stringify(QUIET_SETTINGS));
     const address = await this.startServer(trusted);
@@ -110,8 +113,9 @@ export class Editor {
   }
 
   /** Clicks a lens whose command removes it. VS Code drops a click while it renews the lenses. */
-  async clickLens(text: string): Promise<void> {
-    const lens = await this.see(".codelens-decoration a", text);
+  async clickLens(text: string, beside?: RegExp): Promise<void> {
+    const row = this.page.locator(".codelens-decoration", { hasText: beside });
+    const lens = row.locator("a").getByText(text, { exact: true }).first();
     for (let triesLeft = 4; ; triesLeft--) {
       await lens.click();
       try {
@@ -163,6 +167,25 @@ export class Editor {
       await sleep(300);
       await this.command("File: Save All Files");
     }
+  }
+
+  /** Waits for the disk, and saves nothing. */
+  async seeOnDisk(name: string, text: string): Promise<void> {
+    const deadline = Date.now() + PATIENCE_MS;
+    while (!(this.has(name) && this.read(name).includes(text))) {
+      if (Date.now() > deadline) throw new Error(`${name} never held ${text}`);
+      await sleep(100);
+    }
+  }
+
+  /** Has an agent write a section of a note. */
+  writeSection(name: string, heading: string, text: string): void {
+    const call = (tool: string, input: object) =>
+      JSON.parse(
+        String(execFileSync(wikic, ["-C", this.folder, "call", tool, JSON.stringify(input)])),
+      ) as { id: string; _hash: string };
+    const { id, _hash } = call("entity", { id: name });
+    call("update", { id, expected_hash: _hash, sections: { [heading]: text } });
   }
 
   webview(): FrameLocator {

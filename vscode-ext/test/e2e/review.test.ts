@@ -1,12 +1,9 @@
 // An agent's work arrives while the editor is open, and the writer decides on it there.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import * as path from "node:path";
 import { test } from "node:test";
 import { Editor } from "./editor";
 
-const wikic = path.resolve(__dirname, "../../bin/wikic");
 const ROW = ".sidebar .monaco-list-row";
 const LENS = ".codelens-decoration a";
 
@@ -14,14 +11,7 @@ test("unconfirmed work has a lens, and waits in the inbox view", async (context)
   const editor = new Editor();
   context.after(() => editor.stop());
   await editor.start();
-  const call = (tool: string, input: object) =>
-    JSON.parse(
-      String(execFileSync(wikic, ["-C", editor.folder, "call", tool, JSON.stringify(input)])),
-    ) as { id: string; _hash: string };
-  const edit = (name: string, text: string) => {
-    const { id, _hash } = call("entity", { id: name });
-    call("update", { id, expected_hash: _hash, sections: { Checks: text } });
-  };
+  const edit = (name: string, text: string) => editor.writeSection(name, "Checks", text);
 
   await editor.step("revert from the lens", async () => {
     await editor.see(".statusbar-item", /wikic: \d+ entities/);
@@ -46,5 +36,52 @@ test("unconfirmed work has a lens, and waits in the inbox view", async (context)
     await editor.click(`${ROW} [aria-label="Confirm"]`);
     await editor.see(".sidebar", "Nothing waits for you.");
     assert.match(editor.read("notes/arrivals.md"), /fenders/);
+  });
+  await editor.step(
+    "an agent's edits are merged into unsaved text, and decided there",
+    async () => {
+      await editor.command("View: Close All Editors");
+      await editor.open("notes/winter.md");
+      await editor.type("Mine");
+      await editor.see(".tab.dirty", "winter.md");
+      editor.writeSection("winter", "Hoses", "Drain the hoses.");
+      editor.writeSection("winter", "Ropes", "Dry the ropes.");
+      await editor.see(".view-line", /Dry\sthe\sropes/);
+      await editor.type(" goes on.");
+      await editor.see(".view-line", /^Mine\sgoes\son\.$/);
+      for (const words of ["Drain the hoses.", "Dry the ropes."]) {
+        await editor.see(ROW, words);
+        const pattern = new RegExp(words.replaceAll(" ", "\\s"));
+        const lens = await (await editor.see(LENS, pattern)).boundingBox();
+        const line = await (await editor.see(".view-line", pattern)).boundingBox();
+        assert.ok(lens && line && line.y > lens.y && line.y - lens.y < 2 * line.height);
+      }
+      await editor.screenshot("review-merged");
+      await editor.clickLens("Revert", /ropes/);
+      await editor.seeNo('.view-line:has-text("ropes")');
+      await editor.clickLens("Confirm", /hoses/);
+      await editor.see(".sidebar", "Nothing waits for you.");
+      await editor.click(".view-line", /^Mine/);
+      await editor.press("Control+s");
+      await editor.seeOnDisk("notes/winter.md", "Mine goes on.");
+      assert.match(
+        editor.read("notes/winter.md"),
+        /Mine goes on\.\n+## Hoses\n+Drain the hoses\.\n?$/,
+      );
+    },
+  );
+  await editor.step("an edit that collides with unsaved text cannot be confirmed", async () => {
+    await editor.open("notes/winter.md", "Drain the hoses");
+    await editor.type(" twice");
+    await editor.see(".tab.dirty", "winter.md");
+    editor.writeSection("winter", "Hoses", "Sell the hoses.");
+    await editor.see(".notification-toast", "in lines that have unsaved text");
+    await (await editor.see(ROW, "Update notes/winter.md")).hover();
+    await editor.click(`${ROW} [aria-label="Confirm"]`);
+    await editor.see(".notification-toast", "nothing was confirmed");
+    await editor.click(".view-line", /twice/);
+    await editor.press("Control+s");
+    await editor.see(".notification-toast", "The content of the file is newer");
+    assert.match(editor.read("notes/winter.md"), /Sell the hoses/);
   });
 });

@@ -148,6 +148,20 @@ step("a new entity starts with its type's skeleton", async () => {
   await editor.type("Dredge the basin\n");
   await editor.seeSaved("decisions/dredge-the-basin.md", "## Context");
   await editor.screenshot("new-entity");
+  await editor.type("Silt.");
+  await editor.seeSaved("decisions/dredge-the-basin.md", "## Context\nSilt.\n");
+});
+
+step("typing goes on in a field that a quick fix adds", async () => {
+  editor.write("decisions/moorings.md", "# Moorings\n\n## Context\nA.\n\n## Outcome\nB.\n");
+  await editor.open("decisions/moorings.md", "# Moor");
+  await editor.see(".squiggly-error");
+  await editor.press("Control+.");
+  await editor.see(".action-widget .monaco-list-row.focused", "status");
+  await editor.press("Enter");
+  await editor.see(SUGGESTION, "accepted");
+  await editor.type("acc\n");
+  await editor.seeSaved("decisions/moorings.md", "---\nstatus: accepted\n---\n");
 });
 
 step("a quick fix creates a missing entity", async () => {
@@ -158,7 +172,9 @@ step("a quick fix creates a missing entity", async () => {
   await editor.see(".action-widget .monaco-list-row.focused", "Create");
   await editor.screenshot("quick-fix");
   await editor.press("Enter");
-  await editor.seeSaved("notes/slipway.md", "# slipway");
+  await editor.seeTab("slipway.md");
+  await editor.type("Steep.");
+  await editor.seeSaved("notes/slipway.md", "# slipway\nSteep.");
 });
 
 step("a schema file has completion and diagnostics", async () => {

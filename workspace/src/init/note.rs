@@ -2,10 +2,10 @@
 
 use jiff::tz::TimeZone;
 use wikic_compiler::config::Mem;
-use wikic_compiler::edit::yaml_scalar;
+use wikic_compiler::edit::{EditError, yaml_scalar};
 use wikic_compiler::flavor::NoteStyle;
 use wikic_compiler::schema::{EntityType, Traits, suggest};
-use wikic_compiler::text::{excerpt, fold, one_line, slug};
+use wikic_compiler::text::{excerpt, fold, slug};
 use wikic_compiler::{FileId, Snapshot, new_notes, paths};
 
 use super::files::{InitError, create_file};
@@ -23,14 +23,9 @@ pub struct NewNote<'a> {
 pub fn new_note(workspace: &Workspace, note: &NewNote) -> Result<String, InitError> {
     let snapshot = workspace.snapshot();
     let zone = TimeZone::system();
-    let fill = |template, title: &str, day| {
-        let filled = new_notes::filled_template(&snapshot, template, title, day, &zone);
-        filled.map_err(|error| {
-            InitError::new(
-                format!("cannot use `{}`: {error}", snapshot.path(template)),
-                "mend the template",
-            )
-        })
+    let unusable = |template: Option<FileId>, error: EditError| {
+        let path = template.map_or("", |it| snapshot.path(it));
+        InitError::new(format!("cannot use `{path}`: {error}"), "mend the template")
     };
     let daily = if note.title.is_empty() {
         new_notes::daily_note(&snapshot, note.type_name, &zone)
@@ -40,13 +35,8 @@ pub fn new_note(workspace: &Workspace, note: &NewNote) -> Result<String, InitErr
     let (path, text) = match daily {
         Some(daily) if snapshot.file(&daily.path).is_some() => return Ok(daily.path),
         Some(daily) => {
-            let text =
-                daily.template.map(|it| fill(it, daily.title(), Some(daily.day))).transpose()?;
-            let style =
-                snapshot.config().site_of(&daily.path).map_or(NoteStyle::plain(), |it| &it.style);
-            let text =
-                new_notes::titled(style, &daily.path, daily.title(), text.unwrap_or_default());
-            (daily.path, text)
+            let text = daily.starting_text(&snapshot, &zone);
+            (daily.path, text.map_err(|error| unusable(daily.template, error))?)
         }
         None if note.title.is_empty() => {
             return Err(InitError::new("the note needs a title", "write it after the type"));
@@ -57,12 +47,10 @@ pub fn new_note(workspace: &Workspace, note: &NewNote) -> Result<String, InitErr
             let path = note_path(&snapshot, mem, entity_type, note.current_folder, note.title)?;
             let style = new_notes::style_in(mem, paths::folder_of(&path), &Traits::NONE);
             let text = match (template, entity_type) {
-                (Some(template), _) => new_notes::titled(
-                    style,
-                    &path,
-                    note.title,
-                    fill(template, &one_line(note.title), None)?,
-                ),
+                (Some(file), _) => {
+                    new_notes::text_from_template(&snapshot, file, &path, note.title, &zone)
+                        .map_err(|error| unusable(template, error))?
+                }
                 (None, Some(_)) => new_notes::starting_text(mem, entity_type, &path, note.title),
                 (None, None) => {
                     let head = format!("---\ntype: {}\n---\n", yaml_scalar(note.type_name));

@@ -4,11 +4,14 @@ mod create;
 mod definitions;
 mod extract;
 
+pub use create::{Creation, Followed, follow_target, missing_links};
+
 use super::mentions::keep_prose;
 use super::{Catalog, Change, FileSpan, link_mention};
-use crate::rules::{Diagnostic, Fix};
+use crate::new_notes::{left_open, ready_for_typing};
+use crate::rules::{Diagnostic, Fix, UNRESOLVED_LINK};
 use crate::suppress::{Reach, suppression_fix};
-use crate::text::{Span, capitalised, excerpt, line_end, line_start};
+use crate::text::{Span, TextEdit, capitalised, excerpt, line_end, line_start};
 use crate::{FileId, Snapshot};
 
 /// The most words in a name that is recognised at the cursor.
@@ -26,6 +29,8 @@ pub struct Action {
     /// The finding that it answers.
     pub diagnostic: Option<Diagnostic>,
     pub change: Change,
+    /// Where typing goes on after the change: in the file that it creates, or else in this one.
+    pub selection: Option<Span>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +61,8 @@ pub fn actions(
     if !snapshot.is_entity(file) {
         return actions;
     }
-    let action = |kind, title, change| Action { title, kind, diagnostic: None, change };
+    let action =
+        |kind, title, change| Action { title, kind, diagnostic: None, change, selection: None };
     for (target, change) in mentions_at(snapshot, catalog, file, selection.start()) {
         let title = format!("Link to `{}`", excerpt(snapshot.path(target)));
         actions.push(action(ActionKind::Rewrite, title, change));
@@ -76,24 +82,41 @@ fn answers_to(
     diagnostic: &Diagnostic,
     may_create: MayCreate,
 ) -> Vec<Action> {
-    let answer = |fix: Fix| {
-        let kind = if fix.is_safe { ActionKind::SafeFix } else { ActionKind::Fix };
-        (kind, capitalised(&fix.title), Change::in_file(file, fix.edits))
+    let answer = |fix: Fix| Action {
+        title: capitalised(&fix.title),
+        kind: if fix.is_safe { ActionKind::SafeFix } else { ActionKind::Fix },
+        diagnostic: Some(diagnostic.clone()),
+        selection: left_open_by(&fix.edits),
+        change: Change::in_file(file, fix.edits),
     };
     let fixes = diagnostic.fixes.iter().cloned().map(answer);
     let suppressions = [Reach::Line, Reach::File]
         .into_iter()
         .filter_map(|reach| suppression_fix(snapshot, file, diagnostic, reach));
     let suppressions = suppressions.map(|fix| answer(Fix { is_safe: false, ..fix }));
-    let creations = create::missing_entity(snapshot, file, diagnostic, may_create).into_iter();
-    let others = creations.map(|(title, change)| (ActionKind::Fix, title, change));
-    let action = |(kind, title, change)| Action {
-        title,
-        kind,
-        diagnostic: Some(diagnostic.clone()),
-        change,
-    };
-    fixes.chain(others).chain(suppressions).map(action).collect()
+
+    let mut links = snapshot.document(file).links.iter();
+    let link =
+        links.position(|it| it.span == diagnostic.span && *diagnostic.rule == UNRESOLVED_LINK);
+    let creations =
+        link.into_iter().flat_map(|it| create::for_link(snapshot, file, it, may_create));
+    let creations = creations.map(|creation| {
+        let (text, selection) = ready_for_typing(creation.text);
+        Action {
+            title: creation.title,
+            kind: ActionKind::Fix,
+            diagnostic: Some(diagnostic.clone()),
+            change: Change { created: Some((creation.path, text)), ..Change::default() },
+            selection: Some(selection),
+        }
+    });
+    fixes.chain(creations).chain(suppressions).collect()
+}
+
+fn left_open_by(edits: &[TextEdit]) -> Option<Span> {
+    let [edit] = edits else { return None };
+    let (start, open) = (edit.span.start(), left_open(&edit.text)?);
+    Some(Span::new(start + open.start(), start + open.end()))
 }
 
 /// The entities that the words around the cursor name, the longest name first.

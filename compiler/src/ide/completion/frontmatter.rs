@@ -2,6 +2,7 @@
 
 use super::{Completion, CompletionKind, Completions, Cursor, links, structure};
 use crate::edit::yaml_scalar;
+use crate::provenance::{CREATED, GENERATED, MODIFIED, OWN, VERIFIED};
 use crate::schema::{Field, FieldType};
 use crate::syntax::double_quoted;
 use crate::text::line_start;
@@ -13,6 +14,10 @@ const WRITERS_KEYS: [(&str, &str); 4] = [
     ("aliases", "Other names that links and search find it by."),
     ("tags", "Labels that group entities."),
 ];
+
+/// Keys that wikic writes itself.
+const STAMPS: [&str; 5] = [CREATED, MODIFIED, GENERATED, VERIFIED, OWN];
+const MAX_USED_KEYS: usize = 2000;
 
 pub(super) fn complete(cursor: &Cursor) -> Option<Completions> {
     if !cursor.before.contains(':') && !cursor.before.starts_with([' ', '-', '#']) {
@@ -65,7 +70,7 @@ fn keys(cursor: &Cursor) -> Completions {
     let fields = cursor.snapshot.type_definition(cursor.file).map_or(&[][..], |it| &it.fields);
     let has_colon = cursor.after.contains(':');
     let key = |name: &str| {
-        let text = if has_colon { name.to_owned() } else { format!("{name}: ") };
+        let text = yaml_scalar(name) + if has_colon { "" } else { ": " };
         Completion { continues: !has_colon, ..Completion::new(CompletionKind::Key, name, text) }
     };
     let mut declared: Vec<&Field> = fields.iter().collect();
@@ -77,12 +82,19 @@ fn keys(cursor: &Cursor) -> Completions {
     let common =
         WRITERS_KEYS.into_iter().filter(|(name, _)| fields.iter().all(|it| it.name != *name));
     let common = common.map(|(name, about)| key(name).described("", Some(about.into())));
+    // A note that no schema describes gets the keys that other notes have.
+    let is_free = cursor.snapshot.type_definition(cursor.file).is_none();
+    let used = if is_free { Vec::from_iter(cursor.snapshot.property_names()) } else { Vec::new() };
+    let is_other =
+        |name: &&str| !STAMPS.contains(name) && WRITERS_KEYS.iter().all(|(it, _)| it != name);
+    let used = used.into_iter().filter(is_other).take(MAX_USED_KEYS).map(key);
 
     // While this line is half typed the YAML is broken, so the other keys are read from the lines.
     let yaml = &cursor.text[..cursor.snapshot.document(cursor.file).body_start()];
     let others = yaml.lines().filter(|line| line.as_ptr() != cursor.before.as_ptr());
     let present: Vec<&str> = others.filter_map(|line| Some(line.split_once(':')?.0)).collect();
-    let items = declared.chain(common).filter(|item| !present.contains(&item.label.as_str()));
+    let items =
+        declared.chain(common).chain(used).filter(|item| !present.contains(&item.label.as_str()));
     Completions {
         span: cursor.span(cursor.before, |it| it != ':'),
         items: items.collect(),

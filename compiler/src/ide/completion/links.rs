@@ -86,6 +86,7 @@ pub(super) fn entities(
     let query = named_mem.map_or(typed, |(_, rest)| rest).trim();
     let is_wanted = |entry: &Entry| {
         entry.file != file
+            && may_be_meant(entry, query)
             && (entry.is_entity || with_attachments || query.contains('.'))
             && mem.may_link_to(entry.mem)
             && named_mem.is_none_or(|(named, _)| named.id == entry.mem)
@@ -109,7 +110,9 @@ fn file_paths(cursor: &Cursor, typed: &str) -> Option<Vec<Completion>> {
     let folder = paths::folder_of(cursor.snapshot.path(cursor.file));
     let query = percent_decode_str(typed.trim_start_matches(['.', '/'])).decode_utf8_lossy();
     let (file, mem) = (cursor.file, cursor.snapshot.mem(cursor.file));
-    let is_wanted = |entry: &Entry| entry.file != file && mem.may_link_to(entry.mem);
+    let is_wanted = |entry: &Entry| {
+        entry.file != file && may_be_meant(entry, &query) && mem.may_link_to(entry.mem)
+    };
     const SAMPLE: &str = "[a](a)";
     let sample = parse(SAMPLE).links.into_iter().next()?;
     let found = cursor.catalog.find(&query, folder, MAX_OFFERED, is_wanted).into_iter();
@@ -118,6 +121,11 @@ fn file_paths(cursor: &Cursor, typed: &str) -> Option<Vec<Completion>> {
         Some(file_completion(cursor, &found, &way, sample.spell(SAMPLE, &way)?))
     });
     Some(completions.collect())
+}
+
+/// A template is offered only to someone who types its folder.
+fn may_be_meant(entry: &Entry, query: &str) -> bool {
+    !entry.is_template || query.contains('/')
 }
 
 fn file_completion(cursor: &Cursor, found: &NameMatch, label: &str, text: String) -> Completion {

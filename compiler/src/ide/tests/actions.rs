@@ -204,3 +204,19 @@ fn a_rename_gives_only_file_names_that_every_system_can_hold() {
     let refusal = "not every system can hold a file named `b?.md`; choose another name";
     check_rename("//- a.md\nwor$0ds", "b?", refusal);
 }
+
+#[test]
+fn typing_goes_on_in_what_an_action_adds() {
+    let typed = |text: &str, title: &str| {
+        at_cursor(&with_schema(&format!("//- decisions/a.md\n{text}")), |at| {
+            let all = actions(at.snapshot, at.catalog, at.file, Span::empty(at.offset), &|_| true);
+            let action = all.into_iter().find(|it| it.title.starts_with(title)).unwrap();
+            let mut text = at.after(&action.change).split_once('\n').unwrap().1.to_owned();
+            text.replace_range(action.selection.unwrap().range(), "X");
+            text
+        })
+    };
+    assert!(typed("$0# A\n", "Add `status").starts_with("---\nstatus: X\n---\n"));
+    assert!(typed("$0# A\n", "Add `## Context").ends_with("## Context\nX\n"));
+    assert!(typed("[[b$0]]", "Create `decisions").ends_with("## Context\nX\n"));
+}

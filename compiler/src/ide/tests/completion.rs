@@ -250,3 +250,19 @@ fn expressions_in_a_schema() {
     check_settings(SettingsFormat::Schema, &related, &["        assert: file.related(\"KNOWS\")"]);
     check_settings(SettingsFormat::Schema, &rule("as$0"), &["        assert: "]);
 }
+
+#[test]
+fn a_template_is_offered_only_by_its_path() {
+    let vault = "\n//- Books.md\n//- Templates/Book Template.md\n//- Templates/Books.base";
+    check(&format!("//- a.md\n[[boo$0]]{vault}"), &["[[Books]]"]);
+    check(&format!("//- a.md\n![[books.b$0]]{vault}"), &["![[Books.base]]"]);
+    check(&format!("//- a.md\n[[Templates/boo$0]]{vault}"), &["[[Book Template]]"]);
+}
+
+#[test]
+fn a_note_without_a_type_gets_the_keys_of_other_notes() {
+    check(
+        &format!("//- a.md\n---\ntitle: A\ntype: x\nra$0\n---{SHELF}"),
+        &["aliases: ", "tags: ", "due date: ", "rating: "],
+    );
+}
