@@ -63,6 +63,27 @@ fn unconfirmed_work_has_a_lens_that_confirms_or_reverts_under_unsaved_text() {
 }
 
 #[test]
+fn a_change_that_was_typed_away_can_only_be_dismissed() {
+    let vault = crate::support::Vault::new("//- crane.md\n# Crane\n//- hook.md\n# Hook\n");
+    let relation = json!({"from": "vault--crane", "type": "USES", "to": "vault--hook"});
+    vault.mcp(&[]).call("relate", relation);
+    let mut editor = Editor::with(vault, json!({}));
+    editor.open("crane.md");
+    editor.set_text("crane.md", "# Crane\nMine.");
+    let mut command = lenses(&mut editor)[1]["command"].take();
+    assert_eq!(command["title"], "Dismiss");
+    command["arguments"][0]["verdict"] = "confirm".into();
+    assert_eq!(run(&mut editor, &command), Value::Null);
+    editor.expect_warning("not in the unsaved text");
+
+    editor.vault.write("crane.md", "# Crane\nMine.");
+    assert_eq!(run(&mut editor, &command), Value::Null);
+    let command = lenses(&mut editor)[1]["command"].take();
+    assert!(run(&mut editor, &command)["summary"].is_string());
+    assert_eq!(lenses(&mut editor), json!([]));
+}
+
+#[test]
 fn a_write_that_is_held_in_gits_directory_reaches_the_editor() {
     let vault = crate::support::Vault::new("//- wikic.toml\nreview.preset = 'curated'");
     vault.git_init();

@@ -60,6 +60,7 @@ export function activate(context: vscode.ExtensionContext) {
     command("showChange", inbox.showChange),
     command("confirmChange", inbox.decision("confirm")),
     command("rejectChange", inbox.decision("reject")),
+    command("dismissChange", inbox.decision("dismiss")),
     command("deferChange", inbox.decision("defer")),
     command("decideOnEntity", decideOnEntity),
     command("restartServer", () => server.restart()),

@@ -9,7 +9,8 @@ use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::{CodeLens, Command, Position, Range, Uri};
 use wikic_compiler::text::excerpt;
 use wikic_engine::refusal::{Code, Refusal};
-use wikic_review::{Decision, DecisionOptions, Detail, Group, Item, Outcome, Target};
+use wikic_engine::review::ReviewView;
+use wikic_review::{Decision, DecisionOptions, Detail, Group, Item, Outcome, Presence, Target};
 use wikic_workspace::changes::{Change, StoredChange};
 
 use super::gist::Gist;
@@ -68,6 +69,7 @@ pub(crate) fn inbox(session: &Session, _: Value) -> Result<Vec<InboxItem>> {
                     gist = Gist::of(review, &item.change_id, None).map(|it| it.words);
                 }
                 let heading = item.group.heading();
+                let item = as_shown(&view, review, item);
                 listed.push(InboxItem { root: root.clone(), heading, gist, item });
             }
         });
@@ -88,13 +90,16 @@ pub(crate) fn review_lenses(session: &Session, uri: &Uri) -> Vec<CodeLens> {
     let items: Vec<(Item, Gist)> = view.engine().review(|review| {
         let described = |change: &Arc<Change>| {
             let gist = Gist::of(review, &change.id, Some(&path)).unwrap_or_default();
-            (Item::of(review, change), gist)
+            (as_shown(&view, review, Item::of(review, change)), gist)
         };
         review.inbox_of(&path).iter().take(MAX_LENSES).map(described).collect()
     });
     let lenses = items.into_iter().flat_map(|(item, gist)| {
+        let is_replaced = matches!(item.presence, Presence::Replaced { .. });
         let (state, undo, verdict) = match item.status.name() {
             "proposed" => ("Held", "Reject", "reject"),
+            _ if item.presence == Presence::Gone => ("Lost", "Dismiss", "dismiss"),
+            _ if is_replaced => ("Replaced", "", ""),
             _ => ("Unconfirmed", "Revert", "revert"),
         };
         let what = if item.group == Group::Links { "link" } else { "change" };
@@ -106,16 +111,19 @@ pub(crate) fn review_lenses(session: &Session, uri: &Uri) -> Vec<CodeLens> {
         let order = |verdict| {
             Some(vec![json!({"uri": uri, "verdict": verdict, "targets": [item.target()]})])
         };
-        [
-            Command::new(title, show.into(), Some(vec![json!({"uri": uri, "id": item.change_id})])),
-            Command::new("Confirm".into(), DECIDE_COMMAND.into(), order("confirm")),
-            Command::new(undo.into(), DECIDE_COMMAND.into(), order(verdict)),
-        ]
-        .map(|it| CodeLens {
-            range: Range::new(place, place),
-            command: Some(it),
-            data: None,
-        })
+        let mut commands = vec![Command::new(
+            title,
+            show.into(),
+            Some(vec![json!({"uri": uri, "id": item.change_id})]),
+        )];
+        if item.presence != Presence::Gone && !is_replaced {
+            commands.push(Command::new("Confirm".into(), DECIDE_COMMAND.into(), order("confirm")));
+        }
+        if !is_replaced {
+            commands.push(Command::new(undo.into(), DECIDE_COMMAND.into(), order(verdict)));
+        }
+        let range = Range::new(place, place);
+        commands.into_iter().map(move |it| CodeLens { range, command: Some(it), data: None })
     });
     lenses.collect()
 }
@@ -132,8 +140,7 @@ pub(crate) fn decide(session: &mut Session, order: DecideParams) -> Result<Optio
     }
     Decision::parse(&order.verdict, targets.clone(), &order.argument)
         .map_err(|it| Error::invalid_params(it.message))?;
-    let is_approving = ["confirm", "edit", "share"].contains(&order.verdict.as_str());
-    let seen = seen_in_buffers(&view, &targets, is_approving);
+    let seen = seen_in_buffers(&view, &targets, &order.verdict);
     drop(view);
     let seen = match seen {
         Ok(seen) => seen,
@@ -169,29 +176,58 @@ pub(crate) fn decide(session: &mut Session, order: DecideParams) -> Result<Optio
 fn seen_in_buffers(
     view: &View,
     targets: &[Target],
-    is_approving: bool,
+    verdict: &str,
 ) -> std::result::Result<Vec<String>, String> {
+    let is_approving = ["confirm", "edit", "share"].contains(&verdict);
     let outdated = Vec::from_iter(view.outdated_buffers().map(|(path, _)| path));
     view.engine().review(|review| {
         let mut seen = Vec::new();
         for target in targets {
             let Ok(StoredChange { change, .. }) = review.stored(&target.name) else { continue };
-            let paths = change.authored().filter_map(|it| change.path_after(it));
-            let paths = Vec::from_iter(paths.map(|path| review.locate(&change.id, path)));
+            let paths = paths_of(review, &change);
             if is_approving && let Some(path) = paths.iter().find(|it| outdated.contains(it)) {
                 return Err(format!(
                     "the editor does not show `{path}` as it is on disk, so nothing was confirmed; \
                     reload it or compare the two first"
                 ));
             }
+            let item = Item::of(review, &change);
+            if let Some(path) = paths.iter().find(|path| view.has_unsaved_text(path))
+                && item.presence == Presence::Gone
+                && (is_approving || verdict == "dismiss")
+            {
+                return Err(format!(
+                    "that change is not in the unsaved text of `{path}`, so nothing was decided; \
+                    save the note, and then dismiss the change"
+                ));
+            }
             if paths.iter().any(|path| view.is_open(path))
-                && target.hash.as_deref() == Some(&*Item::of(review, &change).hash)
+                && target.hash.as_deref() == Some(&*item.hash)
             {
                 seen.push(target.name.clone());
             }
         }
         Ok(seen)
     })
+}
+
+/// A change is not lost because an open note has yet to take it in.
+fn as_shown(view: &View, review: &ReviewView<'_>, mut item: Item) -> Item {
+    if item.presence == Presence::Gone
+        && let Ok(stored) = review.stored(&item.change_id)
+    {
+        let paths = paths_of(review, &stored.change);
+        if view.outdated_buffers().any(|(path, _)| paths.contains(&path)) {
+            item.presence = Presence::Whole;
+        }
+    }
+    item
+}
+
+/// Where the files that it wrote are now.
+fn paths_of(review: &ReviewView<'_>, change: &Change) -> Vec<String> {
+    let written = change.authored().filter_map(|it| change.path_after(it));
+    written.map(|path| review.locate(&change.id, path)).collect()
 }
 
 fn report(session: &mut Session, taken: std::result::Result<Outcome, Refusal>) {

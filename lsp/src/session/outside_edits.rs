@@ -106,6 +106,11 @@ impl View<'_> {
         })
     }
 
+    pub fn has_unsaved_text(&self, path: &str) -> bool {
+        let document = self.session.documents.get(&self.workspace().absolute(path));
+        document.is_some_and(|it| it.file.has_unsaved_text())
+    }
+
     pub fn is_open(&self, path: &str) -> bool {
         self.session.documents.contains_key(&self.workspace().absolute(path))
     }

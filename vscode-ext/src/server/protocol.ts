@@ -103,6 +103,8 @@ export interface InboxItem {
   change_id: string;
   hash: string;
   status: string;
+  /** How much of it is still in its note. */
+  presence: "whole" | "partial" | "replaced" | "gone";
   scope: string;
   summary: string;
   at: string;

@@ -119,12 +119,15 @@ async function decide(order: protocol.Order): Promise<void> {
 }
 
 function itemRow(item: protocol.InboxItem): Row {
+  const isGone = item.presence === "gone";
   return {
     id: `${item.root} ${item.change_id}`,
     // A narrow view shows little more than the label's first words.
     label: plain(item.gist ?? item.summary),
     description: plain(
-      [item.gist && item.summary.split("/").at(-1), item.by].filter(Boolean).join(" · "),
+      [isGone && "lost", item.gist && item.summary.split("/").at(-1), item.by]
+        .filter(Boolean)
+        .join(" · "),
     ),
     tooltip: [
       item.summary,
@@ -136,7 +139,7 @@ function itemRow(item: protocol.InboxItem): Row {
       .filter(Boolean)
       .join("\n"),
     iconPath: new vscode.ThemeIcon(item.status === "proposed" ? "debug-pause" : "diff"),
-    contextValue: "wikic.change",
+    contextValue: isGone ? "wikic.lostChange" : "wikic.change",
     command: {
       title: "Show",
       command: "wikic.showChange",

@@ -83,5 +83,11 @@ test("unconfirmed work has a lens, and waits in the inbox view", async (context)
     await editor.press("Control+s");
     await editor.see(".notification-toast", "The content of the file is newer");
     assert.match(editor.read("notes/winter.md"), /Sell the hoses/);
+    await editor.click(".notification-toast .monaco-button", "Overwrite");
+    await editor.seeOnDisk("notes/winter.md", "twice");
+    await editor.see(LENS, /Lost\schange/);
+    assert.equal(await editor.page.locator(LENS).getByText("Confirm", { exact: true }).count(), 0);
+    await editor.clickLens("Dismiss");
+    await editor.see(".sidebar", "Nothing waits for you.");
   });
 });
