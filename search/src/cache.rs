@@ -51,7 +51,8 @@ impl Cache {
             tempfile::Builder::new().prefix(TEMPORARY_PREFIX).tempfile_in(&self.folder)?;
         temporary.write_all(&bytes)?;
         let file = self.file_for(&bytes);
-        temporary.persist(&file)?;
+        // On Windows, `persist` would fail while another process has the file open.
+        fs::rename(temporary.path(), &file)?;
         Ok(file)
     }
 

@@ -128,7 +128,7 @@ fn entry(snapshot: &Snapshot, file: FileId) -> Markup {
     html! {
         (link(snapshot, file))
         @if !type_name.is_empty() { span.badge { (type_name) } }
-        @if snapshot.document(file).is_archived() { (badge("archived")) }
+        @if snapshot.summary(file).is_archived { (badge("archived")) }
         span.place { (paths::folder_of(snapshot.path(file))) }
     }
 }
@@ -157,6 +157,7 @@ fn type_of<'a>(snapshot: &'a Snapshot, file: FileId) -> &'a str {
 /// A tag holds those below it, as `place` does `place/city`.
 fn has_tag(snapshot: &Snapshot, file: FileId, wanted: &str) -> bool {
     let wanted = fold(wanted.trim_start_matches('#'));
-    let mut tags = snapshot.document(file).tags(snapshot.text(file));
+    let (text, head) = snapshot.data(file).head();
+    let mut tags = head.tags(text);
     tags.any(|(name, _)| paths::strip_folder(&fold(name), &wanted).is_some())
 }
