@@ -1,19 +1,12 @@
 // A person with narrow grants reads a workspace in a real browser.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
-import type { ChildProcess } from "node:child_process";
-import { once } from "node:events";
 import * as fs from "node:fs";
-import { tmpdir } from "node:os";
 import * as path from "node:path";
-import { createInterface } from "node:readline";
 import { after, before, test } from "node:test";
-import { chromium } from "playwright-core";
 import type { Browser, Page } from "playwright-core";
+import { launchBrowser, screenshot, Site } from "./site.js";
 
-const wikic = process.env.WIKIC ?? "wikic";
-const folder = fs.mkdtempSync(path.join(tmpdir(), "wikic-reading-"));
 const SECRET = "quokka";
 const QUOTE = "Every vessel reports its draught before entering.";
 const DOT = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><circle r="9"/>';
@@ -38,7 +31,8 @@ tags: [place]
 ![[dot.svg|30]] ![[chart.svg]] ![[payroll]] ![[nothing]] ![far](https://example.org/a.png)
 [run](javascript:alert(1)) <script>document.title = "ran"</script> <img src="https://example.org/b.png">
 `,
-  "open/rules.md": "# Rules\n\n## Mooring\nTwo lines each.\n\n![[quay]]\n\n## Speed\nFour knots.\n",
+  "open/rules.md":
+    "# Rules\n\n## Mooring\nTwo lines each.\n\n![[quay]]\n\n## Speed\nFour knots by [[quay|the wall]].\n",
   "open/Boats.base": `views:
   - { name: Here, filters: berth == this && length > 57, order: [file.name, length] }
   - { name: Longest, filters: length, order: [file.name], sort: [{ property: length, direction: DESC }] }
@@ -52,48 +46,21 @@ tags: [place]
 for (let length = 1; length <= 60; length++)
   FILES[`open/boats/b${String(length)}.md`] = boat(length);
 
-/** Errors of scripts, and requests to anywhere else. */
-const complaints: string[] = [];
-let server: ChildProcess;
+const site = new Site(FILES);
 let browser: Browser;
 let page: Page;
-let origin = "";
 
 before(async () => {
-  for (const [name, text] of Object.entries(FILES)) {
-    fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
-    fs.writeFileSync(path.join(folder, name), text);
-  }
-  const token = run("token", "create", "ana").trim();
-  server = spawn(wikic, ["serve", "--port", "0"], {
-    cwd: folder,
-    stdio: ["ignore", "pipe", "ignore"],
-  });
-  if (!server.stdout) throw new Error("the server has no output");
-  const [line] = (await once(createInterface(server.stdout), "line")) as [string];
-  origin = line.replace("listening on ", "");
-
-  browser = await chromium.launch({
-    executablePath: process.env.WIKIC_CHROMIUM,
-    args: ["--disable-background-networking", "--disable-component-update"],
-  });
-  page = await browser.newPage({ viewport: { width: 1100, height: 900 } });
-  page.setDefaultTimeout(20_000);
-  await page.route(
-    (url) => url.hostname !== "127.0.0.1",
-    (route) => (complaints.push(route.request().url()), route.abort()),
-  );
-  page.on("pageerror", (error) => complaints.push(error.message));
+  await site.serve();
+  browser = await launchBrowser();
+  page = await site.newPage(browser, { viewport: { width: 1100, height: 900 } });
   await visit("/review/notes");
-  await page.getByLabel("token").fill(token);
-  await page.keyboard.press("Enter");
-  await page.getByRole("heading", { name: "Notes" }).waitFor();
+  await site.logIn(page, "ana");
 });
 
 after(async () => {
   await browser.close();
-  if (server.kill()) await once(server, "exit");
-  fs.rmSync(folder, { recursive: true, force: true });
+  await site.close();
 });
 
 void test("the list narrows by folder and type, and has pages", async () => {
@@ -111,6 +78,7 @@ void test("a search finds words, and only in what may be read", async () => {
   await page.keyboard.press("Enter");
   await page.getByText("1 note, the best first").waitFor();
   assert.deepEqual(await texts(".snippet mark"), ["knots"]);
+  assert.match((await texts(".snippet"))[0] ?? "", /knots by the wall/);
   await follow("Rules");
   await page.getByRole("heading", { name: "Mooring" }).first().waitFor();
 });
@@ -121,7 +89,7 @@ void test("a note has its links, picture, embed and view", async () => {
   assert.match((await texts(".wikic-embed"))[0] ?? "", /Two lines each.*embeds itself/s);
   assert.deepEqual(await page.evaluate("[...document.images].map((it) => it.naturalWidth)"), [9]);
   await page.getByText("Tides", { exact: true }).click();
-  await page.screenshot({ path: screenshot("note"), fullPage: true });
+  await screenshot(page, "note");
   await follow("the limit");
   assert.deepEqual(await texts(":target"), ["Speed"]);
   await page.goBack();
@@ -140,7 +108,9 @@ void test("nothing in a note or a picture runs or is fetched", async () => {
     assert.notEqual(await page.title(), "ran");
     assert.equal(await page.locator('[href^="javascript:"]').count(), 0);
   }
-  assert.deepEqual(complaints, []);
+  // The browser reports what it kept the picture from doing.
+  const others = site.complaints.filter((it) => !/sandboxed|Content Security Policy/.test(it));
+  assert.deepEqual(others, []);
 });
 
 void test("what is hidden looks like what is missing", async () => {
@@ -154,12 +124,12 @@ void test("what is hidden looks like what is missing", async () => {
     "open/keys.txt",
     "open/..%2Fclosed/chart.svg",
   ]) {
-    const response = await page.request.get(`${origin}/review/files/${file}`);
+    const response = await page.request.get(`${site.origin}/review/files/${file}`);
     assert.equal(response.status(), 404);
     answers.add(await response.text());
   }
   assert.equal(answers.size, 1);
-  assert.equal((await fetch(`${origin}/review/files/open/dot.svg`)).status, 401);
+  assert.equal((await fetch(`${site.origin}/review/files/open/dot.svg`)).status, 401);
 });
 
 void test("backlinks and a note's history have pages", async () => {
@@ -168,9 +138,9 @@ void test("backlinks and a note's history have pages", async () => {
   await page.getByText("Page 2 of 2").waitFor();
   assert.equal((await texts("#backlinks li")).length, 11);
 
-  const headers = { authorization: `Bearer ${run("token", "create", "ana").trim()}` };
+  const headers = { authorization: `Bearer ${site.run("token", "create", "ana").trim()}` };
   const call = async (tool: string, data: object) => {
-    const response = await fetch(`${origin}/api/${tool}`, {
+    const response = await fetch(`${site.origin}/api/${tool}`, {
       method: "POST",
       headers: { ...headers, "content-type": "application/json" },
       body: JSON.stringify(data),
@@ -188,14 +158,13 @@ void test("backlinks and a note's history have pages", async () => {
 });
 
 void test("a quote is shown within its source, with the sender and date", async () => {
-  const imported = run("import", "in/mail.eml", "--scope", "port/open", "--as", "ana");
-  const source = fs.readdirSync(path.join(folder, "open")).find((it) => it.startsWith("draught"));
+  const imported = site.run("import", "in/mail.eml", "--scope", "port/open", "--as", "ana");
+  const source = fs
+    .readdirSync(path.join(site.folder, "open"))
+    .find((it) => it.startsWith("draught"));
   assert.ok(source, imported);
   const fields = `type: rule\nquote: ${QUOTE}\nsource: "[[${source}]]"`;
-  fs.writeFileSync(
-    path.join(folder, "open/report.md"),
-    `---\n${fields}\n---\n## Statement\nReport it.\n`,
-  );
+  site.write("open/report.md", `---\n${fields}\n---\n## Statement\nReport it.\n`);
   while ((await visit("/review/entities/report"))?.status() !== 200) await page.waitForTimeout(200);
   assert.match(
     (await texts(".evidence figcaption"))[0] ?? "",
@@ -224,15 +193,11 @@ void test("the pages fit a phone", async () => {
     await visit(`/review/${route}`);
     assert.equal(await page.evaluate("document.documentElement.scrollWidth"), 360, route);
   }
-  await page.screenshot({ path: screenshot("note-phone") });
+  await screenshot(page, "note-phone");
 });
 
-function run(...args: string[]): string {
-  return execFileSync(wikic, args, { cwd: folder, encoding: "utf8" });
-}
-
 function visit(route: string) {
-  return page.goto(origin + route);
+  return page.goto(site.origin + route);
 }
 
 async function follow(name: string): Promise<void> {
@@ -243,8 +208,4 @@ async function follow(name: string): Promise<void> {
 
 function texts(selector: string): Promise<string[]> {
   return page.locator(selector).allInnerTexts();
-}
-
-function screenshot(name: string): string {
-  return path.join(import.meta.dirname, "screenshots", `${name}.png`);
 }

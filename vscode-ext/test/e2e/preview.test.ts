@@ -109,3 +109,15 @@ step("a query shows its table, which follows the files and says what is wrong", 
   await shown("a", "Skua").click();
   await editor.see(".tab", "Skua.md");
 });
+
+step("a link to a missing note offers to create it, and opens it", async () => {
+  await editor.command("View: Close All Editors");
+  await editor.open("quay.md");
+  await editor.command("Markdown: Open Preview to the Side");
+  await shown("a.wikic-unresolved", "Fuel dock").click();
+  await editor.see(".quick-input-title", "Fuel dock");
+  await editor.screenshot("preview-missing");
+  await editor.press("Enter");
+  await editor.see(".tab", /fuel.dock\.md/i);
+  await editor.seeNo('.tab:has-text("wikic-missing")');
+});

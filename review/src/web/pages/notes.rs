@@ -117,7 +117,7 @@ pub(super) fn folder_links(folder: &str) -> Markup {
     let steps = Vec::from_iter(paths::ancestors(folder));
     html! {
         @for step in steps.into_iter().rev() {
-            a href=(Address::of(NOTES).with("folder", step).whole()) { @if step.is_empty() { "Notes" } @else { (paths::file_name(step)) } }
+            a href=(Address::of(NOTES).with("folder", step).whole()) { @if step.is_empty() { "All notes" } @else { (paths::file_name(step)) } }
             span.quiet { " › " }
         }
     }
@@ -134,15 +134,32 @@ fn entry(snapshot: &Snapshot, file: FileId) -> Markup {
 }
 
 fn snippet(text: &str) -> Markup {
+    let text = without_brackets(text);
     html! {
         @if !text.is_empty() {
             p.snippet {
-                @for (index, part) in printable(text).split("**").enumerate() {
+                @for (index, part) in printable(&text).split("**").enumerate() {
                     @if index % 2 == 1 { mark { (part) } } @else { (part) }
                 }
             }
         }
     }
+}
+
+/// With each whole `[[target|label]]` as its label or its target, unless a match is in what would go.
+fn without_brackets(mut text: &str) -> String {
+    let mut shown = String::new();
+    while let Some((before, rest)) = text.split_once("[[")
+        && let Some((inside, after)) = rest.split_once("]]")
+    {
+        shown.push_str(before.strip_suffix('!').unwrap_or(before));
+        shown.push_str(match inside.split_once('|') {
+            Some((target, label)) if !target.contains("**") => label,
+            _ => inside,
+        });
+        text = after;
+    }
+    shown + text
 }
 
 /// Empty for a plain note.
