@@ -24,12 +24,17 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Outcome {
-    let workspace = context.workspace()?;
-    let snapshot = workspace.snapshot();
-    let graph = match &args.around {
-        Some(name) => snapshot.graph_around(centre(&snapshot, name)?, args.depth),
-        None => snapshot.graph(),
+    let mut workspace = context.workspace()?;
+    let graph_of = |snapshot: &Snapshot| match &args.around {
+        Some(name) => Ok(snapshot.graph_around(centre(snapshot, name)?, args.depth)),
+        None => Ok::<_, Failure>(snapshot.graph()),
     };
+    let mut graph = graph_of(&workspace.snapshot())?;
+    if workspace.has_outdated_files() {
+        workspace.refresh_paths([]);
+        graph = graph_of(&workspace.snapshot())?;
+    }
+    let snapshot = workspace.snapshot();
     output::to_stdout(|out| output::graph::write(out, args.format, &snapshot, &graph))?;
     Ok(ExitCode::SUCCESS)
 }

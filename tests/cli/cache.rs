@@ -72,6 +72,7 @@ fn a_later_run_reads_only_the_notes_that_it_shows() {
     Run::of(&mut cached.command(&["index"]));
     cached.prepare();
     assert_eq!(cached.read_on_demand(CHECK), ["b.md"]);
+    assert_eq!(cached.read_on_demand(&["check", "--fix"]), ["b.md"]);
     assert_eq!(cached.read_on_demand(&["check", "c.md"]), [""; 0]);
     assert_eq!(cached.read_on_demand(&["show", "c"]), ["c.md"]);
     assert_eq!(cached.read_on_demand(&["search", "crane"]), ["a.md"]);

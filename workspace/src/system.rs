@@ -80,3 +80,14 @@ pub(crate) fn user_id() -> u32 {
     // SAFETY: it takes no argument, and cannot fail.
     unsafe { libc::geteuid() }
 }
+
+/// The groups whose files this process may read.
+#[cfg(unix)]
+pub(crate) fn group_ids() -> Vec<libc::gid_t> {
+    let mut groups = vec![0; 1024];
+    // SAFETY: the buffer has the length that is given, and `getegid` takes no argument.
+    let (count, own) = unsafe { (libc::getgroups(1024, groups.as_mut_ptr()), libc::getegid()) };
+    groups.truncate(usize::try_from(count).unwrap_or(0));
+    groups.push(own);
+    groups
+}

@@ -13,7 +13,7 @@ mod tests;
 
 use std::sync::{Arc, LazyLock};
 
-pub(crate) use reads::{Outside, ReadKey, ReadLog, changed_between};
+pub(crate) use reads::{Identity, ReadKey, ReadLog, changed_between};
 pub(crate) use results::{KeptResults, Results};
 use serde::{Deserialize, Serialize};
 pub(crate) use writing::renew;
@@ -78,14 +78,14 @@ pub(crate) struct DiskAnswers {
 /// Where the parts of one file lie.
 #[derive(Clone, Copy)]
 pub(crate) struct Places {
-    facts: Place,
-    pub results: Place,
-    head: Place,
-    links: Place,
+    facts: ByteRange,
+    pub results: ByteRange,
+    head: ByteRange,
+    links: ByteRange,
 }
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Place {
+pub(crate) struct ByteRange {
     start: u32,
     length: u32,
 }
@@ -105,8 +105,8 @@ impl Cache {
 
     pub(crate) fn rows(&self) -> Option<(Vec<(Row<'_>, Places)>, DiskAnswers)> {
         let (mut rows, mut rest) = (Vec::new(), &self.index[..]);
-        let (mut head, mut links) = (Place::default(), Place::default());
-        let place = |Bytes(part)| Place {
+        let (mut head, mut links) = (ByteRange::default(), ByteRange::default());
+        let place = |Bytes(part)| ByteRange {
             start: (part.as_ptr().addr() - self.index.as_ptr().addr()) as u32,
             length: part.len() as u32,
         };
@@ -138,9 +138,9 @@ impl Cache {
     }
 }
 
-impl Place {
-    fn next(self, length: u32) -> Option<Place> {
-        Some(Place { start: self.start.checked_add(self.length)?, length })
+impl ByteRange {
+    fn next(self, length: u32) -> Option<ByteRange> {
+        Some(ByteRange { start: self.start.checked_add(self.length)?, length })
     }
 
     fn of(self, bytes: &[u8]) -> &[u8] {

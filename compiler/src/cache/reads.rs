@@ -69,14 +69,14 @@ impl ReadLog {
 
 /// What other files can see of one.
 #[derive(Clone, Copy)]
-pub(crate) struct Outside<'a> {
+pub(crate) struct Identity<'a> {
     /// Sorted, and empty if there is no such file.
     pub names: &'a [NameHash],
     pub exports: &'a Exports,
 }
 
 /// What differs once the file at `path` has another content.
-pub(crate) fn changed_between(path: &str, old: Outside, new: Outside) -> Vec<ReadKey> {
+pub(crate) fn changed_between(path: &str, old: Identity, new: Identity) -> Vec<ReadKey> {
     let mut changed = vec![ReadKey::content(path)];
     if old.exports != new.exports {
         changed.push(ReadKey::exports(path));

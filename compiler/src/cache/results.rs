@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::{Bytes, Place, ReadKey, encode};
+use super::{ByteRange, Bytes, ReadKey, encode};
 use crate::graph::{Target, Targets};
 use crate::rules::{Diagnostic, Fix, Severity};
 use crate::text::Span;
@@ -16,7 +16,7 @@ use crate::{FileId, Settings};
 pub(crate) struct KeptResults {
     pub bytes: Arc<Vec<u8>>,
     /// By `FileId::index`.
-    pub places: Vec<Place>,
+    pub places: Vec<ByteRange>,
     /// The results name a file by its row in the index. This has the file of each row.
     pub files: Vec<Option<FileId>>,
     pub changed: FxHashSet<ReadKey>,

@@ -160,6 +160,20 @@ fn a_run_reads_only_what_a_change_can_reach() {
 }
 
 #[test]
+fn a_file_that_could_not_be_read_is_tried_again_although_its_stamp_is_the_same() {
+    let (settings, machine) = (settings(""), Arc::new(Machine::default()));
+    let mut index = Vec::new();
+    for content in [Content::Unreadable("permission denied".into()), note("", "# A").1] {
+        let cache = Cache::new(index, Box::new(Vec::new), Box::new(Vec::new));
+        let (files, reader) = (vec![("a.md".into(), Some(1))], || |_, _: &str| content.clone());
+        let (project, renewed) =
+            Project::load(settings.clone(), machine.clone(), files, Some(cache), reader);
+        assert!(project.snapshot().has_content("a.md", &content));
+        index = renewed.unwrap().index;
+    }
+}
+
+#[test]
 fn a_text_that_changes_before_it_is_read_is_not_shown_under_its_old_visibility() {
     let (settings, machine) = (settings(""), Arc::new(Machine::default()));
     machine.change([note("a.md", "old"), note("b.md", "old")]);

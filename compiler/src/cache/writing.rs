@@ -2,7 +2,8 @@
 
 use super::results::{encode_findings, encode_targets};
 use super::{
-    Bytes, CacheParts, DiskAnswers, Facts, KeptResults, Place, ReadKey, Results, Row, Stamp, encode,
+    ByteRange, Bytes, CacheParts, DiskAnswers, Facts, KeptResults, ReadKey, Results, Row, Stamp,
+    encode,
 };
 use crate::config::private_owner;
 use crate::project::{Mention, name_hashes};
@@ -32,7 +33,7 @@ pub(crate) fn renew(
     (0..).zip(&files).for_each(|(row, file)| rows[file.index()] = Some(row));
 
     let (mut parts, mut results) = (CacheParts::default(), Vec::new());
-    let mut places = vec![Place::default(); rows.len()];
+    let mut places = vec![ByteRange::default(); rows.len()];
     for files in files.chunks(AT_ONCE) {
         let encoded =
             snapshot.map_files(files, |snapshot, file| Encoded::of(snapshot, file, &rows));
@@ -49,7 +50,7 @@ pub(crate) fn renew(
             parts.heads.extend(&encoded.head);
             parts.links.extend(&encoded.links);
             places[file.index()] =
-                Place { start: results.len() as u32, length: encoded.results.len() as u32 };
+                ByteRange { start: results.len() as u32, length: encoded.results.len() as u32 };
             results.extend(&encoded.results);
         }
         u32::try_from(parts.index.len() + parts.heads.len() + parts.links.len()).ok()?;
@@ -123,6 +124,9 @@ fn results(snapshot: &Snapshot, file: FileId, rows: &[Option<u32>]) -> Option<Ve
             }
             (snapshot.targets_with(file, &resolutions), found)
         });
+        if keys.contains(&ReadKey::UNTRACKED) {
+            return None;
+        }
         obeyed_rules = obeyed_house_rules(snapshot, file, &mut keys);
         keys.sort_unstable();
         keys.dedup();

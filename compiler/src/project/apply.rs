@@ -200,11 +200,11 @@ impl Outside {
 
     fn changed_to(&self, new: &Outside, path: &str) -> Vec<ReadKey> {
         let names = [self, new].map(|it| hashes_of(&it.names));
-        let old = cache::Outside { names: &names[0], exports: &self.exports };
+        let old = cache::Identity { names: &names[0], exports: &self.exports };
         cache::changed_between(
             path,
             old,
-            cache::Outside { names: &names[1], exports: &new.exports },
+            cache::Identity { names: &names[1], exports: &new.exports },
         )
     }
 }

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use super::{Disk, LoadedNames, NameHashes, Project, Settings, name_hashes};
 use crate::Content;
 use crate::cache::{
-    self, Cache, CacheParts, DiskAnswers, Facts, KeptResults, Outside, Places, ReadKey, Row, Stamp,
-    changed_between,
+    self, Cache, CacheParts, DiskAnswers, Facts, Identity, KeptResults, Places, ReadKey, Row,
+    Stamp, changed_between,
 };
 use crate::config::{MemId, private_owner};
 use crate::db::{Database, Db, FileId, Place};
@@ -22,19 +22,26 @@ use crate::resolve::{Exports, NameHash, Names};
 const RENEWED_AT_ONE_IN: usize = 128;
 
 /// A file that is to be loaded.
-struct Listed<'c> {
+struct Listed {
     /// Its index among those that the caller gave.
     given: usize,
     path: Arc<str>,
     mem: MemId,
     stamp: Option<Stamp>,
-    /// Its number in the cache, its row and its places.
-    cached: Option<(usize, &'c Row<'c>, Places)>,
+    cached: Option<Cached>,
+}
+
+#[derive(Clone, Copy)]
+struct Cached {
+    row: usize,
+    stamp: Option<Stamp>,
+    places: Places,
 }
 
 struct Loaded {
     file: FileId,
     names: NameHashes,
+    has_text: bool,
     /// Empty if the cache's facts of it hold.
     changed: Vec<ReadKey>,
 }
@@ -67,7 +74,7 @@ impl Project {
         let (uses_cache, cache) = (cache.is_some(), cache.unwrap_or_else(Cache::empty));
         let origin = Arc::new(Origin { settings, disk, cache, outdated: Mutex::default() });
         let (rows, disk_answers) = origin.cache.rows().unwrap_or_default();
-        let listed = pair(&origin.settings, files, &rows);
+        let mut listed = pair(&origin.settings, files, &rows);
 
         let db = Mutex::new(Database::new(origin.clone()));
         let loaded: Vec<Loaded> = (listed.par_iter().enumerate())
@@ -76,6 +83,10 @@ impl Project {
                 |(db, read), (index, file)| load_file(db, index, file, !rows.is_empty(), read),
             )
             .collect();
+        // Why a file could not be read is not in its stamp, so it is tried again in every run.
+        for (listed, _) in listed.iter_mut().zip(&loaded).filter(|(_, loaded)| !loaded.has_text) {
+            listed.stamp = None;
+        }
         let mut project = Project::of_files(db, &listed, &loaded);
         if !rows.is_empty() {
             project.kept = kept_results(&project, &origin, &rows, &listed, &loaded, disk_answers);
@@ -119,7 +130,7 @@ impl Project {
     fn is_cache_due(&self, listed: &[Listed]) -> bool {
         let needs_work = |(listed, file): &(&Listed, &FileId)| {
             let has_new_stamp = listed.stamp.is_some()
-                && listed.cached.is_none_or(|(_, row, _)| row.stamp != listed.stamp);
+                && listed.cached.is_none_or(|cached| cached.stamp != listed.stamp);
             private_owner(&listed.path).is_none()
                 && (has_new_stamp || self.kept.of(**file).is_none())
         };
@@ -131,18 +142,22 @@ impl Project {
 }
 
 /// Finds the row of each file.
-fn pair<'c>(
+fn pair(
     settings: &Settings,
     files: Vec<(Arc<str>, Option<Stamp>)>,
-    rows: &'c [(Row<'c>, Places)],
-) -> Vec<Listed<'c>> {
+    rows: &[(Row, Places)],
+) -> Vec<Listed> {
     let (mut listed, mut rows) =
         (Vec::with_capacity(files.len()), rows.iter().enumerate().peekable());
     for (given, (path, stamp)) in files.into_iter().enumerate() {
         let Some(mem) = settings.config.mem_of(&path) else { continue };
         while rows.next_if(|(_, (row, _))| row.path < &*path).is_some() {}
         let row = rows.next_if(|(_, (row, _))| row.path == &*path);
-        let cached = row.map(|(number, (row, places))| (number, row, *places));
+        let cached = row.map(|(number, (row, places))| Cached {
+            row: number,
+            stamp: row.stamp,
+            places: *places,
+        });
         listed.push(Listed { given, path, mem: mem.id, stamp, cached });
     }
     listed
@@ -157,33 +172,34 @@ fn load_file(
 ) -> Loaded {
     let (origin, mem) = (&db.shared().origin, *mem);
     let place = Place { index: index as u32, path: path.clone(), mem };
-    let known = cached.and_then(|(_, row, places)| {
-        let facts = origin.cache.facts(&places)?;
-        Some((row.stamp, places, facts.summary, outside(&facts)?))
-    });
-    let is_trusted = stamp.is_some() && known.as_ref().is_some_and(|it| it.0 == *stamp);
+    let facts = cached.and_then(|it| origin.cache.facts(&it.places));
+    let old = facts.as_ref().and_then(names_and_exports);
+    let is_trusted =
+        old.is_some() && stamp.is_some() && cached.is_some_and(|it| it.stamp == *stamp);
     let content = if is_trusted { None } else { Some(read(*given, path)) };
-    let old = match known {
-        Some((_, places, summary, (names, exports)))
-            if content.as_ref().is_none_or(|it| it.digest() == summary.digest) =>
-        {
-            let data = FileData::unread(origin, path.clone(), mem, summary, Some(places));
-            return Loaded { file: db.new_file(place, data, exports), names, changed: Vec::new() };
+    let is_same =
+        |facts: &Facts| content.as_ref().is_none_or(|it| it.digest() == facts.summary.digest);
+    let (old_names, old_exports) = match (facts.filter(is_same), old) {
+        (Some(Facts { summary, .. }), Some((names, exports))) => {
+            let data =
+                FileData::unread(origin, path.clone(), mem, summary, cached.map(|it| it.places));
+            let file = db.new_file(place, data, exports);
+            return Loaded { file, names, has_text: summary.has_text, changed: Vec::new() };
         }
-        known => known.map(|it| it.3).unwrap_or_default(),
+        (_, old) => old.unwrap_or_default(),
     };
     let (data, exports) =
         FileData::parsed(origin, path.clone(), mem, content.unwrap_or(Content::Missing));
     let names = name_hashes(origin.settings.config.mem(mem), path, &data, &exports);
-    let mut changed = Vec::new();
+    let (has_text, mut changed) = (data.summary().has_text, Vec::new());
     if notes_changes {
-        let old = Outside { names: &old.0, exports: &old.1 };
-        changed = changed_between(path, old, Outside { names: &names, exports: &exports });
+        let old = Identity { names: &old_names, exports: &old_exports };
+        changed = changed_between(path, old, Identity { names: &names, exports: &exports });
     }
-    Loaded { file: db.new_file(place, data, exports), names, changed }
+    Loaded { file: db.new_file(place, data, exports), names, has_text, changed }
 }
 
-fn outside(facts: &Facts) -> Option<(NameHashes, Exports)> {
+fn names_and_exports(facts: &Facts) -> Option<(NameHashes, Exports)> {
     let names = facts.names.each().map(|it| NameHash(u64::from_le_bytes(it))).collect();
     Some((names, postcard::from_bytes(facts.exports.0).ok()?))
 }
@@ -200,23 +216,23 @@ fn kept_results(
     let mut kept = KeptResults {
         bytes: origin.cache.index().clone(),
         places: Vec::from_iter(
-            listed.iter().map(|it| it.cached.map(|it| it.2.results).unwrap_or_default()),
+            listed.iter().map(|it| it.cached.map(|it| it.places.results).unwrap_or_default()),
         ),
         files: vec![None; rows.len()],
         changed: loaded.iter().flat_map(|it| &it.changed).copied().collect(),
     };
     for (listed, loaded) in listed.iter().zip(loaded) {
-        if let Some((number, ..)) = listed.cached {
-            kept.files[number] = Some(loaded.file);
+        if let Some(cached) = listed.cached {
+            kept.files[cached.row] = Some(loaded.file);
         }
     }
     for ((row, places), _) in rows.iter().zip(&kept.files).filter(|(_, file)| file.is_none()) {
         let (names, exports) =
-            origin.cache.facts(places).as_ref().and_then(outside).unwrap_or_default();
-        let gone = Outside { names: &[], exports: &Exports::default() };
+            origin.cache.facts(places).as_ref().and_then(names_and_exports).unwrap_or_default();
+        let gone = Identity { names: &[], exports: &Exports::default() };
         kept.changed.extend(changed_between(
             row.path,
-            Outside { names: &names, exports: &exports },
+            Identity { names: &names, exports: &exports },
             gone,
         ));
     }

@@ -86,7 +86,11 @@ impl Engine {
             if self.took_in_edits_of(&plan) {
                 continue;
             }
-            let mut receipt = self.validate(caller, authority, request, &mut plan)?;
+            let validated = self.validate(caller, authority, request, &mut plan);
+            if self.has_outdated_files() {
+                continue;
+            }
+            let mut receipt = validated?;
             if plan.is_empty() && plan.amendments.is_empty() {
                 lock = None;
             }

@@ -7,7 +7,7 @@ use tower_lsp_server::ls_types::notification::PublishDiagnostics;
 use tower_lsp_server::ls_types::{Diagnostic, DiagnosticSeverity, PublishDiagnosticsParams};
 use wikic_compiler::text::{ColumnUnit, LineIndex};
 use wikic_compiler::{FileId, Snapshot, rules};
-use wikic_workspace::Workspace;
+use wikic_workspace::{DiskChange, Workspace};
 
 use super::buffer::State;
 use super::state::Session;
@@ -19,7 +19,10 @@ const BATCH: usize = 512;
 impl Session {
     /// One step: checks the open documents, or else warms the caches, or else checks other files.
     pub(super) fn publish_some(&mut self) {
-        if let Some(index) = self.roots.iter().position(|root| !root.urgent.is_empty()) {
+        if let Some(root) = self.roots.iter_mut().find(|it| it.workspace().has_outdated_files()) {
+            // The watcher has yet to tell of a text that was read on demand.
+            root.refresh(&DiskChange::Paths(Default::default()));
+        } else if let Some(index) = self.roots.iter().position(|root| !root.urgent.is_empty()) {
             let paths = std::mem::take(&mut self.roots[index].urgent);
             self.publish(index, Vec::from_iter(paths), true);
         } else if let Some(root) = self.roots.iter_mut().find(|root| !root.is_warm) {

@@ -63,7 +63,10 @@ impl Root {
     }
 
     pub fn has_work(&self) -> bool {
-        !self.is_warm || !self.urgent.is_empty() || !self.stale.is_empty()
+        !self.is_warm
+            || !self.urgent.is_empty()
+            || !self.stale.is_empty()
+            || self.workspace().has_outdated_files()
     }
 
     pub fn owns(&self, path: &str) -> bool {

@@ -34,7 +34,13 @@ pub fn run(context: &Context, args: Args) -> Outcome {
         baseline::read(context, &args)?;
         targets = targets.into_iter().map(|it| fix::apply(it, rules)).collect::<Result<_, _>>()?;
     }
-    let report = report(context, &args, &targets)?;
+    let mut found = report(context, &args, &targets)?;
+    // A note was saved between the look at its stamp and the reading of its text.
+    if targets.iter().any(|it| it.workspace.has_outdated_files()) {
+        targets.iter_mut().for_each(|it| _ = it.workspace.refresh_paths([]));
+        found = report(context, &args, &targets)?;
+    }
+    let report = found;
     let code = exit_code(print(args.format, &report), &report)?;
     if let Some(faulty) = targets.iter().find(|it| !it.workspace.is_configured()) {
         let path = paths::join(&context.shown(faulty.workspace.root()), CONFIG_FILE);

@@ -50,6 +50,9 @@ impl CacheFile {
         let folder = folder::open(root)
             .inspect_err(|error| tracing::debug!(%error, "the cache folder is not used"))
             .ok()?;
+        // Which files can be read depends on the groups, and no stamp tells of those.
+        #[cfg(unix)]
+        let program = format!("{program} {:?}", crate::system::group_ids());
         let variant = xxh3_64(format!("{program} {denied:?}").as_bytes());
         Some(CacheFile { folder, name: format!("{}{variant:016x}", prefix(root)) })
     }

@@ -74,13 +74,13 @@ impl FixedFile {
 }
 
 fn fix_once(snapshot: &Snapshot, file: FileId, rules: &[&'static Rule]) -> Option<FixedFile> {
-    let Content::Text { text, encoding } = snapshot.content(file) else { return None };
     let mut diagnostics = snapshot.diagnostics(file);
     diagnostics.retain(|it| rules.is_empty() || rules.contains(&it.rule));
     let fixes = separate_fixes(&diagnostics);
     if fixes.is_empty() {
         return None;
     }
+    let Content::Text { text, encoding } = snapshot.content(file) else { return None };
     let after = apply_edits(text, fixes.iter().copied().flatten())?;
     let is_usable = after != **text && encoding.encode(&after).len() <= MAX_FILE_BYTES;
     is_usable.then(|| FixedFile {
