@@ -51,8 +51,10 @@ impl Renderer<'_> {
             footnotes: footnotes.map(|(label, it)| (fold(label).into(), (it, None))).collect(),
             ..Part::bare(file)
         };
-        match nodes.first().map(|it| &it.kind) {
-            Some(Kind::Item) => self.write_list(&mut part, None, nodes),
+        match nodes.first() {
+            Some(first) if first.kind == Kind::Item => {
+                self.write_list(&mut part, tree.number_of(first), nodes);
+            }
             _ => self.write_flow(&mut part, nodes),
         }
         if part.used_footnotes.is_empty() {
@@ -74,6 +76,9 @@ impl Renderer<'_> {
     fn write_flow(&mut self, part: &mut Part, nodes: &[Node]) {
         let mut after_block = true;
         for node in nodes {
+            if self.html.is_full() {
+                return;
+            }
             if let Some(index) = self.embedded_link(part.file, node) {
                 self.write_embed(part, index, &node.children);
                 after_block = true;
@@ -95,6 +100,9 @@ impl Renderer<'_> {
     }
 
     fn write_node(&mut self, part: &mut Part, node: &Node) {
+        if self.html.is_full() {
+            return;
+        }
         let children = node.children.as_slice();
         match &node.kind {
             Kind::Paragraph => self.write_paragraph(part, children),

@@ -26,6 +26,9 @@ impl Renderer<'_> {
     }
 
     pub(super) fn write_embed(&mut self, part: &mut Part, index: usize, label: &[Node]) {
+        if self.html.is_full() {
+            return self.html.notice(TOO_MUCH);
+        }
         let (snapshot, from) = (self.snapshot, part.file);
         let Some(file) = self.linked_file(from, index) else { return };
         let link = &snapshot.document(from).links[index];
@@ -43,9 +46,8 @@ impl Renderer<'_> {
             self.html.text(&plain_text(label));
         } else {
             let title = snapshot.title(file);
-            self.html.text(
-                paths::without_extension(title, ".base").filter(|_| is_base).unwrap_or(title),
-            );
+            let name = paths::without_extension(title, ".base").filter(|_| is_base);
+            self.html.text(&excerpt(name.unwrap_or(title)));
             if let Some(fragment) = fragment.filter(|it| !it.text.starts_with('^')) {
                 self.html.markup(" › ").text(&fragment.text.replace('#', " › "));
             }
@@ -116,7 +118,9 @@ impl Renderer<'_> {
             self.write_properties(file);
         }
         self.write_part(file, &tree, nodes);
-        if tree.is_cut {
+        if self.html.is_full() {
+            self.html.notice("The page is too large to show the rest.");
+        } else if tree.is_cut {
             self.html.notice(CUT);
         }
     }

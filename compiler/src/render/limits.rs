@@ -4,7 +4,7 @@
 pub(super) const NOTE_BYTES: usize = 1 << 20;
 /// Of all the notes and bases that a page reads.
 const SOURCE_BYTES: usize = 8 << 20;
-/// Once a page has this much HTML, it gets no further embed or row.
+/// Once a page has this much HTML, it gets no further text, embed or row.
 pub(super) const HTML_BYTES: usize = 8 << 20;
 pub(super) const EMBED_DEPTH: usize = 6;
 const EMBEDS: usize = 200;

@@ -371,6 +371,27 @@ fn cycles_end_and_embeds_are_bounded() {
 }
 
 #[test]
+fn what_a_short_link_stands_for_does_not_outgrow_the_page() {
+    let title = "word ".repeat(4000);
+    let html = render(&format!("//- a.md\n{}\n//- t.md\n# {title}", "![[t]]\n".repeat(1000)));
+    assert!(html.contains("…</a>") && html.len() < 1 << 20, "{}", html.len());
+
+    let folders = format!("{}/", "f".repeat(200)).repeat(10);
+    let html = render(&format!("//- a.md\n*x {}x*\n//- {folders}t.md", "[[t]] ".repeat(6000)));
+    assert!(html.len() < limits::HTML_BYTES + 10_000, "{}", html.len());
+    assert!(html.contains("</em></p><div class=\"wikic-notice\">The page is too large"));
+}
+
+#[test]
+fn an_embedded_item_keeps_its_number() {
+    let embed = |id: &str| {
+        render(&format!("//- a.md\n![[s#^{id}]]\n//- s.md\n3. a\n4. b ^o\n   - c ^u\n5. d"))
+    };
+    assert!(embed("o").contains("<ol start=\"4\"><li>b"), "{}", embed("o"));
+    assert!(embed("u").contains("</div><ul><li>c"), "{}", embed("u"));
+}
+
+#[test]
 fn a_source_is_shown_word_for_word() {
     let html = render(
         "//- wikic.toml\nmems.m.schemas = ['memory']\n//- b.md\nOther\n//- a.md\n---\ntype: source\n---\n%%a%% <!-- b --> ![[b]]",

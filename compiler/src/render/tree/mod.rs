@@ -125,6 +125,16 @@ impl Tree {
         Some(&top[index..=index])
     }
 
+    /// The number that an item has in its list. `None` if that has bullets.
+    pub fn number_of(&self, item: &Node) -> Option<u64> {
+        let path = self.path_to(item.span.start());
+        let depth = path.iter().position(|&(nodes, index)| std::ptr::eq(&nodes[index], item))?;
+        let (parents, parent) = path[depth.checked_sub(1)?];
+        let Kind::List(Some(first)) = parents[parent].kind else { return None };
+        let (siblings, index) = path[depth];
+        Some(first + siblings[..index].iter().filter(|it| it.kind == Kind::Item).count() as u64)
+    }
+
     pub fn footnotes(&self) -> Vec<(&str, &[Node])> {
         let mut footnotes = Vec::new();
         visit(&self.nodes, &mut |node| {
