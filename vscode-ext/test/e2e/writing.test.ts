@@ -153,6 +153,9 @@ step("a new entity starts with its type's skeleton", async () => {
 });
 
 step("typing goes on in a field that a quick fix adds", async () => {
+  // A field with a default is never missing.
+  const schema = "schemas/harbour.yaml";
+  editor.write(schema, editor.read(schema).replace("default: proposed, ", ""));
   editor.write("decisions/moorings.md", "# Moorings\n\n## Context\nA.\n\n## Outcome\nB.\n");
   await editor.open("decisions/moorings.md", "# Moor");
   await editor.see(".squiggly-error");
