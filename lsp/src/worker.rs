@@ -10,7 +10,7 @@ use tokio::sync::oneshot;
 use tower_lsp_server::jsonrpc::{Error, Result};
 
 use crate::outbox::Outbox;
-use crate::session::Session;
+use crate::session::{SAVE_TIME, Session};
 
 type Job = Box<dyn FnOnce(&mut Session) + Send>;
 
@@ -82,15 +82,20 @@ fn run(mut session: Session, queue: &Receiver<Job>) {
         let job: Job = match queue.try_recv() {
             Ok(job) => job,
             Err(_) if session.has_work() => Box::new(Session::work),
-            Err(_) => {
-                match queue.recv_timeout(if session.is_idle { Duration::MAX } else { IDLE_DELAY }) {
-                    Ok(job) => job,
-                    Err(RecvTimeoutError::Timeout) => Box::new(Session::on_idle),
-                    Err(RecvTimeoutError::Disconnected) => return,
-                }
-            }
+            Err(_) => match queue.recv_timeout(time_until_idle_work(&session)) {
+                Ok(job) => job,
+                Err(RecvTimeoutError::Timeout) => Box::new(Session::on_idle),
+                Err(RecvTimeoutError::Disconnected) => return,
+            },
         };
         // The panic hook has logged it, and a request's dropped reply tells the editor.
         _ = catch_unwind(AssertUnwindSafe(|| job(&mut session)));
     }
+}
+
+fn time_until_idle_work(session: &Session) -> Duration {
+    if !session.is_idle {
+        return IDLE_DELAY;
+    }
+    if session.has_backdated_files() { SAVE_TIME } else { Duration::MAX }
 }

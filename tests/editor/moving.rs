@@ -115,6 +115,26 @@ fn a_move_finds_its_folder_made() {
 }
 
 #[test]
+fn the_folders_of_a_discarded_rename_are_removed() {
+    let mut editor = Editor::new("//- a.md\n[s](saw.md)\n//- saw.md");
+    fs::create_dir(editor.vault.path("shed")).unwrap();
+    editor.rename("a.md", 5, "shed/wall/hook/saw");
+    assert!(editor.vault.path("shed/wall/hook").is_dir());
+    editor.rename("a.md", 5, "awl");
+    assert!(editor.vault.path("shed").is_dir() && !editor.vault.path("shed/wall").exists());
+}
+
+#[test]
+fn a_rename_that_was_applied_in_part_gets_a_warning() {
+    let mut editor = Editor::new("//- a.md\n[[saw]]\n//- b.md\n[[saw]]\n//- saw.md");
+    editor.open("a.md");
+    editor.rename("a.md", 3, "awl");
+    editor.set_text("a.md", "[[awl]]");
+    assert_eq!(editor.will_rename("saw.md", "awl.md"), Value::Null);
+    editor.expect_warning("not applied in `b.md`, so");
+}
+
+#[test]
 fn an_editor_that_cannot_create_or_move_files_is_not_asked_to() {
     let vault = Vault::new("//- a.md\n[[saw#Use]] [[gone]]\n//- saw.md\n## Use\nText.");
     let mut editor = Editor::with(vault, json!({"capabilities": {}}));

@@ -43,6 +43,20 @@ fn an_edit_on_disk_is_merged_and_then_does_not_stop_the_save() {
 }
 
 #[test]
+fn a_file_gets_its_time_back_if_the_save_does_not_come() {
+    let (mut editor, time) = editor_with("One\nTwo\n", "Mine\nOne\nTwo\n");
+    editor.vault.write("a.md", "One\nTwo\nThree\n");
+    let file = editor.vault.path("a.md");
+    let modified = || file.metadata().unwrap().modified().unwrap();
+    let true_time = modified();
+    editor.take_merge("a.md", "Mine\nOne\nTwo\n");
+    assert_eq!([time_at_save(&mut editor), time_at_save(&mut editor)], [time; 2]);
+    editor.close("a.md");
+    editor.request("wikic/inbox", json!({}));
+    assert_eq!(modified(), true_time);
+}
+
+#[test]
 fn an_edit_of_the_same_lines_is_left_to_the_person() {
     let (mut editor, time) = editor_with("One\n", "Mine\n");
     editor.vault.write("a.md", "Theirs\n");

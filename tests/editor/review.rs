@@ -84,6 +84,50 @@ fn a_change_that_was_typed_away_can_only_be_dismissed() {
 }
 
 #[test]
+fn text_that_was_deleted_and_not_saved_is_not_confirmed() {
+    let vault = crate::support::Vault::new("//- wikic.toml\nreview.policy = [{ mode = 'notify' }]");
+    let sections = json!({"Use": "It lifts.\n\nIt flies."});
+    vault.mcp(&[]).call("create", json!({"title": "crane", "sections": sections}));
+    let saved = vault.read("crane.md");
+    let mut editor = Editor::with(vault, json!({}));
+    editor.open("crane.md");
+    let kept = saved.replace("It flies.", "");
+    editor.set_text("crane.md", &kept);
+    let confirm = |editor: &mut Editor| {
+        let lenses = lenses(editor);
+        let mut commands = each(&lenses, "/command").into_iter();
+        run(editor, commands.find(|it| it["title"] == "Confirm").unwrap())
+    };
+    assert_eq!(confirm(&mut editor), Value::Null);
+    editor.expect_warning("save it first");
+    assert_eq!(editor.vault.read("crane.md"), saved);
+
+    editor.vault.write("crane.md", &kept);
+    assert!(confirm(&mut editor)["summary"].is_string());
+    assert!(!editor.vault.read("crane.md").contains("flies"));
+}
+
+#[test]
+fn unsaved_text_from_before_a_restart_takes_in_what_an_agent_wrote_since() {
+    let vault =
+        crate::support::Vault::new("//- crane.md\n# Crane\n\nIt lifts.\n//- hook.md\n# Hook");
+    let unsaved = format!("Mine\n{}", vault.read("crane.md"));
+    let relation = json!({"from": "vault--crane", "type": "USES", "to": "vault--hook"});
+    vault.mcp(&[]).call("relate", relation);
+    let mut editor = Editor::with(vault, json!({}));
+    editor.open_with("crane.md", &unsaved);
+    assert_eq!(each(&lenses(&mut editor), "/command/title")[1..], ["Confirm", "Revert"]);
+    let merged = editor.take_merge("crane.md", &unsaved);
+    assert_eq!(merged.trim_end(), format!("Mine\n{}", editor.vault.read("crane.md").trim_end()));
+
+    // Text that has the agent's edit already is not behind.
+    editor.close("crane.md");
+    editor.open_with("crane.md", &merged);
+    let command = lenses(&mut editor)[1]["command"].take();
+    assert!(run(&mut editor, &command)["summary"].is_string());
+}
+
+#[test]
 fn a_write_that_is_held_in_gits_directory_reaches_the_editor() {
     let vault = crate::support::Vault::new("//- wikic.toml\nreview.preset = 'curated'");
     vault.git_init();

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::{CodeLens, Command, Position, Range, Uri};
-use wikic_compiler::text::excerpt;
+use wikic_compiler::syntax::parse;
+use wikic_compiler::text::{excerpt, lines};
 use wikic_engine::refusal::{Code, Refusal};
 use wikic_engine::review::ReviewView;
 use wikic_review::{Decision, DecisionOptions, Detail, Group, Item, Outcome, Presence, Target};
@@ -140,7 +141,12 @@ pub(crate) fn decide(session: &mut Session, order: DecideParams) -> Result<Optio
     }
     Decision::parse(&order.verdict, targets.clone(), &order.argument)
         .map_err(|it| Error::invalid_params(it.message))?;
-    let seen = seen_in_buffers(&view, &targets, &order.verdict);
+    let mut meant = targets.clone();
+    if order.targets.is_empty() {
+        let waiting = view.engine().review(|review| review.inbox_of(&path));
+        meant.extend(waiting.iter().map(|it| Target::from(it.id.as_str())));
+    }
+    let seen = seen_in_buffers(&view, &meant, &order.verdict);
     drop(view);
     let seen = match seen {
         Ok(seen) => seen,
@@ -185,9 +191,12 @@ fn seen_in_buffers(
         for target in targets {
             let Ok(StoredChange { change, .. }) = review.stored(&target.name) else { continue };
             let paths = paths_of(review, &change);
-            if is_approving && let Some(path) = paths.iter().find(|it| outdated.contains(it)) {
+            if (is_approving || verdict == "dismiss")
+                && let Some(path) = paths.iter().find(|it| outdated.contains(it))
+            {
+                let done = if is_approving { "confirmed" } else { "dismissed" };
                 return Err(format!(
-                    "the editor does not show `{path}` as it is on disk, so nothing was confirmed; \
+                    "the editor does not show `{path}` as it is on disk, so nothing was {done}; \
                     reload it or compare the two first"
                 ));
             }
@@ -201,6 +210,16 @@ fn seen_in_buffers(
                     save the note, and then dismiss the change"
                 ));
             }
+            // An edit brings the text that it vouches for.
+            if is_approving
+                && verdict != "edit"
+                && let Some(path) = edited_under_review(view, review, &change)
+            {
+                return Err(format!(
+                    "`{path}` has unsaved edits to the text that you would vouch for, so nothing \
+                    was confirmed; save it first"
+                ));
+            }
             if paths.iter().any(|path| view.is_open(path))
                 && target.hash.as_deref() == Some(&*item.hash)
             {
@@ -208,6 +227,26 @@ fn seen_in_buffers(
             }
         }
         Ok(seen)
+    })
+}
+
+/// The note whose unsaved text has deleted or changed a line that confirming would vouch for. In a
+/// generated note that is any line, since all of it may get the stamp.
+fn edited_under_review(view: &View, review: &ReviewView<'_>, change: &Change) -> Option<String> {
+    change.authored().find_map(|file| {
+        let path = review.locate(&change.id, change.path_after(file)?);
+        let (saved, dropped) = view.dropped_lines(&path)?;
+        if dropped.is_empty() {
+            return None;
+        }
+        let is_all_vouched_for = file.from.is_none() || parse(saved).provenance().is_generated();
+        let is_dropped = |added: &str| {
+            let added = added.trim_matches('…').trim();
+            !added.is_empty() && dropped.iter().any(|line| line.contains(added))
+        };
+        let is_touched = is_all_vouched_for
+            || file.changed_lines().is_none_or(|[_, added]| lines(&added).any(is_dropped));
+        if is_touched { Some(path) } else { None }
     })
 }
 

@@ -23,6 +23,7 @@ pub(crate) fn prepare_rename(
 
 pub(crate) fn rename(session: &mut Session, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
     session.reread_open_files(|_| true);
+    session.made_folders.remove_unused();
     let at = params.text_document_position;
     let Some(note) = session.note(&at.text_document.uri) else { return Ok(None) };
     let change = checked_rename(session, &note, at.position, &params.new_name).map_err(refusal)?;
@@ -68,7 +69,11 @@ pub(crate) fn will_rename_files(
     session.reread_open_files(|_| true);
     let uris = |it: &FileRename| Some((it.old_uri.parse().ok()?, it.new_uri.parse().ok()?));
     let mut asked: Vec<(Uri, Uri)> = params.files.iter().filter_map(uris).collect();
+    let count = asked.len();
     asked.retain(|(from, to)| !session.is_planned(from, to));
+    if asked.len() < count {
+        session.warn_of_skipped_edits();
+    }
     session.planned_rename = None;
     let edited = Vec::from_iter(session.views().flat_map(|view| follow(session, &view, &asked)));
     Ok(if edited.is_empty() { None } else { Some(session.text_only_edit(edited)) })
@@ -124,7 +129,7 @@ fn make_folders(session: &Session, view: &View, moves: &[Move]) -> std::result::
         return Ok(());
     }
     moves.iter().map(|it| paths::folder_of(&it.to)).try_for_each(|folder| {
-        std::fs::create_dir_all(view.workspace().absolute(folder))
+        (session.made_folders.make(&view.workspace().absolute(folder)))
             .map_err(|error| format!("cannot make the folder `{folder}`: {error}"))
     })
 }

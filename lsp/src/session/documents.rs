@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, TextDocumentItem, Uri};
 use wikic_compiler::text::{LineIndex, without_bom};
@@ -19,8 +20,15 @@ impl Session {
         let Some(spelled) = file_uri::to_path(&item.uri) else { return };
         self.load_root_of_file(&spelled);
         let path = from_proto::real_path(&spelled);
+        let text = without_bom(&item.text);
+        let mut file = SavedFile::open(&path, text, !self.editor.tracks_files);
+        if file.has_unsaved_text()
+            && let Some(base) = file.saved_text().and_then(|it| self.earlier_base(&path, it, text))
+        {
+            file.set_base(base);
+        }
         let document = Buffer {
-            file: SavedFile::open(&path, without_bom(&item.text), !self.editor.tracks_files),
+            file,
             uri: item.uri,
             version: item.version,
             text: item.text,
@@ -52,7 +60,9 @@ impl Session {
 
     pub fn close(&mut self, uri: &Uri) {
         let Some(path) = self.path_of(uri) else { return };
-        self.documents.remove(&path);
+        if let Some(mut document) = self.documents.remove(&path) {
+            document.file.restore_time(&path, Duration::ZERO);
+        }
         self.roots.iter_mut().for_each(|root| root.set_buffer(&path, None));
         self.unload_unused_roots();
     }

@@ -7,10 +7,12 @@ mod findings;
 mod folder_cache;
 mod folders;
 mod free_paths;
+mod made_folders;
 mod note;
 mod outside_edits;
 mod planned_rename;
 mod renames;
+mod restored_text;
 mod root;
 mod saved_file;
 mod state;
@@ -18,4 +20,5 @@ mod status;
 mod work;
 
 pub(crate) use note::{Note, Settings, View};
+pub(crate) use saved_file::SAVE_TIME;
 pub(crate) use state::Session;

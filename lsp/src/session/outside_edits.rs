@@ -13,6 +13,7 @@ use wikic_workspace::diff;
 
 use super::buffer::State;
 use super::note::View;
+use super::restored_text::lines_missing_from;
 use super::state::Session;
 
 /// The extension knows a merge by this label.
@@ -45,6 +46,14 @@ impl Session {
             document.state = State::Edited;
         }
         document.file.on_save(&path);
+    }
+
+    pub fn has_backdated_files(&self) -> bool {
+        self.documents.values().any(|it| it.file.is_backdated())
+    }
+
+    pub(super) fn restore_times(&mut self, patience: Duration) {
+        self.documents.iter_mut().for_each(|(path, it)| it.file.restore_time(path, patience));
     }
 
     /// Asks the editor to put each edit on disk into the unsaved text of its note.
@@ -109,6 +118,13 @@ impl View<'_> {
     pub fn has_unsaved_text(&self, path: &str) -> bool {
         let document = self.session.documents.get(&self.workspace().absolute(path));
         document.is_some_and(|it| it.file.has_unsaved_text())
+    }
+
+    /// An open file's text on disk, and the lines of it that the buffer has deleted or changed.
+    pub fn dropped_lines(&self, path: &str) -> Option<(&str, Vec<&str>)> {
+        let document = self.session.documents.get(&self.workspace().absolute(path))?;
+        let saved = &**document.file.saved_text()?;
+        Some((saved, lines_missing_from(document.text(), saved)))
     }
 
     pub fn is_open(&self, path: &str) -> bool {

@@ -1,6 +1,6 @@
 //! Remembering a rename, and knowing its move when the editor asks about it.
 
-use std::path::PathBuf;
+use std::path::Path;
 
 use tower_lsp_server::ls_types::Uri;
 use wikic_compiler::ide::Change;
@@ -38,15 +38,31 @@ impl Session {
     pub fn is_planned(&self, from: &Uri, to: &Uri) -> bool {
         let Some(planned) = &self.planned_rename else { return false };
         let asked = self.path_of(from).zip(self.path_of(to));
-        let is_applied = |(path, traces): &(PathBuf, Vec<Trace>)| {
-            let open = self.documents.get(path).map(|it| it.text().into());
-            let Some(text) = open.or_else(|| read_text(path)) else { return false };
-            let lines = Vec::from_iter(lines(&text));
-            traces
-                .iter()
-                .any(|it| lines.get(it.line).is_some_and(|line| line.starts_with(&it.start)))
-        };
         asked.is_some_and(|it| planned.moves.contains(&it))
-            && (planned.traces.is_empty() || planned.traces.iter().any(is_applied))
+            && (planned.traces.is_empty()
+                || planned.traces.iter().any(|(path, traces)| self.shows_edits(path, traces)))
+    }
+
+    /// A preview of a rename lets the person leave out some of its edits.
+    pub fn warn_of_skipped_edits(&self) {
+        let Some(planned) = &self.planned_rename else { return };
+        let skipped = planned.traces.iter().filter(|(path, it)| !self.shows_edits(path, it));
+        let mut names =
+            skipped.filter_map(|(path, _)| self.root_of(path)?.workspace().relative(path));
+        let Some(first) = names.next() else { return };
+        let others = match names.count() {
+            0 => String::new(),
+            count => format!(" and {count} more"),
+        };
+        self.warn(&format!(
+            "the rename was not applied in `{first}`{others}, so links there may break"
+        ));
+    }
+
+    fn shows_edits(&self, path: &Path, traces: &[Trace]) -> bool {
+        let open = self.documents.get(path).map(|it| it.text().into());
+        let Some(text) = open.or_else(|| read_text(path)) else { return false };
+        let lines = Vec::from_iter(lines(&text));
+        traces.iter().any(|it| lines.get(it.line).is_some_and(|line| line.starts_with(&it.start)))
     }
 }

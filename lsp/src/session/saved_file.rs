@@ -8,13 +8,15 @@ use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, Instant, SystemTime};
 
 use wikic_compiler::text::lines;
 use wikic_compiler::{Content, MAX_FILE_BYTES};
 
 /// More keystrokes than fall between a save and our hearing of it.
 const REMEMBERED_TEXTS: usize = 256;
+/// A save that the editor has announced, and not made within this time, has failed.
+pub(crate) const SAVE_TIME: Duration = Duration::from_secs(5);
 
 pub(super) struct SavedFile {
     presence: Presence,
@@ -30,6 +32,13 @@ pub(super) struct SavedFile {
     known_time: Option<SystemTime>,
     /// Whether the buffer has taken in an edit since then, by a merge that the editor knows nothing of.
     is_merged: bool,
+    /// Set while the file has `known_time` only to let a save through.
+    backdating: Option<Backdating>,
+}
+
+struct Backdating {
+    true_time: SystemTime,
+    since: Instant,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -66,7 +75,18 @@ impl SavedFile {
             offer: None,
             known_time: modified(path),
             is_merged: false,
+            backdating: None,
         }
+    }
+
+    /// For a buffer that was opened with text from an earlier state of the file.
+    pub fn set_base(&mut self, text: Arc<str>) {
+        self.base = Version::of(text);
+        self.known_time = None;
+    }
+
+    pub fn saved_text(&self) -> Option<&Arc<str>> {
+        self.current.as_ref().map(|it| &it.text)
     }
 
     /// Whether it was moved or deleted, so that its buffer stands for no note.
@@ -109,6 +129,7 @@ impl SavedFile {
     }
 
     pub fn on_save(&mut self, path: &Path) {
+        self.backdating = None;
         self.reread(path);
         (self.known_time, self.is_merged, self.offer) = (modified(path), false, None);
     }
@@ -131,10 +152,33 @@ impl SavedFile {
         if !self.is_merged || !is_taken_in() {
             return;
         }
-        let Ok(file) = File::options().read(true).write(cfg!(windows)).open(path) else { return };
+        let Some(found_time) = modified(path) else { return };
+        if set_modified(path, time).is_err() {
+            return;
+        }
         // A write in between has to stop the save after all.
-        if file.set_modified(time).is_ok() && !is_taken_in() {
-            _ = file.set_modified(SystemTime::now());
+        if !is_taken_in() {
+            _ = set_modified(path, SystemTime::now());
+            return;
+        }
+        let true_time = match &self.backdating {
+            Some(earlier) if found_time == time => earlier.true_time,
+            _ => found_time,
+        };
+        self.backdating = Some(Backdating { true_time, since: Instant::now() });
+    }
+
+    pub fn is_backdated(&self) -> bool {
+        self.backdating.is_some()
+    }
+
+    /// Undoes `allow_save` if no save has followed for `patience`. A backup that goes by the time
+    /// would miss the merged edit.
+    pub fn restore_time(&mut self, path: &Path, patience: Duration) {
+        if let Some(backdating) = self.backdating.take_if(|it| it.since.elapsed() >= patience)
+            && modified(path) == self.known_time
+        {
+            _ = set_modified(path, backdating.true_time);
         }
     }
 
@@ -176,6 +220,10 @@ fn read(path: &Path) -> Option<Version> {
 
 fn modified(path: &Path) -> Option<SystemTime> {
     path.metadata().ok()?.modified().ok()
+}
+
+fn set_modified(path: &Path, time: SystemTime) -> std::io::Result<()> {
+    File::options().read(true).write(cfg!(windows)).open(path)?.set_modified(time)
 }
 
 /// Where the file system ignores case, `Moss.md` still opens after a rename to `moss.md`.

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use tempfile::TempDir;
 use tower_lsp_server::ls_types::Uri;
@@ -11,6 +12,7 @@ use wikic_compiler::schema::{Origin, SchemaFile};
 use wikic_workspace::DiskChange;
 
 use super::buffer::Buffer;
+use super::made_folders::MadeFolders;
 use super::planned_rename::PlannedRename;
 use super::root::Root;
 use crate::file_uri;
@@ -33,6 +35,7 @@ pub(crate) struct Session {
     /// Holds copies of the built-in schemas, since an editor can only open files.
     built_in_schemas: RefCell<Option<TempDir>>,
     pub planned_rename: Option<PlannedRename>,
+    pub made_folders: MadeFolders,
     /// Whether `on_idle` has run since the last change.
     pub is_idle: bool,
 }
@@ -49,11 +52,15 @@ impl Session {
             symlinks: Vec::new(),
             built_in_schemas: RefCell::default(),
             planned_rename: None,
+            made_folders: MadeFolders::default(),
             is_idle: true,
         }
     }
 
-    pub fn remove_temporary_files(&self) {
+    /// Takes back what was put on the disk only for the editor's sake.
+    pub fn clean_up(&mut self) {
+        self.restore_times(Duration::ZERO);
+        self.made_folders.remove_unused();
         self.built_in_schemas.take();
     }
 

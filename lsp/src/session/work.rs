@@ -4,6 +4,7 @@ use tower_lsp_server::ls_types::request::{CodeLensRefresh, SemanticTokensRefresh
 
 use super::buffer::State;
 use super::root::Root;
+use super::saved_file::SAVE_TIME;
 use super::state::Session;
 use super::status::{Status, StatusNotification};
 
@@ -23,6 +24,7 @@ impl Session {
     /// Runs the work that is postponed until the typing pauses.
     pub fn on_idle(&mut self) {
         self.is_idle = true;
+        self.restore_times(SAVE_TIME);
         self.offer_merges();
         self.compile_postponed_edits();
         if self.has_work() {

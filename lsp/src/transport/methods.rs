@@ -55,7 +55,7 @@ impl LanguageServer for Methods {
     }
 
     async fn shutdown(&self) -> Result<()> {
-        self.worker.tell(|session| session.remove_temporary_files());
+        self.worker.tell(Session::clean_up);
         // Jobs run in order, so this waits for the removal.
         self.worker.ask(|_, ()| Ok(()), ()).await
     }
