@@ -152,6 +152,8 @@ step("a drag into a mem that may not be linked gets a warning", async () => {
   editor.write("a/s.md", "[[r]]\n");
   editor.write("wikic.toml", 'mems.a.path = "a"\nmems.b.path = "b"\n');
   await editor.see(".statusbar-item", /wikic: 3 entities/);
+  // VS Code fails a drag during which the explorer takes in new files.
+  for (const name of ["s.md", "wikic.toml"]) await row(name).waitFor();
   await drag("r.md", "b");
   await editor.see(".notification-toast", "the mem `a` may not link into `b`");
   await editor.command("Notifications: Clear All Notifications");

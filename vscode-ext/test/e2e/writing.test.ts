@@ -9,6 +9,7 @@ const editor = new Editor();
 const step = (name: string, run: () => Promise<void>) =>
   void test(name, () => editor.step(name, run));
 const SUGGESTION = ".suggest-widget.visible .monaco-list-row";
+const FOCUSED_LINE = ".monaco-editor.focused .view-line";
 const ROW = ".sidebar .monaco-list-row";
 
 before(async () => {
@@ -147,6 +148,7 @@ step("a new entity starts with its type's skeleton", async () => {
   await editor.see(".quick-input-title", "New decision");
   await editor.type("Dredge the basin\n");
   await editor.seeSaved("decisions/dredge-the-basin.md", "## Context");
+  await editor.see(FOCUSED_LINE, /Dredge\sthe\sbasin/);
   await editor.screenshot("new-entity");
   await editor.type("Silt.");
   await editor.seeSaved("decisions/dredge-the-basin.md", "## Context\nSilt.\n");
@@ -163,7 +165,9 @@ step("typing goes on in a field that a quick fix adds", async () => {
   await editor.see(".action-widget .monaco-list-row.focused", "status");
   await editor.press("Enter");
   await editor.see(SUGGESTION, "accepted");
-  await editor.type("acc\n");
+  await editor.type("acc");
+  await editor.see(`${SUGGESTION}.focused`, "accepted");
+  await editor.press("Enter");
   await editor.seeSaved("decisions/moorings.md", "---\nstatus: accepted\n---\n");
 });
 
@@ -176,6 +180,7 @@ step("a quick fix creates a missing entity", async () => {
   await editor.screenshot("quick-fix");
   await editor.press("Enter");
   await editor.seeTab("slipway.md");
+  await editor.see(FOCUSED_LINE, /#\sslipway/);
   await editor.type("Steep.");
   await editor.seeSaved("notes/slipway.md", "# slipway\nSteep.");
 });
