@@ -63,6 +63,11 @@ fn an_edit_of_the_same_lines_is_left_to_the_person() {
     editor.expect_warning("in lines that have unsaved text");
     assert_ne!(time_at_save(&mut editor), time);
     assert!(!json!(editor.requests).to_string().contains("applyEdit"));
+
+    // Overwriting it has the editor ask for the lenses and the inbox again.
+    editor.vault.write("a.md", "Mine\n");
+    editor.notify("textDocument/didSave", json!({"textDocument": {"uri": editor.uri("a.md")}}));
+    editor.next_status();
 }
 
 #[test]

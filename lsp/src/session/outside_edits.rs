@@ -24,11 +24,12 @@ impl Session {
     pub fn reread_open_files(&mut self, is_changed: impl Fn(&Path) -> bool) {
         for (path, document) in self.documents.iter_mut().filter(|(path, _)| is_changed(path)) {
             let was_gone = document.file.is_gone();
+            let was_current = document.file.missed_edit().is_none();
             document.file.reread(path);
             if document.file.is_gone() != was_gone {
                 document.state = State::Edited;
             }
-            self.is_idle &= document.file.missed_edit().is_none();
+            self.is_idle &= was_current && document.file.missed_edit().is_none();
         }
         self.compile_edits();
     }
@@ -46,6 +47,8 @@ impl Session {
             document.state = State::Edited;
         }
         document.file.on_save(&path);
+        // A save that overwrites an edit changes no buffer, but it does change the lenses.
+        self.is_idle = false;
     }
 
     pub fn has_backdated_files(&self) -> bool {
