@@ -47,15 +47,18 @@ impl Filter {
     }
 
     pub fn matches(&self, view: &ReviewView<'_>, change: &Change) -> bool {
-        let scope = self.folded_scope();
         let is_in_scope = || {
-            let path = subject_paths(view, change).into_iter().next().unwrap_or_default();
-            paths::strip_folder(&fold(&scope_of(view, &path)), &scope).is_some()
+            subject_paths(view, change).iter().any(|path| self.covers_scope(&scope_of(view, path)))
         };
         self.session.as_ref().is_none_or(|it| *it == change.session)
             && self.author.as_ref().is_none_or(|it| is_author(it, &change.by))
-            && (scope.is_empty() || is_in_scope())
+            && (self.folded_scope().is_empty() || is_in_scope())
             && self.kind.is_none_or(|it| it.covers(view, change))
+    }
+
+    pub(crate) fn covers_scope(&self, scope: &Scope) -> bool {
+        let own = self.folded_scope();
+        own.is_empty() || paths::strip_folder(&fold(scope), &own).is_some()
     }
 
     fn folded_scope(&self) -> String {
@@ -104,7 +107,7 @@ impl Kind {
             Kind::Link => change.kind == ChangeKind::Link || change.action == "relate",
             Kind::Structure => change.kind == ChangeKind::Structure,
             Kind::Held => change.was_held,
-            Kind::Risky => !risks(change).is_empty(),
+            Kind::Risky => !risks(view, change).is_empty(),
             Kind::Deferred => is_deferred(change),
             Kind::Gone => Presence::of(view, change) == Presence::Gone,
             Kind::Decision => is_decision(change),

@@ -34,6 +34,9 @@ pub struct Item {
     pub scope: Scope,
     /// Where the first file is now.
     pub path: String,
+    /// Where each of its files is now, and the scope of that.
+    #[serde(skip)]
+    pub(crate) places: Vec<(String, Scope)>,
     pub summary: String,
     pub at: Timestamp,
     pub by: String,
@@ -118,7 +121,8 @@ pub fn inbox_matching(view: &ReviewView<'_>, filter: &Filter) -> (Vec<Item>, Vec
 
 impl Item {
     pub fn of(view: &ReviewView<'_>, change: &Change) -> Item {
-        let path = subject_paths(view, change).into_iter().next().unwrap_or_default();
+        let paths = subject_paths(view, change);
+        let path = paths.first().cloned().unwrap_or_default();
         let mut superseded_by = Vec::new();
         if change.is_in_force() && !change.is_pending() {
             let successors = view.standing(&path).superseded_by;
@@ -138,6 +142,7 @@ impl Item {
             },
             scope: scope_of(view, &path),
             path,
+            places: paths.iter().map(|it| (it.clone(), scope_of(view, it))).collect(),
             summary: change.summary.clone(),
             at: change.at,
             by: change.by.clone(),
@@ -147,7 +152,7 @@ impl Item {
             notes: change.notes.clone(),
             deferred_until,
             decision: change.decision.clone(),
-            risks: risks(change),
+            risks: risks(view, change),
             may_decide: view.may_decide(change),
             presence: Presence::of(view, change),
             superseded_by,

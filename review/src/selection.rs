@@ -1,8 +1,10 @@
 //! All that a filter matches, as one decision: no more than the person was shown.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
+use wikic_compiler::provenance::PERSON_PREFIX;
 use wikic_engine::refusal::{Code, Refusal};
 use wikic_engine::review::ReviewView;
 use wikic_workspace::changes::{Change, ChangeStatus, FileRecord};
@@ -32,6 +34,8 @@ pub struct Selection {
     /// The oldest first.
     pub items: Vec<Item>,
     pub left_out: Vec<(Item, Obstacle)>,
+    /// The scopes outside the filter's in which these changes have files too.
+    pub scopes_outside: BTreeSet<String>,
     /// How many more match, but came after what was shown.
     pub arrived_since: usize,
     /// `ID@HASH`: given as `until`, it selects from these very changes again.
@@ -74,8 +78,18 @@ impl Selection {
             let has_changed =
                 |it: &Change| subject_paths(view, it).iter().any(|path| touched.contains(path));
             bulk::obstacles(view, &changes, has_changed)
+        } else if action == BulkAction::Dismiss {
+            bulk::obstacles_to_dismissing(view, &changes)
         } else {
-            changes.iter().map(|it| lack_of_grant(view, it)).collect()
+            let spares_people =
+                action.is_undo() && filter.author.is_none() && filter.session.is_none();
+            let obstacle = |it: &&Change| {
+                if spares_people && !it.is_pending() && it.by.starts_with(PERSON_PREFIX) {
+                    return Some(Obstacle::PersonsOwn);
+                }
+                lack_of_grant(view, it)
+            };
+            changes.iter().map(obstacle).collect()
         };
         let (mut items, mut left_out) = (Vec::new(), Vec::new());
         for (change, obstacle) in changes.into_iter().zip(obstacles) {
@@ -85,7 +99,11 @@ impl Selection {
             }
         }
         left_out.sort_by_key(|(_, obstacle)| *obstacle);
+        let scopes = items.iter().flat_map(|it| &it.places).map(|(_, scope)| scope);
+        let outside = scopes.filter(|it| !filter.covers_scope(it));
+        let scopes_outside = outside.map(|it| it.as_str().to_owned()).collect();
         Ok(Selection {
+            scopes_outside,
             action,
             items,
             left_out,
@@ -103,7 +121,7 @@ impl Selection {
             }
             BulkAction::Defer { days } => Decision::Defer { changes, days },
             BulkAction::Dismiss => Decision::Dismiss(changes),
-            BulkAction::Reopen => Decision::Reopen(changes),
+            BulkAction::Reopen => Decision::ReopenInBulk(changes),
         }
     }
 
@@ -126,7 +144,19 @@ impl Selection {
     }
 
     pub fn note_count(&self) -> usize {
-        FxHashSet::from_iter(self.items.iter().map(|it| &it.path)).len()
+        FxHashSet::from_iter(self.items.iter().flat_map(|it| &it.places).map(|it| &it.0)).len()
+    }
+
+    /// A change is listed under each scope in which it has a file.
+    pub fn by_scope(&self) -> BTreeMap<&str, Vec<&Item>> {
+        let mut scopes = BTreeMap::<_, Vec<_>>::new();
+        for item in &self.items {
+            for scope in BTreeSet::from_iter(item.places.iter().map(|(_, scope)| scope.as_str())) {
+                scopes.entry(scope).or_default().push(item);
+            }
+        }
+        scopes.values_mut().for_each(|items| items.sort_by(|a, b| a.path.cmp(&b.path)));
+        scopes
     }
 }
 

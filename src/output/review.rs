@@ -1,6 +1,5 @@
 //! Changes and decisions, for people.
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use annotate_snippets::renderer::{AnsiColor, Style};
@@ -59,10 +58,10 @@ pub fn write_selection(out: &mut dyn Write, selection: &Selection) -> io::Result
             selection.breakdown()
         )?;
     }
-    let mut scopes = BTreeMap::<&str, usize>::new();
-    items.iter().for_each(|item| *scopes.entry(item.scope.as_str()).or_default() += 1);
-    for (scope, count) in scopes {
-        writeln!(out, "{count:>6}  {}", printable(scope))?;
+    for (scope, items) in selection.by_scope() {
+        let remark =
+            if selection.scopes_outside.contains(scope) { " (outside the filter)" } else { "" };
+        writeln!(out, "{:>6}  {}{remark}", items.len(), printable(scope))?;
     }
     for group in left_out.chunk_by(|a, b| a.1 == b.1) {
         writeln!(out, "left out, since {}: {}", group[0].1.cause(), group.len())?;

@@ -145,3 +145,43 @@ fn a_refused_edit_comes_back_to_the_person() {
         "{page}"
     );
 }
+
+#[test]
+fn an_edit_outlasts_a_rejection_that_is_taken_back() {
+    let vault = yard("", "");
+    let order = create(&mut agent(&vault), "order", "Run");
+    let server = vault.serve(&[]);
+    let browser = Browser::log_in(&server, &vault.token("local"));
+    let (token, route) = (browser.form_token(), format!("/review/changes/{}", change_id(&order)));
+    let steps = [("reject", "name=\"text\" value=\"Long work\""), ("reopen", "data-edited>\nLong")];
+    for (verdict, kept) in steps {
+        let target = shown(&vault, change_id(&order));
+        let fields = [
+            ("form_token", &*token),
+            ("verdict", verdict),
+            ("target", &target),
+            ("back", &route),
+            ("text", "Long work"),
+        ];
+        assert_eq!(post(&server, "/review/decide", &[&browser.cookie], &fields).status, 303);
+        let page = browser.get(&route).text;
+        assert!(page.contains(kept), "{page}");
+    }
+    let long = "a".repeat(2 << 20);
+    let page = post(&server, "/review/decide", &[], &[("text", &long)]).text;
+    assert!(page.contains("too long to be kept"), "{page}");
+}
+
+#[test]
+fn every_address_leads_to_a_page() {
+    let vault = yard("", "");
+    let server = vault.serve(&[]);
+    let browser = Browser::log_in(&server, &vault.token("local"));
+    for route in ["/review/decide", "/review/logout"] {
+        assert_eq!(browser.get(route).headers["location"], "/review");
+    }
+    for kind in ["entities", "changes", "files", "bases"] {
+        let response = browser.get(&format!("/review/{kind}/%ff"));
+        assert!(response.status == 404 && response.text.contains("<h1>Not found"), "{response:?}");
+    }
+}

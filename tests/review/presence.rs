@@ -76,3 +76,27 @@ fn a_change_that_a_waiting_one_has_replaced_is_confirmed_only_with_it() {
     refused(&vault, &["dismiss", first], "INVALID_ARGUMENTS");
     decide(&vault, &["confirm", first, second]);
 }
+
+#[test]
+fn a_new_note_is_judged_by_what_it_says() {
+    let vault = yard("", "");
+    let made = create(&mut agent(&vault), "site", "Quay");
+    let (id, text) = (change_id(&made), vault.read("quay.md"));
+    let cases =
+        [("As agreed.\n\nMine.", "whole"), ("As never agreed.", "partial"), ("Other.", "gone")];
+    for (body, presence) in cases {
+        vault.write("quay.md", text.replace("As agreed.", body));
+        assert_eq!(decide(&vault, &["show", id])["presence"], presence);
+    }
+    refused(&vault, &["confirm", &shown(&vault, id)], "EDITS_COLLIDE");
+}
+
+#[test]
+fn a_sentence_that_was_reversed_is_confirmed_only_with_a_warning() {
+    let vault = yard("", "");
+    let sections = json!({"sections": {"load": "The supplier is paid 500 EUR each Friday."}});
+    let edit = update(&mut agent(&vault), "yard--crane", sections);
+    vault.write("crane.md", vault.read("crane.md").replace("paid 500", "not paid 9000"));
+    let done = decide(&vault, &["confirm", &shown(&vault, change_id(&edit))]);
+    assert_eq!(done["warnings"][0]["rule"], "partly-gone");
+}

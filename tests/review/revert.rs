@@ -160,3 +160,12 @@ proptest! {
         prop_assert!(inbox(&vault).iter().all(|it| it.starts_with("Delete")));
     }
 }
+
+#[test]
+fn a_revert_with_nothing_to_undo_is_refused() {
+    let vault = yard("", "");
+    let edit = update(&mut agent(&vault), "yard--crane", json!({"sections": {"load": "Nine."}}));
+    let [_, reopening, _] =
+        ["reject", "reopen", "reject"].map(|verb| decide(&vault, &[verb, change_id(&edit)]));
+    refused(&vault, &["revert", change_id(&reopening)], "INVALID_ARGUMENTS");
+}

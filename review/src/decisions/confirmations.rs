@@ -1,10 +1,11 @@
-//! From a confirmed change to the decision that confirmed it, whose record has what was written then.
+//! What a confirmation leaves: a stamp, and a decision whose record has what was written then.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use wikic_compiler::syntax::Document;
 use wikic_workspace::ChangeId;
-use wikic_workspace::changes::{Change, ChangeStatus};
+use wikic_workspace::changes::{Change, ChangeKind, ChangeStatus, FileRecord};
 
 /// The key of `Change::data` for a change whose text the person edited when they confirmed it.
 pub(super) const EDITED: &str = "edited";
@@ -35,4 +36,16 @@ impl<'h> Confirmations<'h> {
             _ => change.id.clone(),
         }
     }
+}
+
+/// A note is stamped as `verified` only if the person saw all of it, or if a person wrote or
+/// verified the rest.
+pub(super) fn gets_stamp(
+    change: &Change,
+    file: &FileRecord,
+    document: &Document,
+    is_shown_whole: bool,
+) -> bool {
+    let renews = change.kind != ChangeKind::Link && document.provenance().is_persons_work();
+    (file.from.is_none() || is_shown_whole || renews) && document.provenance().is_generated()
 }

@@ -7,10 +7,10 @@ use wikic_compiler::text::excerpt;
 use wikic_compiler::{Content, syntax};
 use wikic_engine::refusal::{Code, Refusal};
 use wikic_engine::review::ReviewView;
-use wikic_workspace::changes::{Change, ChangeKind, ChangeStatus, FileRecord};
+use wikic_workspace::changes::{Change, ChangeStatus, FileRecord};
 
 use super::changes::{proposes_links, require_pending, summary_of};
-use super::confirmations::EDITED;
+use super::confirmations::{EDITED, gets_stamp};
 use super::files::Files;
 use super::planner::{Planner, invalid, name_of, summary};
 use super::presence::{Presence, edited_by_hand};
@@ -151,8 +151,7 @@ impl Planner<'_, '_, '_> {
         Ok(!has_same_lines(&old, &text))
     }
 
-    /// Accepts the proposed links. Stamps the note as `verified` only if the person saw all of it,
-    /// or if a person wrote or verified the rest.
+    /// Accepts the proposed links, and stamps the note if that is due.
     fn mark_verified(
         &mut self,
         change: &Change,
@@ -165,11 +164,7 @@ impl Planner<'_, '_, '_> {
         let versions = self.proposing_versions(change, file, path)?;
         text = proposals::accepted(versions.each_ref().map(Content::shown_text), &text);
         self.files.set_text(path, &text);
-        let document = syntax::parse(&text);
-        let renews = change.kind != ChangeKind::Link && document.provenance().is_persons_work();
-        if !(file.from.is_none() || is_shown_whole || renews)
-            || !document.provenance().is_generated()
-        {
+        if !gets_stamp(change, file, &syntax::parse(&text), is_shown_whole) {
             return Ok(());
         }
         let stamp = json!({"by": self.view.person(), "at": self.plan.stamp()});

@@ -62,6 +62,11 @@ impl<'a> Files<'a> {
         self.not_found.truncate(lengths[2]);
     }
 
+    pub fn is_unchanged(&self) -> bool {
+        let is_in_place = |it: &FileChange| it.from == it.to || it.after == Content::Missing;
+        self.changes.iter().all(|it| it.before == it.after && is_in_place(it))
+    }
+
     pub fn content(&self, path: &str) -> Content {
         match self.by_path.get(path) {
             Some(Some(index)) => self.changes[*index].after.clone(),

@@ -63,6 +63,8 @@ pub enum Decision {
     },
     /// Takes back a rejection or a revert of these changes.
     Reopen(Vec<Target>),
+    /// Reopens those of many changes that no later edit collides with, and warns of the rest.
+    ReopenInBulk(Vec<Target>),
     /// Closes changes that are no longer in their files.
     Dismiss(Vec<Target>),
     /// Sets changes aside. They stay unconfirmed or held.
@@ -220,7 +222,7 @@ impl Decision {
             | Decision::ConfirmWithSource { .. } => "confirm",
             Decision::Reject(_) => "reject",
             Decision::Revert(_) | Decision::UndoInBulk { .. } => "revert",
-            Decision::Reopen(_) => "reopen",
+            Decision::Reopen(_) | Decision::ReopenInBulk(_) => "reopen",
             Decision::Dismiss(_) => "dismiss",
             Decision::Defer { .. } => "defer",
             Decision::Archive(_) => "archive",
@@ -266,6 +268,7 @@ impl Decision {
             | Decision::Revert(changes)
             | Decision::UndoInBulk { changes, .. }
             | Decision::Reopen(changes)
+            | Decision::ReopenInBulk(changes)
             | Decision::Dismiss(changes)
             | Decision::Defer { changes, .. } => {
                 changes.iter().filter_map(of_change).flatten().collect()
@@ -299,7 +302,8 @@ impl Planner<'_, '_, '_> {
             Decision::UndoInBulk { changes, skips_collisions } => {
                 self.undo_in_bulk(changes, *skips_collisions)
             }
-            Decision::Reopen(changes) => self.reopen(changes),
+            Decision::Reopen(changes) => self.reopen(changes, false),
+            Decision::ReopenInBulk(changes) => self.reopen(changes, true),
             Decision::Dismiss(changes) => self.dismiss(changes),
             Decision::Defer { changes, days } => self.defer(changes, *days),
             Decision::Archive(entities) => self.archive(entities),

@@ -1,8 +1,9 @@
 //! Whether a change that was applied is still in its files. What is not cannot be confirmed.
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
-use wikic_compiler::Content;
 use wikic_compiler::text::lines;
+use wikic_compiler::{Content, syntax};
 use wikic_engine::review::ReviewView;
 use wikic_workspace::ChangeId;
 use wikic_workspace::changes::{Change, ChangeStatus, FileRecord, NoText};
@@ -94,7 +95,14 @@ fn remains_of(view: &ReviewView<'_>, change: &Change, file: &FileRecord, path: &
     let is_in_text = |line: &str| text.contains(line.trim_matches('…'));
     match file.versions(&present) {
         Ok([_, after]) if file.from.is_none() => {
-            all_if(telling_lines(after.shown_text()).any(is_in_text))
+            let after = Files::new(view).with_current_links(change, path, after);
+            match remains_of_creation(after.shown_text(), text) {
+                // A recorded write builds on the note, which is there because of this change.
+                Remains::Nothing if view.later_steps(change, file).next().is_some() => {
+                    Remains::Part
+                }
+                remains => remains,
+            }
         }
         Ok(versions) => {
             let files = Files::new(view);
@@ -103,12 +111,32 @@ fn remains_of(view: &ReviewView<'_>, change: &Change, file: &FileRecord, path: &
         }
         Err(NoText::PlaceLost) => {
             let [removed, added] = file.changed_lines().unwrap_or_default();
-            all_if(match telling_lines(&added).next() {
-                Some(_) => telling_lines(&added).any(is_in_text),
-                None => !telling_lines(&removed).any(is_in_text),
-            })
+            match telling_lines(&added).next() {
+                None => all_if(!telling_lines(&removed).any(is_in_text)),
+                Some(_) if telling_lines(&added).all(is_in_text) => Remains::All,
+                Some(_) if telling_lines(&added).any(is_in_text) => Remains::Part,
+                Some(_) => Remains::Nothing,
+            }
         }
         Err(_) => all_if(!file.has_found(&present)),
+    }
+}
+
+/// A new note is judged by what it says. Its frontmatter and headings outlast any rewriting.
+fn remains_of_creation(created: &str, present: &str) -> Remains {
+    let [said, says] = [created, present].map(|text| {
+        let body = &text[syntax::parse(text).body_start()..];
+        let is_heading = |line: &str| line.trim_start_matches('#').starts_with(' ');
+        Vec::from_iter(telling_lines(body).filter(|line| !is_heading(line)))
+    });
+    if said.is_empty() {
+        let is_there = telling_lines(created).any(|line| present.contains(line));
+        return if is_there { Remains::All } else { Remains::Nothing };
+    }
+    let kept = FxHashSet::from_iter(&says);
+    match three_way::remains("", &said.join("\n"), &says.join("\n")) {
+        Remains::Nothing if said.iter().any(|line| kept.contains(line)) => Remains::Part,
+        remains => remains,
     }
 }
 

@@ -15,6 +15,7 @@ use wikic_workspace::changes::{
 use super::bulk::Obstacle;
 use super::changes::{already_decided, summary_of};
 use super::confirmations::Confirmations;
+use super::files::Files;
 use super::planner::{Planner, Settled, invalid, name_of, summary};
 use super::proposals;
 use super::targets::{self, Shown, Target, subject_paths};
@@ -29,6 +30,17 @@ struct Terms {
     withdraws_links: bool,
     skips_collisions: bool,
 }
+
+impl Terms {
+    fn takes_links_alone(self, change: &Change) -> bool {
+        self.withdraws_links
+            && change.kind != ChangeKind::Link
+            && proposals::waits_for_links_alone(&change.reasons)
+    }
+}
+
+/// The changes that an undo passes over, each with the cause.
+type Skipped = FxHashMap<ChangeId, String>;
 
 impl Planner<'_, '_, '_> {
     pub(super) fn reject(&mut self, targets: &[Target]) -> Result<String, Refusal> {
@@ -59,6 +71,7 @@ impl Planner<'_, '_, '_> {
         }
         let line = summary_of(self.view, "Revert", &records);
         self.undo(records, &history, Terms { is_revert: true, ..Terms::default() })?;
+        self.require_effect()?;
         Ok(line)
     }
 
@@ -83,39 +96,53 @@ impl Planner<'_, '_, '_> {
         let mut names = Vec::from_iter(names);
         let skipped =
             self.undo(records, &history, Terms { skips_collisions, ..Terms::default() })?;
-        names.retain(|(id, _)| !skipped.contains(id));
+        names.retain(|(id, _)| !skipped.contains_key(id));
         if names.is_empty() {
             let message = "later edits collide with each of these changes";
             return Err(
                 Refusal::new(Code::EditsCollide, message).with_remedy("edit the files by hand")
             );
         }
+        self.require_effect()?;
         Ok(summary("Undo", "changes", names.iter().map(|(_, name)| name.as_str())))
     }
 
     /// Takes back the undoing of some changes, also of a few among many. A held change is held
     /// again, and any other is applied again.
-    pub(super) fn reopen(&mut self, targets: &[Target]) -> Result<String, Refusal> {
+    pub(super) fn reopen(
+        &mut self,
+        targets: &[Target],
+        skips_collisions: bool,
+    ) -> Result<String, Refusal> {
         let (records, history) =
             (targets::changes(self.view, targets)?, self.view.history().changes);
-        let line = summary_of(self.view, "Reopen", &records);
-        let ids = FxHashSet::from_iter(records.iter().map(|it| it.change.id.clone()));
+        let (mut ids, mut names, mut first_refusal) = (FxHashSet::default(), Vec::new(), None);
         for mut record in records {
             let change = &mut record.change;
             change.status = as_known(&history, change).status;
-            require_undone(change)?;
-            if !change.was_held {
-                self.view.find_texts_in_git(change);
-                for file in &change.files {
-                    self.files.replay(change, file, Direction::Apply)?;
+            self.files.set_checkpoint();
+            if let Err(refusal) = self.apply_again(change) {
+                if !skips_collisions {
+                    return Err(refusal);
                 }
+                self.files.return_to_checkpoint();
+                self.leave_out(change, &refusal.message);
+                first_refusal.get_or_insert(refusal);
+                continue;
             }
+            ids.insert(change.id.clone());
+            names.push(name_of(self.view, change));
             let status = match () {
                 _ if change.was_held => ChangeStatus::Proposed,
                 _ if change.reasons.is_empty() => ChangeStatus::Applied,
                 _ => ChangeStatus::Unconfirmed,
             };
             self.settle(record, status);
+        }
+        if let Some(refusal) = first_refusal
+            && ids.is_empty()
+        {
+            return Err(refusal);
         }
         // A change counts as reverted for as long as a decision lists it so.
         for id in self.view.reverters_of(|id| ids.contains(id)) {
@@ -127,23 +154,37 @@ impl Planner<'_, '_, '_> {
             release(&mut decision.change, &ids);
             self.plan.amend(decision);
         }
-        Ok(line)
+        Ok(summary("Reopen", "changes", names.iter().map(String::as_str)))
     }
 
-    /// Undoes the latest write first, so that each finds the files as it left them. Returns the
-    /// changes that were skipped.
+    fn apply_again(&mut self, change: &mut Change) -> Result<(), Refusal> {
+        require_undone(change)?;
+        if change.was_held {
+            return Ok(());
+        }
+        self.view.find_texts_in_git(change);
+        for file in &change.files {
+            // The usual remedy is to revert the later changes, of which the undo is one.
+            self.files.replay(change, file, Direction::Apply).map_err(|it| {
+                if it.collision().is_some() { it.with_remedy("edit the file by hand") } else { it }
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Returns the changes that were skipped.
     fn undo(
         &mut self,
         mut records: Vec<StoredChange>,
         history: &[Arc<Change>],
         terms: Terms,
-    ) -> Result<FxHashSet<ChangeId>, Refusal> {
+    ) -> Result<Skipped, Refusal> {
         let confirmations = Confirmations::of(history);
         let mut undone = FxHashSet::from_iter(records.iter().map(|it| it.change.id.to_string()));
         // What the person edited when they confirmed a change is a part of it.
-        let edits =
-            Vec::from_iter(records.iter().filter_map(|it| confirmations.edit_of(&it.change)));
-        for id in edits {
+        let edits = records.iter().filter_map(|it| confirmations.edit_of(&it.change));
+        let edits = FxHashSet::from_iter(edits);
+        for id in &edits {
             if undone.insert(id.to_string()) {
                 records.push(self.view.stored(id)?);
             }
@@ -151,56 +192,103 @@ impl Planner<'_, '_, '_> {
         records.sort_by_cached_key(|it| (confirmations.write_of(&it.change), it.change.id.clone()));
         records.iter_mut().for_each(|it| self.view.find_texts_in_git(&mut it.change));
 
-        let (steps, mut skipped) = (undo_steps(&records), FxHashSet::default());
-        for (record, files) in records.into_iter().zip(steps).rev() {
-            let change = &record.change;
-            if terms.withdraws_links
-                && change.kind != ChangeKind::Link
-                && proposals::waits_for_links_alone(&change.reasons)
-            {
-                self.withdraw_links(change)?;
-                self.settle(record, ChangeStatus::Applied);
-                continue;
-            }
-            let edit = confirmations.edit_of(change);
-            if edit.is_some_and(|it| skipped.contains(it)) {
-                skipped.insert(change.id.clone());
-                continue;
-            }
-            // All that a held change wrote is in the record of its edit.
-            if change.is_in_force() && !(change.was_held && edit.is_some()) {
-                self.files.set_checkpoint();
-                match self.undo_files(change, &files) {
-                    Ok(()) => {}
-                    Err(refusal) if terms.skips_collisions => {
-                        self.files.return_to_checkpoint();
-                        self.leave_out(change, &refusal.message);
-                        skipped.insert(change.id.clone());
-                        // Without the person's edit, it is the agent's text again.
-                        if edit.is_some() {
-                            self.settle(record, ChangeStatus::Unconfirmed);
-                        }
-                        continue;
-                    }
-                    Err(refusal) => return Err(refusal),
-                }
-            }
-            self.reopen_settled_by(change, &undone)?;
-            if change.is_in_force() {
-                self.plan.reverts(&change.id);
-            }
-            if change.is_pending() {
-                let status =
-                    if terms.is_revert { ChangeStatus::Reverted } else { ChangeStatus::Rejected };
-                self.settle(record, status);
+        let skipped = self.undo_in_files(&records, &confirmations, terms)?;
+        for record in records.into_iter().rev() {
+            match skipped.get(&record.change.id) {
+                None => self.mark_undone(record, &undone, terms)?,
+                Some(_) if edits.contains(&record.change.id) => {}
+                Some(cause) => self.leave_out(&record.change, cause),
             }
         }
         Ok(skipped)
     }
 
-    fn undo_files(&mut self, change: &Change, files: &[FileRecord]) -> Result<(), Refusal> {
-        for file in files.iter().rev() {
-            self.files.replay(change, file, Direction::Undo)?;
+    /// A change and the edit with which it was confirmed are undone or skipped together. Other
+    /// writes may lie between the two, so it starts again when it has undone only one of them.
+    fn undo_in_files(
+        &mut self,
+        records: &[StoredChange],
+        confirmations: &Confirmations<'_>,
+        terms: Terms,
+    ) -> Result<Skipped, Refusal> {
+        let (steps, mut skipped) = (undo_steps(records), Skipped::default());
+        loop {
+            self.files = Files::new(self.view);
+            // The latest write first, so that each finds the files as it left them.
+            for (StoredChange { change, .. }, files) in records.iter().zip(&steps).rev() {
+                // All that a held change wrote is in the record of its edit.
+                let is_in_edit = change.was_held && confirmations.edit_of(change).is_some();
+                if is_in_edit || skipped.contains_key(&change.id) {
+                    continue;
+                }
+                self.files.set_checkpoint();
+                if let Err(refusal) = self.undo_one(change, files, terms) {
+                    if !terms.skips_collisions {
+                        return Err(refusal);
+                    }
+                    self.files.return_to_checkpoint();
+                    skipped.insert(change.id.clone(), refusal.message);
+                }
+            }
+            let count = skipped.len();
+            for StoredChange { change, .. } in records {
+                if let Some(edit) = confirmations.edit_of(change)
+                    && let Some(cause) = skipped.get(edit).or(skipped.get(&change.id)).cloned()
+                {
+                    skipped.extend([(edit.clone(), cause.clone()), (change.id.clone(), cause)]);
+                }
+            }
+            if skipped.len() == count {
+                return Ok(skipped);
+            }
+        }
+    }
+
+    fn undo_one(
+        &mut self,
+        change: &Change,
+        files: &[FileRecord],
+        terms: Terms,
+    ) -> Result<(), Refusal> {
+        if terms.takes_links_alone(change) {
+            return self.withdraw_links(change);
+        }
+        if change.is_in_force() {
+            for file in files.iter().rev() {
+                self.files.replay(change, file, Direction::Undo)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn mark_undone(
+        &mut self,
+        record: StoredChange,
+        undone: &FxHashSet<String>,
+        terms: Terms,
+    ) -> Result<(), Refusal> {
+        let change = &record.change;
+        if terms.takes_links_alone(change) {
+            self.settle(record, ChangeStatus::Applied);
+            return Ok(());
+        }
+        self.reopen_settled_by(change, undone)?;
+        if change.is_in_force() {
+            self.plan.reverts(&change.id);
+        }
+        if change.is_pending() {
+            let status =
+                if terms.is_revert { ChangeStatus::Reverted } else { ChangeStatus::Rejected };
+            self.settle(record, status);
+        }
+        Ok(())
+    }
+
+    /// An undo that changes no file and no status gets no record, and must not pass as done.
+    fn require_effect(&self) -> Result<(), Refusal> {
+        if self.settled.is_empty() && self.files.is_unchanged() && self.files.not_found.is_empty() {
+            let message = "there is nothing to undo: the files are already as they were before";
+            return Err(invalid(message, "nothing has been changed"));
         }
         Ok(())
     }

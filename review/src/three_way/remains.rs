@@ -1,7 +1,7 @@
 //! Whether an edit is still in a text that has been edited further.
 //!
-//! Each changed place is judged by its words, so that touching up a sentence keeps it, and writing
-//! another in its place does not.
+//! Each changed place is judged by its words, so that touching up a sentence keeps a part of it,
+//! and writing another in its place keeps nothing.
 
 use std::ops::Range;
 use std::time::{Duration, Instant};
@@ -26,21 +26,26 @@ pub(super) fn of(before: &str, after: &str, present: &str) -> Remains {
         .map(|text| Vec::from_iter(lines(text).map(str::trim).filter(|it| !it.is_empty())));
     let [had, has] = [&before, &present].map(|it| counts(it.iter().copied()));
     let later = differences(&after, &present);
-    let is_kept = |[old, new]: &[Range<usize>; 2]| {
+    let judge = |[old, new]: &[Range<usize>; 2]| {
         let (removed, added) = (&before[old.clone()], &after[new.clone()]);
-        // The lines may have been moved.
-        if !added.is_empty() && added.iter().all(|line| has.get(line) > had.get(line)) {
-            return true;
-        }
         let place = &present[place_of(new, &later)];
-        place == added || has_most_of_edit(removed, added, place)
+        // The lines may have been moved.
+        let is_somewhere =
+            !added.is_empty() && added.iter().all(|line| has.get(line) > had.get(line));
+        if is_somewhere || place == added {
+            return Remains::All;
+        }
+        if !has_most_of_edit(removed, added, place) {
+            return Remains::Nothing;
+        }
+        // One more word can reverse a sentence, so only the very lines count as all of it.
+        let in_place = counts(place.iter().copied());
+        if added.iter().all(|it| in_place.contains_key(it)) { Remains::All } else { Remains::Part }
     };
     let edits = differences(&before, &after);
-    match edits.iter().filter(|it| is_kept(it)).count() {
-        kept if kept == edits.len() => Remains::All,
-        0 => Remains::Nothing,
-        _ => Remains::Part,
-    }
+    let mut judged = edits.iter().map(judge);
+    let first = judged.next().unwrap_or(Remains::All);
+    if judged.all(|it| it == first) { first } else { Remains::Part }
 }
 
 /// The lines that differ, as ranges of both texts.

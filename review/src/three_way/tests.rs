@@ -76,7 +76,7 @@ fn rows_merge_one_by_one() {
 fn an_edit_remains_when_it_is_touched_up_and_not_when_it_is_replaced() {
     use super::Remains::{All, Nothing, Part};
     let cases = [
-        ("a|Two tonnes.|z", "a|Nine tonnes.|z", "a|Nine tonnes at most.|z", All),
+        ("a|Two tonnes.|z", "a|Nine tonnes.|z", "a|Nine tonnes at most.|z", Part),
         ("a|Two tonnes.|z", "a|Nine tonnes.|z", "a|Two tonnes.|z|Nine lives.", Nothing),
         ("a|Two tonnes.|z", "a|Nine tonnes.|z", "a|Two tonnes at most.|z", Nothing),
         ("a|Two tonnes.|z", "a|Nine tonnes.|z", "a|Ten tonnes.|z", Nothing),
@@ -86,8 +86,8 @@ fn an_edit_remains_when_it_is_touched_up_and_not_when_it_is_replaced() {
         ("a|Old advice here.|z", "a|z", "a|Old advice here, still.|z", Nothing),
         ("a|m|z", "A|m|Z", "A|m|z", Part),
         ("- [ ] Oil|z", "- [x] Oil|z", "- [ ] Oil it|z", Nothing),
-        ("Go|z", "**Go**|z", "**Go** now|z", All),
-        ("荷重は二トン|z", "荷重は九トン|z", "荷重は九トンまで|z", All),
+        ("Go|z", "**Go**|z", "**Go** now|z", Part),
+        ("荷重は二トン|z", "荷重は九トン|z", "荷重は九トンまで|z", Part),
         ("one|two|three", "two|one|three", "one|two|three|four", Nothing),
     ];
     for (before, after, present, expected) in cases {

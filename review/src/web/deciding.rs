@@ -12,7 +12,7 @@ use wikic_engine::review::ReviewView;
 use wikic_workspace::changes::Change;
 
 use super::fields::{Fields, require_own_page};
-use super::logins::{Notice, Visitor};
+use super::logins::{Draft, Notice, Visitor};
 use super::pages::{self, INBOX};
 use super::state::{Pages, login_page, refused, status_of};
 use crate::decisions::targets::hash_of_change;
@@ -37,6 +37,11 @@ pub(super) async fn decide(
             if refusal.code == Code::Unauthenticated {
                 refusal.message = "your login has ended, so nothing was decided".into();
             }
+            if fields.is_none() {
+                refusal.message += ". What you typed is too long to be kept here: \
+                    go back in your browser, and copy it";
+            }
+            let fields = fields.unwrap_or_default();
             return login_page(fields.back(), &refusal, fields.draft().as_ref());
         }
     };
@@ -52,7 +57,7 @@ pub(super) async fn decide(
             Ok((crate::decide(&pages.engine, &visitor.person, &decision, &terms)?, decision))
         });
         match taken {
-            Ok((outcome, decision)) => done(pages, &headers, &visitor, &decision, outcome),
+            Ok((outcome, decision)) => done(pages, &headers, &visitor, &fields, &decision, outcome),
             Err(refusal) => not_done(pages, &headers, visitor, &fields, &refusal),
         }
     };
@@ -63,6 +68,7 @@ fn done(
     pages: &Pages,
     headers: &HeaderMap,
     visitor: &Visitor,
+    fields: &Fields,
     decision: &Decision,
     outcome: Outcome,
 ) -> Response {
@@ -70,6 +76,14 @@ fn done(
         Ok((landing(view, &visitor.route, &outcome), take_back(view, decision, &outcome)))
     });
     let (route, take_back) = found.unwrap_or_else(|_| (INBOX.into(), None));
+    // An edit that was typed but not confirmed stays in sight, and comes back with a take-back.
+    if let Some(draft) = fields.draft()
+        && draft.text.is_some()
+        && !matches!(decision, Decision::ConfirmEdited { .. })
+    {
+        let draft = Draft { route: route.clone(), reason: String::new(), ..draft };
+        pages.logins.set_draft(headers, Some(draft));
+    }
     let warnings = outcome.receipt.warnings.iter().map(ToString::to_string).collect();
     pages.logins.set_notice(headers, Notice { summary: outcome.summary, warnings, take_back });
     Redirect::to(&route).into_response()

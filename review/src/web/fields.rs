@@ -29,13 +29,14 @@ impl<S: Send + Sync> FromRequest<S> for Fields {
 
 impl Fields {
     /// For a sender who is not logged in, and so gets no more room than the login form has.
-    pub async fn of_stranger(request: Request) -> Fields {
+    /// `None` if the form is longer.
+    pub async fn of_stranger(request: Request) -> Option<Fields> {
         const MAX_BYTES: usize = 2 << 20;
         if require_own_page(request.headers()).is_err() {
-            return Fields::default();
+            return Some(Fields::default());
         }
-        let body = axum::body::to_bytes(request.into_body(), MAX_BYTES).await.unwrap_or_default();
-        Fields(form_urlencoded::parse(&body).into_owned().collect())
+        let body = axum::body::to_bytes(request.into_body(), MAX_BYTES).await.ok()?;
+        Some(Fields(form_urlencoded::parse(&body).into_owned().collect()))
     }
 
     pub fn get<'a>(&'a self, name: &'a str) -> &'a str {

@@ -15,13 +15,14 @@ mod state;
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::{DefaultBodyLimit, Path, State};
+use axum::extract::{DefaultBodyLimit, State};
 use axum::http::{HeaderMap, HeaderValue, header};
 use axum::middleware::map_response;
 use axum::response::{Redirect, Response};
-use axum::routing::{get, post};
+use axum::routing::get;
 use logins::Visitor;
 use pages::{HISTORY, INBOX, LOGIN, SELECTION};
+use reading::Named;
 pub use state::Pages;
 use state::Parameters;
 use wikic_engine::approval::{change_route, entity_route};
@@ -37,8 +38,10 @@ impl Pages {
         let asset = |kind: &'static str, text: &'static str| {
             get(async move || ([(header::CONTENT_TYPE, kind)], text))
         };
+        // A refused form leaves its address in the address bar.
+        let to_inbox = async || Redirect::to(INBOX);
         Router::new()
-            .route("/", get(async || Redirect::to(INBOX)))
+            .route("/", get(to_inbox))
             .route(INBOX, get(lists::inbox))
             .route("/review/changes/{id}", get(change))
             .route(HISTORY, get(lists::history))
@@ -48,10 +51,10 @@ impl Pages {
             .merge(reading::routes())
             .route(
                 "/review/decide",
-                post(deciding::decide).layer(DefaultBodyLimit::max(MAX_FORM_BYTES)),
+                get(to_inbox).post(deciding::decide).layer(DefaultBodyLimit::max(MAX_FORM_BYTES)),
             )
             .route(LOGIN, get(forms::follow_link).post(forms::log_in))
-            .route("/review/logout", post(forms::log_out))
+            .route("/review/logout", get(to_inbox).post(forms::log_out))
             .route("/review/style.css", asset("text/css; charset=utf-8", include_str!("style.css")))
             .route(
                 "/review/keys.js",
@@ -62,11 +65,7 @@ impl Pages {
     }
 }
 
-async fn change(
-    State(pages): State<Arc<Pages>>,
-    headers: HeaderMap,
-    Path(id): Path<String>,
-) -> Response {
+async fn change(State(pages): State<Arc<Pages>>, headers: HeaderMap, Named(id): Named) -> Response {
     let route = change_route(Some(&id));
     pages.show(headers, route, move |view, visitor| pages::change(view, visitor, &id, None)).await
 }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::{Path, State};
+use axum::extract::{FromRequestParts, Path, State};
+use axum::http::request::Parts;
 use axum::http::{HeaderMap, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
@@ -20,6 +21,20 @@ use super::state::{Pages, Parameters, login_page, not_found};
 /// For a file that is opened by itself: an SVG may be styled, but runs and fetches nothing.
 const FILE_POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; media-src 'self'; sandbox";
+
+/// What the end of an address names. If that is not text, it is a wrong address like any other.
+pub(super) struct Named(pub String);
+
+impl FromRequestParts<Arc<Pages>> for Named {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, pages: &Arc<Pages>) -> Result<Named, Response> {
+        if let Ok(Path(name)) = Path::<String>::from_request_parts(parts, pages).await {
+            return Ok(Named(name));
+        }
+        Err(wrong_address(State(pages.clone()), parts.headers.clone()).await)
+    }
+}
 
 pub(super) fn routes() -> Router<Arc<Pages>> {
     let styles = || [STYLESHEET, include_str!("reading.css")].concat();
@@ -67,7 +82,7 @@ async fn search(
 async fn entity(
     State(pages): State<Arc<Pages>>,
     headers: HeaderMap,
-    Path(id): Path<String>,
+    Named(id): Named,
     query: Parameters,
 ) -> Response {
     let address = Address::new(&entity_route(&id), query.0);
@@ -80,7 +95,7 @@ async fn entity(
 async fn base(
     State(pages): State<Arc<Pages>>,
     headers: HeaderMap,
-    Path(path): Path<String>,
+    Named(path): Named,
     uri: Uri,
     query: Parameters,
 ) -> Response {
@@ -94,7 +109,7 @@ async fn base(
 async fn file(
     State(pages): State<Arc<Pages>>,
     headers: HeaderMap,
-    Path(path): Path<String>,
+    Named(path): Named,
     uri: Uri,
 ) -> Response {
     let send = move |pages: &Pages| {

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use crate::web::logins::Visitor;
+use crate::web::logins::{Draft, Visitor};
 
 const MAX_OPEN_WARNINGS: usize = 3;
 
@@ -23,6 +23,10 @@ pub(super) fn notice(visitor: &Visitor) -> Markup {
                     input type="hidden" name="form_token" value=(visitor.form_token);
                     input type="hidden" name="back" value=(visitor.route);
                     input type="hidden" name="targets" value=(targets.join(" "));
+                    @if let Some(Draft { text: Some(text), shown_text, .. }) = &visitor.draft {
+                        input type="hidden" name="shown_text" value=(shown_text);
+                        input type="hidden" name="text" value=(text);
+                    }
                     button name="verdict" value=(verdict) { "Take back" }
                 }
             }

@@ -1,6 +1,6 @@
 //! What a decision on all that a filter matches would do, before the person takes it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use maud::{Markup, html};
 use wikic_compiler::text::{capitalised, counted};
@@ -58,6 +58,9 @@ pub(in crate::web) fn selection(
             @if confirmed > 0 {
                 p { a href=(filters::route(SELECTION, &filter, &without_confirmed)) { "Keep the " (confirmed) " that a person has confirmed" } }
             }
+            @for scope in &selection.scopes_outside {
+                p.notice.wait { "These changes also have notes in " (scope) ", outside the filter." }
+            }
             @if *arrived_since > 0 {
                 p.notice.wait { (counted(*arrived_since, "change")) " arrived after the list that you saw, and will be left alone." }
             }
@@ -77,16 +80,9 @@ pub(in crate::web) fn selection(
             }
         }
         @if !items.is_empty() { h2 { "By scope" } }
-        @for (scope, items) in by_scope(items) { (listed(scope, &items)) }
+        @for (scope, items) in selection.by_scope() { (listed(scope, &items)) }
     };
     Ok(layout(&title, Some(visitor), body))
-}
-
-fn by_scope(items: &[Item]) -> BTreeMap<&str, Vec<&Item>> {
-    let mut scopes = BTreeMap::<_, Vec<_>>::new();
-    items.iter().for_each(|item| scopes.entry(item.scope.as_str()).or_default().push(item));
-    scopes.values_mut().for_each(|items| items.sort_by(|a, b| a.path.cmp(&b.path)));
-    scopes
 }
 
 fn listed(name: &str, items: &[&Item]) -> Markup {
