@@ -37,7 +37,7 @@ pub use questions::{MAX_QUESTION_TOKENS, PendingValidation, choose_question, may
 pub use quote::is_name;
 pub use replies::is_non_answer;
 pub use sentences::statements;
-pub use signals::{domain_of, has_injection};
+pub use signals::{domain_of, has_injection, has_payment_data};
 pub(crate) use source::{ANSWERED_ID, ATTACHED_TO, IN_REPLY_TO, LINK, header};
 pub use source::{
     EXTERNAL_ID, KIND, Kind, NewSource, folder_for_sources, link_to, path_for, provenance,

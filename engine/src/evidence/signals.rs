@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 use wikic_compiler::text::{is_invisible, single_spaced};
 
 /// An IBAN or a card number whose checksum holds.
-pub(crate) fn has_payment_data(text: &str) -> bool {
+pub fn has_payment_data(text: &str) -> bool {
     static IBAN_START: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u)\b[a-z]{2} ?[0-9]{2}"));
     static DIGITS: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(?-u)\b[0-9]{3,19}(?:[ -][0-9]{1,19})*\b"));

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use wikic_compiler::provenance::SIGNALS;
 use wikic_compiler::syntax;
-use wikic_engine::evidence::{added_text, has_injection};
+use wikic_engine::evidence::{added_text, has_injection, has_payment_data};
 use wikic_engine::review::ReviewView;
 use wikic_workspace::changes::{Change, ChangeStatus, FileRecord};
 use wikic_workspace::{ChangeId, clock};
@@ -59,15 +59,28 @@ pub(crate) fn risks(view: &ReviewView<'_>, change: &Change) -> Vec<String> {
     let reasons = change.reasons.iter().map(String::as_str).filter(|it| !ROUTINE.contains(it));
     let mut seen = FxHashSet::default();
     let names = reasons.chain(signals.filter_map(|it| it.as_str()));
-    let injection = if adds_injection(view, change) { Some("prompt-injection") } else { None };
-    names.chain(injection).filter(|name| seen.insert(*name)).map(String::from).collect()
+    let in_text = signals_in_text(view, change);
+    names
+        .chain(in_text.iter().copied())
+        .filter(|name| seen.insert(*name))
+        .map(String::from)
+        .collect()
 }
 
 /// Only claims get their signals when they are written, so the text of any other note is read here.
-fn adds_injection(view: &ReviewView<'_>, change: &Change) -> bool {
-    let Ok(change) = view.shown(&change.id) else { return false };
-    let mut files = change.authored().zip(subject_paths(view, &change));
-    files.any(|(file, path)| has_injection(&text_added_by(view, file, &path)))
+fn signals_in_text(view: &ReviewView<'_>, change: &Change) -> Vec<&'static str> {
+    let Ok(change) = view.shown(&change.id) else { return Vec::new() };
+    let mut signals = Vec::new();
+    for (file, path) in change.authored().zip(subject_paths(view, &change)) {
+        let added = text_added_by(view, file, &path);
+        if has_payment_data(&added) {
+            signals.push("payment-data");
+        }
+        if has_injection(&added) {
+            signals.push("prompt-injection");
+        }
+    }
+    signals
 }
 
 fn text_added_by(view: &ReviewView<'_>, file: &FileRecord, path: &str) -> String {
