@@ -9,6 +9,7 @@ mod support;
 #[path = "../server/client.rs"]
 #[allow(dead_code, reason = "the server's tests use the rest")]
 mod client;
+mod version_0_2_0;
 
 use std::collections::BTreeMap;
 
