@@ -1,4 +1,6 @@
-"""Mistreat the real wikic binary, and check that it loses nothing. docs/reliability.md says how.
+"""Mistreat the real wikic binary, and check that it loses nothing.
+
+docs/contributing/reliability.md says how.
 
 A trial is a file in trials/ with a function `run(soak: Soak) -> str`, which says what it did.
 """

@@ -11,7 +11,7 @@ PATIENCE_SECONDS = 120
 
 
 class BrokenPromise(Exception):
-    """wikic did what docs/reliability.md says that it never does."""
+    """wikic did what docs/contributing/reliability.md says that it never does."""
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,12 @@ use crate::output::{self, answers, counted, printable};
 use crate::progress_bar::with_progress_bar;
 
 /// Store mail, transcripts and documents as sources; exit 1 if a file was skipped
+///
+/// Each file, or mail of a mailbox, is one change. A mail's plain part is stored, followed by the
+/// text of its HTML if that has much more. Text that a style hides is kept. A byte that is not valid
+/// in the declared character set is replaced, with a note.
+///
+/// In a transcript, the speaker is the cue's voice, or a name in its identifier.
 #[derive(clap::Args)]
 pub struct Args {
     /// Files that end in .eml, .mbox, .vtt, .md or .txt

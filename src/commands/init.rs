@@ -22,6 +22,13 @@ use crate::progress_bar::with_progress_bar;
 ///
 /// Writes wikic.toml and changes no note. It takes mem names, schema pins and template folders from
 /// the settings of Obsidian and Memstead. It only ever adds to a file that exists.
+///
+/// A Memstead mem that pins another schema than `default` gets none, and one that is not stored as
+/// a folder is left out.
+///
+/// The mem for memories is named `memory`, or `agent-memory` if that is taken or ignored. Its notes
+/// may link into the other mems. If git ignores them, its folder is added to `include`. An Obsidian
+/// vault, a Memstead workspace and a workspace with principals get it only on request.
 #[derive(clap::Args)]
 pub struct Args {
     /// The mem's name, which starts every id [default: the folder's]

@@ -10,6 +10,7 @@ use crate::output::{self, printable};
 /// Start a note from its type or a template, and print its path
 ///
 /// It goes in the current folder, or from the top of a mem, in the folder that the type's `paths` name.
+/// It never replaces a note, and refuses a name by which links already lead to another one.
 #[derive(clap::Args)]
 pub struct Args {
     /// A type, one of the vault's templates, or `today` for the daily note

@@ -9,6 +9,9 @@ use crate::failure::Outcome;
 use crate::output::{self, counted, printable};
 
 /// Change a name or a field in many notes, with the bases and schemas, as one change
+///
+/// Templates are updated too, and built-in schemas are not. A name or a condition that fits no
+/// note's properties is refused, since a misspelt `statsu != "done"` would choose every note.
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]

@@ -11,6 +11,13 @@ use crate::failure::Outcome;
 use crate::output::{self, counted, printable};
 
 /// Rename or move a note, attachment or folder, and keep every link right
+///
+/// Relative links in a moved note are adjusted, and a link to another file gets a longer path if
+/// the new name would take it over. A pattern in the settings follows only if it names what moves:
+/// a note that leaves `adr/` also leaves `adr/**`.
+///
+/// A file that cannot be parsed is named, and never rewritten. The list of lines that keep the old
+/// name covers the repository's text files up to 1 MiB.
 #[derive(clap::Args)]
 pub struct Args {
     /// The file or folder, or any link text or id that means a file

@@ -34,7 +34,12 @@ enum Action {
     },
     /// Print a schema that the notes obey as they are
     ///
-    /// Notes are grouped by their `type:`, and those without one by their top folder.
+    /// Notes are grouped by their `type:`, else by a property that tells kinds apart, such as
+    /// `categories`, else by their top folder.
+    ///
+    /// A field gets the narrowest type that fits all its values, and an `enum` if it has two to
+    /// eight short ones that repeat. An H2 becomes a section if half of the type's notes have it.
+    /// Either is required if all of them have it, and there are at least three.
     Infer {
         /// The mem to read [default: the current one]
         #[arg(long)]

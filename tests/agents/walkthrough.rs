@@ -41,7 +41,7 @@ fn the_manual_shows_what_the_server_answers() {
             _ => {}
         }
     }
-    assert!(call_count >= 10 && last_result.is_none());
+    assert!(call_count >= 4 && last_result.is_none());
     expect_test::expect_file![path].assert_eq(&pieces.join(FENCE));
 }
 

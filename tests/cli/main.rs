@@ -15,7 +15,10 @@ mod graph;
 mod house_rules;
 mod init;
 mod inner;
+mod manual;
 mod query;
 mod reading;
 mod schemas;
+#[cfg(unix)]
+mod tutorial;
 mod watch;

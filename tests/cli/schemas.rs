@@ -133,7 +133,7 @@ fn explain_prints_the_page_of_the_manual() {
     let page = vault.run(&["explain", "missing-section"]).stdout;
     assert!(
         page.starts_with("## missing-section")
-            && include_str!("../../docs/rules.md").contains(&page)
+            && include_str!("../../docs/reference/rules.md").contains(&page)
     );
     assert!(vault.run(&["explain"]).stdout.contains("orphan                  off"));
     let typo = vault.run(&["explain", "orphn"]);

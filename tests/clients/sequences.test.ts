@@ -1,4 +1,4 @@
-// The five sequences of docs/agents.md. Each step takes its arguments from the answer before it.
+// Five sequences that agents often go through. Each step takes its arguments from the answer before it.
 
 import assert from "node:assert/strict";
 import { appendFileSync, readFileSync } from "node:fs";

@@ -97,7 +97,7 @@ fn no_answer_shows_or_counts_a_hidden_entity() {
     write_hidden_history(with);
     let mut client = without.mcp(&["--as", "helper"]);
     let listed = client.tools().len();
-    let reference = include_str!("../../docs/tools.md");
+    let reference = include_str!("../../docs/reference/tools.md");
     assert_eq!(listed, reference.lines().filter(|line| line.starts_with("## `")).count());
     let answered = assert_same_answers(&vaults, &requests(&mut client));
     // The walk would prove little if its calls were all refused, or if nobody saw the marker.

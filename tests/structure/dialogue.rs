@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::support::mcp::McpClient;
 use crate::{names, organisation};
 
-const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/review.md");
+const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/structure.md");
 const MARK: &str =
     "<!-- Generated. To update: UPDATE_EXPECT=1 cargo test --test structure dialogue -->\n";
 
@@ -33,11 +33,7 @@ impl Dialogue {
             _ => {
                 let from = answer.get("previous_path").map(|it| format!("{}\n    => ", names(it)));
                 let size = answer.get("subtree_size").map(|it| format!(", subtree_size {it}"));
-                let status = if answer["dry_run"] == true {
-                    "nothing written"
-                } else {
-                    answer["status"].as_str().unwrap()
-                };
+                let status = answer["status"].as_str().unwrap();
                 format!(
                     "{}{} ({status}{})",
                     from.unwrap_or_default(),
@@ -57,43 +53,14 @@ impl Dialogue {
 
 #[test]
 fn the_manual_shows_what_happens() {
-    let vault = organisation("");
+    let vault = organisation("Ports\n Harbour West\n  Quay 4\n   Crane 12\n Harbour North");
     let mut talk = Dialogue { agent: vault.mcp(&[]), text: String::new() };
-    talk.say("Person", "We are Nordlys Shipping, and I run its Ports division.");
-    talk.call("resolve", json!({"q": "Nordlys Shipping"}));
-    talk.create("organisation", "Nordlys Shipping", None);
-    talk.create("department", "Ports", Some("org--nordlys-shipping"));
-
-    talk.say(
-        "Person",
-        "It has Harbour West, Harbour North, Customs, Finance, Safety, Towage and Workshops.",
-    );
-    for name in
-        ["Harbour West", "Harbour North", "Customs", "Finance", "Safety", "Towage", "Workshops"]
-    {
-        talk.create("department", name, Some("org--ports"));
-    }
-    talk.say("Person", "Harbour West runs Quay 4. Crane 12 there has a worn brake.");
-    talk.create("object", "Quay 4", Some("org--harbour-west"));
-    talk.create("object", "Crane 12", Some("org--quay-4"));
-    talk.create("case", "Worn brake", Some("org--crane-12"));
-
-    talk.say("Person", "Add Harbour Wset too.");
+    talk.say("Person", "Add Harbour Wset to Ports.");
     talk.create("department", "Harbour Wset", Some("org--ports"));
     talk.say("Agent", "Ports has Harbour West already. Is that the one?");
     talk.say("Person", "Yes, my slip. But Quay 4 belongs to Harbour North now.");
     let before = vault.user_files();
-    talk.call(
-        "move",
-        json!({"id": "org--quay-4", "parent": "org--harbour-north", "dry_run": true}),
-    );
-    talk.say("Agent", "The crane and its case would go with it. Shall I?");
-    talk.say("Person", "Do.");
-    let reason = "Handed over to Harbour North.";
-    let moved = talk.call(
-        "move",
-        json!({"id": "org--quay-4", "parent": "org--harbour-north", "reason": reason}),
-    );
+    let moved = talk.call("move", json!({"id": "org--quay-4", "parent": "org--harbour-north"}));
     assert_ne!(vault.user_files(), before);
 
     talk.say("Person", "The handover is off. I will undo that myself.");
@@ -105,7 +72,7 @@ fn the_manual_shows_what_happens() {
         reverted.split_once(" (recorded as").unwrap().0
     );
     assert_eq!(vault.user_files(), before);
-    talk.call("resolve", json!({"q": "worn brake"}));
+    talk.call("resolve", json!({"q": "crane 12"}));
 
     let page = std::fs::read_to_string(PAGE).unwrap().replace("\r\n", "\n");
     let expected = format!("{}{MARK}\n```text{}```\n", page.split(MARK).next().unwrap(), talk.text);

@@ -58,14 +58,15 @@ fn the_manual_has_the_current_page_of_each_rule() {
     assert!(RULES.is_sorted_by_key(|rule| rule.name));
     let mut manual = String::from(
         "# Rules\n\n<!-- Generated from compiler/src/rules. To update: UPDATE_EXPECT=1 cargo test -p wikic-compiler -->\n\n\
-         In the examples, each file follows a `//- path` line.\n\n| Rule | Default | Finds |\n|---|---|---|\n",
+         [Check notes](../check.md) says how to change a rule's level. In the examples, each file follows a `//- path` line.\n\n\
+         |Rule|Default|Finds|\n|---|---|---|\n",
     );
     for rule in RULES {
         let default = rule.default.map_or("off", Severity::name);
-        manual += &format!("| [{0}](#{0}) | {default} | {1} |\n", rule.name, rule.summary);
+        manual += &format!("|[{0}](#{0})|{default}|{1}|\n", rule.name, rule.summary);
     }
     manual.extend(RULES.iter().map(|rule| format!("\n{}", rule.page())));
-    expect_file!["../../../docs/rules.md"].assert_eq(&manual);
+    expect_file!["../../../docs/reference/rules.md"].assert_eq(&manual);
 }
 
 #[test]

@@ -46,7 +46,7 @@ def run(bench: Bench) -> None:
 
 def paragraphs_of_the_manual() -> list[str]:
     """Without markup, so that both programs give the model the same tokens."""
-    pages = sorted((Path(__file__).resolve().parents[3] / "docs").glob("*.md"))
+    pages = sorted((Path(__file__).resolve().parents[3] / "docs").rglob("*.md"))
     paragraphs = (it for page in pages for it in page.read_text("utf-8").split("\n\n"))
     plain = (" ".join(re.findall(r"[A-Za-z]+[.,]?", it)) for it in paragraphs if it[:1].isalpha())
     return list(dict.fromkeys(it for it in plain if 100 < len(it) < 700))

@@ -10,6 +10,10 @@ pub const ALL_WARNINGS: &str = "warnings";
 /// Report broken links and other faults
 ///
 /// Exits with 0 when there is no error, 1 when there is, and 2 when it could not run.
+///
+/// If the wikic.toml of a subfolder is faulty, the other workspaces are still reported, and the exit
+/// code is 2. A baseline never records a fault in wikic.toml or a schema. Given paths, an update of
+/// the baseline changes only their entries.
 #[derive(clap::Args)]
 pub struct Args {
     /// Files or folders to report on. Their whole workspace is compiled [default: the current folder]

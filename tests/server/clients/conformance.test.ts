@@ -1,5 +1,5 @@
 // The MCP conformance suite, against the server that .ci/server starts.
-// docs/server.md says why the scenarios that are not listed here do not apply.
+// docs/contributing/development.md says why the scenarios that are not listed here do not apply.
 
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";

@@ -337,7 +337,7 @@ fn the_manual_lists_every_builtin() {
     let mut page = String::from(
         "# Functions\n\n\
          <!-- Generated from compiler/src/query. To update: UPDATE_EXPECT=1 cargo test -p wikic-compiler -->\n\n\
-         The functions and fields of [queries](queries.md). `name?` may be left out, and `name...` may be\n\
+         The functions and fields of [queries](../queries.md). `name?` may be left out, and `name...` may be\n\
          repeated. A link also has the members of its file and of its text.\n",
     );
     for group in builtins().chunk_by(|a, b| a.receiver == b.receiver) {
@@ -346,8 +346,8 @@ fn the_manual_lists_every_builtin() {
             Some(Type::Any) => "Of any value".into(),
             Some(of) => format!("Of {}", of.with_article()),
         };
-        page += &format!("\n## {title}\n\n| Name | Gives |\n|---|---|\n");
-        page.extend(group.iter().map(|it| format!("| `{}` | {} |\n", it.signature, it.about)));
+        page += &format!("\n## {title}\n\n|Name|Gives|\n|---|---|\n");
+        page.extend(group.iter().map(|it| format!("|`{}`|{}|\n", it.signature, it.about)));
     }
-    expect_test::expect_file!["../../../../docs/functions.md"].assert_eq(&page);
+    expect_test::expect_file!["../../../../docs/reference/functions.md"].assert_eq(&page);
 }
