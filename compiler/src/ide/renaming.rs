@@ -83,6 +83,9 @@ pub fn renameable_at<'a>(
             Ok(Renameable { span: at_cursor(span), name, thing: Thing::Tag })
         }
         Some(_) => Err("this name belongs to the schema; change it there".into()),
+        None if snapshot.document(file).entries().iter().any(|it| it.key_span.touches(offset)) => {
+            Err("to rename a field in every note, run `wikic refactor rename-field`".into())
+        }
         None => Ok(of_file(file, Span::empty(offset))),
     }
 }
@@ -99,10 +102,11 @@ impl Renameable<'_> {
             let is_from_mem =
                 name.contains('/') && !name.starts_with("./") && !name.starts_with("../");
             let folder = if is_from_mem { &snapshot.mem(file).path } else { paths::folder_of(old) };
-            let extension = if paths::is_note(name) {
-                ""
-            } else {
-                &old[paths::without_note_extension(old).len()..]
+            let has_extension =
+                if paths::is_note(old) { paths::is_note } else { paths::is_document };
+            let extension = match old.rfind('.') {
+                Some(dot) if paths::is_document(old) && !has_extension(name) => &old[dot..],
+                _ => "",
             };
             paths::join(folder, &format!("{name}{extension}"))
         };

@@ -109,6 +109,16 @@ fn a_rename_is_about_what_the_cursor_is_on() {
         "y/c.md",
         "//- a.md\n[b](y/c.md)\nx/b.md -> y/c.md",
     );
+    check_rename(
+        "//- a.md\n![[$0b.base]]\n//- b.base",
+        "c",
+        "//- a.md\n![[c.base]]\nb.base -> c.base",
+    );
+    check_rename(
+        "//- a.md\n---\nrat$0ing: 1\n---",
+        "score",
+        "to rename a field in every note, run `wikic refactor rename-field`",
+    );
     check_rename("//- x/a.md\nwor$0ds", "c", "x/a.md -> x/c.md");
     check_rename("//- a.md\n[[b#P$0]]\n//- b.md\n## P", "Q", "//- a.md\n[[b#Q]]\n//- b.md\n## Q");
     check_rename("//- a.md\n[[#^p]] x ^$0p", "^q", "//- a.md\n[[#^q]] x ^q");
