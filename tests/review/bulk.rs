@@ -262,3 +262,12 @@ fn one_change_fails_no_dismissal_and_no_reopening_of_many() {
     assert_eq!(statuses(&vault, "night"), ["rejected", "unconfirmed"]);
     assert!(vault.read("crane.md").contains("Nine.") && vault.read("hook.md").contains("Mine."));
 }
+
+#[test]
+fn a_baseline_does_not_accept_a_change_that_waits() {
+    let vault = yard("", "");
+    append(&mut agent(&vault), "yard--crane", "More.");
+    let update = ["--deny", "unconfirmed", "--baseline", "b.json", "--update-baseline"];
+    let findings = vault.findings(&update);
+    assert!(findings.len() == 1 && findings[0].ends_with("unconfirmed"), "{findings:?}");
+}

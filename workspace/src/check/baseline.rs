@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 use wikic_compiler::paths;
-use wikic_compiler::rules::Diagnostic;
+use wikic_compiler::rules::{Diagnostic, UNCONFIRMED};
 use wikic_compiler::text::{decode, line_end, line_start};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -120,7 +120,9 @@ impl Baseline {
         self.entries.retain(|entry| !is_selected(&entry.path));
         // A fault in a schema hides other findings, so it can never be accepted.
         for file in report.files.iter().filter(|file| !is_setup_file(&file.path)) {
-            self.entries.extend(file.diagnostics.iter().map(|it| Entry::of(file, it)));
+            // Only a person's decision accepts a change that waits.
+            let found = file.diagnostics.iter().filter(|it| *it.rule != UNCONFIRMED);
+            self.entries.extend(found.map(|it| Entry::of(file, it)));
         }
         self.entries.sort();
     }
