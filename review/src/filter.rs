@@ -17,7 +17,7 @@ pub struct Filter {
     pub session: Option<String>,
     /// As the change names it, or without a program's version or the `human:` of a person.
     pub author: Option<String>,
-    /// `<mem>` or `<mem>/<folder>`, and all below it.
+    /// `<mem>`, `<mem>/<folder>` or a folder of any mem, and all below it.
     pub scope: Option<String>,
     pub kind: Option<Kind>,
 }
@@ -48,7 +48,9 @@ impl Filter {
 
     pub fn matches(&self, view: &ReviewView<'_>, change: &Change) -> bool {
         let is_in_scope = || {
-            subject_paths(view, change).iter().any(|path| self.covers_scope(&scope_of(view, path)))
+            subject_paths(view, change)
+                .iter()
+                .any(|path| self.covers_scope(view, &scope_of(view, path)))
         };
         self.session.as_ref().is_none_or(|it| *it == change.session)
             && self.author.as_ref().is_none_or(|it| is_author(it, &change.by))
@@ -56,9 +58,14 @@ impl Filter {
             && self.kind.is_none_or(|it| it.covers(view, change))
     }
 
-    pub(crate) fn covers_scope(&self, scope: &Scope) -> bool {
-        let own = self.folded_scope();
-        own.is_empty() || paths::strip_folder(&fold(scope), &own).is_some()
+    pub(crate) fn covers_scope(&self, view: &ReviewView<'_>, scope: &Scope) -> bool {
+        let (own, scope) = (self.folded_scope(), fold(scope));
+        let mut mems = view.snapshot().config().mems().iter();
+        if mems.any(|mem| paths::strip_folder(&own, &fold(&mem.name)).is_some()) {
+            return paths::strip_folder(&scope, &own).is_some();
+        }
+        let folder = scope.split_once('/').map_or("", |(_, folder)| folder);
+        paths::strip_folder(folder, &own).is_some()
     }
 
     fn folded_scope(&self) -> String {

@@ -100,7 +100,7 @@ impl Selection {
         }
         left_out.sort_by_key(|(_, obstacle)| *obstacle);
         let scopes = items.iter().flat_map(|it| &it.places).map(|(_, scope)| scope);
-        let outside = scopes.filter(|it| !filter.covers_scope(it));
+        let outside = scopes.filter(|it| !filter.covers_scope(view, it));
         let scopes_outside = outside.map(|it| it.as_str().to_owned()).collect();
         Ok(Selection {
             scopes_outside,

@@ -236,6 +236,8 @@ fn a_scope_meets_every_file_of_a_change_and_spares_a_persons_own_work() {
     let note = |path| format!("//- {path}.md\n---\nfoo: 1\n---\nText.\n");
     let vault = yard("", &["a/n", "b/m"].map(note).concat());
     assert_eq!(vault.run(&["refactor", "rename-field", "foo", "bar"]).code, 0);
+    let in_bare_folder = decide(&vault, &["list", "--all", "--scope", "b"]);
+    assert_eq!(each(&in_bare_folder["changes"], "status").len(), 1);
     let undo = ["revert", "--scope", "yard/b", "--yes"];
     refused(&vault, &undo, "CHANGE_NOT_FOUND");
     assert!(review(&vault, &undo).stdout.contains("a person made it"));

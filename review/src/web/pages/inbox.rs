@@ -141,7 +141,8 @@ impl<'a> Page<'a> {
 
     fn session_heading(&self, section: &Section<'_>, whole: &Filter) -> Markup {
         let (items, first) = (&section.session, section.session[0]);
-        let notes = FxHashSet::from_iter(items.iter().map(|it| &it.path)).len();
+        let notes =
+            FxHashSet::from_iter(items.iter().flat_map(|it| &it.places).map(|it| &it.0)).len();
         let apart = items.len() - section.rows.iter().map(Vec::len).sum::<usize>();
         let is_all = Filter { session: None, ..whole.clone() }.is_empty();
         html! {
