@@ -9,9 +9,13 @@ import time
 from pathlib import Path
 
 from dev.bench.harness import Bench, Measurement, forget_earlier_runs, print_table
+from dev.failure import expect
 from dev.figures import duration, shown
 
 Command = list[str | Path]
+
+# What each program prints once it has gone through the files. A crash can have the same exit code.
+SUMMARIES = {"rg": "", "lychee": " Total ", "rumdl": "issues"}
 
 
 def run(bench: Bench) -> None:
@@ -26,7 +30,7 @@ def run(bench: Bench) -> None:
         check: Command = [bench.wikic, "check", "--format", "concise", root]
         lint: Command = ["rumdl", "check", "--no-config", root]
         links = ["--offline", "--no-progress", "--include-wikilinks", "--include-fragments"]
-        places: Command = ["--base-url", f"{root.as_uri()}/", "--root-dir", root, root]
+        places: Command = ["--base-url", root, "--fallback-extensions", "md", root]
         commands: dict[str, Command] = {
             "`rg`": ["rg", "-j2", "-c", "--no-ignore", "zzzzqq", root],
             "`wikic check --no-cache`": [*check, "--no-cache"],
@@ -54,4 +58,6 @@ def run(bench: Bench) -> None:
 def measure(bench: Bench, command: Command) -> Measurement:
     """The first run fills the caches. Each later one has to end as it did."""
     first = bench.run_once(command, exit_code=None)
+    summary = SUMMARIES.get(str(command[0]), "checked ")
+    expect(summary in first.tail, f"{command[0]} did not finish: {first.tail[-500:]}")
     return bench.measure(command, exit_code=first.exit_code)
