@@ -217,8 +217,9 @@ fn a_rename_gives_only_file_names_that_every_system_can_hold() {
 
 #[test]
 fn typing_goes_on_in_what_an_action_adds() {
-    let typed = |text: &str, title: &str| {
-        at_cursor(&with_schema(&format!("//- decisions/a.md\n{text}")), |at| {
+    let note = |text: &str| with_schema(&format!("//- decisions/a.md\n{text}"));
+    let typed = |fixture: &str, title: &str| {
+        at_cursor(fixture, |at| {
             let all = actions(at.snapshot, at.catalog, at.file, Span::empty(at.offset), &|_| true);
             let action = all.into_iter().find(|it| it.title.starts_with(title)).unwrap();
             let mut text = at.after(&action.change).split_once('\n').unwrap().1.to_owned();
@@ -226,7 +227,9 @@ fn typing_goes_on_in_what_an_action_adds() {
             text
         })
     };
-    assert!(typed("$0# A\n", "Add `status").starts_with("---\nstatus: X\n---\n"));
-    assert!(typed("$0# A\n", "Add `## Context").ends_with("## Context\nX\n"));
-    assert!(typed("[[b$0]]", "Create `decisions").ends_with("## Context\nX\n"));
+    // A field with a default is never missing.
+    let without_default = note("$0# A\n").replace("default: proposed, ", "");
+    assert!(typed(&without_default, "Add `status").starts_with("---\nstatus: X\n---\n"));
+    assert!(typed(&note("$0# A\n"), "Add `## Context").ends_with("## Context\nX\n"));
+    assert!(typed(&note("[[b$0]]"), "Create `decisions").ends_with("## Context\nX\n"));
 }
