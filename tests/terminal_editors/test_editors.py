@@ -31,7 +31,9 @@ class Terminal(unittest.TestCase):
     """A workspace of `NOTES`, and a terminal of its own."""
 
     def start(self, program: str, settings: str, text: str) -> None:
-        home = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
+        # An editor still writes its state there after its terminal has gone.
+        folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        home = Path(self.enterContext(folder)).resolve()
         self.vault, self.socket = home / "vault", home / "tmux"
         files = {self.vault / name: note for name, note in NOTES.items()}
         for path, content in {**files, home / ".config" / settings: text}.items():
