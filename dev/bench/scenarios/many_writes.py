@@ -12,7 +12,7 @@ MOST_APPENDS = 3_000
 
 
 def run(bench: Bench) -> None:
-    appends = min(bench.sizes[-1], MOST_APPENDS)
+    appends = min(bench.sizes[-1] // 10, MOST_APPENDS)
     with bench.empty_folder() as root:
         (root / "wikic.toml").write_text('mems.bench.path = "."\n')
         lines = (
