@@ -8,6 +8,7 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use maud::Markup;
 use wikic_compiler::MAX_FILE_BYTES;
 use wikic_compiler::render::{STYLESHEET, media_type};
 use wikic_engine::approval::entity_route;
@@ -15,6 +16,7 @@ use wikic_engine::refusal::{Code, Refusal};
 use wikic_engine::review::ReviewView;
 use wikic_workspace::disk::{cause, read_bytes};
 
+use super::logins::Visitor;
 use super::pages::{self, Address, NOTES, SEARCH};
 use super::state::{Pages, Parameters, login_page, not_found};
 
@@ -60,11 +62,7 @@ async fn notes(
     query: Parameters,
 ) -> Response {
     let address = Address::new(uri.path(), query.0);
-    pages
-        .show(headers, address.whole(), move |view, visitor| {
-            Ok(pages::notes(view, visitor, &address))
-        })
-        .await
+    show(pages, headers, address, |view, visitor, here| Ok(pages::notes(view, visitor, here))).await
 }
 
 async fn search(
@@ -74,9 +72,7 @@ async fn search(
     query: Parameters,
 ) -> Response {
     let address = Address::new(uri.path(), query.0);
-    pages
-        .show(headers, address.whole(), move |view, visitor| pages::search(view, visitor, &address))
-        .await
+    show(pages, headers, address, pages::search).await
 }
 
 async fn entity(
@@ -86,10 +82,10 @@ async fn entity(
     query: Parameters,
 ) -> Response {
     let address = Address::new(&entity_route(&id), query.0);
-    let route = address.whole();
-    pages
-        .show(headers, route, move |view, visitor| pages::entity(view, visitor, &id, &address))
-        .await
+    show(pages, headers, address, move |view, visitor, here| {
+        pages::entity(view, visitor, &id, here)
+    })
+    .await
 }
 
 async fn base(
@@ -100,10 +96,20 @@ async fn base(
     query: Parameters,
 ) -> Response {
     let address = Address::new(uri.path(), query.0);
-    let route = address.whole();
-    pages
-        .show(headers, route, move |view, visitor| pages::base(view, visitor, &path, &address))
-        .await
+    show(pages, headers, address, move |view, visitor, here| {
+        pages::base(view, visitor, &path, here)
+    })
+    .await
+}
+
+/// A page that is made from its address, and that a login leads back to.
+async fn show(
+    pages: Arc<Pages>,
+    headers: HeaderMap,
+    address: Address,
+    render: impl FnOnce(&ReviewView<'_>, &Visitor, &Address) -> Result<Markup, Refusal> + Send + 'static,
+) -> Response {
+    pages.show(headers, address.whole(), move |view, visitor| render(view, visitor, &address)).await
 }
 
 async fn file(
