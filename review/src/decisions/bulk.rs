@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use wikic_compiler::provenance::SIGNALS;
 use wikic_compiler::syntax;
-use wikic_engine::evidence::{added_text, has_injection, has_payment_data};
+use wikic_engine::evidence::{Signal, added_text, has_injection, has_payment_data};
 use wikic_engine::review::ReviewView;
 use wikic_workspace::changes::{Change, ChangeStatus, FileRecord};
 use wikic_workspace::{ChangeId, clock};
@@ -74,10 +74,10 @@ fn signals_in_text(view: &ReviewView<'_>, change: &Change) -> Vec<&'static str> 
     for (file, path) in change.authored().zip(subject_paths(view, &change)) {
         let added = text_added_by(view, file, &path);
         if has_payment_data(&added) {
-            signals.push("payment-data");
+            signals.push(Signal::PaymentData.name());
         }
         if has_injection(&added) {
-            signals.push("prompt-injection");
+            signals.push(Signal::PromptInjection.name());
         }
     }
     signals
