@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use similar::{DiffTag, DiffableStr};
+use similar::DiffableStr;
 use tower_lsp_server::ls_types::request::ApplyWorkspaceEdit;
 use tower_lsp_server::ls_types::{ApplyWorkspaceEditParams, DocumentChanges, Uri, WorkspaceEdit};
 use wikic_compiler::paths;
@@ -138,16 +138,12 @@ impl View<'_> {
 /// Small edits, so that the cursor stays where it is.
 fn edits_between(old: &str, new: &str) -> Vec<TextEdit> {
     let [old_lines, new_lines] = [old, new].map(str::tokenize_lines);
-    let diff = diff::of_lines(&old_lines, &new_lines, Instant::now() + Duration::from_secs(1));
-    let (mut edits, mut offset, mut old_end, mut new_end) = (Vec::new(), 0, 0, 0);
-    for (tag, old, new) in diff.ops().iter().map(|it| it.as_tag_tuple()) {
-        let removed = old_lines[old_end..old_end + old.len()].concat();
-        let added = new_lines[new_end..new_end + new.len()].concat();
-        if tag != DiffTag::Equal {
-            edits.push(narrowed(offset, &removed, &added));
-        }
-        (offset, old_end, new_end) =
-            (offset + removed.len(), old_end + old.len(), new_end + new.len());
+    let deadline = Instant::now() + Duration::from_secs(1);
+    let (mut edits, mut offset, mut line) = (Vec::new(), 0, 0);
+    for [old, new] in diff::differing_lines(&old_lines, &new_lines, deadline) {
+        offset += old_lines[line..old.start].iter().map(|it| it.len()).sum::<usize>();
+        line = old.start;
+        edits.push(narrowed(offset, &old_lines[old].concat(), &new_lines[new].concat()));
     }
     edits
 }

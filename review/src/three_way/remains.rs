@@ -7,7 +7,6 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
-use similar::DiffTag;
 use wikic_compiler::text::lines;
 use wikic_workspace::diff;
 
@@ -48,18 +47,8 @@ pub(super) fn of(before: &str, after: &str, present: &str) -> Remains {
     if judged.all(|it| it == first) { first } else { Remains::Part }
 }
 
-/// The lines that differ, as ranges of both texts.
 fn differences(old: &[&str], new: &[&str]) -> Vec<[Range<usize>; 2]> {
-    let diff = diff::of_lines(old, new, Instant::now() + Duration::from_secs(2));
-    let (mut found, mut old_end, mut new_end) = (Vec::new(), 0, 0);
-    for (tag, old, new) in diff.ops().iter().map(|it| it.as_tag_tuple()) {
-        let ranges = [old_end..old_end + old.len(), new_end..new_end + new.len()];
-        (old_end, new_end) = (ranges[0].end, ranges[1].end);
-        if tag != DiffTag::Equal {
-            found.push(ranges);
-        }
-    }
-    found
+    diff::differing_lines(old, new, Instant::now() + Duration::from_secs(2))
 }
 
 /// Where some lines are after the `later` edits, with all that those put in or beside them.
