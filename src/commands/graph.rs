@@ -30,8 +30,7 @@ pub fn run(context: &Context, args: Args) -> Outcome {
         None => Ok::<_, Failure>(snapshot.graph()),
     };
     let mut graph = graph_of(&workspace.snapshot())?;
-    if workspace.has_outdated_files() {
-        workspace.refresh_paths([]);
+    if workspace.take_in_outdated_files() {
         graph = graph_of(&workspace.snapshot())?;
     }
     let snapshot = workspace.snapshot();

@@ -35,9 +35,7 @@ pub fn run(context: &Context, args: Args) -> Outcome {
         targets = targets.into_iter().map(|it| fix::apply(it, rules)).collect::<Result<_, _>>()?;
     }
     let mut found = report(context, &args, &targets)?;
-    // A note was saved between the look at its stamp and the reading of its text.
-    if targets.iter().any(|it| it.workspace.has_outdated_files()) {
-        targets.iter_mut().for_each(|it| _ = it.workspace.refresh_paths([]));
+    if targets.iter_mut().map(|it| it.workspace.take_in_outdated_files()).max() == Some(true) {
         found = report(context, &args, &targets)?;
     }
     let report = found;

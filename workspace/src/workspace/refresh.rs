@@ -72,6 +72,16 @@ impl Workspace {
         self.noted(Update::Files(affected))
     }
 
+    /// Takes in the notes that turned out, when their text was read, to have been saved since they
+    /// were listed. If there were any, work that has read them has to be done again.
+    pub fn take_in_outdated_files(&mut self) -> bool {
+        let is_outdated = self.has_outdated_files();
+        if is_outdated {
+            self.refresh_paths([]);
+        }
+        is_outdated
+    }
+
     /// Sets the buffers aside, for work on the files as they are saved.
     pub fn suspend_buffers(&mut self) -> Vec<(Arc<str>, Arc<str>)> {
         self.missed = Some(Update::Files(Vec::new()));
