@@ -8,6 +8,7 @@ use wikic_compiler::refactor::{self, NameKind, OldName, Reach, RefactorError, Re
 use wikic_compiler::text::excerpt;
 use wikic_compiler::{Content, FileId};
 use wikic_workspace::Leftover;
+use wikic_workspace::changes::{ADOPTED_LINKS, WHOLE_RENAME};
 use wikic_workspace::disk::read_bytes;
 
 use crate::plan::{Plan, rename_refusal};
@@ -118,6 +119,12 @@ pub(crate) fn plan_refactoring(
         "these are scripts, queries or cards, so they were not changed; edit those that mean it";
     plan.notices.extend(still_mentioned(in_documents.chain(in_scripts), help));
     plan.summary = what.summary();
+    if matches!(what, Refactoring::Rename { kind: NameKind::Heading, .. }) {
+        plan.review.data.insert(ADOPTED_LINKS.into(), serde_json::json!(planned.adopted));
+    }
+    if let Some(rename) = planned.whole_rename {
+        plan.review.data.insert(WHOLE_RENAME.into(), serde_json::json!(rename));
+    }
     Ok(done)
 }
 

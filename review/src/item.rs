@@ -8,7 +8,8 @@ use wikic_compiler::{Content, EntityId, Scope, paths, syntax};
 use wikic_engine::refusal::Refusal;
 use wikic_engine::review::ReviewView;
 use wikic_workspace::changes::{
-    Change, ChangeKind, ChangeStatus, Damage, Decision, FileRecord, NoText, Note,
+    ADOPTED_LINKS, Change, ChangeKind, ChangeStatus, Damage, Decision, FileRecord, NoText, Note,
+    WHOLE_RENAME,
 };
 use wikic_workspace::{ChangeId, ContentHash, clock};
 
@@ -263,6 +264,7 @@ impl Detail {
             }
         }
         let item = Item::of(view, &change);
+        change.data.retain(|key, _| ![ADOPTED_LINKS, WHOLE_RENAME].contains(&key.as_str()));
         Ok(Detail { item, entities, files, as_proposed, edits_since, data: change.data })
     }
 }

@@ -65,7 +65,7 @@ fn a_session_of_300_mixed_changes_is_undone_to_the_byte_and_that_is_taken_back()
     );
 
     let undo = decide(&vault, &["reject", "--session", "night", "--yes"]);
-    assert_eq!(undo["summary"], "Undo 300 changes");
+    assert!(undo["summary"].as_str().unwrap().starts_with("Undo 300 changes of session "));
     assert_eq!((vault.user_files(), inbox(&vault).len()), (before.clone(), 0));
     decide(&vault, &["revert", change_id(&undo)]);
     assert_eq!((vault.user_files(), statuses(&vault, "night")), (after.clone(), listed.clone()));

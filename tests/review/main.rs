@@ -13,6 +13,7 @@ mod decisions;
 mod entities;
 mod hierarchy;
 mod later_changes;
+mod later_uses;
 mod modes;
 mod pages;
 mod presence;

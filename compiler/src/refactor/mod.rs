@@ -14,24 +14,28 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::edit::field_value;
-use crate::rename::{self, Rename, RenameError};
+use crate::rename::{self, LinkKey, Rename, RenameError};
 use crate::syntax::{self, Document};
 use crate::text::{apply_edits, excerpt, fold, relationship_name, snake_case};
 use crate::{FileId, Snapshot, paths};
 
 pub use leftovers::OldName;
 
-#[derive(Clone, Debug, PartialEq)]
+/// A record of a change may store it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Refactoring {
     Rename { kind: NameKind, old: String, new: String },
     Set { field: String, value: Value },
     Unset { field: String },
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum NameKind {
     /// With the tags nested under it.
     Tag,
@@ -70,6 +74,11 @@ pub struct Plan {
     pub old_name: Option<OldName>,
     /// The files that may have it, and cannot be read.
     pub unread: Vec<Arc<str>>,
+    /// See `rename::Plan::adopted`.
+    pub adopted: Vec<LinkKey>,
+    /// The rename, if every note gives up the old name and no file had the new one. Then every
+    /// later use of the new name is owed to it, and goes back when it is undone.
+    pub whole_rename: Option<Refactoring>,
 }
 
 #[derive(Debug)]
@@ -97,7 +106,7 @@ pub fn plan(snapshot: &Snapshot, what: &Refactoring, reach: &Reach) -> Result<Pl
     let (changing, keeping) = (concerned(&selected), concerned(&others));
 
     let mut plan = Plan::default();
-    let mut texts = note_texts(snapshot, what, &changing)?;
+    let mut texts = note_texts(snapshot, what, &changing, &mut plan.adopted)?;
     let mut authored = FxHashSet::from_iter(changing.iter().copied());
     // A view of all notes cannot follow a name that only some of them give up.
     let is_whole = keeping.is_empty();
@@ -159,6 +168,12 @@ pub fn plan(snapshot: &Snapshot, what: &Refactoring, reach: &Reach) -> Result<Pl
         plan.settings.extend(edited.map(|it| (file.path.clone(), file.text.clone(), it)));
     }
     if !plan.files.is_empty() || !plan.settings.is_empty() {
+        let is_kept = |file: &FileId| snapshot.is_entity(*file) && !authored.contains(file);
+        let is_reversible = |inverse: Refactoring| {
+            files_with_old_name(snapshot, &inverse).is_empty()
+                && !files_with_old_name(snapshot, what).iter().any(is_kept)
+        };
+        plan.whole_rename = what.inverse().is_some_and(is_reversible).then(|| what.clone());
         return Ok(plan);
     }
     let (argument, noun, name) = match what {
@@ -171,34 +186,71 @@ pub fn plan(snapshot: &Snapshot, what: &Refactoring, reach: &Reach) -> Result<Pl
     Err(RefactorError::Unused(argument, format!("no {notes} has the {noun} `{}`", excerpt(name))))
 }
 
+/// The notes and bases of the whole workspace.
+pub fn files_with_old_name(snapshot: &Snapshot, what: &Refactoring) -> Vec<FileId> {
+    let found = snapshot.map_files(&Vec::from_iter(snapshot.documents()), |snapshot, file| {
+        let is_in_note = snapshot.is_entity(file) && notes::is_concerned(snapshot, file, what);
+        let is_in_base = || bases::edited(snapshot, file, snapshot.text(file), what) != Ok(None);
+        (is_in_note || is_in_base()).then_some(file)
+    });
+    found.into_iter().flatten().collect()
+}
+
+/// Another text of a note or a base, with the new name. No link follows. An error is its cause.
+pub fn renamed_in(
+    snapshot: &Snapshot,
+    file: FileId,
+    text: &str,
+    what: &Refactoring,
+) -> Result<String, String> {
+    let (document, mut edited) = (snapshot.parse_as(file, text), text.to_owned());
+    if snapshot.is_entity(file) && notes::has_old_name(snapshot, file, text, &document, what) {
+        let renames =
+            tag_rename(what).into_iter().chain(heading_renames(file, text, &document, what));
+        edited = rename::renamed_in(snapshot, file, text, &Vec::from_iter(renames))
+            .map_err(|it| it.to_string())?;
+        edited = notes::edited(snapshot, file, &edited, what).map_err(|it| it.to_string())?;
+    }
+    Ok(bases::edited(snapshot, file, &edited, what)?.unwrap_or(edited))
+}
+
+fn tag_rename(what: &Refactoring) -> Option<Rename> {
+    let Refactoring::Rename { kind: NameKind::Tag, old, new } = what else { return None };
+    Some(Rename::Tag { from: old.clone(), to: new.clone() })
+}
+
+fn heading_renames(
+    file: FileId,
+    text: &str,
+    document: &Document,
+    what: &Refactoring,
+) -> Vec<Rename> {
+    let Refactoring::Rename { kind: NameKind::Heading, old, new } = what else { return Vec::new() };
+    let renamed = |index: usize| {
+        let source = &text[document.headings[index].text_span];
+        Rename::Heading { file, index, text: notes::renamed_heading(source, old, new) }
+    };
+    notes::headings(document, text, what).into_iter().map(renamed).collect()
+}
+
 /// By path, with the notes whose links have to follow.
 fn note_texts(
     snapshot: &Snapshot,
     what: &Refactoring,
     files: &[FileId],
+    adopted: &mut Vec<LinkKey>,
 ) -> Result<BTreeMap<Arc<str>, (FileId, String)>, RefactorError> {
     let mut texts = BTreeMap::from_iter(
         files.iter().map(|it| (snapshot.path(*it).clone(), (*it, snapshot.text(*it).to_owned()))),
     );
-    let renames = match what {
-        Refactoring::Rename { kind: NameKind::Tag, old, new } => {
-            vec![Rename::Tag { from: old.clone(), to: new.clone() }]
-        }
-        Refactoring::Rename { kind: NameKind::Heading, old, new } => {
-            let of_file = |&file: &FileId| {
-                let (document, text) = (snapshot.document(file), snapshot.text(file));
-                notes::headings(document, text, what).into_iter().map(move |index| {
-                    let source = &text[document.headings[index].text_span];
-                    Rename::Heading { file, index, text: notes::renamed_heading(source, old, new) }
-                })
-            };
-            files.iter().flat_map(of_file).collect()
-        }
-        _ => Vec::new(),
-    };
+    let of_file =
+        |&file: &FileId| heading_renames(file, snapshot.text(file), snapshot.document(file), what);
+    let renames =
+        Vec::from_iter(tag_rename(what).into_iter().chain(files.iter().flat_map(of_file)));
     let wanted = FxHashSet::from_iter(files.iter().copied());
     let renamed = rename::plan_among(snapshot, &renames, &|it| wanted.contains(&it))
         .map_err(RefactorError::Links)?;
+    *adopted = renamed.adopted;
     for rename::FileEdits { file, edits } in renamed.edits {
         let path = snapshot.path(file);
         let overlap = || RefactorError::File(path.clone(), "two of its edits overlap".into());
@@ -243,6 +295,14 @@ impl Refactoring {
             Refactoring::Set { field, .. } => format!("Set {}", excerpt(field)),
             Refactoring::Unset { field } => format!("Unset {}", excerpt(field)),
         }
+    }
+
+    /// The rename back. `None` if one name covers the other, as a tag covers those nested under it.
+    pub fn inverse(&self) -> Option<Refactoring> {
+        let Refactoring::Rename { kind, old, new } = self.clone() else { return None };
+        let is_apart = self.renamed(&new).is_none();
+        let inverse = Refactoring::Rename { kind, old: new, new: old.clone() };
+        (is_apart && inverse.renamed(&old).is_none()).then_some(inverse)
     }
 
     /// What a name of its kind becomes, if it is the old one.

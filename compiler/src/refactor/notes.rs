@@ -20,7 +20,18 @@ const NOT_ALONE: EditError =
 
 /// Whether the refactoring has anything to change in a note.
 pub(super) fn is_concerned(snapshot: &Snapshot, file: FileId, what: &Refactoring) -> bool {
-    let (text, document) = readable(snapshot, file);
+    has_old_name(snapshot, file, snapshot.text(file), snapshot.document(file), what)
+}
+
+/// The same of another text of the note.
+pub(super) fn has_old_name(
+    snapshot: &Snapshot,
+    file: FileId,
+    text: &str,
+    document: &Document,
+    what: &Refactoring,
+) -> bool {
+    let (text, document) = readable(snapshot, file, text, document);
     let is_old = |name: &str| what.renamed(name).is_some();
     match what {
         // A template gets no note's value.
@@ -51,7 +62,7 @@ pub(super) fn may_hide(snapshot: &Snapshot, file: FileId, what: &Refactoring) ->
     if snapshot.content(file).text().is_none() {
         return true;
     }
-    let (text, document) = readable(snapshot, file);
+    let (text, document) = readable(snapshot, file, snapshot.text(file), snapshot.document(file));
     let unread = match &document.frontmatter {
         _ if paths::is_base(snapshot.path(file)) && document.is_malformed() => &*text,
         Some(block) if block.is_partial => &text[block.yaml],
@@ -209,8 +220,12 @@ fn values<'a>(document: &'a Document, what: &Refactoring) -> &'a [Node] {
     what.field_of_values().and_then(|it| document.field(it)).map_or(&[], Node::items)
 }
 
-fn readable<'a>(snapshot: &'a Snapshot, file: FileId) -> (Cow<'a, str>, Cow<'a, Document>) {
-    let (text, document) = (snapshot.text(file), snapshot.document(file));
+fn readable<'a>(
+    snapshot: &Snapshot,
+    file: FileId,
+    text: &'a str,
+    document: &'a Document,
+) -> (Cow<'a, str>, Cow<'a, Document>) {
     let Some(masked) = masked(text, document) else {
         return (text.into(), Cow::Borrowed(document));
     };

@@ -42,6 +42,26 @@ pub(super) fn edits(
     by_file
 }
 
+/// Another text of a file, with these tags and headings renamed. No link follows.
+pub(crate) fn renamed_in(
+    snapshot: &Snapshot,
+    file: FileId,
+    text: &str,
+    renames: &[Rename],
+) -> Result<String, Obstacle> {
+    let document = &snapshot.parse_as(file, text);
+    let note = Note { text, document, ..Note::of(snapshot, file) };
+    let mut edits = Vec::new();
+    for rename in renames {
+        edits.extend(match rename {
+            Rename::Heading { index, text, .. } => note.heading(*index, text)?,
+            Rename::Tag { from, to } => note.tag(&fold(from), to)?,
+            _ => Vec::new(),
+        });
+    }
+    apply_edits(text, &edits).ok_or_else(|| note.no_such_place())
+}
+
 type Edited = Result<Vec<TextEdit>, Obstacle>;
 
 struct Note<'a> {

@@ -6,6 +6,7 @@
 mod companions;
 mod fragments;
 mod in_place;
+mod later_links;
 mod leftovers;
 mod moves;
 mod obstacle;
@@ -30,6 +31,8 @@ use crate::{FileId, Snapshot, paths};
 use moves::Moves;
 use world::World;
 
+pub(crate) use in_place::renamed_in;
+pub use later_links::{LinkKey, Outcome, follow_later_links};
 pub use leftovers::OldName;
 pub use obstacle::{Obstacle, RenameError};
 pub use settings::SettingsEdits;
@@ -71,6 +74,9 @@ pub struct Plan {
     pub edits: Vec<FileEdits>,
     pub settings: Vec<SettingsEdits>,
     pub side_effects: Vec<SideEffect>,
+    /// The links that stay as they are but are read in another way, such as a broken one that comes
+    /// to mean the renamed file. An undo must not take them for links that were written since.
+    pub adopted: Vec<LinkKey>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -146,8 +152,14 @@ pub(crate) fn plan_among(
                 return Err(RenameError { obstacles });
             }
             let side_effects = side_effects::of(&next, &settings);
+            let adopted = later_links::adopted(&next, &edits);
             drop((world, next));
-            return Ok(Plan { settings, side_effects, ..assemble(snapshot, moves, edits) });
+            return Ok(Plan {
+                settings,
+                side_effects,
+                adopted,
+                ..assemble(snapshot, moves, edits)
+            });
         }
         world = next;
     }

@@ -43,6 +43,15 @@ impl Moves {
         moves
     }
 
+    /// Moves of single files that are checked elsewhere. One may go where another leaves.
+    pub fn of_files(snapshot: &Snapshot, files: Vec<(FileId, Arc<str>)>) -> Moves {
+        let mut moves = Moves::default();
+        for (file, to) in &files {
+            moves.push(Move { from: snapshot.path(*file).to_string(), to: to.to_string() });
+        }
+        Moves { files, ..moves }
+    }
+
     /// Where the thing at `path` is afterwards.
     pub fn follow(&self, path: &str) -> String {
         let moved = self.covering(&self.by_source, path);
@@ -113,7 +122,11 @@ impl Moves {
             self.files.push((file, path.into()));
         }
         found.extend(leaves_mems.then(|| Obstacle::LeavesMems { path: to.clone() }));
+        self.push(request);
+    }
 
+    fn push(&mut self, request: Move) {
+        let Move { from, to } = &request;
         self.by_source.insert(from.clone(), self.on_disk.len());
         self.by_target.insert(to.clone(), self.on_disk.len());
         self.target_folders.extend(paths::ancestors(to).skip(1).map(String::from));

@@ -74,7 +74,7 @@ pub(super) fn mend(world: &World, own_edits: &EditsByFile) -> Result<EditsByFile
 }
 
 /// The changed files, and all that mention a name which is lost or gained. Sorted by path.
-fn possible_referrers(world: &World) -> Vec<FileId> {
+pub(super) fn possible_referrers(world: &World) -> Vec<FileId> {
     let before = world.before;
     let mut names = FxHashSet::<String>::default();
     let names_of = |file| {
@@ -113,10 +113,9 @@ fn mend_file(
     let (mut wanted, mut edits, mut astray) = (Vec::new(), Vec::new(), Vec::new());
     for (link, resolution) in document.links.iter().chain(&values).zip(resolutions) {
         let mut words = words_of(link);
-        // Such a link follows a reference definition, which is a link of its own.
-        let is_defined = document.definition_of(link).is_some()
-            && !matches!(resolution, Some(Resolution::File(it)) if it.route != Route::Definition);
-        if !is_defined && !own.iter().any(|edit| edit.span.overlaps(link.span)) {
+        if !follows_definition(document, link, resolution)
+            && !own.iter().any(|edit| edit.span.overlaps(link.span))
+        {
             let target = resolution.and_then(Resolution::file);
             let fragments =
                 link.fragments().map(|it| fragments::respell(world, text, link, it, target));
@@ -158,6 +157,16 @@ fn mend_file(
         return Err(edited_links.into_iter().map(|span| (span, Astray::Unspellable)).collect());
     }
     Ok(edits)
+}
+
+/// Whether a link follows a reference definition, which is a link of its own.
+pub(super) fn follows_definition(
+    document: &Document,
+    link: &Link,
+    resolution: Option<&Resolution>,
+) -> bool {
+    document.definition_of(link).is_some()
+        && !matches!(resolution, Some(Resolution::File(it)) if it.route != Route::Definition)
 }
 
 /// The index of the first link that is not read as it is meant, after the edits and in the new place.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::referrers::Origin;
 use super::{EditsByFile, Moves};
@@ -36,21 +36,42 @@ pub(super) struct Rewritten {
 
 impl<'a> World<'a> {
     pub fn new(before: &'a Snapshot<'a>, moves: &'a Moves, edits: &EditsByFile) -> World<'a> {
-        let mut world = World {
+        let mut world = World::moved(before, moves);
+        let only_moved = world.paths.keys().filter(|file| !edits.contains_key(file));
+        let files = edits.iter().map(|(file, edits)| (*file, &edits[..]));
+        let files = files.chain(only_moved.map(|file| (*file, &[][..])));
+        let rewritten = files.filter_map(|(file, edits)| Some((file, world.rewrite(file, edits)?)));
+        world.rewritten = rewritten.collect();
+        world.claims = world.changed_claims(&FxHashSet::default());
+        world
+    }
+
+    /// From whole texts, whose headings need not correspond to the old ones.
+    pub fn with_texts(
+        before: &'a Snapshot<'a>,
+        moves: &'a Moves,
+        texts: &[(FileId, &str)],
+        removed: &FxHashSet<FileId>,
+    ) -> World<'a> {
+        let mut world = World::moved(before, moves);
+        let renamed = texts.iter().map(|(file, text)| (*file, world.read(*file, text)));
+        let renamed = renamed.filter(|(file, new)| {
+            new.exports != *before.exports(*file) || Some(&new.anchors) != before.anchors(*file)
+        });
+        world.rewritten = renamed.collect();
+        world.claims = world.changed_claims(removed);
+        world
+    }
+
+    fn moved(before: &'a Snapshot<'a>, moves: &'a Moves) -> World<'a> {
+        World {
             before,
             moves,
             config: before.config().following(&|path| moves.follow(path)),
             paths: moves.files.iter().cloned().collect(),
             rewritten: FxHashMap::default(),
             claims: FxHashMap::default(),
-        };
-        let only_moved = world.paths.keys().filter(|file| !edits.contains_key(file));
-        let files = edits.iter().map(|(file, edits)| (*file, &edits[..]));
-        let files = files.chain(only_moved.map(|file| (*file, &[][..])));
-        let rewritten = files.filter_map(|(file, edits)| Some((file, world.rewrite(file, edits)?)));
-        world.rewritten = rewritten.collect();
-        world.claims = world.changed_claims();
-        world
+        }
     }
 
     /// Whether every link resolves here as it does in `other`, which has the same moves.
@@ -118,19 +139,25 @@ impl<'a> World<'a> {
         let mut names = fields.chain(headings).chain(old.marks_of(MarkKind::BlockId));
         let is_renamed = edits.iter().any(|edit| edit.span.is_empty())
             || names.any(|name| edits.iter().any(|edit| edit.span.overlaps(name)));
-        let [was, is] = [self.before.site(file), self.site(file)];
-        if !is_renamed && was.id == is.id {
+        if !is_renamed && self.before.site(file).id == self.site(file).id {
             return None;
         }
-        let text = apply_edits(self.before.text(file), edits)?;
-        let document = self.parse(file, &text);
-        let exports = Exports::of(&document, &text, is, None, false);
-        let anchors = Anchors::of(&document, &text);
-        Some(Rewritten { document, exports, anchors })
+        Some(self.read(file, &apply_edits(self.before.text(file), edits)?))
     }
 
-    fn changed_claims(&self) -> FxHashMap<NameKey, Claims> {
-        let is_changed = |file| self.paths.contains_key(&file) || self.rewritten(file).is_some();
+    fn read(&self, file: FileId, text: &str) -> Rewritten {
+        let document = self.parse(file, text);
+        let exports = Exports::of(&document, text, self.site(file), None, false);
+        let anchors = Anchors::of(&document, text);
+        Rewritten { document, exports, anchors }
+    }
+
+    fn changed_claims(&self, removed: &FxHashSet<FileId>) -> FxHashMap<NameKey, Claims> {
+        let is_changed = |file| {
+            self.paths.contains_key(&file)
+                || self.rewritten(file).is_some()
+                || removed.contains(&file)
+        };
         let staying = |key: &NameKey| -> Claims {
             let claims = self.before.db().claims(key).iter();
             claims.filter(|claim| !is_changed(claim.file)).cloned().collect()
@@ -140,12 +167,14 @@ impl<'a> World<'a> {
             mem.map(|mem| claimed_names(mem, path, exports)).unwrap_or_default()
         };
         let mut claims = FxHashMap::<NameKey, Claims>::default();
-        for file in self.changed_files() {
+        for file in self.changed_files().chain(removed.iter().copied()) {
             for key in
                 names(self.before.config(), self.before.path(file), self.before.exports(file))
             {
                 claims.entry(key).or_insert_with_key(staying);
             }
+        }
+        for file in self.changed_files() {
             for key in names(&self.config, self.path(file), self.exports(file)) {
                 let claim = Claim { file, path: self.path(file).clone() };
                 claims.entry(key).or_insert_with_key(staying).push(claim);

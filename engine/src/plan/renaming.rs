@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use wikic_compiler::rename::{self, Obstacle, Rename, SettingsEdits, SideEffect};
 use wikic_compiler::text::apply_edits;
+use wikic_workspace::changes::ADOPTED_LINKS;
 use wikic_workspace::{Leftover, Move};
 
 use super::Plan;
@@ -87,6 +88,7 @@ pub(crate) fn plan_with_leftovers(
             plan.notices.push(Warning::Notice { rule: "side-effect", message, help });
         }
     }
+    plan.review.data.insert(ADOPTED_LINKS.into(), serde_json::json!(renamed.adopted));
     plan.moves.extend(renamed.moves.into_iter().map(|it| Move { from: it.from, to: it.to }));
     Ok(leftovers)
 }

@@ -15,7 +15,7 @@ use super::files::Files;
 use super::planner::{Planner, invalid, name_of, summary};
 use super::presence::{Presence, edited_by_hand};
 use super::targets::{self, Shown, Target};
-use super::{bulk, proposals};
+use super::{bulk, following, proposals};
 use crate::three_way::{Direction, has_same_lines, with_endings_of};
 
 /// The text that confirming a pending change would give its first file, without the stamps.
@@ -196,6 +196,9 @@ fn apply_if_held<'c>(
         if !file.is_referrer {
             subjects.push((file, path));
         }
+    }
+    if change.was_held {
+        following::follow(files, change, Direction::Apply)?;
     }
     Ok(subjects)
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wikic_compiler::edit::Edited;
+use wikic_compiler::rename::Outcome;
 use wikic_compiler::syntax::{self, Link};
 use wikic_compiler::text::{TextEdit, apply_edits, excerpt, fold, lines};
 use wikic_compiler::{Content, FileId, Snapshot, paths};
@@ -13,6 +14,7 @@ use wikic_workspace::FileChange;
 use wikic_workspace::changes::{Change, FileRecord, NoText};
 
 use super::net_changes::net_changes;
+use super::renames::{self, Followed};
 use crate::three_way::{self, Direction};
 
 pub(crate) struct Files<'a> {
@@ -24,14 +26,26 @@ pub(crate) struct Files<'a> {
     moves: Vec<(String, String)>,
     /// Files that were to be removed, but no longer exist.
     pub not_found: Vec<String>,
+    /// One for each file record that has been replayed.
+    replays: Vec<Replay>,
+    /// The renames among the replayed changes.
+    pub followed: Vec<Followed>,
     checkpoint: Checkpoint,
+}
+
+struct Replay {
+    /// Into `changes`.
+    index: usize,
+    /// The recorded texts that it went from and to.
+    versions: [Content; 2],
+    is_rename: bool,
 }
 
 /// What it takes to go back to an earlier step.
 #[derive(Default)]
 struct Checkpoint {
-    /// Of `changes`, `moves` and `not_found`.
-    lengths: [usize; 3],
+    /// Of `changes`, `moves`, `not_found`, `replays` and `followed`.
+    lengths: [usize; 5],
     /// The entries that have been overwritten since, the oldest first.
     changes: Vec<(usize, FileChange)>,
     by_path: Vec<(String, Option<Option<usize>>)>,
@@ -39,12 +53,19 @@ struct Checkpoint {
 
 impl<'a> Files<'a> {
     pub fn new(view: &'a ReviewView<'a>) -> Files<'a> {
-        let (changes, by_path, moves, not_found, checkpoint) = Default::default();
-        Files { view, changes, by_path, moves, not_found, checkpoint }
+        let (changes, by_path, moves, not_found, replays, followed, checkpoint) =
+            Default::default();
+        Files { view, changes, by_path, moves, not_found, replays, followed, checkpoint }
     }
 
     pub fn set_checkpoint(&mut self) {
-        let lengths = [self.changes.len(), self.moves.len(), self.not_found.len()];
+        let lengths = [
+            self.changes.len(),
+            self.moves.len(),
+            self.not_found.len(),
+            self.replays.len(),
+            self.followed.len(),
+        ];
         self.checkpoint = Checkpoint { lengths, ..Checkpoint::default() };
     }
 
@@ -60,6 +81,8 @@ impl<'a> Files<'a> {
         self.changes.truncate(lengths[0]);
         self.moves.truncate(lengths[1]);
         self.not_found.truncate(lengths[2]);
+        self.replays.truncate(lengths[3]);
+        self.followed.truncate(lengths[4]);
     }
 
     pub fn is_unchanged(&self) -> bool {
@@ -220,10 +243,22 @@ impl<'a> Files<'a> {
             _ => None,
         };
         let Some(content) = content else {
+            let may_change = record.is_referrer || self.view.require_review(&path).is_ok();
+            if may_change && renames::can_do_without(change, record, &path) {
+                return Ok(path);
+            }
             let refusal = impossible(Code::EditsCollide, "later edits collide with it");
             return Err(self.with_versions(refusal, change, &path, &versions));
         };
         self.change_at(&path, record.is_referrer).after = content;
+        if let Some(Some(index)) = self.by_path.get(&path).copied() {
+            let is_rename = renames::is_rename(change);
+            self.replays.push(Replay {
+                index,
+                versions: [base.clone(), wanted.clone()],
+                is_rename,
+            });
+        }
         match (start, end) {
             (Some(start), Some(end)) if start != end && path != *end => {
                 if path != *start {
@@ -282,6 +317,24 @@ impl<'a> Files<'a> {
         let edits = Vec::from_iter(syntax::parse(text).links.iter().filter_map(updated));
         apply_edits(text, &edits)
             .map_or(content.clone(), |it| Content::from_bytes(&encoding.encode(&it)))
+    }
+
+    /// What has become of each touched file that the workspace has now.
+    pub fn outcomes(&self) -> Vec<Outcome<'_>> {
+        let mut replays = FxHashMap::<usize, (Vec<&str>, bool)>::default();
+        for Replay { index, versions: [base, wanted], is_rename } in &self.replays {
+            let (restored, is_renamed) = replays.entry(*index).or_default();
+            let kept = FxHashSet::from_iter(lines(base.shown_text()));
+            restored.extend(lines(wanted.shown_text()).filter(|line| !kept.contains(line)));
+            *is_renamed |= *is_rename;
+        }
+        let outcomes = self.changes.iter().enumerate().filter_map(|(index, change)| {
+            let file = self.view.snapshot().file(change.from.as_deref()?)?;
+            let path = change.to.clone().filter(|_| change.after != Content::Missing);
+            let (restored, is_renamed) = replays.remove(&index).unwrap_or_default();
+            Some(Outcome { file, path, text: change.after.shown_text(), restored, is_renamed })
+        });
+        outcomes.collect()
     }
 
     /// Returns every path that was touched.

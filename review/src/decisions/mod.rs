@@ -7,12 +7,14 @@ pub(crate) mod confirmations;
 mod confirming;
 mod entities;
 pub(crate) mod files;
+mod following;
 mod merging;
 mod net_changes;
 mod planner;
 mod presence;
 pub(crate) mod proposals;
 mod purging;
+mod renames;
 mod sharing;
 pub(crate) mod targets;
 mod undoing;
@@ -125,8 +127,10 @@ pub fn decide(
         let message = format!("a reason has at most {MAX_REASON_CHARS} characters");
         return Err(invalid(message, "shorten it"));
     }
-    let (paths, tolerated) =
+    let (mut paths, tolerated) =
         engine.review(person, |view| Ok((decision.paths(view), decision.tolerated(view))))?;
+    paths.sort();
+    paths.dedup();
     engine.reread_paths(&paths);
 
     let terms = DecisionTerms {
@@ -149,6 +153,7 @@ pub fn decide(
                 warnings: Vec::new(),
             };
             let summary = planner.plan_decision(decision)?;
+            planner.finish_renames();
             for path in std::mem::take(&mut planner.files.not_found) {
                 let message = format!("`{path}` is not there any more, so nothing was removed");
                 planner.warn("not-removed", message, "if it was moved by hand, delete it by hand");
@@ -237,7 +242,7 @@ impl Decision {
     /// The rules whose new errors do not refuse it.
     fn tolerated(&self, view: &ReviewView<'_>) -> Vec<&'static Rule> {
         match self {
-            // An undo may break links that were added since.
+            // An undo may remove what links that were added since lead to.
             Decision::Reject(_) | Decision::Revert(_) => {
                 let fragments = ["unresolved-heading", "unresolved-block"].map(rule_named);
                 fragments.into_iter().flatten().chain([&UNRESOLVED_LINK]).collect()
@@ -254,8 +259,16 @@ impl Decision {
 
     /// The files to read from disk again before their hashes are compared.
     fn paths(&self, view: &ReviewView<'_>) -> Vec<String> {
-        let of_change =
-            |it: &Target| Some(targets::subject_paths(view, &view.stored(&it.name).ok()?.change));
+        let of_change = |it: &Target| {
+            let change = view.stored(&it.name).ok()?.change;
+            // Any note may have taken up the name, so that is the whole workspace.
+            let is_rename = renames::is_rename(&change);
+            Some(if is_rename {
+                vec![String::new()]
+            } else {
+                targets::subject_paths(view, &change)
+            })
+        };
         let of_entity =
             |it: &Target| Some(view.snapshot().path(view.find(&it.name).ok()?).to_string());
         match self {

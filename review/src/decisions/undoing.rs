@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use wikic_compiler::Content;
+use wikic_compiler::text::excerpt;
 use wikic_engine::refusal::{Code, Refusal};
 use wikic_workspace::ChangeId;
 use wikic_workspace::changes::{
@@ -17,8 +18,8 @@ use super::changes::{already_decided, summary_of};
 use super::confirmations::Confirmations;
 use super::files::Files;
 use super::planner::{Planner, Settled, invalid, name_of, summary};
-use super::proposals;
 use super::targets::{self, Shown, Target, subject_paths};
+use super::{following, proposals};
 use crate::three_way::Direction;
 
 /// How a list of changes is undone.
@@ -93,7 +94,7 @@ impl Planner<'_, '_, '_> {
         }
         undone.iter().for_each(|it| self.leave_out(&it.change, Obstacle::Decided.cause()));
         let names = records.iter().map(|it| (it.change.id.clone(), name_of(self.view, &it.change)));
-        let mut names = Vec::from_iter(names);
+        let (mut names, origin) = (Vec::from_iter(names), shared_origin(&records));
         let skipped =
             self.undo(records, &history, Terms { skips_collisions, ..Terms::default() })?;
         names.retain(|(id, _)| !skipped.contains_key(id));
@@ -104,7 +105,11 @@ impl Planner<'_, '_, '_> {
             );
         }
         self.require_effect()?;
-        Ok(summary("Undo", "changes", names.iter().map(|(_, name)| name.as_str())))
+        Ok(summary(
+            "Undo",
+            &format!("changes{origin}"),
+            names.iter().map(|(_, name)| name.as_str()),
+        ))
     }
 
     /// Takes back the undoing of some changes, also of a few among many. A held change is held
@@ -169,7 +174,7 @@ impl Planner<'_, '_, '_> {
                 if it.collision().is_some() { it.with_remedy("edit the file by hand") } else { it }
             })?;
         }
-        Ok(())
+        following::follow(&mut self.files, change, Direction::Apply)
     }
 
     /// Returns the changes that were skipped.
@@ -257,6 +262,7 @@ impl Planner<'_, '_, '_> {
             for file in files.iter().rev() {
                 self.files.replay(change, file, Direction::Undo)?;
             }
+            following::follow(&mut self.files, change, Direction::Undo)?;
         }
         Ok(())
     }
@@ -326,6 +332,21 @@ impl Planner<'_, '_, '_> {
             }
         }
         Ok(())
+    }
+}
+
+/// What tells one undo of many changes from another in the history.
+fn shared_origin(records: &[StoredChange]) -> String {
+    let Some(StoredChange { change: first, .. }) = records.first() else { return String::new() };
+    let all = |is_alike: &dyn Fn(&Change) -> bool| {
+        records.iter().all(|it| it.change.owner.is_none() && is_alike(&it.change))
+    };
+    match () {
+        _ if all(&|it| it.session == first.session) => {
+            format!(" of session {}", excerpt(&first.session))
+        }
+        _ if all(&|it| it.by == first.by) => format!(" by {}", excerpt(&first.by)),
+        _ => String::new(),
     }
 }
 

@@ -47,6 +47,10 @@ const FORMAT: u32 = 2;
 pub const BATCH_ID: &str = "batch_id";
 /// The key of a decision's `Change::data` for the changes that it settled, by id.
 pub const SETTLED: &str = "settled";
+/// The key of a rename's `Change::data` for `rename::Plan::adopted`.
+pub const ADOPTED_LINKS: &str = "adopted_links";
+/// The key of `Change::data` for `refactor::Plan::whole_rename`.
+pub const WHOLE_RENAME: &str = "whole_rename";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Change {

@@ -1,0 +1,132 @@
+//! Undoing or applying a rename after other notes have taken up the name.
+
+use crate::*;
+
+/// The id of the newest change.
+fn latest(vault: &Vault) -> String {
+    decide(vault, &["list", "--all"])["changes"][0]["change_id"].as_str().unwrap().into()
+}
+
+#[track_caller]
+fn refactor(vault: &Vault, arguments: &[&str]) -> String {
+    let run = Run::of(vault.command(&[&["refactor"], arguments].concat()).env("WIKIC_NOW", NOW));
+    assert_eq!(run.code, 0, "{run:?}");
+    latest(vault)
+}
+
+#[test]
+fn later_links_follow_a_rename_back_and_forth() {
+    let vault = yard("", "//- map.md\nSee [[crane]].\n//- quay.md\nQuay.\n");
+    rename(&vault, "crane.md", "gear/hoist.md");
+    let renamed = latest(&vault);
+    vault.write("new.md", "[[hoist#Load|load]], [it](gear/hoist.md), `[[hoist]]`\n");
+    vault.write("map.md", "Look at [[hoist]] or ![[hoist]].\n");
+    vault.write("gear/hoist.md", vault.read("gear/hoist.md") + "At the [quay](../quay.md).\n");
+    let later = vault.user_files();
+
+    decide(&vault, &["revert", &renamed]);
+    assert_eq!(vault.read("new.md"), "[[crane#Load|load]], [it](crane.md), `[[hoist]]`\n");
+    assert_eq!(vault.read("map.md"), "Look at [[crane]] or ![[crane]].\n");
+    assert!(vault.read("crane.md").ends_with("At the [quay](quay.md).\n"));
+    assert_eq!(vault.findings(&[]), [""; 0]);
+
+    decide(&vault, &["reopen", &renamed]);
+    assert_eq!(vault.user_files(), later);
+}
+
+#[test]
+fn a_link_that_the_rename_adopted_stays_as_it_was_written() {
+    let vault = yard("", "//- wish.md\n[[hoist]]\n//- both.md\n[[crane]] [[hoist]]\n");
+    let before = vault.user_files();
+    rename(&vault, "crane.md", "hoist.md");
+    decide(&vault, &["revert", &latest(&vault)]);
+    assert_eq!(vault.user_files(), before);
+}
+
+#[test]
+fn a_later_link_is_not_lost_to_a_namesake() {
+    let vault = yard("", "//- a/plan.md\nA.\n//- b/plan.md\nB.\n//- b/old.md\n[[plan]]\n");
+    rename(&vault, "a/plan.md", "a/draft.md");
+    let renamed = latest(&vault);
+    vault.write("a/new.md", "[[plan]]\n");
+    decide(&vault, &["revert", &renamed]);
+    assert_eq!([vault.read("a/new.md"), vault.read("b/old.md")], ["[[b/plan]]\n", "[[plan]]\n"]);
+}
+
+#[test]
+fn undoing_a_swap_of_names_keeps_old_and_later_links_apart() {
+    let vault = yard("", "//- a.md\nA.\n//- b.md\nB.\n//- map.md\n[[a]] [[b]]\n");
+    let steps = [("a.md", "t.md"), ("b.md", "a.md"), ("t.md", "b.md")].map(|(old, new)| {
+        rename(&vault, old, new);
+        latest(&vault)
+    });
+    vault.write("map.md", vault.read("map.md") + "\nOnce A: [[b]]\n");
+    vault.write("new.md", "Once B: [[a]]\n");
+    decide(&vault, &["revert", &steps[0], &steps[1], &steps[2]]);
+    assert_eq!(vault.read("map.md"), "[[a]] [[b]]\n\nOnce A: [[a]]\n");
+    assert_eq!([vault.read("new.md"), vault.read("b.md")], ["Once B: [[b]]\n", "B."]);
+}
+
+#[test]
+fn links_written_while_a_new_title_is_held_follow_when_it_is_confirmed() {
+    let vault = yard("review.preset = 'curated'", "");
+    let mut agent = agent(&vault);
+    let hash = agent.call("entity", json!({"id": "yard--crane"}))["_hash"].take();
+    let arguments = json!({"id": "yard--crane", "new_title": "Hoist", "expected_hash": hash});
+    let held = agent.call("rename", arguments);
+    vault.write("new.md", "[[crane#Crane]]\n");
+    decide(&vault, &["confirm", change_id(&held)]);
+    assert_eq!(vault.read("new.md"), "[[hoist#Hoist]]\n");
+}
+
+#[test]
+fn later_uses_of_a_renamed_name_follow_it_back_and_forth() {
+    for (kind, old, new, text) in [
+        ("rename-field", "rating", "score", "---\nNAME: 7\n---\n"),
+        ("rename-tag", "todo", "next", "---\ntags: [NAME]\n---\n#NAME/soon\n"),
+        ("rename-value", "open", "active", "---\nstatus: NAME\n---\n"),
+        ("rename-heading", "Notes", "Log", "# Own\n\n## NAME\n\n[[first#NAME]] [[#NAME]]\n"),
+    ] {
+        let with = |name| text.replace("NAME", name);
+        let vault = yard("", &format!("//- first.md\n{}", with(old)));
+        let first = vault.read("first.md");
+        let renamed = refactor(&vault, &[kind, old, new]);
+        vault.write("second.md", with(new));
+        let undone = decide(&vault, &["revert", &renamed]);
+        assert_eq!([vault.read("first.md"), vault.read("second.md")], [first, with(old)], "{kind}");
+        assert_eq!(undone["warnings"][0]["rule"], "followed");
+
+        vault.write("third.md", with(old));
+        decide(&vault, &["revert", change_id(&undone)]);
+        assert_eq!([vault.read("second.md"), vault.read("third.md")], [with(new), with(new)]);
+    }
+}
+
+#[test]
+fn a_later_value_and_a_later_base_go_back_to_the_old_field() {
+    let vault = yard("", "//- film.md\n---\nrating: 7\n---\n");
+    let renamed = refactor(&vault, &["rename-field", "rating", "score"]);
+    vault.write("film.md", "---\nscore: 9\n---\n");
+    vault.write("best.base", "filters: score > 8\n");
+    decide(&vault, &["revert", &renamed]);
+    assert_eq!(vault.read("film.md"), "---\nrating: 9\n---\n");
+    assert_eq!(vault.read("best.base"), "filters: rating > 8\n");
+}
+
+#[test]
+fn a_name_that_was_in_use_before_stays_in_later_notes() {
+    let vault = yard("", "//- a.md\n#todo\n//- b.md\n#next\n");
+    let renamed = refactor(&vault, &["rename-tag", "todo", "next"]);
+    vault.write("c.md", "#next\n");
+    decide(&vault, &["revert", &renamed]);
+    assert_eq!(["a.md", "b.md", "c.md"].map(|it| vault.read(it)), ["#todo", "#next\n", "#next\n"]);
+}
+
+#[test]
+fn a_later_note_with_both_fields_refuses_the_undo() {
+    let vault = yard("", "//- film.md\n---\nrating: 7\n---\n");
+    let renamed = refactor(&vault, &["rename-field", "rating", "score"]);
+    vault.write("book.md", "---\nrating: PG\nscore: 9\n---\n");
+    let refusal = refused(&vault, &["revert", &renamed], "EDITS_COLLIDE");
+    assert!(refusal.to_string().contains("`book.md` cannot follow"), "{refusal}");
+}
