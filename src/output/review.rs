@@ -115,7 +115,7 @@ pub fn write_detail(out: &mut dyn Write, detail: &Detail) -> io::Result<()> {
     }
     for entity in &detail.entities {
         facts.extend(entity.previous_path.iter().map(|path| ("was", path.join(" › "))));
-        facts.push(("path", entity.path.join(" › ")));
+        facts.push(("entity", entity.path.join(" › ")));
     }
     for (name, text) in facts {
         writeln!(out, "{DIM}{name:>8}{DIM:#} {}", printable(text.trim_end()))?;

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use wikic_compiler::config::Visibility;
 use wikic_compiler::graph::{Node, REFERENCES};
 use wikic_compiler::schema::QUOTE_FIELD;
-use wikic_compiler::text::{lines, printable_line};
+use wikic_compiler::text::{counted, lines, printable_line};
 use wikic_compiler::{FileId, paths};
 use wikic_engine::approval::entity_route;
 use wikic_engine::refusal::Refusal;
@@ -14,7 +14,7 @@ use wikic_engine::review::ReviewView;
 use super::address::Address;
 use super::cards::{badge, reason_field, standing};
 use super::changes::row;
-use super::layout::{decision_form, layout, pager, pager_of_section};
+use super::layout::{NOTES, decision_form, layout, pager, pager_of_section};
 use super::notes::folder_links;
 use super::{quotes, rendered};
 use crate::Item;
@@ -38,6 +38,7 @@ pub(in crate::web) fn entity(
     let (is_archived, visibility) = (snapshot.document(file).is_archived(), view.visibility(path));
     let target = format!("{id}@{}", hash_of_file(view, path));
     let history = view.history_of(path);
+    let waiting = history.iter().filter(|it| it.is_pending()).count();
     let history_page = here.page("changes");
     // Promoting a private entity changes its id.
     let back_to_inbox = Visitor { route: String::new(), ..visitor.clone() };
@@ -50,6 +51,7 @@ pub(in crate::web) fn entity(
             @if let Some(name) = snapshot.entity_type(file) { (name) " · " }
             "visible to " (visibility.name()) " · " (folder_links(paths::folder_of(path))) (paths::file_name(path))
         }
+        @if waiting > 0 { p.notice.wait { a href="#changes" { (counted(waiting, "change")) } " of this note " @if waiting == 1 { "waits" } @else { "wait" } " for review." } }
         (evidence(view, file))
         (rendered::note(view, file))
         details.markdown { summary { "Markdown" } (markdown(snapshot.text(file))) }
@@ -146,7 +148,7 @@ pub(in crate::web) fn tree(
     let body = html! {
         @if let Some(top) = top { (breadcrumbs(view, top)) }
         h1 { (top.map_or("Tree", |top| view.snapshot().title(top))) }
-        @if total == 0 { p.empty { "No entity is part of a hierarchy here." } }
+        @if total == 0 { p.empty { "No entity is part of a hierarchy here. " a href=(NOTES) { "Notes" } " lists them by folder." } }
         ul.tree { @for child in children { (branch(view, child, 1, &mut nodes_left)) } }
         (pager(&format!("{address}page="), page, total, PAGE_SIZE))
     };

@@ -2,8 +2,9 @@
 
 use maud::{Markup, html};
 use rustc_hash::{FxHashMap, FxHashSet};
-use wikic_compiler::text::counted;
+use wikic_compiler::text::{counted, excerpt};
 use wikic_engine::approval::change_route;
+use wikic_engine::refusal::Refusal;
 use wikic_engine::review::ReviewView;
 use wikic_workspace::changes::ChangeStatus;
 
@@ -14,7 +15,7 @@ use super::layout::{INBOX, decision_form, layout};
 use super::sections::{Heading, Section, sections};
 use crate::selection::matching;
 use crate::web::logins::Visitor;
-use crate::{Detail, Filter, Item, Kind, inbox_matching};
+use crate::{Detail, Filter, Item, Kind, LineKind, inbox_matching};
 
 const LIMITS: Limits = Limits { files: 3, lines: 24, width: 1000 };
 /// Of each section, while the page shows several.
@@ -171,6 +172,11 @@ impl<'a> Page<'a> {
         let place = neighbour.map(|it| format!("#change-{}", it.change_id)).unwrap_or_default();
         let visitor = self.visitor.at(format!("{}{place}", self.visitor.route));
         let name = if items.len() == 1 { &first.summary } else { &first.path };
+        let detail = |(index, item): (usize, &&Item)| {
+            (items.len() - index <= MAX_DIFFS).then(|| Detail::of(self.view, &item.change_id))
+        };
+        let details = Vec::from_iter(items.iter().enumerate().map(detail));
+        let latest = details.last().and_then(|it| it.as_ref()?.as_ref().ok());
         html! {
             article.entry id={ "change-" (first.change_id) } tabindex="-1" {
                 div.title {
@@ -187,9 +193,9 @@ impl<'a> Page<'a> {
                     }))
                 }
                 details.about id={ "diff-" (first.change_id) } {
-                    summary { (gist(items)) }
-                    @for (index, item) in items.iter().enumerate() {
-                        (self.step(item, items.len() > 1, items.len() - index <= MAX_DIFFS))
+                    summary { (gist(items, latest)) }
+                    @for (item, detail) in items.iter().zip(&details) {
+                        (self.step(item, items.len() > 1, detail.as_ref()))
                     }
                 }
             }
@@ -197,14 +203,19 @@ impl<'a> Page<'a> {
     }
 
     /// One change of a row.
-    fn step(&self, item: &Item, has_siblings: bool, has_diff: bool) -> Markup {
+    fn step(
+        &self,
+        item: &Item,
+        has_siblings: bool,
+        detail: Option<&Result<Detail, Refusal>>,
+    ) -> Markup {
         let route = change_route(Some(&item.change_id));
         html! {
             div.step {
                 @if has_siblings { div.title { a href=(route) { (item.summary) } } }
-                @if has_diff {
-                    @match Detail::of(self.view, &item.change_id) {
-                        Ok(detail) => { (cards::body(self.view, &detail, LIMITS)) }
+                @if let Some(detail) = detail {
+                    @match detail {
+                        Ok(detail) => { (cards::body(self.view, detail, LIMITS)) }
                         Err(refusal) => { p.notice.bad { (refusal.message) } }
                     }
                     @let controls = html! { @if has_siblings { (cards::controls(item)) } a href=(route) { "Open or edit" } };
@@ -230,7 +241,8 @@ fn heading(section: &Section<'_>) -> Markup {
 }
 
 /// The line that stands for a row's diffs.
-fn gist(items: &[&Item]) -> Markup {
+fn gist(items: &[&Item], latest: Option<&Detail>) -> Markup {
+    let notes = FxHashSet::from_iter(items.iter().flat_map(|it| &it.places).map(|it| &it.0)).len();
     let held = items.iter().filter(|it| it.status == ChangeStatus::Proposed).count();
     let mut seen = FxHashSet::default();
     let verbs = items.iter().filter_map(|it| it.summary.split(' ').next());
@@ -240,9 +252,24 @@ fn gist(items: &[&Item]) -> Markup {
         @if held < items.len() { (cards::badge("unconfirmed")) " " }
         @for risk in items.iter().flat_map(|it| &it.risks) { span.badge.risk { (risk.replace('-', " ")) } " " }
         @if items.len() > 1 { (items.len()) " changes: " (verbs) " · " }
+        @if notes > 1 { (counted(notes, "note")) " · " }
         @match items.iter().rev().find_map(|it| it.reason.as_ref()) {
             Some(reason) => (reason),
             None => (items[0].causes().join(" · ")),
         }
+        @if let Some(sample) = latest.and_then(sample) { " · " (sample) }
     }
+}
+
+/// The longest line that a change adds, or else removes, since stamps and headings are short.
+fn sample(detail: &Detail) -> Option<Markup> {
+    let lines = &detail.files.first()?.lines;
+    let longest = |kind: LineKind| {
+        let of_kind = lines.iter().filter(|it| it.kind == kind);
+        of_kind
+            .max_by_key(|it| it.text.split_whitespace().count())
+            .filter(|it| !it.text.trim().is_empty())
+    };
+    let line = longest(LineKind::Added).or_else(|| longest(LineKind::Removed))?;
+    Some(html! { span.sample { (line.kind.sign()) " " (excerpt(line.text.trim())) } })
 }

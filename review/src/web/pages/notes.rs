@@ -134,7 +134,7 @@ fn entry(snapshot: &Snapshot, file: FileId) -> Markup {
 }
 
 fn snippet(text: &str) -> Markup {
-    let text = without_brackets(text);
+    let text = without_addresses(&without_brackets(text)).replace('`', "");
     html! {
         @if !text.is_empty() {
             p.snippet {
@@ -157,6 +157,21 @@ fn without_brackets(mut text: &str) -> String {
             Some((target, label)) if !target.contains("**") => label,
             _ => inside,
         });
+        text = after;
+    }
+    shown + text
+}
+
+/// With each whole `[label](address)` as its label, unless a match is in the address.
+fn without_addresses(mut text: &str) -> String {
+    let mut shown = String::new();
+    while let Some((before, rest)) = text.split_once("](")
+        && let Some((address, after)) = rest.split_once(')')
+    {
+        match before.rsplit_once('[').filter(|_| !address.contains("**")) {
+            Some((lead, label)) => shown.extend([lead.strip_suffix('!').unwrap_or(lead), label]),
+            None => shown.push_str(&text[..text.len() - after.len()]),
+        }
         text = after;
     }
     shown + text
