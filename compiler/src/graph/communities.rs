@@ -22,15 +22,13 @@ pub struct Communities {
     pub modularity: f64,
 }
 
-/// Clusters the nodes `0..node_count`.
-pub fn find_communities<'a>(
-    node_count: usize,
-    edges: impl IntoIterator<Item = &'a WeightedEdge, IntoIter: Clone>,
-) -> Communities {
-    let edges = edges.into_iter().filter(|edge| edge.weight > 0.0 && edge.weight.is_finite());
+/// Clusters the nodes `0..node_count`. The edges come in parts, so that no list is ever copied.
+pub fn find_communities(node_count: usize, parts: Vec<Vec<WeightedEdge>>) -> Communities {
+    let edges = parts.iter().flatten().filter(|edge| edge.weight > 0.0 && edge.weight.is_finite());
     let both_ways = edges
         .flat_map(|&WeightedEdge { from, to, weight }| [(from, to, weight), (to, from, weight)]);
     let mut levels = vec![Graph::new(node_count, both_ways)];
+    drop(parts);
     let mut merges: Vec<Vec<u32>> = Vec::new();
     let mut labels = loop {
         let graph = &levels[levels.len() - 1];
@@ -40,7 +38,7 @@ pub fn find_communities<'a>(
         if count == graph.node_count() {
             break labels;
         }
-        let merged = graph.merged(&labels, count);
+        let merged = graph.merged(&labels);
         levels.push(merged);
         merges.push(labels);
     };
@@ -84,23 +82,15 @@ impl Graph {
             ends[from as usize] += 1;
         }
 
-        let (mut degrees, mut own, mut kept) = (vec![0.0; node_count], Vec::new(), 0);
+        let (mut degrees, mut own, mut kept) = (Vec::with_capacity(node_count), Vec::new(), 0);
         for node in 0..node_count {
             neighbours[starts[node]..ends[node]].clone_into(&mut own);
-            // Sorting by weight too makes the sums independent of the order of the input.
-            own.sort_unstable_by_key(|(to, weight): &(u32, f32)| (*to, weight.to_bits()));
-            starts[node] = kept;
-            for parallel in own.chunk_by(|one, other| one.0 == other.0) {
-                let weight =
-                    parallel.iter().map(|(_, weight)| f64::from(*weight)).sum::<f64>() as f32;
-                neighbours[kept] = (parallel[0].0, weight);
-                degrees[node] += f64::from(weight);
-                kept += 1;
-            }
+            degrees.push(join_parallel(&mut own));
+            neighbours[kept..kept + own.len()].copy_from_slice(&own);
+            (starts[node], kept) = (kept, kept + own.len());
         }
         starts[node_count] = kept;
         neighbours.truncate(kept);
-        neighbours.shrink_to_fit();
         Graph { starts, neighbours, total_degree: degrees.iter().sum(), degrees }
     }
 
@@ -156,9 +146,22 @@ impl Graph {
         }
     }
 
-    /// The graph whose nodes are this one's clusters.
-    fn merged(&self, labels: &[u32], count: usize) -> Graph {
-        Graph::new(count, self.arcs_between(labels))
+    /// The graph whose nodes are this one's clusters. It is made cluster by cluster, so that arcs
+    /// take no memory before they are joined.
+    fn merged(&self, labels: &[u32]) -> Graph {
+        let label = |node: &u32| labels[*node as usize];
+        let mut nodes = Vec::from_iter(0..self.node_count() as u32);
+        nodes.sort_unstable_by_key(label);
+        let (mut starts, mut degrees, mut own) = (vec![0], Vec::new(), Vec::new());
+        let mut neighbours = Vec::with_capacity(self.neighbours.len());
+        for members in nodes.chunk_by(|one, other| label(one) == label(other)) {
+            let arcs = members.iter().flat_map(|node| self.neighbours(*node as usize));
+            own.extend(arcs.map(|(other, weight)| (label(other), *weight)));
+            degrees.push(join_parallel(&mut own));
+            neighbours.append(&mut own);
+            starts.push(neighbours.len());
+        }
+        Graph { starts, neighbours, total_degree: degrees.iter().sum(), degrees }
     }
 
     fn modularity(&self, labels: &[u32]) -> f64 {
@@ -173,7 +176,7 @@ impl Graph {
         inner.sum::<f64>() / self.total_degree - shares.map(|share| share * share).sum::<f64>()
     }
 
-    fn arcs_between(&self, labels: &[u32]) -> impl Iterator<Item = (u32, u32, f32)> + Clone {
+    fn arcs_between(&self, labels: &[u32]) -> impl Iterator<Item = (u32, u32, f32)> {
         labels.iter().enumerate().flat_map(move |(node, label)| {
             let neighbours = self.neighbours(node).iter();
             neighbours.map(move |(other, weight)| (*label, labels[*other as usize], *weight))
@@ -188,6 +191,15 @@ impl Graph {
             .for_each(|(label, degree)| sums[*label as usize] += degree);
         sums
     }
+}
+
+/// Leaves one arc for each neighbour of a node, and gives the node's degree.
+fn join_parallel(arcs: &mut Vec<(u32, f32)>) -> f64 {
+    // Sorting by weight too makes the sums independent of the order of the input.
+    arcs.sort_unstable_by_key(|(to, weight)| (*to, weight.to_bits()));
+    let sum = |same: &[(u32, f32)]| same.iter().map(|it| f64::from(it.1)).sum::<f64>() as f32;
+    *arcs = arcs.chunk_by(|one, other| one.0 == other.0).map(|it| (it[0].0, sum(it))).collect();
+    arcs.iter().map(|it| f64::from(it.1)).sum()
 }
 
 /// Numbers the labels from 0 in the order of their first use, and counts them.
@@ -207,33 +219,33 @@ fn renumber(labels: &mut [u32]) -> usize {
 mod tests {
     use super::*;
 
-    fn edges(list: &[(u32, u32, f32)]) -> Vec<WeightedEdge> {
-        list.iter().map(|&(from, to, weight)| WeightedEdge { from, to, weight }).collect()
+    fn edges(list: &[(u32, u32, f32)]) -> Vec<Vec<WeightedEdge>> {
+        list.iter().map(|&(from, to, weight)| vec![WeightedEdge { from, to, weight }]).collect()
     }
 
     #[test]
     fn splits_two_triangles_at_their_bridge() {
         let pairs = [(0, 1), (1, 2), (2, 0), (3, 4), (4, 5), (5, 3), (2, 3)];
         let mut graph = edges(&pairs.map(|(from, to)| (from, to, 1.0)));
-        let found = find_communities(7, &graph);
+        let found = find_communities(7, graph.clone());
         assert_eq!(found.clusters, [vec![2, 0, 1], vec![3, 4, 5], vec![6]]);
         assert!((found.modularity - (6.0 / 7.0 - 0.5)).abs() < 1e-12);
         graph.reverse();
-        assert_eq!(find_communities(7, &graph), found);
+        assert_eq!(find_communities(7, graph), found);
     }
 
     #[test]
     fn weights_decide_where_a_ring_is_cut() {
         let ring = |even, odd| edges(&[(0, 1, even), (1, 2, odd), (2, 3, even), (3, 0, odd)]);
-        assert_eq!(find_communities(4, &ring(3.0, 0.5)).clusters, [[0, 1], [2, 3]]);
-        assert_eq!(find_communities(4, &ring(0.5, 3.0)).clusters, [[0, 3], [1, 2]]);
+        assert_eq!(find_communities(4, ring(3.0, 0.5)).clusters, [[0, 1], [2, 3]]);
+        assert_eq!(find_communities(4, ring(0.5, 3.0)).clusters, [[0, 3], [1, 2]]);
     }
 
     #[test]
     fn copes_with_no_edges_loops_and_a_long_chain() {
-        assert_eq!(find_communities(0, &[]), Communities { clusters: vec![], modularity: 0.0 });
-        assert_eq!(find_communities(2, &edges(&[(0, 0, 1.0), (0, 1, 0.0)])).clusters, [[0], [1]]);
+        assert_eq!(find_communities(0, vec![]), Communities { clusters: vec![], modularity: 0.0 });
+        assert_eq!(find_communities(2, edges(&[(0, 0, 1.0), (0, 1, 0.0)])).clusters, [[0], [1]]);
         let chain: Vec<_> = (1..5_000).map(|node| (node - 1, node, 1.0)).collect();
-        assert!(find_communities(5_000, &edges(&chain)).modularity > 0.96);
+        assert!(find_communities(5_000, edges(&chain)).modularity > 0.96);
     }
 }

@@ -72,7 +72,7 @@ fn find(view: &View<'_>) -> Clustering {
     };
     let edges =
         files.chunks(FILES_AT_ONCE).map(|some| snapshot.map_files(some, edges_from).concat());
-    let found = find_communities(files.len(), Vec::from_iter(edges).iter().flatten());
+    let found = find_communities(files.len(), edges.collect());
 
     let mut type_counts = BTreeMap::<String, BTreeMap<_, _>>::new();
     for ((mem, name), count) in counts {

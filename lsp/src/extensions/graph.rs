@@ -74,7 +74,7 @@ pub(crate) fn graph(session: &Session, params: GraphParams) -> Result<Option<Dra
         to: it.to as u32,
         weight: 1.0,
     });
-    let mut clusters = find_communities(graph.nodes.len(), &Vec::from_iter(weighted)).clusters;
+    let mut clusters = find_communities(graph.nodes.len(), vec![weighted.collect()]).clusters;
     // Entities without links would each be a cluster.
     let unlinked: Vec<u32> = clusters.extract_if(.., |it| it.len() == 1).flatten().collect();
     let name =
