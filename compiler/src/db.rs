@@ -1,7 +1,7 @@
 //! The salsa inputs and the per-file queries.
 //!
 //! No query reads the whole workspace. A link depends only on the slots of the names that it
-//! looked up, so creating a file invalidates exactly the links that could mean it.
+//! looked up, so creating a file invalidates few links but those that could mean it.
 
 use std::sync::{Arc, OnceLock};
 
@@ -12,8 +12,8 @@ use salsa::Durability;
 use crate::cache::{ReadKey, ReadLog};
 use crate::config::{Config, MemId};
 use crate::file_data::{FileData, Origin};
-use crate::project::LoadedNames;
-use crate::resolve::{self, Anchors, Claim, Claims, Exports, NameHash, NameKey, Names, Resolution};
+use crate::name_table::{self, NameTable};
+use crate::resolve::{self, Anchors, Claim, Exports, NameKey, Names, Resolution};
 use crate::rules::{self, Diagnostic};
 use crate::schema::EntityType;
 use crate::{Disk, Settings};
@@ -47,12 +47,6 @@ pub(crate) struct Place {
     pub mem: MemId,
 }
 
-/// The files that go by one name. A name that is only looked up has an empty slot.
-#[salsa::input]
-pub(crate) struct NameSlot {
-    pub claims: Claims,
-}
-
 /// Whether anything is at a path that is not one of the project's files.
 #[salsa::input]
 pub(crate) struct DiskSlot {
@@ -77,8 +71,7 @@ pub(crate) struct Shared {
     pub settings: Arc<Settings>,
     pub disk: Arc<dyn Disk>,
     pub origin: Arc<Origin>,
-    pub loaded_names: OnceLock<LoadedNames>,
-    name_slots: DashMap<NameHash, NameSlot, FxBuildHasher>,
+    pub names: OnceLock<NameTable>,
     pub disk_slots: DashMap<Box<str>, DiskSlot, FxBuildHasher>,
     pub left_out_slots: DashMap<Box<str>, LeftOutSlot, FxBuildHasher>,
 }
@@ -111,8 +104,7 @@ impl Database {
             settings: origin.settings.clone(),
             disk: origin.disk.clone(),
             origin,
-            loaded_names: OnceLock::new(),
-            name_slots: DashMap::default(),
+            names: OnceLock::new(),
             disk_slots: DashMap::default(),
             left_out_slots: DashMap::default(),
         };
@@ -131,18 +123,6 @@ impl Database {
     }
 }
 
-pub(crate) fn name_slot(db: &dyn Db, name: NameHash) -> NameSlot {
-    let slots = &db.shared().name_slots;
-    let known = slots.get(&name).map(|slot| *slot);
-    known.unwrap_or_else(|| {
-        let files = db.shared().loaded_names.get().into_iter().flat_map(|it| it.files(name));
-        let claim = |file: FileId| Claim { file, path: file.input.place(db).path.clone() };
-        let mut claims = Claims::from_iter(files.map(claim));
-        claims.sort_by(|a, b| a.rank().cmp(&b.rank()));
-        *slots.entry(name).or_insert_with(|| NameSlot::new(db, claims))
-    })
-}
-
 impl Names for dyn Db + '_ {
     fn config(&self) -> &Config {
         &self.shared().settings.config
@@ -151,7 +131,7 @@ impl Names for dyn Db + '_ {
     fn claims(&self, key: &NameKey) -> &[Claim] {
         let name = key.hashed();
         self.log().note(|| ReadKey::claims(name));
-        name_slot(self, name).claims(self)
+        name_table::claims(self, name)
     }
 
     fn exists_on_disk(&self, path: &str) -> bool {

@@ -12,6 +12,7 @@ pub mod flavor;
 pub mod graph;
 pub mod ide;
 mod ids;
+mod name_table;
 pub mod new_notes;
 pub mod paths;
 mod project;

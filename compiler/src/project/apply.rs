@@ -10,8 +10,8 @@ use super::property_names::Share;
 use super::{Names, Project, hashes_of, names_of};
 use crate::cache::{self, ReadKey};
 use crate::db::{self, Db, FileId, Place};
-use crate::resolve::{Claim, Exports, NameKey};
-use crate::{Content, FileData, paths};
+use crate::resolve::{Claim, Claims, Exports, NameKey};
+use crate::{Content, FileData, name_table, paths};
 
 /// What other files could see of a file, before or after a change.
 struct Outside {
@@ -152,15 +152,14 @@ impl Project {
     fn finish(&mut self, mut pending: Pending) -> Vec<FileId> {
         let db = self.db.get_mut();
         for (key, changes) in pending.claims {
-            let slot = db::name_slot(db, key.hashed());
-            let mut claims = slot.claims(db).clone();
+            let mut claims = Claims::from(name_table::claims(db, key.hashed()));
             claims.retain(|claim| !changes.contains_key(&claim.file));
             claims.extend(changes.into_values().flatten());
             claims.sort_by(|a, b| a.rank().cmp(&b.rank()));
             if matches!(key, NameKey::Value(..) | NameKey::Path(_)) {
                 pending.changed.extend(claims.iter().map(|claim| claim.file));
             }
-            slot.set_claims(db).to(claims);
+            name_table::set_claims(db, key.hashed(), claims);
             pending.stale_mentions.extend(Mention::of_name(&key));
         }
         let snapshot = self.snapshot();

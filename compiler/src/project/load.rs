@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Disk, LoadedNames, NameHashes, Project, Settings, name_hashes};
+use super::{Disk, NameHashes, Project, Settings, name_hashes};
 use crate::Content;
 use crate::cache::{
     self, Cache, CacheParts, DiskAnswers, Facts, Identity, KeptResults, Places, ReadKey, Row,
@@ -15,6 +15,7 @@ use crate::cache::{
 use crate::config::{MemId, private_owner};
 use crate::db::{Database, Db, FileId, Place};
 use crate::file_data::{FileData, Origin};
+use crate::name_table::NameTable;
 use crate::resolve::{Exports, NameHash, Names};
 
 /// A cache is written again once more than one file in so many would need work in the next run.
@@ -105,12 +106,7 @@ impl Project {
     }
 
     fn of_files(mut db: Mutex<Database>, listed: &[Listed], loaded: &[Loaded]) -> Project {
-        let list_names = || {
-            let named = loaded.iter().flat_map(|it| it.names.iter().map(|name| (*name, it.file)));
-            let mut names = Vec::with_capacity(loaded.iter().map(|it| it.names.len()).sum());
-            names.extend(named);
-            LoadedNames::new(names)
-        };
+        let list_names = || NameTable::new(loaded.iter().map(|it| (it.file, &it.names[..])));
         let list_files = || {
             let (mut present, mut removed) =
                 (Vec::with_capacity(listed.len()), FxHashMap::default());
@@ -123,7 +119,7 @@ impl Project {
             (present.into_iter().collect(), removed)
         };
         let (names, (present, removed)) = rayon::join(list_names, list_files);
-        db.get_mut().shared().loaded_names.get_or_init(|| names);
+        db.get_mut().shared().names.get_or_init(|| names);
         Project::with_files(db, loaded.iter().map(|it| it.file).collect(), present, removed)
     }
 

@@ -4,7 +4,6 @@ mod apply;
 mod diagnostics;
 mod ids;
 mod load;
-mod loaded_names;
 mod mentions;
 mod mistyped;
 mod property_names;
@@ -36,7 +35,6 @@ use suggestions::Suggestions;
 use verdicts::Verdicts;
 
 pub use ids::IdForm;
-pub(crate) use loaded_names::LoadedNames;
 pub(crate) use mentions::Mention;
 pub use settings::{SchemaFinding, Settings};
 pub use settings_files::SettingsFile;

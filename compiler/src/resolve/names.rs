@@ -1,11 +1,11 @@
 //! The names that a file goes by.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use compact_str::{CompactString, format_compact};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::config::{Config, Mem, MemId, composed, private_owner};
 use crate::flavor::{Address, PageNames, Site, page_key};
@@ -51,7 +51,18 @@ pub(crate) struct NameHash(pub u64);
 impl NameKey {
     /// A collision would misdirect a link, so this is not `FxHasher`.
     pub(crate) fn hashed(&self) -> NameHash {
-        NameHash(BuildHasherDefault::<DefaultHasher>::new().hash_one(self))
+        let (kind, place, name) = match self {
+            NameKey::Path(name) => (0, 0, name),
+            NameKey::Suffix(mem, name) => (1, mem.index() as u64, name),
+            NameKey::Title(mem, name) => (2, mem.index() as u64, name),
+            NameKey::Page(site, name) => (3, u64::from(*site), name),
+            NameKey::Url(site, name) => (4, u64::from(*site), name),
+            NameKey::Value(mem, name) => (5, mem.index() as u64, name),
+            NameKey::Private(private) => (6, private.1.hashed().0, &private.0),
+        };
+        // Seeds that differ in few bits would let short names collide.
+        let seed = xxh3_64_with_seed([place.to_le_bytes(), [kind; 8]].as_flattened(), 0);
+        NameHash(xxh3_64_with_seed(name.as_bytes(), seed))
     }
 
     pub(crate) fn private_to(self, owner: &str) -> NameKey {
@@ -80,13 +91,19 @@ pub struct Exports {
     pub title: Option<CompactString>,
     pub aliases: Box<[CompactString]>,
     pub declared_type: Option<CompactString>,
+    /// Boxed, since most notes have none and every note's exports stay in memory.
+    by_schema: Option<Box<BySchema>>,
+    /// Whether `title` is only a heading, which gives a page no name.
+    is_title_a_heading: bool,
+    pub(crate) address: Option<Box<Address>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+struct BySchema {
     /// The type that a path or `match` gives a note with no `type:`.
     implied_type: Option<CompactString>,
     unique_values: Box<[CompactString]>,
     sole_type: Option<CompactString>,
-    /// Whether `title` is only a heading, which gives a page no name.
-    is_title_a_heading: bool,
-    pub(crate) address: Option<Box<Address>>,
 }
 
 impl Exports {
@@ -102,22 +119,25 @@ impl Exports {
             entity_type.filter(|_| document.declared_type().is_none()).map(|it| it.name.clone());
         let entity_type = entity_type.filter(|_| !is_template);
         let unique = entity_type.into_iter().flat_map(|it| unique_values(document, it));
-        Exports {
+        let by_schema = BySchema {
+            implied_type,
             unique_values: unique.map(|(_, _, key)| key).collect(),
             sole_type: sole_type(document, entity_type).map(Into::into),
+        };
+        Exports {
+            by_schema: (by_schema != BySchema::default()).then(|| by_schema.into()),
             is_title_a_heading: site.page_names != PageNames::Paths
                 && document.declared_title().is_none(),
             address: Address::of(site, document, text),
             title: document.title().map(Into::into),
             aliases: document.aliases().map(Into::into).collect(),
             declared_type: document.declared_type().map(Into::into),
-            implied_type,
         }
     }
 
     /// As it is written, or as the schema gives it.
     pub(crate) fn type_name(&self) -> Option<&str> {
-        self.declared_type.as_deref().or(self.implied_type.as_deref())
+        self.declared_type.as_deref().or_else(|| self.by_schema.as_ref()?.implied_type.as_deref())
     }
 }
 
@@ -162,9 +182,11 @@ pub(crate) fn claimed_names(mem: &Mem, path: &str, exports: &Exports) -> SmallVe
         Some(owner) => keys = keys.into_iter().map(|key| key.private_to(owner)).collect(),
         None => {
             keys.extend(names_in_site(mem, path, exports));
-            keys.extend(exports.unique_values.iter().map(|it| NameKey::Value(mem.id, it.clone())));
-            let slot = exports.sole_type.as_ref().map(|name| scope_slot(name, path));
-            keys.extend(slot.map(|slot| NameKey::Value(mem.id, slot)));
+            if let Some(BySchema { unique_values, sole_type, .. }) = exports.by_schema.as_deref() {
+                let slot = sole_type.as_ref().map(|name| scope_slot(name, path));
+                let values = unique_values.iter().cloned().chain(slot);
+                keys.extend(values.map(|value| NameKey::Value(mem.id, value)));
+            }
         }
     }
     keys.push(NameKey::Path(fold(path)));

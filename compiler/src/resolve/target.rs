@@ -1,6 +1,6 @@
 //! From a link's target to a file.
 
-use compact_str::{CompactString, format_compact};
+use compact_str::CompactString;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Claim, NameKey, Names};
@@ -354,8 +354,9 @@ impl<N: Names + ?Sized> Search<'_, N> {
         if matches!(name, "" | "." | "..") {
             return None;
         }
-        let with_md =
-            || paths::NOTE_EXTENSIONS.iter().find_map(|it| find(&format_compact!("{target}{it}")));
+        let with_md = || {
+            paths::NOTE_EXTENSIONS.iter().find_map(|it| find(&(CompactString::new(target) + *it)))
+        };
         if name.contains('.') {
             return find(target).or_else(with_md);
         }

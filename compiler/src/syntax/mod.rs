@@ -265,7 +265,8 @@ fn scan_body(text: &str, body: Span, found: &mut Found) -> blocks::Layout {
 
 /// Whether this value of `type:` gives a note its type. If not, it is ordinary data.
 pub fn is_type_name(value: &str) -> bool {
-    !value.trim().is_empty() && !value.contains("[[") && !value.contains("](")
+    let mut pairs = value.as_bytes().windows(2);
+    !value.trim().is_empty() && !pairs.any(|pair| matches!(pair, b"[[" | b"]("))
 }
 
 /// For the patterns that are written in this crate.

@@ -9,7 +9,7 @@ use super::{Entry, Found, Frontmatter, Node, Value, frontmatter};
 use crate::Content;
 use crate::config::Visibility;
 use crate::provenance::{OWN as OWN_KEY, VISIBILITY as VISIBILITY_KEY};
-use crate::text::{Span, lines, typo_distance};
+use crate::text::{Span, fold, lines, typo_distance};
 
 const CONFLICT_START: &str = "<<<<<<<";
 
@@ -199,9 +199,7 @@ fn foreign_stamp(entry: &Entry) -> Option<Span> {
     let is_like_own = match entry.key.get(..OWN_KEY.len()) {
         Some(start) if start.eq_ignore_ascii_case(OWN_KEY) => true,
         _ if matches!(entry.value.value, Value::Scalar(_)) => false,
-        _ => {
-            typo_distance(OWN_KEY, &entry.key.to_lowercase()).is_some() && has_visibility_key(entry)
-        }
+        _ => typo_distance(OWN_KEY, &fold(&entry.key)).is_some() && has_visibility_key(entry),
     };
     if is_like_own && (contains(&entry.key, "private") || mentions(&entry.value, "private")) {
         return Some(entry.key_span);

@@ -64,7 +64,7 @@ impl fmt::Display for EncodingError {
 /// Reads UTF-8 with or without a byte order mark, and UTF-16 with one. Nothing is guessed.
 pub fn decode(bytes: &[u8]) -> Result<(Cow<'_, str>, Encoding), EncodingError> {
     let (text, used, is_malformed) = UTF_8.decode(bytes);
-    if text.contains('\0') {
+    if memchr::memchr(0, text.as_bytes()).is_some() {
         return Err(whole_file(
             "the file is binary, or UTF-32, or UTF-16 with no byte order mark: it holds NUL bytes",
             "save the file as UTF-8 or, if it is not text, give it its real extension",

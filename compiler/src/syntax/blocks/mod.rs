@@ -152,6 +152,11 @@ fn scan_piece(
         Parser::new_with_broken_link_callback(&text[part], MARKDOWN_OPTIONS, Some(elsewhere));
     let mut events = parser.into_offset_iter();
     while let Some((event, range)) = events.next() {
+        // Most events are this one.
+        if open_heading.is_none() && matches!(event, Event::Text(_)) {
+            content_end = text.floor_char_boundary(part.start() + range.end);
+            continue;
+        }
         let span = within(text, part, range);
         let is_start = matches!(event, Event::Start(_));
         found.marks.extend(super::tasks::mark_of(&event, text, span));
