@@ -102,13 +102,17 @@ impl Snapshot<'_> {
 
     /// The index and relationship of each link of a file that must not be part of a cycle.
     pub(crate) fn acyclic_links(&self, file: FileId) -> impl Iterator<Item = (usize, &str)> {
-        let (schemas, entity_type) = (self.schemas(self.mem(file).id), self.type_definition(file));
-        let type_name = entity_type.map(|it| it.name.as_str());
-        typed_links(self.document(file), entity_type)
-            .filter(move |it| {
-                schemas.relationship(type_name, it.relationship).is_some_and(|it| it.acyclic)
-            })
+        let is_acyclic = self.acyclic_test(file);
+        typed_links(self.document(file), self.type_definition(file))
+            .filter(move |it| is_acyclic(it.relationship))
             .map(|it| (it.link, it.relationship))
+    }
+
+    /// Tells by its name whether a relationship of this file is acyclic.
+    fn acyclic_test(&self, file: FileId) -> impl Fn(&str) -> bool {
+        let schemas = self.schemas(self.mem(file).id);
+        let type_name = self.type_definition(file).map(|it| it.name.as_str());
+        move |name| schemas.relationship(type_name, name).is_some_and(|it| it.acyclic)
     }
 
     pub(crate) fn has_structure_rules(&self) -> bool {
@@ -119,12 +123,9 @@ impl Snapshot<'_> {
     }
 
     pub(crate) fn outgoing(&self, file: FileId) -> Outgoing {
-        let (schemas, entity_type) = (self.schemas(self.mem(file).id), self.type_definition(file));
-        let type_name = entity_type.map(|it| it.name.as_str());
+        let is_acyclic = self.acyclic_test(file);
         let acyclic = self.targets(file).into_iter().filter_map(|target| {
-            let name = target.relationship?;
-            let is_acyclic = schemas.relationship(type_name, name)?.acyclic;
-            if is_acyclic { Some((name.into(), target.file.index)) } else { None }
+            Some((target.relationship.filter(|name| is_acyclic(name))?.into(), target.file.index))
         });
         // A template's links would hide the orphans among the notes that it names.
         let targets = self.config().may_report(&ORPHAN).then(|| {

@@ -17,27 +17,25 @@ impl Snapshot<'_> {
         if !self.is_checked(file) {
             return Vec::new();
         }
-        if let Some(kept) = self.kept_diagnostics(file) {
+        let mut beyond_links = Vec::new();
+        rules::check_outside_salsa(self, file, &mut beyond_links);
+        rules::house::check(self, file, None, &mut beyond_links);
+        rules::check_base_properties(self, file, None, &mut beyond_links);
+        if beyond_links.is_empty()
+            && let Some(kept) = self.kept_diagnostics(file)
+        {
             return kept;
         }
         let mut found = db::check_file(self.db(), file.input).to_vec();
-        self.check_beyond_links(file, &mut found);
+        found.append(&mut beyond_links);
         self.as_reported(file, found, &|_| true)
     }
 
-    /// Those of an earlier run, if they are still all of them, and are of the text that is there.
+    /// Those of an earlier run, if they are of the text that is there.
     fn kept_diagnostics(&self, file: FileId) -> Option<Vec<Diagnostic>> {
         let kept = self.kept().findings(&self.kept().of(file)?, self.settings())?;
-        let (data, mut others) = (self.data(file), Vec::new());
-        self.check_beyond_links(file, &mut others);
-        let holds = others.is_empty() && (kept.is_empty() || data.is_of(data.content()));
-        if holds { Some(kept) } else { None }
-    }
-
-    fn check_beyond_links(&self, file: FileId, found: &mut Vec<Diagnostic>) {
-        rules::check_outside_salsa(self, file, found);
-        rules::house::check(self, file, None, found);
-        rules::check_base_properties(self, file, None, found);
+        let data = self.data(file);
+        (kept.is_empty() || data.is_of(data.content())).then_some(kept)
     }
 
     /// The findings that a file would have if its links had these resolutions, and the workspace
