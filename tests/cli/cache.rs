@@ -119,6 +119,41 @@ fn a_switch_of_branches_is_seen() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn an_edit_behind_a_symlink_is_seen() {
+    let cached = Cached::new("//- wikic.toml\ninclude = ['linked.md']\n//- a.md\n[[linked#Top]]");
+    let (link, places) = (cached.vault.path("linked.md"), tempfile::tempdir().unwrap());
+    let [first, second] = ["first", "second"].map(|it| places.path().join(it));
+    fs::write(&first, "## Top").unwrap();
+    fs::write(&second, "## Top").unwrap();
+    std::os::unix::fs::symlink(&first, &link).unwrap();
+    cached.prepare();
+    assert!(cached.run(CHECK).ends_with("exit 0"));
+
+    fs::write(&first, "## Tip").unwrap();
+    cached.prepare();
+    assert!(cached.run(CHECK).contains("unresolved-heading"));
+    fs::remove_file(&link).unwrap();
+    std::os::unix::fs::symlink(&second, &link).unwrap();
+    assert!(cached.run(CHECK).ends_with("exit 0"));
+}
+
+#[test]
+fn processes_that_write_it_at_once_leave_a_whole_one() {
+    let cached = Cached::new("//- a.md\n[[b]]\n//- b.md\n");
+    for round in 0..3 {
+        cached.vault.write("b.md", format!("[[lost-{round}]]"));
+        std::thread::sleep(Duration::from_millis(70));
+        std::thread::scope(|scope| {
+            for _ in 0..4 {
+                scope.spawn(|| assert!(cached.run(CHECK).contains(&format!("lost-{round}"))));
+            }
+        });
+    }
+    assert_eq!((cached.files().len(), cached.read_on_demand(CHECK)), (1, vec!["b.md".into()]));
+}
+
 #[test]
 fn a_rule_that_asks_for_the_date_follows_it() {
     let cached = Cached::new(
