@@ -14,6 +14,7 @@ import { marks } from "./preview/marks";
 import { answerLinksToMissingNotes } from "./preview/missing-notes";
 import { runQuery } from "./preview/query-panel";
 import { wikiLinks } from "./preview/wiki-links";
+import { followMoves } from "./server/moves";
 import { Server } from "./server/server";
 import { goOnTyping, openNewNote, suggestKeysWhileTyping } from "./typing";
 import { BacklinksView } from "./views/backlinks";
@@ -41,6 +42,7 @@ export function activate(context: vscode.ExtensionContext) {
     fragments,
     answerLinksToMissingNotes(),
     createStatusItem(server),
+    followMoves(server),
     offerMcpServers(server),
     suggestKeysWhileTyping(),
     command("newEntity", () => newEntity(server)),

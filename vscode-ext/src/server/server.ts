@@ -67,8 +67,12 @@ export class Server {
     }
   }
 
+  toEditorEdit(edit: lsp.WorkspaceEdit): Promise<vscode.WorkspaceEdit> {
+    return this.runningClient().protocol2CodeConverter.asWorkspaceEdit(edit);
+  }
+
   async applyEdit(edit: lsp.WorkspaceEdit): Promise<void> {
-    const converted = await this.runningClient().protocol2CodeConverter.asWorkspaceEdit(edit);
+    const converted = await this.toEditorEdit(edit);
     if (!(await vscode.workspace.applyEdit(converted, { isRefactoring: true }))) {
       throw new Error("the editor could not apply the edit");
     }
@@ -114,7 +118,11 @@ export class Server {
         // A save must not wait for a large workspace to load.
         willSaveWaitUntil: (event, next) =>
           this.state.kind === "ready" ? next(event) : Promise.resolve([]),
-        workspace: { handleApplyEdit: applyMerge },
+        workspace: {
+          handleApplyEdit: applyMerge,
+          // `followMoves` asks instead.
+          willRenameFiles: () => Promise.resolve(undefined),
+        },
       },
       errorHandler: {
         error: () => ({ action: ErrorAction.Continue, handled: true }),

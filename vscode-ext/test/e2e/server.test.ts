@@ -1,6 +1,7 @@
 // What a writer sees when the server is missing, crashes, or is chosen by a stranger's folder.
 
 import assert from "node:assert/strict";
+import * as fs from "node:fs";
 import * as path from "node:path";
 import { test } from "node:test";
 import { Editor } from "./editor";
@@ -9,17 +10,31 @@ const wikic = path.resolve(__dirname, "../../bin/wikic");
 const settings = {
   ".vscode/settings.json": JSON.stringify({ "wikic.server.path": "tools/wikic" }),
 };
-/** Stands in for the server, and leaves its process id where the test can read it. */
-const wrapper = `#!/bin/sh\necho $$ > "$(dirname "$0")/pid"\nexec "${wikic}" "$@"\n`;
+/** Stands in for the server. It leaves its process id, and waits while there is a file `hold`. */
+const wrapper = `#!/bin/sh
+echo $$ > "$(dirname "$0")/pid"
+while [ "$1" = lsp ] && [ -e "$(dirname "$0")/hold" ]; do sleep 0.1; done
+exec "${wikic}" "$@"
+`;
+
+async function renameInExplorer(editor: Editor, from: string, to: string): Promise<void> {
+  await editor.click(".explorer-folders-view .monaco-list-row", from);
+  await editor.command("File: Reveal Active File in Explorer View");
+  await editor.press("F2");
+  await (await editor.see(".explorer-folders-view input")).fill(to);
+  await editor.press("Enter");
+}
 
 test("a missing server is explained, and a crashed one is restarted", async (context) => {
   const editor = new Editor();
   context.after(() => editor.stop());
-  await editor.start({ files: settings });
+  await editor.start({ files: { ...settings, "early.md": "" } });
   await editor.step("missing server", async () => {
     await editor.see(".notification-toast", "tools/wikic was not found");
     await editor.see(".statusbar-item", "wikic stopped");
     await editor.screenshot("missing-server");
+    await renameInExplorer(editor, "early.md", "late.md");
+    await editor.see(".notification-toast", "no link was updated: the server is not running");
     editor.write("tools/wikic", wrapper);
     await editor.click(".notification-toast .monaco-button", "Restart");
     await editor.see(".statusbar-item", /wikic: \d+ entities/);
@@ -29,6 +44,17 @@ test("a missing server is explained, and a crashed one is restarted", async (con
     await editor.see(".notification-toast", "crashed and was restarted");
     editor.write("new.md", "[[nowhere]]\n");
     await editor.see(".statusbar-item", /wikic: \d+ entities, 1 error/);
+  });
+  await editor.step("a move while the server starts", async () => {
+    editor.write("new.md", "[[late]]\n");
+    editor.write("tools/hold", "");
+    await editor.command("wikic: Restart Server");
+    await editor.seeNo('.statusbar-item:has-text("entities")');
+    await renameInExplorer(editor, "late.md", "later.md");
+    await editor.see(".notification-toast", "participants");
+    fs.rmSync(path.join(editor.folder, "tools/hold"));
+    await editor.click(".monaco-dialog-box .monaco-button", "OK");
+    await editor.seeSaved("new.md", "[[later]]");
   });
 });
 
