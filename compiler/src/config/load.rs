@@ -256,6 +256,8 @@ fn syntax_help(line: &str) -> &'static str {
         "this line holds a non-breaking space; type an ordinary one"
     } else if line.contains(['“', '”', '‘', '’']) {
         "this line holds curly quotes; type straight ones"
+    } else if line.trim_start().starts_with("```") {
+        "this line is a Markdown fence; delete it, and the one that closes it"
     } else if line.contains('\\') {
         "write paths with `/`, on Windows too"
     } else {
