@@ -8,7 +8,7 @@ use wikic_compiler::refactor::{self, NameKind, OldName, Reach, RefactorError, Re
 use wikic_compiler::text::excerpt;
 use wikic_compiler::{Content, FileId};
 use wikic_workspace::Leftover;
-use wikic_workspace::changes::{ADOPTED_LINKS, WHOLE_RENAME};
+use wikic_workspace::changes::{ADOPTED_LINKS, WHOLE_RENAMES};
 use wikic_workspace::disk::read_bytes;
 
 use crate::plan::{Plan, rename_refusal};
@@ -123,7 +123,7 @@ pub(crate) fn plan_refactoring(
         plan.review.data.insert(ADOPTED_LINKS.into(), serde_json::json!(planned.adopted));
     }
     if let Some(rename) = planned.whole_rename {
-        plan.review.data.insert(WHOLE_RENAME.into(), serde_json::json!(rename));
+        plan.review.data.insert(WHOLE_RENAMES.into(), serde_json::json!([rename]));
     }
     Ok(done)
 }

@@ -130,3 +130,106 @@ fn a_later_note_with_both_fields_refuses_the_undo() {
     let refusal = refused(&vault, &["revert", &renamed], "EDITS_COLLIDE");
     assert!(refusal.to_string().contains("`book.md` cannot follow"), "{refusal}");
 }
+
+#[test]
+fn a_link_that_is_put_back_is_not_lost_to_a_note_that_took_the_old_name() {
+    let vault = yard("", "//- x/plan.md\nOld.\n//- map.md\n[[plan]]\n");
+    rename(&vault, "x/plan.md", "x/draft.md");
+    let renamed = latest(&vault);
+    vault.write("plan.md", "New.\n");
+    decide(&vault, &["revert", &renamed]);
+    assert_eq!(vault.read("map.md"), "[[x/plan]]\n");
+}
+
+#[test]
+fn a_link_from_between_two_renames_goes_all_the_way_back() {
+    let vault = yard("", "");
+    let mut ids = Vec::new();
+    for (old, new, part, new_part) in
+        [("crane.md", "hoist.md", "Load", "Weight"), ("hoist.md", "winch.md", "Weight", "Mass")]
+    {
+        rename(&vault, old, new);
+        ids.extend([latest(&vault), refactor(&vault, &["rename-heading", part, new_part])]);
+        if new == "hoist.md" {
+            vault.write("new.md", "[[hoist#Weight]] [it](hoist.md)\n");
+        }
+    }
+    decide(&vault, &["revert", &ids[0], &ids[1], &ids[2], &ids[3]]);
+    assert_eq!(vault.read("new.md"), "[[crane#Load]] [it](crane.md)\n");
+}
+
+#[test]
+fn a_later_link_is_told_from_an_adopted_one_of_the_same_spelling() {
+    let vault = yard("", "//- wish.md\nSome day: [[hoist]]\n\n- [[hoist]]\n");
+    rename(&vault, "crane.md", "hoist.md");
+    let renamed = latest(&vault);
+    vault.write("wish.md", "Now: [[hoist]]\nSome day: [[hoist]]\n\n- [[hoist]]\n- [[hoist]]\n");
+    decide(&vault, &["revert", &renamed]);
+    let wanted = "Now: [[crane]]\nSome day: [[hoist]]\n\n- [[hoist]]\n- [[crane]]\n";
+    assert_eq!(vault.read("wish.md"), wanted);
+}
+
+/// `plan` has become `archive` and `draft` has become `plan`, and both are undone. With the id of
+/// that decision.
+fn after_an_undone_handover() -> (Vault, String) {
+    let files = "//- plan.md\nOld.\n//- draft.md\nNew.\n//- map.md\n[[plan]]\n\n[[draft]]\n";
+    let vault = yard("", files);
+    let [first, second] = [("plan.md", "archive.md"), ("draft.md", "plan.md")].map(|(old, new)| {
+        rename(&vault, old, new);
+        latest(&vault)
+    });
+    let undone = change_id(&decide(&vault, &["revert", &first, &second])).to_owned();
+    (vault, undone)
+}
+
+#[test]
+fn later_links_follow_when_an_undo_is_taken_back_and_a_name_changes_hands() {
+    let (vault, undone) = after_an_undone_handover();
+    vault.write("new.md", "Old: [[plan]], new: [[draft]]\n");
+    vault.write("map.md", vault.read("map.md") + "\nOld: [[plan]]\n");
+    let before = vault.user_files();
+    let taken_back = decide(&vault, &["revert", &undone]);
+    assert_eq!(vault.read("new.md"), "Old: [[archive]], new: [[plan]]\n");
+    assert_eq!(vault.read("map.md"), "[[archive]]\n\n[[plan]]\n\nOld: [[archive]]\n");
+    decide(&vault, &["revert", change_id(&taken_back)]);
+    assert_eq!(vault.user_files(), before);
+}
+
+#[test]
+fn a_later_edit_does_not_pass_to_the_note_that_takes_the_name() {
+    let (vault, undone) = after_an_undone_handover();
+    vault.write("plan.md", "Old.\n\nMore of the old plan.\n");
+    let refusal = refused(&vault, &["revert", &undone], "EDITS_COLLIDE");
+    assert!(refusal.to_string().contains("its name passes to another note"), "{refusal}");
+}
+
+#[test]
+fn later_tags_follow_when_the_undo_of_several_renames_is_taken_back() {
+    let vault = yard("", "//- a.md\n#one #two\n");
+    let ids = [["one", "spare"], ["two", "one"], ["spare", "two"]]
+        .map(|[old, new]| refactor(&vault, &["rename-tag", old, new]));
+    let undone = decide(&vault, &["revert", &ids[0], &ids[1], &ids[2]]);
+    vault.write("b.md", "#one\n");
+    decide(&vault, &["revert", change_id(&undone)]);
+    assert_eq!([vault.read("a.md"), vault.read("b.md")], ["#two #one\n", "#two\n"]);
+}
+
+#[test]
+fn a_heading_that_has_been_used_again_refuses_the_undo() {
+    let vault = yard("", "//- a.md\n# A\n\n## Notes\nOne.\n\nTwo.\n");
+    let renamed = refactor(&vault, &["rename-heading", "Notes", "Log"]);
+    vault.write("a.md", vault.read("a.md") + "\n\n## Notes\nOthers.\n");
+    let refusal = refused(&vault, &["revert", &renamed], "EDITS_COLLIDE");
+    assert!(refusal.to_string().contains("it has both headings"), "{refusal}");
+}
+
+#[test]
+fn an_undone_rename_names_what_cannot_follow() {
+    let vault = yard("", "");
+    rename(&vault, "crane.md", "hoist.md");
+    let renamed = latest(&vault);
+    vault.write("build.sh", "pandoc hoist.md\n");
+    vault.write("old.md", b"Caf\xe9 [[hoist]]\n");
+    let warnings = decide(&vault, &["revert", &renamed])["warnings"].to_string();
+    assert!(warnings.contains("build.sh") && warnings.contains("`old.md` could not"), "{warnings}");
+}

@@ -205,6 +205,11 @@ pub fn renamed_in(
 ) -> Result<String, String> {
     let (document, mut edited) = (snapshot.parse_as(file, text), text.to_owned());
     if snapshot.is_entity(file) && notes::has_old_name(snapshot, file, text, &document, what) {
+        let has_new_heading =
+            |back: Refactoring| !heading_renames(file, text, &document, &back).is_empty();
+        if what.inverse().is_some_and(has_new_heading) {
+            return Err("it has both headings".into());
+        }
         let renames =
             tag_rename(what).into_iter().chain(heading_renames(file, text, &document, what));
         edited = rename::renamed_in(snapshot, file, text, &Vec::from_iter(renames))

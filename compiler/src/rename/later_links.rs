@@ -8,11 +8,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::lineage::{Step, ancestors, links_and_paths};
 use super::referrers::{Origin, follows_definition, possible_referrers};
 use super::{EditsByFile, Moves, World, companions, fragments, targets};
-use crate::resolve::{Found, FragmentTarget, Resolution, find_target, resolve_links};
-use crate::syntax::{self, Document, Fragment, Link};
-use crate::text::{Span, TextEdit, apply_edits, lines};
+use crate::resolve::{Found, FragmentTarget, Resolution, find_target};
+use crate::syntax::{Fragment, Link};
+use crate::text::{TextEdit, apply_edits};
 use crate::{FileId, Snapshot};
 
 /// Tells one link of one file from the others. It is stored, and names neither.
@@ -20,10 +21,18 @@ use crate::{FileId, Snapshot};
 pub struct LinkKey(String);
 
 impl LinkKey {
-    fn of(path: &str, source: &str) -> LinkKey {
-        LinkKey(format!("{:016x}", xxh3_64(format!("{path}\0{source}").as_bytes())))
+    /// From the link and the words before it, back to the last link, which a rename may respell.
+    fn of(path: &str, text: &str, links: &[Link], index: usize) -> LinkKey {
+        let span = links[index].span;
+        let start = index.checked_sub(1).map_or(0, |last| links[last].span.end());
+        let lead = text.get(start..span.start()).unwrap_or_default();
+        let (lead, source) = (lead.rsplit(['\n', '\r']).next().unwrap_or_default(), &text[span]);
+        LinkKey(format!("{:016x}", xxh3_64(format!("{path}\0{lead}\0{source}").as_bytes())))
     }
 }
+
+/// How many links have each key.
+type Adopted = FxHashMap<LinkKey, usize>;
 
 /// What replaying some records makes of one file.
 pub struct Outcome<'a> {
@@ -31,18 +40,18 @@ pub struct Outcome<'a> {
     /// `None` if it is removed.
     pub path: Option<Arc<str>>,
     pub text: &'a str,
-    /// The lines that the records have put in.
-    pub restored: Vec<&'a str>,
+    /// The way there from the present text.
+    pub steps: Vec<Step<'a>>,
     /// Whether a rename changed its title or headings, and not only its links.
     pub is_renamed: bool,
 }
 
-/// The new text of each file with a later link that would go astray. A link that cannot follow is
+/// The new text of each file with a link that would go astray. A link that cannot follow is
 /// left to validation.
 pub fn follow_later_links(
     snapshot: &Snapshot,
     outcomes: &[Outcome],
-    adopted: &FxHashSet<LinkKey>,
+    adopted: &[LinkKey],
 ) -> Vec<(FileId, String)> {
     let moved = outcomes.iter().filter_map(|it| Some((it.file, it.path.clone()?)));
     let moved = Vec::from_iter(moved.filter(|(file, to)| to != snapshot.path(*file)));
@@ -58,8 +67,10 @@ pub fn follow_later_links(
 
     let outcomes = FxHashMap::from_iter(kept.into_iter().map(|it| (it.file, it)));
     let referrers = possible_referrers(&world).into_iter().filter(|it| !removed.contains(it));
+    let mut counts = Adopted::default();
+    adopted.iter().for_each(|key| *counts.entry(key.clone()).or_default() += 1);
     let followed =
-        |file| Some((file, follow(&world, file, outcomes.get(&file).copied(), adopted)?));
+        |file| Some((file, follow(&world, file, outcomes.get(&file).copied(), &mut counts)?));
     referrers.filter_map(followed).collect()
 }
 
@@ -87,10 +98,10 @@ pub(super) fn adopted(world: &World, edits: &EditsByFile) -> Vec<LinkKey> {
                 _ => false,
             }
         };
-        let values = document.path_values();
-        let links = document.links.iter().chain(&values);
-        let links = links.filter(|link| !is_edited(link) && !is_read_alike(link));
-        keys.extend(links.map(|link| LinkKey::of(origin.new_path, &text[link.span])));
+        let links = links_and_paths(document);
+        let found =
+            (0..links.len()).filter(|at| !is_edited(&links[*at]) && !is_read_alike(&links[*at]));
+        keys.extend(found.map(|at| LinkKey::of(origin.new_path, text, &links, at)));
     }
     keys
 }
@@ -119,45 +130,39 @@ fn origin<'a>(world: &'a World, file: FileId, text: &'a str) -> Origin<'a> {
     Origin { file: Some(file), old_path: world.before.path(file), new_path: world.path(file), text }
 }
 
-/// Each link is read as it is now, in the text that the records leave.
+/// Has each link in the text that the records leave mean what its ancestor means now.
 fn follow(
     world: &World,
     file: FileId,
     outcome: Option<&Outcome>,
-    adopted: &FxHashSet<LinkKey>,
+    adopted: &mut Adopted,
 ) -> Option<String> {
     let before = world.before;
     let present = before.content(file).text()?;
     let text = outcome.map_or(&**present, |it| it.text);
     let (origin, document) = (origin(world, file, text), before.parse_as(file, text));
-    let source = origin.source(before.config(), origin.old_path)?;
-    let resolutions = resolve_links(before.db(), source, &document);
-    let resolutions = resolutions.iter().map(Some).chain(std::iter::repeat(None));
+    let steps = outcome.into_iter().flat_map(|it| &it.steps).copied().chain([Step::Edited(text)]);
+    let ancestors = ancestors(present, &Vec::from_iter(steps), &|it| before.parse_as(file, it));
+    let (links, present_links) =
+        (links_and_paths(&document), links_and_paths(before.document(file)));
 
-    let in_present = spellings(before.document(file), present);
-    let restored = Restored::of(outcome.map_or(&[], |it| &it.restored), &document, text);
-    let is_restored = |link: &Link| {
-        restored.has(link, text) && world.find(origin, &link.target, link.syntax).is_some()
-    };
-    let is_later = |link: &Link| {
-        let written = &text[link.span];
-        let paths = [origin.old_path, origin.new_path];
-        in_present.contains(written)
-            && !paths.iter().any(|path| adopted.contains(&LinkKey::of(path, written)))
-            && !is_restored(link)
-    };
-
-    let (values, mut edits) = (document.path_values(), Vec::<TextEdit>::new());
-    for (link, resolution) in document.links.iter().chain(&values).zip(resolutions) {
-        if follows_definition(&document, link, resolution) {
+    let mut edits = Vec::new();
+    for (index, ancestor) in ancestors.into_iter().enumerate() {
+        let Some((at, ancestor)) = ancestor.and_then(|at| Some((at, present_links.get(at)?)))
+        else {
+            continue;
+        };
+        let (link, resolution) = (&links[index], before.resolutions(file).get(at));
+        if follows_definition(before.document(file), ancestor, resolution) {
             continue;
         }
         let target = resolution.and_then(Resolution::file);
-        let lost = link.fragments().filter(|it| is_renamed_heading(world, target, it));
-        let lost = lost.map(|it| fragments::respell(world, text, link, it, target));
-        let parts = [targets::respell(world, origin, link)].into_iter().chain(lost);
-        let own = Vec::from_iter(parts.filter_map(|it| Some(it.ok()??.edit)));
-        if !own.is_empty() && is_later(link) {
+        let mut own = Vec::from_iter(target_edit(world, origin, link, ancestor));
+        let fragments = link.fragments().zip(ancestor.fragments());
+        own.extend(fragments.filter_map(|it| fragment_edit(world, text, link, it.into(), target?)));
+        let keys =
+            || [origin.old_path, origin.new_path].map(|it| LinkKey::of(it, text, &links, index));
+        if !own.is_empty() && !keys().iter().any(|key| take_one(adopted, key)) {
             edits.extend(own);
         }
     }
@@ -166,55 +171,47 @@ fn follow(
     apply_edits(text, &edits).filter(|_| !edits.is_empty())
 }
 
-fn spellings<'t>(document: &Document, text: &'t str) -> FxHashSet<&'t str> {
-    document.links.iter().chain(&document.path_values()).map(|link| &text[link.span]).collect()
+fn take_one(adopted: &mut Adopted, key: &LinkKey) -> bool {
+    adopted.get_mut(key).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
 }
 
-/// The links that records have put back. Where a name has passed from one note to another, such a
-/// link is spelled like a later one, and only its line tells them apart.
-#[derive(Default)]
-struct Restored {
-    /// The links in lines that are just as they were recorded.
-    spans: FxHashSet<Span>,
-    /// The spellings whose recorded lines have all been merged with later edits.
-    merged: FxHashSet<String>,
+/// A target that a record has put back stays, unless it now leads somewhere else.
+fn target_edit(world: &World, origin: Origin, link: &Link, ancestor: &Link) -> Option<TextEdit> {
+    if link.target == ancestor.target {
+        return Some(targets::respell(world, origin, link).ok()??.edit);
+    }
+    let source = origin.source(world.before.config(), origin.old_path)?;
+    let meant = find_target(world.before.db(), source, &ancestor.target, ancestor.syntax)?;
+    match (meant, world.find(origin, &link.target, link.syntax)) {
+        (Found::File(meant), Some(Found::File(found))) if meant.file == found.file => return None,
+        (Found::OnDisk(..), Some(_)) => return None,
+        _ => {}
+    }
+    let as_now = Link { target: ancestor.target.clone(), ..link.clone() };
+    let respelled = targets::respell(world, origin, &as_now).ok()?;
+    respelled.map(|it| it.edit).or_else(|| link.retarget(origin.text, &ancestor.target))
 }
 
-impl Restored {
-    fn of(recorded: &[&str], document: &Document, text: &str) -> Restored {
-        if recorded.is_empty() {
-            return Restored::default();
-        }
-        let joined = Vec::from_iter(recorded.iter().map(|line| line.trim_start())).join("\n\n");
-        let mut merged = spellings(&syntax::parse(&joined), &joined);
-        let recorded = FxHashSet::from_iter(recorded);
-        let intact = lines(text).filter(|line| recorded.contains(line));
-        let intact = Vec::from_iter(intact.map(|line| Span::of(line, text)));
-        let mut spans = FxHashSet::default();
-        for link in document.links.iter().chain(&document.path_values()) {
-            let next = intact.partition_point(|line| line.end() <= link.span.start());
-            if intact.get(next).is_some_and(|line| line.contains(link.span.start())) {
-                spans.insert(link.span);
-                merged.remove(&text[link.span]);
-            }
-        }
-        Restored { spans, merged: merged.into_iter().map(String::from).collect() }
+fn fragment_edit(
+    world: &World,
+    text: &str,
+    link: &Link,
+    [own, ancestor]: [&Fragment; 2],
+    target: FileId,
+) -> Option<TextEdit> {
+    let is_lost = world.rewritten(target)?.anchors.find(&own.text).is_none();
+    if !is_lost || !is_renamed_heading(world, target, ancestor) {
+        return None;
     }
-
-    fn has(&self, link: &Link, text: &str) -> bool {
-        self.spans.contains(&link.span) || self.merged.contains(&text[link.span])
-    }
+    let as_now = Fragment { text: ancestor.text.clone(), ..own.clone() };
+    Some(fragments::respell(world, text, link, &as_now, Some(target)).ok()??.edit)
 }
 
 /// Other records may add or remove sections, and then a heading's position says nothing.
-fn is_renamed_heading(world: &World, target: Option<FileId>, fragment: &Fragment) -> bool {
-    let Some((file, new)) = target.and_then(|it| Some((it, world.rewritten(it)?))) else {
-        return false;
-    };
+fn is_renamed_heading(world: &World, file: FileId, fragment: &Fragment) -> bool {
+    let Some(new) = world.rewritten(file) else { return false };
     let place = world.before.anchors(file).and_then(|it| it.find(&fragment.text));
     let Some(FragmentTarget::Heading(index)) = place else { return false };
     let (old, headings) = (&world.before.document(file).headings, &new.document.headings);
-    new.anchors.find(&fragment.text).is_none()
-        && old.len() == headings.len()
-        && old.iter().all(|it| it.text != headings[index].text)
+    old.len() == headings.len() && old.iter().all(|it| it.text != headings[index].text)
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 pub use renaming::plan_rename;
-pub(crate) use renaming::{plan_with_leftovers, refusal as rename_refusal};
+pub(crate) use renaming::{plan_with_leftovers, refusal as rename_refusal, warnings_of_moves};
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 use wikic_compiler::provenance::MODIFIED;

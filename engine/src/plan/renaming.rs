@@ -14,11 +14,33 @@ use crate::warning::Warning;
 /// Notes whose links are only respelled get no new stamp.
 pub fn plan_rename(view: &View<'_>, plan: &mut Plan, what: &Rename) -> Result<(), Refusal> {
     let leftovers = plan_with_leftovers(view, plan, what)?;
-    if let Some(message) = Leftover::summary(&leftovers) {
-        let help = "these are no links, so they were not changed; tell a person of those that you cannot edit";
-        plan.notices.push(Warning::Notice { rule: "still-mentioned", message, help });
-    }
+    plan.notices.extend(still_mentioned(&leftovers));
     Ok(())
+}
+
+/// What a rename would say of these moves, for the files that `is_edited` does not cover.
+pub(crate) fn warnings_of_moves(
+    view: &View<'_>,
+    moves: Vec<rename::Move>,
+    is_edited: &dyn Fn(&str) -> bool,
+) -> Vec<Warning> {
+    if moves.is_empty() {
+        return Vec::new();
+    }
+    let mut leftovers = Vec::new();
+    if !view.is_bound_by_grants() {
+        leftovers = view.workspace.leftovers(&rename::Plan { moves, ..rename::Plan::default() });
+        leftovers.retain(|it| !is_edited(&it.path));
+    }
+    still_mentioned(&leftovers).into_iter().chain(unread_files(view)).collect()
+}
+
+fn still_mentioned(leftovers: &[Leftover]) -> Option<Warning> {
+    Some(Warning::Notice {
+        rule: "still-mentioned",
+        message: Leftover::summary(leftovers)?,
+        help: "these are no links, so they were not changed; edit those that mean it, or tell a person",
+    })
 }
 
 /// Gives what still mentions the old name. A caller who is bound by grants gets none of that.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use wikic_compiler::config::Visibility;
+use wikic_compiler::rename::Move;
 use wikic_compiler::syntax::Document;
 use wikic_compiler::{Content, FileId, Snapshot};
 use wikic_workspace::changes::{Change, ChangeList, FileRecord, StoredChange};
@@ -12,7 +13,8 @@ use crate::access::Filing;
 use crate::evidence::Excerpt;
 use crate::refusal::{Code, Refusal};
 use crate::view::{View, records};
-use crate::{approval, hierarchy};
+use crate::warning::Warning;
+use crate::{approval, hierarchy, plan};
 
 /// The workspace and its records, as one person may see them. Every change that it hands out is
 /// redacted, except by `stored`.
@@ -137,6 +139,15 @@ impl<'a> ReviewView<'a> {
     /// The paths that a file has left since a change.
     pub fn paths_left_since(&self, change_id: &str) -> Vec<String> {
         records::trail(self.view).left_after(change_id).map(Into::into).collect()
+    }
+
+    /// What still has the old names after these moves, and cannot follow them.
+    pub fn warnings_of_moves(
+        &self,
+        moves: Vec<Move>,
+        is_edited: &dyn Fn(&str) -> bool,
+    ) -> Vec<Warning> {
+        plan::warnings_of_moves(self.view, moves, is_edited)
     }
 
     /// One change with its texts.

@@ -11,10 +11,11 @@ use wikic_compiler::{Content, FileId, Snapshot, paths};
 use wikic_engine::refusal::{Code, Collision, Detail, Refusal};
 use wikic_engine::review::{DecisionPlan, ReviewView};
 use wikic_workspace::FileChange;
-use wikic_workspace::changes::{Change, FileRecord, NoText};
+use wikic_workspace::changes::{Change, FileRecord, HANDOVERS, NoText};
 
 use super::net_changes::net_changes;
 use super::renames::{self, Followed};
+use super::replays::{self, Replay};
 use crate::three_way::{self, Direction};
 
 pub(crate) struct Files<'a> {
@@ -31,14 +32,6 @@ pub(crate) struct Files<'a> {
     /// The renames among the replayed changes.
     pub followed: Vec<Followed>,
     checkpoint: Checkpoint,
-}
-
-struct Replay {
-    /// Into `changes`.
-    index: usize,
-    /// The recorded texts that it went from and to.
-    versions: [Content; 2],
-    is_rename: bool,
 }
 
 /// What it takes to go back to an earlier step.
@@ -237,6 +230,13 @@ impl<'a> Files<'a> {
                 Some(Content::Missing)
             }
             (Some(base), Some(wanted), Content::Text { text, encoding }) => {
+                // A merge would put one note's later edits into another.
+                if !three_way::is_same_content(base, text) && is_handed_over(change, record) {
+                    let cause = "it has been edited since, and its name passes to another note";
+                    return Err(impossible(Code::EditsCollide, cause).with_remedy(
+                        "decide on the changes themselves, as with `wikic review reopen --session`",
+                    ));
+                }
                 three_way::merge(base, wanted, text, direction)
                     .map(|it| Content::from_bytes(&encoding.encode(&it)))
             }
@@ -251,18 +251,21 @@ impl<'a> Files<'a> {
             return Err(self.with_versions(refusal, change, &path, &versions));
         };
         self.change_at(&path, record.is_referrer).after = content;
-        if let Some(Some(index)) = self.by_path.get(&path).copied() {
-            let is_rename = renames::is_rename(change);
+        if let Some(index) = self.index_of(&path) {
             self.replays.push(Replay {
+                change: change.id.clone(),
                 index,
-                versions: [base.clone(), wanted.clone()],
-                is_rename,
+                recorded: [base.clone(), wanted.clone()],
+                actual: [present, self.content(&path)],
+                links: renames::link_changes(change),
+                is_rename: renames::is_rename(change),
             });
         }
         match (start, end) {
             (Some(start), Some(end)) if start != end && path != *end => {
                 if path != *start {
-                    return Err(impossible(Code::EditsCollide, "it has been renamed again since"));
+                    return Err(impossible(Code::EditsCollide, "it has been renamed again since")
+                        .with_remedy("undo the later rename first"));
                 }
                 self.relocate(&path, end).map(|()| end.clone())
             }
@@ -321,25 +324,27 @@ impl<'a> Files<'a> {
 
     /// What has become of each touched file that the workspace has now.
     pub fn outcomes(&self) -> Vec<Outcome<'_>> {
-        let mut replays = FxHashMap::<usize, (Vec<&str>, bool)>::default();
-        for Replay { index, versions: [base, wanted], is_rename } in &self.replays {
-            let (restored, is_renamed) = replays.entry(*index).or_default();
-            let kept = FxHashSet::from_iter(lines(base.shown_text()));
-            restored.extend(lines(wanted.shown_text()).filter(|line| !kept.contains(line)));
-            *is_renamed |= *is_rename;
-        }
-        let outcomes = self.changes.iter().enumerate().filter_map(|(index, change)| {
-            let file = self.view.snapshot().file(change.from.as_deref()?)?;
-            let path = change.to.clone().filter(|_| change.after != Content::Missing);
-            let (restored, is_renamed) = replays.remove(&index).unwrap_or_default();
-            Some(Outcome { file, path, text: change.after.shown_text(), restored, is_renamed })
-        });
-        outcomes.collect()
+        replays::outcomes(self.view.snapshot(), &self.changes, &self.replays, &self.followed)
+    }
+
+    /// What the records of the change that was replayed last did, by the index of the file.
+    pub(super) fn replays_of(&self, change: &Change) -> FxHashMap<usize, &Replay> {
+        let own = self.replays.iter().rev().take_while(|it| it.change == change.id);
+        own.map(|it| (it.index, it)).collect()
+    }
+
+    /// `None` for a file that no step has touched.
+    pub fn index_of(&self, path: &str) -> Option<usize> {
+        self.by_path.get(path).copied().flatten()
     }
 
     /// Returns every path that was touched.
     pub fn add_to_plan(self, plan: &mut DecisionPlan<'_>) -> Vec<String> {
-        net_changes(self.changes).into_iter().for_each(|change| plan.change(change));
+        let (changes, handovers) = net_changes(self.changes);
+        changes.into_iter().for_each(|change| plan.change(change));
+        if !handovers.is_empty() {
+            plan.keep(HANDOVERS, serde_json::json!(handovers));
+        }
         self.by_path.into_keys().collect()
     }
 
@@ -351,7 +356,7 @@ impl<'a> Files<'a> {
     }
 
     fn change_at(&mut self, path: &str, is_referrer: bool) -> &mut FileChange {
-        let index = self.by_path.get(path).copied().flatten().unwrap_or(self.changes.len());
+        let index = self.index_of(path).unwrap_or(self.changes.len());
         if index == self.changes.len() {
             let before = self.content(path);
             let from = if before == Content::Missing { None } else { Some(path.into()) };
@@ -416,6 +421,11 @@ pub(super) fn retargeted(
         return link.retarget(text, &snapshot.link_target(path, to)?);
     }
     link.retarget(text, &paths::relative(paths::folder_of(path), snapshot.path(to)))
+}
+
+fn is_handed_over(change: &Change, record: &FileRecord) -> bool {
+    let moves = renames::handovers(change, Direction::Apply);
+    moves.iter().flatten().any(|path| record.paths().any(|it| it == path))
 }
 
 fn path_taken(path: &str) -> Refusal {

@@ -1,13 +1,16 @@
 //! A rename's record covers the notes as they were. When it is undone or applied, what has been
 //! written since has to follow it too.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
+use wikic_compiler::FileId;
 use wikic_compiler::refactor::{self, Refactoring};
-use wikic_compiler::rename::follow_later_links;
+use wikic_compiler::rename::{Move, follow_later_links};
 use wikic_compiler::text::excerpt;
 use wikic_engine::refusal::{Code, Refusal};
-use wikic_workspace::changes::{ADOPTED_LINKS, Change, WHOLE_RENAME};
+use wikic_workspace::changes::{ADOPTED_LINKS, Change, WHOLE_RENAMES};
 
 use super::files::Files;
 use super::planner::Planner;
@@ -24,24 +27,35 @@ pub(super) fn follow(
     if !renames::is_rename(change) {
         return Ok(());
     }
-    let refactoring = renames::whole_rename(change).and_then(|it| match direction {
-        Direction::Apply => Some(it),
-        Direction::Undo => it.inverse(),
+    let handovers = renames::handovers(change, direction).into_iter().filter_map(|ends| {
+        let [from, to] =
+            ends.map(|it| files.index_of(&it).or(files.index_of(&files.locate(change, &it))));
+        Some([from?, to?])
     });
-    let paths = refactoring.as_ref().map(|it| rename_later_uses(files, change, it)).transpose()?;
-    let adopted = renames::adopted_links(change);
-    files.followed.push(Followed { adopted, refactoring, paths: paths.unwrap_or_default() });
+    let mut followed = Followed {
+        adopted: renames::adopted_links(change),
+        refactorings: renames::whole_renames(change, direction),
+        handovers: handovers.collect(),
+        paths: Vec::new(),
+    };
+    if !followed.refactorings.is_empty() {
+        for (path, text) in with_later_uses_renamed(files, change, &followed.refactorings)? {
+            files.set_referrer_text(&path, &text);
+            followed.paths.push(path.to_string());
+        }
+    }
+    files.followed.push(followed);
     Ok(())
 }
 
-/// Only in files that the person may decide on. Returns their paths.
-fn rename_later_uses(
-    files: &mut Files<'_>,
+/// The paths and new texts. Only of files that the person may decide on.
+fn with_later_uses_renamed(
+    files: &Files<'_>,
     change: &Change,
-    what: &Refactoring,
-) -> Result<Vec<String>, Refusal> {
+    refactorings: &[Refactoring],
+) -> Result<Vec<(Arc<str>, String)>, Refusal> {
     let (view, snapshot) = (files.view, files.view.snapshot());
-    let untouched = refactor::files_with_old_name(snapshot, what).into_iter();
+    let untouched = refactorings.iter().flat_map(|it| refactor::files_with_old_name(snapshot, it));
     let mut places =
         FxHashMap::from_iter(untouched.map(|it| (it, Some(snapshot.path(it).clone()))));
     places.extend(files.outcomes().into_iter().map(|it| (it.file, it.path)));
@@ -50,34 +64,48 @@ fn rename_later_uses(
     places.retain(|(path, _)| view.may_read(path) && view.require_review(path).is_ok());
     places.sort_by(|a, b| a.0.cmp(&b.0));
 
-    let mut paths = Vec::new();
+    let (replays, mut texts) = (files.replays_of(change), Vec::new());
     for (path, file) in places {
         let Ok(text) = files.text(&path) else { continue };
-        let renamed = refactor::renamed_in(snapshot, file, &text, what).map_err(|cause| {
-            let message = format!("`{}` cannot follow {}: {cause}", excerpt(&path), change.id);
-            Refusal::new(Code::EditsCollide, message)
-                .with_remedy("mend the file by hand, and decide again")
-        })?;
-        if renamed != *text {
-            files.set_referrer_text(&path, &renamed);
-            paths.push(path.to_string());
+        let renamed = |text: &str| {
+            let step = |text: String, what| refactor::renamed_in(snapshot, file, &text, what);
+            refactorings.iter().try_fold(text.to_owned(), step).map_err(|cause| {
+                let message = format!("`{}` cannot follow {}: {cause}", excerpt(&path), change.id);
+                Refusal::new(Code::EditsCollide, message)
+                    .with_remedy("mend the file by hand, and decide again")
+            })
+        };
+        if let Some(replay) = files.index_of(&path).and_then(|it| replays.get(&it)) {
+            let recorded = replay.recorded[1].shown_text();
+            if change.action == "refactor" {
+                // The record knows nothing of a name that has been used again since.
+                renamed(replay.actual[0].shown_text())?;
+            } else if renamed(recorded).ok().as_deref() != Some(recorded) {
+                // One of the changes that it stands for has given the name a new meaning here.
+                continue;
+            }
+        }
+        let new = renamed(&text)?;
+        if new != *text {
+            texts.push((path, new));
         }
     }
-    Ok(paths)
+    Ok(texts)
 }
 
 impl Planner<'_, '_, '_> {
     /// Has later links follow the replayed renames, and records those so that the decision itself
     /// can be undone alike.
     pub(super) fn finish_renames(&mut self) {
-        let followed = std::mem::take(&mut self.files.followed);
+        let followed = &self.files.followed;
         if followed.is_empty() {
             return;
         }
         let adopted = Vec::from_iter(followed.iter().flat_map(|it| it.adopted.iter().cloned()));
         self.plan.keep(ADOPTED_LINKS, json!(adopted));
-        if let [Followed { refactoring: Some(only), .. }] = &followed[..] {
-            self.plan.keep(WHOLE_RENAME, json!(only));
+        let refactorings = Vec::from_iter(followed.iter().flat_map(|it| &it.refactorings));
+        if !refactorings.is_empty() {
+            self.plan.keep(WHOLE_RENAMES, json!(refactorings));
         }
 
         let (snapshot, mut outcomes) = (self.view.snapshot(), self.files.outcomes());
@@ -86,19 +114,30 @@ impl Planner<'_, '_, '_> {
         for outcome in &mut outcomes {
             outcome.is_renamed |= outcome.path.as_deref().is_some_and(|it| later.contains(it));
         }
-        let texts = follow_later_links(snapshot, &outcomes, &FxHashSet::from_iter(adopted));
+        let texts = follow_later_links(snapshot, &outcomes, &adopted);
         let paths = outcomes.into_iter().filter_map(|it| Some((it.file, it.path?)));
         let paths = FxHashMap::from_iter(paths);
+        self.warn_of_moves(&paths);
         for (file, text) in texts {
             self.files.set_referrer_text(paths.get(&file).unwrap_or(snapshot.path(file)), &text);
         }
 
-        for Followed { refactoring, paths, .. } in followed {
-            if let Some(what) = refactoring.filter(|_| !paths.is_empty()) {
+        for Followed { refactorings, paths, .. } in std::mem::take(&mut self.files.followed) {
+            if !paths.is_empty() {
+                let what = Vec::from_iter(refactorings.iter().map(Refactoring::summary)).join("; ");
                 let named = excerpt(&paths.join("`, `")).to_string();
-                let message = format!("{}: also done in `{named}`, written since", what.summary());
+                let message = format!("{what}: also done in `{named}`, written since");
                 self.warn("followed", message, "reverting this decision takes that back too");
             }
         }
+    }
+
+    fn warn_of_moves(&mut self, new_paths: &FxHashMap<FileId, Arc<str>>) {
+        let (view, files) = (self.view, &self.files);
+        let ends = new_paths.iter().map(|(file, to)| (view.snapshot().path(*file), to));
+        let moves = ends.filter(|(from, to)| from != to);
+        let moves = moves.map(|(from, to)| Move { from: from.to_string(), to: to.to_string() });
+        let is_edited = |path: &str| files.content(path) != view.content(path);
+        self.warnings.extend(view.warnings_of_moves(moves.collect(), &is_edited));
     }
 }

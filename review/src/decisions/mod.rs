@@ -15,6 +15,7 @@ mod presence;
 pub(crate) mod proposals;
 mod purging;
 mod renames;
+mod replays;
 mod sharing;
 pub(crate) mod targets;
 mod undoing;

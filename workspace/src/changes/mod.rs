@@ -49,8 +49,11 @@ pub const BATCH_ID: &str = "batch_id";
 pub const SETTLED: &str = "settled";
 /// The key of a rename's `Change::data` for `rename::Plan::adopted`.
 pub const ADOPTED_LINKS: &str = "adopted_links";
-/// The key of `Change::data` for `refactor::Plan::whole_rename`.
-pub const WHOLE_RENAME: &str = "whole_rename";
+/// The key of `Change::data` for a list of `refactor::Plan::whole_rename`, in the order of making.
+pub const WHOLE_RENAMES: &str = "whole_renames";
+/// The key of a decision's `Change::data` for the moves that its files show as edits, since a path
+/// passed from one note to another. Each is a pair of paths.
+pub const HANDOVERS: &str = "handovers";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Change {
