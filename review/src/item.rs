@@ -38,6 +38,9 @@ pub struct Item {
     /// Where each of its files is now, and the scope of that.
     #[serde(skip)]
     pub(crate) places: Vec<(String, Scope)>,
+    /// The recorded paths of the files in which it only updated links.
+    #[serde(skip)]
+    pub(crate) referrers: Vec<String>,
     pub summary: String,
     pub at: Timestamp,
     pub by: String,
@@ -130,6 +133,7 @@ impl Item {
             superseded_by.extend(successors.into_iter().map(|it| view.snapshot().id(it)));
         }
         let deferred_until = change.deferred_until.filter(|until| *until > clock::now());
+        let referrers = change.files.iter().filter(|it| it.is_referrer);
         Item {
             change_id: change.id.clone(),
             hash: hash_of_change(view, change),
@@ -144,6 +148,7 @@ impl Item {
             scope: scope_of(view, &path),
             path,
             places: paths.iter().map(|it| (it.clone(), scope_of(view, it))).collect(),
+            referrers: referrers.filter_map(|it| it.to.clone()).collect(),
             summary: change.summary.clone(),
             at: change.at,
             by: change.by.clone(),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use wikic_compiler::provenance::PERSON_PREFIX;
+use wikic_compiler::text::counted;
 use wikic_engine::refusal::{Code, Refusal};
 use wikic_engine::review::ReviewView;
 use wikic_workspace::changes::{Change, ChangeStatus, FileRecord};
@@ -143,8 +144,15 @@ impl Selection {
         Vec::from_iter(parts).join(", ")
     }
 
-    pub fn note_count(&self) -> usize {
-        FxHashSet::from_iter(self.items.iter().flat_map(|it| &it.places).map(|it| &it.0)).len()
+    /// Such as `2 notes (and links in 5 more)`.
+    pub fn reach(&self) -> String {
+        let notes =
+            FxHashSet::from_iter(self.items.iter().flat_map(|it| &it.places).map(|it| &it.0));
+        let referrers = FxHashSet::from_iter(self.items.iter().flat_map(|it| &it.referrers));
+        match referrers.difference(&notes).count() {
+            0 => counted(notes.len(), "note"),
+            more => format!("{} (and links in {more} more)", counted(notes.len(), "note")),
+        }
     }
 
     /// A change is listed under each scope in which it has a file.

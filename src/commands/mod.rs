@@ -49,7 +49,7 @@ pub struct Cli {
     #[arg(short = 'C', value_name = "DIR", global = true)]
     pub directory: Option<PathBuf>,
 
-    /// Read every file, and neither use nor write the cache of earlier runs
+    /// Compile every file, and neither use nor write the cache in your home folder
     #[arg(long, global = true)]
     pub no_cache: bool,
 

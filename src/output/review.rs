@@ -49,8 +49,7 @@ pub fn write_selection(out: &mut dyn Write, selection: &Selection) -> io::Result
     const MAX_NAMED: usize = 10;
     let Selection { action, items, left_out, arrived_since, .. } = selection;
     if !items.is_empty() {
-        let [changes, notes] =
-            [counted(items.len(), "change"), counted(selection.note_count(), "note")];
+        let [changes, notes] = [counted(items.len(), "change"), selection.reach()];
         writeln!(
             out,
             "{BOLD}{} {changes}{BOLD:#} in {notes}: {}",
@@ -128,12 +127,15 @@ pub fn write_detail(out: &mut dyn Write, detail: &Detail) -> io::Result<()> {
 pub fn write_outcome(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     let receipt = &outcome.receipt;
     write_lines(out, receipt.diff.as_deref().unwrap_or_default())?;
-    for warning in &receipt.warnings {
-        writeln!(out, "warning: {}", printable(&warning.to_string()))?;
-    }
+    write_warnings(out, outcome)?;
     let record = receipt.change_id.as_ref().map(|id| format!(" {DIM}(recorded as {id}){DIM:#}"));
     let lead = if receipt.dry_run { "would do" } else { "done" };
     writeln!(out, "{lead} · {}{}", printable(&outcome.summary), record.unwrap_or_default())
+}
+
+pub fn write_warnings(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+    let mut warnings = outcome.receipt.warnings.iter();
+    warnings.try_for_each(|it| writeln!(out, "warning: {}", printable(&it.to_string())))
 }
 
 /// What a refusal holds beyond its message: further faults, and the three versions of a collision.

@@ -273,3 +273,20 @@ fn a_baseline_does_not_accept_a_change_that_waits() {
     let findings = vault.findings(&update);
     assert!(findings.len() == 1 && findings[0].ends_with("unconfirmed"), "{findings:?}");
 }
+
+#[test]
+fn what_an_undo_would_break_and_touch_is_said_before_it_is_agreed_to() {
+    let vault = yard("", "//- map.md\n[[crane]]\n");
+    let mut agent = agent(&vault);
+    write(&mut agent, "create", json!({"entity_type": "log", "title": "Log"}));
+    write(&mut agent, "rename", json!({"id": "yard--crane", "new_title": "Hoist"}));
+    vault.write("mine.md", "[[log]]\n");
+    let before = vault.user_files();
+    let said = review(&vault, &["reject", "--session", "night"]).stdout;
+    assert!(said.contains("in 2 notes (and links in 1 more)"), "{said}");
+    assert!(said.contains("warning: mine.md:1: no entity named `log`"), "{said}");
+    assert_eq!(vault.user_files(), before);
+
+    let mistyped = review(&vault, &["list", "--session", "nihgt"]).stderr;
+    assert!(mistyped.contains("no change in the history matches"), "{mistyped}");
+}

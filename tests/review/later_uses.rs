@@ -233,3 +233,87 @@ fn an_undone_rename_names_what_cannot_follow() {
     let warnings = decide(&vault, &["revert", &renamed])["warnings"].to_string();
     assert!(warnings.contains("build.sh") && warnings.contains("`old.md` could not"), "{warnings}");
 }
+
+fn swap_names(vault: &Vault) -> Vec<String> {
+    let steps = [("a.md", "t.md"), ("b.md", "a.md"), ("t.md", "b.md")].map(|(old, new)| {
+        rename(vault, old, new);
+        latest(vault)
+    });
+    steps.to_vec()
+}
+
+fn decide_on(vault: &Vault, verdict: &str, ids: &[String]) {
+    decide(vault, &Vec::from_iter([verdict].into_iter().chain(ids.iter().map(String::as_str))));
+}
+
+#[test]
+fn a_link_from_between_renames_that_cancel_out_keeps_its_note() {
+    let vault = yard("", "//- a.md\nA.\n//- b.md\nB.\n");
+    let first = swap_names(&vault);
+    vault.write("new.md", "[[a]]\n");
+    decide_on(&vault, "revert", &[first, swap_names(&vault)].concat());
+    assert_eq!(vault.read("new.md"), "[[b]]\n");
+}
+
+#[test]
+fn a_swap_is_reopened_with_the_edits_before_it_and_a_link_that_was_always_broken() {
+    let vault = yard("", "//- a.md\nA. [[nope]]\n//- b.md\nB.\n//- c.md\nC. [[a]]\n");
+    assert_eq!(
+        Run::of(vault.command(&["merge", "c.md", "--into", "b.md"]).env("WIKIC_NOW", NOW)).code,
+        0
+    );
+    let ids = [vec![latest(&vault)], swap_names(&vault)].concat();
+    let result = vault.user_files();
+    decide_on(&vault, "revert", &ids);
+    decide_on(&vault, "reopen", &ids);
+    assert_eq!(vault.user_files(), result);
+}
+
+#[test]
+fn an_undo_does_not_rename_the_note_that_took_a_deleted_one_s_place() {
+    let vault = yard("", "//- a.md\nA.\n//- x.md\nX.\n");
+    rename(&vault, "a.md", "b.md");
+    let renamed = latest(&vault);
+    assert_eq!(Run::of(vault.command(&["delete", "b.md"]).env("WIKIC_NOW", NOW)).code, 0);
+    rename(&vault, "x.md", "b.md");
+    let refusal = refused(&vault, &["revert", &renamed], "EDITS_COLLIDE");
+    assert!(refusal.to_string().contains("has been deleted since"), "{refusal}");
+}
+
+#[test]
+fn a_text_that_comes_back_follows_the_renames_that_it_missed() {
+    let vault = yard("", "//- a.md\nA.\n//- b.md\nB.\n//- map.md\n[[a]] [[b]]\n");
+    assert_eq!(Run::of(vault.command(&["delete", "map.md"]).env("WIKIC_NOW", NOW)).code, 0);
+    let deleted = latest(&vault);
+    rename(&vault, "a.md", "c.md");
+    rename(&vault, "b.md", "a.md");
+    decide(&vault, &["revert", &deleted]);
+    assert_eq!(vault.read("map.md"), "[[c]] [[a]]\n");
+}
+
+#[test]
+fn a_name_that_was_renamed_again_is_undone_in_order() {
+    for (kind, text) in [("rename-field", "---\nold: 1\n---\n"), ("rename-tag", "#old\n")] {
+        let vault = yard("", &format!("//- a.md\n{text}"));
+        let [first, second] = [["old", "new"], ["new", "newer"]]
+            .map(|[old, new]| refactor(&vault, &[kind, old, new]));
+        let refusal = refused(&vault, &["revert", &first], "EDITS_COLLIDE");
+        assert!(refusal.to_string().contains("has become `newer`"), "{refusal}");
+        decide(&vault, &["revert", &second]);
+        decide(&vault, &["revert", &first]);
+        assert_eq!(vault.read("a.md"), text);
+    }
+}
+
+#[test]
+fn a_field_that_was_removed_since_does_not_come_back_under_its_old_name() {
+    let vault = yard("", "//- a.md\n---\nold: 1\n---\n//- b.md\n---\nold: 2\n---\n");
+    let renamed = refactor(&vault, &["rename-field", "old", "new"]);
+    vault.write("b.md", "---\nother: 2\n---\n");
+    let undone = decide(&vault, &["revert", &renamed]);
+    assert_eq!(
+        [vault.read("a.md"), vault.read("b.md")],
+        ["---\nold: 1\n---", "---\nother: 2\n---\n"]
+    );
+    assert!(!undone.to_string().contains("also done"), "{undone}");
+}

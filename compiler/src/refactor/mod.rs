@@ -310,6 +310,17 @@ impl Refactoring {
         (is_apart && inverse.renamed(&old).is_none()).then_some(inverse)
     }
 
+    /// What its new name is called after some later refactorings, if they have renamed that.
+    pub fn renamed_again<'a>(
+        &self,
+        later: impl Iterator<Item = &'a Refactoring>,
+    ) -> Option<String> {
+        let Refactoring::Rename { kind, new, .. } = self else { return None };
+        let alike = later.filter(|it| it.kind() == Some(kind));
+        Some(alike.fold(new.clone(), |name, it| it.renamed(&name).unwrap_or(name)))
+            .filter(|it| it != new)
+    }
+
     /// What a name of its kind becomes, if it is the old one.
     fn renamed(&self, name: &str) -> Option<String> {
         let Refactoring::Rename { kind, old, new } = self else { return None };

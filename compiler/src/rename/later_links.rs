@@ -65,13 +65,16 @@ pub fn follow_later_links(
     let renamed = Vec::from_iter(renamed.map(|it| (it.file, it.text)));
     let world = World::with_texts(snapshot, &moves, &renamed, &removed);
 
+    // Renames that cancel out change no name, and their records still respell links.
+    let respelled = kept.iter().filter(|it| it.is_renamed).map(|it| it.file);
+    let mut referrers = FxHashSet::from_iter(respelled.chain(possible_referrers(&world)));
+    referrers.retain(|it| !removed.contains(it));
     let outcomes = FxHashMap::from_iter(kept.into_iter().map(|it| (it.file, it)));
-    let referrers = possible_referrers(&world).into_iter().filter(|it| !removed.contains(it));
     let mut counts = Adopted::default();
     adopted.iter().for_each(|key| *counts.entry(key.clone()).or_default() += 1);
     let followed =
         |file| Some((file, follow(&world, file, outcomes.get(&file).copied(), &mut counts)?));
-    referrers.filter_map(followed).collect()
+    referrers.into_iter().filter_map(followed).collect()
 }
 
 /// See `Plan::adopted`. Each key has the file's new path.
@@ -199,8 +202,14 @@ fn fragment_edit(
     [own, ancestor]: [&Fragment; 2],
     target: FileId,
 ) -> Option<TextEdit> {
-    let is_lost = world.rewritten(target)?.anchors.find(&own.text).is_none();
-    if !is_lost || !is_renamed_heading(world, target, ancestor) {
+    let anchors = world.rewritten(target).map(|it| &it.anchors).or(world.before.anchors(target))?;
+    if anchors.find(&own.text).is_some() {
+        return None;
+    }
+    if anchors.find(&ancestor.text).is_some() {
+        return Some(TextEdit::replace(own.span, link.spell(text, &ancestor.text)?));
+    }
+    if !is_renamed_heading(world, target, ancestor) {
         return None;
     }
     let as_now = Fragment { text: ancestor.text.clone(), ..own.clone() };

@@ -7,6 +7,7 @@ use wikic_compiler::config::Visibility;
 use wikic_compiler::rename::Move;
 use wikic_compiler::syntax::Document;
 use wikic_compiler::{Content, FileId, Snapshot};
+use wikic_workspace::ChangeId;
 use wikic_workspace::changes::{Change, ChangeList, FileRecord, StoredChange};
 
 use crate::access::Filing;
@@ -134,6 +135,11 @@ impl<'a> ReviewView<'a> {
     /// Where the file that was at `path` just after a change is now, or was last.
     pub fn locate(&self, change_id: &str, path: &str) -> String {
         records::trail(self.view).find(self.snapshot(), path, change_id).into()
+    }
+
+    /// The later change that deleted that file.
+    pub fn deletion_since(&self, change_id: &str, path: &str) -> Option<ChangeId> {
+        records::trail(self.view).deletion(path, change_id).cloned()
     }
 
     /// The paths that a file has left since a change.

@@ -204,7 +204,17 @@ impl<'a> Files<'a> {
             }
             return Ok(path);
         }
-        let mut versions =
+        if let Some(start) = start.as_ref().filter(|_| is_undo && end.is_some() && start != end)
+            && let Some(deletion) = self.view.deletion_since(&change.id, start)
+            && !record.has_left(&present)
+            && !self.replays.iter().any(|it| it.change == deletion)
+        {
+            let cause = "its note has been deleted since, and this is another one";
+            return Err(
+                impossible(Code::EditsCollide, cause).with_remedy("undo the later changes first")
+            );
+        }
+        let versions =
             record.versions(&present).map_err(|fault| {
             let refusal = |code| impossible(code, fault.cause());
             match fault {
@@ -213,10 +223,10 @@ impl<'a> Files<'a> {
                 NoText::Damaged | NoText::Purged => refusal(Code::DamagedRecord),
             }
         })?;
-        // If the file is unchanged since, an undo restores its exact bytes.
-        if !is_undo || present != versions[1] {
-            versions = versions.map(|it| self.with_current_links(change, &path, it));
-        }
+        let updated = versions.clone().map(|it| self.with_current_links(change, &path, it));
+        // A file that is just as the change left it has followed no later rename.
+        let is_exact = is_undo && present == versions[1] && present != updated[1];
+        let versions = if is_exact { versions } else { updated };
         let (base, wanted) = (&versions[usize::from(is_undo)], &versions[usize::from(!is_undo)]);
         let content = match (base.text(), wanted.text(), &present) {
             (None, Some(_), _) if !paths::is_note(&path) => {
@@ -299,6 +309,9 @@ impl<'a> Files<'a> {
         let own = renames.filter(|it| it.from != it.to).flat_map(FileRecord::paths);
         let own = FxHashSet::from_iter(own);
         left.retain(|path| !own.contains(path.as_str()));
+        if left.is_empty() {
+            return content;
+        }
         let updated = |link: &Link| {
             let name = format!(
                 "/{}",
@@ -307,12 +320,18 @@ impl<'a> Files<'a> {
             let fits = |old: &&String| {
                 fold(&format!("/{}", paths::without_note_extension(old))).ends_with(&*fold(&name))
             };
-            let old = left.iter().find(fits)?;
+            let first_fit = left.iter().find(fits)?;
+            // The old name may still resolve: as the renamed file's title, to a namesake, or to a
+            // note that has taken the path.
+            let meant = snapshot.resolve_from_path(path, &link.target).file();
+            let is_taken = |old: &&String| meant.is_some_and(|it| **snapshot.path(it) == ***old);
+            let taken = left.iter().filter(fits).find(is_taken);
+            let old = taken.unwrap_or(first_fit);
             let new_path = self.locate(change, old);
             let new = snapshot.file(&new_path)?;
-            // The old name may still resolve, as the renamed file's title.
-            let meant = snapshot.resolve_from_path(path, &link.target).file();
-            if new_path == *old || meant.is_some_and(|it| it != new) {
+            let is_moved_by_decision = new_path != self.view.locate(&change.id, old);
+            let is_namesake = taken.is_none() && meant.is_some_and(|it| it != new);
+            if new_path == *old || is_moved_by_decision || is_namesake {
                 return None;
             }
             retargeted(snapshot, path, text, link, new)
@@ -325,6 +344,13 @@ impl<'a> Files<'a> {
     /// What has become of each touched file that the workspace has now.
     pub fn outcomes(&self) -> Vec<Outcome<'_>> {
         replays::outcomes(self.view.snapshot(), &self.changes, &self.replays, &self.followed)
+    }
+
+    /// The present and the new path of each file that ends up somewhere else.
+    pub fn net_moves(&self) -> Vec<[Arc<str>; 2]> {
+        let snapshot = self.view.snapshot();
+        let ends = |it: Outcome| Some([snapshot.path(it.file).clone(), it.path?]);
+        self.outcomes().into_iter().filter_map(ends).filter(|[from, to]| from != to).collect()
     }
 
     /// What the records of the change that was replayed last did, by the index of the file.
@@ -340,11 +366,15 @@ impl<'a> Files<'a> {
 
     /// Returns every path that was touched.
     pub fn add_to_plan(self, plan: &mut DecisionPlan<'_>) -> Vec<String> {
-        let (changes, handovers) = net_changes(self.changes);
-        changes.into_iter().for_each(|change| plan.change(change));
+        let mut handovers = self.net_moves();
+        let changes = net_changes(self.changes);
+        let shown = changes.iter().filter_map(|it| Some([it.from.clone()?, it.to.clone()?]));
+        let shown = FxHashSet::from_iter(shown);
+        handovers.retain(|it| !shown.contains(it));
         if !handovers.is_empty() {
             plan.keep(HANDOVERS, serde_json::json!(handovers));
         }
+        changes.into_iter().for_each(|change| plan.change(change));
         self.by_path.into_keys().collect()
     }
 
@@ -356,6 +386,13 @@ impl<'a> Files<'a> {
     }
 
     fn change_at(&mut self, path: &str, is_referrer: bool) -> &mut FileChange {
+        let index = self.touch(path);
+        self.changes[index].is_referrer &= is_referrer;
+        &mut self.changes[index]
+    }
+
+    /// The index of a file, which is entered as unchanged if no step has touched it.
+    pub fn touch(&mut self, path: &str) -> usize {
         let index = self.index_of(path).unwrap_or(self.changes.len());
         if index == self.changes.len() {
             let before = self.content(path);
@@ -371,8 +408,7 @@ impl<'a> Files<'a> {
         } else {
             self.checkpoint.changes.push((index, self.changes[index].clone()));
         }
-        self.changes[index].is_referrer &= is_referrer;
-        &mut self.changes[index]
+        index
     }
 
     fn with_versions(
@@ -424,8 +460,7 @@ pub(super) fn retargeted(
 }
 
 fn is_handed_over(change: &Change, record: &FileRecord) -> bool {
-    let moves = renames::handovers(change, Direction::Apply);
-    moves.iter().flatten().any(|path| record.paths().any(|it| it == path))
+    change.handovers().iter().flatten().any(|path| record.paths().any(|it| it == path))
 }
 
 fn path_taken(path: &str) -> Refusal {

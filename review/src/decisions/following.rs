@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
-use wikic_compiler::FileId;
 use wikic_compiler::refactor::{self, Refactoring};
 use wikic_compiler::rename::{Move, follow_later_links};
 use wikic_compiler::text::excerpt;
@@ -27,11 +26,11 @@ pub(super) fn follow(
     if !renames::is_rename(change) {
         return Ok(());
     }
-    let handovers = renames::handovers(change, direction).into_iter().filter_map(|ends| {
-        let [from, to] =
-            ends.map(|it| files.index_of(&it).or(files.index_of(&files.locate(change, &it))));
-        Some([from?, to?])
-    });
+    if direction == Direction::Undo && change.action == "refactor" {
+        require_last_rename(files, change)?;
+    }
+    let handovers = renames::handovers(change, direction).into_iter();
+    let handovers = handovers.map(|ends| ends.map(|path| files.touch(&path)));
     let mut followed = Followed {
         adopted: renames::adopted_links(change),
         refactorings: renames::whole_renames(change, direction),
@@ -41,11 +40,27 @@ pub(super) fn follow(
     if !followed.refactorings.is_empty() {
         for (path, text) in with_later_uses_renamed(files, change, &followed.refactorings)? {
             files.set_referrer_text(&path, &text);
-            followed.paths.push(path.to_string());
+            if files.content(&path) != files.view.content(&path) {
+                followed.paths.push(path.to_string());
+            }
         }
     }
     files.followed.push(followed);
     Ok(())
+}
+
+/// An undo that does not find the new name would add the old one, or pass as done.
+fn require_last_rename(files: &Files<'_>, change: &Change) -> Result<(), Refusal> {
+    let history = files.view.history().changes;
+    let later = history.iter().rev().filter(|it| it.id > change.id && !it.was_held);
+    let recorded =
+        Vec::from_iter(later.flat_map(|it| renames::whole_renames(it, Direction::Apply)));
+    let later = || recorded.iter().chain(files.followed.iter().flat_map(|it| &it.refactorings));
+    let own = renames::whole_renames(change, Direction::Apply);
+    let Some(name) = own.iter().find_map(|it| it.renamed_again(later())) else { return Ok(()) };
+    let (id, name) = (&change.id, excerpt(&name));
+    let message = format!("{id} cannot be undone: the new name has become `{name}` since");
+    Err(Refusal::new(Code::EditsCollide, message).with_remedy("undo the later rename first"))
 }
 
 /// The paths and new texts. Only of files that the person may decide on.
@@ -78,8 +93,13 @@ fn with_later_uses_renamed(
         if let Some(replay) = files.index_of(&path).and_then(|it| replays.get(&it)) {
             let recorded = replay.recorded[1].shown_text();
             if change.action == "refactor" {
-                // The record knows nothing of a name that has been used again since.
-                renamed(replay.actual[0].shown_text())?;
+                // The record knows nothing of a name that has been used again, or given up, since.
+                let [base, found] =
+                    [&replay.recorded[0], &replay.actual[0]].map(|it| it.shown_text());
+                if renamed(found)? == found && found != &*text && renamed(base)? != base {
+                    texts.push((path, found.to_owned()));
+                    continue;
+                }
             } else if renamed(recorded).ok().as_deref() != Some(recorded) {
                 // One of the changes that it stands for has given the name a new meaning here.
                 continue;
@@ -117,26 +137,28 @@ impl Planner<'_, '_, '_> {
         let texts = follow_later_links(snapshot, &outcomes, &adopted);
         let paths = outcomes.into_iter().filter_map(|it| Some((it.file, it.path?)));
         let paths = FxHashMap::from_iter(paths);
-        self.warn_of_moves(&paths);
+        self.warn_of_moves();
         for (file, text) in texts {
             self.files.set_referrer_text(paths.get(&file).unwrap_or(snapshot.path(file)), &text);
         }
 
-        for Followed { refactorings, paths, .. } in std::mem::take(&mut self.files.followed) {
+        let mut messages = Vec::new();
+        for Followed { refactorings, paths, .. } in &self.files.followed {
             if !paths.is_empty() {
                 let what = Vec::from_iter(refactorings.iter().map(Refactoring::summary)).join("; ");
                 let named = excerpt(&paths.join("`, `")).to_string();
-                let message = format!("{what}: also done in `{named}`, written since");
-                self.warn("followed", message, "reverting this decision takes that back too");
+                messages.push(format!("{what}: also done in `{named}`, written since"));
             }
+        }
+        for message in messages {
+            self.warn("followed", message, "reverting this decision takes that back too");
         }
     }
 
-    fn warn_of_moves(&mut self, new_paths: &FxHashMap<FileId, Arc<str>>) {
+    fn warn_of_moves(&mut self) {
         let (view, files) = (self.view, &self.files);
-        let ends = new_paths.iter().map(|(file, to)| (view.snapshot().path(*file), to));
-        let moves = ends.filter(|(from, to)| from != to);
-        let moves = moves.map(|(from, to)| Move { from: from.to_string(), to: to.to_string() });
+        let moves = files.net_moves().into_iter();
+        let moves = moves.map(|[from, to]| Move { from: from.to_string(), to: to.to_string() });
         let is_edited = |path: &str| files.content(path) != view.content(path);
         self.warnings.extend(view.warnings_of_moves(moves.collect(), &is_edited));
     }

@@ -243,8 +243,11 @@ impl Decision {
     /// The rules whose new errors do not refuse it.
     fn tolerated(&self, view: &ReviewView<'_>) -> Vec<&'static Rule> {
         match self {
-            // An undo may remove what links that were added since lead to.
-            Decision::Reject(_) | Decision::Revert(_) => {
+            // An undo may remove what later links lead to, and may have mended a link by chance.
+            Decision::Reject(_)
+            | Decision::Revert(_)
+            | Decision::Reopen(_)
+            | Decision::ReopenInBulk(_) => {
                 let fragments = ["unresolved-heading", "unresolved-block"].map(rule_named);
                 fragments.into_iter().flatten().chain([&UNRESOLVED_LINK]).collect()
             }

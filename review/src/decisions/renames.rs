@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use wikic_compiler::paths;
 use wikic_compiler::refactor::Refactoring;
 use wikic_compiler::rename::LinkKey;
-use wikic_workspace::changes::{ADOPTED_LINKS, Change, FileRecord, HANDOVERS, WHOLE_RENAMES};
+use wikic_workspace::changes::{ADOPTED_LINKS, Change, FileRecord, WHOLE_RENAMES};
 
 use crate::three_way::Direction;
 
@@ -57,7 +57,7 @@ pub(super) fn whole_renames(change: &Change, direction: Direction) -> Vec<Refact
 
 /// Each is the path that a note leaves and the path that it takes.
 pub(super) fn handovers(change: &Change, direction: Direction) -> Vec<[String; 2]> {
-    let mut moves = list::<[String; 2]>(change, HANDOVERS);
+    let mut moves = change.handovers();
     if direction == Direction::Undo {
         moves.iter_mut().for_each(|ends| ends.reverse());
     }

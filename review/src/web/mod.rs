@@ -43,6 +43,7 @@ impl Pages {
         Router::new()
             .route("/", get(to_inbox))
             .route(INBOX, get(lists::inbox))
+            .route("/review/", get(to_inbox))
             .route("/review/changes/{id}", get(change))
             .route(HISTORY, get(lists::history))
             .route(SELECTION, get(lists::selection))

@@ -50,7 +50,6 @@ pub(super) fn routes() -> Router<Arc<Pages>> {
             "/review/reading.css",
             get(async move || ([(header::CONTENT_TYPE, "text/css; charset=utf-8")], styles())),
         )
-        .route("/review/", get(wrong_address))
         .route("/review/{*rest}", get(wrong_address))
         .fallback(wrong_address)
 }

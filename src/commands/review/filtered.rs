@@ -88,6 +88,9 @@ pub(super) fn decide(
         );
     }
     if until.is_none() && !changes.yes && !options.is_dry_run {
+        if !prints_json {
+            reviewer.warn_of(&selection.decision(skips_collisions))?;
+        }
         if *prints_json || !std::io::stdin().is_terminal() || !std::io::stdout().is_terminal() {
             return reviewer.refuse(not_shown(&selection));
         }

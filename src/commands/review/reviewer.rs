@@ -50,6 +50,9 @@ impl Reviewer<'_> {
             output::note(&format!("cannot read `{path}`: {cause}"));
         }
         let until = matches.as_ref().and_then(|it| it.until.clone());
+        if matches.is_some() && until.is_none() && changes.is_empty() {
+            output::note("no change in the history matches this filter");
+        }
         self.print(Ok(ChangeList { changes, unreadable, until }), |out, listing| {
             output::review::write_list(out, &listing.changes, !includes_settled)?;
             matches.iter().try_for_each(|it| output::review::write_matches(out, it))
@@ -73,6 +76,15 @@ impl Reviewer<'_> {
     pub fn apply(&self, decision: &Decision) -> Outcome {
         let outcome = decide(self.engine, &self.person, decision, &self.options);
         self.print(outcome, output::review::write_outcome)
+    }
+
+    /// The warnings that the decision would give. A refusal is left to the decision itself.
+    pub fn warn_of(&self, decision: &Decision) -> Result<(), Failure> {
+        let options = DecisionOptions { is_dry_run: true, ..self.options };
+        let Ok(outcome) = decide(self.engine, &self.person, decision, &options) else {
+            return Ok(());
+        };
+        Ok(output::to_stdout(|out| output::review::write_warnings(out, &outcome))?)
     }
 
     pub fn apply_selection(&self, selection: &Selection, skips_collisions: bool) -> Outcome {

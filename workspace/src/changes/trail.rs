@@ -3,24 +3,42 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use serde::Deserialize;
 use wikic_compiler::Snapshot;
 
-use super::Change;
+use super::{Change, HANDOVERS};
 use crate::ids::ChangeId;
 
-/// For each path that a file has left: by which change and to where, the oldest first.
-pub struct RenameHistory(FxHashMap<String, Vec<(ChangeId, Option<String>)>>);
+/// For each path that a file has left: how, the oldest first.
+pub struct RenameHistory(FxHashMap<String, Vec<Departure>>);
+
+struct Departure {
+    change: ChangeId,
+    to: Option<String>,
+    /// Whether a writer removed the file, and no decision has put it back.
+    is_deletion: bool,
+}
+
+impl Change {
+    /// See `HANDOVERS`.
+    pub fn handovers(&self) -> Vec<[String; 2]> {
+        self.data.get(HANDOVERS).and_then(|it| Vec::deserialize(it).ok()).unwrap_or_default()
+    }
+}
 
 impl RenameHistory {
     /// `changes` has the newest first.
     pub fn new(changes: &[Arc<Change>]) -> RenameHistory {
         let mut departures = FxHashMap::<_, Vec<_>>::default();
         for change in changes.iter().rev().filter(|change| !change.was_held) {
-            for file in change.files.iter().filter(|file| file.from != file.to) {
-                let departure = (change.id.clone(), file.to.clone());
-                file.from.iter().for_each(|it| {
-                    departures.entry(it.clone()).or_default().push(departure.clone())
-                });
+            let handed_over = change.handovers().into_iter().map(|[from, to]| (from, Some(to)));
+            let moved = change.files.iter().filter(|file| file.from != file.to);
+            let moved = moved.filter_map(|file| Some((file.from.clone()?, file.to.clone())));
+            for (from, to) in handed_over.chain(moved) {
+                let is_deletion =
+                    to.is_none() && change.is_in_force() && change.decided_ids().next().is_none();
+                let departure = Departure { change: change.id.clone(), to, is_deletion };
+                departures.entry(from).or_default().push(departure);
             }
         }
         RenameHistory(departures)
@@ -32,25 +50,38 @@ impl RenameHistory {
         let exists = |path: &&str| snapshot.file(path).is_some();
         let found = self.follow(path, after);
         let by_earlier = || {
-            let (id, to) = self.0.get(found)?.last().filter(|(id, _)| **id < *after)?;
-            Some(self.follow(to.as_ref()?, id)).filter(exists)
+            let earlier = self.0.get(found)?.last().filter(|it| *it.change < *after)?;
+            Some(self.follow(earlier.to.as_ref()?, &earlier.change)).filter(exists)
         };
         Some(found).filter(exists).or_else(by_earlier).unwrap_or(found)
     }
 
+    /// The later change that deleted the file which was at `path` after a change.
+    pub fn deletion<'a>(&'a self, path: &'a str, after: &str) -> Option<&'a ChangeId> {
+        self.way(path, after).find(|(it, _)| it.is_deletion).map(|(it, _)| &it.change)
+    }
+
     /// The paths that a file has left since a change.
     pub fn left_after<'a>(&'a self, after: &'a str) -> impl Iterator<Item = &'a str> {
-        let left = self.0.iter().filter(move |(_, ways)| ways.iter().any(|it| *it.0 > *after));
+        let left = self.0.iter().filter(move |(_, ways)| ways.iter().any(|it| *it.change > *after));
         left.map(|(path, _)| path.as_str())
     }
 
-    fn follow<'a>(&'a self, mut path: &'a str, mut after: &'a str) -> &'a str {
-        while let Some((id, to)) =
-            self.0.get(path).and_then(|it| it.iter().find(|it| *it.0 > *after))
-        {
+    fn follow<'a>(&'a self, path: &'a str, after: &str) -> &'a str {
+        self.way(path, after).last().map_or(path, |(_, path)| path)
+    }
+
+    /// Each later departure of a file, with the path that it has afterwards.
+    fn way<'a>(
+        &'a self,
+        path: &'a str,
+        after: &str,
+    ) -> impl Iterator<Item = (&'a Departure, &'a str)> + use<'a> {
+        let next = |path: &'a str, after: &str| {
+            let departure = self.0.get(path)?.iter().find(|it| *it.change > *after)?;
             // A removal may have been reverted, which puts the file back in its place.
-            (after, path) = (id, to.as_deref().unwrap_or(path));
-        }
-        path
+            Some((departure, departure.to.as_deref().unwrap_or(path)))
+        };
+        std::iter::successors(next(path, after), move |(last, path)| next(path, &last.change))
     }
 }

@@ -49,7 +49,7 @@ pub(in crate::web) fn selection(
         p.byline { (filters::in_words(&filter)) }
         div.card {
             @if items.is_empty() { p { "Nothing here can be decided in bulk." } } @else {
-                p { strong { (selection.breakdown()) } ", in " (counted(selection.note_count(), "note")) "." }
+                p { strong { (selection.breakdown()) } ", in " (selection.reach()) "." }
                 p.quiet {
                     @if action.is_undo() { "They are undone as one decision, which you can take back. Later edits of these notes are kept." }
                     @else { "They are confirmed as one decision. Held changes are applied." }
