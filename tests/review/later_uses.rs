@@ -317,3 +317,18 @@ fn a_field_that_was_removed_since_does_not_come_back_under_its_old_name() {
     );
     assert!(!undone.to_string().contains("also done"), "{undone}");
 }
+
+#[test]
+fn a_link_that_an_undo_respelled_is_not_led_to_a_note_that_had_its_name_later() {
+    let vault = yard("", "//- q/c.md\nC.\n//- b.md\nB.\n//- map.md\n[[b]]\n");
+    let renames = [("q/c.md", "e.md"), ("b.md", "p/c.md")].map(|(old, new)| {
+        rename(&vault, old, new);
+        latest(&vault)
+    });
+    let result = vault.user_files();
+    let revert = |id: &str| change_id(&decide(&vault, &["revert", id])).to_owned();
+    let undos = [revert(&renames[1]), revert(&renames[0])];
+    revert(&undos[1]);
+    revert(&undos[0]);
+    assert_eq!(vault.user_files(), result);
+}

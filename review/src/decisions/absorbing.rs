@@ -9,8 +9,8 @@ use wikic_compiler::text::{apply_edits, excerpt, fold, lines};
 use wikic_compiler::{FileId, Snapshot};
 use wikic_engine::refusal::Refusal;
 
-use super::files::retargeted;
 use super::planner::{Planner, invalid};
+use super::recorded_links::retargeted;
 
 /// They speak of the note that goes. Its names become aliases.
 const OWN_KEYS: [&str; 8] = ["title", "aliases", "id", GENERATED, VERIFIED, OWN, CREATED, MODIFIED];

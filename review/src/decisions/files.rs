@@ -5,9 +5,8 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use wikic_compiler::edit::Edited;
 use wikic_compiler::rename::Outcome;
-use wikic_compiler::syntax::{self, Link};
-use wikic_compiler::text::{TextEdit, apply_edits, excerpt, fold, lines};
-use wikic_compiler::{Content, FileId, Snapshot, paths};
+use wikic_compiler::text::{excerpt, lines};
+use wikic_compiler::{Content, paths};
 use wikic_engine::refusal::{Code, Collision, Detail, Refusal};
 use wikic_engine::review::{DecisionPlan, ReviewView};
 use wikic_workspace::FileChange;
@@ -300,47 +299,6 @@ impl<'a> Files<'a> {
         if followed != start && fits(start) && !fits(&followed) { start.into() } else { followed }
     }
 
-    /// A recorded text with its links updated for later renames, as the file's were.
-    pub fn with_current_links(&self, change: &Change, path: &str, content: Content) -> Content {
-        let Content::Text { text, encoding } = &content else { return content };
-        let (snapshot, mut left) = (self.view.snapshot(), self.view.paths_left_since(&change.id));
-        // Once a rename has been undone, its own two paths are among them. Those links are its edit.
-        let renames = change.files.iter().filter(|it| it.from.is_some() && it.to.is_some());
-        let own = renames.filter(|it| it.from != it.to).flat_map(FileRecord::paths);
-        let own = FxHashSet::from_iter(own);
-        left.retain(|path| !own.contains(path.as_str()));
-        if left.is_empty() {
-            return content;
-        }
-        let updated = |link: &Link| {
-            let name = format!(
-                "/{}",
-                paths::without_note_extension(&link.target).trim_start_matches(['.', '/'])
-            );
-            let fits = |old: &&String| {
-                fold(&format!("/{}", paths::without_note_extension(old))).ends_with(&*fold(&name))
-            };
-            let first_fit = left.iter().find(fits)?;
-            // The old name may still resolve: as the renamed file's title, to a namesake, or to a
-            // note that has taken the path.
-            let meant = snapshot.resolve_from_path(path, &link.target).file();
-            let is_taken = |old: &&String| meant.is_some_and(|it| **snapshot.path(it) == ***old);
-            let taken = left.iter().filter(fits).find(is_taken);
-            let old = taken.unwrap_or(first_fit);
-            let new_path = self.locate(change, old);
-            let new = snapshot.file(&new_path)?;
-            let is_moved_by_decision = new_path != self.view.locate(&change.id, old);
-            let is_namesake = taken.is_none() && meant.is_some_and(|it| it != new);
-            if new_path == *old || is_moved_by_decision || is_namesake {
-                return None;
-            }
-            retargeted(snapshot, path, text, link, new)
-        };
-        let edits = Vec::from_iter(syntax::parse(text).links.iter().filter_map(updated));
-        apply_edits(text, &edits)
-            .map_or(content.clone(), |it| Content::from_bytes(&encoding.encode(&it)))
-    }
-
     /// What has become of each touched file that the workspace has now.
     pub fn outcomes(&self) -> Vec<Outcome<'_>> {
         replays::outcomes(self.view.snapshot(), &self.changes, &self.replays, &self.followed)
@@ -443,20 +401,6 @@ impl<'a> Files<'a> {
             Collision { path: path.into(), line: start + 1, before, after, present, later_changes };
         refusal.with(Detail::Collision(Box::new(collision))).with_remedy(remedy)
     }
-}
-
-/// The edit that points a link in the note at `path` to another file.
-pub(super) fn retargeted(
-    snapshot: &Snapshot,
-    path: &str,
-    text: &str,
-    link: &Link,
-    to: FileId,
-) -> Option<TextEdit> {
-    if link.is_wiki() {
-        return link.retarget(text, &snapshot.link_target(path, to)?);
-    }
-    link.retarget(text, &paths::relative(paths::folder_of(path), snapshot.path(to)))
 }
 
 fn is_handed_over(change: &Change, record: &FileRecord) -> bool {

@@ -13,9 +13,9 @@ use wikic_compiler::{FileId, Snapshot, paths};
 use wikic_engine::refusal::Refusal;
 use wikic_workspace::changes::ChangeStatus;
 
-use super::files::retargeted;
 use super::planner::{Planner, invalid};
 use super::proposals::mark_of;
+use super::recorded_links::retargeted;
 use super::targets::{self, Target};
 
 impl Planner<'_, '_, '_> {

@@ -14,6 +14,7 @@ mod planner;
 mod presence;
 pub(crate) mod proposals;
 mod purging;
+mod recorded_links;
 mod renames;
 mod replays;
 mod sharing;
