@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 use rustc_hash::{FxHashMap, FxHashSet};
+use wikic_compiler::provenance::{GENERATED, OWN};
 use wikic_compiler::text::{counted, excerpt};
 use wikic_engine::approval::change_route;
 use wikic_engine::refusal::Refusal;
@@ -261,11 +262,13 @@ fn gist(items: &[&Item], latest: Option<&Detail>) -> Markup {
     }
 }
 
-/// The longest line that a change adds, or else removes, since stamps and headings are short.
+/// The longest line that a change adds, or else removes, apart from wikic's own stamps.
 fn sample(detail: &Detail) -> Option<Markup> {
     let lines = &detail.files.first()?.lines;
+    let is_stamp =
+        |line: &str| line.split_once(':').is_some_and(|(key, _)| [GENERATED, OWN].contains(&key));
     let longest = |kind: LineKind| {
-        let of_kind = lines.iter().filter(|it| it.kind == kind);
+        let of_kind = lines.iter().filter(|it| it.kind == kind && !is_stamp(&it.text));
         of_kind
             .max_by_key(|it| it.text.split_whitespace().count())
             .filter(|it| !it.text.trim().is_empty())
