@@ -161,20 +161,27 @@ export class Editor {
 
   /** Saves everything until the file on disk holds `text`. */
   async seeSaved(name: string, text: string): Promise<void> {
-    const deadline = Date.now() + PATIENCE_MS;
-    while (!(this.has(name) && this.read(name).includes(text))) {
-      if (Date.now() > deadline) throw new Error(`${name} never held ${text}`);
+    await this.seeOnDisk(name, text, async () => {
       await sleep(300);
       await this.command("File: Save All Files");
-    }
+    });
   }
 
   /** Waits for the disk, and saves nothing. */
-  async seeOnDisk(name: string, text: string): Promise<void> {
+  async seeOnDisk(name: string, text: string, pause?: () => Promise<void>): Promise<void> {
+    const holds = () => this.has(name) && this.read(name).includes(text);
+    await this.until(`${name} holds ${text}`, holds, pause);
+  }
+
+  async until(
+    what: string,
+    holds: () => boolean | Promise<boolean>,
+    pause: () => Promise<void> = () => sleep(100),
+  ): Promise<void> {
     const deadline = Date.now() + PATIENCE_MS;
-    while (!(this.has(name) && this.read(name).includes(text))) {
-      if (Date.now() > deadline) throw new Error(`${name} never held ${text}`);
-      await sleep(100);
+    while (!(await holds())) {
+      if (Date.now() > deadline) throw new Error(`it never happened that ${what}`);
+      await pause();
     }
   }
 

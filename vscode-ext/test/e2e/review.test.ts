@@ -44,7 +44,7 @@ test("unconfirmed work has a lens, and waits in the inbox view", async (context)
       await editor.open("notes/winter.md");
       await editor.type("Mine");
       await editor.see(".tab.dirty", "winter.md");
-      editor.writeSection("winter", "Hoses", "Drain the hoses.");
+      editor.writeSection("winter", "Hoses", "Drain the hoses.\n\n\t$1\\}");
       editor.writeSection("winter", "Ropes", "Dry the ropes.");
       await editor.see(".view-line", /Dry\sthe\sropes/);
       await editor.type(" goes on.");
@@ -52,9 +52,11 @@ test("unconfirmed work has a lens, and waits in the inbox view", async (context)
       for (const words of ["Drain the hoses.", "Dry the ropes."]) {
         await editor.see(ROW, words);
         const pattern = new RegExp(words.replaceAll(" ", "\\s"));
-        const lens = await (await editor.see(LENS, pattern)).boundingBox();
-        const line = await (await editor.see(".view-line", pattern)).boundingBox();
-        assert.ok(lens && line && line.y > lens.y && line.y - lens.y < 2 * line.height);
+        await editor.until(`the lens of "${words}" is just above it`, async () => {
+          const lens = await (await editor.see(LENS, pattern)).boundingBox();
+          const line = await (await editor.see(".view-line", pattern)).boundingBox();
+          return !!lens && !!line && line.y > lens.y && line.y - lens.y < 2 * line.height;
+        });
       }
       await editor.screenshot("review-merged");
       await editor.clickLens("Revert", /ropes/);
@@ -66,7 +68,7 @@ test("unconfirmed work has a lens, and waits in the inbox view", async (context)
       await editor.seeOnDisk("notes/winter.md", "Mine goes on.");
       assert.match(
         editor.read("notes/winter.md"),
-        /Mine goes on\.\n+## Hoses\n+Drain the hoses\.\n?$/,
+        /Mine goes on\.\n+## Hoses\n+Drain the hoses\.\n\n\t\$1\\\}\n?$/,
       );
     },
   );
