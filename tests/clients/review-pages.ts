@@ -68,6 +68,7 @@ void test("the inbox sums up a session, in light and dark and on a phone", async
   const headings = await page.locator("h2").allTextContents();
   assert.deepEqual(headings, ["Session org-chart"]);
   await page.getByText("5 changes in 4 notes").waitFor();
+  assert.equal(await page.locator(".sample", { hasText: "generated:" }).count(), 0);
   await screenshot(page, "inbox");
 
   const phone = await site.newPage(browser, {

@@ -14,6 +14,26 @@ fn refactor(vault: &Vault, arguments: &[&str]) -> String {
     latest(vault)
 }
 
+/// The ids of the changes.
+fn rename_each(vault: &Vault, moves: &[(&str, &str)]) -> Vec<String> {
+    let renamed = |(old, new): &(&str, &str)| {
+        rename(vault, old, new);
+        latest(vault)
+    };
+    moves.iter().map(renamed).collect()
+}
+
+fn swap_names(vault: &Vault) -> Vec<String> {
+    rename_each(vault, &[("a.md", "t.md"), ("b.md", "a.md"), ("t.md", "b.md")])
+}
+
+/// The id of the decision.
+#[track_caller]
+fn decide_on(vault: &Vault, verdict: &str, ids: &[String]) -> String {
+    let arguments = Vec::from_iter([verdict].into_iter().chain(ids.iter().map(String::as_str)));
+    change_id(&decide(vault, &arguments)).into()
+}
+
 #[test]
 fn later_links_follow_a_rename_back_and_forth() {
     let vault = yard("", "//- map.md\nSee [[crane]].\n//- quay.md\nQuay.\n");
@@ -56,13 +76,10 @@ fn a_later_link_is_not_lost_to_a_namesake() {
 #[test]
 fn undoing_a_swap_of_names_keeps_old_and_later_links_apart() {
     let vault = yard("", "//- a.md\nA.\n//- b.md\nB.\n//- map.md\n[[a]] [[b]]\n");
-    let steps = [("a.md", "t.md"), ("b.md", "a.md"), ("t.md", "b.md")].map(|(old, new)| {
-        rename(&vault, old, new);
-        latest(&vault)
-    });
+    let steps = swap_names(&vault);
     vault.write("map.md", vault.read("map.md") + "\nOnce A: [[b]]\n");
     vault.write("new.md", "Once B: [[a]]\n");
-    decide(&vault, &["revert", &steps[0], &steps[1], &steps[2]]);
+    decide_on(&vault, "revert", &steps);
     assert_eq!(vault.read("map.md"), "[[a]] [[b]]\n\nOnce A: [[a]]\n");
     assert_eq!([vault.read("new.md"), vault.read("b.md")], ["Once B: [[b]]\n", "B."]);
 }
@@ -154,7 +171,7 @@ fn a_link_from_between_two_renames_goes_all_the_way_back() {
             vault.write("new.md", "[[hoist#Weight]] [it](hoist.md)\n");
         }
     }
-    decide(&vault, &["revert", &ids[0], &ids[1], &ids[2], &ids[3]]);
+    decide_on(&vault, "revert", &ids);
     assert_eq!(vault.read("new.md"), "[[crane#Load]] [it](crane.md)\n");
 }
 
@@ -174,11 +191,8 @@ fn a_later_link_is_told_from_an_adopted_one_of_the_same_spelling() {
 fn after_an_undone_handover() -> (Vault, String) {
     let files = "//- plan.md\nOld.\n//- draft.md\nNew.\n//- map.md\n[[plan]]\n\n[[draft]]\n";
     let vault = yard("", files);
-    let [first, second] = [("plan.md", "archive.md"), ("draft.md", "plan.md")].map(|(old, new)| {
-        rename(&vault, old, new);
-        latest(&vault)
-    });
-    let undone = change_id(&decide(&vault, &["revert", &first, &second])).to_owned();
+    let ids = rename_each(&vault, &[("plan.md", "archive.md"), ("draft.md", "plan.md")]);
+    let undone = decide_on(&vault, "revert", &ids);
     (vault, undone)
 }
 
@@ -232,18 +246,6 @@ fn an_undone_rename_names_what_cannot_follow() {
     vault.write("old.md", b"Caf\xe9 [[hoist]]\n");
     let warnings = decide(&vault, &["revert", &renamed])["warnings"].to_string();
     assert!(warnings.contains("build.sh") && warnings.contains("`old.md` could not"), "{warnings}");
-}
-
-fn swap_names(vault: &Vault) -> Vec<String> {
-    let steps = [("a.md", "t.md"), ("b.md", "a.md"), ("t.md", "b.md")].map(|(old, new)| {
-        rename(vault, old, new);
-        latest(vault)
-    });
-    steps.to_vec()
-}
-
-fn decide_on(vault: &Vault, verdict: &str, ids: &[String]) {
-    decide(vault, &Vec::from_iter([verdict].into_iter().chain(ids.iter().map(String::as_str))));
 }
 
 #[test]
@@ -321,10 +323,7 @@ fn a_field_that_was_removed_since_does_not_come_back_under_its_old_name() {
 #[test]
 fn a_link_that_an_undo_respelled_is_not_led_to_a_note_that_had_its_name_later() {
     let vault = yard("", "//- q/c.md\nC.\n//- b.md\nB.\n//- map.md\n[[b]]\n");
-    let renames = [("q/c.md", "e.md"), ("b.md", "p/c.md")].map(|(old, new)| {
-        rename(&vault, old, new);
-        latest(&vault)
-    });
+    let renames = rename_each(&vault, &[("q/c.md", "e.md"), ("b.md", "p/c.md")]);
     let result = vault.user_files();
     let revert = |id: &str| change_id(&decide(&vault, &["revert", id])).to_owned();
     let undos = [revert(&renames[1]), revert(&renames[0])];

@@ -177,7 +177,7 @@ fn every_address_leads_to_a_page() {
     let vault = yard("", "");
     let server = vault.serve(&[]);
     let browser = Browser::log_in(&server, &vault.token("local"));
-    for route in ["/review/decide", "/review/logout"] {
+    for route in ["/review/", "/review/decide", "/review/logout"] {
         assert_eq!(browser.get(route).headers["location"], "/review");
     }
     for kind in ["entities", "changes", "files", "bases"] {

@@ -21,6 +21,8 @@ fn faults_have_a_place_and_a_way_out() {
     check_fault("[mems.a]\nlinks_to = ['b']", "'b'", "no mem named `b`");
     check_fault("[mems.a]\n[mems.b]", "b", "already has the folder");
     check_fault("[mems.a--b]", "a--b", "cannot be named");
+    let fenced = Config::parse("```toml\nformat = 1\n```\n", "folder").unwrap_err();
+    assert!(fenced[0].help.contains("a Markdown fence"), "{}", fenced[0].help);
 }
 
 #[test]
