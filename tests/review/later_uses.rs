@@ -253,7 +253,13 @@ fn a_link_from_between_renames_that_cancel_out_keeps_its_note() {
     let vault = yard("", "//- a.md\nA.\n//- b.md\nB.\n");
     let first = swap_names(&vault);
     vault.write("new.md", "[[a]]\n");
-    decide_on(&vault, "revert", &[first, swap_names(&vault)].concat());
+    let ids = [first, swap_names(&vault)].concat();
+    let arguments = Vec::from_iter(["revert"].into_iter().chain(ids.iter().map(String::as_str)));
+    assert!(
+        refused(&vault, &arguments, "INVALID_ARGUMENTS").to_string().contains("nothing to undo")
+    );
+    let other = rename_each(&vault, &[("crane.md", "hoist.md")]);
+    decide_on(&vault, "revert", &[ids, other].concat());
     assert_eq!(vault.read("new.md"), "[[b]]\n");
 }
 

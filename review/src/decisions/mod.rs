@@ -156,6 +156,9 @@ pub fn decide(
             };
             let summary = planner.plan_decision(decision)?;
             planner.finish_renames();
+            if matches!(decision, Decision::Revert(_) | Decision::UndoInBulk { .. }) {
+                planner.require_effect()?;
+            }
             for path in std::mem::take(&mut planner.files.not_found) {
                 let message = format!("`{path}` is not there any more, so nothing was removed");
                 planner.warn("not-removed", message, "if it was moved by hand, delete it by hand");

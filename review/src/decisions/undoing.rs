@@ -72,7 +72,6 @@ impl Planner<'_, '_, '_> {
         }
         let line = summary_of(self.view, "Revert", &records);
         self.undo(records, &history, Terms { is_revert: true, ..Terms::default() })?;
-        self.require_effect()?;
         Ok(line)
     }
 
@@ -104,7 +103,6 @@ impl Planner<'_, '_, '_> {
                 Refusal::new(Code::EditsCollide, message).with_remedy("edit the files by hand")
             );
         }
-        self.require_effect()?;
         Ok(summary(
             "Undo",
             &format!("changes{origin}"),
@@ -291,7 +289,7 @@ impl Planner<'_, '_, '_> {
     }
 
     /// An undo that changes no file and no status gets no record, and must not pass as done.
-    fn require_effect(&self) -> Result<(), Refusal> {
+    pub(super) fn require_effect(&self) -> Result<(), Refusal> {
         if self.settled.is_empty() && self.files.is_unchanged() && self.files.not_found.is_empty() {
             let message = "there is nothing to undo: the files are already as they were before";
             return Err(invalid(message, "nothing has been changed"));
