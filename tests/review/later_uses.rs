@@ -337,3 +337,13 @@ fn a_link_that_an_undo_respelled_is_not_led_to_a_note_that_had_its_name_later() 
     revert(&undos[0]);
     assert_eq!(vault.user_files(), result);
 }
+
+#[test]
+fn a_link_from_between_a_rename_and_a_move_goes_back_with_both() {
+    let vault = yard("", "//- p/c.md\nC.\n");
+    let renamed = rename_each(&vault, &[("p/c.md", "p/e.md")]);
+    vault.write("new.md", "[[e]]\n");
+    let moved = rename_each(&vault, &[("p/e.md", "e.md")]);
+    decide_on(&vault, "revert", &[renamed, moved].concat());
+    assert_eq!(vault.read("new.md"), "[[c]]\n");
+}

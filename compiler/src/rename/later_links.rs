@@ -20,14 +20,24 @@ use crate::{FileId, Snapshot};
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct LinkKey(String);
 
+/// How a rename has changed the reading of a link that it did not edit.
+#[derive(Clone, Copy)]
+enum Shift {
+    /// It led nowhere, or somewhere else.
+    Meaning,
+    /// It finds the same file in another way, such as by its whole path.
+    Route,
+}
+
 impl LinkKey {
     /// From the link and the words before it, back to the last link, which a rename may respell.
-    fn of(path: &str, text: &str, links: &[Link], index: usize) -> LinkKey {
+    fn of(shift: Shift, path: &str, text: &str, links: &[Link], index: usize) -> LinkKey {
         let span = links[index].span;
         let start = index.checked_sub(1).map_or(0, |last| links[last].span.end());
         let lead = text.get(start..span.start()).unwrap_or_default();
         let (lead, source) = (lead.rsplit(['\n', '\r']).next().unwrap_or_default(), &text[span]);
-        LinkKey(format!("{:016x}", xxh3_64(format!("{path}\0{lead}\0{source}").as_bytes())))
+        let parts = format!("{}\0{path}\0{lead}\0{source}", shift as u8);
+        LinkKey(format!("{:016x}", xxh3_64(parts.as_bytes())))
     }
 }
 
@@ -91,20 +101,23 @@ pub(super) fn adopted(world: &World, edits: &EditsByFile) -> Vec<LinkKey> {
             let next = edited.get(edited.partition_point(|start| *start < link.span.start()));
             next.is_some_and(|start| *start < link.span.end())
         };
-        let is_read_alike = |link: &Link| {
+        let shift = |link: &Link| {
             let old = find_target(before.db(), source, &link.target, link.syntax);
             match (old, world.find(origin, &link.target, link.syntax)) {
-                (Some(Found::File(old)), Some(Found::File(new))) => {
-                    old == new && !link.fragments().any(|it| gains_place(world, old.file, it))
+                (Some(Found::File(old)), Some(Found::File(new)))
+                    if old.file == new.file
+                        && !link.fragments().any(|it| gains_place(world, old.file, it)) =>
+                {
+                    (old != new).then_some(Shift::Route)
                 }
-                (Some(Found::OnDisk(..)), Some(Found::OnDisk(..))) | (None, None) => true,
-                _ => false,
+                (Some(Found::OnDisk(..)), Some(Found::OnDisk(..))) | (None, None) => None,
+                _ => Some(Shift::Meaning),
             }
         };
         let links = links_and_paths(document);
-        let found =
-            (0..links.len()).filter(|at| !is_edited(&links[*at]) && !is_read_alike(&links[*at]));
-        keys.extend(found.map(|at| LinkKey::of(origin.new_path, text, &links, at)));
+        let key =
+            |at: usize| Some(LinkKey::of(shift(&links[at])?, origin.new_path, text, &links, at));
+        keys.extend((0..links.len()).filter(|at| !is_edited(&links[*at])).filter_map(key));
     }
     keys
 }
@@ -160,12 +173,17 @@ fn follow(
             continue;
         }
         let target = resolution.and_then(Resolution::file);
+        let mut take = |shift| {
+            let paths = [origin.old_path, origin.new_path];
+            paths.iter().any(|it| take_one(adopted, &LinkKey::of(shift, it, text, &links, index)))
+        };
         let mut own = Vec::from_iter(target_edit(world, origin, link, ancestor));
+        if !own.is_empty() && leads_alike(world, origin, link, ancestor) && take(Shift::Route) {
+            own.clear();
+        }
         let fragments = link.fragments().zip(ancestor.fragments());
         own.extend(fragments.filter_map(|it| fragment_edit(world, text, link, it.into(), target?)));
-        let keys =
-            || [origin.old_path, origin.new_path].map(|it| LinkKey::of(it, text, &links, index));
-        if !own.is_empty() && !keys().iter().any(|key| take_one(adopted, key)) {
+        if !own.is_empty() && !take(Shift::Meaning) {
             edits.extend(own);
         }
     }
@@ -183,16 +201,24 @@ fn target_edit(world: &World, origin: Origin, link: &Link, ancestor: &Link) -> O
     if link.target == ancestor.target {
         return Some(targets::respell(world, origin, link).ok()??.edit);
     }
-    let source = origin.source(world.before.config(), origin.old_path)?;
-    let meant = find_target(world.before.db(), source, &ancestor.target, ancestor.syntax)?;
-    match (meant, world.find(origin, &link.target, link.syntax)) {
-        (Found::File(meant), Some(Found::File(found))) if meant.file == found.file => return None,
-        (Found::OnDisk(..), Some(_)) => return None,
-        _ => {}
+    if leads_alike(world, origin, link, ancestor) {
+        return None;
     }
     let as_now = Link { target: ancestor.target.clone(), ..link.clone() };
     let respelled = targets::respell(world, origin, &as_now).ok()?;
     respelled.map(|it| it.edit).or_else(|| link.retarget(origin.text, &ancestor.target))
+}
+
+/// Whether a link leads afterwards where its ancestor does now, if that leads anywhere.
+fn leads_alike(world: &World, origin: Origin, link: &Link, ancestor: &Link) -> bool {
+    let source = origin.source(world.before.config(), origin.old_path);
+    let meant =
+        source.and_then(|it| find_target(world.before.db(), it, &ancestor.target, ancestor.syntax));
+    match (meant, world.find(origin, &link.target, link.syntax)) {
+        (Some(Found::File(meant)), Some(Found::File(found))) => meant.file == found.file,
+        (Some(Found::OnDisk(..)), Some(_)) | (None, _) => true,
+        _ => false,
+    }
 }
 
 fn fragment_edit(
