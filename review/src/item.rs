@@ -8,8 +8,7 @@ use wikic_compiler::{Content, EntityId, Scope, paths, syntax};
 use wikic_engine::refusal::Refusal;
 use wikic_engine::review::ReviewView;
 use wikic_workspace::changes::{
-    ADOPTED_LINKS, Change, ChangeKind, ChangeStatus, Damage, Decision, FileRecord, HANDOVERS,
-    NoText, Note, WHOLE_RENAMES,
+    Change, ChangeKind, ChangeStatus, Damage, Decision, FileRecord, NoText, Note, UNDO_DATA,
 };
 use wikic_workspace::{ChangeId, ContentHash, clock};
 
@@ -269,9 +268,7 @@ impl Detail {
             }
         }
         let item = Item::of(view, &change);
-        change
-            .data
-            .retain(|key, _| ![ADOPTED_LINKS, HANDOVERS, WHOLE_RENAMES].contains(&key.as_str()));
+        change.data.retain(|key, _| !UNDO_DATA.contains(&key.as_str()));
         Ok(Detail { item, entities, files, as_proposed, edits_since, data: change.data })
     }
 }

@@ -347,3 +347,12 @@ fn a_link_from_between_a_rename_and_a_move_goes_back_with_both() {
     decide_on(&vault, "revert", &[renamed, moved].concat());
     assert_eq!(vault.read("new.md"), "[[c]]\n");
 }
+
+#[test]
+fn taking_an_undo_back_loses_no_link_to_a_note_that_took_the_new_name() {
+    let vault = yard("", "//- c.md\nC.\n//- map.md\n[[c]]\n");
+    let undone = decide_on(&vault, "revert", &rename_each(&vault, &[("c.md", "q/e.md")]));
+    vault.write("e.md", "New.\n");
+    decide(&vault, &["revert", &undone]);
+    assert_eq!(vault.read("map.md"), "[[q/e]]\n");
+}

@@ -13,7 +13,7 @@ use wikic_workspace::FileChange;
 use wikic_workspace::changes::{Change, FileRecord, HANDOVERS, NoText};
 
 use super::net_changes::net_changes;
-use super::renames::{self, Followed};
+use super::renames::{self, Followed, LinkChanges};
 use super::replays::{self, Replay};
 use crate::three_way::{self, Direction};
 
@@ -315,6 +315,10 @@ impl<'a> Files<'a> {
     pub(super) fn replays_of(&self, change: &Change) -> FxHashMap<usize, &Replay> {
         let own = self.replays.iter().rev().take_while(|it| it.change == change.id);
         own.map(|it| (it.index, it)).collect()
+    }
+
+    pub fn has_only_respelled(&self) -> bool {
+        self.replays.iter().all(|it| it.links == LinkChanges::Respellings)
     }
 
     /// `None` for a file that no step has touched.

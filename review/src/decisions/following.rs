@@ -9,7 +9,7 @@ use wikic_compiler::refactor::{self, Refactoring};
 use wikic_compiler::rename::{Move, follow_later_links};
 use wikic_compiler::text::excerpt;
 use wikic_engine::refusal::{Code, Refusal};
-use wikic_workspace::changes::{ADOPTED_LINKS, Change, WHOLE_RENAMES};
+use wikic_workspace::changes::{ADOPTED_LINKS, Change, ONLY_RENAMES, WHOLE_RENAMES};
 
 use super::files::Files;
 use super::planner::Planner;
@@ -123,6 +123,9 @@ impl Planner<'_, '_, '_> {
         }
         let adopted = Vec::from_iter(followed.iter().flat_map(|it| it.adopted.iter().cloned()));
         self.plan.keep(ADOPTED_LINKS, json!(adopted));
+        if self.files.has_only_respelled() {
+            self.plan.keep(ONLY_RENAMES, json!(true));
+        }
         let refactorings = Vec::from_iter(followed.iter().flat_map(|it| &it.refactorings));
         if !refactorings.is_empty() {
             self.plan.keep(WHOLE_RENAMES, json!(refactorings));

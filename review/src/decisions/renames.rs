@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use wikic_compiler::paths;
 use wikic_compiler::refactor::Refactoring;
 use wikic_compiler::rename::LinkKey;
-use wikic_workspace::changes::{ADOPTED_LINKS, Change, FileRecord, WHOLE_RENAMES};
+use wikic_workspace::changes::{ADOPTED_LINKS, Change, FileRecord, ONLY_RENAMES, WHOLE_RENAMES};
 
 use crate::three_way::Direction;
 
@@ -38,6 +38,10 @@ pub(super) enum LinkChanges {
 pub(super) fn link_changes(change: &Change) -> LinkChanges {
     match (change.action.as_str(), change.data.contains_key(ADOPTED_LINKS)) {
         ("rename", _) | ("refactor", true) => LinkChanges::Respellings,
+        // A confirmation may also hold the person's edit.
+        (action, _) if action != "confirm" && change.data.contains_key(ONLY_RENAMES) => {
+            LinkChanges::Respellings
+        }
         (_, true) => LinkChanges::Both,
         (_, false) => LinkChanges::Edits,
     }

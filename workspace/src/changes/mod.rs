@@ -54,6 +54,10 @@ pub const WHOLE_RENAMES: &str = "whole_renames";
 /// The key of a decision's `Change::data` for the moves that its files show as edits, since a path
 /// passed from one note to another. Each is a pair of paths.
 pub const HANDOVERS: &str = "handovers";
+/// The key in a decision's `Change::data` that says that it replayed renames and nothing else.
+pub const ONLY_RENAMES: &str = "only_renames";
+/// What only an undo reads.
+pub const UNDO_DATA: [&str; 4] = [ADOPTED_LINKS, WHOLE_RENAMES, HANDOVERS, ONLY_RENAMES];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Change {
