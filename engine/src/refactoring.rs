@@ -11,7 +11,7 @@ use wikic_workspace::Leftover;
 use wikic_workspace::changes::{ADOPTED_LINKS, WHOLE_RENAMES};
 use wikic_workspace::disk::read_bytes;
 
-use crate::plan::{Plan, rename_refusal};
+use crate::plan::{Plan, mentions_warning, rename_refusal};
 use crate::refusal::{Code, Fault, Refusal, invalid_arguments};
 use crate::view::{Entity, View};
 use crate::warning::Warning;
@@ -136,7 +136,7 @@ pub(crate) fn still_mentioned(
     let mut leftovers =
         Vec::from_iter(places.map(|(path, line)| Leftover { path, line, text: String::new() }));
     leftovers.sort();
-    Some(Warning::Notice { rule: "still-mentioned", message: Leftover::summary(&leftovers)?, help })
+    mentions_warning(&leftovers, help)
 }
 
 /// In an Obsidian vault, Dataview and Templater run JavaScript files on the notes.

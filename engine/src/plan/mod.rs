@@ -8,7 +8,9 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 pub use renaming::plan_rename;
-pub(crate) use renaming::{plan_with_leftovers, refusal as rename_refusal, warnings_of_moves};
+pub(crate) use renaming::{
+    mentions_warning, plan_with_leftovers, refusal as rename_refusal, warnings_of_moves,
+};
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 use wikic_compiler::provenance::MODIFIED;

@@ -11,10 +11,13 @@ use crate::refusal::{Code, Refusal, hidden_obstacle, merged};
 use crate::view::View;
 use crate::warning::Warning;
 
+const NO_LINKS: &str =
+    "these are no links, so they were not changed; edit those that mean it, or tell a person";
+
 /// Notes whose links are only respelled get no new stamp.
 pub fn plan_rename(view: &View<'_>, plan: &mut Plan, what: &Rename) -> Result<(), Refusal> {
     let leftovers = plan_with_leftovers(view, plan, what)?;
-    plan.notices.extend(still_mentioned(&leftovers));
+    plan.notices.extend(mentions_warning(&leftovers, NO_LINKS));
     Ok(())
 }
 
@@ -32,15 +35,11 @@ pub(crate) fn warnings_of_moves(
         leftovers = view.workspace.leftovers(&rename::Plan { moves, ..rename::Plan::default() });
         leftovers.retain(|it| !is_edited(&it.path));
     }
-    still_mentioned(&leftovers).into_iter().chain(unread_files(view)).collect()
+    mentions_warning(&leftovers, NO_LINKS).into_iter().chain(unread_files(view)).collect()
 }
 
-fn still_mentioned(leftovers: &[Leftover]) -> Option<Warning> {
-    Some(Warning::Notice {
-        rule: "still-mentioned",
-        message: Leftover::summary(leftovers)?,
-        help: "these are no links, so they were not changed; edit those that mean it, or tell a person",
-    })
+pub(crate) fn mentions_warning(leftovers: &[Leftover], help: &'static str) -> Option<Warning> {
+    Some(Warning::Notice { rule: "still-mentioned", message: Leftover::summary(leftovers)?, help })
 }
 
 /// Gives what still mentions the old name. A caller who is bound by grants gets none of that.
