@@ -52,7 +52,7 @@ pub struct Outcome<'a> {
     pub text: &'a str,
     /// The way there from the present text.
     pub steps: Vec<Step<'a>>,
-    /// Whether a rename changed its title or headings, and not only its links.
+    /// Whether a rename has edited it, and so may have changed its title or headings.
     pub is_renamed: bool,
 }
 
@@ -158,17 +158,17 @@ fn follow(
     let text = outcome.map_or(&**present, |it| it.text);
     let (origin, document) = (origin(world, file, text), before.parse_as(file, text));
     let steps = outcome.into_iter().flat_map(|it| &it.steps).copied().chain([Step::Edited(text)]);
-    let ancestors = ancestors(present, &Vec::from_iter(steps), &|it| before.parse_as(file, it));
     let (links, present_links) =
         (links_and_paths(&document), links_and_paths(before.document(file)));
+    let parse = |text: &str| before.parse_as(file, text);
+    let ancestors = ancestors(present, &present_links, &Vec::from_iter(steps), &parse);
 
     let mut edits = Vec::new();
     for (index, ancestor) in ancestors.into_iter().enumerate() {
-        let Some((at, ancestor)) = ancestor.and_then(|at| Some((at, present_links.get(at)?)))
-        else {
-            continue;
-        };
-        let (link, resolution) = (&links[index], before.resolutions(file).get(at));
+        let Some(at) = ancestor else { continue };
+        let Some(link) = links.get(index) else { break };
+        let ancestor = &present_links[at];
+        let resolution = before.resolutions(file).get(at);
         if follows_definition(before.document(file), ancestor, resolution) {
             continue;
         }

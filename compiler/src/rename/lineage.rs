@@ -26,27 +26,28 @@ pub(super) fn links_and_paths(document: &Document) -> Vec<Link> {
     document.links.iter().cloned().chain(document.path_values()).collect()
 }
 
-/// For each link of the last text, its index among those of `present`.
+/// For each link of the last text, its index among `present_links`.
 pub(super) fn ancestors(
     present: &str,
+    present_links: &[Link],
     steps: &[Step],
     parse: &dyn Fn(&str) -> Document,
 ) -> Vec<Option<usize>> {
-    let (mut last_text, mut old) = (present, written_links(present, parse));
+    let read = |text| written_links(text, &links_and_paths(&parse(text)));
+    let (mut last_text, mut old) = (present, written_links(present, present_links));
     let mut ancestors = Vec::from_iter((0..old.len()).map(Some));
     for step in steps {
         let (Step::Edited(text) | Step::Respelled(text) | Step::Merged { text, .. }) = *step;
         if text == last_text {
             continue;
         }
-        let new = written_links(text, parse);
+        let new = read(text);
         let parents = match *step {
             Step::Respelled(_) if new.len() == old.len() => (0..new.len()).map(Some).collect(),
             Step::Edited(_) | Step::Respelled(_) => counterparts(&new, &old),
-            Step::Merged { recorded: [from, to], .. } => counterparts(
-                &without(&new, &written_links(to, parse)),
-                &without(&old, &written_links(from, parse)),
-            ),
+            Step::Merged { recorded: [from, to], .. } => {
+                counterparts(&without(&new, &read(to)), &without(&old, &read(from)))
+            }
         };
         ancestors = parents.into_iter().map(|parent| ancestors[parent?]).collect();
         (last_text, old) = (text, new);
@@ -63,14 +64,14 @@ struct Written<'a> {
 /// `None` for a link that takes no part in a comparison.
 type Links<'a> = Vec<Option<Written<'a>>>;
 
-fn written_links<'a>(text: &'a str, parse: &dyn Fn(&str) -> Document) -> Links<'a> {
+fn written_links<'a>(text: &'a str, links: &[Link]) -> Links<'a> {
     let hashed = lines(text).map(|line| (Span::of(line, text).end(), xxh3_64(line.as_bytes())));
     let hashed = Vec::from_iter(hashed);
     let written = |link: &Link| {
         let line = hashed.get(hashed.partition_point(|(end, _)| *end <= link.span.start()));
         Some(Written { source: &text[link.span], line_hash: line.map_or(0, |it| it.1) })
     };
-    links_and_paths(&parse(text)).iter().map(written).collect()
+    links.iter().map(written).collect()
 }
 
 fn without<'a>(links: &Links<'a>, known: &Links<'a>) -> Links<'a> {
