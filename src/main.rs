@@ -28,7 +28,7 @@ fn main() -> ExitCode {
     mimalloc::option_set(mimalloc::sys::mi_option_arena_max_object_size, MAX_POOLED_KIB);
     let cli = parse_arguments();
     start_logging(matches!(cli.command, Command::Serve(_)));
-    // Half-used huge pages cost a server some 35 MB for as long as it runs, and speed up only its start.
+    // Half-used huge pages cost a server some 30 MB for as long as it runs, and speed up only its start.
     #[cfg(target_os = "linux")]
     if matches!(cli.command, Command::Lsp(_) | Command::Mcp(_) | Command::Serve(_)) {
         _ = rustix::thread::disable_transparent_huge_pages(true);
