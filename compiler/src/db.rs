@@ -16,7 +16,7 @@ use crate::name_table::{self, NameTable};
 use crate::resolve::{self, Anchors, Claim, Exports, NameKey, Names, Resolution};
 use crate::rules::{self, Diagnostic};
 use crate::schema::EntityType;
-use crate::{Disk, Settings};
+use crate::{Content, Disk, Settings};
 
 /// A path in a `Project`. It stays the same when the file is edited, removed or created again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -120,6 +120,14 @@ impl Database {
         let builder =
             SourceFile::builder(place, data, exports).place_durability(Durability::NEVER_CHANGE);
         FileId { index, input: builder.new(self) }
+    }
+
+    /// `None` outside the mems.
+    pub fn new_missing_file(&self, index: usize, path: &Arc<str>) -> Option<FileId> {
+        let mem = self.shared.settings.config.mem_of(path)?.id;
+        let (data, exports) =
+            FileData::parsed(&self.shared.origin, path.clone(), mem, Content::Missing);
+        Some(self.new_file(Place { index: index as u32, path: path.clone(), mem }, data, exports))
     }
 }
 

@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 use wikic_compiler::provenance::SOURCE;
+use wikic_compiler::rename;
 use wikic_compiler::schema::ReviewMode;
 use wikic_compiler::text::{LineIndex, excerpt};
-use wikic_workspace::changes::ChangeStatus;
+use wikic_workspace::changes::{ChangeStatus, FORMER_LINKS};
 
 use crate::plan::Plan;
 use crate::refactoring::still_mentioned;
@@ -26,7 +27,17 @@ pub fn plan_for_tool(view: &View<'_>, plan: &mut Plan, entity: &Entity<'_>) -> V
     if is_evidence || !is_own_work(view, entity) {
         plan.review.require(ReviewMode::Hold, "deletion");
     }
-    plan_removal(view, plan, entity)
+    let broken = plan_removal(view, plan, entity);
+    keep_former_links(view, plan);
+    broken
+}
+
+/// To be called once all removals are planned, so that an undo can give the links back.
+pub(crate) fn keep_former_links(view: &View<'_>, plan: &mut Plan) {
+    let removed = plan.files.iter().filter(|it| it.to.is_none());
+    let removed = removed.filter_map(|it| view.snapshot.file(it.from.as_ref()?)).collect();
+    let links = rename::incoming_links(&view.snapshot, &removed);
+    plan.review.data.insert(FORMER_LINKS.into(), serde_json::json!(links));
 }
 
 /// Gives the links to it in the files that the caller may know of.

@@ -356,3 +356,61 @@ fn taking_an_undo_back_loses_no_link_to_a_note_that_took_the_new_name() {
     decide(&vault, &["revert", &undone]);
     assert_eq!(vault.read("map.md"), "[[q/e]]\n");
 }
+
+/// `[[plan]]` in the folder `a` means `a/plan.md`, until that is deleted. Gives the deletion's id.
+fn after_deleting_a_namesake() -> (Vault, String) {
+    let vault = yard("", "//- a/plan.md\nA.\n//- b/plan.md\nB.\n//- a/old.md\nSee [[plan]].\n");
+    let run = Run::of(vault.command(&["delete", "a/plan.md"]).env("WIKIC_NOW", NOW));
+    assert_eq!(run.code, 0, "{run:?}");
+    let deleted = latest(&vault);
+    (vault, deleted)
+}
+
+#[test]
+fn a_note_that_comes_back_gets_its_own_links_and_no_others() {
+    let (vault, deleted) = after_deleting_a_namesake();
+    vault.write("a/old.md", "Do see [[plan|the plan]].\n");
+    rename(&vault, "a/old.md", "a/older.md");
+    vault.write("a/new.md", "[[plan]]\n");
+    vault.write("b/new.md", "[[plan]]\n");
+    decide(&vault, &["revert", &deleted]);
+    assert_eq!(
+        ["a/older.md", "a/new.md", "b/new.md"].map(|it| vault.read(it)),
+        ["Do see [[plan|the plan]].\n", "[[b/plan]]\n", "[[plan]]\n"]
+    );
+}
+
+#[test]
+fn a_link_is_not_respelled_to_the_name_of_a_note_that_comes_back() {
+    let (vault, deleted) = after_deleting_a_namesake();
+    let renamed = rename_each(&vault, &[("b/plan.md", "b/draft.md")]).concat();
+    vault.write("a/new.md", "[[draft]]\n");
+    decide_on(&vault, "revert", &[deleted, renamed]);
+    assert_eq!(
+        [vault.read("a/old.md"), vault.read("a/new.md")],
+        ["See [[plan]].\n", "[[b/plan]]\n"]
+    );
+}
+
+#[test]
+fn a_reopened_note_takes_no_link_that_was_written_while_it_was_gone() {
+    let vault = yard("", "//- b/plan.md\nB.\n");
+    let created = agent(&vault).call("create", json!({"title": "Plan", "content": "A."}));
+    vault.write("old.md", "[[plan]]\n");
+    decide(&vault, &["revert", change_id(&created)]);
+    vault.write("new.md", "[[plan]]\n");
+    decide(&vault, &["reopen", change_id(&created)]);
+    assert_eq!([vault.read("old.md"), vault.read("new.md")], ["[[plan]]\n", "[[b/plan]]\n"]);
+}
+
+#[test]
+fn a_note_that_a_merge_removed_takes_no_later_link() {
+    let vault = yard("", "//- a/plan.md\nA.\n//- b/plan.md\nB.\n//- a/old.md\n[[plan]]\n");
+    let run = Run::of(
+        vault.command(&["merge", "a/plan.md", "--into", "b/plan.md"]).env("WIKIC_NOW", NOW),
+    );
+    assert_eq!(run.code, 0, "{run:?}");
+    vault.write("a/new.md", "[[plan]]\n");
+    decide(&vault, &["revert", &latest(&vault)]);
+    assert_eq!([vault.read("a/old.md"), vault.read("a/new.md")], ["[[plan]]\n", "[[b/plan]]\n"]);
+}

@@ -9,7 +9,7 @@ use super::mentions::Mention;
 use super::property_names::Share;
 use super::{Names, Project, hashes_of, names_of};
 use crate::cache::{self, ReadKey};
-use crate::db::{self, Db, FileId, Place};
+use crate::db::{self, Db, FileId};
 use crate::resolve::{Claim, Claims, Exports, NameKey};
 use crate::{Content, FileData, name_table, paths};
 
@@ -139,12 +139,7 @@ impl Project {
         if known.is_some() || *content == Content::Missing || paths::leaves_workspace(path) {
             return known.copied();
         }
-        let db = self.db.get_mut();
-        let mem = db.shared().settings.config.mem_of(path)?.id;
-        let place = Place { index: self.ids.len() as u32, path: path.clone(), mem };
-        let (data, exports) =
-            FileData::parsed(&db.shared().origin, path.clone(), mem, Content::Missing);
-        let file = db.new_file(place, data, exports);
+        let file = self.db.get_mut().new_missing_file(self.ids.len(), path)?;
         self.ids.push(file);
         Some(file)
     }

@@ -121,6 +121,12 @@ impl<'a> Snapshot<'a> {
         self.project.ids.len()
     }
 
+    /// An id for a file that a plan would create, the `number`th of them. It is in no table of the
+    /// project, and reads as missing. `None` outside the mems.
+    pub(crate) fn absent_file(&self, number: usize, path: &Arc<str>) -> Option<FileId> {
+        self.db.new_missing_file(self.file_id_limit() + number, path)
+    }
+
     /// Runs `work` on all cores, and keeps the order of `files`.
     pub fn map_files<T: Send>(
         &self,

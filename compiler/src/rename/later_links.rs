@@ -10,14 +10,14 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::lineage::{Step, ancestors, links_and_paths};
 use super::referrers::{Origin, follows_definition, possible_referrers};
-use super::{EditsByFile, Moves, World, companions, fragments, targets};
+use super::{EditsByFile, Moves, NewFile, NewFiles, World, companions, fragments, targets};
 use crate::resolve::{Found, FragmentTarget, Resolution, find_target};
 use crate::syntax::{Fragment, Link};
 use crate::text::{TextEdit, apply_edits};
 use crate::{FileId, Snapshot};
 
 /// Tells one link of one file from the others. It is stored, and names neither.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct LinkKey(String);
 
 /// How a rename has changed the reading of a link that it did not edit.
@@ -36,8 +36,11 @@ impl LinkKey {
         let start = index.checked_sub(1).map_or(0, |last| links[last].span.end());
         let lead = text.get(start..span.start()).unwrap_or_default();
         let (lead, source) = (lead.rsplit(['\n', '\r']).next().unwrap_or_default(), &text[span]);
-        let parts = format!("{}\0{path}\0{lead}\0{source}", shift as u8);
-        LinkKey(format!("{:016x}", xxh3_64(parts.as_bytes())))
+        LinkKey::hashed(&[&(shift as u8).to_string(), path, lead, source])
+    }
+
+    pub(super) fn hashed(parts: &[&str]) -> LinkKey {
+        LinkKey(format!("{:016x}", xxh3_64(parts.join("\0").as_bytes())))
     }
 }
 
@@ -61,6 +64,7 @@ pub struct Outcome<'a> {
 pub fn follow_later_links(
     snapshot: &Snapshot,
     outcomes: &[Outcome],
+    new_files: &NewFiles,
     adopted: &[LinkKey],
 ) -> Vec<(FileId, String)> {
     let moved = outcomes.iter().filter_map(|it| Some((it.file, it.path.clone()?)));
@@ -73,18 +77,64 @@ pub fn follow_later_links(
     let removed = FxHashSet::from_iter(removed.iter().map(|it| it.file));
     let renamed = kept.iter().filter(|it| it.is_renamed && snapshot.is_entity(it.file));
     let renamed = Vec::from_iter(renamed.map(|it| (it.file, it.text)));
-    let world = World::with_texts(snapshot, &moves, &renamed, &removed);
+    let worlds = Worlds::new(snapshot, &moves, &renamed, &removed, new_files);
 
     // Renames that cancel out change no name, and their records still respell links.
     let respelled = kept.iter().filter(|it| it.is_renamed).map(|it| it.file);
-    let mut referrers = FxHashSet::from_iter(respelled.chain(possible_referrers(&world)));
+    let mut referrers = FxHashSet::from_iter(respelled.chain(possible_referrers(worlds.whole())));
     referrers.retain(|it| !removed.contains(it));
     let outcomes = FxHashMap::from_iter(kept.into_iter().map(|it| (it.file, it)));
     let mut counts = Adopted::default();
     adopted.iter().for_each(|key| *counts.entry(key.clone()).or_default() += 1);
     let followed =
-        |file| Some((file, follow(&world, file, outcomes.get(&file).copied(), &mut counts)?));
+        |file| Some((file, follow(&worlds, file, outcomes.get(&file).copied(), &mut counts)?));
     referrers.into_iter().filter_map(followed).collect()
+}
+
+/// The workspace as the records leave it.
+struct Worlds<'a> {
+    /// A link is not respelled just because a new file shares its name and makes it ambiguous.
+    without_new_files: World<'a>,
+    /// `None` if there are none.
+    with_new_files: Option<World<'a>>,
+    new_files: &'a NewFiles<'a>,
+    new_by_id: FxHashMap<FileId, &'a NewFile<'a>>,
+}
+
+impl<'a> Worlds<'a> {
+    fn new(
+        snapshot: &'a Snapshot<'a>,
+        moves: &'a Moves,
+        renamed: &[(FileId, &str)],
+        removed: &FxHashSet<FileId>,
+        new_files: &'a NewFiles<'a>,
+    ) -> Worlds<'a> {
+        let with_id = |(number, new): (usize, &'a NewFile<'a>)| {
+            Some((snapshot.absent_file(number, &new.path)?, new))
+        };
+        let new_by_id =
+            FxHashMap::from_iter(new_files.files.iter().enumerate().filter_map(with_id));
+        let mut with_new_files = None;
+        if !new_by_id.is_empty() {
+            let texts = new_by_id.iter().map(|(file, new)| (*file, new.text));
+            let texts = Vec::from_iter(texts.chain(renamed.iter().copied()));
+            with_new_files = Some(World::with_texts(snapshot, moves, &texts, removed));
+        }
+        let without_new_files = World::with_texts(snapshot, moves, renamed, removed);
+        Worlds { without_new_files, with_new_files, new_files, new_by_id }
+    }
+
+    fn whole(&self) -> &World<'a> {
+        self.with_new_files.as_ref().unwrap_or(&self.without_new_files)
+    }
+
+    /// The new file that a link would lead to.
+    fn new_target(&self, origin: Origin, link: &Link) -> Option<&NewFile<'a>> {
+        match self.with_new_files.as_ref()?.find(origin, &link.target, link.syntax)? {
+            Found::File(found) => self.new_by_id.get(&found.file).copied(),
+            Found::OnDisk(..) => None,
+        }
+    }
 }
 
 /// See `Plan::adopted`. Each key has the file's new path.
@@ -148,11 +198,12 @@ fn origin<'a>(world: &'a World, file: FileId, text: &'a str) -> Origin<'a> {
 
 /// Has each link in the text that the records leave mean what its ancestor means now.
 fn follow(
-    world: &World,
+    worlds: &Worlds,
     file: FileId,
     outcome: Option<&Outcome>,
     adopted: &mut Adopted,
 ) -> Option<String> {
+    let world = worlds.whole();
     let before = world.before;
     let present = before.content(file).text()?;
     let text = outcome.map_or(&**present, |it| it.text);
@@ -177,7 +228,18 @@ fn follow(
             let paths = [origin.old_path, origin.new_path];
             paths.iter().any(|it| take_one(adopted, &LinkKey::of(shift, it, text, &links, index)))
         };
-        let mut own = Vec::from_iter(target_edit(world, origin, link, ancestor));
+        let new_target = worlds.new_target(origin, link);
+        if new_target.is_some()
+            && worlds.new_files.had_link(file, origin.old_path, [link, ancestor])
+        {
+            continue;
+        }
+        let mut own = Vec::new();
+        if new_target.is_some_and(|it| it.has_former_links)
+            || target_edit(&worlds.without_new_files, origin, link, ancestor).is_some()
+        {
+            own.extend(target_edit(world, origin, link, ancestor));
+        }
         if !own.is_empty() && leads_alike(world, origin, link, ancestor) && take(Shift::Route) {
             own.clear();
         }

@@ -46,7 +46,8 @@ impl<'a> World<'a> {
         world
     }
 
-    /// From whole texts, whose headings need not correspond to the old ones.
+    /// From whole texts, whose headings need not correspond to the old ones. A text for a
+    /// `Snapshot::absent_file` creates it.
     pub fn with_texts(
         before: &'a Snapshot<'a>,
         moves: &'a Moves,
@@ -56,7 +57,9 @@ impl<'a> World<'a> {
         let mut world = World::moved(before, moves);
         let renamed = texts.iter().map(|(file, text)| (*file, world.read(*file, text)));
         let renamed = renamed.filter(|(file, new)| {
-            new.exports != *before.exports(*file) || Some(&new.anchors) != before.anchors(*file)
+            before.summary(*file).is_missing
+                || new.exports != *before.exports(*file)
+                || Some(&new.anchors) != before.anchors(*file)
         });
         world.rewritten = renamed.collect();
         world.claims = world.changed_claims(removed);

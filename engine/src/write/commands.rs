@@ -15,7 +15,7 @@ use crate::engine::Engine;
 use crate::plan::plan_with_leftovers;
 use crate::refactoring::{Refactored, plan_refactoring};
 use crate::refusal::{Code, Refusal};
-use crate::removal::{BrokenLink, plan_removal};
+use crate::removal::{BrokenLink, keep_former_links, plan_removal};
 
 /// What a rename did besides moving.
 pub struct Renamed {
@@ -98,6 +98,7 @@ impl Engine {
                 entity.readable_text()?;
                 broken.extend(plan_removal(view, plan, &entity));
             }
+            keep_former_links(view, plan);
             broken.retain(|it| !paths.contains(&it.path));
             if plan.files.len() > 1 {
                 plan.summary = format!("Delete {} notes", plan.files.len());

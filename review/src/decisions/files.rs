@@ -14,7 +14,7 @@ use wikic_workspace::changes::{Change, FileRecord, HANDOVERS, NoText};
 
 use super::net_changes::net_changes;
 use super::renames::{self, Followed, LinkChanges};
-use super::replays::{self, Replay};
+use super::replays::{self, Created, Replay};
 use crate::three_way::{self, Direction};
 
 pub(crate) struct Files<'a> {
@@ -302,6 +302,21 @@ impl<'a> Files<'a> {
     /// What has become of each touched file that the workspace has now.
     pub fn outcomes(&self) -> Vec<Outcome<'_>> {
         replays::outcomes(self.view.snapshot(), &self.changes, &self.replays, &self.followed)
+    }
+
+    pub(super) fn created(&self) -> Vec<Created<'_>> {
+        replays::created(&self.changes, &self.replays, &self.followed)
+    }
+
+    /// Where the steps so far have moved the file that is at `path` now.
+    pub fn paths_passed_by(&self, path: &str) -> Vec<String> {
+        let mut passed = Vec::<String>::new();
+        for (from, to) in &self.moves {
+            if from == passed.last().map_or(path, String::as_str) {
+                passed.push(to.clone());
+            }
+        }
+        passed
     }
 
     /// The present and the new path of each file that ends up somewhere else.

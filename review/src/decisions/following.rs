@@ -6,10 +6,10 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
 use wikic_compiler::refactor::{self, Refactoring};
-use wikic_compiler::rename::{Move, follow_later_links};
+use wikic_compiler::rename::{LinkKey, Move, NewFiles, follow_later_links, incoming_links};
 use wikic_compiler::text::excerpt;
 use wikic_engine::refusal::{Code, Refusal};
-use wikic_workspace::changes::{ADOPTED_LINKS, Change, ONLY_RENAMES, WHOLE_RENAMES};
+use wikic_workspace::changes::{ADOPTED_LINKS, Change, FORMER_LINKS, ONLY_RENAMES, WHOLE_RENAMES};
 
 use super::files::Files;
 use super::planner::Planner;
@@ -17,7 +17,7 @@ use super::renames::{self, Followed};
 use crate::three_way::Direction;
 
 /// To be called once the files of a change have been replayed. Tags, fields and the like follow at
-/// once, since the next change may give the name another meaning. Links wait for `finish_renames`.
+/// once, since the next change may give the name another meaning. Links wait for `finish_links`.
 pub(super) fn follow(
     files: &mut Files<'_>,
     change: &Change,
@@ -114,14 +114,32 @@ fn with_later_uses_renamed(
 }
 
 impl Planner<'_, '_, '_> {
-    /// Has later links follow the replayed renames, and records those so that the decision itself
-    /// can be undone alike.
-    pub(super) fn finish_renames(&mut self) {
+    /// Has later links keep their notes, whatever was renamed or has come back. It records what
+    /// it takes to undo the decision itself alike.
+    pub(super) fn finish_links(&mut self) {
+        let followed = &self.files.followed;
+        let adopted = Vec::from_iter(followed.iter().flat_map(|it| it.adopted.iter().cloned()));
+        self.keep_undo_data(&adopted);
+        let texts = self.with_later_links_followed(&adopted);
+        if !self.files.followed.is_empty() {
+            self.warn_of_moves();
+        }
+        for (path, text) in texts {
+            self.files.set_referrer_text(&path, &text);
+        }
+        self.warn_of_later_uses();
+    }
+
+    fn keep_undo_data(&mut self, adopted: &[LinkKey]) {
+        let removed = self.files.outcomes().into_iter().filter(|it| it.path.is_none());
+        let removed = FxHashSet::from_iter(removed.map(|it| it.file));
+        if !removed.is_empty() {
+            self.plan.keep(FORMER_LINKS, json!(incoming_links(self.view.snapshot(), &removed)));
+        }
         let followed = &self.files.followed;
         if followed.is_empty() {
             return;
         }
-        let adopted = Vec::from_iter(followed.iter().flat_map(|it| it.adopted.iter().cloned()));
         self.plan.keep(ADOPTED_LINKS, json!(adopted));
         if self.files.has_only_respelled() {
             self.plan.keep(ONLY_RENAMES, json!(true));
@@ -130,21 +148,32 @@ impl Planner<'_, '_, '_> {
         if !refactorings.is_empty() {
             self.plan.keep(WHOLE_RENAMES, json!(refactorings));
         }
+    }
 
-        let (snapshot, mut outcomes) = (self.view.snapshot(), self.files.outcomes());
+    /// The new paths and texts.
+    fn with_later_links_followed(&self, adopted: &[LinkKey]) -> Vec<(Arc<str>, String)> {
+        let (snapshot, followed) = (self.view.snapshot(), &self.files.followed);
+        let (files, former_links) = self.files.new_files();
+        if followed.is_empty() && !files.iter().any(|it| it.has_former_links) {
+            return Vec::new();
+        }
+        let former_paths = &|file| self.files.former_paths(snapshot.path(file));
+        let new_files = NewFiles { files, former_links, former_paths };
+
+        let mut outcomes = self.files.outcomes();
         let later =
             FxHashSet::from_iter(followed.iter().flat_map(|it| &it.paths).map(String::as_str));
         for outcome in &mut outcomes {
             outcome.is_renamed |= outcome.path.as_deref().is_some_and(|it| later.contains(it));
         }
-        let texts = follow_later_links(snapshot, &outcomes, &adopted);
+        let texts = follow_later_links(snapshot, &outcomes, &new_files, adopted);
         let paths = outcomes.into_iter().filter_map(|it| Some((it.file, it.path?)));
         let paths = FxHashMap::from_iter(paths);
-        self.warn_of_moves();
-        for (file, text) in texts {
-            self.files.set_referrer_text(paths.get(&file).unwrap_or(snapshot.path(file)), &text);
-        }
+        let path = |file| paths.get(&file).unwrap_or(snapshot.path(file)).clone();
+        texts.into_iter().map(|(file, text)| (path(file), text)).collect()
+    }
 
+    fn warn_of_later_uses(&mut self) {
         let mut messages = Vec::new();
         for Followed { refactorings, paths, .. } in &self.files.followed {
             if !paths.is_empty() {

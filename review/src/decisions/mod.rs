@@ -10,6 +10,7 @@ pub(crate) mod files;
 mod following;
 mod merging;
 mod net_changes;
+mod new_files;
 mod planner;
 mod presence;
 pub(crate) mod proposals;
@@ -155,7 +156,7 @@ pub fn decide(
                 warnings: Vec::new(),
             };
             let summary = planner.plan_decision(decision)?;
-            planner.finish_renames();
+            planner.finish_links();
             if matches!(decision, Decision::Revert(_) | Decision::UndoInBulk { .. }) {
                 planner.require_effect()?;
             }

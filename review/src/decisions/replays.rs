@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use wikic_compiler::rename::{Outcome, Step};
 use wikic_compiler::{Content, Snapshot};
 use wikic_workspace::{ChangeId, FileChange};
@@ -42,9 +42,7 @@ pub(super) fn outcomes<'a>(
     replays: &'a [Replay],
     followed: &[Followed],
 ) -> Vec<Outcome<'a>> {
-    let mut by_index = FxHashMap::<usize, Vec<&Replay>>::default();
-    replays.iter().for_each(|it| by_index.entry(it.index).or_default().push(it));
-    let holders = holders(changes.len(), followed);
+    let (by_index, holders) = (by_index(replays), holders(changes.len(), followed));
     let outcome = |(index, change): (usize, &'a FileChange)| {
         let file = snapshot.file(change.from.as_deref()?)?;
         let holder = holders.get(&index).map(|it| &changes[*it]);
@@ -59,6 +57,39 @@ pub(super) fn outcomes<'a>(
         Some(Outcome { file, path, text, steps, is_renamed: own.iter().any(|it| it.is_rename) })
     };
     changes.iter().enumerate().filter_map(outcome).collect()
+}
+
+/// A note that the workspace does not have now.
+pub(super) struct Created<'a> {
+    pub path: Arc<str>,
+    pub text: &'a str,
+    /// The ids of the changes that were replayed on its file.
+    pub changes: Vec<&'a str>,
+}
+
+pub(super) fn created<'a>(
+    changes: &'a [FileChange],
+    replays: &'a [Replay],
+    followed: &[Followed],
+) -> Vec<Created<'a>> {
+    let present = holders(changes.len(), followed).into_iter();
+    let present = present.filter(|(note, _)| changes[*note].from.is_some());
+    let (present, by_index) = (FxHashSet::from_iter(present.map(|it| it.1)), by_index(replays));
+    let created = |(index, change): (usize, &'a FileChange)| {
+        let ids = by_index.get(&index).into_iter().flatten().map(|it| it.change.as_str());
+        Some(Created {
+            path: change.to.clone()?,
+            text: change.after.text()?,
+            changes: ids.collect(),
+        })
+    };
+    changes.iter().enumerate().filter(|it| !present.contains(&it.0)).filter_map(created).collect()
+}
+
+fn by_index(replays: &[Replay]) -> FxHashMap<usize, Vec<&Replay>> {
+    let mut by_index = FxHashMap::<usize, Vec<&Replay>>::default();
+    replays.iter().for_each(|it| by_index.entry(it.index).or_default().push(it));
+    by_index
 }
 
 /// From the index of each file to that of the one that ends up with its note, if any does.

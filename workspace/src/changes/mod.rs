@@ -56,8 +56,11 @@ pub const WHOLE_RENAMES: &str = "whole_renames";
 pub const HANDOVERS: &str = "handovers";
 /// The key in a decision's `Change::data` that says that it replayed renames and nothing else.
 pub const ONLY_RENAMES: &str = "only_renames";
+/// The key of `Change::data` for the `rename::incoming_links` of the notes that it removes.
+pub const FORMER_LINKS: &str = "former_links";
 /// What only an undo reads.
-pub const UNDO_DATA: [&str; 4] = [ADOPTED_LINKS, WHOLE_RENAMES, HANDOVERS, ONLY_RENAMES];
+pub const UNDO_DATA: [&str; 5] =
+    [ADOPTED_LINKS, WHOLE_RENAMES, HANDOVERS, ONLY_RENAMES, FORMER_LINKS];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Change {
