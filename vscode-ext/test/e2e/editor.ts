@@ -1,5 +1,6 @@
 // Real VS Code (code-server) with the packaged extension, in a real browser.
 
+import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
@@ -15,7 +16,9 @@ const wikic = path.join(extension, "bin/wikic");
 const codeServer =
   process.env.WIKIC_CODE_SERVER ?? path.join(homedir(), ".cache/wikic-tests/code-server");
 const PATIENCE_MS = Number(process.env.WIKIC_PATIENCE_MS ?? 60_000);
+const SOON = { timeout: 3000 };
 
+const EXPLORER = ".explorer-folders-view";
 const PICK = ".quick-input-list .monaco-list-row";
 
 const QUIET_SETTINGS = {
@@ -68,7 +71,7 @@ export class Editor {
     );
     this.page = await context.newPage();
     await this.page.goto(`${address}/?folder=${encodeURIComponent(this.folder)}`);
-    await this.see(".explorer-folders-view .monaco-list-row");
+    await this.see(`${EXPLORER} .monaco-list-row`);
   }
 
   async stop(): Promise<void> {
@@ -159,6 +162,28 @@ export class Editor {
     await this.see(".editor-group-container.active .tab.active", name);
   }
 
+  explorerRow(name: string): Locator {
+    return this.page.locator(EXPLORER).getByRole("treeitem", { name, exact: true });
+  }
+
+  /** Rows shift when the explorer takes in new files, and a click or drag then hits another. */
+  async seeInExplorer(...names: string[]): Promise<void> {
+    for (const name of names) await this.explorerRow(name).waitFor();
+  }
+
+  async renameInExplorer(file: string, newName: string): Promise<void> {
+    const input = this.page.locator(`${EXPLORER} input`);
+    await this.open(file);
+    await this.retry(async () => {
+      await this.command("File: Reveal Active File in Explorer View");
+      await this.page.locator(`${EXPLORER} .monaco-list:focus`).waitFor(SOON);
+      await this.press("F2");
+      assert.equal(await input.inputValue(SOON), path.basename(file));
+      await input.fill(newName, SOON);
+    });
+    await this.press("Enter");
+  }
+
   /** Saves everything until the file on disk holds `text`. */
   async seeSaved(name: string, text: string): Promise<void> {
     await this.seeOnDisk(name, text, async () => {
@@ -220,17 +245,22 @@ export class Editor {
     fs.writeFileSync(file, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
   }
 
-  /** The palette closes whenever an editor takes the focus, as one may after a rename. */
   private async quickOpen(text: string, choice: string): Promise<void> {
+    await this.retry(async () => {
+      // Keys do not reach the workbench reliably while a webview has the focus.
+      await this.page.evaluate("document.querySelector('iframe:focus-within')?.blur()");
+      await this.press("F1");
+      await this.page.locator(".quick-input-box input").fill(text, SOON);
+      await this.page.locator(PICK, { hasText: choice }).first().click(SOON);
+    });
+  }
+
+  /** An input closes whenever an editor takes the focus, as one may after it opens or a rename. */
+  private async retry(attempt: () => Promise<void>): Promise<void> {
     const deadline = Date.now() + PATIENCE_MS;
-    const soon = { timeout: 3000 };
     for (;;) {
       try {
-        // Keys do not reach the workbench reliably while a webview has the focus.
-        await this.page.evaluate("document.querySelector('iframe:focus-within')?.blur()");
-        await this.press("F1");
-        await this.page.locator(".quick-input-box input").fill(text, soon);
-        await this.page.locator(PICK, { hasText: choice }).first().click(soon);
+        await attempt();
         return;
       } catch (error) {
         if (Date.now() > deadline) throw error;

@@ -10,20 +10,15 @@ const wikic = path.resolve(__dirname, "../../bin/wikic");
 const settings = {
   ".vscode/settings.json": JSON.stringify({ "wikic.server.path": "tools/wikic" }),
 };
-/** Stands in for the server. It leaves its process id, and waits while there is a file `hold`. */
+/**
+ * Stands in for the server. It leaves its process id, and waits while there is a file `hold`.
+ * Both lie beside the workspace, since a new file within it closes the explorer's rename box.
+ */
 const wrapper = `#!/bin/sh
-echo $$ > "$(dirname "$0")/pid"
-while [ "$1" = lsp ] && [ -e "$(dirname "$0")/hold" ]; do sleep 0.1; done
+echo $$ > "$(dirname "$0")/../../pid"
+while [ "$1" = lsp ] && [ -e "$(dirname "$0")/../../hold" ]; do sleep 0.1; done
 exec "${wikic}" "$@"
 `;
-
-async function renameInExplorer(editor: Editor, from: string, to: string): Promise<void> {
-  await editor.click(".explorer-folders-view .monaco-list-row", from);
-  await editor.command("File: Reveal Active File in Explorer View");
-  await editor.press("F2");
-  await (await editor.see(".explorer-folders-view input")).fill(to);
-  await editor.press("Enter");
-}
 
 test("a missing server is explained, and a crashed one is restarted", async (context) => {
   const editor = new Editor();
@@ -33,26 +28,27 @@ test("a missing server is explained, and a crashed one is restarted", async (con
     await editor.see(".notification-toast", "tools/wikic was not found");
     await editor.see(".statusbar-item", "wikic stopped");
     await editor.screenshot("missing-server");
-    await renameInExplorer(editor, "early.md", "late.md");
+    await editor.renameInExplorer("early.md", "late.md");
     await editor.see(".notification-toast", "no link was updated: the server is not running");
     editor.write("tools/wikic", wrapper);
     await editor.click(".notification-toast .monaco-button", "Restart");
     await editor.see(".statusbar-item", /wikic: \d+ entities/);
   });
   await editor.step("crashed server", async () => {
-    process.kill(Number(editor.read("tools/pid")), "SIGKILL");
+    process.kill(Number(editor.read("../pid")), "SIGKILL");
     await editor.see(".notification-toast", "crashed and was restarted");
     editor.write("new.md", "[[nowhere]]\n");
     await editor.see(".statusbar-item", /wikic: \d+ entities, 1 error/);
   });
   await editor.step("a move while the server starts", async () => {
     editor.write("new.md", "[[late]]\n");
-    editor.write("tools/hold", "");
+    await editor.seeInExplorer("tools", "new.md");
+    editor.write("../hold", "");
     await editor.command("wikic: Restart Server");
     await editor.seeNo('.statusbar-item:has-text("entities")');
-    await renameInExplorer(editor, "late.md", "later.md");
+    await editor.renameInExplorer("late.md", "later.md");
     await editor.see(".notification-toast", "participants");
-    fs.rmSync(path.join(editor.folder, "tools/hold"));
+    fs.rmSync(path.join(editor.folder, "../hold"));
     await editor.click(".monaco-dialog-box .monaco-button", "OK");
     await editor.seeSaved("new.md", "[[later]]");
   });
@@ -65,6 +61,6 @@ test("an untrusted folder gets the bundled server, whatever its settings say", a
   await editor.step("untrusted folder", async () => {
     await editor.see(".statusbar-item", "Restricted Mode");
     await editor.see(".statusbar-item", /wikic: \d+ entities/);
-    assert.ok(!editor.has("tools/pid"));
+    assert.ok(!editor.has("../pid"));
   });
 });

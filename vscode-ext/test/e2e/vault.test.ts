@@ -15,9 +15,7 @@ const SUGGESTION = ".suggest-widget.visible .monaco-list-row";
 before(() => editor.start({ copyOf: path.join(__dirname, "vault") }));
 after(() => editor.stop());
 
-function row(name: string) {
-  return editor.page.locator(".explorer-folders-view").getByRole("treeitem", { name, exact: true });
-}
+const row = (name: string) => editor.explorerRow(name);
 
 async function drag(name: string, folder: string): Promise<void> {
   await row(name).hover();
@@ -152,8 +150,7 @@ step("a drag into a mem that may not be linked gets a warning", async () => {
   editor.write("a/s.md", "[[r]]\n");
   editor.write("wikic.toml", 'mems.a.path = "a"\nmems.b.path = "b"\n');
   await editor.see(".statusbar-item", /wikic: 3 entities/);
-  // VS Code fails a drag during which the explorer takes in new files.
-  for (const name of ["s.md", "wikic.toml"]) await row(name).waitFor();
+  await editor.seeInExplorer("s.md", "wikic.toml");
   await drag("r.md", "b");
   await editor.see(".notification-toast", "the mem `a` may not link into `b`");
   await editor.command("Notifications: Clear All Notifications");

@@ -60,11 +60,7 @@ step("an entity is renamed from a link", async () => {
 });
 
 step("a file is renamed in the explorer", async () => {
-  await editor.open("systems/pump-house.md");
-  await editor.click(".explorer-folders-view .monaco-list-row", "pump-house.md");
-  await editor.press("F2");
-  await (await editor.see(".explorer-folders-view input")).fill("pumps.md");
-  await editor.press("Enter");
+  await editor.renameInExplorer("systems/pump-house.md", "pumps.md");
   // VS Code asks once whether an extension may edit files along with a move.
   await editor.click(".monaco-dialog-box .monaco-button", "OK");
   await editor.seeSaved("systems/lock-gate.md", "[[pumps]]");
