@@ -42,6 +42,8 @@ pub(super) const PLAIN: Sample = Sample {
         ("See <a HREF='x/plan.md#a'>it</a>.", "x/plan.md"),
         ("<video poster=img/q.png></video>", "img/q.png"),
         (r#"<img src="gone.png">"#, "unresolved-link"),
+        (r#"<script src = "img/p.png">'<img src="gone.png">'</script>"#, "img/p.png"),
+        ("<style-guide>\n<img src='img/p.png'>\n</style-guide>", "img/p.png"),
         (r#"<a href="x/plan.md#gone">it</a>"#, "x/plan.md unresolved-heading"),
         (r#"`<img src="gone.png">` <!-- <img src="gone.png"> -->"#, ""),
         (r#"<img src="https://example.org/p.png"> <img src="{{ cover }}">"#, ""),

@@ -7,22 +7,32 @@ use regex::Regex;
 use super::{Found, Link, LinkSyntax, Mark, MarkKind, marks, pattern};
 use crate::text::Span;
 
+const NAME: &str = r"[A-Za-z][\w.:-]*";
+const ATTRIBUTES: &str = r#"(?:[^<>"']|"[^"]*"|'[^']*')*"#;
+
+/// The patterns here have no groups: those take a slower engine, and some vaults are full of HTML.
 pub(super) fn scan(text: &str, html: Span, found: &mut Found) {
     // A script's own tag counts, and what is in it does not.
     static COMMENT_OR_TAG: LazyLock<Regex> = LazyLock::new(|| {
-        let attributes = r#"((?:[^<>"']|"[^"]*"|'[^']*')*)"#;
+        let raw = "(?i:script|style)";
         pattern(&format!(
-            r"(?s)<!--(.*?)(?:-->|\z)|<((?i:script|style)){attributes}>.*?(?:</(?i:script|style)>|\z)|<([A-Za-z][\w.:-]*){attributes}"
+            r"(?s)<!--.*?(?:-->|\z)|<{raw}(?:[\s/]{ATTRIBUTES})?>.*?(?:</{raw}>|\z)|<{NAME}{ATTRIBUTES}"
         ))
     });
-    for captures in COMMENT_OR_TAG.captures_iter(&text[html]) {
-        let part = |group| captures.get(group).map(|it| it.as_str());
-        if part(1).is_some_and(marks::is_directive) {
-            let span = Span::of(captures.get_match().as_str(), text);
-            found.marks.push(Mark { kind: MarkKind::Directive, span });
+    static START: LazyLock<[Regex; 2]> =
+        LazyLock::new(|| [NAME, ATTRIBUTES].map(|it| pattern(&format!("^{it}"))));
+    for source in COMMENT_OR_TAG.find_iter(&text[html]).map(|it| it.as_str()) {
+        if let Some(comment) = source.strip_prefix("<!--") {
+            if marks::is_directive(comment.strip_suffix("-->").unwrap_or(comment)) {
+                found.marks.push(Mark { kind: MarkKind::Directive, span: Span::of(source, text) });
+            }
+            continue;
         }
-        if let Some((element, source)) = part(2).zip(part(3)).or(part(4).zip(part(5))) {
-            scan_attributes(text, element, source, found);
+        let [name, attributes] = &*START;
+        if let Some(element) = name.find(&source[1..])
+            && let Some(attributes) = attributes.find(&source[1 + element.end()..])
+        {
+            scan_attributes(text, element.as_str(), attributes.as_str(), found);
         }
     }
 }
@@ -30,11 +40,13 @@ pub(super) fn scan(text: &str, html: Span, found: &mut Found) {
 /// `source` is the part of `text` that holds the attributes of one element.
 pub(super) fn scan_attributes(text: &str, element: &str, source: &str, found: &mut Found) {
     static ATTRIBUTE: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r#"([^\s"'=<>/]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))"#));
-    for captures in ATTRIBUTE.captures_iter(source) {
-        let Some(value) = (2..=4).find_map(|group| captures.get(group)) else { continue };
-        let (whole, value) = (Span::of(captures.get_match().as_str(), text), value.as_str().trim());
-        let name = captures[1].to_ascii_lowercase();
+        LazyLock::new(|| pattern(r#"[^\s"'=<>/]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s"'>]+)"#));
+    for attribute in ATTRIBUTE.find_iter(source).map(|it| it.as_str()) {
+        let Some((name, value)) = attribute.split_once('=') else { continue };
+        let value = value.trim_start();
+        let value = if value.starts_with(['"', '\'']) { &value[1..value.len() - 1] } else { value };
+        let (whole, value) = (Span::of(attribute, text), value.trim());
+        let name = name.trim_end().to_ascii_lowercase();
         let mut add = |span: Span, url: &str| {
             // Braces and angle brackets belong to a template or an expression.
             if url.is_empty() || url == "#" || url.contains(['{', '<', '\n', '\r']) {

@@ -109,6 +109,10 @@ impl Link {
         from: usize,
         destination: &str,
     ) -> Option<Link> {
+        // Most links of a real vault are long addresses, whose ends need not be found.
+        if is_external(destination) {
+            return None;
+        }
         let source = destination_source(text.get(from..span.end())?);
         let link = Link::bare(text, syntax, span, source, destination)?;
         Some(Link { label_span, is_embed: text[span].starts_with('!'), ..link })

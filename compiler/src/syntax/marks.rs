@@ -43,7 +43,8 @@ fn comments(text: &str, body: Span, opaque: &SpanSet) -> SpanSet {
     if memchr::memchr(b'%', text[body].as_bytes()).is_none() {
         return comments;
     }
-    let signs = text[body].match_indices("%%").map(|(index, _)| body.start() + index);
+    let signs =
+        memchr::memmem::find_iter(text[body].as_bytes(), "%%").map(|index| body.start() + index);
     let mut signs = signs.filter(|sign| !opaque.contains(*sign));
     comments.extend(std::iter::from_fn(|| {
         let open = signs.next()?;
