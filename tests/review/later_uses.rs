@@ -9,9 +9,7 @@ fn latest(vault: &Vault) -> String {
 
 #[track_caller]
 fn refactor(vault: &Vault, arguments: &[&str]) -> String {
-    let run = Run::of(vault.command(&[&["refactor"], arguments].concat()).env("WIKIC_NOW", NOW));
-    assert_eq!(run.code, 0, "{run:?}");
-    latest(vault)
+    write_by(vault, &[&["refactor"], arguments].concat())
 }
 
 /// The ids of the changes.
@@ -357,12 +355,20 @@ fn taking_an_undo_back_loses_no_link_to_a_note_that_took_the_new_name() {
     assert_eq!(vault.read("map.md"), "[[q/e]]\n");
 }
 
-/// `[[plan]]` in the folder `a` means `a/plan.md`, until that is deleted. Gives the deletion's id.
-fn after_deleting_a_namesake() -> (Vault, String) {
-    let vault = yard("", "//- a/plan.md\nA.\n//- b/plan.md\nB.\n//- a/old.md\nSee [[plan]].\n");
-    let run = Run::of(vault.command(&["delete", "a/plan.md"]).env("WIKIC_NOW", NOW));
+/// `[[plan]]` in the folder `a` means `a/plan.md`, for as long as that is there.
+const NAMESAKES: &str = "//- a/plan.md\nA.\n//- b/plan.md\nB.\n//- a/old.md\nSee [[plan]].\n";
+
+/// The id of the change.
+#[track_caller]
+fn write_by(vault: &Vault, arguments: &[&str]) -> String {
+    let run = Run::of(vault.command(arguments).env("WIKIC_NOW", NOW));
     assert_eq!(run.code, 0, "{run:?}");
-    let deleted = latest(&vault);
+    latest(vault)
+}
+
+fn after_deleting_a_namesake() -> (Vault, String) {
+    let vault = yard("", NAMESAKES);
+    let deleted = write_by(&vault, &["delete", "a/plan.md"]);
     (vault, deleted)
 }
 
@@ -370,14 +376,74 @@ fn after_deleting_a_namesake() -> (Vault, String) {
 fn a_note_that_comes_back_gets_its_own_links_and_no_others() {
     let (vault, deleted) = after_deleting_a_namesake();
     vault.write("a/old.md", "Do see [[plan|the plan]].\n");
-    rename(&vault, "a/old.md", "a/older.md");
+    vault.write("a/moved.md", "See [[plan]].\n");
     vault.write("a/new.md", "[[plan]]\n");
     vault.write("b/new.md", "[[plan]]\n");
-    decide(&vault, &["revert", &deleted]);
+    let outcome = decide(&vault, &["revert", &deleted]);
     assert_eq!(
-        ["a/older.md", "a/new.md", "b/new.md"].map(|it| vault.read(it)),
-        ["Do see [[plan|the plan]].\n", "[[b/plan]]\n", "[[plan]]\n"]
+        ["a/old.md", "a/moved.md", "a/new.md", "b/new.md"].map(|it| vault.read(it)),
+        ["Do see [[plan|the plan]].\n", "See [[plan]].\n", "[[b/plan]]\n", "[[plan]]\n"]
     );
+    let warning = &outcome["warnings"][0];
+    assert_eq!(warning["rule"], "kept-link");
+    assert!(warning["message"].as_str().unwrap().contains("in `a/new.md` were"), "{warning}");
+}
+
+#[test]
+fn a_link_that_was_away_at_the_deletion_is_not_taken_for_a_later_one() {
+    let vault = yard("", NAMESAKES);
+    let before = vault.user_files();
+    let deletions = ["a/old.md", "a/plan.md"].map(|it| write_by(&vault, &["delete", it]));
+    for id in &deletions {
+        decide(&vault, &["revert", id]);
+    }
+    assert_eq!(vault.user_files(), before);
+}
+
+#[test]
+fn only_the_last_removal_says_which_links_a_note_had() {
+    let (vault, deleted) = after_deleting_a_namesake();
+    decide(&vault, &["revert", &deleted]);
+    vault.write("a/old.md", "None.\n");
+    decide(&vault, &["reopen", &deleted]);
+    vault.write("a/old.md", "Now [[plan]]\n");
+    decide(&vault, &["revert", &deleted]);
+    assert_eq!(vault.read("a/old.md"), "Now [[b/plan]]\n");
+}
+
+#[test]
+fn a_reviewer_with_grants_keeps_later_links_and_writes_no_hidden_path() {
+    for (scope, expected) in [("yard", "[[b/plan]]\n"), ("yard/a", "[[plan]]\n")] {
+        let grants = format!("[{{ scope = '{scope}', can = ['read', 'write', 'review'] }}]");
+        let vault = yard(&format!("principals.kim = {{ kind = 'person', grants = {grants} }}"), NAMESAKES);
+        let deleted = write_by(&vault, &["delete", "a/plan.md"]);
+        vault.write("a/new.md", "[[plan]]\n");
+        decide(&vault, &["revert", &deleted, "--as", "kim"]);
+        assert_eq!(vault.read("a/new.md"), expected);
+    }
+}
+
+#[test]
+fn a_reviewer_with_grants_cannot_undo_past_a_later_rename_either() {
+    let grants = "[{ scope = 'yard', can = ['read', 'write', 'review'] }]";
+    let vault = yard(&format!("principals.kim = {{ kind = 'person', grants = {grants} }}"), "//- a.md\n#one\n");
+    let first = refactor(&vault, &["rename-tag", "one", "two"]);
+    refactor(&vault, &["rename-tag", "two", "three"]);
+    let refusal = refused(&vault, &["revert", &first, "--as", "kim"], "EDITS_COLLIDE");
+    assert!(refusal.to_string().contains("has become"), "{refusal}");
+}
+
+#[test]
+fn a_broken_link_stays_as_written_when_renames_to_its_name_are_undone() {
+    let vault = yard("", "//- p.md\nP.\n//- r.md\n[[q]]\n");
+    let before = vault.user_files();
+    let deleted = write_by(&vault, &["delete", "r.md"]);
+    decide_on(&vault, "revert", &rename_each(&vault, &[("p.md", "q.md")]));
+    decide(&vault, &["revert", &deleted]);
+    assert_eq!(vault.user_files(), before);
+
+    decide_on(&vault, "revert", &rename_each(&vault, &[("r.md", "a/q.md"), ("a/q.md", "q.md")]));
+    assert_eq!(vault.user_files(), before);
 }
 
 #[test]
@@ -396,21 +462,18 @@ fn a_link_is_not_respelled_to_the_name_of_a_note_that_comes_back() {
 fn a_reopened_note_takes_no_link_that_was_written_while_it_was_gone() {
     let vault = yard("", "//- b/plan.md\nB.\n");
     let created = agent(&vault).call("create", json!({"title": "Plan", "content": "A."}));
-    vault.write("old.md", "[[plan]]\n");
+    vault.write("old.md", "See [[plan]].\n");
     decide(&vault, &["revert", change_id(&created)]);
     vault.write("new.md", "[[plan]]\n");
     decide(&vault, &["reopen", change_id(&created)]);
-    assert_eq!([vault.read("old.md"), vault.read("new.md")], ["[[plan]]\n", "[[b/plan]]\n"]);
+    assert_eq!([vault.read("old.md"), vault.read("new.md")], ["See [[plan]].\n", "[[b/plan]]\n"]);
 }
 
 #[test]
 fn a_note_that_a_merge_removed_takes_no_later_link() {
-    let vault = yard("", "//- a/plan.md\nA.\n//- b/plan.md\nB.\n//- a/old.md\n[[plan]]\n");
-    let run = Run::of(
-        vault.command(&["merge", "a/plan.md", "--into", "b/plan.md"]).env("WIKIC_NOW", NOW),
-    );
-    assert_eq!(run.code, 0, "{run:?}");
+    let vault = yard("", NAMESAKES);
+    write_by(&vault, &["merge", "a/plan.md", "--into", "b/plan.md"]);
     vault.write("a/new.md", "[[plan]]\n");
     decide(&vault, &["revert", &latest(&vault)]);
-    assert_eq!([vault.read("a/old.md"), vault.read("a/new.md")], ["[[plan]]\n", "[[b/plan]]\n"]);
+    assert_eq!([vault.read("a/old.md"), vault.read("a/new.md")], ["See [[plan]].\n", "[[b/plan]]\n"]);
 }

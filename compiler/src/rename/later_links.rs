@@ -8,9 +8,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::lineage::{Step, ancestors, links_and_paths};
+use super::lineage::{Step, ancestors, links_and_paths, words_around};
 use super::referrers::{Origin, follows_definition, possible_referrers};
-use super::{EditsByFile, Moves, NewFile, NewFiles, World, companions, fragments, targets};
+use super::{
+    EditsByFile, Moves, NewFile, Removal, World, companions, fragments, new_files, targets,
+};
 use crate::resolve::{Found, FragmentTarget, Resolution, find_target};
 use crate::syntax::{Fragment, Link};
 use crate::text::{TextEdit, apply_edits};
@@ -30,13 +32,9 @@ enum Shift {
 }
 
 impl LinkKey {
-    /// From the link and the words before it, back to the last link, which a rename may respell.
     fn of(shift: Shift, path: &str, text: &str, links: &[Link], index: usize) -> LinkKey {
-        let span = links[index].span;
-        let start = index.checked_sub(1).map_or(0, |last| links[last].span.end());
-        let lead = text.get(start..span.start()).unwrap_or_default();
-        let (lead, source) = (lead.rsplit(['\n', '\r']).next().unwrap_or_default(), &text[span]);
-        LinkKey::hashed(&[&(shift as u8).to_string(), path, lead, source])
+        let [lead, _] = words_around(text, links, index);
+        LinkKey::hashed(&[&(shift as u8).to_string(), path, lead, &text[links[index].span]])
     }
 
     pub(super) fn hashed(parts: &[&str]) -> LinkKey {
@@ -52,6 +50,8 @@ pub struct Outcome<'a> {
     pub file: FileId,
     /// `None` if it is removed.
     pub path: Option<Arc<str>>,
+    /// Where it is between the records.
+    pub passed_paths: Vec<&'a str>,
     pub text: &'a str,
     /// The way there from the present text.
     pub steps: Vec<Step<'a>>,
@@ -59,14 +59,26 @@ pub struct Outcome<'a> {
     pub is_renamed: bool,
 }
 
+/// What replaying some records makes of the workspace.
+pub struct Replayed<'a> {
+    pub outcomes: &'a [Outcome<'a>],
+    pub new_files: &'a [NewFile<'a>],
+    pub adopted: &'a [LinkKey],
+    /// Whether a link may be given the path of a file, which whoever decides could then read.
+    pub may_name: &'a dyn Fn(FileId) -> bool,
+}
+
+pub struct FollowedText {
+    pub file: FileId,
+    pub text: String,
+    /// Whether a link in it was respelled only to keep it from a note that comes back.
+    pub avoids_new_file: bool,
+}
+
 /// The new text of each file with a link that would go astray. A link that cannot follow is
 /// left to validation.
-pub fn follow_later_links(
-    snapshot: &Snapshot,
-    outcomes: &[Outcome],
-    new_files: &NewFiles,
-    adopted: &[LinkKey],
-) -> Vec<(FileId, String)> {
+pub fn follow_later_links(snapshot: &Snapshot, replayed: &Replayed) -> Vec<FollowedText> {
+    let Replayed { outcomes, adopted, .. } = *replayed;
     let moved = outcomes.iter().filter_map(|it| Some((it.file, it.path.clone()?)));
     let moved = Vec::from_iter(moved.filter(|(file, to)| to != snapshot.path(*file)));
     let moves = Moves::of_files(snapshot, moved);
@@ -77,7 +89,7 @@ pub fn follow_later_links(
     let removed = FxHashSet::from_iter(removed.iter().map(|it| it.file));
     let renamed = kept.iter().filter(|it| it.is_renamed && snapshot.is_entity(it.file));
     let renamed = Vec::from_iter(renamed.map(|it| (it.file, it.text)));
-    let worlds = Worlds::new(snapshot, &moves, &renamed, &removed, new_files);
+    let worlds = Worlds::new(snapshot, &moves, &renamed, &removed, replayed);
 
     // Renames that cancel out change no name, and their records still respell links.
     let respelled = kept.iter().filter(|it| it.is_renamed).map(|it| it.file);
@@ -86,8 +98,7 @@ pub fn follow_later_links(
     let outcomes = FxHashMap::from_iter(kept.into_iter().map(|it| (it.file, it)));
     let mut counts = Adopted::default();
     adopted.iter().for_each(|key| *counts.entry(key.clone()).or_default() += 1);
-    let followed =
-        |file| Some((file, follow(&worlds, file, outcomes.get(&file).copied(), &mut counts)?));
+    let followed = |file| follow(&worlds, file, outcomes.get(&file).copied(), &mut counts);
     referrers.into_iter().filter_map(followed).collect()
 }
 
@@ -97,8 +108,8 @@ struct Worlds<'a> {
     without_new_files: World<'a>,
     /// `None` if there are none.
     with_new_files: Option<World<'a>>,
-    new_files: &'a NewFiles<'a>,
     new_by_id: FxHashMap<FileId, &'a NewFile<'a>>,
+    may_name: &'a dyn Fn(FileId) -> bool,
 }
 
 impl<'a> Worlds<'a> {
@@ -107,13 +118,13 @@ impl<'a> Worlds<'a> {
         moves: &'a Moves,
         renamed: &[(FileId, &str)],
         removed: &FxHashSet<FileId>,
-        new_files: &'a NewFiles<'a>,
+        replayed: &Replayed<'a>,
     ) -> Worlds<'a> {
         let with_id = |(number, new): (usize, &'a NewFile<'a>)| {
             Some((snapshot.absent_file(number, &new.path)?, new))
         };
         let new_by_id =
-            FxHashMap::from_iter(new_files.files.iter().enumerate().filter_map(with_id));
+            FxHashMap::from_iter(replayed.new_files.iter().enumerate().filter_map(with_id));
         let mut with_new_files = None;
         if !new_by_id.is_empty() {
             let texts = new_by_id.iter().map(|(file, new)| (*file, new.text));
@@ -121,17 +132,17 @@ impl<'a> Worlds<'a> {
             with_new_files = Some(World::with_texts(snapshot, moves, &texts, removed));
         }
         let without_new_files = World::with_texts(snapshot, moves, renamed, removed);
-        Worlds { without_new_files, with_new_files, new_files, new_by_id }
+        Worlds { without_new_files, with_new_files, new_by_id, may_name: replayed.may_name }
     }
 
     fn whole(&self) -> &World<'a> {
         self.with_new_files.as_ref().unwrap_or(&self.without_new_files)
     }
 
-    /// The new file that a link would lead to.
-    fn new_target(&self, origin: Origin, link: &Link) -> Option<&NewFile<'a>> {
+    /// The removal of the note that a link would lead to, if that comes back.
+    fn removal_of_target(&self, origin: Origin, link: &Link) -> Option<&'a Removal> {
         match self.with_new_files.as_ref()?.find(origin, &link.target, link.syntax)? {
-            Found::File(found) => self.new_by_id.get(&found.file).copied(),
+            Found::File(found) => self.new_by_id.get(&found.file)?.removal.as_deref(),
             Found::OnDisk(..) => None,
         }
     }
@@ -202,7 +213,7 @@ fn follow(
     file: FileId,
     outcome: Option<&Outcome>,
     adopted: &mut Adopted,
-) -> Option<String> {
+) -> Option<FollowedText> {
     let world = worlds.whole();
     let before = world.before;
     let present = before.content(file).text()?;
@@ -214,7 +225,10 @@ fn follow(
     let parse = |text: &str| before.parse_as(file, text);
     let ancestors = ancestors(present, &present_links, &Vec::from_iter(steps), &parse);
 
-    let mut edits = Vec::new();
+    let passed_paths = outcome.into_iter().flat_map(|it| it.passed_paths.iter().copied());
+    let paths = Vec::from_iter([origin.old_path, origin.new_path].into_iter().chain(passed_paths));
+
+    let (mut edits, mut avoids_new_file) = (Vec::new(), false);
     for (index, ancestor) in ancestors.into_iter().enumerate() {
         let Some(at) = ancestor else { continue };
         let Some(link) = links.get(index) else { break };
@@ -225,19 +239,22 @@ fn follow(
         }
         let target = resolution.and_then(Resolution::file);
         let mut take = |shift| {
-            let paths = [origin.old_path, origin.new_path];
             paths.iter().any(|it| take_one(adopted, &LinkKey::of(shift, it, text, &links, index)))
         };
-        let new_target = worlds.new_target(origin, link);
-        if new_target.is_some()
-            && worlds.new_files.had_link(file, origin.old_path, [link, ancestor])
-        {
+        let removal = worlds.removal_of_target(origin, link);
+        let is_former_link = |removal: &Removal| {
+            let keys = paths.iter().flat_map(|path| new_files::keys_of(path, text, &links, index));
+            let mut keys = keys.chain(new_files::keys_of(paths[0], present, &present_links, at));
+            keys.any(|it| removal.links.contains(&it))
+        };
+        if removal.is_some_and(is_former_link) {
             continue;
         }
+        let goes_astray = target_edit(&worlds.without_new_files, origin, link, ancestor).is_some();
+        let is_captured = removal.is_some_and(|it| !it.restored_files.contains(&file))
+            && target.is_some_and(worlds.may_name);
         let mut own = Vec::new();
-        if new_target.is_some_and(|it| it.has_former_links)
-            || target_edit(&worlds.without_new_files, origin, link, ancestor).is_some()
-        {
+        if goes_astray || is_captured {
             own.extend(target_edit(world, origin, link, ancestor));
         }
         if !own.is_empty() && leads_alike(world, origin, link, ancestor) && take(Shift::Route) {
@@ -246,12 +263,14 @@ fn follow(
         let fragments = link.fragments().zip(ancestor.fragments());
         own.extend(fragments.filter_map(|it| fragment_edit(world, text, link, it.into(), target?)));
         if !own.is_empty() && !take(Shift::Meaning) {
+            avoids_new_file |= is_captured && !goes_astray;
             edits.extend(own);
         }
     }
     edits.sort_by_key(|edit| edit.span);
     edits.extend(companions::definition_labels(&document, text, &edits));
-    apply_edits(text, &edits).filter(|_| !edits.is_empty())
+    let text = apply_edits(text, &edits).filter(|_| !edits.is_empty())?;
+    Some(FollowedText { file, text, avoids_new_file })
 }
 
 fn take_one(adopted: &mut Adopted, key: &LinkKey) -> bool {

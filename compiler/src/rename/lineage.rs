@@ -26,6 +26,16 @@ pub(super) fn links_and_paths(document: &Document) -> Vec<Link> {
     document.links.iter().cloned().chain(document.path_values()).collect()
 }
 
+/// What stands before and after a link in its line, up to other links, which a rename may respell.
+pub(super) fn words_around<'a>(text: &'a str, links: &[Link], index: usize) -> [&'a str; 2] {
+    let span = links[index].span;
+    let start = index.checked_sub(1).map_or(0, |last| links[last].span.end());
+    let end = links.get(index + 1).map_or(text.len(), |next| next.span.start());
+    let before = text.get(start..span.start()).and_then(|it| it.rsplit(['\n', '\r']).next());
+    let after = text.get(span.end()..end).and_then(|it| it.split(['\n', '\r']).next());
+    [before, after].map(Option::unwrap_or_default)
+}
+
 /// For each link of the last text, its index among `present_links`.
 pub(super) fn ancestors(
     present: &str,

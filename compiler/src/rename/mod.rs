@@ -34,10 +34,10 @@ use moves::Moves;
 use world::World;
 
 pub(crate) use in_place::renamed_in;
-pub use later_links::{LinkKey, Outcome, follow_later_links};
+pub use later_links::{FollowedText, LinkKey, Outcome, Replayed, follow_later_links};
 pub use leftovers::OldName;
 pub use lineage::Step;
-pub use new_files::{NewFile, NewFiles, incoming_links};
+pub use new_files::{NewFile, Removal, incoming_links};
 pub use obstacle::{Obstacle, RenameError};
 pub use settings::SettingsEdits;
 pub use side_effects::SideEffect;

@@ -1,11 +1,13 @@
 //! The notes that a decision creates. One that comes back must get the links that it had, and none
 //! that has been written for a namesake since.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
 use super::LinkKey;
+use super::lineage::words_around;
 use crate::syntax::Link;
 use crate::{FileId, Snapshot};
 
@@ -13,25 +15,16 @@ use crate::{FileId, Snapshot};
 pub struct NewFile<'a> {
     pub path: Arc<str>,
     pub text: &'a str,
-    /// Whether a record has its `incoming_links` from when it was removed. If not, it takes the
-    /// links to its name, as any new note does.
-    pub has_former_links: bool,
+    /// Without a record of one, it takes the links to its name, as any new note does.
+    pub removal: Option<Rc<Removal>>,
 }
 
-pub struct NewFiles<'a> {
-    pub files: Vec<NewFile<'a>>,
-    pub former_links: FxHashSet<LinkKey>,
-    /// The other paths that a file of the workspace has had.
-    pub former_paths: &'a dyn Fn(FileId) -> Vec<String>,
-}
-
-impl NewFiles<'_> {
-    /// Whether `referrer` had a link, written like one of `spellings`, to a note that comes back.
-    pub(super) fn had_link(&self, referrer: FileId, path: &str, spellings: [&Link; 2]) -> bool {
-        let had =
-            |path: &str| spellings.iter().any(|it| self.former_links.contains(&key(path, it)));
-        had(path) || (self.former_paths)(referrer).iter().any(|it| had(it))
-    }
+/// What is known of the links that some notes had when they were removed.
+pub struct Removal {
+    /// From `incoming_links`.
+    pub links: FxHashSet<LinkKey>,
+    /// The files that have got older text back since, whose links may be of any age.
+    pub restored_files: FxHashSet<FileId>,
 }
 
 /// The links to some notes, for the record of their removal.
@@ -39,17 +32,23 @@ pub fn incoming_links(snapshot: &Snapshot, notes: &FxHashSet<FileId>) -> Vec<Lin
     let names =
         notes.iter().map(|it| (snapshot.mem(*it), &**snapshot.path(*it), snapshot.exports(*it)));
     let mut keys = Vec::new();
-    for referrer in snapshot.files_naming(names).into_iter().filter(|it| !notes.contains(it)) {
-        let links = snapshot.links(referrer);
-        let links = links.filter(|(_, to)| to.file().is_some_and(|it| notes.contains(&it)));
-        keys.extend(links.map(|(link, _)| key(snapshot.path(referrer), link)));
+    for referrer in snapshot.files_naming(names) {
+        let (path, text) = (snapshot.path(referrer), snapshot.text(referrer));
+        let links = &snapshot.document(referrer).links;
+        for (index, resolution) in snapshot.resolutions(referrer).iter().enumerate() {
+            if resolution.file().is_some_and(|it| notes.contains(&it)) {
+                keys.extend(keys_of(path, text, links, index));
+            }
+        }
     }
     keys.sort();
     keys.dedup();
     keys
 }
 
-/// Without the words around the link, so that it outlasts an edit of its line.
-fn key(path: &str, link: &Link) -> LinkKey {
-    LinkKey::hashed(&[path, &link.target])
+/// One outlasts an edit of the link's line, and the other a move of its file or its text.
+pub(super) fn keys_of(path: &str, text: &str, links: &[Link], index: usize) -> [LinkKey; 2] {
+    let target = &links[index].target;
+    let [before, after] = words_around(text, links, index);
+    [LinkKey::hashed(&[path, target]), LinkKey::hashed(&[before, target, after])]
 }

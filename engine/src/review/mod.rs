@@ -5,6 +5,7 @@ mod edited;
 mod later;
 mod permission;
 mod reading;
+mod undo_data;
 mod view;
 
 pub use decision::{DecisionPlan, DecisionTerms};

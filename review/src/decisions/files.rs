@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wikic_compiler::edit::Edited;
-use wikic_compiler::rename::Outcome;
+use wikic_compiler::rename::{NewFile, Outcome};
 use wikic_compiler::text::{excerpt, lines};
 use wikic_compiler::{Content, paths};
 use wikic_engine::refusal::{Code, Collision, Detail, Refusal};
@@ -264,6 +264,7 @@ impl<'a> Files<'a> {
             self.replays.push(Replay {
                 change: change.id.clone(),
                 index,
+                path: path.clone(),
                 recorded: [base.clone(), wanted.clone()],
                 actual: [present, self.content(&path)],
                 links: renames::link_changes(change),
@@ -304,19 +305,16 @@ impl<'a> Files<'a> {
         replays::outcomes(self.view.snapshot(), &self.changes, &self.replays, &self.followed)
     }
 
-    pub(super) fn created(&self) -> Vec<Created<'_>> {
-        replays::created(&self.changes, &self.replays, &self.followed)
-    }
-
-    /// Where the steps so far have moved the file that is at `path` now.
-    pub fn paths_passed_by(&self, path: &str) -> Vec<String> {
-        let mut passed = Vec::<String>::new();
-        for (from, to) in &self.moves {
-            if from == passed.last().map_or(path, String::as_str) {
-                passed.push(to.clone());
-            }
+    /// The notes that the workspace does not have now.
+    pub fn new_files(&self) -> Vec<NewFile<'_>> {
+        let created = replays::created(&self.changes, &self.replays, &self.followed);
+        if created.is_empty() {
+            return Vec::new();
         }
-        passed
+        let removals =
+            self.view.last_removals(&Vec::from_iter(created.iter().map(|it| &*it.changes)));
+        let new_file = |(Created { path, text, .. }, removal)| NewFile { path, text, removal };
+        created.into_iter().zip(removals).map(new_file).collect()
     }
 
     /// The present and the new path of each file that ends up somewhere else.

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
 use wikic_compiler::refactor::{self, Refactoring};
-use wikic_compiler::rename::{LinkKey, Move, NewFiles, follow_later_links, incoming_links};
+use wikic_compiler::rename::{
+    FollowedText, LinkKey, Move, Replayed, follow_later_links, incoming_links,
+};
 use wikic_compiler::text::excerpt;
 use wikic_engine::refusal::{Code, Refusal};
 use wikic_workspace::changes::{ADOPTED_LINKS, Change, FORMER_LINKS, ONLY_RENAMES, WHOLE_RENAMES};
@@ -51,10 +53,9 @@ pub(super) fn follow(
 
 /// An undo that does not find the new name would add the old one, or pass as done.
 fn require_last_rename(files: &Files<'_>, change: &Change) -> Result<(), Refusal> {
-    let history = files.view.history().changes;
-    let later = history.iter().rev().filter(|it| it.id > change.id && !it.was_held);
+    let later = files.view.whole_renames_since(change);
     let recorded =
-        Vec::from_iter(later.flat_map(|it| renames::whole_renames(it, Direction::Apply)));
+        Vec::from_iter(later.iter().flat_map(|it| renames::whole_renames(it, Direction::Apply)));
     let later = || recorded.iter().chain(files.followed.iter().flat_map(|it| &it.refactorings));
     let own = renames::whole_renames(change, Direction::Apply);
     let Some(name) = own.iter().find_map(|it| it.renamed_again(later())) else { return Ok(()) };
@@ -124,9 +125,10 @@ impl Planner<'_, '_, '_> {
         if !self.files.followed.is_empty() {
             self.warn_of_moves();
         }
-        for (path, text) in texts {
-            self.files.set_referrer_text(&path, &text);
+        for (path, followed) in &texts {
+            self.files.set_referrer_text(path, &followed.text);
         }
+        self.warn_of_avoided_notes(&texts);
         self.warn_of_later_uses();
     }
 
@@ -151,26 +153,40 @@ impl Planner<'_, '_, '_> {
     }
 
     /// The new paths and texts.
-    fn with_later_links_followed(&self, adopted: &[LinkKey]) -> Vec<(Arc<str>, String)> {
+    fn with_later_links_followed(&self, adopted: &[LinkKey]) -> Vec<(Arc<str>, FollowedText)> {
         let (snapshot, followed) = (self.view.snapshot(), &self.files.followed);
-        let (files, former_links) = self.files.new_files();
-        if followed.is_empty() && !files.iter().any(|it| it.has_former_links) {
+        let new_files = &self.files.new_files();
+        if followed.is_empty() && new_files.iter().all(|it| it.removal.is_none()) {
             return Vec::new();
         }
-        let former_paths = &|file| self.files.former_paths(snapshot.path(file));
-        let new_files = NewFiles { files, former_links, former_paths };
-
         let mut outcomes = self.files.outcomes();
         let later =
             FxHashSet::from_iter(followed.iter().flat_map(|it| &it.paths).map(String::as_str));
         for outcome in &mut outcomes {
             outcome.is_renamed |= outcome.path.as_deref().is_some_and(|it| later.contains(it));
         }
-        let texts = follow_later_links(snapshot, &outcomes, &new_files, adopted);
+        let may_name = &|file| self.view.may_read(snapshot.path(file));
+        let replayed = Replayed { outcomes: &outcomes, new_files, adopted, may_name };
+        let texts = follow_later_links(snapshot, &replayed);
         let paths = outcomes.into_iter().filter_map(|it| Some((it.file, it.path?)));
         let paths = FxHashMap::from_iter(paths);
         let path = |file| paths.get(&file).unwrap_or(snapshot.path(file)).clone();
-        texts.into_iter().map(|(file, text)| (path(file), text)).collect()
+        texts.into_iter().map(|it| (path(it.file), it)).collect()
+    }
+
+    /// That a link is a later one is a guess, so the person hears of it.
+    fn warn_of_avoided_notes(&mut self, texts: &[(Arc<str>, FollowedText)]) {
+        let shown =
+            texts.iter().filter(|(path, it)| it.avoids_new_file && self.view.may_read(path));
+        let mut paths = Vec::from_iter(shown.map(|(path, _)| &**path));
+        paths.sort_unstable();
+        if !paths.is_empty() {
+            let message = format!(
+                "a note that came back shares its name with another, so links in `{}` were respelled to keep that one",
+                excerpt(&paths.join("`, `"))
+            );
+            self.warn("kept-link", message, "if one means the note that came back, edit it");
+        }
     }
 
     fn warn_of_later_uses(&mut self) {

@@ -10,7 +10,6 @@ pub(crate) mod files;
 mod following;
 mod merging;
 mod net_changes;
-mod new_files;
 mod planner;
 mod presence;
 pub(crate) mod proposals;

@@ -5,9 +5,7 @@ use serde::de::DeserializeOwned;
 use wikic_compiler::paths;
 use wikic_compiler::refactor::Refactoring;
 use wikic_compiler::rename::LinkKey;
-use wikic_workspace::changes::{
-    ADOPTED_LINKS, Change, FORMER_LINKS, FileRecord, ONLY_RENAMES, WHOLE_RENAMES,
-};
+use wikic_workspace::changes::{ADOPTED_LINKS, Change, FileRecord, ONLY_RENAMES, WHOLE_RENAMES};
 
 use crate::three_way::Direction;
 
@@ -51,10 +49,6 @@ pub(super) fn link_changes(change: &Change) -> LinkChanges {
 
 pub(super) fn adopted_links(change: &Change) -> Vec<LinkKey> {
     list(change, ADOPTED_LINKS)
-}
-
-pub(super) fn former_links(change: &Change) -> Vec<LinkKey> {
-    list(change, FORMER_LINKS)
 }
 
 pub(super) fn whole_renames(change: &Change, direction: Direction) -> Vec<Refactoring> {

@@ -14,6 +14,8 @@ pub(super) struct Replay {
     pub change: ChangeId,
     /// Of its file among the decision's changes.
     pub index: usize,
+    /// Where the file was before it.
+    pub path: String,
     /// The recorded texts that it went from and to.
     pub recorded: [Content; 2],
     /// The file before and after it, with later edits.
@@ -54,7 +56,10 @@ pub(super) fn outcomes<'a>(
             true => own.iter().flat_map(|it| it.steps()).collect(),
             false => vec![Step::Merged { text, recorded: [change.before.shown_text(), text] }],
         };
-        Some(Outcome { file, path, text, steps, is_renamed: own.iter().any(|it| it.is_rename) })
+        let mut passed_paths = Vec::from_iter(own.iter().map(|it| it.path.as_str()));
+        passed_paths.dedup();
+        let is_renamed = own.iter().any(|it| it.is_rename);
+        Some(Outcome { file, path, passed_paths, text, steps, is_renamed })
     };
     changes.iter().enumerate().filter_map(outcome).collect()
 }

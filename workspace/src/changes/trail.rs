@@ -17,6 +17,8 @@ struct Departure {
     to: Option<String>,
     /// Whether a writer removed the file, and no decision has put it back.
     is_deletion: bool,
+    /// The oldest change that it undid.
+    undoes_from: Option<ChangeId>,
 }
 
 impl Change {
@@ -34,10 +36,16 @@ impl RenameHistory {
             let handed_over = change.handovers().into_iter().map(|[from, to]| (from, Some(to)));
             let moved = change.files.iter().filter(|file| file.from != file.to);
             let moved = moved.filter_map(|file| Some((file.from.clone()?, file.to.clone())));
+            let undoes_from = change.reverts.iter().min();
             for (from, to) in handed_over.chain(moved) {
                 let is_deletion =
                     to.is_none() && change.is_in_force() && change.decided_ids().next().is_none();
-                let departure = Departure { change: change.id.clone(), to, is_deletion };
+                let departure = Departure {
+                    change: change.id.clone(),
+                    to,
+                    is_deletion,
+                    undoes_from: undoes_from.cloned(),
+                };
                 departures.entry(from).or_default().push(departure);
             }
         }
@@ -61,9 +69,12 @@ impl RenameHistory {
         self.way(path, after).find(|(it, _)| it.is_deletion).map(|(it, _)| &it.change)
     }
 
-    /// The paths that a file has left since a change.
+    /// The paths that a file has left since a change, but not those that it only had until an undo.
     pub fn left_after<'a>(&'a self, after: &'a str) -> impl Iterator<Item = &'a str> {
-        let left = self.0.iter().filter(move |(_, ways)| ways.iter().any(|it| *it.change > *after));
+        let counts = move |it: &Departure| {
+            *it.change > *after && it.undoes_from.as_ref().is_none_or(|first| **first <= *after)
+        };
+        let left = self.0.iter().filter(move |(_, ways)| ways.iter().any(counts));
         left.map(|(path, _)| path.as_str())
     }
 
