@@ -6,6 +6,7 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use similar::{DiffTag, DiffableStr};
 use wikic_workspace::diff;
 
@@ -30,8 +31,11 @@ pub(super) fn merge(
     direction: Direction,
 ) -> Option<String> {
     let [base, wanted, present] = [base, wanted, present].map(str::tokenize_lines);
-    let mut edits = replacements(&base, &present);
-    edits.extend(replacements(&base, &wanted));
+    let (mut edits, own) = (replacements(&base, &present), replacements(&base, &wanted));
+    if may_hit_a_twin(&base, &own, &edits) {
+        return None;
+    }
+    edits.extend(own);
     edits.sort_by_key(|edit| (edit.old.start, edit.old.end));
     edits.dedup();
     let collide = |pair: &[Replacement]| {
@@ -48,6 +52,32 @@ pub(super) fn merge(
     }
     merged.extend(base[next..].iter().copied());
     Some(merged)
+}
+
+/// Notes repeat lines, such as a task under each day. If `later` edits have removed a line like the
+/// one that is to be edited, and nothing unique is left beside it, the diff may have mixed them up.
+fn may_hit_a_twin(base: &[&str], own: &[Replacement], later: &[Replacement]) -> bool {
+    let has_word = |line: &&&str| line.contains(char::is_alphanumeric);
+    let removals = Vec::from_iter(later.iter().filter(|it| it.old.len() > it.new.len()));
+    let removed = removals.iter().flat_map(|it| &base[it.old.clone()]);
+    let removed = FxHashSet::from_iter(removed.filter(has_word));
+    let mut counts = FxHashMap::<&str, usize>::default();
+    base.iter().filter(has_word).for_each(|line| *counts.entry(line).or_default() += 1);
+    let mut unique = Vec::from_iter((0..base.len()).filter(|at| counts.get(base[*at]) == Some(&1)));
+    let edited = FxHashSet::from_iter(own.iter().chain(later).flat_map(|it| it.old.clone()));
+    unique.retain(|at| !edited.contains(at));
+
+    own.iter().any(|edit| {
+        let next = removals.partition_point(|it| it.old.end <= edit.old.start);
+        if edit.old.is_empty() || removals.get(next) == Some(&edit) {
+            return false;
+        }
+        let start = next.checked_sub(1).map_or(0, |last| removals[last].old.end);
+        let end = removals.get(next).map_or(base.len(), |it| it.old.start);
+        let is_placed =
+            unique.get(unique.partition_point(|at| *at < start)).is_some_and(|at| *at < end);
+        !is_placed && base[edit.old.clone()].iter().chain(edit.new).any(|it| removed.contains(it))
+    })
 }
 
 fn replacements<'a>(base: &[&'a str], edited: &'a [&'a str]) -> Vec<Replacement<'a>> {

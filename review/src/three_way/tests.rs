@@ -30,6 +30,20 @@ fn edits_of_one_line_or_within_removed_lines_collide() {
 }
 
 #[test]
+fn a_repeated_line_is_not_edited_in_place_of_its_removed_twin() {
+    let [ticked, open] = ["x", " "].map(|it| format!("# Mon|[ ] gym|read|# Tue|[{it}] gym|cook|"));
+    check(&ticked, &open, "# Mon|[x] gym|read|", None);
+    check(&ticked, &open, "# Mon|[x] gym|", None);
+    check(&ticked, &open, "# Tue|[x] gym|", Some("# Tue|[ ] gym|"));
+    check(
+        &ticked,
+        &open,
+        "# Mon|[x] gym|read|# Tue|[x] gym|",
+        Some("# Mon|[x] gym|read|# Tue|[ ] gym|"),
+    );
+}
+
+#[test]
 fn stamps_never_collide() {
     check(
         "---|last_modified: 2026-02-02|size: 2|---|x|",
