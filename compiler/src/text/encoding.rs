@@ -63,13 +63,18 @@ impl fmt::Display for EncodingError {
 
 /// Reads UTF-8 with or without a byte order mark, and UTF-16 with one. Nothing is guessed.
 pub fn decode(bytes: &[u8]) -> Result<(Cow<'_, str>, Encoding), EncodingError> {
-    let (text, used, is_malformed) = UTF_8.decode(bytes);
-    if memchr::memchr(0, text.as_bytes()).is_some() {
+    // Decoding a picture as far as it goes would be slow.
+    let has_nul = match Encoding::of(bytes) {
+        Encoding::Utf8 | Encoding::Utf8Bom => memchr::memchr(0, bytes).is_some(),
+        Encoding::Utf16Le | Encoding::Utf16Be => bytes.chunks(2).any(|unit| unit == [0, 0]),
+    };
+    if has_nul {
         return Err(whole_file(
             "the file is binary, or UTF-32, or UTF-16 with no byte order mark: it holds NUL bytes",
             "save the file as UTF-8 or, if it is not text, give it its real extension",
         ));
     }
+    let (text, used, is_malformed) = UTF_8.decode(bytes);
     if !is_malformed {
         return Ok((text, Encoding::of(bytes)));
     }
