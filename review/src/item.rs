@@ -15,7 +15,7 @@ use wikic_workspace::{ChangeId, ContentHash, clock};
 use crate::decisions::Presence;
 use crate::decisions::bulk::risks;
 use crate::decisions::confirmations::Confirmations;
-use crate::decisions::targets::{hash_of_change, subject_paths};
+use crate::decisions::targets::{hash_of_change, subject_paths, with_present_path};
 use crate::diff::{FileDiff, diff_lines};
 use crate::filter::{Filter, is_decision, scope_of};
 use crate::three_way::has_same_lines;
@@ -148,7 +148,7 @@ impl Item {
             path,
             places: paths.iter().map(|it| (it.clone(), scope_of(view, it))).collect(),
             referrers: referrers.filter_map(|it| it.to.clone()).collect(),
-            summary: change.summary.clone(),
+            summary: with_present_path(view, change, change.summary.clone()),
             at: change.at,
             by: change.by.clone(),
             session: change.session.clone(),

@@ -415,7 +415,8 @@ fn only_the_last_removal_says_which_links_a_note_had() {
 fn a_reviewer_with_grants_keeps_later_links_and_writes_no_hidden_path() {
     for (scope, expected) in [("yard", "[[b/plan]]\n"), ("yard/a", "[[plan]]\n")] {
         let grants = format!("[{{ scope = '{scope}', can = ['read', 'write', 'review'] }}]");
-        let vault = yard(&format!("principals.kim = {{ kind = 'person', grants = {grants} }}"), NAMESAKES);
+        let vault =
+            yard(&format!("principals.kim = {{ kind = 'person', grants = {grants} }}"), NAMESAKES);
         let deleted = write_by(&vault, &["delete", "a/plan.md"]);
         vault.write("a/new.md", "[[plan]]\n");
         decide(&vault, &["revert", &deleted, "--as", "kim"]);
@@ -426,7 +427,10 @@ fn a_reviewer_with_grants_keeps_later_links_and_writes_no_hidden_path() {
 #[test]
 fn a_reviewer_with_grants_cannot_undo_past_a_later_rename_either() {
     let grants = "[{ scope = 'yard', can = ['read', 'write', 'review'] }]";
-    let vault = yard(&format!("principals.kim = {{ kind = 'person', grants = {grants} }}"), "//- a.md\n#one\n");
+    let vault = yard(
+        &format!("principals.kim = {{ kind = 'person', grants = {grants} }}"),
+        "//- a.md\n#one\n",
+    );
     let first = refactor(&vault, &["rename-tag", "one", "two"]);
     refactor(&vault, &["rename-tag", "two", "three"]);
     let refusal = refused(&vault, &["revert", &first, "--as", "kim"], "EDITS_COLLIDE");
@@ -475,5 +479,8 @@ fn a_note_that_a_merge_removed_takes_no_later_link() {
     write_by(&vault, &["merge", "a/plan.md", "--into", "b/plan.md"]);
     vault.write("a/new.md", "[[plan]]\n");
     decide(&vault, &["revert", &latest(&vault)]);
-    assert_eq!([vault.read("a/old.md"), vault.read("a/new.md")], ["See [[plan]].\n", "[[b/plan]]\n"]);
+    assert_eq!(
+        [vault.read("a/old.md"), vault.read("a/new.md")],
+        ["See [[plan]].\n", "[[b/plan]]\n"]
+    );
 }

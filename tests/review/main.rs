@@ -15,6 +15,7 @@ mod hierarchy;
 mod later_changes;
 mod later_uses;
 mod modes;
+mod moved_notes;
 mod pages;
 mod presence;
 mod records;

@@ -3,6 +3,7 @@
 //! A rename first becomes moves and edits of the thing itself. `World` is the workspace as those
 //! would leave it, and each link that would go astray there is spelled again.
 
+mod carried;
 mod companions;
 mod fragments;
 mod in_place;
@@ -33,6 +34,7 @@ use crate::{FileId, Snapshot, paths};
 use moves::Moves;
 use world::World;
 
+pub use carried::{Displacement, EarlierText, carry_links, link_name};
 pub(crate) use in_place::renamed_in;
 pub use later_links::{FollowedText, LinkKey, Outcome, Replayed, follow_later_links};
 pub use leftovers::OldName;

@@ -14,7 +14,7 @@ impl Speller<'_> {
         else {
             return Vec::new();
         };
-        let old = world.before.exports(file).page_names(old_site, world.before.path(file));
+        let old = world.before.exports(file).page_names(old_site, self.old_path(file));
         let key = |name: &str| page_key(old_site.page_names, name.trim_start_matches("./"));
         let mut names = world.exports(file).page_names(site, world.path(file));
         let same_kind =

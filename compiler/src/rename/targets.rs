@@ -4,10 +4,10 @@ use super::World;
 use super::referrers::{Astray, Origin, Respelled};
 use crate::config::private_owner;
 use crate::flavor::UrlStyle;
-use crate::paths;
 use crate::resolve::{Found, Names, Resolved, Route, find_target, is_folder_page};
 use crate::syntax::{Link, LinkSyntax};
 use crate::text::{fold, slug};
+use crate::{FileId, paths};
 
 /// `None` if the target can stay as it is.
 pub(super) fn respell(
@@ -18,25 +18,44 @@ pub(super) fn respell(
     let Some(source) = origin.source(world.before.config(), origin.old_path) else {
         return Ok(None);
     };
-    let speller = Speller { world, origin, link };
     match find_target(world.before.db(), source, &link.target, link.syntax) {
+        Some(meant) => respell_for(world, origin, link, meant, None),
+        None => Ok(None),
+    }
+}
+
+/// `meant` is where the link leads in `earlier`, or else in the snapshot.
+pub(super) fn respell_for(
+    world: &World,
+    origin: Origin,
+    link: &Link,
+    meant: Found,
+    earlier: Option<&World>,
+) -> Result<Option<Respelled>, Astray> {
+    let speller = Speller { world, earlier, origin, link };
+    match meant {
         // It means whichever notes are below a name.
-        Some(Found::File(Resolved { route: Route::Wildcard, .. })) | None => Ok(None),
-        Some(Found::File(old)) if speller.stays(&old) => Ok(None),
-        Some(Found::File(old)) => speller.first_of(speller.candidates(&old), |target| {
+        Found::File(Resolved { route: Route::Wildcard, .. }) => Ok(None),
+        Found::File(old) if speller.stays(&old) => Ok(None),
+        Found::File(old) => speller.first_of(speller.candidates(&old), |target| {
             speller.leads_to(&old, target).is_some_and(|new| new.rival.is_none())
         }),
-        Some(Found::OnDisk(path, route)) => speller.on_disk(&path, route),
+        Found::OnDisk(path, route) => speller.on_disk(&path, route),
     }
 }
 
 pub(super) struct Speller<'a> {
     pub world: &'a World<'a>,
+    earlier: Option<&'a World<'a>>,
     pub origin: Origin<'a>,
     pub link: &'a Link,
 }
 
 impl Speller<'_> {
+    pub fn old_path(&self, file: FileId) -> &str {
+        self.earlier.map_or_else(|| self.world.before.path(file), |it| it.path(file))
+    }
+
     /// Reaching the file is not enough: other tools must follow the link if they did before.
     fn stays(&self, old: &Resolved) -> bool {
         let Some(new) = self.leads_to(old, &self.link.target) else { return false };
@@ -89,7 +108,7 @@ impl Speller<'_> {
                 self.by_url(self.world.path(old.file), Some(self.world.exports(old.file)))
             }
             Route::Root => {
-                let old_path = self.world.before.path(old.file);
+                let old_path = self.old_path(old.file);
                 forms.iter().flat_map(|form| self.by_root(old_path, form)).collect()
             }
             Route::MemPath | Route::Suffix | Route::Definition | Route::Wildcard => Vec::new(),
@@ -121,7 +140,7 @@ impl Speller<'_> {
     /// The new workspace path as a folder, without `.md` and with it, in the link's preference.
     fn forms(&self, old: &Resolved) -> Vec<String> {
         let path = &**self.world.path(old.file);
-        let old_name = paths::file_name(self.world.before.path(old.file));
+        let old_name = paths::file_name(self.old_path(old.file));
         let has_extension = fold(self.written_path(old)).ends_with(&*fold(old_name))
             || (old.names_folder && self.link.syntax.is_url() && old.route != Route::Root);
         let folder = (old.names_folder && is_folder_page(path)).then(|| paths::folder_of(path));

@@ -142,9 +142,9 @@ impl<'a> ReviewView<'a> {
         records::trail(self.view).deletion(path, change_id).cloned()
     }
 
-    /// The paths that a file has left since a change.
+    /// The paths that a file has left since a change, in that order.
     pub fn paths_left_since(&self, change_id: &str) -> Vec<String> {
-        records::trail(self.view).left_after(change_id).map(Into::into).collect()
+        records::trail(self.view).left_after(change_id).into_iter().map(Into::into).collect()
     }
 
     /// What still has the old names after these moves, and cannot follow them.

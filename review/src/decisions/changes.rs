@@ -130,6 +130,9 @@ pub(super) fn require_pending(change: &Change) -> Result<(), Refusal> {
 pub(super) fn already_decided(change: &Change) -> Refusal {
     let (id, status) = (&change.id, change.status.name());
     let message = match &change.decision {
+        _ if change.waits_elsewhere() => format!(
+            "{id} does not wait in this checkout: it is in a stash or on another branch, or another clone has decided on it"
+        ),
         _ if change.status == ChangeStatus::Applied => {
             format!("{id} was applied without review, and does not wait")
         }

@@ -1,5 +1,6 @@
 //! The edits of a decision, collected in memory step by step.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,6 +14,7 @@ use wikic_workspace::FileChange;
 use wikic_workspace::changes::{Change, FileRecord, HANDOVERS, NoText};
 
 use super::net_changes::net_changes;
+use super::recorded_links::MovedSince;
 use super::renames::{self, Followed, LinkChanges};
 use super::replays::{self, Created, Replay};
 use crate::three_way::{self, Direction};
@@ -30,6 +32,8 @@ pub(crate) struct Files<'a> {
     replays: Vec<Replay>,
     /// The renames among the replayed changes.
     pub followed: Vec<Followed>,
+    /// Of the change whose files were replayed last.
+    moved_since: RefCell<Option<MovedSince>>,
     checkpoint: Checkpoint,
 }
 
@@ -45,9 +49,19 @@ struct Checkpoint {
 
 impl<'a> Files<'a> {
     pub fn new(view: &'a ReviewView<'a>) -> Files<'a> {
-        let (changes, by_path, moves, not_found, replays, followed, checkpoint) =
+        let (changes, by_path, moves, not_found, replays, followed, moved_since, checkpoint) =
             Default::default();
-        Files { view, changes, by_path, moves, not_found, replays, followed, checkpoint }
+        Files {
+            view,
+            changes,
+            by_path,
+            moves,
+            not_found,
+            replays,
+            followed,
+            moved_since,
+            checkpoint,
+        }
     }
 
     pub fn set_checkpoint(&mut self) {
@@ -153,6 +167,20 @@ impl<'a> Files<'a> {
             .fold(on_disk, |path, (from, to)| if path == *from { to.clone() } else { path })
     }
 
+    /// See `MovedSince::with_current_links`.
+    pub fn with_current_links(
+        &self,
+        change: &Change,
+        record: &FileRecord,
+        path: &str,
+        versions: [Content; 2],
+    ) -> [Content; 2] {
+        let mut last = self.moved_since.borrow_mut();
+        last.take_if(|it| it.change != change.id);
+        let moved = last.get_or_insert_with(|| MovedSince::of(self.view, change));
+        moved.with_current_links(self.view, &|old| self.locate(change, old), record, path, versions)
+    }
+
     /// Applies or undoes a change in one file, and returns the file's new path.
     pub fn replay(
         &mut self,
@@ -222,7 +250,7 @@ impl<'a> Files<'a> {
                 NoText::Damaged | NoText::Purged => refusal(Code::DamagedRecord),
             }
         })?;
-        let updated = versions.clone().map(|it| self.with_current_links(change, &path, it));
+        let updated = self.with_current_links(change, record, &path, versions.clone());
         // A file that is just as the change left it has followed no later rename.
         let is_exact = is_undo && present == versions[1] && present != updated[1];
         let versions = if is_exact { versions } else { updated };
@@ -328,6 +356,14 @@ impl<'a> Files<'a> {
     pub(super) fn replays_of(&self, change: &Change) -> FxHashMap<usize, &Replay> {
         let own = self.replays.iter().rev().take_while(|it| it.change == change.id);
         own.map(|it| (it.index, it)).collect()
+    }
+
+    /// Whether the change that was replayed last found its notes as it would leave them.
+    pub fn was_without_effect(&self, change: &Change) -> bool {
+        let replays = self.replays_of(change);
+        !replays.is_empty()
+            && replays.values().all(|it| it.actual[0] == it.actual[1])
+            && change.files.iter().all(|it| it.from == it.to)
     }
 
     pub fn has_only_respelled(&self) -> bool {

@@ -10,6 +10,7 @@ use wikic_workspace::changes as records;
 use wikic_workspace::changes::{Change, ChangeStatus, StoredChange};
 
 use super::files::Files;
+use super::targets::with_present_path;
 
 /// The state of one decision while it is planned.
 pub(super) struct Planner<'a, 'r, 'p> {
@@ -57,7 +58,7 @@ impl Planner<'_, '_, '_> {
 pub(super) fn name_of(view: &ReviewView<'_>, change: &Change) -> String {
     match change.owner {
         Some(_) => change.id.to_string(),
-        None => view.summary_of(change),
+        None => with_present_path(view, change, view.summary_of(change)),
     }
 }
 

@@ -93,9 +93,9 @@ fn remains_of(view: &ReviewView<'_>, change: &Change, file: &FileRecord, path: &
     }
     let text = present.shown_text();
     let is_in_text = |line: &str| text.contains(line.trim_matches('…'));
-    match file.versions(&present) {
+    let versions = file.versions(&present);
+    match versions.map(|it| Files::new(view).with_current_links(change, file, path, it)) {
         Ok([_, after]) if file.from.is_none() => {
-            let after = Files::new(view).with_current_links(change, path, after);
             match remains_of_creation(after.shown_text(), text) {
                 // A recorded write builds on the note, which is there because of this change.
                 Remains::Nothing if view.later_steps(change, file).next().is_some() => {
@@ -104,11 +104,7 @@ fn remains_of(view: &ReviewView<'_>, change: &Change, file: &FileRecord, path: &
                 remains => remains,
             }
         }
-        Ok(versions) => {
-            let files = Files::new(view);
-            let [before, after] = versions.map(|it| files.with_current_links(change, path, it));
-            three_way::remains(before.shown_text(), after.shown_text(), text)
-        }
+        Ok([before, after]) => three_way::remains(before.shown_text(), after.shown_text(), text),
         Err(NoText::PlaceLost) => {
             let [removed, added] = file.changed_lines().unwrap_or_default();
             match telling_lines(&added).next() {

@@ -1,64 +1,85 @@
 //! The links in a recorded text, which has missed the renames that were made since.
 
-use wikic_compiler::syntax::{self, Link};
-use wikic_compiler::text::{TextEdit, apply_edits, fold};
+use rustc_hash::{FxHashMap, FxHashSet};
+use wikic_compiler::rename::{Displacement, EarlierText, carry_links, link_name};
+use wikic_compiler::syntax::Link;
+use wikic_compiler::text::TextEdit;
 use wikic_compiler::{Content, FileId, Snapshot, paths};
+use wikic_engine::review::ReviewView;
+use wikic_workspace::ChangeId;
 use wikic_workspace::changes::{Change, FileRecord};
 
-use super::files::Files;
+/// The files that have moved since one change.
+pub(super) struct MovedSince {
+    pub change: ChangeId,
+    /// Each with the path that it had, under its `link_name` of then and of now.
+    by_name: FxHashMap<String, Vec<(FileId, String)>>,
+    /// The names of what the change itself has moved. The links to those are its own edit.
+    own_names: FxHashSet<String>,
+}
 
-impl Files<'_> {
-    /// A recorded text of the note at `path`, with its links updated as the note's were.
-    pub fn with_current_links(&self, change: &Change, path: &str, content: Content) -> Content {
-        let left = self.view.paths_left_since(&change.id);
-        let Content::Text { text, encoding } = &content else { return content };
-        if left.is_empty() {
-            return content;
+impl MovedSince {
+    pub fn of(view: &ReviewView<'_>, change: &Change) -> MovedSince {
+        let (mut by_name, mut seen) = (FxHashMap::<_, Vec<_>>::default(), FxHashSet::default());
+        for old in view.paths_left_since(&change.id) {
+            let new = view.locate(&change.id, &old);
+            if let Some(file) = view.snapshot().file(&new).filter(|it| seen.insert(*it)) {
+                for name in [&old, &new].map(|it| link_name(it).to_string()) {
+                    by_name.entry(name).or_default().push((file, old.clone()));
+                }
+            }
         }
-        let updated = |link: &Link| {
-            let file = self.moved_target(change, path, link, &left)?;
-            retargeted(self.view.snapshot(), path, text, link, file)
-        };
-        let edits = Vec::from_iter(syntax::parse(text).links.iter().filter_map(updated));
-        apply_edits(text, &edits)
-            .map_or(content.clone(), |it| Content::from_bytes(&encoding.encode(&it)))
+        let own_paths = change.files.iter().filter(|it| is_move(it)).flat_map(FileRecord::paths);
+        let own_names = own_paths.map(|it| link_name(it).to_string()).collect();
+        MovedSince { change: change.id.clone(), by_name, own_names }
     }
 
-    /// The file that a link meant, if it has moved since. `None` also where that is in doubt.
-    fn moved_target(
+    /// The two recorded texts of the note that is at `path` now, with their links updated as the
+    /// note's were, or would have been. `locate` gives the path that the decision has for a file.
+    pub fn with_current_links(
         &self,
-        change: &Change,
+        view: &ReviewView<'_>,
+        locate: &dyn Fn(&str) -> String,
+        record: &FileRecord,
         path: &str,
-        link: &Link,
-        left: &[String],
-    ) -> Option<FileId> {
-        let name = paths::without_note_extension(&link.target).trim_start_matches(['.', '/']);
-        let name = fold(&format!("/{name}"));
-        let fits = |old: &&str| {
-            fold(&format!("/{}", paths::without_note_extension(old))).ends_with(&*name)
+        versions: [Content; 2],
+    ) -> [Content; 2] {
+        let snapshot = view.snapshot();
+        let displaced = |name: &str| {
+            if self.own_names.contains(name) {
+                return None;
+            }
+            let files = self.by_name.get(name).into_iter().flatten();
+            let displacement = |(file, old): &(FileId, String)| Displacement {
+                file: *file,
+                paths: [old.as_str().into(), locate(old).into()],
+            };
+            Some(files.map(displacement).collect())
         };
-        let candidates = Vec::from_iter(left.iter().map(String::as_str).filter(fits));
-        // The links to what the change itself has moved are its own edit.
-        let moves = change
-            .files
-            .iter()
-            .filter(|it| it.from.is_some() && it.to.is_some() && it.from != it.to);
-        if candidates.is_empty() || moves.flat_map(FileRecord::paths).any(|it| fits(&it)) {
-            return None;
-        }
-
-        // The old name may still resolve: to a note that has taken the path, as the moved note's
-        // title, or to a namesake.
-        let snapshot = self.view.snapshot();
-        let meant = snapshot.resolve_from_path(path, &link.target).file();
-        let taken = meant.map(|it| &**snapshot.path(it)).filter(|it| candidates.contains(it));
-        let old = taken.or(Some(candidates[0]).filter(|_| candidates.len() == 1))?;
-        let new_path = self.locate(change, old);
-        let new = snapshot.file(&new_path)?;
-        let is_moved_by_decision = new_path != self.view.locate(&change.id, old);
-        let is_namesake = taken.is_none() && meant.is_some_and(|it| it != new);
-        (new_path != old && !is_moved_by_decision && !is_namesake).then_some(new)
+        let carried = |content: &Content, old_path: &Option<String>| {
+            let (Content::Text { text, encoding }, Some(old_path)) = (content, old_path) else {
+                return None;
+            };
+            let new_path = if is_move(record) { old_path } else { path };
+            if self.by_name.is_empty() && old_path == new_path {
+                return None;
+            }
+            let file = snapshot.file(&view.locate(&self.change, old_path));
+            let earlier = EarlierText { text, file, paths: [old_path, new_path] };
+            Some(Content::from_bytes(
+                &encoding.encode(&carry_links(snapshot, &earlier, &displaced)?),
+            ))
+        };
+        let [before, after] = versions;
+        [
+            carried(&before, &record.from).unwrap_or(before),
+            carried(&after, &record.to).unwrap_or(after),
+        ]
     }
+}
+
+fn is_move(record: &FileRecord) -> bool {
+    record.from.is_some() && record.to.is_some() && record.from != record.to
 }
 
 /// The edit that points a link in the note at `path` to another file.

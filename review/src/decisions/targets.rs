@@ -74,6 +74,19 @@ pub(crate) fn subject_paths(view: &ReviewView<'_>, change: &Change) -> Vec<Strin
     paths.collect()
 }
 
+/// A waiting change is decided on its note, wherever that is now. Another may have the old path.
+pub(crate) fn with_present_path(view: &ReviewView<'_>, change: &Change, summary: String) -> String {
+    if !change.is_pending() {
+        return summary;
+    }
+    let recorded = change.authored().map(|file| change.path_after(file));
+    let mut paths = recorded.zip(subject_paths(view, change));
+    match paths.find(|(old, new)| old.is_some_and(|old| old != new && summary.contains(old))) {
+        Some((Some(old), new)) => format!("{summary} ({old} is now {new})"),
+        _ => summary,
+    }
+}
+
 /// The records, oldest first and without duplicates. The person has to be allowed to decide on each.
 pub(super) fn changes(
     view: &ReviewView<'_>,

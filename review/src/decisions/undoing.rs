@@ -217,6 +217,7 @@ impl Planner<'_, '_, '_> {
         let (steps, mut skipped) = (undo_steps(records), Skipped::default());
         loop {
             self.files = Files::new(self.view);
+            let mut absent = Vec::new();
             // The latest write first, so that each finds the files as it left them.
             for (StoredChange { change, .. }, files) in records.iter().zip(&steps).rev() {
                 // All that a held change wrote is in the record of its edit.
@@ -231,6 +232,8 @@ impl Planner<'_, '_, '_> {
                     }
                     self.files.return_to_checkpoint();
                     skipped.insert(change.id.clone(), refusal.message);
+                } else if change.is_pending() && self.files.was_without_effect(change) {
+                    absent.push(change);
                 }
             }
             let count = skipped.len();
@@ -242,9 +245,18 @@ impl Planner<'_, '_, '_> {
                 }
             }
             if skipped.len() == count {
+                absent.into_iter().for_each(|it| self.warn_of_absence(it));
                 return Ok(skipped);
             }
         }
+    }
+
+    fn warn_of_absence(&mut self, change: &Change) {
+        let summary = self.view.summary_of(change);
+        let message =
+            format!("\"{summary}\" is not in its note, so it was closed and nothing was undone");
+        let help = "if it is in a stash or on another branch, reopen it and reject it there";
+        self.warn("not-undone", message, help);
     }
 
     fn undo_one(

@@ -226,6 +226,11 @@ impl Change {
         Some(private)
     }
 
+    /// Whether it was made to wait, but this work tree has no entry for it. See `orphans`.
+    pub fn waits_elsewhere(&self) -> bool {
+        self.has_entry && self.status == ChangeStatus::Applied && self.decision.is_none()
+    }
+
     /// The path of the source that it quotes.
     pub fn source(&self) -> Option<&str> {
         self.data.get(SOURCE)?.as_str()

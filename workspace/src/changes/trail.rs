@@ -69,13 +69,19 @@ impl RenameHistory {
         self.way(path, after).find(|(it, _)| it.is_deletion).map(|(it, _)| &it.change)
     }
 
-    /// The paths that a file has left since a change, but not those that it only had until an undo.
-    pub fn left_after<'a>(&'a self, after: &'a str) -> impl Iterator<Item = &'a str> {
-        let counts = move |it: &Departure| {
+    /// The paths that a file has left since a change, in that order, but not those that it only had
+    /// until an undo.
+    pub fn left_after(&self, after: &str) -> Vec<&str> {
+        let counts = |it: &&Departure| {
             *it.change > *after && it.undoes_from.as_ref().is_none_or(|first| **first <= *after)
         };
-        let left = self.0.iter().filter(move |(_, ways)| ways.iter().any(counts));
-        left.map(|(path, _)| path.as_str())
+        let left = self
+            .0
+            .iter()
+            .filter_map(|(path, ways)| Some((&ways.iter().find(counts)?.change, path)));
+        let mut left = Vec::from_iter(left);
+        left.sort_unstable();
+        left.into_iter().map(|(_, path)| path.as_str()).collect()
     }
 
     fn follow<'a>(&'a self, path: &'a str, after: &str) -> &'a str {
