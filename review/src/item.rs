@@ -180,6 +180,7 @@ impl Item {
             "policy" => "the policy asks for review".into(),
             "type" => "its type asks for review".into(),
             "persons-work" => "it changes a person's work".into(),
+            "captured-link" => "it takes over a link in a person's note".into(),
             "deletion" => "it deletes a note that is not the agent's own".into(),
             "org-visibility" => "everyone could read it".into(),
             "private-source" => "its source is private, and confirming shares the quote".into(),

@@ -173,10 +173,14 @@ fn a_missing_target_is_refused_while_that_is_an_error_and_a_stub_otherwise() {
 }
 
 #[test]
-fn a_new_name_that_takes_over_a_link_is_reported() {
+fn a_new_name_that_takes_over_a_persons_link_is_reported_and_waits() {
     let vault = Vault::new("//- a.md\n[[plan]]\n//- x/plan.md");
     let answer = agent(&vault).call("create", json!({"title": "Plan"}));
     assert_eq!(each(&answer["warnings"], "rule"), ["captured-link"]);
+    assert_eq!(
+        (&answer["status"], &answer["reasons"]),
+        (&json!("unconfirmed"), &json!(["captured-link"]))
+    );
 }
 
 #[test]

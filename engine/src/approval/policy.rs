@@ -88,6 +88,9 @@ fn mode_of_text(
     let is_persons =
         file.from.is_some() && plan.document(&file.before).provenance().is_persons_work();
     match mode_of_type(entity_type) {
+        ReviewMode::Auto if plan.review.captures_persons_link => {
+            (ReviewMode::Notify, "captured-link")
+        }
         ReviewMode::Auto if is_persons => (ReviewMode::Notify, "persons-work"),
         mode => (mode, "type"),
     }

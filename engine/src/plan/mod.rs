@@ -211,6 +211,8 @@ pub struct Routing {
     pub data: Map<String, Value>,
     /// Whether the policy does not apply. What is required still does.
     pub(crate) is_exempt: bool,
+    /// Set by validation. Such a write changes what a person's note says, without touching it.
+    pub(crate) captures_persons_link: bool,
     /// Files the record with this person's private ones, even if its files are shared.
     pub(crate) owner: Option<String>,
     /// Why the write waits.

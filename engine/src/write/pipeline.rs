@@ -189,6 +189,7 @@ impl Engine {
                 validation::run(&mut workspace, plan, authority, request, &self.indexes, caller)
             }
         };
+        plan.review.captures_persons_link = outcome.captures_persons_link;
         outcome.receipt.warnings.append(&mut plan.notices);
         let mut faults = std::mem::take(&mut plan.faults);
         faults.extend(outcome.faults);

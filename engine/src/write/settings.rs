@@ -8,7 +8,7 @@ use wikic_compiler::text::excerpt;
 use wikic_workspace::report::FileReport;
 use wikic_workspace::{Preview, Workspace};
 
-use super::request::{Authority, Receipt};
+use super::request::Authority;
 use super::validation::{Outcome, cap, keep_new};
 use crate::plan::Plan;
 use crate::refusal::{Code, Detail, Refusal};
@@ -48,7 +48,7 @@ pub(super) fn compare(workspace: &Workspace, preview: &Preview, plan: &Plan) -> 
         FxHashMap::from_iter(workspace.findings().into_iter().map(|it| (it.path.clone(), it)));
     let moved = plan.files.iter().filter_map(|file| Some((file.to.clone()?, file.from.clone()?)));
     let moved: FxHashMap<Arc<str>, Arc<str>> = moved.collect();
-    let mut outcome = Outcome { faults: Vec::new(), receipt: Receipt::default() };
+    let mut outcome = Outcome::default();
     for mut report in preview.findings() {
         if let Some(old) = earlier.get(moved.get(&report.path).unwrap_or(&report.path)) {
             keep_new(&mut report.diagnostics, &old.diagnostics, true);

@@ -22,10 +22,13 @@ use crate::warning::Warning;
 
 const MAX_WARNINGS: usize = 50;
 
+#[derive(Default)]
 pub(super) struct Outcome {
     pub faults: Vec<Refusal>,
     /// With the warnings and the stubs that go.
     pub receipt: Receipt,
+    /// Whether a link in a person's note would come to mean another note.
+    pub captures_persons_link: bool,
 }
 
 /// What a file's part in the workspace is, before or after the plan.
@@ -67,7 +70,7 @@ pub(super) fn run(
     let snapshot = &view.snapshot;
     let authored = FxHashSet::from_iter(plan.authored().map(|it| it.path()));
     let removes = plan.authored().any(|it| it.to.is_none());
-    let mut has_errors = false;
+    let (mut has_errors, mut captures_persons_link) = (false, false);
     let mut receipt = Receipt::default();
     let mut errors = Vec::new();
     let mut later = Vec::from_iter(states(&view, &affected));
@@ -78,9 +81,10 @@ pub(super) fn run(
             let has_moves = !plan.moves.is_empty();
             keep_new(&mut state.report.diagnostics, &old.report.diagnostics, has_moves);
             keep_new(&mut state.seen, &old.seen, has_moves);
-            receipt
-                .warnings
-                .extend(captured_link(&view, old, &state).filter(|_| plan.moves.is_empty()));
+            if let Some(warning) = captured_link(&view, old, &state).filter(|_| !has_moves) {
+                receipt.warnings.push(warning);
+                captures_persons_link |= snapshot.head(state.file).provenance().is_persons_work();
+            }
         }
         for found in [&mut state.report.diagnostics, &mut state.seen] {
             found.retain(|it| !awaits_move(snapshot, plan, &path, it));
@@ -116,7 +120,7 @@ pub(super) fn run(
         // The shared indexes stand for the workspace as it is, not as it is tried out.
         faults = places.faults(&View::new(workspace, &Indexes::default(), caller), plan);
     }
-    Outcome { faults, receipt }
+    Outcome { faults, receipt, captures_persons_link }
 }
 
 /// Makes warnings of the links that a deletion breaks, and of a new link to a note that is yet to be
