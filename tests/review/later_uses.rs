@@ -2,11 +2,6 @@
 
 use crate::*;
 
-/// The id of the newest change.
-fn latest(vault: &Vault) -> String {
-    decide(vault, &["list", "--all"])["changes"][0]["change_id"].as_str().unwrap().into()
-}
-
 #[track_caller]
 fn refactor(vault: &Vault, arguments: &[&str]) -> String {
     write_by(vault, &[&["refactor"], arguments].concat())
@@ -357,14 +352,6 @@ fn taking_an_undo_back_loses_no_link_to_a_note_that_took_the_new_name() {
 
 /// `[[plan]]` in the folder `a` means `a/plan.md`, for as long as that is there.
 const NAMESAKES: &str = "//- a/plan.md\nA.\n//- b/plan.md\nB.\n//- a/old.md\nSee [[plan]].\n";
-
-/// The id of the change.
-#[track_caller]
-fn write_by(vault: &Vault, arguments: &[&str]) -> String {
-    let run = Run::of(vault.command(arguments).env("WIKIC_NOW", NOW));
-    assert_eq!(run.code, 0, "{run:?}");
-    latest(vault)
-}
 
 fn after_deleting_a_namesake() -> (Vault, String) {
     let vault = yard("", NAMESAKES);

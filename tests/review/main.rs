@@ -103,6 +103,19 @@ fn decide(vault: &Vault, arguments: &[&str]) -> Value {
     run.json()
 }
 
+/// The id of the newest change.
+fn latest(vault: &Vault) -> String {
+    decide(vault, &["list", "--all"])["changes"][0]["change_id"].as_str().unwrap().into()
+}
+
+/// The id of the change.
+#[track_caller]
+fn write_by(vault: &Vault, arguments: &[&str]) -> String {
+    let run = Run::of(vault.command(arguments).env("WIKIC_NOW", NOW));
+    assert_eq!(run.code, 0, "{run:?}");
+    latest(vault)
+}
+
 /// The refusal of a review command, which has left every file as it was.
 #[track_caller]
 fn refused(vault: &Vault, arguments: &[&str], code: &str) -> Value {

@@ -46,6 +46,57 @@ fn a_link_in_a_held_edit_is_not_lost_to_a_note_that_took_its_name() {
 }
 
 #[test]
+fn a_link_that_comes_back_is_not_led_to_a_note_that_was_written_since() {
+    for (renamed, new_path, expected) in
+        [("x/t.md", "x/other.md", "See [[t]]."), ("y/t.md", "y/u.md", "See [[u]].")]
+    {
+        let vault = yard("", "//- x/r.md\nSee [[t]].\n//- y/t.md\nY.\n");
+        let removed = edit(&vault, "yard--x/r", "See [[t]].", "Gone.");
+        vault.write("x/t.md", "Later.\n");
+        rename(&vault, renamed, new_path);
+        decide(&vault, &["reject", &removed]);
+        assert_eq!(vault.read("x/r.md"), expected);
+    }
+}
+
+#[test]
+fn a_link_that_comes_back_with_its_deleted_note_leads_to_it() {
+    for (old, new, path, expected) in [
+        ("y/t.md", "y/u.md", "x/r.md", "See [[t]]."),
+        ("x/r.md", "y/r.md", "y/r.md", "See [[x/t]]."),
+    ] {
+        let vault = yard("", &format!("//- x/r.md\nSee [[t]].\n{NOTES}"));
+        let removed = edit(&vault, "yard--x/r", "See [[t]].", "Gone.");
+        let deleted = write_by(&vault, &["delete", "x/t.md"]);
+        rename(&vault, old, new);
+        decide(&vault, &["revert", &removed, &deleted]);
+        assert_eq!(vault.read(path), expected);
+    }
+}
+
+#[test]
+fn a_link_that_comes_back_follows_its_note_into_a_deleted_one_s_place() {
+    let vault = yard("", &format!("//- r.md\nSee [[o]].\n{NOTES}"));
+    let removed = edit(&vault, "yard--r", "See [[o]].", "Gone.");
+    write_by(&vault, &["delete", "crane.md"]);
+    rename(&vault, "o.md", "crane.md");
+    decide(&vault, &["reject", &removed]);
+    assert_eq!(vault.read("r.md"), "See [[crane]].");
+}
+
+#[test]
+fn a_link_that_comes_back_names_no_hidden_path() {
+    let kim = "principals.kim = { kind = 'person', grants = [{ scope = 'yard/x', can = ['read', 'write', 'review'] }] }";
+    let vault = yard("", &format!("//- x/r.md\nSee [it](t.md).\n{NOTES}"));
+    let removed = edit(&vault, "yard--x/r", "See [it](t.md).", "Gone.");
+    rename(&vault, "x/t.md", "y/secret.md");
+    vault.write("wikic.toml", format!("{}\n{kim}\n", vault.read("wikic.toml")));
+    let outcome = decide(&vault, &["reject", &removed, "--as", "kim"]);
+    assert!(!outcome.to_string().contains("secret"), "{outcome}");
+    assert_eq!(vault.read("x/r.md"), "See [it](t.md).");
+}
+
+#[test]
 fn a_held_deletion_names_the_file_that_it_would_delete() {
     let vault = yard("", NOTES);
     let mut agent = agent(&vault);

@@ -122,7 +122,7 @@ impl<'a> Snapshot<'a> {
     }
 
     /// An id for a file that a plan would create, the `number`th of them. It is in no table of the
-    /// project, and reads as missing. `None` outside the mems.
+    /// project, and reads as missing. Each call makes a small salsa input, which is never freed.
     pub(crate) fn absent_file(&self, number: usize, path: &Arc<str>) -> Option<FileId> {
         self.db.new_missing_file(self.file_id_limit() + number, path)
     }

@@ -6,76 +6,139 @@ use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::referrers::Origin;
-use super::{Moves, World, companions, targets};
-use crate::resolve::{Found, Resolved, Route};
+use super::{Meanings, Moves, World, companions, targets};
+use crate::resolve::{Found, Route};
 use crate::syntax::Link;
 use crate::text::{apply_edits, fold};
 use crate::{FileId, Snapshot, paths};
-
-/// Where a file was when the text was written, and where it is to be taken to be now.
-pub struct Displacement {
-    pub file: FileId,
-    pub paths: [Arc<str>; 2],
-}
 
 pub struct EarlierText<'a> {
     pub text: &'a str,
     /// `None` if the workspace does not have its note.
     pub file: Option<FileId>,
-    /// Of its note, as in a `Displacement`.
-    pub paths: [&'a str; 2],
+    pub old_path: &'a str,
+    pub new_path: &'a str,
 }
 
-/// The name by which `carry_links` asks for a file.
+/// Where a file was when the text was written, and where it is to be taken to be now.
+pub struct Displacement {
+    /// `None` for a note that is about to come back.
+    pub file: Option<FileId>,
+    pub old_path: Arc<str>,
+    pub new_path: Arc<str>,
+}
+
+/// What is known of the time since the text was written.
+pub struct History<'a> {
+    /// The files that had or have a `link_name`. `None` leaves the links to that name alone.
+    pub displaced: &'a dyn Fn(&str) -> Option<Vec<Displacement>>,
+    pub meanings: &'a Meanings,
+    /// Whether a link may be given a path, which whoever decides could then read.
+    pub may_name: &'a dyn Fn(&str) -> bool,
+}
+
 pub fn link_name(path: &str) -> CompactString {
     fold(paths::without_note_extension(paths::file_name(path)))
 }
 
-/// Has each link mean what it did. `displaced` gives the files that had or have a name, or `None` to
-/// leave the links to it alone. Gives `None` if no link has to change.
+/// Has each link mean what it did. `None` if no link has to change.
 pub fn carry_links(
     snapshot: &Snapshot,
     earlier: &EarlierText,
-    displaced: &dyn Fn(&str) -> Option<Vec<Displacement>>,
+    history: &History,
 ) -> Option<String> {
-    let EarlierText { text, paths: [old_path, new_path], .. } = *earlier;
+    let EarlierText { text, old_path, new_path, .. } = *earlier;
     let mem = snapshot.config().mem_of(old_path)?.id;
     let document = crate::file_data::parse_as(snapshot.settings(), old_path, mem, text);
-    let (mut links, mut moved) = (Vec::new(), FxHashMap::default());
+    let (mut links, mut displaced) = (Vec::new(), FxHashMap::default());
     for link in document.links.iter().filter(|it| document.definition_of(it).is_none()) {
         let split = snapshot.config().split_mem_prefix(&link.target);
-        if let Some(files) = displaced(&link_name(split.map_or(&link.target, |(_, rest)| rest))) {
-            let has_moved = |it: &Displacement| it.paths[0] != it.paths[1];
-            if old_path != new_path || files.iter().any(has_moved) {
-                links.push(link);
-            }
-            moved.extend(files.into_iter().map(|it| (it.file, it.paths)));
+        let name = link_name(split.map_or(&link.target, |(_, rest)| rest));
+        let Some(files) = (history.displaced)(&name) else { continue };
+        if old_path != new_path || files.iter().any(|it| it.old_path != it.new_path) {
+            links.push(link);
         }
+        displaced.extend(files.into_iter().map(|it| (it.old_path.clone(), it)));
     }
     if links.is_empty() {
         return None;
     }
 
-    let moves = [0, 1].map(|time| {
-        let places = moved.iter().map(|(file, paths)| (*file, paths[time].clone()));
-        Moves::of_files(snapshot, places.filter(|(file, to)| to != snapshot.path(*file)).collect())
-    });
-    let [then, now] = moves.each_ref().map(|moves| {
-        let occupants = moves.files.iter().filter_map(|(_, to)| snapshot.file(to));
-        let absent = FxHashSet::from_iter(occupants.filter(|it| !moved.contains_key(it)));
-        World::with_texts(snapshot, moves, &[], &absent)
-    });
+    let with_id = |(number, it): (usize, Displacement)| {
+        Some((it.file.or_else(|| snapshot.absent_file(number + 1, &it.new_path))?, it))
+    };
+    let displaced = FxHashMap::from_iter(displaced.into_values().enumerate().filter_map(with_id));
+    let then = Time::new(snapshot, &displaced, |it| &it.old_path);
+    let now = Time::new(snapshot, &displaced, |it| &it.new_path);
+    let (old_world, new_world) = (then.world(&[]), now.world(&[]));
     let file = Some(earlier.file.or_else(|| snapshot.absent_file(0, &old_path.into()))?);
     let origin = Origin { file, old_path, new_path, text };
     let edit = |link: &&Link| {
-        match then.find(Origin { new_path: old_path, ..origin }, &link.target, link.syntax)? {
-            // The titles of that time are not known.
-            Found::File(Resolved { route: Route::Title, .. }) => None,
-            meant => Some(targets::respell_for(&now, origin, link, meant, Some(&then)).ok()??.edit),
+        let meant = then.meaning(&old_world, origin, link, history.meanings)?;
+        if matches!(&meant, Found::File(it) if !(history.may_name)(new_world.path(it.file))) {
+            return None;
         }
+        Some(targets::respell_for(&new_world, origin, link, meant, Some(&old_world)).ok()??.edit)
     };
     let mut edits = Vec::from_iter(links.iter().filter_map(edit));
     edits.sort_by_key(|edit| edit.span);
     edits.extend(companions::definition_labels(&document, text, &edits));
     apply_edits(text, &edits).filter(|_| !edits.is_empty())
+}
+
+/// How the workspace differs from the snapshot at one time.
+struct Time<'a> {
+    snapshot: &'a Snapshot<'a>,
+    moves: Moves,
+    /// The notes that come back, with no text.
+    added: Vec<(FileId, &'static str)>,
+    /// The files at paths that others have at this time.
+    removed: FxHashSet<FileId>,
+}
+
+impl<'a> Time<'a> {
+    fn new(
+        snapshot: &'a Snapshot<'a>,
+        displaced: &FxHashMap<FileId, Displacement>,
+        path: fn(&Displacement) -> &Arc<str>,
+    ) -> Time<'a> {
+        let places = displaced.iter().map(|(file, it)| (*file, path(it).clone()));
+        let moved = places.filter(|(file, to)| to != snapshot.path(*file)).collect();
+        let added =
+            displaced.iter().filter(|(_, it)| it.file.is_none()).map(|(file, _)| (*file, ""));
+        let occupants = displaced.values().filter_map(|it| snapshot.file(path(it)));
+        let removed = occupants.filter(|it| !displaced.contains_key(it)).collect();
+        Time { snapshot, moves: Moves::of_files(snapshot, moved), added: added.collect(), removed }
+    }
+
+    fn world(&self, without: &[FileId]) -> World<'_> {
+        let removed = FxHashSet::from_iter(self.removed.iter().chain(without).copied());
+        World::with_texts(self.snapshot, &self.moves, &self.added, &removed)
+    }
+
+    /// Where a link led. It passes over the namesakes that the record rules out.
+    fn meaning(
+        &self,
+        world: &World,
+        origin: Origin,
+        link: &Link,
+        known: &Meanings,
+    ) -> Option<Found> {
+        /// Each costs a new `World`.
+        const MAX_NAMESAKES: usize = 8;
+        let origin = Origin { new_path: origin.old_path, ..origin };
+        let (mut found, mut ruled_out) =
+            (world.find(origin, &link.target, link.syntax)?, Vec::new());
+        while let Found::File(target) = &found {
+            match known.led_to(link, world.path(target.file)) {
+                Some(true) => break,
+                // The titles of that time are not known.
+                None if target.route != Route::Title => break,
+                Some(false) if ruled_out.len() < MAX_NAMESAKES => ruled_out.push(target.file),
+                _ => return None,
+            }
+            found = self.world(&ruled_out).find(origin, &link.target, link.syntax)?;
+        }
+        Some(found)
+    }
 }

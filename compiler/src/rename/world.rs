@@ -177,7 +177,7 @@ impl<'a> World<'a> {
                 claims.entry(key).or_insert_with_key(staying);
             }
         }
-        for file in self.changed_files() {
+        for file in self.changed_files().filter(|it| !removed.contains(it)) {
             for key in names(&self.config, self.path(file), self.exports(file)) {
                 let claim = Claim { file, path: self.path(file).clone() };
                 claims.entry(key).or_insert_with_key(staying).push(claim);

@@ -142,6 +142,11 @@ impl<'a> ReviewView<'a> {
         records::trail(self.view).deletion(path, change_id).cloned()
     }
 
+    /// Whether that file has been removed since, so that `locate` may give another's path.
+    pub fn was_removed_since(&self, change_id: &str, path: &str) -> bool {
+        records::trail(self.view).was_removed(path, change_id)
+    }
+
     /// The paths that a file has left since a change, in that order.
     pub fn paths_left_since(&self, change_id: &str) -> Vec<String> {
         records::trail(self.view).left_after(change_id).into_iter().map(Into::into).collect()

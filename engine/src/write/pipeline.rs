@@ -2,7 +2,7 @@
 
 use wikic_compiler::Content;
 use wikic_compiler::config::Verb;
-use wikic_workspace::changes::Change;
+use wikic_workspace::changes::{Change, LINK_MEANINGS};
 use wikic_workspace::disk::read_bytes;
 use wikic_workspace::journal::{Failure, Transaction};
 use wikic_workspace::lock::WriteLock;
@@ -190,6 +190,9 @@ impl Engine {
             }
         };
         plan.review.captures_persons_link = outcome.captures_persons_link;
+        if !outcome.link_meanings.is_empty() {
+            plan.review.data.insert(LINK_MEANINGS.into(), serde_json::json!(outcome.link_meanings));
+        }
         outcome.receipt.warnings.append(&mut plan.notices);
         let mut faults = std::mem::take(&mut plan.faults);
         faults.extend(outcome.faults);

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use wikic_compiler::config::private_owner;
 use wikic_compiler::graph::Node;
+use wikic_compiler::rename::{self, LinkKey};
 use wikic_compiler::rules::{Diagnostic, ORPHAN, Severity, UNRESOLVED_LINK};
-use wikic_compiler::{EntityId, FileId, Snapshot, paths};
+use wikic_compiler::{Content, EntityId, FileId, Snapshot, paths};
 use wikic_workspace::report::FileReport;
-use wikic_workspace::{Tentative, Workspace};
+use wikic_workspace::{FileChange, Tentative, Workspace};
 
 use super::faults;
 use super::request::{Authority, Receipt, Request};
@@ -29,6 +30,7 @@ pub(super) struct Outcome {
     pub receipt: Receipt,
     /// Whether a link in a person's note would come to mean another note.
     pub captures_persons_link: bool,
+    pub link_meanings: Vec<LinkKey>,
 }
 
 /// What a file's part in the workspace is, before or after the plan.
@@ -58,6 +60,7 @@ pub(super) fn run(
     affected.extend(possible_orphans(&View::new(workspace, indexes, caller), plan));
     let affected = Vec::from_iter(indexmap::IndexSet::<FileId>::from_iter(affected));
     let mut earlier = states(&View::new(workspace, indexes, caller), &affected);
+    let mut link_meanings = meanings(&workspace.snapshot(), plan, |it| (&it.from, &it.after));
     let moved = plan.files.iter().filter_map(|file| Some((file.to.clone()?, file.from.clone()?)));
     let moved: FxHashMap<Arc<str>, Arc<str>> = moved.collect();
     // A tool has checked the hierarchy while it planned. A decision only carries texts over.
@@ -68,6 +71,9 @@ pub(super) fn run(
     let view = View::new(workspace, indexes, caller)
         .with_authored(plan.authored().filter_map(|file| file.to.as_deref()));
     let snapshot = &view.snapshot;
+    link_meanings.extend(meanings(snapshot, plan, |it| (&it.to, &it.before)));
+    link_meanings.sort();
+    link_meanings.dedup();
     let authored = FxHashSet::from_iter(plan.authored().map(|it| it.path()));
     let removes = plan.authored().any(|it| it.to.is_none());
     let (mut has_errors, mut captures_persons_link) = (false, false);
@@ -120,7 +126,19 @@ pub(super) fn run(
         // The shared indexes stand for the workspace as it is, not as it is tried out.
         faults = places.faults(&View::new(workspace, &Indexes::default(), caller), plan);
     }
-    Outcome { faults, receipt, captures_persons_link }
+    Outcome { faults, receipt, captures_persons_link, link_meanings }
+}
+
+/// `side` gives the path that a file has in the snapshot, and its content on the other side of the plan.
+fn meanings(
+    snapshot: &Snapshot,
+    plan: &Plan,
+    side: fn(&FileChange) -> (&Option<Arc<str>>, &Content),
+) -> Vec<LinkKey> {
+    let of_file = |(path, other): (&Option<Arc<str>>, &Content)| {
+        Some(rename::link_meanings(snapshot, snapshot.file(path.as_ref()?)?, other.shown_text()))
+    };
+    plan.authored().map(side).filter_map(of_file).flatten().collect()
 }
 
 /// Makes warnings of the links that a deletion breaks, and of a new link to a note that is yet to be

@@ -49,18 +49,16 @@ struct Checkpoint {
 
 impl<'a> Files<'a> {
     pub fn new(view: &'a ReviewView<'a>) -> Files<'a> {
-        let (changes, by_path, moves, not_found, replays, followed, moved_since, checkpoint) =
-            Default::default();
         Files {
             view,
-            changes,
-            by_path,
-            moves,
-            not_found,
-            replays,
-            followed,
-            moved_since,
-            checkpoint,
+            changes: Vec::new(),
+            by_path: FxHashMap::default(),
+            moves: Vec::new(),
+            not_found: Vec::new(),
+            replays: Vec::new(),
+            followed: Vec::new(),
+            moved_since: RefCell::default(),
+            checkpoint: Checkpoint::default(),
         }
     }
 
@@ -178,7 +176,15 @@ impl<'a> Files<'a> {
         let mut last = self.moved_since.borrow_mut();
         last.take_if(|it| it.change != change.id);
         let moved = last.get_or_insert_with(|| MovedSince::of(self.view, change));
-        moved.with_current_links(self.view, &|old| self.locate(change, old), record, path, versions)
+        let locate = |old: &str, is_present: bool| {
+            if is_present {
+                return Some(self.locate(change, old));
+            }
+            let last = self.view.locate(&change.id, old);
+            let restored = &self.changes[self.index_of(&last)?];
+            (restored.from.is_none() && restored.after != Content::Missing).then_some(last)
+        };
+        moved.with_current_links(self.view, &locate, record, path, versions)
     }
 
     /// Applies or undoes a change in one file, and returns the file's new path.

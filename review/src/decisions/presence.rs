@@ -65,7 +65,8 @@ fn is_untouched(view: &ReviewView<'_>, change: &Change) -> bool {
 fn judge(view: &ReviewView<'_>, change: &Change) -> Presence {
     let paths = subject_paths(view, change);
     let mut files = change.authored().zip(&paths);
-    let remains = files.clone().map(|(file, path)| remains_of(view, change, file, path));
+    let untouched = Files::new(view);
+    let remains = files.clone().map(|(file, path)| remains_of(&untouched, change, file, path));
     let remains = Vec::from_iter(remains);
     if remains.iter().all(|it| *it == Remains::All) {
         return Presence::Whole;
@@ -79,7 +80,8 @@ fn judge(view: &ReviewView<'_>, change: &Change) -> Presence {
     }
 }
 
-fn remains_of(view: &ReviewView<'_>, change: &Change, file: &FileRecord, path: &str) -> Remains {
+fn remains_of(files: &Files<'_>, change: &Change, file: &FileRecord, path: &str) -> Remains {
+    let view = files.view;
     let all_if = |is_there: bool| if is_there { Remains::All } else { Remains::Nothing };
     let present = view.content(path);
     if file.to.is_none() || !exists(view, path) {
@@ -94,7 +96,7 @@ fn remains_of(view: &ReviewView<'_>, change: &Change, file: &FileRecord, path: &
     let text = present.shown_text();
     let is_in_text = |line: &str| text.contains(line.trim_matches('…'));
     let versions = file.versions(&present);
-    match versions.map(|it| Files::new(view).with_current_links(change, file, path, it)) {
+    match versions.map(|it| files.with_current_links(change, file, path, it)) {
         Ok([_, after]) if file.from.is_none() => {
             match remains_of_creation(after.shown_text(), text) {
                 // A recorded write builds on the note, which is there because of this change.

@@ -1,7 +1,9 @@
 //! The links in a recorded text, which has missed the renames that were made since.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use wikic_compiler::rename::{Displacement, EarlierText, carry_links, link_name};
+use wikic_compiler::rename::{
+    Displacement, EarlierText, History, Meanings, carry_links, link_name,
+};
 use wikic_compiler::syntax::Link;
 use wikic_compiler::text::TextEdit;
 use wikic_compiler::{Content, FileId, Snapshot, paths};
@@ -9,21 +11,33 @@ use wikic_engine::review::ReviewView;
 use wikic_workspace::ChangeId;
 use wikic_workspace::changes::{Change, FileRecord};
 
-/// The files that have moved since one change.
+use super::renames;
+
+/// The files that have moved or gone since one change.
 pub(super) struct MovedSince {
     pub change: ChangeId,
     /// Each with the path that it had, under its `link_name` of then and of now.
-    by_name: FxHashMap<String, Vec<(FileId, String)>>,
+    by_name: FxHashMap<String, Vec<(Option<FileId>, String)>>,
     /// The names of what the change itself has moved. The links to those are its own edit.
     own_names: FxHashSet<String>,
+    meanings: Meanings,
 }
+
+/// From the path that a file had at the change to the one that the decision has for it. The flag says
+/// that the workspace has the file now.
+pub(super) type Locate<'a> = &'a dyn Fn(&str, bool) -> Option<String>;
 
 impl MovedSince {
     pub fn of(view: &ReviewView<'_>, change: &Change) -> MovedSince {
         let (mut by_name, mut seen) = (FxHashMap::<_, Vec<_>>::default(), FxHashSet::default());
-        for old in view.paths_left_since(&change.id) {
+        let left = view.paths_left_since(&change.id).into_iter();
+        let mut left = Vec::from_iter(left.map(|it| (view.was_removed_since(&change.id, &it), it)));
+        // The file at a removed note's path may be another, which has moved there.
+        left.sort_by_key(|(was_removed, _)| *was_removed);
+        for (was_removed, old) in left {
             let new = view.locate(&change.id, &old);
-            if let Some(file) = view.snapshot().file(&new).filter(|it| seen.insert(*it)) {
+            let file = view.snapshot().file(&new).filter(|it| seen.insert(*it));
+            if file.is_some() || was_removed {
                 for name in [&old, &new].map(|it| link_name(it).to_string()) {
                     by_name.entry(name).or_default().push((file, old.clone()));
                 }
@@ -31,31 +45,38 @@ impl MovedSince {
         }
         let own_paths = change.files.iter().filter(|it| is_move(it)).flat_map(FileRecord::paths);
         let own_names = own_paths.map(|it| link_name(it).to_string()).collect();
-        MovedSince { change: change.id.clone(), by_name, own_names }
+        MovedSince {
+            change: change.id.clone(),
+            by_name,
+            own_names,
+            meanings: renames::meanings(change),
+        }
     }
 
     /// The two recorded texts of the note that is at `path` now, with their links updated as the
-    /// note's were, or would have been. `locate` gives the path that the decision has for a file.
+    /// note's were, or would have been.
     pub fn with_current_links(
         &self,
         view: &ReviewView<'_>,
-        locate: &dyn Fn(&str) -> String,
+        locate: Locate,
         record: &FileRecord,
         path: &str,
         versions: [Content; 2],
     ) -> [Content; 2] {
         let snapshot = view.snapshot();
-        let displaced = |name: &str| {
+        let displaced = &|name: &str| {
             if self.own_names.contains(name) {
                 return None;
             }
-            let files = self.by_name.get(name).into_iter().flatten();
-            let displacement = |(file, old): &(FileId, String)| Displacement {
-                file: *file,
-                paths: [old.as_str().into(), locate(old).into()],
+            let displacement = |(file, old): &(Option<FileId>, String)| {
+                let new_path = locate(old, file.is_some())?.into();
+                Some(Displacement { file: *file, old_path: old.as_str().into(), new_path })
             };
-            Some(files.map(displacement).collect())
+            Some(self.by_name.get(name).into_iter().flatten().filter_map(displacement).collect())
         };
+        let none = Meanings::default();
+        let meanings = if record.is_referrer { &none } else { &self.meanings };
+        let history = History { displaced, meanings, may_name: &|path| view.may_read(path) };
         let carried = |content: &Content, old_path: &Option<String>| {
             let (Content::Text { text, encoding }, Some(old_path)) = (content, old_path) else {
                 return None;
@@ -65,10 +86,9 @@ impl MovedSince {
                 return None;
             }
             let file = snapshot.file(&view.locate(&self.change, old_path));
-            let earlier = EarlierText { text, file, paths: [old_path, new_path] };
-            Some(Content::from_bytes(
-                &encoding.encode(&carry_links(snapshot, &earlier, &displaced)?),
-            ))
+            let text =
+                carry_links(snapshot, &EarlierText { text, file, old_path, new_path }, &history)?;
+            Some(Content::from_bytes(&encoding.encode(&text)))
         };
         let [before, after] = versions;
         [

@@ -4,8 +4,10 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use wikic_compiler::paths;
 use wikic_compiler::refactor::Refactoring;
-use wikic_compiler::rename::LinkKey;
-use wikic_workspace::changes::{ADOPTED_LINKS, Change, FileRecord, ONLY_RENAMES, WHOLE_RENAMES};
+use wikic_compiler::rename::{LinkKey, Meanings};
+use wikic_workspace::changes::{
+    ADOPTED_LINKS, Change, FileRecord, LINK_MEANINGS, ONLY_RENAMES, WHOLE_RENAMES,
+};
 
 use crate::three_way::Direction;
 
@@ -49,6 +51,10 @@ pub(super) fn link_changes(change: &Change) -> LinkChanges {
 
 pub(super) fn adopted_links(change: &Change) -> Vec<LinkKey> {
     list(change, ADOPTED_LINKS)
+}
+
+pub(super) fn meanings(change: &Change) -> Meanings {
+    Meanings(list(change, LINK_MEANINGS).into_iter().collect())
 }
 
 pub(super) fn whole_renames(change: &Change, direction: Direction) -> Vec<Refactoring> {

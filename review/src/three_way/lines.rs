@@ -54,13 +54,13 @@ pub(super) fn merge(
     Some(merged)
 }
 
-/// Notes repeat lines, such as a task under each day. If `later` edits have removed a line like the
-/// one that is to be edited, and nothing unique is left beside it, the diff may have mixed them up.
+/// Notes repeat lines, such as a task under each day. If `later` edits have added or removed a line
+/// like the one to be edited, and nothing unique is left beside it, the diff may have mixed them up.
 fn may_hit_a_twin(base: &[&str], own: &[Replacement], later: &[Replacement]) -> bool {
     let has_word = |line: &&&str| line.contains(char::is_alphanumeric);
-    let removals = Vec::from_iter(later.iter().filter(|it| it.old.len() > it.new.len()));
-    let removed = removals.iter().flat_map(|it| &base[it.old.clone()]);
-    let removed = FxHashSet::from_iter(removed.filter(has_word));
+    let shifts = Vec::from_iter(later.iter().filter(|it| it.old.len() != it.new.len()));
+    let shifted = shifts.iter().flat_map(|it| base[it.old.clone()].iter().chain(it.new));
+    let shifted = FxHashSet::from_iter(shifted.filter(has_word));
     let mut counts = FxHashMap::<&str, usize>::default();
     base.iter().filter(has_word).for_each(|line| *counts.entry(line).or_default() += 1);
     let mut unique = Vec::from_iter((0..base.len()).filter(|at| counts.get(base[*at]) == Some(&1)));
@@ -68,15 +68,15 @@ fn may_hit_a_twin(base: &[&str], own: &[Replacement], later: &[Replacement]) -> 
     unique.retain(|at| !edited.contains(at));
 
     own.iter().any(|edit| {
-        let next = removals.partition_point(|it| it.old.end <= edit.old.start);
-        if edit.old.is_empty() || removals.get(next) == Some(&edit) {
+        let next = shifts.partition_point(|it| it.old.end <= edit.old.start);
+        if edit.old.is_empty() || shifts.get(next) == Some(&edit) {
             return false;
         }
-        let start = next.checked_sub(1).map_or(0, |last| removals[last].old.end);
-        let end = removals.get(next).map_or(base.len(), |it| it.old.start);
+        let start = next.checked_sub(1).map_or(0, |last| shifts[last].old.end);
+        let end = shifts.get(next).map_or(base.len(), |it| it.old.start);
         let is_placed =
             unique.get(unique.partition_point(|at| *at < start)).is_some_and(|at| *at < end);
-        !is_placed && base[edit.old.clone()].iter().chain(edit.new).any(|it| removed.contains(it))
+        !is_placed && base[edit.old.clone()].iter().chain(edit.new).any(|it| shifted.contains(it))
     })
 }
 

@@ -30,10 +30,11 @@ fn edits_of_one_line_or_within_removed_lines_collide() {
 }
 
 #[test]
-fn a_repeated_line_is_not_edited_in_place_of_its_removed_twin() {
+fn a_repeated_line_is_not_edited_in_place_of_its_twin() {
     let [ticked, open] = ["x", " "].map(|it| format!("# Mon|[ ] gym|read|# Tue|[{it}] gym|cook|"));
     check(&ticked, &open, "# Mon|[x] gym|read|", None);
     check(&ticked, &open, "# Mon|[x] gym|", None);
+    check("# Tue||[x] run|", "# Tue||[ ] run|", "# Tuesday||[x] run||# Wed||[x] run|", None);
     check(&ticked, &open, "# Tue|[x] gym|", Some("# Tue|[ ] gym|"));
     check(
         &ticked,

@@ -58,9 +58,11 @@ pub const HANDOVERS: &str = "handovers";
 pub const ONLY_RENAMES: &str = "only_renames";
 /// The key of `Change::data` for the `rename::incoming_links` of the notes that it removes.
 pub const FORMER_LINKS: &str = "former_links";
+/// The key of `Change::data` for the `rename::link_meanings` of its notes, before and after.
+pub const LINK_MEANINGS: &str = "link_meanings";
 /// What only an undo reads.
-pub const UNDO_DATA: [&str; 5] =
-    [ADOPTED_LINKS, WHOLE_RENAMES, HANDOVERS, ONLY_RENAMES, FORMER_LINKS];
+pub const UNDO_DATA: [&str; 6] =
+    [ADOPTED_LINKS, WHOLE_RENAMES, HANDOVERS, ONLY_RENAMES, FORMER_LINKS, LINK_MEANINGS];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Change {

@@ -17,6 +17,7 @@ struct Departure {
     to: Option<String>,
     /// Whether a writer removed the file, and no decision has put it back.
     is_deletion: bool,
+    is_in_force: bool,
     /// The oldest change that it undid.
     undoes_from: Option<ChangeId>,
 }
@@ -44,6 +45,7 @@ impl RenameHistory {
                     change: change.id.clone(),
                     to,
                     is_deletion,
+                    is_in_force: change.is_in_force(),
                     undoes_from: undoes_from.cloned(),
                 };
                 departures.entry(from).or_default().push(departure);
@@ -82,6 +84,11 @@ impl RenameHistory {
         let mut left = Vec::from_iter(left);
         left.sort_unstable();
         left.into_iter().map(|(_, path)| path.as_str()).collect()
+    }
+
+    /// Whether the file that was at `path` after a change has been removed, also by an undo.
+    pub fn was_removed(&self, path: &str, after: &str) -> bool {
+        self.way(path, after).any(|(it, _)| it.to.is_none() && it.is_in_force)
     }
 
     fn follow<'a>(&'a self, path: &'a str, after: &str) -> &'a str {
