@@ -85,6 +85,15 @@ fn a_link_that_comes_back_follows_its_note_into_a_deleted_one_s_place() {
 }
 
 #[test]
+fn a_note_that_comes_back_does_not_take_its_own_links_from_a_namesake() {
+    let vault = yard("", "//- r.md\n[[t]] [[r]]\n//- x/t.md\nX.\n");
+    let deleted = write_by(&vault, &["delete", "r.md"]);
+    rename(&vault, "x/t.md", "x/r.md");
+    decide(&vault, &["revert", &deleted]);
+    assert_eq!(vault.read("r.md"), "[[x/r]] [[r]]");
+}
+
+#[test]
 fn a_link_that_comes_back_names_no_hidden_path() {
     let kim = "principals.kim = { kind = 'person', grants = [{ scope = 'yard/x', can = ['read', 'write', 'review'] }] }";
     let vault = yard("", &format!("//- x/r.md\nSee [it](t.md).\n{NOTES}"));

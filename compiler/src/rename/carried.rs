@@ -14,7 +14,7 @@ use crate::{FileId, Snapshot, paths};
 
 pub struct EarlierText<'a> {
     pub text: &'a str,
-    /// `None` if the workspace does not have its note.
+    /// `None` if its note is about to be created or to come back.
     pub file: Option<FileId>,
     pub old_path: &'a str,
     pub new_path: &'a str,
@@ -64,14 +64,20 @@ pub fn carry_links(
         return None;
     }
 
+    if earlier.file.is_none() {
+        // The note itself may be what a link meant, or take a link from a namesake.
+        let own = Displacement { file: None, old_path: old_path.into(), new_path: new_path.into() };
+        displaced.insert(own.old_path.clone(), own);
+    }
     let with_id = |(number, it): (usize, Displacement)| {
-        Some((it.file.or_else(|| snapshot.absent_file(number + 1, &it.new_path))?, it))
+        Some((it.file.or_else(|| snapshot.absent_file(number, &it.new_path))?, it))
     };
     let displaced = FxHashMap::from_iter(displaced.into_values().enumerate().filter_map(with_id));
     let then = Time::new(snapshot, &displaced, |it| &it.old_path);
     let now = Time::new(snapshot, &displaced, |it| &it.new_path);
     let (old_world, new_world) = (then.world(&[]), now.world(&[]));
-    let file = Some(earlier.file.or_else(|| snapshot.absent_file(0, &old_path.into()))?);
+    let own = || displaced.iter().find(|(_, it)| &*it.old_path == old_path).map(|(file, _)| *file);
+    let file = Some(earlier.file.or_else(own)?);
     let origin = Origin { file, old_path, new_path, text };
     let edit = |link: &&Link| {
         let meant = then.meaning(&old_world, origin, link, history.meanings)?;

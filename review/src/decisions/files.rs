@@ -184,7 +184,8 @@ impl<'a> Files<'a> {
             let restored = &self.changes[self.index_of(&last)?];
             (restored.from.is_none() && restored.after != Content::Missing).then_some(last)
         };
-        moved.with_current_links(self.view, &locate, record, path, versions)
+        let place = (path, self.content(path) != Content::Missing);
+        moved.with_current_links(self.view, &locate, record, place, versions)
     }
 
     /// Applies or undoes a change in one file, and returns the file's new path.

@@ -53,14 +53,14 @@ impl MovedSince {
         }
     }
 
-    /// The two recorded texts of the note that is at `path` now, with their links updated as the
-    /// note's were, or would have been.
+    /// The two recorded texts of the note that is, or is about to be, at `path`, with their links
+    /// updated as the note's were, or would have been.
     pub fn with_current_links(
         &self,
         view: &ReviewView<'_>,
         locate: Locate,
         record: &FileRecord,
-        path: &str,
+        (path, exists): (&str, bool),
         versions: [Content; 2],
     ) -> [Content; 2] {
         let snapshot = view.snapshot();
@@ -85,7 +85,7 @@ impl MovedSince {
             if self.by_name.is_empty() && old_path == new_path {
                 return None;
             }
-            let file = snapshot.file(&view.locate(&self.change, old_path));
+            let file = snapshot.file(&view.locate(&self.change, old_path)).filter(|_| exists);
             let text =
                 carry_links(snapshot, &EarlierText { text, file, old_path, new_path }, &history)?;
             Some(Content::from_bytes(&encoding.encode(&text)))
