@@ -377,6 +377,14 @@ fn a_note_that_comes_back_gets_its_own_links_and_no_others() {
 }
 
 #[test]
+fn a_later_link_is_told_from_an_old_one_in_the_same_note() {
+    let (vault, deleted) = after_deleting_a_namesake();
+    vault.write("a/old.md", "Now [[plan]].\n\nSee [[plan]].\n");
+    decide(&vault, &["revert", &deleted]);
+    assert_eq!(vault.read("a/old.md"), "Now [[b/plan]].\n\nSee [[plan]].\n");
+}
+
+#[test]
 fn a_link_that_was_away_at_the_deletion_is_not_taken_for_a_later_one() {
     let vault = yard("", NAMESAKES);
     let before = vault.user_files();

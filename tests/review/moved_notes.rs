@@ -94,6 +94,18 @@ fn a_note_that_comes_back_does_not_take_its_own_links_from_a_namesake() {
 }
 
 #[test]
+fn a_note_is_not_taken_for_one_that_had_its_path_while_it_was_deleted() {
+    let vault = yard("", &format!("//- r.md\nSee [[crane]].\n{NOTES}"));
+    let removed = edit(&vault, "yard--r", "See [[crane]].", "Gone.");
+    let deleted = write_by(&vault, &["delete", "crane.md"]);
+    rename(&vault, "o.md", "crane.md");
+    rename(&vault, "crane.md", "other.md");
+    decide(&vault, &["revert", &deleted]);
+    decide(&vault, &["reject", &removed]);
+    assert_eq!(vault.read("r.md"), "See [[crane]].");
+}
+
+#[test]
 fn a_link_that_comes_back_names_no_hidden_path() {
     let kim = "principals.kim = { kind = 'person', grants = [{ scope = 'yard/x', can = ['read', 'write', 'review'] }] }";
     let vault = yard("", &format!("//- x/r.md\nSee [it](t.md).\n{NOTES}"));

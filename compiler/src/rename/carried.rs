@@ -30,7 +30,7 @@ pub struct Displacement {
 
 /// What is known of the time since the text was written.
 pub struct History<'a> {
-    /// The files that had or have a `link_name`. `None` leaves the links to that name alone.
+    /// The files that had or have the `link_name` of a link's target. `None` leaves the link alone.
     pub displaced: &'a dyn Fn(&str) -> Option<Vec<Displacement>>,
     pub meanings: &'a Meanings,
     /// Whether a link may be given a path, which whoever decides could then read.
@@ -53,8 +53,8 @@ pub fn carry_links(
     let (mut links, mut displaced) = (Vec::new(), FxHashMap::default());
     for link in document.links.iter().filter(|it| document.definition_of(it).is_none()) {
         let split = snapshot.config().split_mem_prefix(&link.target);
-        let name = link_name(split.map_or(&link.target, |(_, rest)| rest));
-        let Some(files) = (history.displaced)(&name) else { continue };
+        let target = split.map_or(link.target.as_str(), |(_, rest)| rest);
+        let Some(files) = (history.displaced)(target) else { continue };
         if old_path != new_path || files.iter().any(|it| it.old_path != it.new_path) {
             links.push(link);
         }

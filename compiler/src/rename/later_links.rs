@@ -9,10 +9,9 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::lineage::{Step, ancestors, links_and_paths, words_around};
+use super::new_files::FormerLinks;
 use super::referrers::{Origin, follows_definition, possible_referrers};
-use super::{
-    EditsByFile, Moves, NewFile, Removal, World, companions, fragments, new_files, targets,
-};
+use super::{EditsByFile, Moves, NewFile, Removal, World, companions, fragments, targets};
 use crate::resolve::{Found, FragmentTarget, Resolution, find_target};
 use crate::syntax::{Fragment, Link};
 use crate::text::{TextEdit, apply_edits};
@@ -227,6 +226,8 @@ fn follow(
 
     let passed_paths = outcome.into_iter().flat_map(|it| it.passed_paths.iter().copied());
     let paths = Vec::from_iter([origin.old_path, origin.new_path].into_iter().chain(passed_paths));
+    let mut former = FormerLinks::new(&paths, text, &links);
+    let mut former_now = FormerLinks::new(&paths, present, &present_links);
 
     let (mut edits, mut avoids_new_file) = (Vec::new(), false);
     for (index, ancestor) in ancestors.into_iter().enumerate() {
@@ -242,12 +243,10 @@ fn follow(
             paths.iter().any(|it| take_one(adopted, &LinkKey::of(shift, it, text, &links, index)))
         };
         let removal = worlds.removal_of_target(origin, link);
-        let is_former_link = |removal: &Removal| {
-            let keys = paths.iter().flat_map(|path| new_files::keys_of(path, text, &links, index));
-            let mut keys = keys.chain(new_files::keys_of(paths[0], present, &present_links, at));
-            keys.any(|it| removal.links.contains(&it))
-        };
-        if removal.is_some_and(is_former_link) {
+        let is_respelled = link.target != ancestor.target;
+        if removal.is_some_and(|it| {
+            former.contains(index, it) || (is_respelled && former_now.contains(at, it))
+        }) {
             continue;
         }
         let goes_astray = target_edit(&worlds.without_new_files, origin, link, ancestor).is_some();

@@ -4,7 +4,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::LinkKey;
 use super::lineage::words_around;
@@ -21,8 +21,8 @@ pub struct NewFile<'a> {
 
 /// What is known of the links that some notes had when they were removed.
 pub struct Removal {
-    /// From `incoming_links`.
-    pub links: FxHashSet<LinkKey>,
+    /// How often `incoming_links` has each key.
+    pub links: FxHashMap<LinkKey, usize>,
     /// The files that have got older text back since, whose links may be of any age.
     pub restored_files: FxHashSet<FileId>,
 }
@@ -37,18 +37,59 @@ pub fn incoming_links(snapshot: &Snapshot, notes: &FxHashSet<FileId>) -> Vec<Lin
         let links = &snapshot.document(referrer).links;
         for (index, resolution) in snapshot.resolutions(referrer).iter().enumerate() {
             if resolution.file().is_some_and(|it| notes.contains(&it)) {
-                keys.extend(keys_of(path, text, links, index));
+                keys.extend([key_in_file(path, &links[index]), key_in_line(text, links, index)]);
             }
         }
     }
     keys.sort();
-    keys.dedup();
     keys
 }
 
-/// One outlasts an edit of the link's line, and the other a move of its file or its text.
-pub(super) fn keys_of(path: &str, text: &str, links: &[Link], index: usize) -> [LinkKey; 2] {
-    let target = &links[index].target;
+/// Tells which links of one text a removed note had.
+pub(super) struct FormerLinks<'a> {
+    /// Those that its file may have had at the removal.
+    paths: &'a [&'a str],
+    text: &'a str,
+    links: &'a [Link],
+    /// By target, the indexes of the links that have not been judged yet.
+    open: FxHashMap<&'a str, Vec<usize>>,
+    former: FxHashSet<usize>,
+}
+
+impl<'a> FormerLinks<'a> {
+    pub fn new(paths: &'a [&'a str], text: &'a str, links: &'a [Link]) -> FormerLinks<'a> {
+        let mut open = FxHashMap::<&str, Vec<usize>>::default();
+        links
+            .iter()
+            .enumerate()
+            .for_each(|(index, it)| open.entry(&it.target).or_default().push(index));
+        FormerLinks { paths, text, links, open, former: FxHashSet::default() }
+    }
+
+    /// A link is known by the words around it, also in another file. If its file had more such links
+    /// than are known so, their lines have been edited, and any of the others may be one of them.
+    pub fn contains(&mut self, index: usize, removal: &Removal) -> bool {
+        let link = &self.links[index];
+        if let Some(alike) = self.open.remove(link.target.as_str()) {
+            let is_known =
+                |at: &usize| removal.links.contains_key(&key_in_line(self.text, self.links, *at));
+            let (known, others): (Vec<_>, Vec<_>) = alike.into_iter().partition(is_known);
+            let mut counts =
+                self.paths.iter().filter_map(|it| removal.links.get(&key_in_file(it, link)));
+            if counts.any(|count| *count > known.len()) {
+                self.former.extend(others);
+            }
+            self.former.extend(known);
+        }
+        self.former.contains(&index)
+    }
+}
+
+fn key_in_file(path: &str, link: &Link) -> LinkKey {
+    LinkKey::hashed(&[path, &link.target])
+}
+
+fn key_in_line(text: &str, links: &[Link], index: usize) -> LinkKey {
     let [before, after] = words_around(text, links, index);
-    [LinkKey::hashed(&[path, target]), LinkKey::hashed(&[before, target, after])]
+    LinkKey::hashed(&[before, &links[index].target, after])
 }

@@ -45,7 +45,9 @@ impl ReviewView<'_> {
     }
 
     fn removal(&self, remover: &Change, changes: &[Arc<Change>]) -> Removal {
-        let links = remover.data.get(FORMER_LINKS).and_then(|it| FxHashSet::deserialize(it).ok());
+        let keys = remover.data.get(FORMER_LINKS).and_then(|it| Vec::deserialize(it).ok());
+        let mut links = FxHashMap::default();
+        keys.into_iter().flatten().for_each(|key| *links.entry(key).or_default() += 1);
         let mut restored_files = FxHashSet::default();
         for later in changes.iter().take_while(|it| it.id > remover.id) {
             if later.decided_ids().any(|id| id < remover.id.as_str()) {
@@ -54,7 +56,7 @@ impl ReviewView<'_> {
                 restored_files.extend(paths.filter_map(file));
             }
         }
-        Removal { links: links.unwrap_or_default(), restored_files }
+        Removal { links, restored_files }
     }
 
     /// The newest first.

@@ -9,10 +9,10 @@ use wikic_engine::refusal::{Code, Refusal};
 use wikic_engine::review::ReviewView;
 use wikic_workspace::changes::{Change, ChangeKind, ChangeStatus, FileRecord, StoredChange};
 
-use super::planner::{Planner, invalid, name_of, summary};
+use super::planner::{Planner, invalid, summary};
 use super::presence::Presence;
 use super::proposals;
-use super::targets::{self, Shown, Target};
+use super::targets::{self, Shown, Target, name_of};
 
 impl Planner<'_, '_, '_> {
     pub(super) fn defer(&mut self, targets: &[Target], days: u16) -> Result<String, Refusal> {

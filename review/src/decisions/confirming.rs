@@ -12,9 +12,9 @@ use wikic_workspace::changes::{Change, ChangeStatus, FileRecord};
 use super::changes::{proposes_links, require_pending, summary_of};
 use super::confirmations::{EDITED, gets_stamp};
 use super::files::Files;
-use super::planner::{Planner, invalid, name_of, summary};
+use super::planner::{Planner, invalid, summary};
 use super::presence::{Presence, edited_by_hand};
-use super::targets::{self, Shown, Target};
+use super::targets::{self, Shown, Target, name_of};
 use super::{bulk, following, proposals};
 use crate::three_way::{Direction, has_same_lines, with_endings_of};
 

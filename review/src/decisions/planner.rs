@@ -10,7 +10,6 @@ use wikic_workspace::changes as records;
 use wikic_workspace::changes::{Change, ChangeStatus, StoredChange};
 
 use super::files::Files;
-use super::targets::with_present_path;
 
 /// The state of one decision while it is planned.
 pub(super) struct Planner<'a, 'r, 'p> {
@@ -51,14 +50,6 @@ impl Planner<'_, '_, '_> {
     pub fn leave_out(&mut self, change: &Change, cause: &str) {
         let message = format!("left out \"{}\": {cause}", self.view.summary_of(change));
         self.warn("left-out", message, "decide on it by itself");
-    }
-}
-
-/// A private change must not leak through a decision's summary, which more people can read.
-pub(super) fn name_of(view: &ReviewView<'_>, change: &Change) -> String {
-    match change.owner {
-        Some(_) => change.id.to_string(),
-        None => with_present_path(view, change, view.summary_of(change)),
     }
 }
 

@@ -5,7 +5,7 @@ use wikic_compiler::rename::{
     Displacement, EarlierText, History, Meanings, carry_links, link_name,
 };
 use wikic_compiler::syntax::Link;
-use wikic_compiler::text::TextEdit;
+use wikic_compiler::text::{TextEdit, fold};
 use wikic_compiler::{Content, FileId, Snapshot, paths};
 use wikic_engine::review::ReviewView;
 use wikic_workspace::ChangeId;
@@ -18,8 +18,8 @@ pub(super) struct MovedSince {
     pub change: ChangeId,
     /// Each with the path that it had, under its `link_name` of then and of now.
     by_name: FxHashMap<String, Vec<(Option<FileId>, String)>>,
-    /// The names of what the change itself has moved. The links to those are its own edit.
-    own_names: FxHashSet<String>,
+    /// Each `ending` of a path that the change itself has moved. The links to those are its own edit.
+    own_endings: FxHashSet<String>,
     meanings: Meanings,
 }
 
@@ -44,11 +44,15 @@ impl MovedSince {
             }
         }
         let own_paths = change.files.iter().filter(|it| is_move(it)).flat_map(FileRecord::paths);
-        let own_names = own_paths.map(|it| link_name(it).to_string()).collect();
+        let own_endings = own_paths.flat_map(|path| {
+            let starts = path.match_indices('/').map(|(slash, _)| slash).chain([0]);
+            starts.map(|start| ending(&path[start..]))
+        });
+        let own_endings = own_endings.collect();
         MovedSince {
             change: change.id.clone(),
             by_name,
-            own_names,
+            own_endings,
             meanings: renames::meanings(change),
         }
     }
@@ -64,15 +68,22 @@ impl MovedSince {
         versions: [Content; 2],
     ) -> [Content; 2] {
         let snapshot = view.snapshot();
-        let displaced = &|name: &str| {
-            if self.own_names.contains(name) {
+        let displaced = &|target: &str| {
+            if self.own_endings.contains(&ending(target)) {
                 return None;
             }
             let displacement = |(file, old): &(Option<FileId>, String)| {
                 let new_path = locate(old, file.is_some())?.into();
                 Some(Displacement { file: *file, old_path: old.as_str().into(), new_path })
             };
-            Some(self.by_name.get(name).into_iter().flatten().filter_map(displacement).collect())
+            Some(
+                self.by_name
+                    .get(link_name(target).as_str())
+                    .into_iter()
+                    .flatten()
+                    .filter_map(displacement)
+                    .collect(),
+            )
         };
         let none = Meanings::default();
         let meanings = if record.is_referrer { &none } else { &self.meanings };
@@ -96,6 +107,10 @@ impl MovedSince {
             carried(&after, &record.to).unwrap_or(after),
         ]
     }
+}
+
+fn ending(path: &str) -> String {
+    fold(paths::without_note_extension(path).trim_start_matches(['.', '/'])).into()
 }
 
 fn is_move(record: &FileRecord) -> bool {

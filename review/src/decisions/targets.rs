@@ -74,6 +74,14 @@ pub(crate) fn subject_paths(view: &ReviewView<'_>, change: &Change) -> Vec<Strin
     paths.collect()
 }
 
+/// A private change must not leak through a decision's summary, which more people can read.
+pub(super) fn name_of(view: &ReviewView<'_>, change: &Change) -> String {
+    match change.owner {
+        Some(_) => change.id.to_string(),
+        None => with_present_path(view, change, view.summary_of(change)),
+    }
+}
+
 /// A waiting change is decided on its note, wherever that is now. Another may have the old path.
 pub(crate) fn with_present_path(view: &ReviewView<'_>, change: &Change, summary: String) -> String {
     if !change.is_pending() {

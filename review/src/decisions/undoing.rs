@@ -17,8 +17,8 @@ use super::bulk::Obstacle;
 use super::changes::{already_decided, summary_of};
 use super::confirmations::Confirmations;
 use super::files::Files;
-use super::planner::{Planner, Settled, invalid, name_of, summary};
-use super::targets::{self, Shown, Target, subject_paths};
+use super::planner::{Planner, Settled, invalid, summary};
+use super::targets::{self, Shown, Target, name_of, subject_paths};
 use super::{following, proposals};
 use crate::three_way::Direction;
 

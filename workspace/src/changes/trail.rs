@@ -18,6 +18,8 @@ struct Departure {
     /// Whether a writer removed the file, and no decision has put it back.
     is_deletion: bool,
     is_in_force: bool,
+    /// For a removal, the decision that has put the file back.
+    restored_by: Option<ChangeId>,
     /// The oldest change that it undid.
     undoes_from: Option<ChangeId>,
 }
@@ -33,6 +35,8 @@ impl RenameHistory {
     /// `changes` has the newest first.
     pub fn new(changes: &[Arc<Change>]) -> RenameHistory {
         let mut departures = FxHashMap::<_, Vec<_>>::default();
+        let reverters = changes.iter().flat_map(|it| it.reverts.iter().map(|id| (id, &it.id)));
+        let reverters = FxHashMap::from_iter(reverters);
         for change in changes.iter().rev().filter(|change| !change.was_held) {
             let handed_over = change.handovers().into_iter().map(|[from, to]| (from, Some(to)));
             let moved = change.files.iter().filter(|file| file.from != file.to);
@@ -41,7 +45,9 @@ impl RenameHistory {
             for (from, to) in handed_over.chain(moved) {
                 let is_deletion =
                     to.is_none() && change.is_in_force() && change.decided_ids().next().is_none();
+                let restored_by = reverters.get(&change.id).filter(|_| to.is_none());
                 let departure = Departure {
+                    restored_by: restored_by.map(|it| (*it).clone()),
                     change: change.id.clone(),
                     to,
                     is_deletion,
@@ -106,6 +112,9 @@ impl RenameHistory {
             // A removal may have been reverted, which puts the file back in its place.
             Some((departure, departure.to.as_deref().unwrap_or(path)))
         };
-        std::iter::successors(next(path, after), move |(last, path)| next(path, &last.change))
+        std::iter::successors(next(path, after), move |(last, path)| {
+            // What left the path while the file was away was another file.
+            next(path, last.restored_by.as_ref().unwrap_or(&last.change))
+        })
     }
 }
