@@ -1,5 +1,6 @@
 """Real Neovim and Helix, typed into through tmux. `.ci/editors` installs them and runs this."""
 
+import contextlib
 import os
 import re
 import subprocess
@@ -69,7 +70,12 @@ class Terminal(unittest.TestCase):
         self.wait_until(lambda: re.search(pattern, self.tmux("capture-pane", "-p")) is not None)
 
     def notes(self) -> dict[str, str]:
-        return {str(it.relative_to(self.vault)): it.read_text() for it in self.vault.rglob("*.md")}
+        found = {}
+        for file in self.vault.rglob("*.md"):
+            # An editor moves a file aside while it saves.
+            with contextlib.suppress(FileNotFoundError):
+                found[str(file.relative_to(self.vault))] = file.read_text()
+        return found
 
     def expect_moved(self, path: str, link: str) -> None:
         """Saves everything once the note has moved, and compares every file."""
@@ -108,7 +114,8 @@ class Neovim(Terminal):
         (self.vault / "a/r.md").write_text("Theirs.\n" + NOTES["a/r.md"])
         self.see("Theirs")
         self.type(":w\r")
-        self.wait_until(lambda: self.notes()["a/r.md"] == "Theirs.\n[[note]] and [[gone]], mine\n")
+        merged = "Theirs.\n[[note]] and [[gone]], mine\n"
+        self.wait_until(lambda: self.notes().get("a/r.md") == merged)
 
 
 class Helix(Terminal):
